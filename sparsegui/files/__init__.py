@@ -1,0 +1,1 @@
+"""Reading and writing: images, their tags, tables and the saved-file container."""

@@ -1,0 +1,56 @@
+"""Opening files so that a failure is one clear message and never half a file."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from sparsegui.errors import InputError
+
+
+@contextmanager
+def reading(path: Path, kind: str) -> Iterator[BinaryIO]:
+    """Open `path`. Whatever a decoder raises in the block is reported as damage to this `kind`."""
+    if not path.exists():
+        raise InputError(f"{path}: there is no such file.")
+    if not path.is_file():
+        raise InputError(f"{path}: this is {'a folder, ' if path.is_dir() else ''}not a file.")
+    if path.stat().st_size == 0:
+        raise InputError(f"{path}: the file is empty.")
+    try:
+        stream = path.open("rb")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}).") from error
+    with stream:
+        try:
+            yield stream
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+        except MemoryError:
+            raise
+        except Exception as error:  # decoders raise every type there is
+            detail = " ".join(str(error).split())[:120] or type(error).__name__
+            raise InputError(f"{path}: this {kind} is damaged or incomplete ({detail}).") from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A stream whose content becomes `path` only once it is whole and on the disk."""
+    target = path.resolve()
+    temporary = target.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        with temporary.open("w+b") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror or error}).") from error
+    finally:
+        with suppress(OSError):
+            temporary.unlink()

@@ -1,0 +1,55 @@
+"""Runs independent pieces of a job on all cores."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_this_thread = threading.local()
+
+
+def thread_count() -> int:
+    """SPARSEGUI_THREADS if it is set, else the cores that this process may use."""
+    if chosen := os.environ.get("SPARSEGUI_THREADS"):
+        return max(1, int(chosen))
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def parallel_map(
+    function: Callable[[Item], Result], items: Iterable[Item], at_once: int | None = None
+) -> Iterator[Result]:
+    """Yield `function(item)` in order, working only a little ahead so that memory stays flat.
+
+    `at_once` caps the threads where each piece is large. A map inside a piece of another shares
+    that piece's cores.
+    """
+    cores = getattr(_this_thread, "cores", None) or thread_count()
+    threads = min(cores, at_once or cores)
+    if threads == 1:
+        yield from map(function, items)
+        return
+    pending: deque[Future[Result]] = deque()
+    pool = ThreadPoolExecutor(
+        threads, initializer=setattr, initargs=(_this_thread, "cores", cores // threads)
+    )
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def chunks(count: int, size: int) -> list[slice]:
+    """Consecutive slices of at most `size` that cover `range(count)`."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]

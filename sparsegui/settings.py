@@ -1,0 +1,60 @@
+"""One declaration a setting: its form field, command-line flag, check and record all come from it."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, TypeVar, cast
+
+from sparsegui.errors import InputError
+
+Value = TypeVar("Value", bool, int, float, str)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A choice among named values, a switch, or a number within bounds."""
+
+    default: bool | int | float | str
+    label: str
+    help: str
+    choices: Mapping[str, str] | None = None  # value → what the window calls it
+    bounds: tuple[float, float] = (0, 0)
+    unit: str = ""
+    expert: bool = False
+
+    def check(self, value: object) -> None:
+        low, high = self.bounds
+        if self.choices is not None:
+            valid, expected = value in list(self.choices), "one of " + ", ".join(self.choices)
+        elif isinstance(self.default, bool):
+            valid, expected = value in (True, False), "on or off"
+        else:
+            whole = isinstance(self.default, int)
+            valid = isinstance(value, Integral if whole else Real)
+            valid = valid and low <= cast(float, value) <= high
+            expected = f"a {'whole ' if whole else ''}number from {low:g} to {high:g}"
+        if not valid:
+            raise InputError(f"“{self.label}” must be {expected}, not {value!r}.")
+
+
+def setting(default: Value, label: str, help: str, **details: Any) -> Value:
+    """Declare a field of a `Settings` dataclass. `details` are the other fields of `Setting`."""
+    declaration = Setting(default, label, help, **details)
+    return dataclasses.field(default=default, metadata={Setting: declaration})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Base of each job's settings. An instance is always valid."""
+
+    def __post_init__(self) -> None:
+        for name, declaration in self.declarations().items():
+            declaration.check(getattr(self, name))
+
+    @classmethod
+    def declarations(cls) -> dict[str, Setting]:
+        return {field.name: field.metadata[Setting] for field in dataclasses.fields(cls)}
+
+    def record(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)
