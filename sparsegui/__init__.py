@@ -1,1 +1,28 @@
+"""Image analysis by sparse representation."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sparsegui.errors import Cancelled, InputError
+    from sparsegui.files.images.reader import read_image
+    from sparsegui.fusion.pipeline import fuse
+    from sparsegui.sparse.omp import omp
+
 __version__ = "0.1.0"
+__all__ = ["Cancelled", "InputError", "fuse", "omp", "read_image"]
+
+# Imported on first use, so that the window and `--help` do not wait for numba.
+_HOMES = {
+    "Cancelled": "errors",
+    "InputError": "errors",
+    "fuse": "fusion.pipeline",
+    "omp": "sparse.omp",
+    "read_image": "files.images.reader",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

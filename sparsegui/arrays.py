@@ -1,7 +1,25 @@
-"""Names for the array types in annotations."""
+"""Facts about pixel arrays that every layer needs."""
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+
+
+def full_scale(dtype: np.dtype[Any]) -> float:
+    """The value of white, and of opaque alpha."""
+    return int(np.iinfo(dtype).max) if dtype.kind in "iu" else 1
+
+
+def is_grey(pixels: Array) -> bool:
+    """Whether the image has one channel, or three that are equal."""
+    if pixels.ndim == 2:
+        return True
+    # A glance at a few pixels settles it for nearly every colour image.
+    return all(
+        np.array_equal(sample[..., 0], sample[..., channel], equal_nan=sample.dtype.kind == "f")
+        for sample in (pixels[::16, ::16], pixels)
+        for channel in range(1, pixels.shape[2])
+    )

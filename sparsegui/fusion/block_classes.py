@@ -7,10 +7,9 @@ import cv2
 import numpy as np
 
 from sparsegui.arrays import Array
+from sparsegui.fusion.settings import EDGE_COHERENCE, SMOOTH_VARIANCE
 
 PATCH_SIZE = 8
-SMOOTH_VARIANCE = 13.0  # the paper's μ1, on a 0–255 scale
-EDGE_COHERENCE = 0.75  # the paper's μ2
 
 
 class BlockClass(IntEnum):

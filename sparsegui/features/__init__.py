@@ -1,0 +1,1 @@
+"""Plain image measurements and filters that the jobs share."""

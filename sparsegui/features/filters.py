@@ -1,0 +1,67 @@
+"""Blurs, resizing and pyramids on float32 images."""
+
+import cv2
+import numpy as np
+
+from sparsegui.arrays import Array
+
+
+def blur(image: Array, sigma: float) -> Array:
+    """A Gaussian blur, cut off at three sigmas."""
+    size = 2 * int(np.ceil(3 * sigma - 0.5)) + 1
+    return cv2.GaussianBlur(image, (size, size), sigma, borderType=cv2.BORDER_REFLECT)
+
+
+def shrink(image: Array, factor: int) -> Array:
+    """The means of factor × factor cells; the last ones may reach past the border."""
+    if factor == 1:
+        return image
+    below, right = (-side % factor for side in image.shape[:2])
+    if below or right:
+        image = cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_REPLICATE)
+    return cv2.resize(image, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
+
+
+def enlarge(cells: Array, factor: int, shape: tuple[int, ...]) -> Array:
+    """Interpolate cell values back onto the image of this shape that `shrink` took them from."""
+    if factor == 1:
+        return cells
+    return np.ascontiguousarray(cv2.resize(cells, None, fx=factor, fy=factor)[: shape[0], : shape[1]])
+
+
+def expand(coarse: Array, shape: tuple[int, ...]) -> Array:
+    """One step up a pyramid."""
+    return cv2.pyrUp(coarse, dstsize=(shape[1], shape[0]))
+
+
+def laplacian_pyramid(image: Array, levels: int) -> tuple[list[Array], Array]:
+    """Band-pass images, finest first, and the low band (Burt and Adelson 1983)."""
+    bands = []
+    for _ in range(levels):
+        coarse = cv2.pyrDown(image)
+        bands.append(image - expand(coarse, image.shape))
+        image = coarse
+    return bands, image
+
+
+def collapse(bands: list[Array], low: Array) -> Array:
+    """The inverse of `laplacian_pyramid`."""
+    for band in reversed(bands):
+        low = expand(low, band.shape) + band
+    return low
+
+
+def fill_holes(image: Array, known: Array) -> Array:
+    """Continue the image smoothly into the pixels where `known` is false, ignoring their values."""
+    weights = known.astype(np.float32)
+    if image.ndim == 3:
+        weights = np.dstack([weights] * image.shape[2])
+    return _normalise(np.where(weights > 0, image, 0).astype(np.float32), weights)
+
+
+def _normalise(weighted: Array, weights: Array) -> Array:
+    means = weighted / np.maximum(weights, 1e-30)
+    if weights.all() or max(weights.shape[:2]) == 1:
+        return means
+    coarse = _normalise(cv2.pyrDown(weighted), cv2.pyrDown(weights))
+    return np.where(weights > 0, means, expand(coarse, weights.shape))

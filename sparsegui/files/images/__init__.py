@@ -1,0 +1,1 @@
+"""Image files. One module reads and writes each family of formats."""

@@ -1,0 +1,58 @@
+"""An image as it comes from a file."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.errors import InputError
+
+MAX_PIXELS = 500_000_000
+MICRONS_AN_INCH = 25_400
+# What cameras and editors write when they know no scale.
+PRINT_RESOLUTIONS = (1, 72, 96, 100, 144, 150, 180, 240, 300, 350)
+
+
+@dataclass(frozen=True)
+class Tags:
+    """What carries over from a source to a result."""
+
+    icc_profile: bytes | None = None
+    exif: bytes | None = None
+    pixel_size: tuple[float, float] | None = None  # µm across and down
+
+    @property
+    def profile_space(self) -> bytes:
+        """b"RGB ", b"GRAY" or b"CMYK", from the profile's header."""
+        return (self.icc_profile or b"")[16:20]
+
+    @property
+    def physical_size(self) -> tuple[float, float] | None:
+        """The pixel size, unless it is only a print resolution."""
+        if self.pixel_size is None:
+            return None
+        dots = MICRONS_AN_INCH / self.pixel_size[0]
+        return None if np.isclose(dots, PRINT_RESOLUTIONS, rtol=5e-4).any() else self.pixel_size
+
+
+@dataclass(frozen=True)
+class Image:
+    """`pixels` is H×W or H×W×3, upright, at the file's depth. `alpha` is H×W, of the same type."""
+
+    pixels: Array
+    alpha: Array | None = None
+    tags: Tags = field(default_factory=Tags)
+
+    def with_alpha(self) -> Array:
+        """The pixels, with alpha as a last channel if there is any."""
+        return self.pixels if self.alpha is None else np.dstack([self.pixels, self.alpha])
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise InputError(f"at {width}×{height} pixels it is over the limit of 500 megapixels.")
+
+
+def pixel_size_from(across: float, down: float, unit: float) -> tuple[float, float] | None:
+    """The size in µm of pixels that come so many to a `unit` of µm."""
+    return (unit / float(across), unit / float(down)) if across > 0 and down > 0 else None

@@ -1,0 +1,94 @@
+"""Opening image files. The content decides the format, not the name."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from sparsegui.errors import InputError
+from sparsegui.files.access import reading
+from sparsegui.files.images.common import read_common
+from sparsegui.files.images.model import Image
+from sparsegui.files.images.tiff import read_tiff, tiff_frames
+
+SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".pgm", ".ppm", ".dcm")
+SIGNATURES = {
+    "DICOM": rb".{128}DICM|[\x02\x08]\x00[\x00-\x16]\x00",  # first: its preamble may look like TIFF
+    "PNG": rb"\x89PNG",
+    "JPEG": rb"\xff\xd8\xff",
+    "TIFF": rb"II[*+]\x00|MM\x00[*+]",
+    "BMP": rb"BM",
+    "WEBP": rb"RIFF.{4}WEBP",
+    "PPM": rb"P[1-6]\s",
+}
+
+
+@dataclass(frozen=True)
+class ImageRef:
+    """One frame of one file, as the file was when it was listed."""
+
+    path: Path
+    name: str
+    pages: tuple[int, ...]
+    stamp: tuple[int, int]
+
+    def read(self) -> Image:
+        with reading(self.path, "image") as stream:
+            if _stamp(stream) != self.stamp:
+                raise InputError("the file changed while it was in use; try again.")
+            format_name = _format_of(stream)
+            if format_name == "TIFF":
+                return read_tiff(stream, self.pages).image()
+            if format_name == "DICOM":
+                from sparsegui.files.images.dicom import read_dicom  # slow to import, seldom used
+
+                return read_dicom(stream).image()
+            return read_common(stream, format_name).image()
+
+
+def read_image(path: str | os.PathLike[str]) -> Image:
+    """The image in a file: of a multi-page TIFF, the first."""
+    return list_frames(Path(path))[0].read()
+
+
+def list_frames(path: Path) -> list[ImageRef]:
+    """The frames in a file, without decoding them."""
+    with reading(path, "image") as stream:
+        frames = tiff_frames(stream) if _format_of(stream) == "TIFF" else [(0,)]
+        stamp = _stamp(stream)
+    return [
+        ImageRef(path, path.name + (f", page {number}" if len(frames) > 1 else ""), pages, stamp)
+        for number, pages in enumerate(frames, 1)
+    ]
+
+
+def images_in(folder: Path) -> list[Path]:
+    """The image files directly inside a folder, in counting order."""
+    try:
+        files = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES]
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be read ({error.strerror}).") from error
+    if not (files := [path for path in files if not path.name.startswith(".")]):
+        raise InputError(f"{folder}: there are no images in this folder.")
+    return in_counting_order(files)
+
+
+def in_counting_order(paths: Iterable[Path]) -> list[Path]:
+    """Sorted by name, with frame2 before frame10."""
+    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.name.lower()))
+
+
+def _format_of(stream: BinaryIO) -> str:
+    start = stream.read(132)
+    stream.seek(0)
+    for format_name, signature in SIGNATURES.items():
+        if re.match(signature, start, re.DOTALL):
+            return format_name
+    raise InputError("this is not a PNG, JPEG, TIFF, BMP, WebP, PGM or DICOM image.")
+
+
+def _stamp(stream: BinaryIO) -> tuple[int, int]:
+    status = os.fstat(stream.fileno())
+    return status.st_size, status.st_mtime_ns

@@ -1,0 +1,133 @@
+"""Reading TIFF, where each page or group of channel pages is one frame."""
+
+import os
+import struct
+from typing import Any, BinaryIO
+
+import numpy as np
+import tifffile
+from PIL.Image import Exif
+from tifffile import EXTRASAMPLE, PHOTOMETRIC, RESUNIT
+
+from sparsegui.arrays import Array, full_scale
+from sparsegui.errors import InputError
+from sparsegui.files.images.decoded import Decoded
+from sparsegui.files.images.exif import camera_exif
+from sparsegui.files.images.model import MICRONS_AN_INCH, Tags, check_size, pixel_size_from
+
+MICRONS = {"nm": 1e-3, "um": 1, "µm": 1, "\\u00B5m": 1, "micron": 1, "mm": 1e3, "cm": 1e4, "m": 1e6}
+RESOLUTION_UNITS = {RESUNIT.INCH: MICRONS_AN_INCH, RESUNIT.CENTIMETER: 1e4}
+JPEG_COMPRESSIONS = (tifffile.COMPRESSION.JPEG, tifffile.COMPRESSION.OJPEG)
+
+
+def tiff_frames(stream: BinaryIO) -> list[tuple[int, ...]]:
+    """The page numbers of each frame. Thumbnails and masks are no frames."""
+    with tifffile.TiffFile(stream) as tiff:
+        pages: list[Any] = [page.aspage() for page in tiff.pages]
+        _check_whole(tiff, stream)
+        numbers = [n for n, page in enumerate(pages) if not (page.is_reduced or page.is_mask)]
+        return _group_channels(tiff, numbers or [0])
+
+
+def _check_whole(tiff: Any, stream: BinaryIO) -> None:
+    """tifffile only logs a broken chain of pages, which would silently shorten a stack."""
+    stream.seek(tiff.pages.next_page_offset)
+    if struct.unpack(tiff.tiff.offsetformat, stream.read(tiff.tiff.offsetsize))[0]:
+        raise ValueError("some of its pages are missing")
+    if tiff.is_imagej and tiff.imagej_metadata.get("images", 1) > len(tiff.pages):
+        raise InputError("this ImageJ stack lists only its first page; save it as separate images.")
+
+
+def _group_channels(tiff: Any, numbers: list[int]) -> list[tuple[int, ...]]:
+    """Microscopes store each colour channel as a page of its own."""
+    if (tiff.is_imagej or tiff.is_ome) and tiff.pages.first.samplesperpixel == 1:
+        series = tiff.series[0]
+        channels = series.sizes.get("channel", 1)
+        composite = (tiff.imagej_metadata or {}).get("mode") == "composite"
+        if channels > 1 and (composite or len(numbers) > channels):
+            if channels > 3:
+                raise InputError(f"it has {channels} channels; save up to three to a file.")
+            grid = np.reshape(numbers, series.shape[:-2])
+            grid = np.moveaxis(grid, series.axes.index("C"), -1).reshape(-1, channels)
+            return [tuple(group) for group in grid.tolist()]
+    return [(number,) for number in numbers]
+
+
+def read_tiff(stream: BinaryIO, numbers: tuple[int, ...]) -> Decoded:
+    file_size = stream.seek(0, os.SEEK_END)
+    stream.seek(0)
+    with tifffile.TiffFile(stream) as tiff:
+        pages: list[Any] = [tiff.pages[number].aspage() for number in numbers]
+        for page in pages:
+            check_size(page.imagewidth, page.imagelength * page.imagedepth)
+            if max(np.add(page.dataoffsets, page.databytecounts)) > file_size:
+                raise ValueError("its pixels end early")
+        first = pages[0]
+        if len(pages) == 1:
+            samples = _interpret(first, _stored_samples(first))
+        else:
+            planes = [_stored_samples(page) for page in pages]
+            samples = np.dstack([*planes, np.zeros_like(planes[0])][:3])
+        exif = Exif()
+        if not tiff.is_bigtiff:
+            stream.seek(0)
+            exif.load_from_fp(stream)
+        profile = None if first.photometric == PHOTOMETRIC.SEPARATED else first.iccprofile
+        tags = Tags(profile, camera_exif(exif), _pixel_size(tiff))
+        return Decoded(samples, tags, int(first.tags.valueof("Orientation", 1)))
+
+
+def _stored_samples(page: Any) -> Array:
+    """H×W×samples, whether they were stored pixel by pixel or plane by plane."""
+    if page.imagedepth > 1 or page.samplesperpixel > 5 or page.dtype.kind not in "buif":
+        raise InputError("this TIFF holds neither a grey nor a colour picture.")
+    samples = page.asarray(squeeze=False)[:, 0]
+    return np.moveaxis(samples, 0, -1).reshape(page.imagelength, page.imagewidth, -1)
+
+
+def _interpret(page: Any, samples: Array) -> Array:
+    """Grey or RGB, followed by straight alpha if the page has any."""
+    kind, colours = page.photometric, samples.shape[2] - len(page.extrasamples)
+    if kind != PHOTOMETRIC.PALETTE and page.bitspersample < 8:
+        samples = samples.astype(np.uint8) * np.uint8(255 // (2**page.bitspersample - 1))
+    white = full_scale(samples.dtype)
+    pixels, extra = samples[..., :colours], samples[..., colours : colours + 1]
+    if kind == PHOTOMETRIC.PALETTE:
+        table = page.colormap >> 8 if page.colormap.max() > 255 else page.colormap
+        pixels = table.T.astype(np.uint8)[pixels[..., 0].astype(np.intp)]
+    elif kind == PHOTOMETRIC.MINISWHITE:
+        top = 2**page.bitspersample - 1 if 8 < page.bitspersample < 16 else white
+        pixels = (top - pixels).astype(samples.dtype)
+    elif kind == PHOTOMETRIC.SEPARATED and colours == 4:
+        paper = white - pixels.astype(np.float32)
+        pixels = (paper[..., :3] * paper[..., 3:] / white).astype(samples.dtype)
+    elif kind == PHOTOMETRIC.MINISBLACK and samples.shape[2] == 3:
+        return samples
+    elif kind not in (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB) and not (
+        kind == PHOTOMETRIC.YCBCR and page.compression in JPEG_COMPRESSIONS
+    ):
+        raise InputError(f"its colours are stored as {PHOTOMETRIC(kind).name}; save it as RGB.")
+    if not page.extrasamples or page.extrasamples[0] == EXTRASAMPLE.UNSPECIFIED:
+        return pixels
+    if page.extrasamples[0] == EXTRASAMPLE.ASSOCALPHA:
+        straight = pixels * (white / np.maximum(extra, 1e-6, dtype=np.float32))
+        if samples.dtype.kind != "f":
+            straight = np.rint(straight).clip(0, white)
+        pixels = straight.astype(samples.dtype)
+    return np.dstack([pixels, extra])
+
+
+def _pixel_size(tiff: Any) -> tuple[float, float] | None:
+    if tiff.is_ome:
+        image = tifffile.xml2dict(tiff.ome_metadata)["OME"]["Image"]
+        pixels = (image[0] if isinstance(image, list) else image)["Pixels"]
+        unit = MICRONS.get(pixels.get("PhysicalSizeXUnit", "µm"))
+        if unit and (across := pixels.get("PhysicalSizeX")):
+            return across * unit, pixels.get("PhysicalSizeY", across) * unit
+    page = tiff.pages.first
+    unit = MICRONS.get((tiff.imagej_metadata or {}).get("unit", ""))
+    unit = unit or RESOLUTION_UNITS.get(page.resolutionunit)
+    if not unit or "XResolution" not in page.tags:
+        return None
+    across, down = page.resolution
+    return pixel_size_from(across, down, unit)

@@ -1,0 +1,1 @@
+"""Finding how sources lie on each other: a shift, a turn and a scale."""

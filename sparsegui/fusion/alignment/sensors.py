@@ -1,0 +1,118 @@
+"""Laying pictures from different sensors on each other: as they are, by search, or by points."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import cv2
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.errors import InputError
+from sparsegui.features.filters import blur
+from sparsegui.fusion.alignment import geometry
+from sparsegui.fusion.alignment.geometry import Placement, PointPair, similarity, warp, zoom
+from sparsegui.fusion.alignment.likeness import correlation, edge_directions, reduce
+from sparsegui.fusion.sources import Sources
+from sparsegui.progress import Progress, span
+
+SEARCH_SIDE = 128
+POLISH_SIDE = 320
+SCALES = np.geomspace(0.5, 2, 29)
+TURNS = np.radians(np.arange(-15, 16, 3))
+CANDIDATES = 4
+ONE_SCENE = 0.15  # edge correlation; the search lifts unrelated photographs to about 0.1
+
+
+def place_sensors(
+    sources: Sources, search: bool, points: Sequence[PointPair], progress: Progress
+) -> Placement:
+    """Lay every source on the one with the most pixels."""
+    shapes = [facts.shape for facts in sources.facts]
+    reference = int(np.argmax(np.prod(shapes, axis=1)))
+    shape, base = shapes[reference], sources.names[reference]
+    transforms, notes = [], []
+    for index, name in enumerate(sources.names):
+        transform = geometry.fitted(shape, shapes[index])
+        if index != reference and (points or search):
+            if points:
+                transform = geometry.from_points([p[::-1] if reference else p for p in points])
+            else:
+                stage = span(progress, index / len(sources), (index + 1) / len(sources))
+                transform = _search(sources, reference, index, stage)
+            change = np.linalg.inv(geometry.fitted(shape, shapes[index])) @ transform
+            shift, turn, scale = geometry.describe(change, shape)
+            notes.append(
+                f"Aligned {name} to {base} {'by the points' if points else 'automatically'} "
+                f"({shift:.1f} px shift, {turn:.1f}° turn, {scale:.1f}% scale)."
+            )
+        elif shapes[index] != shape:
+            notes.append(f"Resized {name} to fit {base}, centre on centre.")
+        transforms.append(transform)
+    return Placement(reference, (0, 0), shape, tuple(transforms), tuple(notes), cropped=False)
+
+
+def _search(sources: Sources, reference: int, index: int, progress: Progress) -> Array:
+    """Match edge directions, which sensors share even where their brightness is unrelated."""
+    factors = [max(1, max(sources.facts[at].shape) / POLISH_SIDE) for at in (reference, index)]
+    fixed, moving = reduce(sources.grey(reference), factors[0]), reduce(sources.grey(index), factors[1])
+    polished = []
+    for start in _candidates(fixed, moving, span(progress, 0, 0.5)):
+        progress(0.5 + len(polished) / CANDIDATES / 2, "Aligning")
+        polished.append(_polish(fixed, moving, start))
+    score, transform = max(polished, key=lambda found: found[0])
+    if score < ONE_SCENE:
+        raise InputError(
+            f"{sources.names[index]}: shares too few edges with {sources.names[reference]} to be "
+            "aligned automatically; align by points instead."
+        )
+    return np.asarray(zoom(factors[1]) @ transform @ np.linalg.inv(zoom(factors[0])))
+
+
+def _candidates(fixed: Array, moving: Array, progress: Progress) -> list[Array]:
+    """The best few of a grid of scales and turns, each at its best shift."""
+    factor = max(1, max(fixed.shape) / SEARCH_SIDE)
+    target = _centred_edges(reduce(fixed, factor))
+    shape = target.shape[0], target.shape[1]
+    down, across = shape[0] // 3, shape[1] // 3
+    padded = np.pad(target, ((down, down), (across, across), (0, 0)))
+    fit = geometry.fitted(fixed.shape, moving.shape) @ zoom(factor)
+    smooth = blur(moving, max(0.3, 0.4 * geometry.scale_of(fit)))
+    found = []
+    for number, (scale, turn) in enumerate(product(SCALES, TURNS)):
+        progress(number / len(SCALES) / len(TURNS), "Aligning")
+        transform = fit @ geometry.about_centre(similarity(scale, turn), shape)
+        edges = _centred_edges(warp(smooth, transform, shape), _inside(moving, transform, shape))
+        scores = cv2.matchTemplate(padded, edges, cv2.TM_CCORR) / (cv2.norm(edges) + 1e-6)
+        _, score, _, (x, y) = cv2.minMaxLoc(scores)
+        shifted = transform @ similarity(x=across - x, y=down - y) @ np.linalg.inv(zoom(factor))
+        found.append((score, shifted))
+    return [transform for _, transform in sorted(found, key=lambda pair: -pair[0])[:CANDIDATES]]
+
+
+def _polish(fixed: Array, moving: Array, start: Array) -> tuple[float, Array]:
+    from scipy.optimize import minimize  # slow to import, and alignment is seldom asked for
+
+    target, radius = _centred_edges(fixed), max(fixed.shape) / 2
+
+    def moved(pixels: Array) -> Array:
+        change = similarity(np.exp(pixels[0] / radius), pixels[1] / radius, *pixels[2:])
+        return np.asarray(start @ geometry.about_centre(change, fixed.shape))
+
+    def loss(pixels: Array) -> float:
+        inside = _inside(moving, moved(pixels), fixed.shape)
+        return -correlation(target, _centred_edges(warp(moving, moved(pixels), fixed.shape), inside))
+
+    options = {"initial_simplex": np.vstack([np.zeros(4), 2 * np.eye(4)]), "xatol": 0.05, "fatol": 1}
+    best = minimize(loss, np.zeros(4), method="Nelder-Mead", options=options)
+    return -best.fun, moved(best.x)
+
+
+def _inside(moving: Array, transform: Array, shape: geometry.Shape) -> Array:
+    return geometry.footprint(moving.shape, transform, shape)
+
+
+def _centred_edges(image: Array, inside: Array | None = None) -> Array:
+    edges = edge_directions(image)
+    mask = None if inside is None else inside.view(np.uint8)
+    edges = cv2.subtract(edges, np.array(cv2.mean(edges, mask)))
+    return edges if mask is None else cv2.copyTo(edges, mask)

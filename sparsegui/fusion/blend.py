@@ -1,0 +1,15 @@
+"""What every method returns."""
+
+from dataclasses import dataclass
+
+from sparsegui.arrays import Array
+
+
+@dataclass(frozen=True)
+class Blend:
+    """The fused picture in levels, and which source gave most to each cell of `cell` pixels a side."""
+
+    levels: Array
+    source_map: Array
+    cell: int
+    opacity: Array | None

@@ -1,0 +1,56 @@
+"""Bringing focus frames to one brightness and colour balance."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.features.filters import shrink
+from sparsegui.features.levels import WHITE
+
+CELLS = 24  # a side: so coarse that defocus hardly changes a cell's mean
+UNSEEN = 1.0  # levels: a smaller difference is left alone, so that pixels are copied exactly
+CLIPPED = 250
+
+
+def typical_frame(means: Sequence[float], clipped: Sequence[float]) -> int:
+    """The frame of middle brightness. Of two, the one with fewer blown highlights, else the first."""
+    order = np.argsort(means, kind="stable").tolist()
+    middle = order[(len(order) - 1) // 2], order[len(order) // 2]
+    return int(min(middle, key=lambda index: (clipped[index] // 0.02, index)))
+
+
+def cell_means(pixels: Array) -> Array:
+    """A row a cell, a column a channel."""
+    factor = max(1, max(pixels.shape[:2]) // CELLS)
+    height, width = (max(factor, side - side % factor) for side in pixels.shape[:2])
+    cells = np.atleast_3d(shrink(pixels[:height, :width], factor))
+    return cells.reshape(-1, cells.shape[2]).astype(np.float64)
+
+
+def match_exposure(cells: Array, target: Array, usable: Array) -> tuple[Array, Array]:
+    """The gain and offset, a channel each, that take `cells` to `target` (both in levels)."""
+    lines = []
+    for own, wanted in zip(cells.T, target.T, strict=True):
+        unclipped = usable & ((np.maximum(own, wanted) < CLIPPED) | (own > 1.2 * WHITE))
+        lines.append(_line(own[unclipped], wanted[unclipped]) if unclipped.sum() > 8 else (1, 0))
+    gain, offset = np.array(lines, float).T
+    if np.abs(cells * (gain - 1) + offset).mean() < UNSEEN:
+        return np.ones_like(gain), np.zeros_like(gain)
+    return gain, offset
+
+
+def _line(own: Array, wanted: Array) -> tuple[float, float]:
+    """The simplest of no change, a gain, and a gain with an offset that clearly fits best."""
+    best, least = (1.0, 0.0), float(np.median(np.abs(wanted - own)))
+    if least < UNSEEN / 2:
+        return best
+    for design in (own[:, None], np.column_stack([own, np.ones_like(own)])):
+        misfit = np.ones_like(own)
+        for _ in range(6):  # reweighting toward least absolute error: blur spills into some cells
+            weights = 1 / np.sqrt(misfit + 0.2)
+            line = np.linalg.lstsq(design * weights[:, None], wanted * weights)[0]
+            misfit = np.abs(wanted - design @ line)
+        if np.median(misfit) < 0.7 * least and 0.1 < line[0] < 10:
+            best, least = (line[0], line[1:].sum()), float(np.median(misfit))
+    return best

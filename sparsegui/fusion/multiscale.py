@@ -1,0 +1,43 @@
+"""The paper's two transform comparisons: mean low band, larger magnitude in every other."""
+
+from dataclasses import replace
+
+import numpy as np
+import pywt
+
+from sparsegui.arrays import Array
+from sparsegui.fusion import contourlet
+from sparsegui.progress import Progress, silent
+
+LEVELS = 5
+WAVELET = "sym4"
+
+
+def fuse_dwt(first: Array, second: Array, share: float = 0.5, progress: Progress = silent) -> Array:
+    """`share` is the second image's part in the low band."""
+    levels = min(LEVELS, pywt.dwtn_max_level(first.shape, WAVELET))
+    low, *details = pywt.wavedec2(first, WAVELET, level=levels)
+    progress(1 / 3, "Fusing")
+    other_low, *other_details = pywt.wavedec2(second, WAVELET, level=levels)
+    progress(2 / 3, "Fusing")
+    fused = pywt.waverec2([low + share * (other_low - low), *_larger(details, other_details)], WAVELET)
+    return np.asarray(fused[: first.shape[0], : first.shape[1]])
+
+
+def fuse_contourlet(
+    first: Array, second: Array, share: float = 0.5, progress: Progress = silent
+) -> Array:
+    one = contourlet.decompose(first, LEVELS)
+    progress(1 / 3, "Fusing")
+    other = contourlet.decompose(second, LEVELS)
+    progress(2 / 3, "Fusing")
+    low = one.low + share * (other.low - one.low)
+    directions = _larger(one.directions, other.directions)
+    return contourlet.reconstruct(replace(one, directions=directions, low=low))
+
+
+def _larger(levels: list[list[Array]], others: list[list[Array]]) -> list[list[Array]]:
+    return [
+        [np.where(np.abs(a) >= np.abs(b), a, b) for a, b in zip(bands, other, strict=True)]
+        for bands, other in zip(levels, others, strict=True)
+    ]

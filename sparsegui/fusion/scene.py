@@ -1,0 +1,168 @@
+"""The sources in the result's geometry and on one scale of brightness, a frame at a time."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
+from typing import TypeVar
+
+import cv2
+import numpy as np
+
+from sparsegui.arrays import Array, full_scale
+from sparsegui.features.filters import blur, shrink
+from sparsegui.features.levels import LUMA, WHITE, Range, luma
+from sparsegui.fusion.alignment.geometry import Placement, footprint, scale_of, warp
+from sparsegui.fusion.exposure import cell_means, match_exposure, typical_frame
+from sparsegui.fusion.sources import FRAMES_AT_ONCE, KEPT_BYTES, KEPT_IMAGES, Sources
+from sparsegui.parallel import chunks, parallel_map
+from sparsegui.progress import Progress
+
+Result = TypeVar("Result")
+
+STRIP_ROWS = 256
+
+
+@dataclass(frozen=True)
+class Frame:
+    """`pixels` × `gain` + `offset`, a channel each, is in levels. `opacity` is None if all 1."""
+
+    pixels: Array
+    gain: Array
+    offset: Array
+    opacity: Array | None
+
+    def levels(self) -> Array:
+        if self.pixels.ndim == 2:
+            return np.asarray(self.pixels * np.float32(self.gain[0]) + np.float32(self.offset[0]))
+        mixing = np.column_stack([np.diag(self.gain), self.offset])
+        return cv2.transform(self.pixels.astype(np.float32, copy=False), mixing)
+
+    def grey(self, factor: int = 1) -> Array:
+        """Brightness in levels, reduced by `factor`."""
+        weights = LUMA if self.pixels.ndim == 3 else np.ones(1)
+        mixing = np.append(weights * self.gain, weights @ self.offset)[None]
+        strips = [
+            shrink(cv2.transform(self.pixels[rows].astype(np.float32, copy=False), mixing), factor)
+            for rows in chunks(len(self.pixels), STRIP_ROWS * factor)
+        ]
+        return np.concatenate(strips)
+
+
+class Scene:
+    """Frames of one `mode` are comparable: focus frames share a scale, sensors each fill theirs."""
+
+    def __init__(
+        self, sources: Sources, placement: Placement, mode: str, matching: bool = False
+    ) -> None:
+        self.sources, self.placement, self.mode = sources, placement, mode
+        self.shape = placement.shape
+        facts, indices = sources.facts, range(len(sources))
+        self.colour_source = max(indices, key=lambda at: (facts[at].colourful, facts[at].colour))
+        self.colour = facts[self.colour_source].colour
+        deepest = max(indices, key=lambda at: (facts[at].dtype.kind == "f", facts[at].dtype.itemsize))
+        self.dtype = facts[deepest].dtype
+        self._output = self._limits = self._levels_of(deepest)
+        if mode == "focus":
+            extremes = (each.extremes for each in facts if each.dtype == self.dtype)
+            self._limits = reduce(or_, extremes, self._output)
+        self.exposure_changes: dict[int, float] = {}
+        self._kept: dict[int, Frame] = {}
+        self._target: Frame | None = None
+        if matching:
+            levels = [self._levels_of(at) for at in indices]
+            means = [(facts[at].mean - levels[at].low) / levels[at].span for at in indices]
+            target = self._placed(typical_frame(means, [each.clipped for each in facts]))
+            self._target = _cells(target)
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def frame(self, index: int) -> Frame:
+        if index in self._kept:
+            return self._kept[index]
+        frame = self._placed(index)
+        if self._target:
+            frame = self._matched(index, frame, self._target)
+        if self.mode == "focus" and self.colour and frame.pixels.ndim == 2:
+            frame = _coloured_like(frame, self.frame(self.colour_source))
+        if len(self) <= KEPT_IMAGES and frame.pixels.nbytes * len(self) <= KEPT_BYTES / 2:
+            self._kept[index] = frame
+        return frame
+
+    def each(
+        self, function: Callable[[int, Frame], Result], progress: Progress, doing: str
+    ) -> Iterator[Result]:
+        """`function` of every frame's number and the frame, in order."""
+        results = parallel_map(lambda at: function(at, self.frame(at)), range(len(self)), FRAMES_AT_ONCE)
+        for index, result in enumerate(results):
+            progress(index / len(self), doing)
+            yield result
+
+    def to_output(self, levels: Array) -> Array:
+        """An image in levels, as the sources' type and units."""
+        image = np.empty(levels.shape, self.dtype)
+        low, high = self._limits.low, self._limits.high
+        if self.dtype.kind != "f":
+            low, high = max(low, np.iinfo(self.dtype).min), min(high, full_scale(self.dtype))
+        working = np.float32 if self.dtype.itemsize < 4 else np.float64
+        for rows in chunks(len(levels), STRIP_ROWS // 4):
+            values = levels[rows] * working(self._output.span / WHITE)
+            values += self._output.low
+            np.clip(values, low, high, out=values)
+            image[rows] = values if self.dtype.kind == "f" else np.rint(values, out=values)
+        return image
+
+    def _levels_of(self, index: int) -> Range:
+        shared = self.mode == "focus"
+        return self.sources.shared_levels(index) if shared else self.sources.facts[index].levels
+
+    def _placed(self, index: int) -> Frame:
+        source, transform = self.sources[index], self.placement.transforms[index]
+        pixels, opacity = self._resample(source.pixels, transform), None
+        if source.opacity is not None:
+            opacity = self._resample(source.opacity, transform, cv2.INTER_NEAREST)
+        if not self.placement.cropped:
+            reached = footprint(self.sources.facts[index].shape, transform, self.shape)
+            if not reached.all():
+                opacity = reached * (np.float32(1) if opacity is None else opacity)
+        levels = self._levels_of(index)
+        gain = np.full(1 if pixels.ndim == 2 else 3, WHITE / levels.span)
+        return Frame(pixels, gain, -levels.low * gain, opacity)
+
+    def _resample(self, image: Array, transform: Array, how: int = cv2.INTER_LANCZOS4) -> Array:
+        left, top = np.rint(transform[:2, 2]).astype(int)
+        if np.allclose(transform[:2], [[1, 0, left], [0, 1, top]], rtol=0, atol=1e-6):
+            cropped = image[max(top, 0) : top + self.shape[0], max(left, 0) : left + self.shape[1]]
+            if cropped.shape[:2] == self.shape:
+                return np.ascontiguousarray(cropped)
+        if how != cv2.INTER_NEAREST and (scale := scale_of(transform)) > 1.5:
+            image = blur(image, 0.35 * scale)  # against aliasing
+        return warp(image, transform, self.shape, how)
+
+    def _matched(self, index: int, frame: Frame, target: Frame) -> Frame:
+        small = _cells(frame)
+        cells, wanted = small.levels(), target.levels()
+        if cells.ndim != wanted.ndim:
+            cells, wanted = luma(cells), luma(wanted)
+        cells, wanted = (np.atleast_3d(values)[:, 0] for values in (cells, wanted))
+        usable = np.ones(len(cells), bool)
+        for opacity in (small.opacity, target.opacity):
+            usable &= opacity is None or opacity[:, 0] > 0.99
+        gain, offset = match_exposure(cells, wanted, usable)
+        if offset.any() or (gain != 1).any():
+            self.exposure_changes[index] = float(np.mean(cells * gain + offset) / np.mean(cells) - 1)
+        return replace(frame, gain=frame.gain * gain, offset=frame.offset * gain + offset)
+
+
+def _cells(frame: Frame) -> Frame:
+    """The frame's coarse cell means, as a frame one pixel wide."""
+    cells = cell_means(frame.pixels)
+    opacity = None if frame.opacity is None else cell_means(frame.opacity)
+    return replace(frame, pixels=cells[:, None] if frame.pixels.ndim == 3 else cells, opacity=opacity)
+
+
+def _coloured_like(grey: Frame, colour: Frame) -> Frame:
+    """A grey focus frame borrows colour, or it would leave grey patches wherever it is sharpest."""
+    pixels = colour.levels() + (grey.grey() - colour.grey())[..., None]
+    return Frame(pixels, np.ones(3), np.zeros(3), grey.opacity)
