@@ -12,4 +12,3 @@ class Blend:
     levels: Array
     source_map: Array
     cell: int
-    opacity: Array | None

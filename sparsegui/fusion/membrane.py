@@ -7,39 +7,50 @@ from numba import njit
 from sparsegui.arrays import Array
 from sparsegui.features.filters import expand
 
-SWEEPS = 8
+SWEEPS = 10
 
 
-def spread(values: Array, confidence: Array, stiffness: Array) -> Array:
-    """About minimise Σ confidence · (w − values)² + Σ stiffness · |∇w|², coarse to fine.
+class Membrane:
+    """About solves hold · w − div(2 · stiffness · ∇w) = pull, from coarse to fine."""
 
-    The result is linear in `values`, so spread shares of a whole still add up to the whole.
-    """
-    return _solve(values * confidence, confidence, stiffness)
+    def __init__(self, hold: Array, stiffness: Array) -> None:
+        self._levels = [(hold, stiffness)]
+        while max(hold.shape) > 2:
+            hold, stiffness = 4 * cv2.pyrDown(hold), cv2.pyrDown(stiffness)
+            self._levels.append((hold, stiffness))
 
+    def spread(self, values: Array) -> Array:
+        """Keeps to `values` where the hold is strong. Shares of a whole still add up to it."""
+        return self.settle(values * self._levels[0][0])
 
-def _solve(pull: Array, confidence: Array, stiffness: Array) -> Array:
-    if max(pull.shape) <= 2:
-        return np.full_like(pull, pull.sum() / confidence.sum())
-    coarse = _solve(4 * cv2.pyrDown(pull), 4 * cv2.pyrDown(confidence), cv2.pyrDown(stiffness))
-    membrane = expand(coarse, pull.shape)
-    _relax(membrane, pull, confidence, stiffness)
-    return membrane
+    def settle(self, pull: Array, level: int = 0) -> Array:
+        hold, stiffness = self._levels[level]
+        if level == len(self._levels) - 1:
+            return np.full_like(pull, pull.sum() / hold.sum())
+        membrane = expand(self.settle(4 * cv2.pyrDown(pull), level + 1), pull.shape)
+        _relax(membrane, pull, hold, stiffness)
+        return membrane
 
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
-def _relax(membrane: Array, pull: Array, confidence: Array, stiffness: Array) -> None:
-    """Red-black Gauss-Seidel."""
+def _relax(membrane: Array, pull: Array, hold: Array, stiffness: Array) -> None:
+    """Gauss-Seidel over alternate rows; within a row Jacobi, which vectorises."""
     height, width = membrane.shape
+    values, links = np.zeros(width + 2, np.float32), np.zeros(width + 2, np.float32)
+    updated = np.empty(width, np.float32)
     for sweep in range(2 * SWEEPS):
-        for y in range(height):
-            above, below = max(y - 1, 0), min(y + 1, height - 1)
-            for x in range((y + sweep) % 2, width, 2):
-                left, right = max(x - 1, 0), min(x + 1, width - 1)
-                total, weight = pull[y, x], confidence[y, x]
-                for row, column in ((above, x), (below, x), (y, left), (y, right)):
-                    neighbour = np.uint64(row), np.uint64(column)
-                    link = stiffness[y, x] + stiffness[neighbour]
-                    total += link * membrane[neighbour]
-                    weight += link
-                membrane[y, x] = total / weight
+        for y in range(sweep % 2, height, 2):
+            above, below = np.uint64(max(y - 1, 0)), np.uint64(min(y + 1, height - 1))
+            row = np.uint64(y)
+            for x in range(width):
+                values[x + 1], links[x + 1] = membrane[row, x], stiffness[row, x]
+            values[0], values[-1], links[0], links[-1] = values[1], values[-2], links[1], links[-2]
+            for x in range(width):
+                own = links[x + 1]
+                up, down = own + stiffness[above, x], own + stiffness[below, x]
+                left, right = own + links[x], own + links[x + 2]
+                total = pull[row, x] + up * membrane[above, x] + down * membrane[below, x]
+                total += left * values[x] + right * values[x + 2]
+                updated[x] = total / (hold[row, x] + up + down + left + right)
+            for x in range(width):
+                membrane[row, x] = updated[x]

@@ -8,7 +8,7 @@ from sparsegui.arrays import Array
 from sparsegui.features.filters import blur
 from sparsegui.features.levels import WHITE, luma
 from sparsegui.fusion.blend import Blend
-from sparsegui.fusion.scene import Frame, Scene
+from sparsegui.fusion.scene import Frame, Scene, either_opacity
 from sparsegui.progress import Progress, span
 
 KEPT_COLOUR = 0.85  # of a scan's saturation, at least; the rest leaves room for anatomy
@@ -27,7 +27,7 @@ def fuse_pairwise(
     first = scene.frame(0)
     fused, opacity = first.grey(), first.opacity
     chroma = _chroma(first, fused)
-    source_map = np.zeros(scene.shape, np.int32)
+    source_map = np.zeros(scene.shape, np.uint16)
     for index in range(1, len(scene)):
         stage = span(progress, (index - 1) / (len(scene) - 1), index / (len(scene) - 1))
         frame = scene.frame(index)
@@ -38,11 +38,10 @@ def fuse_pairwise(
         share = _share_of_second(fused, before, grey)
         source_map[share > 0.5] = index
         chroma = _mix_chroma(chroma, _chroma(frame, grey), share if scene.mode == "focus" else None)
-        both = opacity is not None and frame.opacity is not None
-        opacity = np.maximum(opacity, frame.opacity) if both else None  # type: ignore[arg-type]
+        opacity = either_opacity(opacity, frame.opacity)
     fused = finish(fused)
     levels = fused if chroma is None else _recolour(fused, chroma, scene.mode)
-    return Blend(levels, source_map, 1, opacity)
+    return Blend(levels, source_map, 1)
 
 
 def _only_where_present(

@@ -66,6 +66,7 @@ class Scene:
         if mode == "focus":
             extremes = (each.extremes for each in facts if each.dtype == self.dtype)
             self._limits = reduce(or_, extremes, self._output)
+        self._see_through = facts[placement.reference].transparent
         self.exposure_changes: dict[int, float] = {}
         self._kept: dict[int, Frame] = {}
         self._target: Frame | None = None
@@ -99,6 +100,14 @@ class Scene:
             progress(index / len(self), doing)
             yield result
 
+    def opacity(self) -> Array | None:
+        """How far any source is present at each pixel; None if one always is."""
+        opacity = self.frame(self.placement.reference).opacity if self._see_through else None
+        for index in range(len(self)):
+            if opacity is not None:
+                opacity = either_opacity(opacity, self.frame(index).opacity)
+        return opacity
+
     def to_output(self, levels: Array) -> Array:
         """An image in levels, as the sources' type and units."""
         image = np.empty(levels.shape, self.dtype)
@@ -112,6 +121,9 @@ class Scene:
             np.clip(values, low, high, out=values)
             image[rows] = values if self.dtype.kind == "f" else np.rint(values, out=values)
         return image
+
+    def grey_of_output(self, image: Array) -> Array:
+        return np.asarray((luma(image) - self._output.low) * (WHITE / self._output.span))
 
     def _levels_of(self, index: int) -> Range:
         shared = self.mode == "focus"
@@ -153,6 +165,13 @@ class Scene:
         if offset.any() or (gain != 1).any():
             self.exposure_changes[index] = float(np.mean(cells * gain + offset) / np.mean(cells) - 1)
         return replace(frame, gain=frame.gain * gain, offset=frame.offset * gain + offset)
+
+
+def either_opacity(first: Array | None, second: Array | None) -> Array | None:
+    if first is None or second is None:
+        return None
+    opacity: Array = np.maximum(first, second)
+    return None if opacity.min() == 1 else opacity
 
 
 def _cells(frame: Frame) -> Frame:

@@ -60,7 +60,8 @@ class Sources:
 
     def __init__(self, images: Sequence[Array], names: Sequence[str] | None = None) -> None:
         if len(images) < 2:
-            raise InputError(f"Fusion needs at least two images, and has {len(images)}.")
+            only = f"{names[0]} is only one" if names else f"there are {len(images)}"
+            raise InputError(f"Fusion needs two or more images, and {only}.")
         self._images = images
         self.names = list(names or (f"Image {number + 1}" for number in range(len(images))))
         self._kept: dict[int, Source] = {}

@@ -1,0 +1,27 @@
+"""Finds the public test sets and the independent scorer, which are not part of the project.
+
+They are looked for in SPARSEGUI_SHARED, or in `shared` beside the checkout.
+"""
+
+import os
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
+
+SHARED = Path(os.environ.get("SPARSEGUI_SHARED", Path(__file__).parents[2] / "shared"))
+FUSION = SHARED / "data" / "fusion"
+
+
+def pairs(name: str) -> list[tuple[Path, Path]]:
+    firsts = sorted((FUSION / name).glob("*_A.*"))
+    if not firsts:
+        raise SystemExit(f"There are no pairs in {FUSION / name}; set SPARSEGUI_SHARED.")
+    return [(first, sibling(first, "B")) for first in firsts]
+
+
+def sibling(first: Path, ending: str) -> Path:
+    return first.with_stem(first.stem.removesuffix("A") + ending)
+
+
+def scorer() -> SimpleNamespace:
+    return SimpleNamespace(**runpy.run_path(str(SHARED / "tools" / "fusion_metrics.py")))

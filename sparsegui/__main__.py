@@ -1,0 +1,5 @@
+import sys
+
+from sparsegui.cli import main
+
+sys.exit(main())

@@ -1,0 +1,69 @@
+"""The `sparsegui` command: a sub-command runs a job, anything else opens the window."""
+
+import argparse
+import io
+import json
+import logging
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from sparsegui import __version__
+from sparsegui.cli import fuse
+from sparsegui.cli.common import Parser, terminal_progress
+from sparsegui.errors import InputError
+
+COMMANDS = {"fuse": fuse}
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    # Decoders log and warn about files that we then accept or refuse in our own words.
+    logging.basicConfig(handlers=[logging.NullHandler()])
+    logging.captureWarnings(True)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        if words and words[0] in COMMANDS:
+            return _run_command(words[0], words[1:])
+        files = _window_parser().parse_args(words).files
+        from sparsegui.gui.app import run
+
+        return run(files)
+    except InputError as error:
+        print(f"sparsegui: {error}", file=sys.stderr)
+    except MemoryError:
+        print("sparsegui: there is not enough memory for these images.", file=sys.stderr)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return BAD_INPUT
+
+
+def _window_parser() -> Parser:
+    commands = "\n".join(f"  {name:<12}{module.__doc__}" for name, module in COMMANDS.items())
+    parser = Parser(
+        prog="sparsegui",
+        usage="%(prog)s [FILE ...]\n       %(prog)s COMMAND ...",
+        description="Open the window, or run one job without it.",
+        epilog=f"commands (each has its own --help):\n{commands}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="images to open")
+    parser.add_argument("--version", action="version", version=f"sparsegui {__version__}")
+    return parser
+
+
+def _run_command(name: str, words: list[str]) -> int:
+    command = COMMANDS[name]
+    parser = Parser(prog=f"sparsegui {name}", description=command.__doc__)
+    command.add_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    options = parser.parse_intermixed_args(words)
+    with terminal_progress() as progress:
+        report = command.run(options, progress)
+    for note in report.notes:
+        print(note, file=sys.stderr)
+    print(json.dumps(report.record) if options.json else report.text)
+    return 0

@@ -1,0 +1,83 @@
+"""What every sub-command needs: flags from settings, checks on the output, and progress."""
+
+import argparse
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar
+
+from sparsegui.errors import InputError
+from sparsegui.progress import Progress, silent
+from sparsegui.settings import Settings
+
+Chosen = TypeVar("Chosen", bound=Settings)
+
+
+@dataclass(frozen=True)
+class Report:
+    """A command's result for standard output, as text and for `--json`, and notes for the user."""
+
+    text: str
+    record: Any
+    notes: Sequence[str] = ()
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see `{self.prog} --help`.")
+
+
+def add_settings(parser: argparse.ArgumentParser, kind: type[Settings]) -> None:
+    expert = parser.add_argument_group("expert settings")
+    for name, setting in kind.declarations().items():
+        group = expert if setting.expert else parser
+        flag, text = name.replace("_", "-"), setting.help.replace("%", "%%")
+        if setting.default is True:
+            text = f"Do not {text[0].lower()}{text[1:]}"
+            group.add_argument(f"--no-{flag}", dest=name, action="store_false", help=text)
+        elif setting.default is False:
+            group.add_argument(f"--{flag}", action="store_true", help=text)
+        else:
+            group.add_argument(
+                f"--{flag}",
+                type=type(setting.default),
+                default=setting.default,
+                metavar="|".join(setting.choices or ["N"]),
+                help=f"{text} Default: {setting.default} {setting.unit}".strip() + ".",
+            )
+
+
+def settings_from(options: argparse.Namespace, kind: type[Chosen]) -> Chosen:
+    return kind(**{name: getattr(options, name) for name in kind.declarations()})
+
+
+def add_output(parser: argparse.ArgumentParser, help: str) -> None:
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=help)
+    parser.add_argument("--overwrite", action="store_true", help="replace OUT if it exists")
+
+
+def check_output(options: argparse.Namespace) -> None:
+    """Before the work, so that it is not done in vain."""
+    if not options.output.parent.is_dir():
+        raise InputError(f"{options.output}: there is no folder {options.output.parent}.")
+    if options.output.exists() and not options.overwrite:
+        raise InputError(f"{options.output}: already exists; add --overwrite to replace it.")
+
+
+@contextmanager
+def terminal_progress() -> Iterator[Progress]:
+    """One line that rewrites itself, shown only to a person."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+
+    def show(text: str) -> None:
+        print(f"\r{text:<40}\r", end="", file=sys.stderr, flush=True)
+
+    show("Starting (slow the first time)")
+    try:
+        yield lambda fraction, message: show(f"{fraction:4.0%} {message}")
+    finally:
+        show("")

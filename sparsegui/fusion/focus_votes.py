@@ -1,0 +1,85 @@
+"""Which focus frame is sharpest in each cell, and how surely.
+
+The constants here and in `focus` were set on synthetic pairs and on every other benchmark pair.
+Q_AB/F rewards halos, so they were held where none shows rather than where it is highest.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.features.filters import blur, laplacian_pyramid, shrink
+from sparsegui.fusion.activity import CELL, fine_detail, sharpness_map
+from sparsegui.fusion.scene import Frame, Scene
+from sparsegui.fusion.sources import FRAMES_AT_ONCE
+from sparsegui.parallel import parallel_map
+from sparsegui.progress import Progress
+
+MAX_WORKING_PIXELS = 7_000_000
+LEAST_WORKING_SIDE = 300
+PROBED_FRAMES = 7
+DETAIL_FALL = 0.42  # a band this much weaker than the next coarser one is past the lens's limit
+ROUNDING_LEAD = 8.0  # the sharpness that 8-bit rounding and JPEG alone give a patch
+NOISE_LEAD = 0.3  # of the noise's sharpness, for each doubling of the frames
+FAINT = 10.0  # sharpness: leads are measured against at least this
+
+
+@dataclass(frozen=True)
+class Votes:
+    """One value a cell. `gap` is the range of the frames' brightness; `noise` is a sharpness."""
+
+    winners: Array
+    confidence: Array
+    gap: Array
+    noise: float
+
+
+def working_factor(scene: Scene) -> int:
+    """By how much the frames can be reduced and keep their finest real detail."""
+    least = int(np.ceil(np.sqrt(np.prod(scene.shape) / MAX_WORKING_PIXELS)))
+    octaves = int(np.log2(max(1, min(scene.shape) / least / LEAST_WORKING_SIDE)))
+    if octaves == 0:
+        return least
+
+    def band_strengths(index: int) -> list[float]:
+        bands, _ = laplacian_pyramid(scene.frame(index).grey(least), octaves + 1)
+        return [np.quantile(np.abs(band[::3, ::3]), 0.998) for band in bands]
+
+    probes = np.unique(np.linspace(0, len(scene) - 1, PROBED_FRAMES).round().astype(int)).tolist()
+    strengths = np.max(list(parallel_map(band_strengths, probes, FRAMES_AT_ONCE)), axis=0)
+    real = np.append(strengths[:-1] >= DETAIL_FALL * strengths[1:], True)
+    return least << int(real.argmax())
+
+
+def vote(scene: Scene, factor: int, progress: Progress) -> Votes:
+    """A vote counts as far as its lead exceeds noise and the frames' difference in brightness.
+
+    That silences halos, which differ much from frame to frame and hold little detail.
+    """
+
+    def measure(_: int, frame: Frame) -> tuple[Array, Array]:
+        grey = frame.grey(factor)
+        sharpness, brightness = sharpness_map(fine_detail(grey)), shrink(grey, CELL)
+        if frame.opacity is not None:
+            hidden = shrink(frame.opacity, factor * CELL) < frame.opacity.max() / 2
+            sharpness[hidden] = brightness[hidden] = np.nan
+        return sharpness, brightness
+
+    shape = [-(-side // (factor * CELL)) for side in scene.shape]
+    winners = np.zeros(shape, np.int32)
+    most, least, brightest, darkest = np.full([4, *shape], np.nan, np.float32)
+    for index, (sharpness, brightness) in enumerate(scene.each(measure, progress, "Finding focus")):
+        np.fmax(most, sharpness, out=most)
+        winners[sharpness == most] = index
+        np.fmin(least, sharpness, out=least)
+        np.fmax(brightest, brightness, out=brightest)
+        np.fmin(darkest, brightness, out=darkest)
+    seen = np.sort(least[np.isfinite(least)])
+    noise = float(seen[len(seen) // 10]) if len(seen) else 0
+    lead, least, gap = (np.fmax(each, 0) for each in (most - least, least, brightest - darkest))
+    gap = blur(gap, 0.7)
+    doubt = ROUNDING_LEAD + NOISE_LEAD * noise * float(np.log2(len(scene))) + gap
+    confidence = np.maximum((lead - doubt) / (least + FAINT) - 0.03, 0) ** 1.5
+    confidence += 1e-5 * lead / (lead + least + FAINT) + 1e-12  # in a faint scene, weak votes decide
+    return Votes(winners, confidence, gap, noise)

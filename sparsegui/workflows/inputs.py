@@ -1,0 +1,42 @@
+"""From the files and folders that a user names to frames that are read on demand."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from sparsegui.errors import InputError
+from sparsegui.files.images.model import Tags
+from sparsegui.files.images.reader import ImageRef, images_in, list_frames
+from sparsegui.progress import Progress, silent
+
+
+def list_inputs(paths: Iterable[Path], progress: Progress = silent) -> list[ImageRef]:
+    """A folder stands for its images, and a multi-page TIFF for its pages."""
+    files = [file for path in paths for file in (images_in(path) if path.is_dir() else [path])]
+    frames = []
+    for number, file in enumerate(files):
+        progress(number / len(files), "Opening")
+        frames += list_frames(file)
+    return frames
+
+
+class ImageFiles(Sequence[Any]):
+    """Frames as arrays, read from disk at each use. `tags` fills as they are read."""
+
+    def __init__(self, frames: Sequence[ImageRef]) -> None:
+        self.frames = list(frames)
+        self.tags = [Tags()] * len(frames)
+
+    def __len__(self) -> int:
+        return len(self.frames)
+
+    def __getitem__(self, index: Any) -> Any:
+        image = self.frames[index].read()
+        self.tags[index] = image.tags
+        return image.with_alpha()
+
+
+def protect_sources(output: Path, frames: Iterable[ImageRef]) -> None:
+    """Refuse an output that is one of the sources, under any name."""
+    if output.exists() and any(f.path.exists() and output.samefile(f.path) for f in frames):
+        raise InputError(f"{output}: this is one of the source images; choose another name.")
