@@ -1,4 +1,4 @@
-"""`best` against enfuse on the Lytro pairs, from JPEG files to a TIFF: python -m benchmarks.fusion_speed
+"""`best` against enfuse on the Lytro pairs, JPEG files to TIFF: python -m benchmarks.fusion_speed
 
 Both run on the same cores; set their number with `taskset`. Ours runs warm in this process, with
 its alignment check. enfuse has no warm mode, so its start-up is measured and shown apart.
@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from statistics import mean
 
 from benchmarks.datasets import pairs
 from sparsegui.fusion.pipeline import fuse_sources
@@ -48,9 +49,11 @@ def main() -> None:
         peer = [best_time(partial(enfuse, "--compression=none", "-o", output, *p)) for p in lytro]
     ratios = [theirs / mine for theirs, mine in zip(peer, own, strict=True)]
     print(f"threads: {thread_count()}")
-    print(f"ours {sum(own) / len(own) * 1e3:.0f} ms, enfuse {sum(peer) / len(peer) * 1e3:.0f} ms a pair")
+    print(f"ours {mean(own) * 1e3:.0f} ms, enfuse {mean(peer) * 1e3:.0f} ms a pair")
     print(f"of which enfuse's start-up: {best_time(partial(enfuse, '--version')) * 1e3:.0f} ms")
-    print(f"{sum(peer) / sum(own):.2f} times as fast ({min(ratios):.2f} to {max(ratios):.2f} by pair)")
+    print(
+        f"{sum(peer) / sum(own):.2f} times as fast ({min(ratios):.2f} to {max(ratios):.2f} by pair)"
+    )
 
 
 if __name__ == "__main__":

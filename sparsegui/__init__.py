@@ -3,14 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from sparsegui.version import __version__
+
 if TYPE_CHECKING:
     from sparsegui.errors import Cancelled, InputError
     from sparsegui.files.images.reader import read_image
     from sparsegui.fusion.pipeline import fuse
     from sparsegui.sparse.omp import omp
 
-__version__ = "0.1.0"
-__all__ = ["Cancelled", "InputError", "fuse", "omp", "read_image"]
+__all__ = ["Cancelled", "InputError", "__version__", "fuse", "omp", "read_image"]
 
 # Imported on first use, so that the window and `--help` do not wait for numba.
 _HOMES = {

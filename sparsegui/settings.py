@@ -1,4 +1,4 @@
-"""One declaration a setting: its form field, command-line flag, check and record all come from it."""
+"""One declaration a setting: its form field, flag, check and record all come from it."""
 
 import dataclasses
 from collections.abc import Mapping

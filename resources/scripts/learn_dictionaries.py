@@ -1,4 +1,4 @@
-"""Relearn the bundled dictionaries from scikit-image's photographs (see ../CREDITS.md).
+"""Relearn the bundled dictionaries from scikit-image's photographs (see ../CREDITS.txt).
 
 Run with the `test` extra installed: python resources/scripts/learn_dictionaries.py
 """

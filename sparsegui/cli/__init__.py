@@ -8,10 +8,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from sparsegui import __version__
 from sparsegui.cli import fuse
 from sparsegui.cli.common import Parser, terminal_progress
 from sparsegui.errors import InputError
+from sparsegui.version import __version__
 
 COMMANDS = {"fuse": fuse}
 BAD_INPUT = 2

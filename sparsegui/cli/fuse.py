@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
-from sparsegui import __version__
 from sparsegui.cli.common import Report, add_output, add_settings, check_output, settings_from
 from sparsegui.fusion.settings import FusionSettings
 from sparsegui.progress import Progress
+from sparsegui.version import __version__
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -26,7 +26,9 @@ def enlarge(cells: Array, factor: int, shape: tuple[int, ...]) -> Array:
     """Interpolate cell values back onto the image of this shape that `shrink` took them from."""
     if factor == 1:
         return cells
-    return np.ascontiguousarray(cv2.resize(cells, None, fx=factor, fy=factor)[: shape[0], : shape[1]])
+    return np.ascontiguousarray(
+        cv2.resize(cells, None, fx=factor, fy=factor)[: shape[0], : shape[1]]
+    )
 
 
 def expand(coarse: Array, shape: tuple[int, ...]) -> Array:

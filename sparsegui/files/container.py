@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from sparsegui import __version__
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files.access import reading, replacing
+from sparsegui.version import __version__
 
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 4 << 30

@@ -16,13 +16,14 @@ from sparsegui.sparse.patches import patch_grid, take_patches
 
 CELL = 4  # pixels between patches
 ATOMS_A_PATCH = 4
-DETAIL_SIGMA = 1.5
+DETAIL_SIGMA = 1.7
 PATCHES_AT_ONCE = 4096
 
 
 @cache
 def bundled_coder(name: str) -> Coder:
-    return Coder(bundled_dictionary(name).atoms)
+    """Textbook OMP, as in the paper."""
+    return Coder(bundled_dictionary(name).atoms, order_recursive=False)
 
 
 def fine_detail(grey: Array) -> Array:

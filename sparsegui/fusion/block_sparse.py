@@ -64,7 +64,9 @@ class _PatchFusion:
     def run(self, progress: Progress) -> Array:
         """The fused image and each source's edge residuals, with overlapping patches averaged."""
         height, width = self.images[0].shape
-        tops, lefts = (patch_starts(side, PATCH_SIZE, self.settings.stride) for side in (height, width))
+        tops, lefts = (
+            patch_starts(side, PATCH_SIZE, self.settings.stride) for side in (height, width)
+        )
         strips = [tops[rows] for rows in chunks(len(tops), max(1, PATCHES_AT_ONCE // len(lefts)))]
         sums = np.zeros((3, height, width), np.float32)
         results = parallel_map(lambda strip: self._fuse_strip(strip, lefts), strips)
@@ -96,10 +98,16 @@ class _PatchFusion:
         mixed_mean = mean + self.share * (other_mean - mean)
         if block_class not in self.dictionaries:
             return [one + self.share * (two - one) + mixed_mean[:, None]]
-        first, second = (code(each, self.dictionaries[block_class], self.settings) for each in (one, two))
+        first, second = (
+            code(each, self.dictionaries[block_class], self.settings) for each in (one, two)
+        )
         wins = second_wins(first, second)
         # Where neither patch needs an atom there is no winner to bring its mean.
         means = np.where(wins, other_mean, np.where(first.counts > 0, mean, mixed_mean))
         rebuilt, other_rebuilt = first.reconstruct(), second.reconstruct()
         fused = np.where(wins[:, None], other_rebuilt, rebuilt) + means[:, None]
-        return [fused, one - rebuilt, two - other_rebuilt] if block_class == BlockClass.EDGE else [fused]
+        return (
+            [fused, one - rebuilt, two - other_rebuilt]
+            if block_class == BlockClass.EDGE
+            else [fused]
+        )

@@ -38,7 +38,9 @@ def compare_methods(
             stage(fraction, title)
 
         start = time.perf_counter()
-        result = fuse_sources(sources, replace(settings, method=method), points, span(report, 0, 0.8))
+        result = fuse_sources(
+            sources, replace(settings, method=method), points, span(report, 0, 0.8)
+        )
         seconds = time.perf_counter() - start
         trials.append(Trial(result, score_result(result, span(report, 0.8, 1)), seconds))
     return trials

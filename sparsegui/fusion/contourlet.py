@@ -56,7 +56,12 @@ def reconstruct(transform: Contourlets) -> Array:
 
 def _wedges(band: Array) -> list[tuple[Array, int]]:
     """After two splits, four cosets each hold a 45° wedge, which leans this way once transposed."""
-    return [(band[::2, ::2], -1), (band[1::2, 1::2], 1), (band[::2, 1::2].T, -1), (band[1::2, ::2].T, 1)]
+    return [
+        (band[::2, ::2], -1),
+        (band[1::2, 1::2], 1),
+        (band[::2, 1::2].T, -1),
+        (band[1::2, ::2].T, 1),
+    ]
 
 
 def _sub_bands(band: Array) -> list[Array]:
@@ -65,7 +70,7 @@ def _sub_bands(band: Array) -> list[Array]:
 
 def _splits(band: Array) -> Iterator[tuple[Array, Step, Step, Array]]:
     """Each split in turn: a view of the band, the fan's two axes, and one of the two cosets."""
-    rows, columns = np.indices(band.shape, sparse=True)
+    rows, columns = np.arange(len(band))[:, None], np.arange(band.shape[1])
     yield band, (1, 1), (1, -1), (rows + columns) % 2 == 1
     yield band, (2, 0), (0, 2), np.broadcast_to(rows % 2 == 1, band.shape)
     for wedge, lean in _wedges(band):

@@ -49,8 +49,10 @@ class PatchEvidence:
     codes: list[SourceCode]
 
 
-def inspect_patch(result: FusionResult, x: int, y: int, progress: Progress = silent) -> PatchEvidence:
-    """The evidence at a pixel of the result; of a long stack, for the frames around the one used."""
+def inspect_patch(
+    result: FusionResult, x: int, y: int, progress: Progress = silent
+) -> PatchEvidence:
+    """The evidence at a pixel of the result; in a long stack, of the frames near the one used."""
     scene, settings, factor = result.scene, result.settings, result.cell
     by_sharpness = settings.method == "best" and result.mode == "focus"
     used = int(result.source_map[y // factor, x // factor])
@@ -60,7 +62,7 @@ def inspect_patch(result: FusionResult, x: int, y: int, progress: Progress = sil
         _patch_start(at // factor, -(-side // factor), by_sharpness)
         for at, side in zip((y, x), scene.shape, strict=True)
     )
-    greys = []
+    greys: list[Array] = []
     for index in shown:
         progress(len(greys) / len(shown), "Reading the patch")
         greys.append(_surroundings(scene.frame(index), top, left, factor))
@@ -84,7 +86,9 @@ def inspect_patch(result: FusionResult, x: int, y: int, progress: Progress = sil
 def block_class_map(result: FusionResult, progress: Progress = silent) -> Array:
     """The `BlockClass` of the patch around each of the result's cells."""
     greys = result.scene.each(lambda _, frame: frame.grey(result.cell), progress, "Classifying")
-    classes = classify_patches(greys, result.settings.smooth_variance, result.settings.edge_coherence)
+    classes = classify_patches(
+        greys, result.settings.smooth_variance, result.settings.edge_coherence
+    )
     return np.pad(classes, (PATCH_SIZE // 2 - 1, PATCH_SIZE // 2), "edge")
 
 
@@ -101,11 +105,16 @@ def _surroundings(frame: Frame, top: int, left: int, factor: int) -> Array:
     return Frame(frame.pixels[rows, columns], frame.gain, frame.offset, None).grey(factor)
 
 
-def _dictionary_and_rule(method: str, by_sharpness: bool, block_class: BlockClass) -> tuple[str, str]:
+def _dictionary_and_rule(
+    method: str, by_sharpness: bool, block_class: BlockClass
+) -> tuple[str, str]:
     if method == "block-sparse":
         own = block_sparse.CLASS_DICTIONARIES.get(block_class)
         return (own, "most atoms") if own else ("general", "averaged")
-    return "general", "most atoms" if method == "sparse" else "sharpest" if by_sharpness else "unused"
+    return (
+        "general",
+        "most atoms" if method == "sparse" else "sharpest" if by_sharpness else "unused",
+    )
 
 
 def _describe(source: int, patch: Array, code: SparseCodes, by_sharpness: bool) -> SourceCode:

@@ -9,12 +9,13 @@ from sparsegui.features.filters import shrink
 from sparsegui.features.levels import WHITE
 
 CELLS = 24  # a side: so coarse that defocus hardly changes a cell's mean
-UNSEEN = 1.0  # levels: a smaller difference is left alone, so that pixels are copied exactly
+UNSEEN = 4.0  # levels: a smaller difference is left alone, so that pixels are copied exactly
+BLACK = 8  # levels: black cells say nothing of exposure, and may be most of the picture
 CLIPPED = 250
 
 
 def typical_frame(means: Sequence[float], clipped: Sequence[float]) -> int:
-    """The frame of middle brightness. Of two, the one with fewer blown highlights, else the first."""
+    """The frame of middle brightness. Of two, the less blown out, else the first."""
     order = np.argsort(means, kind="stable").tolist()
     middle = order[(len(order) - 1) // 2], order[len(order) // 2]
     return int(min(middle, key=lambda index: (clipped[index] // 0.02, index)))
@@ -22,6 +23,10 @@ def typical_frame(means: Sequence[float], clipped: Sequence[float]) -> int:
 
 def cell_means(pixels: Array) -> Array:
     """A row a cell, a column a channel."""
+    while max(pixels.shape[:2]) > 8 * CELLS and min(pixels.shape[:2]) > 8:
+        # Halving is several times quicker than one large step.
+        pixels = shrink(pixels[: len(pixels) // 2 * 2, : pixels.shape[1] // 2 * 2], 2)
+    pixels = pixels.astype(np.float32)
     factor = max(1, max(pixels.shape[:2]) // CELLS)
     height, width = (max(factor, side - side % factor) for side in pixels.shape[:2])
     cells = np.atleast_3d(shrink(pixels[:height, :width], factor))
@@ -30,21 +35,22 @@ def cell_means(pixels: Array) -> Array:
 
 def match_exposure(cells: Array, target: Array, usable: Array) -> tuple[Array, Array]:
     """The gain and offset, a channel each, that take `cells` to `target` (both in levels)."""
+    unchanged = np.ones(cells.shape[1]), np.zeros(cells.shape[1])
+    usable = usable & (np.maximum(cells, target).max(axis=1) > BLACK)
+    if not usable.any() or np.abs(np.median((target - cells)[usable], axis=0)).max() < UNSEEN:
+        return unchanged
     lines = []
     for own, wanted in zip(cells.T, target.T, strict=True):
         unclipped = usable & ((np.maximum(own, wanted) < CLIPPED) | (own > 1.2 * WHITE))
         lines.append(_line(own[unclipped], wanted[unclipped]) if unclipped.sum() > 8 else (1, 0))
     gain, offset = np.array(lines, float).T
-    if np.abs(cells * (gain - 1) + offset).mean() < UNSEEN:
-        return np.ones_like(gain), np.zeros_like(gain)
-    return gain, offset
+    change = np.abs(cells * (gain - 1) + offset)[usable].mean(axis=0).max()
+    return (gain, offset) if change >= UNSEEN else unchanged
 
 
 def _line(own: Array, wanted: Array) -> tuple[float, float]:
     """The simplest of no change, a gain, and a gain with an offset that clearly fits best."""
     best, least = (1.0, 0.0), float(np.median(np.abs(wanted - own)))
-    if least < UNSEEN / 2:
-        return best
     for design in (own[:, None], np.column_stack([own, np.ones_like(own)])):
         misfit = np.ones_like(own)
         for _ in range(6):  # reweighting toward least absolute error: blur spills into some cells

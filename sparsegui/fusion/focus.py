@@ -30,7 +30,7 @@ VOTE_POWER = 9
 DETAIL_POWER = 28
 OPACITY_POWER = 200
 OUTWEIGHED = 12  # in the logarithm of weight: past this, a frame changes no 16-bit value
-SLOPE = 0.07
+SLOPE = 0.1
 
 
 def fuse_focus(scene: Scene, progress: Progress) -> Blend:
@@ -50,7 +50,7 @@ def _blend(scene: Scene, factor: int, votes: Votes, progress: Progress) -> Blend
         share = membrane.spread(votes.winners == index)
         share = enlarge(blur(share.clip(1e-6, 1), 1), CELL, shape)
         detail = _pixel_detail(frame.grey(factor))
-        log_weight = cv2.log(detail + detail_floor)
+        log_weight: Array = cv2.log(detail + detail_floor)
         log_weight *= detail_power
         log_weight += VOTE_POWER * cv2.log(share)
         if frame.opacity is not None:
@@ -64,12 +64,12 @@ def _blend(scene: Scene, factor: int, votes: Votes, progress: Progress) -> Blend
     source_map, seams = np.zeros(shape, np.uint16), Seams(shape, channels)
     for index, (frame, detail, log_weight) in enumerate(scene.each(weigh, progress, "Blending")):
         share = _join(log_weight, log_total, heaviest, source_map, index)
-        pixels = np.atleast_3d(shrink(frame.pixels, factor))
+        pixels = shrink(frame.pixels, factor).reshape(reduced.shape)
         seams.record(reduced, share, pixels, frame.gain, frame.offset, detail)
         _mix_in(reduced, pixels, frame.gain, frame.offset, share)
         if factor > 1:
             share = enlarge(share, factor, scene.shape)
-            _mix_in(fused, np.atleast_3d(frame.pixels), frame.gain, frame.offset, share)
+            _mix_in(fused, frame.pixels.reshape(fused.shape), frame.gain, frame.offset, share)
     seams.heal(fused, factor)
     return Blend(fused if scene.colour else fused[..., 0], source_map, factor)
 
@@ -80,11 +80,13 @@ def _pixel_detail(grey: Array) -> Array:
 
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
-def _join(log_weight: Array, log_total: Array, heaviest: Array, source_map: Array, index: int) -> Array:
+def _join(
+    log_weight: Array, log_total: Array, heaviest: Array, source_map: Array, index: int
+) -> Array:
     """Add a frame's weight to the total so far, and return its share of that."""
     share = np.zeros(log_weight.shape, np.float32)
-    for y in range(share.shape[0]):
-        for x in range(share.shape[1]):
+    for y in range(log_weight.shape[0]):
+        for x in range(log_weight.shape[1]):
             lead = log_weight[y, x] - log_total[y, x]
             if lead > OUTWEIGHED:
                 share[y, x], log_total[y, x] = 1, log_weight[y, x]
@@ -99,10 +101,13 @@ def _join(log_weight: Array, log_total: Array, heaviest: Array, source_map: Arra
 @njit(nogil=True, cache=True, fastmath=True)
 def _mix_in(mean: Array, pixels: Array, gain: Array, offset: Array, share: Array) -> None:
     height, width, channels = mean.shape
-    for y in range(height):
-        for channel in range(channels):
-            scale, shift = np.float32(gain[channel]), np.float32(offset[channel])
-            for x in range(width):
-                if share[y, x] > 0:
-                    value = np.float32(pixels[y, x, channel]) * scale + shift
-                    mean[y, x, channel] += share[y, x] * (value - mean[y, x, channel])
+    scale, shift = gain.astype(np.float32), offset.astype(np.float32)
+    means, values, shares = mean.reshape(-1), pixels.reshape(-1), share.reshape(-1)
+    if channels == 1:  # apart, since only a fixed count of channels vectorises
+        for at in range(height * width):
+            means[at] += shares[at] * (np.float32(values[at]) * scale[0] + shift[0] - means[at])
+        return
+    for at in range(height * width):
+        for channel in range(3):
+            value = np.float32(values[3 * at + channel]) * scale[channel] + shift[channel]
+            means[3 * at + channel] += shares[at] * (value - means[3 * at + channel])

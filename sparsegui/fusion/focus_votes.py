@@ -6,6 +6,7 @@ Q_AB/F rewards halos, so they were held where none shows rather than where it is
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from sparsegui.arrays import Array
@@ -22,6 +23,7 @@ PROBED_FRAMES = 7
 DETAIL_FALL = 0.42  # a band this much weaker than the next coarser one is past the lens's limit
 ROUNDING_LEAD = 8.0  # the sharpness that 8-bit rounding and JPEG alone give a patch
 NOISE_LEAD = 0.3  # of the noise's sharpness, for each doubling of the frames
+HALO_CELLS = np.ones((5, 5), np.uint8)
 FAINT = 10.0  # sharpness: leads are measured against at least this
 
 
@@ -79,7 +81,12 @@ def vote(scene: Scene, factor: int, progress: Progress) -> Votes:
     noise = float(seen[len(seen) // 10]) if len(seen) else 0
     lead, least, gap = (np.fmax(each, 0) for each in (most - least, least, brightest - darkest))
     gap = blur(gap, 0.7)
-    doubt = ROUNDING_LEAD + NOISE_LEAD * noise * float(np.log2(len(scene))) + gap
+    # On a ground that is plain in some frame, even a halo's faint rim would win.
+    rim = 1.5 * cv2.dilate(gap, HALO_CELLS) / (1 + least / 5)
+    doubt = ROUNDING_LEAD + NOISE_LEAD * noise * float(np.log2(len(scene)))
+    doubt = doubt + np.maximum(gap / 2, rim)
     confidence = np.maximum((lead - doubt) / (least + FAINT) - 0.03, 0) ** 1.5
-    confidence += 1e-5 * lead / (lead + least + FAINT) + 1e-12  # in a faint scene, weak votes decide
+    confidence += (
+        1e-5 * lead / (lead + least + FAINT) + 1e-12
+    )  # in a faint scene, weak votes decide
     return Votes(winners, confidence, gap, noise)

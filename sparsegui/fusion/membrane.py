@@ -7,7 +7,7 @@ from numba import njit
 from sparsegui.arrays import Array
 from sparsegui.features.filters import expand
 
-SWEEPS = 10
+SWEEPS = 6
 
 
 class Membrane:

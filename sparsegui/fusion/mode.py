@@ -47,7 +47,9 @@ def highlighted_source(sources: Sources, mode: str, guess: bool) -> int:
 
 
 def _on_black(thumbnail: Array) -> bool:
-    rim = np.concatenate([thumbnail[1:2], thumbnail[-2:-1], thumbnail.T[1:2], thumbnail.T[-2:-1]], None)
+    rim = np.concatenate(
+        [thumbnail[1:2], thumbnail[-2:-1], thumbnail.T[1:2], thumbnail.T[-2:-1]], None
+    )
     return bool(np.mean(rim < BLACK) > 0.6)
 
 

@@ -20,7 +20,9 @@ def fuse_dwt(first: Array, second: Array, share: float = 0.5, progress: Progress
     progress(1 / 3, "Fusing")
     other_low, *other_details = pywt.wavedec2(second, WAVELET, level=levels)
     progress(2 / 3, "Fusing")
-    fused = pywt.waverec2([low + share * (other_low - low), *_larger(details, other_details)], WAVELET)
+    fused = pywt.waverec2(
+        [low + share * (other_low - low), *_larger(details, other_details)], WAVELET
+    )
     return np.asarray(fused[: first.shape[0], : first.shape[1]])
 
 

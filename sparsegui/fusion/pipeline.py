@@ -105,10 +105,8 @@ def _place(
     sources: Sources, mode: str, settings: FusionSettings, points: Any, progress: Progress
 ) -> Placement:
     if mode != "focus" or points:
-        search = settings.align_sensors
-        return sources.remember(
-            ("sensors", search, points), lambda: place_sensors(sources, search, points, progress)
-        )
+        request = mode, settings.align_sensors, points
+        return sources.remember(request, lambda: place_sensors(sources, *request, progress))
     if settings.align:
         return sources.remember("focus", lambda: align_stack(sources, progress))
     height, width = shape = sources.facts[0].shape
@@ -138,4 +136,6 @@ def _blend(scene: Scene, settings: FusionSettings, notes: list[str], progress: P
     notes.append(f"Took {scene.sources.names[hot]} as the {role}.")
     frame = scene.frame(hot)
     present = frame.grey() if frame.opacity is None else frame.grey() * frame.opacity
-    return fuse_pairwise(scene, methods["best"], progress, lambda grey: keep_highlights(grey, present))
+    return fuse_pairwise(
+        scene, methods["best"], progress, lambda grey: keep_highlights(grey, present)
+    )

@@ -1,7 +1,7 @@
 """The sources in the result's geometry and on one scale of brightness, a frame at a time."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import or_
 from typing import TypeVar
@@ -20,7 +20,8 @@ from sparsegui.progress import Progress
 
 Result = TypeVar("Result")
 
-STRIP_ROWS = 256
+STRIP_ROWS = 128
+KEPT_GREY_PIXELS = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -31,22 +32,28 @@ class Frame:
     gain: Array
     offset: Array
     opacity: Array | None
+    _greys: dict[int, Array] = field(default_factory=dict, init=False)
 
     def levels(self) -> Array:
         if self.pixels.ndim == 2:
             return np.asarray(self.pixels * np.float32(self.gain[0]) + np.float32(self.offset[0]))
-        mixing = np.column_stack([np.diag(self.gain), self.offset])
+        mixing: Array = np.column_stack([np.diag(self.gain), self.offset])
         return cv2.transform(self.pixels.astype(np.float32, copy=False), mixing)
 
     def grey(self, factor: int = 1) -> Array:
-        """Brightness in levels, reduced by `factor`."""
+        """Brightness in levels, reduced by `factor`. Not to be written to."""
+        if factor in self._greys:
+            return self._greys[factor]
         weights = LUMA if self.pixels.ndim == 3 else np.ones(1)
         mixing = np.append(weights * self.gain, weights @ self.offset)[None]
         strips = [
             shrink(cv2.transform(self.pixels[rows].astype(np.float32, copy=False), mixing), factor)
             for rows in chunks(len(self.pixels), STRIP_ROWS * factor)
         ]
-        return np.concatenate(strips)
+        grey = np.concatenate(strips)
+        if grey.size <= KEPT_GREY_PIXELS:
+            self._greys[factor] = grey
+        return grey
 
 
 class Scene:
@@ -60,7 +67,9 @@ class Scene:
         facts, indices = sources.facts, range(len(sources))
         self.colour_source = max(indices, key=lambda at: (facts[at].colourful, facts[at].colour))
         self.colour = facts[self.colour_source].colour
-        deepest = max(indices, key=lambda at: (facts[at].dtype.kind == "f", facts[at].dtype.itemsize))
+        deepest = max(
+            indices, key=lambda at: (facts[at].dtype.kind == "f", facts[at].dtype.itemsize)
+        )
         self.dtype = facts[deepest].dtype
         self._output = self._limits = self._levels_of(deepest)
         if mode == "focus":
@@ -95,7 +104,9 @@ class Scene:
         self, function: Callable[[int, Frame], Result], progress: Progress, doing: str
     ) -> Iterator[Result]:
         """`function` of every frame's number and the frame, in order."""
-        results = parallel_map(lambda at: function(at, self.frame(at)), range(len(self)), FRAMES_AT_ONCE)
+        results = parallel_map(
+            lambda at: function(at, self.frame(at)), range(len(self)), FRAMES_AT_ONCE
+        )
         for index, result in enumerate(results):
             progress(index / len(self), doing)
             yield result
@@ -116,7 +127,7 @@ class Scene:
             low, high = max(low, np.iinfo(self.dtype).min), min(high, full_scale(self.dtype))
         working = np.float32 if self.dtype.itemsize < 4 else np.float64
         for rows in chunks(len(levels), STRIP_ROWS // 4):
-            values = levels[rows] * working(self._output.span / WHITE)
+            values: Array = levels[rows] * working(self._output.span / WHITE)
             values += self._output.low
             np.clip(values, low, high, out=values)
             image[rows] = values if self.dtype.kind == "f" else np.rint(values, out=values)
@@ -163,7 +174,9 @@ class Scene:
             usable &= opacity is None or opacity[:, 0] > 0.99
         gain, offset = match_exposure(cells, wanted, usable)
         if offset.any() or (gain != 1).any():
-            self.exposure_changes[index] = float(np.mean(cells * gain + offset) / np.mean(cells) - 1)
+            self.exposure_changes[index] = float(
+                np.mean(cells * gain + offset) / np.mean(cells) - 1
+            )
         return replace(frame, gain=frame.gain * gain, offset=frame.offset * gain + offset)
 
 
@@ -178,7 +191,9 @@ def _cells(frame: Frame) -> Frame:
     """The frame's coarse cell means, as a frame one pixel wide."""
     cells = cell_means(frame.pixels)
     opacity = None if frame.opacity is None else cell_means(frame.opacity)
-    return replace(frame, pixels=cells[:, None] if frame.pixels.ndim == 3 else cells, opacity=opacity)
+    return replace(
+        frame, pixels=cells[:, None] if frame.pixels.ndim == 3 else cells, opacity=opacity
+    )
 
 
 def _coloured_like(grey: Frame, colour: Frame) -> Frame:

@@ -16,7 +16,7 @@ from sparsegui.fusion.membrane import Membrane
 REAL_EDGE = 1.5  # a step up to this many times the local detail is taken for a real edge
 UNSEEN_STEP = 5.0  # levels
 REACH = 14  # pixels over which a correction fades
-HELD_DETAIL = 18.0  # levels of detail from which pixels keep their values
+HELD_DETAIL = 14.0  # levels of detail from which pixels keep their values
 BLOCK = 8  # pixels: corrections are worked out only in blocks near a false edge
 BLOCKS_AROUND = 3
 
@@ -38,11 +38,13 @@ class Seams:
 
     def heal(self, image: Array, factor: int) -> None:
         """Correct the finished blend, which is `factor` times the recorded size."""
-        marked = (shrink(self._sizes, BLOCK) * BLOCK > UNSEEN_STEP).view(np.uint8)
+        marked = (shrink(self._sizes, BLOCK) * BLOCK > 2 * UNSEEN_STEP).view(np.uint8)
         around = cv2.dilate(marked, np.ones((2 * BLOCKS_AROUND + 1,) * 2, np.uint8))
         _, regions, boxes, _ = cv2.connectedComponentsWithStats(around)
         for region, (left, top, width, height, _) in enumerate(boxes[1:], 1):
-            rows, columns = np.s_[top * BLOCK : (top + height) * BLOCK, left * BLOCK : (left + width) * BLOCK]
+            rows, columns = np.s_[
+                top * BLOCK : (top + height) * BLOCK, left * BLOCK : (left + width) * BLOCK
+            ]
             hold = np.square(np.square(self._detail[rows, columns] / HELD_DETAIL)) + REACH**-2
             outside = regions[top : top + height, left : left + width] != region
             outside = outside.repeat(BLOCK, 0).repeat(BLOCK, 1)[: len(hold), : hold.shape[1]]
@@ -54,7 +56,11 @@ class Seams:
                 pull[:, 1:] -= across[:, :-1]
                 pull[:-1] += down[:-1]
                 pull[1:] -= down[:-1]
-                part = image[rows.start * factor : rows.stop * factor, columns.start * factor : columns.stop * factor, channel]
+                part = image[
+                    rows.start * factor : rows.stop * factor,
+                    columns.start * factor : columns.stop * factor,
+                    channel,
+                ]
                 part += enlarge(membrane.settle(pull), factor, part.shape)
 
 

@@ -138,14 +138,16 @@ class Sources:
         if opacity is not None:  # so that hidden values cannot leak out through any filter
             pixels = np.atleast_3d(fill_holes(np.squeeze(pixels), opacity > 0))
         pixels = pixels[..., 0] if is_grey(pixels) else pixels
-        return Source(np.require(pixels, working, "CW"), opacity), dtype
+        return Source(np.require(pixels, working, ["C", "W"]), opacity), dtype
 
 
 def _split_opacity(image: Array) -> tuple[Array, Array | None]:
     """Alpha, and values that are not numbers, both mean that a pixel is not there."""
     opacity = None
     if image.shape[2] in (2, 4):
-        opacity = np.nan_to_num(image[..., -1].astype(np.float32) / full_scale(image.dtype)).clip(0, 1)
+        opacity = np.nan_to_num(image[..., -1].astype(np.float32) / full_scale(image.dtype)).clip(
+            0, 1
+        )
         image = image[..., :-1]
     if image.dtype.kind == "f" and not (finite := np.isfinite(image)).all():
         opacity = finite.all(axis=2) * (np.float32(1) if opacity is None else opacity)

@@ -43,7 +43,7 @@ def ksvd(
     atoms = _unit(start)
     for number in range(rounds):
         stage = span(progress, number / rounds, (number + 1) / rounds)
-        codes = omp(signals, atoms, max_atoms, tolerance, stage)
+        codes = omp(signals, atoms, max_atoms, tolerance, order_recursive=False, progress=stage)
         residuals = signals - codes.reconstruct()
         users, weights, bounds = _uses_by_atom(codes)
         _refit_atoms(atoms, residuals, users, weights, bounds)
@@ -66,7 +66,9 @@ def _uses_by_atom(codes: SparseCodes) -> tuple[Array, Array, Array]:
 
 
 @njit(nogil=True, cache=True, fastmath=True)
-def _refit_atoms(atoms: Array, residuals: Array, users: Array, weights: Array, bounds: Array) -> None:
+def _refit_atoms(
+    atoms: Array, residuals: Array, users: Array, weights: Array, bounds: Array
+) -> None:
     length = atoms.shape[1]
     for atom in range(len(atoms)):
         direction = np.zeros(length)

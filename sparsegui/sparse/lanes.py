@@ -109,16 +109,13 @@ def multiply(_: Any, left: Any, right: Any) -> Any:
 
 
 @intrinsic
-def add(_: Any, left: Any, right: Any) -> Any:
-    return _lowered(_lanes(_lanes, _lanes), lambda builder, *values: builder.fadd(*values))
+def divide(_: Any, left: Any, right: Any) -> Any:
+    return _lowered(_lanes(_lanes, _lanes), lambda builder, *values: builder.fdiv(*values))
 
 
 @intrinsic
-def magnitude(_: Any, lanes: Any) -> Any:
-    def emit(builder: Any, value: Any) -> Any:
-        return _call(builder, f"llvm.fabs.v{LANES}f32", _FLOATS, value)
-
-    return _lowered(_lanes(_lanes), emit)
+def add(_: Any, left: Any, right: Any) -> Any:
+    return _lowered(_lanes(_lanes, _lanes), lambda builder, *values: builder.fadd(*values))
 
 
 @intrinsic

@@ -18,20 +18,24 @@ def omp(
     atoms: ArrayLike,
     max_atoms: int = 8,
     tolerance: float | None = None,
+    *,
+    order_recursive: bool = True,
     progress: Progress = silent,
 ) -> SparseCodes:
     """Greedily solve min ‖x − wD‖₂ subject to ‖w‖₀ ≤ max_atoms, for each row x of `signals`.
 
     A signal stops early once its residual's length is at most `tolerance`. Atoms, the rows of D,
-    need not have unit length.
+    need not have unit length. Each step takes the atom that lowers the residual most; without
+    `order_recursive`, the one that correlates most with it, as the textbook does.
     """
-    return Coder(atoms).code(signals, max_atoms, tolerance, progress)
+    return Coder(atoms, order_recursive).code(signals, max_atoms, tolerance, progress)
 
 
 class Coder:
     """A dictionary laid out for the kernel, for coding many batches on the same atoms."""
 
-    def __init__(self, atoms: ArrayLike) -> None:
+    def __init__(self, atoms: ArrayLike, order_recursive: bool = True) -> None:
+        self._order_recursive = bool(order_recursive)
         self.atoms = _as_rows(atoms, "atoms").astype(np.float32, order="C")
         if not self.atoms.size or not np.isfinite(self.atoms).all():
             raise InputError("The atoms must be finite numbers, and there must be at least one.")
@@ -43,9 +47,8 @@ class Coder:
         unit[:count] = self.atoms * self._scales[:, None]
         self._panels = aligned_zeros(unit.size).reshape(-1, length, PANEL)
         self._panels[:] = unit.reshape(-1, PANEL, length).transpose(0, 2, 1)
-        gram = aligned_zeros(width * width)
-        correlate(unit, self._panels, gram)
-        self._gram = gram.reshape(width, width)
+        self._gram = aligned_zeros(width * width).reshape(width, width)
+        correlate(unit, self._panels, self._gram)
 
     def code(
         self,
@@ -66,7 +69,15 @@ class Coder:
             chunk = np.require(rows[part], np.float32, ["C", "W"])
             energies = np.zeros(len(chunk))
             codes = indices[part], coefficients[part], counts[part]
-            pursue(chunk, self._panels, self._gram, energy_bound, *codes, energies)
+            pursue(
+                chunk,
+                self._panels,
+                self._gram,
+                energy_bound,
+                self._order_recursive,
+                *codes,
+                energies,
+            )
             if not np.isfinite(energies).all():
                 raise InputError("The signals hold values that are not finite numbers.")
             coefficients[part] *= self._scales.take(indices[part])

@@ -3,6 +3,8 @@
 A signal's pursuit works on the Gram matrix alone. It keeps the orthonormalised Gram rows of the
 chosen atoms, so a step is an arg-max, one new row and one update of the correlations. The residual
 energy falls by the square of each new projection; no residual is formed.
+
+Helpers take whole arrays and row numbers, because a view costs two atomic reference counts.
 """
 
 import numpy as np
@@ -12,10 +14,10 @@ from sparsegui.arrays import Array
 from sparsegui.sparse.lanes import (
     LANES,
     add,
+    divide,
     lane_numbers,
     largest,
     load,
-    magnitude,
     multiply,
     multiply_add,
     smallest,
@@ -25,7 +27,7 @@ from sparsegui.sparse.lanes import (
 )
 
 PANEL = 2 * LANES  # atoms handled in one go; dictionaries are padded to a multiple
-BLOCK = 32  # signals correlated in one go: their correlations stay in the first-level cache
+BLOCK = 16  # signals correlated in one go: their correlations stay in the first-level cache
 TEAM = 4  # signals pursued in turns, so that one works while another waits for its arg-max
 DEPENDENT = 1e-5  # an atom with less energy than this outside the chosen ones adds only rounding
 EXHAUSTED = 1e-6  # correlations below this share of the signal's length are rounding
@@ -41,7 +43,7 @@ def aligned_zeros(size: int) -> Array:
 
 @njit(nogil=True, cache=True)
 def correlate(signals: Array, panels: Array, products: Array) -> None:
-    """Write each signal's products with all atoms to a row of the flat `products`.
+    """Write each signal's products with all atoms to a row of `products`.
 
     Not left to BLAS, whose rounding depends on a signal's place in the batch and whose threads
     would fight ours. `products` has room for a multiple of four rows.
@@ -79,17 +81,67 @@ def _energy(signals: Array, signal: int) -> float:
     return total
 
 
-@njit(nogil=True, cache=True, forceinline=True)
-def _strongest(correlations: Array, start: int, width: int) -> int:
-    """The first atom whose correlation has the largest magnitude."""
+@njit(nogil=True, cache=True, forceinline=True, error_model="numpy")
+def _best_atom(
+    correlations: Array, row: int, spare: Array, member: int, scale: float, order_recursive: bool
+) -> int:
+    """The first atom with the largest squared correlation: if order-recursive, over the `spare`
+    energy that it has outside the chosen atoms. `scale` keeps the squares within float32.
+    """
+    width = correlations.shape[1]
     top = top_atoms = splat(0)
     atoms = lane_numbers()
-    for at in range(start, start + width, LANES):
-        sizes = magnitude(load(correlations, at))
-        top_atoms = where_larger(sizes, top, atoms, top_atoms)
-        top = where_larger(sizes, top, sizes, top)
+    for at in range(0, width, LANES):
+        scaled = multiply(load(correlations, row * width + at), splat(scale))
+        gains = multiply(scaled, scaled)
+        if order_recursive:
+            left = load(spare, member * width + at)
+            gains = where_larger(left, splat(DEPENDENT), divide(gains, left), splat(0))
+        top_atoms = where_larger(gains, top, atoms, top_atoms)
+        top = where_larger(gains, top, gains, top)
         atoms = add(atoms, splat(LANES))
     return int(smallest(where_larger(splat(largest(top)), top, splat(width), top_atoms)))
+
+
+@njit(nogil=True, cache=True, forceinline=True)
+def _project_out(
+    gram: Array,
+    atom: int,
+    step: int,
+    projection: float,
+    correlations: Array,
+    row: int,
+    member: int,
+    factors: Array,
+    rows: Array,
+    spare: Array,
+) -> None:
+    """Orthonormalise the atom's Gram row as the member's next; take it out of the correlations."""
+    _, steps, width = rows.shape
+    scale, first_row = splat(factors[member, step, step]), member * steps * width
+    for at in range(0, width, PANEL):
+        low, high = load(gram, atom * width + at), load(gram, atom * width + at + LANES)
+        for earlier in range(step):
+            weight, place = splat(factors[member, step, earlier]), first_row + earlier * width + at
+            low = multiply_add(weight, load(rows, place), low)
+            high = multiply_add(weight, load(rows, place + LANES), high)
+        for half, values in ((at, low), (at + LANES, high)):
+            new, own, left = multiply(values, scale), row * width + half, member * width + half
+            store(rows, first_row + step * width + half, new)
+            store(correlations, own, multiply_add(splat(-projection), new, load(correlations, own)))
+            store(spare, left, multiply_add(multiply(new, splat(-1)), new, load(spare, left)))
+
+
+@njit(nogil=True, cache=True, forceinline=True)
+def _back_substitute(
+    factors: Array, member: int, coefficients: Array, signal: int, count: int
+) -> None:
+    """Turn projections on the orthonormalised atoms into coefficients of the atoms themselves."""
+    for step in range(count - 1, -1, -1):
+        value = coefficients[signal, step] * factors[member, step, step]
+        coefficients[signal, step] = value
+        for earlier in range(step):
+            coefficients[signal, earlier] += factors[member, step, earlier] * value
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
@@ -98,6 +150,7 @@ def pursue(
     panels: Array,
     gram: Array,
     energy_bound: float,
+    order_recursive: bool,
     indices: Array,
     coefficients: Array,
     counts: Array,
@@ -105,71 +158,61 @@ def pursue(
 ) -> None:
     """Code `signals` on unit atoms, filling the last four arrays (which come zeroed)."""
     width, steps = gram.shape[1], indices.shape[1]
-    correlations = aligned_zeros(BLOCK * width)
-    rows = aligned_zeros(TEAM * steps * width)
-    factor = np.zeros((TEAM, steps, steps), np.float32)  # Cholesky; the diagonal holds inverses
-    floors = np.zeros(TEAM, np.float32)
-    next_atoms = np.zeros(TEAM, np.int64)
-    for block in range(0, len(signals), BLOCK):
-        block_end = min(block + BLOCK, len(signals))
-        correlate(signals[block:block_end], panels, correlations)
-        for team in range(block, block_end, TEAM):
-            members = min(TEAM, block_end - team)
+    correlations = aligned_zeros(BLOCK * width).reshape(BLOCK, width)
+    rows = aligned_zeros(TEAM * steps * width).reshape(TEAM, steps, width)
+    spare = aligned_zeros(TEAM * width).reshape(TEAM, width)
+    # Cholesky factors of the chosen atoms, negated, and with the diagonal inverted.
+    factors = np.zeros((TEAM, steps, steps), np.float32)
+    scales, chosen = np.zeros(TEAM, np.float32), np.zeros(TEAM, np.int64)
+    for team in range(0, len(signals), TEAM):
+        if team % BLOCK == 0:
+            correlate(signals[team : team + BLOCK], panels, correlations)
+        members = min(TEAM, len(signals) - team)
+        for member in range(members):
+            energies[team + member] = _energy(signals, team + member)
+            scales[member] = 1 / np.sqrt(energies[team + member])
+            for at in range(0, width, LANES):
+                store(spare, member * width + at, splat(1))
+        for step in range(steps):
+            busy = False
             for member in range(members):
-                energies[team + member] = _energy(signals, team + member)
-                floors[member] = EXHAUSTED * np.sqrt(energies[team + member])
-            for step in range(steps):
-                busy = False
-                for member in range(members):
-                    if counts[team + member] == step and energies[team + member] > energy_bound:
-                        start = (team + member - block) * width
-                        next_atoms[member] = _strongest(correlations, start, width)
-                        busy = True
-                    else:
-                        next_atoms[member] = -1
-                if not busy:
-                    break
-                for member in range(members):
-                    signal, atom = team + member, next_atoms[member]
-                    if atom < 0:
-                        continue
-                    start, own_rows = (signal - block) * width, member * steps * width
-                    outside = np.float32(1)
-                    for earlier in range(step):
-                        overlap = rows[own_rows + earlier * width + atom]
-                        factor[member, step, earlier] = -overlap
-                        outside -= overlap * overlap
-                    if outside < DEPENDENT or abs(correlations[start + atom]) <= floors[member]:
-                        continue
-                    scale = np.float32(1) / np.sqrt(outside)
-                    projection = correlations[start + atom] * scale
-                    factor[member, step, step] = scale
-                    indices[signal, step], coefficients[signal, step] = atom, projection
-                    counts[signal] = step + 1
-                    energies[signal] -= np.float64(projection) ** 2
-                    if step + 1 == steps or energies[signal] <= energy_bound:
-                        continue
-                    for at in range(0, width, PANEL):
-                        low = load(gram, atom * width + at)
-                        high = load(gram, atom * width + at + LANES)
-                        for earlier in range(step):
-                            weight = splat(factor[member, step, earlier])
-                            row = own_rows + earlier * width + at
-                            low = multiply_add(weight, load(rows, row), low)
-                            high = multiply_add(weight, load(rows, row + LANES), high)
-                        for half, values in ((at, low), (at + LANES, high)):
-                            values = multiply(values, splat(scale))
-                            store(rows, own_rows + step * width + half, values)
-                            before = load(correlations, start + half)
-                            after = multiply_add(splat(-projection), values, before)
-                            store(correlations, start + half, after)
+                signal, chosen[member] = team + member, -1
+                if counts[signal] == step and energy_bound < energies[signal] < np.inf:
+                    chosen[member] = _best_atom(
+                        correlations, signal % BLOCK, spare, member, scales[member], order_recursive
+                    )
+                    busy = True
+            if not busy:
+                break
             for member in range(members):
-                signal = team + member
-                for step in range(counts[signal] - 1, -1, -1):
-                    value = coefficients[signal, step] * factor[member, step, step]
-                    coefficients[signal, step] = value
-                    for earlier in range(step):
-                        coefficients[signal, earlier] += factor[member, step, earlier] * value
+                signal, atom = team + member, chosen[member]
+                row = signal % BLOCK
+                if atom < 0 or spare[member, atom] <= DEPENDENT:
+                    continue
+                if abs(correlations[row, atom]) * scales[member] <= EXHAUSTED:
+                    continue
+                for earlier in range(step):
+                    factors[member, step, earlier] = -rows[member, earlier, atom]
+                factors[member, step, step] = np.float32(1) / np.sqrt(spare[member, atom])
+                projection = correlations[row, atom] * factors[member, step, step]
+                indices[signal, step], coefficients[signal, step] = atom, projection
+                counts[signal] += 1
+                energies[signal] -= np.float64(projection) ** 2
+                if step + 1 < steps and energies[signal] > energy_bound:
+                    _project_out(
+                        gram,
+                        atom,
+                        step,
+                        projection,
+                        correlations,
+                        row,
+                        member,
+                        factors,
+                        rows,
+                        spare,
+                    )
+        for member in range(members):
+            _back_substitute(factors, member, coefficients, team + member, counts[team + member])
 
 
 @njit(nogil=True, cache=True)

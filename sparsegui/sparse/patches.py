@@ -43,4 +43,6 @@ def add_patches(canvas: Array, patches: Array, tops: Array, lefts: Array, size: 
         for row in range(size):
             y, left = np.uint64(tops[patch] + row), np.uint64(lefts[patch])
             for column in range(size):
-                canvas[y, left + np.uint64(column)] += patches[patch, np.uint64(row * size + column)]
+                canvas[y, left + np.uint64(column)] += patches[
+                    patch, np.uint64(row * size + column)
+                ]

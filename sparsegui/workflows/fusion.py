@@ -20,7 +20,7 @@ class FusionFiles:
         self.sources = Sources(self.images, [frame.name for frame in frames])
 
     def tags_for(self, result: FusionResult) -> Tags:
-        """Each tag comes from the source that it is most true of, or else from the next that has it."""
+        """Each tag comes from the source it is most true of, or else the next that has it."""
         tags, transforms = self.images.tags, result.scene.placement.transforms
         order = sorted(range(len(tags)), key=lambda index: index != result.reference)
         exif = next((tags[index].exif for index in order if tags[index].exif), None)

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from sparsegui.errors import InputError
+from sparsegui.files.folders import images_in
 from sparsegui.files.images.model import Tags
-from sparsegui.files.images.reader import ImageRef, images_in, list_frames
+from sparsegui.files.images.reader import ImageRef, list_frames
 from sparsegui.progress import Progress, silent
 
 

@@ -100,5 +100,7 @@ def write_png(stream: BinaryIO, image: Image) -> None:
         chunks.append(b"pHYs" + struct.pack(">IIB", *a_metre, 1))
     stream.write(encoded[:PNG_HEADER_END])
     for chunk in chunks:
-        stream.write(struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)))
+        stream.write(
+            struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+        )
     stream.write(memoryview(encoded)[PNG_HEADER_END:])

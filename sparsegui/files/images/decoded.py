@@ -27,4 +27,4 @@ class Decoded:
                 alpha = np.ascontiguousarray(samples[..., -1])
             samples = samples[..., :-1]
         pixels = samples[..., 0] if is_grey(samples) else samples
-        return Image(np.require(pixels, pixels.dtype.newbyteorder("="), "CW"), alpha, tags)
+        return Image(np.require(pixels, pixels.dtype.newbyteorder("="), ["C", "W"]), alpha, tags)

@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,7 +12,6 @@ from sparsegui.files.images.common import read_common
 from sparsegui.files.images.model import Image
 from sparsegui.files.images.tiff import read_tiff, tiff_frames
 
-SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".pgm", ".ppm", ".dcm")
 SIGNATURES = {
     "DICOM": rb".{128}DICM|[\x02\x08]\x00[\x00-\x16]\x00",  # first: its preamble may look like TIFF
     "PNG": rb"\x89PNG",
@@ -33,6 +31,11 @@ class ImageRef:
     name: str
     pages: tuple[int, ...]
     stamp: tuple[int, int]
+
+    def refreshed(self) -> "ImageRef":
+        """The same frame of the file as it is now."""
+        with reading(self.path, "image") as stream:
+            return replace(self, stamp=_stamp(stream))
 
     def read(self) -> Image:
         with reading(self.path, "image") as stream:
@@ -62,22 +65,6 @@ def list_frames(path: Path) -> list[ImageRef]:
         ImageRef(path, path.name + (f", page {number}" if len(frames) > 1 else ""), pages, stamp)
         for number, pages in enumerate(frames, 1)
     ]
-
-
-def images_in(folder: Path) -> list[Path]:
-    """The image files directly inside a folder, in counting order."""
-    try:
-        files = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES]
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be read ({error.strerror}).") from error
-    if not (files := [path for path in files if not path.name.startswith(".")]):
-        raise InputError(f"{folder}: there are no images in this folder.")
-    return in_counting_order(files)
-
-
-def in_counting_order(paths: Iterable[Path]) -> list[Path]:
-    """Sorted by name, with frame2 before frame10."""
-    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.name.lower()))
 
 
 def _format_of(stream: BinaryIO) -> str:

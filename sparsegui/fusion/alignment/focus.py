@@ -142,7 +142,9 @@ def _matched_features(fixed: Array, moving: Array) -> Array | None:
         factor = max(1, max(grey.shape) / FEATURE_SIDE)
         small = reduce(grey, factor)
         stretched = np.interp(small, (small.min(), small.max() + 1e-3), (0, 255)).astype(np.uint8)
-        keys, found = cv2.SIFT.create(2000, contrastThreshold=0.01).detectAndCompute(stretched, None)
+        keys, found = cv2.SIFT.create(2000, contrastThreshold=0.01).detectAndCompute(
+            stretched, None
+        )
         if len(keys) < 6:
             return None
         points.append((np.array([key.pt for key in keys]) + 0.5) * factor - 0.5)
@@ -168,7 +170,9 @@ def _crop(sources: Sources, transforms: list[Array]) -> Placement:
     left, top, width, height = geometry.common_area(transforms, shapes)
     if min(width, height) < PATCH_SIZE:
         raise InputError(f"{sources.names[-1]}: the aligned frames have no area in common.")
-    shift, turn, scale = np.max([geometry.describe(t, shapes[reference]) for t in transforms], axis=0)
+    shift, turn, scale = np.max(
+        [geometry.describe(t, shapes[reference]) for t in transforms], axis=0
+    )
     note = (
         f"Aligned to {sources.names[reference]} (up to {shift:.1f} px shift, {turn:.1f}° turn, "
         f"{scale:.1f}% scale) and cropped to the common {width}×{height} pixels."

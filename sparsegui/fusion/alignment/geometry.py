@@ -43,7 +43,7 @@ def about_centre(transform: Array, shape: Shape) -> Array:
     return np.asarray(similarity(x=x, y=y) @ transform @ similarity(x=-x, y=-y))
 
 
-def fitted(shape: Shape, source: Shape) -> Array:
+def fitted(shape: Sequence[int], source: Sequence[int]) -> Array:
     """Centre a source on a frame of `shape`, as large as fits."""
     scale = max(source[0] / shape[0], source[1] / shape[1])
     x, y = ((source[axis] - 1 - scale * (shape[axis] - 1)) / 2 for axis in (1, 0))
@@ -70,7 +70,9 @@ def describe(transform: Array, shape: Shape) -> tuple[float, float, float]:
     return float(shift), float(abs(turn)), abs(scale_of(transform) - 1) * 100
 
 
-def warp(image: Array, transform: Array, shape: Shape, interpolation: int = cv2.INTER_LINEAR) -> Array:
+def warp(
+    image: Array, transform: Array, shape: Shape, interpolation: int = cv2.INTER_LINEAR
+) -> Array:
     """Sample `image` at the transformed pixels of a frame of `shape`."""
     flags = interpolation | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(

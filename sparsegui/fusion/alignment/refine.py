@@ -38,7 +38,7 @@ class Bands:
             pyramid.append(cv2.pyrDown(pyramid[-1]))
         levels = []
         for fine, middle, coarse in zip(pyramid, pyramid[1:], pyramid[2:], strict=False):
-            band = cv2.GaussianBlur(fine, (3, 3), 0)
+            band: Array = cv2.GaussianBlur(fine, (3, 3), 0)
             band -= expand(expand(coarse, middle.shape), fine.shape)
             band /= cv2.norm(band) / np.sqrt(band.size) + 1e-6
             levels.append(band)
@@ -57,7 +57,9 @@ class Fit:
     def is_movement(self) -> bool:
         """Whether the frame really moved. Parallax and defocus shift tiles too, but not as one."""
         clear = self.shift >= 0.3 and self.unexplained <= 0.45 * self.shift
-        return clear or (self.shift - self.unexplained >= 1 and self.unexplained <= 0.7 * self.shift)
+        return clear or (
+            self.shift - self.unexplained >= 1 and self.unexplained <= 0.7 * self.shift
+        )
 
 
 def refine(fixed: Bands, moving: Bands, transform: Array) -> Fit:
@@ -155,7 +157,9 @@ def _match_tiles(fixed: Array, moving: Array, transform: Array, size: float) -> 
             if xx + yy > 0:
                 u, v = u + cosine * across - sine * down, v + sine * across + cosine * down
                 xx, xy, yy = xx / size**2, xy / size**2, yy / size**2
-                for place, value in enumerate((x * size, y * size, u * size, v * size, xx, xy, yy, size)):
+                for place, value in enumerate(
+                    (x * size, y * size, u * size, v * size, xx, xy, yy, size)
+                ):
                     matches[count, place] = value
                 count += 1
     return matches[:count]
@@ -183,7 +187,10 @@ def _tile_shift(first: Array, second: Array) -> tuple[float, float, float, float
     determinant = xx * yy - xy * xy
     if product <= 0 or xx <= 0 or determinant <= 1e-12:
         return 0.0, 0.0, 0.0, 0.0, 0.0
-    across, down = (yy * pull_x - xy * pull_y) / determinant, (xx * pull_y - xy * pull_x) / determinant
+    across, down = (
+        (yy * pull_x - xy * pull_y) / determinant,
+        (xx * pull_y - xy * pull_x) / determinant,
+    )
     shared = product**2 / (energy * other_energy)
     trust = shared**2 / (1.03 - shared) / (product + FAINT * TILE**2)
     return across, down, xx * trust, xy * trust, yy * trust

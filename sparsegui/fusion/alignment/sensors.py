@@ -9,22 +9,31 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.features.filters import blur
+from sparsegui.features.levels import WHITE
 from sparsegui.fusion.alignment import geometry
 from sparsegui.fusion.alignment.geometry import Placement, PointPair, similarity, warp, zoom
-from sparsegui.fusion.alignment.likeness import correlation, edge_directions, reduce
+from sparsegui.fusion.alignment.likeness import (
+    correlation,
+    edge_directions,
+    edge_likeness,
+    reduce,
+    thumbnails,
+)
 from sparsegui.fusion.sources import Sources
 from sparsegui.progress import Progress, span
 
 SEARCH_SIDE = 128
 POLISH_SIDE = 320
-SCALES = np.geomspace(0.5, 2, 29)
+SCALES = {"infrared": np.geomspace(0.5, 2, 29), "medical": np.geomspace(0.7, 1 / 0.7, 15)}
 TURNS = np.radians(np.arange(-15, 16, 3))
 CANDIDATES = 4
+# Mutual information is needed for PET, which has few edges, but follows glare in photographs.
+INFORMATION_WEIGHT = {"infrared": 0, "medical": 1}
 ONE_SCENE = 0.15  # edge correlation; the search lifts unrelated photographs to about 0.1
 
 
 def place_sensors(
-    sources: Sources, search: bool, points: Sequence[PointPair], progress: Progress
+    sources: Sources, mode: str, search: bool, points: Sequence[PointPair], progress: Progress
 ) -> Placement:
     """Lay every source on the one with the most pixels."""
     shapes = [facts.shape for facts in sources.facts]
@@ -38,7 +47,7 @@ def place_sensors(
                 transform = geometry.from_points([p[::-1] if reference else p for p in points])
             else:
                 stage = span(progress, index / len(sources), (index + 1) / len(sources))
-                transform = _search(sources, reference, index, stage)
+                transform = _search(sources, mode, reference, index, stage)
             change = np.linalg.inv(geometry.fitted(shape, shapes[index])) @ transform
             shift, turn, scale = geometry.describe(change, shape)
             notes.append(
@@ -51,16 +60,24 @@ def place_sensors(
     return Placement(reference, (0, 0), shape, tuple(transforms), tuple(notes), cropped=False)
 
 
-def _search(sources: Sources, reference: int, index: int, progress: Progress) -> Array:
-    """Match edge directions, which sensors share even where their brightness is unrelated."""
+def _search(sources: Sources, mode: str, reference: int, index: int, progress: Progress) -> Array:
+    """Match edge directions and mutual information, which do not need like brightness."""
     factors = [max(1, max(sources.facts[at].shape) / POLISH_SIDE) for at in (reference, index)]
-    fixed, moving = reduce(sources.grey(reference), factors[0]), reduce(sources.grey(index), factors[1])
-    polished = []
-    for start in _candidates(fixed, moving, span(progress, 0, 0.5)):
-        progress(0.5 + len(polished) / CANDIDATES / 2, "Aligning")
-        polished.append(_polish(fixed, moving, start))
-    score, transform = max(polished, key=lambda found: found[0])
-    if score < ONE_SCENE:
+    fixed, moving = (
+        reduce(sources.grey(reference), factors[0]),
+        reduce(sources.grey(index), factors[1]),
+    )
+    polished: list[tuple[float, Array]] = []
+    starts = [
+        geometry.fitted(fixed.shape, moving.shape),
+        *_candidates(fixed, moving, SCALES[mode], span(progress, 0, 0.5)),
+    ]
+    for start in starts:
+        progress(0.5 + len(polished) / len(starts) / 2, "Aligning")
+        polished.append(_polish(fixed, moving, start, INFORMATION_WEIGHT[mode]))
+    _, transform = max(polished, key=lambda found: found[0])
+    small, other, overlap = thumbnails(fixed, moving, transform)
+    if edge_likeness(small, other, overlap) * np.sqrt(overlap.mean()) < ONE_SCENE:
         raise InputError(
             f"{sources.names[index]}: shares too few edges with {sources.names[reference]} to be "
             "aligned automatically; align by points instead."
@@ -68,7 +85,7 @@ def _search(sources: Sources, reference: int, index: int, progress: Progress) ->
     return np.asarray(zoom(factors[1]) @ transform @ np.linalg.inv(zoom(factors[0])))
 
 
-def _candidates(fixed: Array, moving: Array, progress: Progress) -> list[Array]:
+def _candidates(fixed: Array, moving: Array, scales: Array, progress: Progress) -> list[Array]:
     """The best few of a grid of scales and turns, each at its best shift."""
     factor = max(1, max(fixed.shape) / SEARCH_SIDE)
     target = _centred_edges(reduce(fixed, factor))
@@ -78,18 +95,20 @@ def _candidates(fixed: Array, moving: Array, progress: Progress) -> list[Array]:
     fit = geometry.fitted(fixed.shape, moving.shape) @ zoom(factor)
     smooth = blur(moving, max(0.3, 0.4 * geometry.scale_of(fit)))
     found = []
-    for number, (scale, turn) in enumerate(product(SCALES, TURNS)):
-        progress(number / len(SCALES) / len(TURNS), "Aligning")
+    for number, (scale, turn) in enumerate(product(scales, TURNS)):
+        progress(number / len(scales) / len(TURNS), "Aligning")
         transform = fit @ geometry.about_centre(similarity(scale, turn), shape)
         edges = _centred_edges(warp(smooth, transform, shape), _inside(moving, transform, shape))
-        scores = cv2.matchTemplate(padded, edges, cv2.TM_CCORR) / (cv2.norm(edges) + 1e-6)
+        scores: Array = cv2.matchTemplate(padded, edges, cv2.TM_CCORR) / (cv2.norm(edges) + 1e-6)
         _, score, _, (x, y) = cv2.minMaxLoc(scores)
         shifted = transform @ similarity(x=across - x, y=down - y) @ np.linalg.inv(zoom(factor))
         found.append((score, shifted))
     return [transform for _, transform in sorted(found, key=lambda pair: -pair[0])[:CANDIDATES]]
 
 
-def _polish(fixed: Array, moving: Array, start: Array) -> tuple[float, Array]:
+def _polish(
+    fixed: Array, moving: Array, start: Array, information_weight: float
+) -> tuple[float, Array]:
     from scipy.optimize import minimize  # slow to import, and alignment is seldom asked for
 
     target, radius = _centred_edges(fixed), max(fixed.shape) / 2
@@ -99,12 +118,29 @@ def _polish(fixed: Array, moving: Array, start: Array) -> tuple[float, Array]:
         return np.asarray(start @ geometry.about_centre(change, fixed.shape))
 
     def loss(pixels: Array) -> float:
-        inside = _inside(moving, moved(pixels), fixed.shape)
-        return -correlation(target, _centred_edges(warp(moving, moved(pixels), fixed.shape), inside))
+        inside, warped = (
+            _inside(moving, moved(pixels), fixed.shape),
+            warp(moving, moved(pixels), fixed.shape),
+        )
+        edges = correlation(target, _centred_edges(warped, inside))
+        return -edges - information_weight * _shared_information(fixed, warped, inside)
 
-    options = {"initial_simplex": np.vstack([np.zeros(4), 2 * np.eye(4)]), "xatol": 0.05, "fatol": 1}
+    options = {
+        "initial_simplex": np.vstack([np.zeros(4), 2 * np.eye(4)]),
+        "xatol": 0.05,
+        "fatol": 1,
+    }
     best = minimize(loss, np.zeros(4), method="Nelder-Mead", options=options)
     return -best.fun, moved(best.x)
+
+
+def _shared_information(first: Array, second: Array, inside: Array) -> float:
+    """Mutual information in the overlap, in bits a pixel of the whole frame."""
+    bounds = [-WHITE / 62, WHITE + WHITE / 62] * 2
+    joint = cv2.calcHist([first, second], [0, 1], inside.view(np.uint8), [32, 32], bounds) + 1e-6
+    joint /= joint.sum()
+    independent = np.outer(joint.sum(axis=1), joint.sum(axis=0))
+    return float(np.sum(joint * np.log2(joint / independent)) * inside.mean())
 
 
 def _inside(moving: Array, transform: Array, shape: geometry.Shape) -> Array:

@@ -1,0 +1,26 @@
+"""Colours that colour-blind readers can tell apart."""
+
+import numpy as np
+import pyqtgraph as pg
+
+Colour = tuple[int, int, int]
+
+# Okabe and Ito's palette, with grey for its black, which a dark theme would hide.
+DISTINCT: list[Colour] = [
+    (230, 159, 0),
+    (0, 114, 178),
+    (0, 158, 115),
+    (204, 121, 167),
+    (86, 180, 233),
+    (213, 94, 0),
+    (240, 228, 66),
+    (140, 140, 140),
+]
+
+
+def colours_for(count: int) -> list[Colour]:
+    """Distinct colours for a few things; a ramp for a long series."""
+    if count <= len(DISTINCT):
+        return DISTINCT[:count]
+    ramp = pg.colormap.get("viridis").map(np.linspace(0, 1, count), mode="byte")
+    return [(red, green, blue) for red, green, blue, _ in ramp.tolist()]

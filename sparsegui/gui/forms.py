@@ -1,0 +1,101 @@
+"""A form made from a settings dataclass."""
+
+from typing import Any, Generic, TypeVar
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QPushButton,
+    QSpinBox,
+    QToolButton,
+    QWidget,
+)
+
+from sparsegui.gui.widgets.layout import column, tip
+from sparsegui.settings import Setting, Settings
+
+Chosen = TypeVar("Chosen", bound=Settings)
+
+
+class SettingsForm(QWidget, Generic[Chosen]):
+    """Expert settings fold away. `editors` holds each field's widget by name."""
+
+    changed = Signal()
+
+    def __init__(self, kind: type[Chosen]) -> None:
+        super().__init__()
+        self._kind = kind
+        self.editors: dict[str, Any] = {}
+        plain, expert = QWidget(), QWidget()
+        forms = QFormLayout(plain), QFormLayout(expert)
+        for name, setting in kind.declarations().items():
+            editor = self.editors[name] = self._editor(setting)
+            editor.setToolTip(tip(setting.help))
+            editor.setAccessibleName(setting.label)
+            if isinstance(editor, QCheckBox):
+                forms[setting.expert].addRow(editor)
+            else:
+                forms[setting.expert].addRow(setting.label, editor)
+        reset = QPushButton("Reset all settings")
+        reset.clicked.connect(lambda: self.set_value(kind()))
+        forms[1].addRow(reset)
+        for form in forms:
+            form.setContentsMargins(0, 0, 0, 0)
+        column(plain, _fold("Expert settings", expert), expert, on=self)
+        self.set_value(kind())
+
+    def value(self) -> Chosen:
+        return self._kind(**{name: _value_of(editor) for name, editor in self.editors.items()})
+
+    def set_value(self, settings: Chosen) -> None:
+        for name, editor in self.editors.items():
+            value = getattr(settings, name)
+            if isinstance(editor, QComboBox):
+                editor.setCurrentIndex(editor.findData(value))
+            elif isinstance(editor, QCheckBox):
+                editor.setChecked(value)
+            else:
+                editor.setValue(value)
+
+    def _editor(self, setting: Setting) -> QWidget:
+        if setting.choices is not None:
+            choice = QComboBox()
+            for value, title in setting.choices.items():
+                choice.addItem(title, value)
+            choice.currentIndexChanged.connect(self.changed)
+            return choice
+        if isinstance(setting.default, bool):
+            switch = QCheckBox(setting.label)
+            switch.toggled.connect(self.changed)
+            return switch
+        number: Any = QSpinBox() if isinstance(setting.default, int) else QDoubleSpinBox()
+        number.setRange(*setting.bounds)
+        if isinstance(number, QDoubleSpinBox):
+            number.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
+        number.setSuffix(f" {setting.unit}".rstrip())
+        number.valueChanged.connect(self.changed)
+        return number
+
+
+def _value_of(editor: Any) -> Any:
+    if isinstance(editor, QComboBox):
+        return editor.currentData()
+    return editor.isChecked() if isinstance(editor, QCheckBox) else editor.value()
+
+
+def _fold(title: str, content: QWidget) -> QToolButton:
+    def show(opened: bool) -> None:
+        content.setVisible(opened)
+        button.setArrowType(Qt.ArrowType.DownArrow if opened else Qt.ArrowType.RightArrow)
+
+    button = QToolButton()
+    button.setText(title)
+    button.setCheckable(True)
+    button.setAutoRaise(True)
+    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    button.toggled.connect(show)
+    show(False)
+    return button

@@ -1,0 +1,1 @@
+"""One tab a job. A tab wires widgets to a job and holds no numerics."""

@@ -1,0 +1,57 @@
+"""Shows the class, the atoms, the coefficients and the residuals of the clicked patch."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from sparsegui.gui.colours import colours_for
+from sparsegui.gui.widgets.atom_rows import AtomRow, AtomRows
+from sparsegui.gui.widgets.bar_chart import BarChart, Series
+from sparsegui.gui.widgets.layout import column, label, row, scrolling
+
+if TYPE_CHECKING:
+    from sparsegui.fusion.evidence import PatchEvidence
+
+INVITATION = "After fusing, click any picture to see why that spot came from the source it did."
+
+
+class EvidencePanel(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.summary = label(wrap=True)
+        self.atoms = AtomRows()
+        self.coefficients = BarChart("Coefficients", "Atom, in the order chosen", first=1)
+        self.residuals = BarChart("Residual in grey levels (RMS)", "Atoms used")
+        self._details = row((scrolling(self.atoms), 5), (self.coefficients, 4), (self.residuals, 4))
+        self._details.setFixedHeight(160)
+        column(self.summary, (self._details, 1), on=self)
+        self.clear()
+
+    def clear(self) -> None:
+        self.summary.setText(INVITATION)
+        self._details.hide()
+
+    def show_evidence(self, evidence: "PatchEvidence", names: list[str]) -> None:
+        left, top, side = evidence.box
+        self.summary.setText(
+            f"{evidence.block_class.name.capitalize()} patch at x {left + side // 2}, "
+            f"y {top + side // 2}, mostly from source {evidence.used + 1}; {evidence.dictionary} "
+            f"dictionary. {evidence.rule}"
+        )
+        colours, rows, coefficients, residuals = colours_for(len(names)), [], [], []
+        for code in evidence.codes:
+            name, colour = names[code.source], colours[code.source]
+            measure = (
+                f"{len(code.atoms)} atoms"
+                if code.sharpness is None
+                else f"sharpness {code.sharpness:.0f}"
+            )
+            measure += ", used" * (code.source == evidence.used)
+            title = f"{code.source + 1}  {measure}  ·  {name}"
+            rows.append(AtomRow(title, colour, code.patch, code.atoms, code.indices))
+            coefficients.append(Series(name, code.coefficients, colour))
+            residuals.append(Series(name, code.residuals, colour))
+        self.atoms.show_rows(rows)
+        self.coefficients.show_series(coefficients)
+        self.residuals.show_series(residuals)
+        self._details.show()

@@ -1,0 +1,112 @@
+"""The sources and the result, side by side or either side of a line."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QSplitter, QWidget
+
+from sparsegui.arrays import Array
+from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.widgets.image_view import ImageView, SplitView, ViewLink
+from sparsegui.gui.widgets.layout import column, label, row, tip
+from sparsegui.gui.widgets.legend import Legend
+from sparsegui.gui.widgets.source_chooser import SourceChooser
+from sparsegui.progress import Progress
+
+if TYPE_CHECKING:
+    from sparsegui.files.images.reader import ImageRef
+    from sparsegui.gui.tabs.fusion.tasks import Fused, Overlay
+
+OVERLAYS = {"": "No overlay", "sources": "Source used", "classes": "Block classes"}
+
+
+class Pictures(QSplitter):
+    """The side-by-side page. It also owns and fills `split_page`."""
+
+    failed = Signal(str)
+
+    def __init__(self, link: ViewLink) -> None:
+        super().__init__()
+        self._link = link
+        self._fused: Fused | None = None
+        self.choosers = [SourceChooser(f"{place} source") for place in ("Upper", "Lower", "Left")]
+        self.source_views = [ImageView(link, f"{place} source") for place in ("Upper", "Lower")]
+        self.result_view, self.split_view = ImageView(link, "Result"), SplitView(link, "Split view")
+        self.overlay_choice, self.legend = QComboBox(), Legend()
+        self.overlay_choice.setAccessibleName("Overlay")
+        self.overlay_choice.setToolTip(
+            tip("Colour the result by the source used, or by patch class.")
+        )
+        for kind, title in OVERLAYS.items():
+            self.overlay_choice.addItem(title, kind)
+        self.overlay_choice.currentIndexChanged.connect(self._find_overlay)
+        self.overlay_runner = JobRunner(self)
+        for chooser in self.choosers:
+            chooser.loaded.connect(self._show_sources)
+            chooser.runner.failed.connect(self.failed)
+        (upper, lower, left), views = self.choosers, self.source_views
+        self.addWidget(column(upper, (views[0], 1), lower, (views[1], 1)))
+        header = row(label("Result"), self.overlay_choice, (self.legend, 1))
+        self.addWidget(column(header, (self.result_view, 1)))
+        self.setChildrenCollapsible(False)
+        self.setSizes([1000, 2000])
+        self.split_page: QWidget = column(
+            row((left, 1), None, label("Drag the line. The result is on its right.")),
+            (self.split_view, 1),
+        )
+
+    def show_frames(self, frames: "list[ImageRef]") -> None:
+        self.show_result(None)
+        for chooser, index in zip(self.choosers, (0, max(1, len(frames) - 1), 0), strict=True):
+            chooser.set_frames(frames, index)
+
+    def show_result(self, fused: "Fused | None") -> None:
+        before, self._fused = self._fused, fused
+        for view in (self.result_view, self.split_view):
+            view.item.show_picture(fused.picture if fused else None)
+        self.overlay_choice.setEnabled(fused is not None)
+        self._show_sources()
+        self._find_overlay()
+        if fused and before is None:
+            self.split_view.line.setValue(fused.result.image.shape[1] / 2)
+        elif fused and before and fused.files is not before.files:  # changed on disk
+            for chooser in self.choosers:
+                chooser.reload()
+
+    def _show_sources(self) -> None:
+        scene = self._fused.picture if self._fused else self.choosers[0].picture
+        if scene:
+            self._link.set_scene(scene.values.shape[1], scene.values.shape[0])
+        items = [*(view.item for view in self.source_views), self.split_view.left]
+        for chooser, item in zip(self.choosers, items, strict=True):
+            to_source: Array | None = None
+            if chooser.picture and self._fused:
+                to_source = self._fused.result.scene.placement.transforms[chooser.shown]
+            elif chooser.picture and scene:
+                from sparsegui.fusion.alignment.geometry import fitted  # OpenCV is in by now
+
+                to_source = fitted(scene.values.shape, chooser.picture.values.shape)
+            item.show_picture(
+                chooser.picture, None if to_source is None else np.linalg.inv(to_source)
+            )
+
+    def _find_overlay(self) -> None:
+        self.overlay_runner.cancel()
+        self._show_overlay(None)
+        fused, kind = self._fused, self.overlay_choice.currentData()
+        if fused is None or not kind:
+            return
+
+        def job(progress: Progress) -> "Overlay":
+            from sparsegui.gui.tabs.fusion import tasks
+
+            return tasks.overlay(fused.result, kind, progress)
+
+        self.overlay_runner.run(job, self._show_overlay)
+
+    def _show_overlay(self, overlay: "Overlay | None") -> None:
+        self.result_view.overlay.show_picture(
+            *(overlay.picture, overlay.to_view) if overlay else (None,)
+        )
+        self.legend.show_entries(overlay.legend if overlay else [])

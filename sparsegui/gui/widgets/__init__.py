@@ -1,0 +1,1 @@
+"""Views that every tab reuses."""

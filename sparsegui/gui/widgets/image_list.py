@@ -1,0 +1,117 @@
+"""The list of a tab's input images: add, remove and reorder."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from sparsegui.errors import InputError
+from sparsegui.gui import dialogs
+from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.widgets.layout import button, column, row, tip
+from sparsegui.progress import Progress
+
+if TYPE_CHECKING:
+    from sparsegui.files.images.reader import ImageRef
+
+
+class ImageList(QWidget):
+    """Files are opened by `runner`. Those that cannot be are `refused`, and the rest are added."""
+
+    changed = Signal()
+    opened = Signal(list)
+    refused = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.frames: list[ImageRef] = []
+        self.runner = JobRunner(self)
+        self._waiting: list[Path] = []
+        self.list = QListWidget()
+        self.list.setAccessibleName("Images")
+        self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setMinimumHeight(60)
+        self.list.itemSelectionChanged.connect(self._enable)
+        delete = QShortcut(QKeySequence.StandardKey.Delete, self.list, self.remove_selected)
+        delete.setContext(Qt.ShortcutContext.WidgetShortcut)
+        add = button("Add…", "Add images to the list.", lambda: self.add(dialogs.ask_images(self)))
+        self._remove = button(
+            "Remove", "Take the selected images off the list.", self.remove_selected
+        )
+        self._up = button("Up", "Move the selected image up the list.", self.move_up)
+        self._clear = button("Clear", "Empty the list.", lambda: self.set_frames([]))
+        buttons = add, self._remove, self._up, self._clear
+        for each in buttons:
+            each.setMinimumWidth(each.fontMetrics().horizontalAdvance(each.text()) + 14)
+        column((self.list, 1), row(*buttons), on=self)
+        self._enable()
+
+    def add(
+        self,
+        paths: Sequence[Path],
+        replace_if_several: bool = False,
+        then: Callable[[], object] = lambda: None,
+    ) -> None:
+        if not paths:
+            return
+        self._waiting = waiting = [*(self._waiting if self.runner.busy else []), *paths]
+
+        def done(outcome: "tuple[list[ImageRef], list[str]]") -> None:
+            found, problems = outcome
+            if found:
+                kept = [] if replace_if_several and len(found) > 1 else self.frames
+                unique = {(frame.path.absolute(), frame.pages): frame for frame in [*kept, *found]}
+                self.set_frames(list(unique.values()))
+                self.opened.emit(list(dict.fromkeys(frame.path for frame in found)))
+                then()
+            if problems:
+                more = f" {len(problems) - 1} more could not be opened." if problems[1:] else ""
+                self.refused.emit(problems[0] + more)
+
+        self.runner.run(lambda progress: _open_each(waiting, progress), done)
+
+    def set_frames(self, frames: "list[ImageRef]") -> None:
+        self.frames = frames
+        self.list.clear()
+        for number, frame in enumerate(frames):
+            self.list.addItem(f"{number + 1}  {frame.name}")
+            self.list.item(number).setToolTip(tip(str(frame.path)))
+        self._enable()
+        self.changed.emit()
+
+    def remove_selected(self) -> None:
+        if rows := self._selected():
+            self.set_frames([frame for at, frame in enumerate(self.frames) if at not in rows])
+
+    def move_up(self) -> None:
+        at, frames = min(self._selected()), list(self.frames)
+        frames.insert(at - 1, frames.pop(at))
+        self.set_frames(frames)
+        self.list.setCurrentRow(at - 1, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+    def _selected(self) -> set[int]:
+        return {index.row() for index in self.list.selectedIndexes()}
+
+    def _enable(self) -> None:
+        rows = self._selected()
+        self._remove.setEnabled(bool(rows))
+        self._up.setEnabled(len(rows) == 1 and 0 not in rows)
+        self._clear.setEnabled(bool(self.frames))
+
+
+def _open_each(paths: list[Path], progress: Progress) -> "tuple[list[ImageRef], list[str]]":
+    from sparsegui.workflows.inputs import list_inputs  # the decoders are slow to import
+
+    frames, problems = [], []
+    for number, path in enumerate(paths):
+        progress(number / len(paths), "Opening")
+        try:
+            frames += list_inputs([path], progress)
+        except InputError as error:
+            problems.append(str(error))
+    return frames, problems

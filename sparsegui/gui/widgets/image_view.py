@@ -1,0 +1,155 @@
+"""Views of pictures that zoom and pan together and tell the pixel under the pointer."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QGraphicsRectItem
+
+from sparsegui.gui.widgets.picture_item import PictureItem
+
+ZOOM_STEP = 1.5
+MARK = (240, 228, 66)
+ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+
+
+class ViewLink:
+    """The part of the scene that a group of views shows."""
+
+    def __init__(self) -> None:
+        self.views: list[ImageView] = []
+        self._whole = self._shown = QRectF(0, 0, 1, 1)
+
+    def set_scene(self, width: int, height: int) -> None:
+        """Fit a scene of a new size; for one of the same size, the user's zoom stays."""
+        if QRectF(0, 0, width, height) != self._whole:
+            self._whole = QRectF(0, 0, width, height)
+            self.fit()
+
+    def fit(self) -> None:
+        self.show(self._whole)
+
+    def zoom(self, factor: float) -> None:
+        zoomed = QRectF(QPointF(), self._shown.size() / factor)
+        zoomed.moveCenter(self._shown.center())
+        self.show(zoomed)
+
+    def show(self, part: QRectF | None = None) -> None:
+        self._shown = self._shown if part is None else part
+        for view in self.views:
+            view.box.setRange(self._shown, padding=0)
+
+
+class ImageView(pg.GraphicsView):
+    """`item` is the picture and `overlay` lies on it. Positions are in the scene's pixels."""
+
+    clicked = Signal(float, float)
+    hovered = Signal(str)
+
+    def __init__(self, link: ViewLink, name: str) -> None:
+        super().__init__(background=None)
+        self.link = link
+        self.setAccessibleName(name)
+        self.setMinimumSize(80, 60)
+        self.box = pg.ViewBox(lockAspect=True, invertY=True, enableMenu=False)
+        self.box.setBackgroundColor((128, 128, 128, 40))
+        self.box.setLimits(minXRange=4, minYRange=4, maxXRange=1e6, maxYRange=1e6)
+        self.setCentralItem(self.box)
+        self.item, self.overlay, self._mark = PictureItem(), PictureItem(), QGraphicsRectItem()
+        self._mark.setPen(pg.mkPen(MARK, width=2))
+        for depth, each in enumerate((self.item, self.overlay, self._mark)):
+            self.add(each, depth)
+        self.mark(None)
+        link.views.append(self)
+        self.box.sigRangeChangedManually.connect(lambda: link.show(self.box.viewRect()))
+        self.box.sigResized.connect(lambda: link.show())
+        self.scene().sigMouseMoved.connect(self._hover)
+        self.scene().sigMouseClicked.connect(self._click)
+
+    def add(self, item: Any, depth: float) -> None:
+        self.box.addItem(item, ignoreBounds=True)
+        item.setZValue(depth)
+
+    def mark(self, square: tuple[int, int, int] | None) -> None:
+        """Outline the square with this left, top and side."""
+        self._mark.setVisible(square is not None)
+        if square:
+            self._mark.setRect(*square, square[2])
+
+    def show_actual_size(self) -> None:
+        part = QRectF(QPointF(), self.box.size() * self.devicePixelRatioF())
+        part.moveCenter(self.box.viewRect().center())
+        self.link.show(part)
+
+    def describe(self, point: QPointF) -> str:
+        return describe_pixel(self.item, point)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        shown = self.box.viewRect()
+        if step := ARROWS.get(Qt.Key(event.key())):
+            self.link.show(shown.translated(QPointF(*step) * shown.width() / 10))
+        elif event.key() == Qt.Key.Key_Space:
+            self.clicked.emit(shown.center().x(), shown.center().y())
+        else:
+            event.ignore()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self.hovered.emit("")
+
+    def _hover(self, position: QPointF) -> None:
+        self.hovered.emit(self.describe(self.box.mapSceneToView(position)))
+
+    def _click(self, event: Any) -> None:
+        if event.double():
+            self.link.fit()
+        elif event.button() == Qt.MouseButton.LeftButton:
+            point = self.box.mapSceneToView(event.scenePos())
+            self.clicked.emit(point.x(), point.y())
+
+
+class SplitView(ImageView):
+    """`left` shows left of a line that the user drags, and `item` right of it."""
+
+    def __init__(self, link: ViewLink, name: str) -> None:
+        super().__init__(link, name)
+        self.left = PictureItem()
+        self.line = pg.InfiniteLine(movable=True, pen=pg.mkPen(MARK, width=3))
+        self.line.setHoverPen(pg.mkPen("w", width=5))
+        self.line.addMarker("<|>", size=14)
+        self.line.setCursor(Qt.CursorShape.SplitHCursor)
+        self.add(self.left, 0.5)
+        self.add(self.line, 10)
+        self.line.sigPositionChanged.connect(lambda: self.left.cut_at(self.line.value()))
+        self.box.sigRangeChanged.connect(self._keep_line_in_sight)
+
+    def describe(self, point: QPointF) -> str:
+        return describe_pixel(self.left, point) or super().describe(point)
+
+    def _keep_line_in_sight(self) -> None:
+        shown = self.box.viewRect()
+        if not shown.left() < self.line.value() < shown.right():
+            self.line.setValue(shown.center().x())
+
+
+def describe_pixel(item: PictureItem, point: QPointF) -> str:
+    pixel = item.pixel_at(point)
+    if pixel is None or item.picture is None:
+        return ""
+    x, y = pixel
+    place = f"x {x}, y {y}"
+    if size := item.picture.pixel_size:
+        unit, microns = (
+            ("mm", 1000) if size[0] >= 20 else ("µm", 1) if size[0] >= 0.02 else ("nm", 1e-3)
+        )
+        digits = max(0, 1 - math.floor(math.log10(size[0] / microns)))
+        place += f" ({x * size[0] / microns:.{digits}f}, {y * size[1] / microns:.{digits}f} {unit})"
+    return f"{place}:  " + ", ".join(f"{value:g}" for value in np.ravel(item.picture.values[y, x]))

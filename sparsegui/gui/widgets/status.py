@@ -1,0 +1,55 @@
+"""The line where a tab says what it is doing, what it did, and what went wrong."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.widgets.layout import button, label, row
+
+ERROR_STYLE = "background: rgba(213, 94, 0, 60); border-left: 4px solid #d55e00; padding: 4px"
+
+
+class StatusLine(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._runners: list[JobRunner] = []
+        self.message = label(wrap=True)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.message.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+        self.bar = QProgressBar()
+        self.bar.setFixedWidth(240)
+        self.cancel_button = button("Cancel", "Stop the work in progress (Esc).", self.cancel)
+        self.cancel_button.setShortcut(Qt.Key.Key_Escape)
+        row((self.message, 1), self.bar, self.cancel_button, on=self)
+        self._show_busy()
+
+    def watch(self, runner: JobRunner) -> None:
+        """Show a runner's progress and errors, and let the user cancel it."""
+        self._runners.append(runner)
+        runner.busy_changed.connect(self._show_busy)
+        runner.progressed.connect(self._show_progress)
+        runner.failed.connect(self.show_error)
+
+    def show_note(self, text: str) -> None:
+        self.message.setStyleSheet("")
+        self.message.setText(text)
+
+    def show_error(self, text: str) -> None:
+        self.message.setStyleSheet(ERROR_STYLE)
+        self.message.setText(text)
+
+    def cancel(self) -> None:
+        for runner in self._runners:
+            runner.cancel()
+        self.show_note("Cancelled.")
+
+    def _show_busy(self) -> None:
+        busy = any(runner.busy for runner in self._runners)
+        self.bar.setRange(0, 0)
+        self.bar.setVisible(busy)
+        self.cancel_button.setVisible(busy)
+
+    def _show_progress(self, fraction: float, message: str) -> None:
+        self.bar.setRange(0, 100)
+        self.bar.setValue(round(100 * fraction))
+        self.bar.setFormat(f"{message} %p%")
