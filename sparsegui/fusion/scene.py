@@ -37,7 +37,7 @@ class Frame:
     def levels(self) -> Array:
         if self.pixels.ndim == 2:
             return np.asarray(self.pixels * np.float32(self.gain[0]) + np.float32(self.offset[0]))
-        mixing: Array = np.column_stack([np.diag(self.gain), self.offset])
+        mixing: Array = np.column_stack([np.diag(self.gain), self.offset]).astype(float)
         return cv2.transform(self.pixels.astype(np.float32, copy=False), mixing)
 
     def grey(self, factor: int = 1) -> Array:

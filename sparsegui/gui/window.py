@@ -23,6 +23,8 @@ from sparsegui.version import __version__
 
 Key = QKeySequence.StandardKey
 RECENT_FILES = 10
+USUAL_SIZE = QSize(1360, 860)
+FRAME = QSize(10, 40)  # room for the title bar and borders
 
 
 class MainWindow(QMainWindow):
@@ -45,7 +47,7 @@ class MainWindow(QMainWindow):
         self._warmer = JobRunner(self)
         self._pasted = tempfile.TemporaryDirectory(prefix="sparsegui-")
         self._add_menus()
-        self.resize(self.screen().availableSize().boundedTo(QSize(1360, 860)))
+        self.resize((self.screen().availableSize() - FRAME).boundedTo(USUAL_SIZE))
         self.restoreGeometry(cast(QByteArray, QSettings().value("geometry", QByteArray())))
 
     @property

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGraphicsRectItem
 
@@ -91,6 +91,9 @@ class ImageView(pg.GraphicsView):
 
     def describe(self, point: QPointF) -> str:
         return describe_pixel(self.item, point)
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()  # layouts then share out the room, and scroll only if they must
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         shown = self.box.viewRect()

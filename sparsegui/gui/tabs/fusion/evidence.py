@@ -51,6 +51,8 @@ class EvidencePanel(QWidget):
             rows.append(AtomRow(title, colour, code.patch, code.atoms, code.indices))
             coefficients.append(Series(name, code.coefficients, colour))
             residuals.append(Series(name, code.residuals, colour))
+        if len(rows) > 2:  # the one that matters must not be scrolled out of sight
+            rows.insert(0, rows.pop(evidence.used - evidence.codes[0].source))
         self.atoms.show_rows(rows)
         self.coefficients.show_series(coefficients)
         self.residuals.show_series(residuals)

@@ -1,0 +1,40 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from benchmarks.datasets import FUSION, SHARED, scorer
+from sparsegui.files.images.model import Image
+from sparsegui.files.images.writer import write_image
+from tests.scenes import focus_pair, photograph
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=30,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def public_sets():
+    if not FUSION.is_dir():
+        pytest.skip(f"the public test sets are not in {SHARED}; set SPARSEGUI_SHARED")
+    return FUSION
+
+
+@pytest.fixture(scope="session")
+def reference_metrics(public_sets):
+    return scorer()
+
+
+@pytest.fixture
+def pair_files(tmp_path):
+    paths = [tmp_path / "near.png", tmp_path / "far.png"]
+    for path, frame in zip(paths, focus_pair(photograph()), strict=True):
+        write_image(path, Image(frame))
+    return paths

@@ -1,0 +1,49 @@
+import csv
+import subprocess
+import sys
+
+import pytest
+
+from sparsegui.files.tables import write_table
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
+
+KILLED = """
+import os, pathlib, signal, sys
+from sparsegui.files.access import replacing
+with replacing(pathlib.Path(sys.argv[1])) as stream:
+    stream.write(b"half" * 10_000)
+    os.kill(os.getpid(), signal.SIGKILL)
+"""
+NO_ROOM = """
+import pathlib, resource, sys, numpy
+from sparsegui.files.images.writer import Image, write_image
+noise = numpy.random.default_rng(0).integers(0, 256, (300, 300), "uint8")
+resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+write_image(pathlib.Path(sys.argv[1]), Image(noise))
+"""
+
+
+def run_over_an_earlier_file(script, path):
+    path.write_bytes(b"earlier")
+    return subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True)
+
+
+@posix
+def test_being_killed_during_a_save_leaves_the_earlier_file(tmp_path):
+    assert run_over_an_earlier_file(KILLED, tmp_path / "a.png").returncode == -9
+    assert (tmp_path / "a.png").read_bytes() == b"earlier"
+
+
+@posix
+@pytest.mark.parametrize("name", ["a.png", "a.tif", "a.jpg"])
+def test_running_out_of_room_leaves_the_earlier_file_and_nothing_else(tmp_path, name):
+    last_line = run_over_an_earlier_file(NO_ROOM, tmp_path / name).stderr.splitlines()[-1]
+    assert f"InputError: {tmp_path / name}: cannot be written" in last_line
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"earlier"]
+
+
+def test_names_stay_text_in_a_table(tmp_path):
+    write_table(tmp_path / "表.csv", [["=1+1", "样品, é", -2.5, None]])
+    with (tmp_path / "表.csv").open(encoding="utf-8-sig", newline="") as stream:
+        assert list(csv.reader(stream)) == [["'=1+1", "样品, é", "-2.5", ""]]

@@ -1,0 +1,93 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication
+
+from sparsegui.gui import dialogs
+from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.window import MainWindow
+
+PATIENCE = 180_000  # ms: the first job may have to compile the kernels
+
+
+@pytest.fixture(autouse=True)
+def tidy(qapp, tmp_path_factory):
+    """Fresh settings, garbage collected on this thread only, as in the app, and no thread left."""
+    qapp.setOrganizationName("tests")
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    folder = str(tmp_path_factory.mktemp("settings"))
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+    before = set(threading.enumerate())
+    gc.disable()
+    yield
+    gc.collect()
+    gc.enable()
+    assert set(threading.enumerate()) <= before
+
+
+@pytest.fixture
+def window(qtbot):
+    window = MainWindow()
+    qtbot.addWidget(window)
+    window.resize(1280, 720)
+    window.show()
+    return window
+
+
+@pytest.fixture
+def tab(window):
+    return window.tab
+
+
+@pytest.fixture
+def settle(qtbot, window):
+    runners = window.findChildren(JobRunner)
+    return lambda: qtbot.waitUntil(lambda: not any(r.busy for r in runners), timeout=PATIENCE)
+
+
+@pytest.fixture
+def drop(window):
+    def drop(paths):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        rest = (
+            Qt.DropAction.CopyAction,
+            data,
+            Qt.MouseButton.LeftButton,
+            Qt.KeyboardModifier.NoModifier,
+        )
+        QApplication.sendEvent(window, QDragEnterEvent(QPoint(600, 300), *rest))
+        QApplication.sendEvent(window, QDropEvent(QPointF(600, 300), *rest))
+
+    return drop
+
+
+@pytest.fixture
+def loaded(tab, pair_files, settle):
+    tab.open_files(pair_files)
+    settle()
+    return tab
+
+
+@pytest.fixture
+def fused(loaded, settle):
+    loaded.fuse_button.click()
+    settle()
+    return loaded
+
+
+@pytest.fixture
+def answer_save(monkeypatch):
+    return lambda path: monkeypatch.setattr(dialogs, "ask_save_path", lambda *_: path)
+
+
+@pytest.fixture
+def click_pixel(qtbot):
+    def click(view, x, y):
+        position = view.mapFromScene(view.box.mapViewToScene(QPointF(x + 0.5, y + 0.5)))
+        qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=position)
+
+    return click

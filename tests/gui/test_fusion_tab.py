@@ -1,0 +1,247 @@
+import csv
+import shutil
+import threading
+from xml.etree import ElementTree
+
+import numpy as np
+import PIL.Image
+import pytest
+from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from sparsegui import Cancelled, fuse, read_image
+from sparsegui.files.images import reader
+from sparsegui.fusion import pipeline
+from sparsegui.fusion.alignment import focus as focus_alignment
+from sparsegui.fusion.settings import METHODS, FusionSettings
+from tests.scenes import focus_pair, photograph, psnr, thermal_view
+
+
+def save_images(folder, **images):
+    for name, pixels in images.items():
+        PIL.Image.fromarray(pixels).save(folder / f"{name}.png")
+    return [folder / f"{name}.png" for name in images]
+
+
+def colour_at(view, x, y):
+    position = view.mapFromScene(view.box.mapViewToScene(QPointF(x, y)))
+    return view.viewport().grab().toImage().pixelColor(position).getRgb()[:3]
+
+
+def test_drop_fuse_and_save(tab, drop, settle, answer_save, tmp_path):
+    (folder := tmp_path / "样品 é").mkdir()
+    near, far = focus_pair(photograph())
+    drop(save_images(folder, 近2=near, 近10=far)[::-1])
+    settle()
+    assert [frame.name for frame in tab.images.frames] == ["近2.png", "近10.png"]
+    assert not tab.save_button.isEnabled()
+    tab.fuse_button.click()
+    settle()
+    assert tab.status.message.text().startswith("Chose focus")
+    answer_save(folder / "结果.png")
+    tab.save_button.click()
+    settle()
+    np.testing.assert_array_equal(read_image(folder / "结果.png").pixels, fuse([near, far]).image)
+
+
+def test_one_click_on_the_sample_gives_a_result(tab, settle):
+    tab.sample_button.click()
+    settle()
+    assert tab.fused.result.mode == "focus"
+    assert tab.pictures.result_view.isVisible()
+
+
+def test_a_source_is_never_saved_over(fused, settle, answer_save, pair_files):
+    before = pair_files[0].read_bytes()
+    answer_save(pair_files[0])
+    fused.save_button.click()
+    settle()
+    assert "one of the source images" in fused.status.message.text()
+    assert pair_files[0].read_bytes() == before
+
+
+def test_a_click_shows_the_patchs_evidence_and_its_charts_export(
+    fused, settle, click_pixel, tmp_path
+):
+    click_pixel(fused.pictures.result_view, 250, 160)
+    settle()
+    evidence = fused.evidence
+    assert "mostly from source 2" in evidence.summary.text()
+    assert [len(row.atoms) for row in evidence.atoms.rows] == [4, 4]
+    assert evidence.atoms.isVisible() and not evidence.grab().isNull()
+    for suffix in ("csv", "png", "svg"):
+        evidence.residuals.export(tmp_path / f"图.{suffix}")
+    header, *rows = csv.reader((tmp_path / "图.csv").read_text("utf-8-sig").splitlines())
+    assert header == ["Atoms used", "near.png", "far.png"]
+    assert (np.diff(np.array(rows, float)[:, 1:], axis=0) < 0).all()
+    bars = np.asarray(PIL.Image.open(tmp_path / "图.png").convert("RGB"))
+    assert (bars == evidence.residuals.series[1].colour).all(axis=2).any()
+    assert len(list(ElementTree.parse(tmp_path / "图.svg").iter())) > 20
+
+
+def test_overlays_colour_the_result(fused, settle):
+    pictures = fused.pictures
+    plain = colour_at(pictures.result_view, 280, 200)
+    pictures.overlay_choice.setCurrentText("Source used")
+    settle()
+    assert colour_at(pictures.result_view, 280, 200)[2] > plain[2] + 20  # source 2 is blue
+    pictures.overlay_choice.setCurrentText("Block classes")
+    settle()
+    assert "Texture" in pictures.legend.text()
+    assert set(np.unique(pictures.result_view.overlay.picture.values)) == {0, 1, 2}
+
+
+def test_the_split_shows_a_source_on_the_left_and_the_result_on_the_right(tab, settle, tmp_path):
+    tab.open_files(
+        save_images(tmp_path, a=np.full((64, 64), 40, "u1"), b=np.full((64, 64), 200, "u1"))
+    )
+    settle()
+    tab.form.set_value(FusionSettings("infrared", "dwt"))
+    tab.fuse()
+    settle()
+    tab.pages.setCurrentWidget(tab.pictures.split_page)
+    view = tab.pictures.split_view
+    view.line.setValue(20)
+    assert [colour_at(view, x, 9)[0] for x in (10, 30)] == [40, 120]
+    assert [view.describe(QPointF(x, 9)) for x in (10, 30)] == ["x 10, y 9:  40", "x 30, y 9:  120"]
+
+
+def test_views_zoom_and_pan_together(fused, qtbot):
+    view = fused.pictures.source_views[0]
+    view.box.scaleBy((0.2, 0.2), QPointF(40, 50))
+    view.box.sigRangeChangedManually.emit([True, True])
+    qtbot.keyClick(view, Qt.Key.Key_Right)
+    shown = fused.pictures.result_view.box.viewRect()
+    assert (shown.center() - view.box.viewRect().center()).manhattanLength() < 0.01
+    assert shown.height() < 120
+
+
+def test_compare_methods_scores_all_and_any_can_be_chosen(loaded, settle, tmp_path):
+    loaded.compare_button.click()
+    settle()
+    table = loaded.methods.table
+    assert table.isVisible()
+    assert all(float(table.item(row, column).text()) > 0 for row in range(5) for column in range(6))
+    table.selectRow(3)
+    assert loaded.form.value().method == "dwt"
+    expected = fuse(focus_pair(photograph()), method="dwt").image
+    np.testing.assert_array_equal(loaded.fused.result.image, expected)
+    loaded.methods.export(tmp_path / "scores.csv")
+    rows = list(csv.DictReader((tmp_path / "scores.csv").read_text("utf-8-sig").splitlines()))
+    assert [row["Method"] for row in rows] == list(METHODS)
+
+
+def test_clicked_points_align_two_sensors(tab, settle, click_pixel, tmp_path, qtbot):
+    tab.open_files(save_images(tmp_path, a=photograph(), b=thermal_view(photograph())[30:, 50:]))
+    settle()
+
+    def pick():
+        dialog = QApplication.activeModalWidget()
+        for x, y in ((70, 50), (290, 230)):
+            click_pixel(dialog.views[0], x, y)
+            click_pixel(dialog.views[1], x - 50, y - 30)
+        dialog.accept()
+
+    QTimer.singleShot(100, pick)
+    tab.points_button.click()
+    settle()
+    transform = tab.fused.result.scene.placement.transforms[1]
+    assert transform @ [180, 140, 1] == pytest.approx([130, 110, 1], abs=1.5)
+
+
+@pytest.mark.parametrize(
+    "interrupt",
+    [
+        lambda tab: tab.status.cancel_button.click(),
+        lambda tab: tab.form.editors["align"].click(),
+        lambda tab: tab.images.set_frames(tab.images.frames[::-1]),
+        lambda tab: tab.window().close(),
+    ],
+    ids=["cancel", "setting", "input", "close"],
+)
+def test_an_interrupted_job_stops_and_never_shows(loaded, settle, qtbot, monkeypatch, interrupt):
+    started, stopped = threading.Event(), threading.Event()
+
+    def endless(scene, progress):
+        started.set()
+        with pytest.raises(Cancelled):
+            while True:
+                progress(0.5, "Working")
+        stopped.set()
+        return real(scene, lambda *_: None)
+
+    real = pipeline.fuse_focus
+    monkeypatch.setattr(pipeline, "fuse_focus", endless)
+    loaded.fuse_button.click()
+    qtbot.waitUntil(started.is_set, timeout=180_000)
+    assert loaded.status.bar.isVisible()
+    interrupt(loaded)
+    loaded.runner.shut_down()
+    qtbot.wait(20)
+    assert stopped.is_set()
+    assert loaded.fused is None
+    assert not loaded.status.bar.isVisible()
+
+
+def test_a_job_that_raises_is_reported_and_the_tab_works_on(loaded, settle, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(pipeline, "fuse_focus", lambda *_: 1 / 0)
+        loaded.fuse_button.click()
+        settle()
+    assert "division by zero" in loaded.status.message.text()
+    loaded.fuse_button.click()
+    settle()
+    assert psnr(loaded.fused.result.image, photograph()) > 45
+
+
+def test_a_changed_setting_does_not_repeat_the_alignment(fused, settle, monkeypatch):
+    monkeypatch.setattr(focus_alignment, "refine", lambda *_: 1 / 0)
+    fused.form.editors["method"].setCurrentText(METHODS["dwt"])
+    assert "press Fuse" in fused.status.message.text()
+    fused.fuse_button.click()
+    settle()
+    assert fused.fused.result.settings.method == "dwt"
+
+
+def test_a_file_that_changed_on_disk_is_read_again(fused, settle, pair_files):
+    shutil.copy(*pair_files)
+    fused.fuse_button.click()
+    settle()
+    np.testing.assert_array_equal(fused.fused.result.image, read_image(pair_files[0]).pixels)
+
+
+def test_a_bad_file_is_named_as_plain_text_and_the_others_are_kept(tab, drop, settle, pair_files):
+    (bad := pair_files[0].with_name("a &amp; b.png")).write_text("no picture")
+    drop([*pair_files, bad])
+    settle()
+    assert len(tab.images.frames) == 2
+    assert "a &amp; b.png: this is not a PNG" in tab.status.message.text()
+    assert tab.status.message.textFormat() == Qt.TextFormat.PlainText
+
+
+def test_300_dropped_files_are_opened_off_the_gui_thread(tab, drop, settle, tmp_path, monkeypatch):
+    paths = save_images(tmp_path, **{f"f{number}": photograph()[:32] for number in range(300)})
+    threads, reading = set(), reader.reading
+    monkeypatch.setattr(
+        reader, "reading", lambda *a: threads.add(threading.get_ident()) or reading(*a)
+    )
+    drop(paths[:150])
+    drop(paths[150:])
+    settle()
+    assert [frame.path for frame in tab.images.frames] == paths
+    assert threads and threading.get_ident() not in threads
+
+
+def test_after_fusing_a_new_pair_replaces_the_old_and_one_image_joins(
+    fused, drop, settle, tmp_path
+):
+    more = save_images(tmp_path, a=photograph(), b=photograph(), c=photograph())
+    drop(more[:1])
+    settle()
+    assert len(fused.images.frames) == 3
+    assert fused.fused is None
+    fused.fuse()
+    settle()
+    drop(more[1:])
+    settle()
+    assert [frame.path for frame in fused.images.frames] == more[1:]
