@@ -26,12 +26,12 @@ def psnr(image, truth):
     return 10 * np.log10(255**2 / error) if error else np.inf
 
 
-def scores(name, method="best"):
+def scores(name, method="best", mode="auto"):
     """For each score, its value on every pair of a set."""
     metrics, rows = scorer(), []
     for pair in load(name):
         start = time.perf_counter()
-        result = fuse(pair, method=method, align=False)
+        result = fuse(pair, mode, method, align=False)
         seconds = time.perf_counter() - start
         first, second, fused = (metrics.to_grey(image) for image in (*pair, result.image))
         rows.append(
@@ -102,9 +102,9 @@ def main():
             f"nyu_truth {title}: median {middle:.1f} dB "
             f"(held out {held_out:.1f}), least {values.min():.1f}"
         )
-    for name in ("lytro", "vifb", "ct_mri"):
+    for name, mode in (("lytro", "focus"), ("vifb", "infrared"), ("ct_mri", "medical")):
         for method in METHODS:
-            means = {key: values.mean() for key, values in scores(name, method).items()}
+            means = {key: values.mean() for key, values in scores(name, method, mode).items()}
             print(name, method, *(f"{key} {value:.3f}" for key, value in means.items()), sep="  ")
 
 

@@ -40,7 +40,7 @@ def focus_pair(truth, sigma=3):
 
 
 def occluding_pair(front, back, mask, sigma):
-    """The truth, and frames focused on the front and on the back, where the front's blur spreads."""
+    """The truth, and frames focused on the front and on the back, over which the front spreads."""
     truth = front * mask + back * (1 - mask)
     near = front * mask + blurred(back, sigma) * (1 - mask)
     far = blurred(front * mask, sigma) + back * (1 - blurred(mask, sigma))

@@ -18,6 +18,10 @@ from sparsegui.version import __version__
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 4 << 30
 MANIFEST = "manifest.json"
+HEADER_READERS = {
+    (1, 0): np.lib.format.read_array_header_1_0,
+    (2, 0): np.lib.format.read_array_header_2_0,
+}
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ def save_container(path: Path, container: Container) -> None:
             member.write(json.dumps(manifest, indent=1).encode())
         for name, array in container.arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, array, (2, 0), allow_pickle=False)
+                np.lib.format.write_array(member, array, allow_pickle=False)
 
 
 def load_container(path: Path, kind: str) -> Container:
@@ -65,8 +69,7 @@ def load_container(path: Path, kind: str) -> Container:
 def _read_array(archive: zipfile.ZipFile, name: str) -> Array:
     with archive.open(name) as member:
         # numpy allocates whatever the header claims, so hold the claim against the member's size.
-        np.lib.format.read_magic(member)
-        shape, _, dtype = np.lib.format.read_array_header_2_0(member)
+        shape, _, dtype = HEADER_READERS[np.lib.format.read_magic(member)](member)
         if math.prod(shape) * dtype.itemsize > archive.getinfo(name).file_size:
             raise ValueError(f"{name} is shorter than its header says")
         member.seek(0)

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import partial
 
 import cv2
 import numpy as np
 
 from sparsegui.arrays import Array
 from sparsegui.fusion.settings import EDGE_COHERENCE, SMOOTH_VARIANCE
+from sparsegui.parallel import chunks, parallel_map
 
 PATCH_SIZE = 8
+STRIP_ROWS = 48
 
 
 class BlockClass(IntEnum):
@@ -32,12 +35,22 @@ def classify_patches(
     (s1 − s2)/(s1 + s2) ≤ `edge_coherence`, and edge where one has more.
     """
     detailed = oriented = np.zeros((), bool)
-    for source in greys:
-        grey = source.astype(np.float64)
-        detailed = detailed | (_patch_means(grey**2) - _patch_means(grey) ** 2 > smooth_variance)
-        oriented = oriented | (_coherence(grey) > edge_coherence)
+    for grey in greys:
+        strips = chunks(len(grey) - PATCH_SIZE + 1, STRIP_ROWS)
+        test = partial(_test_strip, grey, smooth_variance, edge_coherence)
+        own_detailed, own_oriented = np.concatenate(list(parallel_map(test, strips)), axis=1)
+        detailed, oriented = detailed | own_detailed, oriented | own_oriented
     classes = np.where(oriented, np.uint8(BlockClass.EDGE), np.uint8(BlockClass.TEXTURE))
     return np.where(detailed, classes, np.uint8(BlockClass.SMOOTH))
+
+
+def _test_strip(grey: Array, smooth_variance: float, edge_coherence: float, tops: slice) -> Array:
+    """Which patches with these top rows are not smooth, and which have one direction."""
+    start = max(tops.start - 1, 0)  # a row more either side, for the gradients
+    strip = grey[start : tops.stop + PATCH_SIZE].astype(np.float64)
+    variance = _patch_means(strip**2) - _patch_means(strip) ** 2
+    tests = np.stack([variance > smooth_variance, _coherence(strip) > edge_coherence])
+    return tests[:, tops.start - start : tops.stop - start]
 
 
 def _coherence(grey: Array) -> Array:

@@ -4,7 +4,7 @@ A Laplacian pyramid splits scales. A critically sampled tree of fan filters then
 into wedges of orientation. Each split is a ladder of two lifting steps, so it inverts exactly.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,18 +29,20 @@ class Contourlets:
     shape: tuple[int, ...]
 
 
-def decompose(image: Array, levels: int) -> Contourlets:
+def decompose(image: Array, levels: int, pause: Callable[[], None] = lambda: None) -> Contourlets:
+    """`pause` is called before each split, and may raise to stop the work."""
     multiple = PERIOD << (levels - 1)
     padded = np.pad(image, [(0, -side % multiple) for side in image.shape], "symmetric")
     bands, low = laplacian_pyramid(padded, levels)
     for band in bands:
         for lattice, along, other, odd in _splits(band):
+            pause()
             lattice[odd] = (lattice - _fan(lattice, along, other))[odd] / ROOT_TWO
             lattice[~odd] = (lattice * ROOT_TWO + _fan(lattice, along, other))[~odd]
     return Contourlets([_sub_bands(band) for band in bands], low, image.shape)
 
 
-def reconstruct(transform: Contourlets) -> Array:
+def reconstruct(transform: Contourlets, pause: Callable[[], None] = lambda: None) -> Array:
     bands = []
     for level, directions in enumerate(transform.directions):
         doublings = len(transform.directions) - level
@@ -48,6 +50,7 @@ def reconstruct(transform: Contourlets) -> Array:
         for place, values in zip(_sub_bands(band), directions, strict=True):
             place[:] = values
         for lattice, along, other, odd in reversed(list(_splits(band))):
+            pause()
             lattice[~odd] = (lattice - _fan(lattice, along, other))[~odd] / ROOT_TWO
             lattice[odd] = (lattice * ROOT_TWO + _fan(lattice, along, other))[odd]
         bands.append(band)

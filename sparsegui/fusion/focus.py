@@ -34,8 +34,8 @@ SLOPE = 0.1
 
 
 def fuse_focus(scene: Scene, progress: Progress) -> Blend:
-    factor = working_factor(scene)
-    votes = vote(scene, factor, span(progress, 0, 0.5))
+    factor = working_factor(scene, span(progress, 0, 0.15))
+    votes = vote(scene, factor, span(progress, 0.15, 0.5))
     return _blend(scene, factor, votes, span(progress, 0.5, 1))
 
 

@@ -21,6 +21,7 @@ MAX_WORKING_PIXELS = 7_000_000
 LEAST_WORKING_SIDE = 300
 PROBED_FRAMES = 7
 DETAIL_FALL = 0.42  # a band this much weaker than the next coarser one is past the lens's limit
+ONLY_NOISE = 0.3  # as is one this much weaker than the strongest
 ROUNDING_LEAD = 8.0  # the sharpness that 8-bit rounding and JPEG alone give a patch
 NOISE_LEAD = 0.3  # of the noise's sharpness, for each doubling of the frames
 HALO_CELLS = np.ones((5, 5), np.uint8)
@@ -37,7 +38,7 @@ class Votes:
     noise: float
 
 
-def working_factor(scene: Scene) -> int:
+def working_factor(scene: Scene, progress: Progress) -> int:
     """By how much the frames can be reduced and keep their finest real detail."""
     least = int(np.ceil(np.sqrt(np.prod(scene.shape) / MAX_WORKING_PIXELS)))
     octaves = int(np.log2(max(1, min(scene.shape) / least / LEAST_WORKING_SIDE)))
@@ -49,9 +50,12 @@ def working_factor(scene: Scene) -> int:
         return [np.quantile(np.abs(band[::3, ::3]), 0.998) for band in bands]
 
     probes = np.unique(np.linspace(0, len(scene) - 1, PROBED_FRAMES).round().astype(int)).tolist()
-    strengths = np.max(list(parallel_map(band_strengths, probes, FRAMES_AT_ONCE)), axis=0)
-    real = np.append(strengths[:-1] >= DETAIL_FALL * strengths[1:], True)
-    return least << int(real.argmax())
+    strengths = np.zeros(octaves + 1)
+    for number, found in enumerate(parallel_map(band_strengths, probes, FRAMES_AT_ONCE)):
+        progress(number / len(probes), "Finding focus")
+        strengths = np.maximum(strengths, found)
+    real = strengths[:-1] >= np.maximum(DETAIL_FALL * strengths[1:], ONLY_NOISE * strengths.max())
+    return least << int(np.append(real, True).argmax())
 
 
 def vote(scene: Scene, factor: int, progress: Progress) -> Votes:

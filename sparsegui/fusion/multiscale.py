@@ -29,13 +29,13 @@ def fuse_dwt(first: Array, second: Array, share: float = 0.5, progress: Progress
 def fuse_contourlet(
     first: Array, second: Array, share: float = 0.5, progress: Progress = silent
 ) -> Array:
-    one = contourlet.decompose(first, LEVELS)
-    progress(1 / 3, "Fusing")
-    other = contourlet.decompose(second, LEVELS)
-    progress(2 / 3, "Fusing")
+    one = contourlet.decompose(first, LEVELS, lambda: progress(0, "Fusing"))
+    other = contourlet.decompose(second, LEVELS, lambda: progress(1 / 3, "Fusing"))
     low = one.low + share * (other.low - one.low)
     directions = _larger(one.directions, other.directions)
-    return contourlet.reconstruct(replace(one, directions=directions, low=low))
+    return contourlet.reconstruct(
+        replace(one, directions=directions, low=low), lambda: progress(2 / 3, "Fusing")
+    )
 
 
 def _larger(levels: list[list[Array]], others: list[list[Array]]) -> list[list[Array]]:

@@ -8,7 +8,8 @@ from sparsegui.arrays import Array
 from sparsegui.features.filters import blur
 from sparsegui.features.levels import WHITE, luma
 from sparsegui.fusion.blend import Blend
-from sparsegui.fusion.scene import Frame, Scene, either_opacity
+from sparsegui.fusion.scene import STRIP_ROWS, Frame, Scene, either_opacity
+from sparsegui.parallel import chunks
 from sparsegui.progress import Progress, span
 
 KEPT_COLOUR = 0.85  # of a scan's saturation, at least; the rest leaves room for anatomy
@@ -35,17 +36,35 @@ def fuse_pairwise(
         fused = method(before, grey, 1 / (index + 1), stage)
         stage(1, "Fusing")
         fused = _only_where_present(fused, before, opacity, grey, frame.opacity)
-        share = _share_of_second(fused, before, grey)
+        share = _only_where_present(
+            _share_of_second(fused, before, grey), 0, opacity, 1, frame.opacity
+        )
         source_map[share > 0.5] = index
-        chroma = _mix_chroma(chroma, _chroma(frame, grey), share if scene.mode == "focus" else None)
+        if chroma is None or frame.pixels.ndim == 2:
+            chroma = _chroma(frame, grey) if chroma is None else chroma
+        else:
+            other = frame.levels() - grey[..., None]
+            if scene.mode != "focus":
+                share = _only_where_present(
+                    _colour_share(chroma, other), 0, opacity, 1, frame.opacity
+                )
+            chroma += share[..., None] * (other - chroma)
         opacity = either_opacity(opacity, frame.opacity)
     fused = finish(fused)
-    levels = fused if chroma is None else _recolour(fused, chroma, scene.mode)
-    return Blend(levels, source_map, 1)
+    if chroma is None:
+        return Blend(fused, source_map, 1)
+    for rows in chunks(len(fused), STRIP_ROWS):
+        progress(1, "Colouring")
+        chroma[rows] = _recolour(fused[rows], chroma[rows], scene.mode)
+    return Blend(chroma, source_map, 1)
 
 
 def _only_where_present(
-    fused: Array, first: Array, opacity: Array | None, second: Array, other_opacity: Array | None
+    fused: Array,
+    first: Array | float,
+    opacity: Array | None,
+    second: Array | float,
+    other_opacity: Array | None,
 ) -> Array:
     if opacity is not None:
         fused = second + opacity * (fused - second)
@@ -67,14 +86,10 @@ def _chroma(frame: Frame, grey: Array) -> Array | None:
     return np.asarray(chroma if frame.opacity is None else chroma * (frame.opacity > 0)[..., None])
 
 
-def _mix_chroma(first: Array | None, second: Array | None, share: Array | None) -> Array | None:
-    """By `share` if given; across sensors, the stronger colour prevails."""
-    if first is None or second is None:
-        return second if first is None else first
-    if share is None:
-        strength, other_strength = (blur(luma(each**2), 2) + 1e-3 for each in (first, second))
-        share = other_strength / (strength + other_strength)
-    return np.asarray(first + share[..., None] * (second - first))
+def _colour_share(first: Array, second: Array) -> Array:
+    """Across sensors, the stronger colour prevails."""
+    strength, other_strength = (blur(luma(each**2), 2) + 1e-3 for each in (first, second))
+    return other_strength / (strength + other_strength)
 
 
 def _recolour(grey: Array, chroma: Array, mode: str) -> Array:

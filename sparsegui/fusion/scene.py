@@ -37,7 +37,7 @@ class Frame:
     def levels(self) -> Array:
         if self.pixels.ndim == 2:
             return np.asarray(self.pixels * np.float32(self.gain[0]) + np.float32(self.offset[0]))
-        mixing: Array = np.column_stack([np.diag(self.gain), self.offset]).astype(float)
+        mixing = np.c_[np.diag(self.gain), self.offset]
         return cv2.transform(self.pixels.astype(np.float32, copy=False), mixing)
 
     def grey(self, factor: int = 1) -> Array:
@@ -45,7 +45,7 @@ class Frame:
         if factor in self._greys:
             return self._greys[factor]
         weights = LUMA if self.pixels.ndim == 3 else np.ones(1)
-        mixing = np.append(weights * self.gain, weights @ self.offset)[None]
+        mixing: Array = np.append(weights * self.gain, weights @ self.offset)[None]
         strips = [
             shrink(cv2.transform(self.pixels[rows].astype(np.float32, copy=False), mixing), factor)
             for rows in chunks(len(self.pixels), STRIP_ROWS * factor)

@@ -115,6 +115,7 @@ def _project_out(
     factors: Array,
     rows: Array,
     spare: Array,
+    order_recursive: bool,
 ) -> None:
     """Orthonormalise the atom's Gram row as the member's next; take it out of the correlations."""
     _, steps, width = rows.shape
@@ -129,7 +130,8 @@ def _project_out(
             new, own, left = multiply(values, scale), row * width + half, member * width + half
             store(rows, first_row + step * width + half, new)
             store(correlations, own, multiply_add(splat(-projection), new, load(correlations, own)))
-            store(spare, left, multiply_add(multiply(new, splat(-1)), new, load(spare, left)))
+            if order_recursive:
+                store(spare, left, multiply_add(multiply(new, splat(-1)), new, load(spare, left)))
 
 
 @njit(nogil=True, cache=True, forceinline=True)
@@ -187,13 +189,15 @@ def pursue(
             for member in range(members):
                 signal, atom = team + member, chosen[member]
                 row = signal % BLOCK
-                if atom < 0 or spare[member, atom] <= DEPENDENT:
+                if atom < 0 or abs(correlations[row, atom]) * scales[member] <= EXHAUSTED:
                     continue
-                if abs(correlations[row, atom]) * scales[member] <= EXHAUSTED:
-                    continue
+                outside = np.float32(1)
                 for earlier in range(step):
                     factors[member, step, earlier] = -rows[member, earlier, atom]
-                factors[member, step, step] = np.float32(1) / np.sqrt(spare[member, atom])
+                    outside -= rows[member, earlier, atom] * rows[member, earlier, atom]
+                if outside <= DEPENDENT:
+                    continue
+                factors[member, step, step] = np.float32(1) / np.sqrt(outside)
                 projection = correlations[row, atom] * factors[member, step, step]
                 indices[signal, step], coefficients[signal, step] = atom, projection
                 counts[signal] += 1
@@ -210,6 +214,7 @@ def pursue(
                         factors,
                         rows,
                         spare,
+                        order_recursive,
                     )
         for member in range(members):
             _back_substitute(factors, member, coefficients, team + member, counts[team + member])

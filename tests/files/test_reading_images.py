@@ -89,7 +89,7 @@ def test_images_come_upright(tmp_path, suffix, orientation):
     exif[0x0112] = orientation
     image.save(path, exif=exif)
     expected = np.asarray(PIL.ImageOps.exif_transpose(image)).astype(int)
-    assert np.abs(np.atleast_3d(read_image(path).pixels)[..., 1] - expected).mean() < 4
+    assert np.abs(np.atleast_3d(read_image(path).pixels)[..., 0] - expected).mean() < 4
 
 
 @pytest.mark.parametrize(

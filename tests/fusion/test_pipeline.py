@@ -115,7 +115,7 @@ def test_progress_rises_and_can_cancel_at_any_report(method):
     fuse(PAIR, method=method, progress=lambda fraction, _: reports.append(fraction))
     assert reports == sorted(reports)
     assert 0 <= reports[0] < reports[-1] <= 1
-    for limit in reports:
+    for limit in set(reports):
 
         def cancel(fraction, _, limit=limit):
             if fraction >= limit:

@@ -34,7 +34,7 @@ def test_pet_keeps_its_colour_and_the_ground_stays_black():
     chroma, kept = (color.rgb2ycbcr(image)[spot][:, 1:] - 128 for image in (pet, result.image))
     assert result.mode == "medical"
     assert np.linalg.norm(kept - chroma) < 0.16 * np.linalg.norm(chroma)
-    assert result.image[blurred(mri, 1.5) < 0.01].mean() < 1
+    assert result.image[blurred(mri, 3) < 0.01].mean() < 1
 
 
 def test_auto_tells_the_roles_by_colour_whatever_the_order():

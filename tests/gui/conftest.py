@@ -2,7 +2,7 @@ import gc
 import threading
 
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, QSettings, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
@@ -59,7 +59,7 @@ def drop(window):
             Qt.MouseButton.LeftButton,
             Qt.KeyboardModifier.NoModifier,
         )
-        QApplication.sendEvent(window, QDragEnterEvent(QPoint(600, 300), *rest))
+        QApplication.sendEvent(window, QDragEnterEvent(QPointF(600, 300), *rest))
         QApplication.sendEvent(window, QDropEvent(QPointF(600, 300), *rest))
 
     return drop

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import fft
+from skimage import data
 from sklearn.feature_extraction.image import extract_patches_2d
 
 from sparsegui import InputError, omp
@@ -9,7 +10,7 @@ from sparsegui.fusion.block_classes import BlockClass, classify_patches
 from sparsegui.sparse.dct import overcomplete_dct
 from sparsegui.sparse.ksvd import ksvd
 from sparsegui.sparse.patches import add_patches, patch_grid, patch_starts, take_patches
-from tests.scenes import grey, photograph
+from tests.scenes import grey
 
 
 def test_patches_are_scikit_learns_without_their_means():
@@ -59,7 +60,7 @@ def test_ksvd_refuses_fewer_signals_than_atoms():
 
 @pytest.mark.parametrize("name", ["edge", "texture", "general"])
 def test_bundled_dictionaries_beat_the_dct_on_an_unseen_photograph(name):
-    image = grey(photograph("immunohistochemistry")).astype(np.float32)
+    image = grey(data.stereo_motorcycle()[0][::2, ::2]).astype(np.float32)
     classes = classify_patches([image])
     wanted = classes > 0 if name == "general" else classes == BlockClass[name.upper()]
     patches, _ = take_patches(image, *(at.copy() for at in np.nonzero(wanted)), 8)

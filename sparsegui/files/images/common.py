@@ -1,11 +1,11 @@
 """PNG, JPEG, BMP, WebP and PGM. Pillow does all but 16-bit pixels, which it would cut to 8."""
 
 import io
+import math
 import struct
 import zlib
 from typing import Any, BinaryIO
 
-import cv2
 import imagecodecs
 import numpy as np
 import PIL.Image
@@ -52,15 +52,18 @@ def _is_deep(stream: BinaryIO, opened: Any) -> bool:
     return bool(opened.format == "PNG" and stream.read(1) == b"\x10")
 
 
-def _deep_samples(stream: BinaryIO, opened: PIL.Image.Image) -> Array:
+def _deep_samples(stream: BinaryIO, opened: Any) -> Array:
     stream.seek(0)
     content = stream.read()
     if opened.format == "PNG":
         return np.asarray(imagecodecs.png_decode(content))
-    samples = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)
-    if samples is None:
-        raise ValueError("its pixels end early")
-    return np.atleast_3d(samples)[..., ::-1]
+    shape, body = (
+        (opened.height, opened.width, len(opened.getbands())),
+        content[opened.tile[0].offset :],
+    )
+    if opened.tile[0].codec_name == "ppm_plain":
+        return np.array(body.split(), np.uint16).reshape(shape)
+    return np.frombuffer(body, ">u2", math.prod(shape)).reshape(shape)
 
 
 def _samples(opened: PIL.Image.Image) -> Array:

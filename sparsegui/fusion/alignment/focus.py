@@ -1,6 +1,6 @@
 """Aligning a focus stack: each frame to one shortly before it, whose blur is most like its own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -8,9 +8,10 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.fusion.alignment import geometry
+from sparsegui.fusion.alignment.equal_blur import equalise_blur
 from sparsegui.fusion.alignment.geometry import Placement, similarity, zoom
 from sparsegui.fusion.alignment.likeness import band, focus_likeness, reduce, thumbnails
-from sparsegui.fusion.alignment.refine import Bands, Fit, refine
+from sparsegui.fusion.alignment.refine import COARSEST_SIDE, Bands, Fit, refine
 from sparsegui.fusion.block_classes import PATCH_SIZE
 from sparsegui.fusion.sources import FRAMES_AT_ONCE, Sources
 from sparsegui.parallel import parallel_map
@@ -111,14 +112,29 @@ def _link(fixed: _View, moving: _View) -> Link:
 
 def _refined(fixed: _View, moving: _View, start: Array) -> Link:
     fit = _refine_at_one_scale(fixed, moving, start)
+    if fit.may_be_movement and 1 / MUCH_FINER < geometry.scale_of(fit.transform) < MUCH_FINER:
+        fit = _refine_at_equal_blur(fixed.grey, moving.grey, fit)
     moved = fit.is_movement or fixed.grey.shape != moving.grey.shape
     transform = fit.transform if moved else np.eye(3)
     if not 0.05 < geometry.scale_of(transform) < 20:
         return Link(transform, 0, moved)
-    whole = similarity(x=round(transform[0, 2]), y=round(transform[1, 2]))
-    if geometry.largest_move(np.linalg.inv(whole) @ transform, fixed.grey.shape) < 0.15:
-        transform = whole  # a crop needs no resampling
     return Link(transform, focus_likeness(*thumbnails(fixed.grey, moving.grey, transform)), moved)
+
+
+def _refine_at_equal_blur(fixed: Array, moving: Array, rough: Fit) -> Fit:
+    """Slower, but not misled by a bright outline that seems to grow as it blurs."""
+    frames = [np.eye(3), rough.transform], [fixed.shape, moving.shape]
+    left, top, width, height = geometry.common_area(*frames)
+    if min(width, height) < COARSEST_SIDE:
+        return rough
+    crop = similarity(x=left, y=top)
+    transform = rough.transform @ crop
+    first, second = equalise_blur(
+        fixed[top : top + height, left : left + width],
+        geometry.warp(moving, transform, (height, width)),
+    )
+    fit = refine(Bands.of(first), Bands.of(second), np.eye(3), np.linalg.inv(transform) @ crop)
+    return replace(fit, transform=transform @ fit.transform @ np.linalg.inv(crop))
 
 
 def _refine_at_one_scale(fixed: _View, moving: _View, start: Array) -> Fit:
@@ -160,13 +176,23 @@ def _matched_features(fixed: Array, moving: Array) -> Array | None:
     return np.vstack([matrix, [0, 0, 1]])
 
 
+def _snapped(transform: Array, shape: geometry.Shape) -> Array:
+    """A shift by whole pixels if it is as good as one: that needs no resampling."""
+    whole = similarity(x=round(transform[0, 2]), y=round(transform[1, 2]))
+    return (
+        whole
+        if geometry.largest_move(np.linalg.inv(whole) @ transform, shape) < 0.15
+        else transform
+    )
+
+
 def _crop(sources: Sources, transforms: list[Array]) -> Placement:
     scales = [geometry.scale_of(transform) for transform in transforms]
     shapes = [facts.shape for facts in sources.facts]
     finest = int(np.argmax(scales))
     reference = finest if scales[finest] > MUCH_FINER and shapes[finest] != shapes[0] else 0
-    transforms = [transform @ np.linalg.inv(transforms[reference]) for transform in transforms]
-    transforms[reference] = np.eye(3)
+    back = np.linalg.inv(transforms[reference])
+    transforms = [_snapped(transform @ back, shapes[reference]) for transform in transforms]
     left, top, width, height = geometry.common_area(transforms, shapes)
     if min(width, height) < PATCH_SIZE:
         raise InputError(f"{sources.names[-1]}: the aligned frames have no area in common.")

@@ -15,6 +15,7 @@ from sparsegui.arrays import Array
 from sparsegui.features.filters import expand
 from sparsegui.fusion.alignment.geometry import largest_move
 
+IDENTITY = np.eye(3)
 COARSEST_SIDE = 32
 TILE = 12
 TILES_A_LEVEL = 250
@@ -54,16 +55,22 @@ class Fit:
     unexplained: float
 
     @property
+    def may_be_movement(self) -> bool:
+        return self.is_movement or self.unexplained <= 0.65 * self.shift - 0.1
+
+    @property
     def is_movement(self) -> bool:
         """Whether the frame really moved. Parallax and defocus shift tiles too, but not as one."""
-        clear = self.shift >= 0.3 and self.unexplained <= 0.45 * self.shift
-        return clear or (
-            self.shift - self.unexplained >= 1 and self.unexplained <= 0.7 * self.shift
-        )
+        if self.shift - self.unexplained >= 1:
+            return self.unexplained <= 0.7 * self.shift
+        return self.unexplained <= 0.45 * self.shift - 0.07
 
 
-def refine(fixed: Bands, moving: Bands, transform: Array) -> Fit:
-    """Improve a transform that is already right to a few per cent of the picture."""
+def refine(fixed: Bands, moving: Bands, transform: Array, at_rest: Array = IDENTITY) -> Fit:
+    """Improve a transform that is already right to a few per cent of the picture.
+
+    `at_rest` is the transform if nothing had moved.
+    """
     coarser = matches = np.empty((0, 8))
     for level in reversed(range(min(len(fixed.levels), len(moving.levels)))):
         size = 2.0**level
@@ -75,7 +82,7 @@ def refine(fixed: Bands, moving: Bands, transform: Array) -> Fit:
             if largest_move(change, fixed.levels[0].shape) < SETTLED * size:
                 break
         coarser = matches
-    return Fit(transform, _typical_misfit(matches, np.eye(3)), _typical_misfit(matches, transform))
+    return Fit(transform, _typical_misfit(matches, at_rest), _typical_misfit(matches, transform))
 
 
 def _typical_misfit(matches: Array, transform: Array) -> float:
