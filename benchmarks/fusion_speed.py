@@ -14,10 +14,11 @@ from statistics import mean
 
 from benchmarks.datasets import pairs
 from sparsegui.fusion.pipeline import fuse_sources
-from sparsegui.fusion.settings import FusionSettings
 from sparsegui.parallel import thread_count
+from sparsegui.progress import silent
 from sparsegui.workflows.fusion import FusionFiles
 from sparsegui.workflows.inputs import list_inputs
+from sparsegui.workflows.settings import FileFusionSettings
 
 ENFUSE = "enfuse --exposure-weight=0 --saturation-weight=0 --contrast-weight=1 --hard-mask"
 REPEATS = 5
@@ -25,7 +26,8 @@ REPEATS = 5
 
 def ours(pair: tuple[Path, Path], output: Path) -> None:
     files = FusionFiles(list_inputs(pair))
-    files.save(fuse_sources(files.sources, FusionSettings()), output)
+    settings = FileFusionSettings()
+    files.save(fuse_sources(files.prepare(settings, silent)[0], settings), output)
 
 
 def enfuse(*arguments: str | Path) -> None:

@@ -6,17 +6,30 @@ from typing import TYPE_CHECKING, Any
 from sparsegui.version import __version__
 
 if TYPE_CHECKING:
+    from sparsegui.denoising.pipeline import denoise
     from sparsegui.errors import Cancelled, InputError
+    from sparsegui.files.dictionaries import load_dictionary
     from sparsegui.files.images.reader import read_image
     from sparsegui.fusion.pipeline import fuse
     from sparsegui.sparse.omp import omp
 
-__all__ = ["Cancelled", "InputError", "__version__", "fuse", "omp", "read_image"]
+__all__ = [
+    "Cancelled",
+    "InputError",
+    "__version__",
+    "denoise",
+    "fuse",
+    "load_dictionary",
+    "omp",
+    "read_image",
+]
 
 # Imported on first use, so that the window and `--help` do not wait for numba.
 _HOMES = {
     "Cancelled": "errors",
     "InputError": "errors",
+    "denoise": "denoising.pipeline",
+    "load_dictionary": "files.dictionaries",
     "fuse": "fusion.pipeline",
     "omp": "sparse.omp",
     "read_image": "files.images.reader",

@@ -8,20 +8,21 @@ from typing import Any, TypeVar, cast
 
 from sparsegui.errors import InputError
 
-Value = TypeVar("Value", bool, int, float, str)
+Value = TypeVar("Value", bool, int, float, str, None)
 
 
 @dataclass(frozen=True)
 class Setting:
     """A choice among named values, a switch, or a number within bounds."""
 
-    default: bool | int | float | str
+    default: bool | int | float | str | None
     label: str
     help: str
     choices: Mapping[str, str] | None = None  # value → what the window calls it
     bounds: tuple[float, float] = (0, 0)
     unit: str = ""
     expert: bool = False
+    unset: str = ""  # what None means, for a number that defaults to it
 
     def check(self, value: object) -> None:
         low, high = self.bounds
@@ -33,6 +34,7 @@ class Setting:
             whole = isinstance(self.default, int)
             valid = isinstance(value, Integral if whole else Real)
             valid = valid and low <= cast(float, value) <= high
+            valid = valid or (value is None and self.default is None)
             expected = f"a {'whole ' if whole else ''}number from {low:g} to {high:g}"
         if not valid:
             raise InputError(f"“{self.label}” must be {expected}, not {value!r}.")

@@ -79,3 +79,7 @@ def psnr(image, truth):
 def where_it_lies(result, truth):
     (left, top), (height, width) = result.origin, result.image.shape[:2]
     return truth[top : top + height, left : left + width]
+
+
+def noisy(image, sigma, seed=0):
+    return image + np.random.default_rng(seed).normal(0, sigma, image.shape)

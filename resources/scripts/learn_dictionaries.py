@@ -9,8 +9,8 @@ import numpy as np
 from skimage import color, data
 
 from sparsegui.arrays import Array
+from sparsegui.features.block_classes import PATCH_SIZE, BlockClass, classify_patches
 from sparsegui.files.dictionaries import Dictionary, save_dictionary
-from sparsegui.fusion.block_classes import PATCH_SIZE, BlockClass, classify_patches
 from sparsegui.sparse.dct import overcomplete_dct
 from sparsegui.sparse.ksvd import ksvd
 from sparsegui.sparse.patches import take_patches
@@ -38,7 +38,9 @@ def main() -> None:
     for name, classes in CLASSES.items():
         random = np.random.default_rng(0)
         patches = np.concatenate([sample_patches(photo, classes, random) for photo in PHOTOGRAPHS])
-        *_, last = ksvd(patches, overcomplete_dct(), MAX_ATOMS, rounds=ROUNDS)
+        *_, last = ksvd(
+            patches, overcomplete_dct(), MAX_ATOMS, rounds=ROUNDS, order_recursive=False
+        )
         settings = {"method": "ksvd", "max_atoms": MAX_ATOMS, "rounds": ROUNDS}
         provenance = {"images": PHOTOGRAPHS, "from": "scikit-image", "patches": len(patches)}
         path = Path(__file__).parents[1] / "dictionaries" / f"{name}.sgdict"

@@ -1,4 +1,4 @@
-"""Make the synthetic focus pair from scikit-image's motorcycle and its depth (see ../CREDITS.txt).
+"""Make the samples from scikit-image's photographs, adding blur and noise (see ../CREDITS.txt).
 
 Run with the `test` extra installed: python resources/scripts/make_samples.py
 """
@@ -15,6 +15,8 @@ from sparsegui.arrays import Array
 from sparsegui.files.images.model import Image
 from sparsegui.files.images.writer import write_image
 
+SAMPLES = Path(__file__).parents[1] / "samples"
+NOISE = 20
 LAYERS = 24
 BLUR_A_DISPARITY = 0.2  # pixels of blur radius for each pixel of disparity away from the focus
 DEPTH_OF_FIELD = 7  # pixels of disparity that stay sharp on either side
@@ -44,8 +46,12 @@ def main() -> None:
     nearest_known = ndimage.distance_transform_edt(~np.isfinite(disparity), return_indices=True)[1]
     disparity = disparity[tuple(nearest_known)]
     for name, focus in FOCUS.items():
-        path = Path(__file__).parents[1] / "samples" / f"synthetic_{name}.jpg"
+        path = SAMPLES / f"synthetic_{name}.jpg"
         write_image(path, Image(photograph(scene, disparity, focus)))
+    clean = data.camera()[30:414, 64:448]
+    noisy = np.rint(clean + np.random.default_rng(0).normal(0, NOISE, clean.shape)).clip(0, 255)
+    write_image(SAMPLES / "camera.png", Image(clean))
+    write_image(SAMPLES / "synthetic_noise.png", Image(noisy.astype(np.uint8)))
 
 
 if __name__ == "__main__":

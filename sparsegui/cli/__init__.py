@@ -8,12 +8,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from sparsegui.cli import fuse
+from sparsegui.cli import denoise, dictionary_learn, fuse
 from sparsegui.cli.common import Parser, terminal_progress
 from sparsegui.errors import InputError
 from sparsegui.version import __version__
 
-COMMANDS = {"fuse": fuse}
+COMMANDS = {"fuse": fuse, "denoise": denoise, "dictionary learn": dictionary_learn}
 BAD_INPUT = 2
 INTERRUPTED = 130
 
@@ -26,8 +26,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        if words and words[0] in COMMANDS:
-            return _run_command(words[0], words[1:])
+        for name in COMMANDS:
+            if words[: len(name.split())] == name.split():
+                return _run_command(name, words[len(name.split()) :])
+        begun = [name for name in COMMANDS if words[:1] == name.split()[:1]]
+        if begun and not {"-h", "--help"} & set(words):
+            raise InputError(f"the command is `sparsegui {'` or `sparsegui '.join(begun)}`.")
         files = _window_parser().parse_args(words).files
         from sparsegui.gui.app import run
 
@@ -42,7 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _window_parser() -> Parser:
-    commands = "\n".join(f"  {name:<12}{module.__doc__}" for name, module in COMMANDS.items())
+    commands = "\n".join(f"  {name:<18}{module.__doc__}" for name, module in COMMANDS.items())
     parser = Parser(
         prog="sparsegui",
         usage="%(prog)s [FILE ...]\n       %(prog)s COMMAND ...",
@@ -50,7 +54,9 @@ def _window_parser() -> Parser:
         epilog=f"commands (each has its own --help):\n{commands}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="images to open")
+    parser.add_argument(
+        "files", nargs="*", type=Path, metavar="FILE", help="images or dictionaries to open"
+    )
     parser.add_argument("--version", action="version", version=f"sparsegui {__version__}")
     return parser
 

@@ -42,10 +42,11 @@ def add_settings(parser: argparse.ArgumentParser, kind: type[Settings]) -> None:
         else:
             group.add_argument(
                 f"--{flag}",
-                type=type(setting.default),
+                type=float if setting.default is None else type(setting.default),
                 default=setting.default,
                 metavar="|".join(setting.choices or ["N"]),
-                help=f"{text} Default: {setting.default} {setting.unit}".strip() + ".",
+                help=f"{text} Default: {setting.unset or setting.default} {setting.unit}".strip()
+                + ".",
             )
 
 

@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 
 from sparsegui.cli.common import Report, add_output, add_settings, check_output, settings_from
-from sparsegui.fusion.settings import FusionSettings
 from sparsegui.progress import Progress
 from sparsegui.version import __version__
+from sparsegui.workflows.settings import FileFusionSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "images", nargs="+", type=Path, metavar="IMAGE", help="files, multi-page TIFFs or folders"
     )
     add_output(parser, "the result: .png, .tif, .jpg, .webp, .bmp or .pgm")
-    add_settings(parser, FusionSettings)
+    add_settings(parser, FileFusionSettings)
+    parser.add_argument("--dictionary", type=Path, help="8×8 atoms to use for the bundled ones")
     parser.add_argument(
         "--point",
         nargs=4,
@@ -27,10 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, progress: Progress) -> Report:
-    settings = settings_from(options, FusionSettings)
+    settings = settings_from(options, FileFusionSettings)
     # Imported here so that `--help` does not wait for numba.
     from sparsegui.files.images.writer import format_for
     from sparsegui.fusion.pipeline import fuse_sources
+    from sparsegui.workflows.dictionaries import open_dictionary
     from sparsegui.workflows.fusion import FusionFiles
     from sparsegui.workflows.inputs import list_inputs, protect_sources
 
@@ -40,11 +42,13 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
     check_output(options)
     files = FusionFiles(frames)
     points = [((xa, ya), (xb, yb)) for xa, ya, xb, yb in options.point]
-    result = fuse_sources(files.sources, settings, points, progress)
+    dictionary = open_dictionary(options.dictionary) if options.dictionary else None
+    sources, progress = files.prepare(settings, progress)
+    result = fuse_sources(sources, settings, points, dictionary, progress)
     notes = [*result.notes, *files.save(result, options.output)]
     record = {
         "output": str(options.output),
-        "sources": files.sources.names,
+        "sources": files.names,
         "mode": result.mode,
         "method": settings.method,
         "width": result.image.shape[1],

@@ -40,7 +40,7 @@ def bulk_range(pixels: Array) -> Range:
 def black_and_white(bulk: Range, dtype: np.dtype[Any]) -> Range:
     """The values that stand for levels 0 and 255, in data of this type and bulk range."""
     nominal = Range(0, full_scale(dtype))
-    if bulk | nominal == nominal and bulk.span >= WELL_USED * nominal.span:
+    if dtype == np.uint8 or (bulk | nominal == nominal and bulk.span >= WELL_USED * nominal.span):
         return nominal
     return bulk if bulk.span > 0 else Range(bulk.low, bulk.low + max(abs(bulk.low), 1))
 

@@ -1,113 +1,94 @@
 """The paper's block-classified sparse fusion, and its single-dictionary comparison."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from sparsegui.arrays import Array
-from sparsegui.fusion.activity import bundled_coder
-from sparsegui.fusion.block_classes import PATCH_SIZE, BlockClass, classify_patches
+from sparsegui.features.block_classes import PATCH_SIZE, BlockClass, classify_patches
+from sparsegui.fusion.coders import Coders, PatchCoder
 from sparsegui.fusion.multiscale import fuse_dwt
 from sparsegui.fusion.settings import FusionSettings
-from sparsegui.parallel import chunks, parallel_map
 from sparsegui.progress import Progress
 from sparsegui.sparse.codes import SparseCodes
-from sparsegui.sparse.patches import add_patches, patch_grid, patch_starts, take_patches
-
-CLASS_DICTIONARIES = {BlockClass.EDGE: "edge", BlockClass.TEXTURE: "texture"}
-PATCHES_AT_ONCE = 8192
-
-
-def fuse_block_sparse(
-    first: Array, second: Array, share: float, settings: FusionSettings, progress: Progress
-) -> Array:
-    """Average smooth patches; code edge and texture patches on their own dictionaries and choose.
-
-    What the edge codes leave out is fused by DWT and added back. `share` is the second image's
-    part wherever the two are averaged.
-    """
-    classes = classify_patches([first, second], settings.smooth_variance, settings.edge_coherence)
-    job = _PatchFusion((first, second), share, classes, CLASS_DICTIONARIES, settings)
-    fused, residual, other_residual = job.run(progress)
-    return np.asarray(fused + fuse_dwt(residual, other_residual, share))
-
-
-def fuse_sparse(
-    first: Array, second: Array, share: float, settings: FusionSettings, progress: Progress
-) -> Array:
-    """Code every patch on one dictionary and choose by the same rule."""
-    classes = np.broadcast_to(np.uint8(BlockClass.TEXTURE), first.shape)
-    job = _PatchFusion((first, second), share, classes, {BlockClass.TEXTURE: "general"}, settings)
-    return np.asarray(job.run(progress)[0])
-
-
-def code(patches: Array, dictionary: str, settings: FusionSettings) -> SparseCodes:
-    tolerance = settings.error_bound * PATCH_SIZE
-    return bundled_coder(dictionary).code(patches, settings.max_atoms, tolerance)
-
-
-def second_wins(first: SparseCodes, second: SparseCodes) -> Array:
-    """The code with more non-zeros wins; ties go to the larger L1 norm."""
-    norm, other_norm = (np.abs(codes.coefficients).sum(axis=1) for codes in (first, second))
-    return np.where(first.counts == second.counts, other_norm > norm, second.counts > first.counts)
+from sparsegui.sparse.patches import overlap_average, take_patches
 
 
 @dataclass(frozen=True)
-class _PatchFusion:
-    images: tuple[Array, Array]
-    share: float
-    classes: Array
-    dictionaries: Mapping[BlockClass, str]  # patches of other classes are averaged
+class PatchFusion:
+    """Each method takes two grey images, and the second's `share` wherever they are averaged."""
+
+    coders: Coders
     settings: FusionSettings
 
-    def run(self, progress: Progress) -> Array:
-        """The fused image and each source's edge residuals, with overlapping patches averaged."""
-        height, width = self.images[0].shape
-        tops, lefts = (
-            patch_starts(side, PATCH_SIZE, self.settings.stride) for side in (height, width)
-        )
-        strips = [tops[rows] for rows in chunks(len(tops), max(1, PATCHES_AT_ONCE // len(lefts)))]
-        sums = np.zeros((3, height, width), np.float32)
-        results = parallel_map(lambda strip: self._fuse_strip(strip, lefts), strips)
-        for strip, strip_sums in zip(strips, results, strict=True):
-            sums[:, strip[0] : strip[-1] + PATCH_SIZE] += strip_sums
-            progress(strip[-1] / height, "Coding patches")
-        down, across = (np.convolve(np.bincount(at), np.ones(PATCH_SIZE)) for at in (tops, lefts))
-        sums /= down[:, None]
-        sums /= across
-        return sums
+    def block_sparse(self, first: Array, second: Array, share: float, progress: Progress) -> Array:
+        """Average smooth patches; code edge and texture patches on their own dictionaries.
 
-    def _fuse_strip(self, strip: Array, columns: Array) -> Array:
-        height = strip[-1] + PATCH_SIZE - strip[0]
-        sums = np.zeros((3, height, self.images[0].shape[1]), np.float32)
-        all_tops, all_lefts = patch_grid(strip, columns)
-        classes = self.classes[all_tops, all_lefts]
-        for block_class in BlockClass:
-            tops, lefts = all_tops[classes == block_class], all_lefts[classes == block_class]
-            layers = self._fuse_patches(block_class, tops, lefts)
-            for canvas, patches in zip(sums, layers, strict=False):
-                add_patches(canvas, patches, tops - strip[0], lefts, PATCH_SIZE)
-        return sums
+        What the edge codes leave out is fused by DWT and added back.
+        """
+        thresholds = self.settings.smooth_variance, self.settings.edge_coherence
+        classes = classify_patches([first, second], *thresholds)
 
-    def _fuse_patches(self, block_class: BlockClass, tops: Array, lefts: Array) -> list[Array]:
-        """The fused patches, and for edges the two sources' residuals."""
-        (one, mean), (two, other_mean) = (
-            take_patches(image, tops, lefts, PATCH_SIZE) for image in self.images
+        def make(tops: Array, lefts: Array) -> list[Array]:
+            layers = np.zeros((3, len(tops), PATCH_SIZE**2), np.float32)
+            for block_class in BlockClass:
+                own = np.flatnonzero(classes[tops, lefts] == block_class)
+                coder = self.coder_for(block_class)
+                found = self._fuse(first, second, share, coder, tops[own], lefts[own])
+                layers[0, own] = next(found)
+                if block_class == BlockClass.EDGE:
+                    layers[1, own], layers[2, own] = found
+            return list(layers)
+
+        fused, *residuals = overlap_average(
+            first.shape, PATCH_SIZE, self.settings.stride, make, progress
         )
-        mixed_mean = mean + self.share * (other_mean - mean)
-        if block_class not in self.dictionaries:
-            return [one + self.share * (two - one) + mixed_mean[:, None]]
-        first, second = (
-            code(each, self.dictionaries[block_class], self.settings) for each in (one, two)
+        return fused + fuse_dwt(residuals[0], residuals[1], share)
+
+    def sparse(self, first: Array, second: Array, share: float, progress: Progress) -> Array:
+        """Code every patch on one dictionary and choose by the same rule."""
+
+        def make(tops: Array, lefts: Array) -> list[Array]:
+            return [next(self._fuse(first, second, share, self.coders.general, tops, lefts))]
+
+        return overlap_average(first.shape, PATCH_SIZE, self.settings.stride, make, progress)[0]
+
+    def coder_for(self, block_class: BlockClass) -> PatchCoder | None:
+        return {BlockClass.EDGE: self.coders.edge, BlockClass.TEXTURE: self.coders.texture}.get(
+            block_class
         )
-        wins = second_wins(first, second)
+
+    def code(self, patches: Array, coder: PatchCoder) -> SparseCodes:
+        return coder.code(patches, self.settings.max_atoms, self.settings.error_bound * PATCH_SIZE)
+
+    def _fuse(
+        self,
+        first: Array,
+        second: Array,
+        share: float,
+        coder: PatchCoder | None,
+        tops: Array,
+        lefts: Array,
+    ) -> Iterator[Array]:
+        """The fused patches, averaged if there is no `coder`; else both residuals follow."""
+        one, mean = take_patches(first, tops, lefts, PATCH_SIZE)
+        two, other_mean = take_patches(second, tops, lefts, PATCH_SIZE)
+        mixed_mean = mean + share * (other_mean - mean)
+        if coder is None:
+            yield one + share * (two - one) + mixed_mean[:, None]
+            return
+        codes, other_codes = self.code(one, coder), self.code(two, coder)
+        wins = _second_wins(codes, other_codes)
         # Where neither patch needs an atom there is no winner to bring its mean.
-        means = np.where(wins, other_mean, np.where(first.counts > 0, mean, mixed_mean))
-        rebuilt, other_rebuilt = first.reconstruct(), second.reconstruct()
-        fused = np.where(wins[:, None], other_rebuilt, rebuilt) + means[:, None]
-        return (
-            [fused, one - rebuilt, two - other_rebuilt]
-            if block_class == BlockClass.EDGE
-            else [fused]
-        )
+        means = np.where(wins, other_mean, np.where(codes.counts > 0, mean, mixed_mean))
+        rebuilt, other_rebuilt = codes.reconstruct(), other_codes.reconstruct()
+        yield np.where(wins[:, None], other_rebuilt, rebuilt) + means[:, None]
+        yield one - rebuilt
+        yield two - other_rebuilt
+
+
+def _second_wins(first: SparseCodes, second: SparseCodes) -> Array:
+    """The code with more non-zeros wins; ties go to the larger L1 norm."""
+    norm, other_norm = (np.abs(codes.coefficients).sum(axis=1) for codes in (first, second))
+    return np.where(first.counts == second.counts, other_norm > norm, second.counts > first.counts)

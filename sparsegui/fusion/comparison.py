@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from sparsegui.files.dictionaries import Dictionary
 from sparsegui.fusion.alignment.geometry import PointPair
 from sparsegui.fusion.metrics import Scores, score
 from sparsegui.fusion.pipeline import FusionResult, fuse_sources
@@ -26,10 +27,13 @@ def compare_methods(
     sources: Sources,
     settings: FusionSettings,
     points: Sequence[PointPair] = (),
+    dictionary: Dictionary | None = None,
     progress: Progress = silent,
 ) -> list[Trial]:
     # The quickest method first, untimed, to read and align.
-    fuse_sources(sources, replace(settings, method="dwt"), points, span(progress, 0, 0.1))
+    fuse_sources(
+        sources, replace(settings, method="dwt"), points, dictionary, span(progress, 0, 0.1)
+    )
     trials = []
     for number, (method, title) in enumerate(METHODS.items()):
         stage = span(progress, *(0.1 + 0.9 * at / len(METHODS) for at in (number, number + 1)))
@@ -39,7 +43,7 @@ def compare_methods(
 
         start = time.perf_counter()
         result = fuse_sources(
-            sources, replace(settings, method=method), points, span(report, 0, 0.8)
+            sources, replace(settings, method=method), points, dictionary, span(report, 0, 0.8)
         )
         seconds = time.perf_counter() - start
         trials.append(Trial(result, score_result(result, span(report, 0.8, 1)), seconds))

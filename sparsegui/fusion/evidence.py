@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparsegui.arrays import Array
-from sparsegui.fusion import block_sparse
-from sparsegui.fusion.activity import ATOMS_A_PATCH, CELL, bundled_coder, fine_detail, sharpness
-from sparsegui.fusion.block_classes import PATCH_SIZE, BlockClass, classify_patches
+from sparsegui.features.block_classes import PATCH_SIZE, BlockClass, classify_patches
+from sparsegui.fusion.activity import ATOMS_A_PATCH, CELL, fine_detail
+from sparsegui.fusion.block_sparse import PatchFusion
+from sparsegui.fusion.coders import PatchCoder
 from sparsegui.fusion.pipeline import FusionResult
 from sparsegui.fusion.scene import Frame
 from sparsegui.progress import Progress, silent
-from sparsegui.sparse.codes import SparseCodes
 from sparsegui.sparse.patches import take_patches
+from sparsegui.sparse.pursuit import Pursuit, trace
 
 SHOWN_SOURCES = 8
 CONTEXT = 8  # pixels around a patch that its filters reach
@@ -26,14 +27,8 @@ RULES = {
 
 @dataclass(frozen=True)
 class SourceCode:
-    """One source's patch as it was coded. `residuals[k]` is the RMS error left by k atoms."""
-
     source: int
-    patch: Array
-    indices: Array
-    coefficients: Array
-    atoms: Array
-    residuals: Array
+    pursuit: Pursuit
     sharpness: float | None
 
 
@@ -43,7 +38,7 @@ class PatchEvidence:
 
     box: tuple[int, int, int]
     block_class: BlockClass
-    dictionary: str
+    coder: PatchCoder
     rule: str
     used: int
     codes: list[SourceCode]
@@ -69,18 +64,19 @@ def inspect_patch(
     corner = min(top, CONTEXT), min(left, CONTEXT)
     classes = classify_patches(greys, settings.smooth_variance, settings.edge_coherence)
     block_class = BlockClass(classes[corner])
-    dictionary, rule = _dictionary_and_rule(settings.method, by_sharpness, block_class)
+    coder, rule = _coder_and_rule(result, block_class)
     codes = []
     for index, grey in zip(shown, greys, strict=True):
         coded = fine_detail(grey) if by_sharpness else grey
         patch, _ = take_patches(coded, np.array(corner[:1]), np.array(corner[1:]), PATCH_SIZE)
         if rule == "most atoms":
-            code = block_sparse.code(patch, dictionary, settings)
+            code = PatchFusion(result.coders, settings).code(patch, coder)
         else:
-            code = bundled_coder(dictionary).code(patch, ATOMS_A_PATCH)
-        codes.append(_describe(index, patch[0], code, by_sharpness))
+            code = coder.code(patch, ATOMS_A_PATCH)
+        sharpness = float(coder.sharpness(code)[0]) if by_sharpness else None
+        codes.append(SourceCode(index, trace(patch, code), sharpness))
     box = left * factor, top * factor, PATCH_SIZE * factor
-    return PatchEvidence(box, block_class, dictionary, RULES[rule], used, codes)
+    return PatchEvidence(box, block_class, coder, RULES[rule], used, codes)
 
 
 def block_class_map(result: FusionResult, progress: Progress = silent) -> Array:
@@ -105,32 +101,11 @@ def _surroundings(frame: Frame, top: int, left: int, factor: int) -> Array:
     return Frame(frame.pixels[rows, columns], frame.gain, frame.offset, None).grey(factor)
 
 
-def _dictionary_and_rule(
-    method: str, by_sharpness: bool, block_class: BlockClass
-) -> tuple[str, str]:
+def _coder_and_rule(result: FusionResult, block_class: BlockClass) -> tuple[PatchCoder, str]:
+    method, general = result.settings.method, result.coders.general
     if method == "block-sparse":
-        own = block_sparse.CLASS_DICTIONARIES.get(block_class)
-        return (own, "most atoms") if own else ("general", "averaged")
-    return (
-        "general",
-        "most atoms" if method == "sparse" else "sharpest" if by_sharpness else "unused",
-    )
-
-
-def _describe(source: int, patch: Array, code: SparseCodes, by_sharpness: bool) -> SourceCode:
-    count = code.counts[0]
-    indices = code.indices[0, :count]
-    atoms = code.atoms[indices]
-    # OMP's residual after k steps is what the first k atoms cannot reach.
-    projections = np.linalg.qr(atoms.T.astype(np.float64))[0].T @ patch
-    energies = np.sum(patch**2, dtype=np.float64) - np.append(0, np.cumsum(projections**2))
-    square = (PATCH_SIZE, PATCH_SIZE)
-    return SourceCode(
-        source,
-        patch.reshape(square),
-        indices,
-        code.coefficients[0, :count],
-        atoms.reshape(-1, *square),
-        np.sqrt(energies.clip(0) / patch.size),
-        float(sharpness(code)[0]) if by_sharpness else None,
-    )
+        own = PatchFusion(result.coders, result.settings).coder_for(block_class)
+        return (own, "most atoms") if own else (general, "averaged")
+    if method == "sparse":
+        return general, "most atoms"
+    return general, "sharpest" if method == "best" and result.mode == "focus" else "unused"

@@ -11,6 +11,8 @@ from sparsegui.features.levels import WHITE
 CELLS = 24  # a side: so coarse that defocus hardly changes a cell's mean
 UNSEEN = 4.0  # levels: a smaller difference is left alone, so that pixels are copied exactly
 BLACK = 8  # levels: black cells say nothing of exposure, and may be most of the picture
+LIT_SHARE = 0.4
+UNEXPLAINED = 0.3  # of the change: if it leaves more, the frames differ in something else
 CLIPPED = 250
 
 
@@ -37,15 +39,21 @@ def match_exposure(cells: Array, target: Array, usable: Array) -> tuple[Array, A
     """The gain and offset, a channel each, that take `cells` to `target` (both in levels)."""
     unchanged = np.ones(cells.shape[1]), np.zeros(cells.shape[1])
     usable = usable & (np.maximum(cells, target).max(axis=1) > BLACK)
-    if not usable.any() or np.abs(np.median((target - cells)[usable], axis=0)).max() < UNSEEN:
+    # On a dark ground no blotch can show, and planes of fluorescence differ in light for real.
+    if (
+        usable.mean() < LIT_SHARE
+        or np.abs(np.median((target - cells)[usable], axis=0)).max() < UNSEEN
+    ):
         return unchanged
     lines = []
     for own, wanted in zip(cells.T, target.T, strict=True):
         unclipped = usable & ((np.maximum(own, wanted) < CLIPPED) | (own > 1.2 * WHITE))
         lines.append(_line(own[unclipped], wanted[unclipped]) if unclipped.sum() > 8 else (1, 0))
     gain, offset = np.array(lines, float).T
-    change = np.abs(cells * (gain - 1) + offset)[usable].mean(axis=0).max()
-    return (gain, offset) if change >= UNSEEN else unchanged
+    change = np.abs(cells * (gain - 1) + offset)[usable]
+    left = np.abs(np.minimum(cells * gain + offset, WHITE) - np.minimum(target, WHITE))[usable]
+    explained = np.median(left) <= UNEXPLAINED * np.median(change.max(axis=1))
+    return (gain, offset) if explained and change.mean(axis=0).max() >= UNSEEN else unchanged
 
 
 def _line(own: Array, wanted: Array) -> tuple[float, float]:

@@ -16,6 +16,7 @@ from sparsegui.arrays import Array
 from sparsegui.features.filters import blur, enlarge, shrink
 from sparsegui.fusion.activity import CELL
 from sparsegui.fusion.blend import Blend
+from sparsegui.fusion.coders import PatchCoder
 from sparsegui.fusion.focus_votes import Votes, vote, working_factor
 from sparsegui.fusion.membrane import Membrane
 from sparsegui.fusion.scene import Frame, Scene
@@ -33,9 +34,9 @@ OUTWEIGHED = 12  # in the logarithm of weight: past this, a frame changes no 16-
 SLOPE = 0.1
 
 
-def fuse_focus(scene: Scene, progress: Progress) -> Blend:
+def fuse_focus(scene: Scene, coder: PatchCoder, progress: Progress) -> Blend:
     factor = working_factor(scene, span(progress, 0, 0.15))
-    votes = vote(scene, factor, span(progress, 0.15, 0.5))
+    votes = vote(scene, coder, factor, span(progress, 0.15, 0.5))
     return _blend(scene, factor, votes, span(progress, 0.5, 1))
 
 

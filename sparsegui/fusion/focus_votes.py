@@ -12,6 +12,7 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.features.filters import blur, laplacian_pyramid, shrink
 from sparsegui.fusion.activity import CELL, fine_detail, sharpness_map
+from sparsegui.fusion.coders import PatchCoder
 from sparsegui.fusion.scene import Frame, Scene
 from sparsegui.fusion.sources import FRAMES_AT_ONCE
 from sparsegui.parallel import parallel_map
@@ -58,7 +59,7 @@ def working_factor(scene: Scene, progress: Progress) -> int:
     return least << int(np.append(real, True).argmax())
 
 
-def vote(scene: Scene, factor: int, progress: Progress) -> Votes:
+def vote(scene: Scene, coder: PatchCoder, factor: int, progress: Progress) -> Votes:
     """A vote counts as far as its lead exceeds noise and the frames' difference in brightness.
 
     That silences halos, which differ much from frame to frame and hold little detail.
@@ -66,7 +67,7 @@ def vote(scene: Scene, factor: int, progress: Progress) -> Votes:
 
     def measure(_: int, frame: Frame) -> tuple[Array, Array]:
         grey = frame.grey(factor)
-        sharpness, brightness = sharpness_map(fine_detail(grey)), shrink(grey, CELL)
+        sharpness, brightness = sharpness_map(fine_detail(grey), coder), shrink(grey, CELL)
         if frame.opacity is not None:
             hidden = shrink(frame.opacity, factor * CELL) < frame.opacity.max() / 2
             sharpness[hidden] = brightness[hidden] = np.nan

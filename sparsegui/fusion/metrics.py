@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from sparsegui.arrays import Array
+from sparsegui.features.fidelity import ssim_map
 from sparsegui.features.levels import WHITE
 from sparsegui.parallel import chunks
 
@@ -105,13 +106,4 @@ def _q_y(images: list[Array]) -> float:
 
 
 def _ssim(one: Array, other: Array) -> tuple[Array, Array, Array]:
-    """SSIM in a 7×7 Gaussian window wherever that fits, and the two local variances."""
-    inner = np.s_[SSIM_RADIUS:-SSIM_RADIUS, SSIM_RADIUS:-SSIM_RADIUS]
-    mean, other_mean, square, other_square, product = (
-        cv2.GaussianBlur(image, (7, 7), 1.5)[inner]
-        for image in (one, other, one**2, other**2, one * other)
-    )
-    variance, other_variance = (square - mean**2).clip(0), (other_square - other_mean**2).clip(0)
-    brightness = (2 * mean * other_mean + 1e-8) / (mean**2 + other_mean**2 + 1e-8)
-    structure = (2 * (product - mean * other_mean) + 1e-8) / (variance + other_variance + 1e-8)
-    return brightness * structure, variance, other_variance
+    return ssim_map(one, other, SSIM_RADIUS, (1e-8, 1e-8))

@@ -1,19 +1,15 @@
 """Telling focus frames from infrared and medical pairs, and which source is which."""
 
-import numpy as np
-
-from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.fusion.alignment.focus import first_link
 from sparsegui.fusion.alignment.geometry import fitted
-from sparsegui.fusion.alignment.likeness import edge_likeness, thumbnails
+from sparsegui.fusion.alignment.likeness import black_rimmed, edge_likeness, is_one_body, thumbnails
 from sparsegui.fusion.sources import Sources
 
 # Likeness after alignment: 0.89 or more for focus pairs, at most 0.67 for infrared and medical.
 FOCUS_LIKENESS = 0.78
 # Scans on black share their outline, so two MRI contrasts come closer.
 FOCUS_LIKENESS_ON_BLACK = 0.93
-BLACK = 12  # levels
 RELATED_EDGES = 0.1
 REASONS = {
     "focus": "the images show the same thing, sharp in different places",
@@ -29,9 +25,9 @@ def choose_mode(sources: Sources, will_be_aligned: bool) -> tuple[str, str]:
     if likeness < FOCUS_LIKENESS_ON_BLACK:
         first, second = sources.grey(0), sources.grey(1)
         small = thumbnails(first, second, fitted(first.shape, second.shape))
-        if _on_black(small[0]) and _on_black(small[1]):
-            # Nobody fuses that many different scans; dark-field microscopy has stacks on black.
-            mode = "medical" if len(sources) <= 4 else "focus"
+        if all(map(black_rimmed, small[:2])):
+            # Fluorescence and dark-field stacks lie on black too, but are long or scattered.
+            mode = "medical" if len(sources) <= 4 and any(map(is_one_body, small[:2])) else "focus"
         elif likeness < FOCUS_LIKENESS and len(sources) == 2:
             mode = "infrared"
             if not will_be_aligned and edge_likeness(*small) < RELATED_EDGES:
@@ -46,17 +42,10 @@ def highlighted_source(sources: Sources, mode: str, guess: bool) -> int:
     return int((mode == "infrared") != swapped)
 
 
-def _on_black(thumbnail: Array) -> bool:
-    rim = np.concatenate(
-        [thumbnail[1:2], thumbnail[-2:-1], thumbnail.T[1:2], thumbnail.T[-2:-1]], None
-    )
-    return bool(np.mean(rim < BLACK) > 0.6)
-
-
 def _doubt(sources: Sources) -> str:
     """Dim infrared pairs share few edges too, so refuse only what is unlikely to be one."""
     first, second = sources.facts
-    if first.shape != second.shape or (first.colourful and second.colourful):
+    if first.colourful == second.colourful and (first.colourful or first.shape != second.shape):
         raise InputError(
             f"{sources.names[1]}: does not seem to show the same scene as {sources.names[0]}. If "
             "they come from different sensors, choose infrared or medical."

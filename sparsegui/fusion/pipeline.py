@@ -8,11 +8,13 @@ import numpy as np
 
 from sparsegui.arrays import Array, full_scale
 from sparsegui.errors import InputError
+from sparsegui.files.dictionaries import Dictionary
 from sparsegui.fusion.alignment.focus import align_stack
 from sparsegui.fusion.alignment.geometry import Placement, PointPair
 from sparsegui.fusion.alignment.sensors import place_sensors
 from sparsegui.fusion.blend import Blend
-from sparsegui.fusion.block_sparse import fuse_block_sparse, fuse_sparse
+from sparsegui.fusion.block_sparse import PatchFusion
+from sparsegui.fusion.coders import Coders, coders_for
 from sparsegui.fusion.focus import fuse_focus
 from sparsegui.fusion.mode import choose_mode, highlighted_source
 from sparsegui.fusion.multiscale import fuse_contourlet, fuse_dwt
@@ -39,6 +41,7 @@ class FusionResult:
     notes: tuple[str, ...]
     settings: FusionSettings
     scene: Scene
+    coders: Coders
 
     @property
     def mode(self) -> str:
@@ -63,33 +66,40 @@ def fuse(
     align: bool = True,
     *,
     points: Sequence[PointPair] = (),
+    dictionary: Dictionary | None = None,
     progress: Progress = silent,
     **settings: Any,
 ) -> FusionResult:
     """Fuse two or more images of one scene. `settings` are further fields of `FusionSettings`."""
     chosen = FusionSettings(mode, method, align, **settings)
-    return fuse_sources(Sources(arrays), chosen, points, progress)
+    return fuse_sources(Sources(arrays), chosen, points, dictionary, progress)
 
 
 def fuse_sources(
     sources: Sources,
     settings: FusionSettings,
     points: Sequence[PointPair] = (),
+    dictionary: Dictionary | None = None,
     progress: Progress = silent,
 ) -> FusionResult:
     """As `fuse`. Reading and alignment are not repeated for `sources` that were fused before."""
     if len(points) and len(sources) != 2:
         raise InputError("Aligning by points works on two images.")
-    pairs = tuple((tuple(one), tuple(other)) for one, other in points)
+    if len(points) and np.shape(points)[1:] != (2, 2):
+        raise InputError("Each of the points must be ((xa, ya), (xb, yb)).")
+    pairs, coders = (
+        tuple((tuple(one), tuple(other)) for one, other in points),
+        coders_for(dictionary),
+    )
     sources.survey(span(progress, 0, 0.15))
-    mode, notes = settings.mode, []
+    mode, notes = settings.mode, [f"Fused {len(sources)} images."] * (len(sources) > 2)
     if mode == "auto":
         mode, reason = choose_mode(sources, will_be_aligned=bool(pairs) or settings.align_sensors)
         notes.append(reason)
     placement = _place(sources, mode, settings, pairs, span(progress, 0.15, 0.35))
     scene = Scene(sources, placement, mode, matching=mode == "focus" and settings.match_exposure)
     notes += placement.notes
-    blend = _blend(scene, settings, notes, span(progress, 0.35, 1))
+    blend = _blend(scene, settings, coders, notes, span(progress, 0.35, 1))
     if changes := scene.exposure_changes:
         largest = max(map(abs, changes.values()))
         which = sources.names[min(changes)] if len(changes) == 1 else f"{len(changes)} frames"
@@ -98,7 +108,9 @@ def fuse_sources(
     if (opacity := scene.opacity()) is not None:
         image[opacity == 0] = 0
         alpha = (opacity * float(full_scale(image.dtype))).astype(image.dtype)
-    return FusionResult(image, alpha, blend.source_map, blend.cell, tuple(notes), settings, scene)
+    return FusionResult(
+        image, alpha, blend.source_map, blend.cell, tuple(notes), settings, scene, coders
+    )
 
 
 def _place(
@@ -119,13 +131,15 @@ def _place(
     return Placement(0, (0, 0), shape, (np.eye(3),) * len(sources))
 
 
-def _blend(scene: Scene, settings: FusionSettings, notes: list[str], progress: Progress) -> Blend:
+def _blend(
+    scene: Scene, settings: FusionSettings, coders: Coders, notes: list[str], progress: Progress
+) -> Blend:
     if settings.method == "best" and scene.mode == "focus":
-        return fuse_focus(scene, progress)
+        return fuse_focus(scene, coders.general, progress)
     methods: dict[str, PairMethod] = {
-        "best": lambda first, second, _, stage: fuse_sensors(first, second, stage),
-        "block-sparse": lambda a, b, share, stage: fuse_block_sparse(a, b, share, settings, stage),
-        "sparse": lambda a, b, share, stage: fuse_sparse(a, b, share, settings, stage),
+        "best": lambda first, second, _, stage: fuse_sensors(first, second, coders.general, stage),
+        "block-sparse": PatchFusion(coders, settings).block_sparse,
+        "sparse": PatchFusion(coders, settings).sparse,
         "dwt": fuse_dwt,
         "contourlet": fuse_contourlet,
     }

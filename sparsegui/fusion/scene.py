@@ -68,10 +68,18 @@ class Scene:
         self.colour_source = max(indices, key=lambda at: (facts[at].colourful, facts[at].colour))
         self.colour = facts[self.colour_source].colour
         deepest = max(
-            indices, key=lambda at: (facts[at].dtype.kind == "f", facts[at].dtype.itemsize)
+            indices,
+            key=lambda at: (
+                facts[at].dtype.kind == "f",
+                facts[at].dtype.itemsize,
+                facts[at].dtype.kind == "u",
+            ),
         )
         self.dtype = facts[deepest].dtype
-        self._output = self._limits = self._levels_of(deepest)
+        self._output = self._limits = sources.shared_levels(deepest)
+        if mode != "focus" and any(each.dtype != self.dtype for each in facts):
+            # One sensor's units, such as kelvin, would make the saved picture nearly blank.
+            self._output = self._limits = Range(0, full_scale(self.dtype))
         if mode == "focus":
             extremes = (each.extremes for each in facts if each.dtype == self.dtype)
             self._limits = reduce(or_, extremes, self._output)

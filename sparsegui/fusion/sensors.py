@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 
 from sparsegui.arrays import Array
+from sparsegui.features.block_classes import PATCH_SIZE
 from sparsegui.features.filters import blur, collapse, enlarge, laplacian_pyramid, shrink
 from sparsegui.features.levels import WHITE
-from sparsegui.fusion.activity import ATOMS_A_PATCH, bundled_coder
-from sparsegui.fusion.block_classes import PATCH_SIZE
+from sparsegui.fusion.activity import ATOMS_A_PATCH
+from sparsegui.fusion.coders import PatchCoder
 from sparsegui.progress import Progress
 from sparsegui.sparse.patches import patch_grid, take_patches
 
@@ -21,7 +22,7 @@ ENERGY_POWER = 3
 HIGHLIGHTS = (97.5, 99)  # percentiles between which the lift fades in
 
 
-def fuse_sensors(first: Array, second: Array, progress: Progress) -> Array:
+def fuse_sensors(first: Array, second: Array, coder: PatchCoder, progress: Progress) -> Array:
     """Fuse two grey images in a Laplacian pyramid."""
     levels = LEVELS + _octaves(first)
     bands, low = laplacian_pyramid(first, levels)
@@ -31,7 +32,7 @@ def fuse_sensors(first: Array, second: Array, progress: Progress) -> Array:
         window = 1.1 if level == 0 else 0.8
         energy, other_energy = (blur(each**2, window) + 0.03 for each in (band, other))
         band[:] = _mix(band, other, (other_energy / energy).clip(1e-6, 1e6) ** ENERGY_POWER)
-    odds = (_activity(other_low) / _activity(low)) ** LOW_BAND_POWER
+    odds = (_activity(other_low, coder) / _activity(low, coder)) ** LOW_BAND_POWER
     return collapse(bands, _mix(low, other_low, odds))
 
 
@@ -59,12 +60,12 @@ def _mix(first: Array, second: Array, odds: Array) -> Array:
     return np.asarray(second + (first - second) / (1 + odds))
 
 
-def _activity(low: Array) -> Array:
+def _activity(low: Array, coder: PatchCoder) -> Array:
     """The L1 norm of the code of the patch around each pixel, its constant atom included."""
     before, after = PATCH_SIZE // 2 - 1, PATCH_SIZE // 2
     padded = cv2.copyMakeBorder(low, before, after, before, after, cv2.BORDER_REFLECT)
     corners = patch_grid(np.arange(low.shape[0]), np.arange(low.shape[1]))
     patches, means = take_patches(padded, *corners, PATCH_SIZE)
-    codes = bundled_coder("general").code(patches, ATOMS_A_PATCH)
+    codes = coder.code(patches, ATOMS_A_PATCH)
     norms = np.abs(codes.coefficients).sum(axis=1) + PATCH_SIZE * np.abs(means)
     return blur(norms.reshape(low.shape) + 1, 0.7)

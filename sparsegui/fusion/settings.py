@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from sparsegui.features import EDGE_COHERENCE, SMOOTH_VARIANCE
 from sparsegui.settings import Settings, setting
 
 MODES = {
@@ -17,8 +18,6 @@ METHODS = {
     "dwt": "Wavelet (DWT)",
     "contourlet": "Contourlet",
 }
-SMOOTH_VARIANCE = 13.0  # the paper's μ1, on a 0–255 scale
-EDGE_COHERENCE = 0.75  # the paper's μ2
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,11 @@ import numpy as np
 
 from sparsegui.arrays import Array, full_scale, is_grey
 from sparsegui.errors import InputError
+from sparsegui.features.block_classes import PATCH_SIZE
 from sparsegui.features.filters import fill_holes, shrink
 from sparsegui.features.levels import WHITE, Range, black_and_white, bulk_range, luma
+from sparsegui.features.pixels import split_opacity
 from sparsegui.fusion.alignment.geometry import Shape
-from sparsegui.fusion.block_classes import PATCH_SIZE
 from sparsegui.parallel import parallel_map
 from sparsegui.progress import Progress
 
@@ -22,6 +23,7 @@ Finding = TypeVar("Finding")
 KEPT_IMAGES = 8  # longer stacks are read again for each pass, so that memory does not grow
 KEPT_BYTES = 600 << 20
 FRAMES_AT_ONCE = 2
+USUAL_WHITES = (1, 255, 1023, 4095, 16383, 65535)
 COLOURFUL = 2.0  # mean levels away from grey; JPEG leaves less than this in a grey picture
 
 
@@ -56,13 +58,19 @@ class Sources:
     """Holds what is slow to find out, so that it lasts from one fusion of these images to the next.
 
     `images` may read each item on demand. An item is H×W, or has 1 to 4 channels with alpha last.
+    `pixel_size` gives a source's, in any one unit, once it has been read.
     """
 
-    def __init__(self, images: Sequence[Array], names: Sequence[str] | None = None) -> None:
+    def __init__(
+        self,
+        images: Sequence[Array],
+        names: Sequence[str] | None = None,
+        pixel_size: Callable[[int], float | None] = lambda _: None,
+    ) -> None:
         if len(images) < 2:
             only = f"{names[0]} is only one" if names else f"there are {len(images)}"
             raise InputError(f"Fusion needs two or more images, and {only}.")
-        self._images = images
+        self._images, self.pixel_size = images, pixel_size
         self.names = list(names or (f"Image {number + 1}" for number in range(len(images))))
         self._kept: dict[int, Source] = {}
         self._findings: dict[Hashable, object] = {}
@@ -91,14 +99,13 @@ class Sources:
         self.facts = self.remember("facts", facts_of_all)
 
     def shared_levels(self, index: int) -> Range:
-        """Black and white for a source, the same for all sources of its type."""
+        """Black and white for a focus frame, on one scale with all the others."""
         dtype = self.facts[index].dtype
-        bulk = reduce(or_, (facts.bulk for facts in self.facts if facts.dtype == dtype))
-        return black_and_white(bulk, dtype)
+        return self.remember(dtype, lambda: _shared_levels(self.facts, dtype))
 
-    def grey(self, index: int, factor: int = 1) -> Array:
-        """A source's brightness in levels, reduced by `factor`."""
-        levels = self.facts[index].levels
+    def grey(self, index: int, factor: int = 1, shared: bool = False) -> Array:
+        """A source's brightness in its own levels or the `shared` ones, reduced by `factor`."""
+        levels = self.shared_levels(index) if shared else self.facts[index].levels
         grey = luma(shrink(self[index].pixels, factor))
         return np.asarray(((grey - levels.low) * (WHITE / levels.span)).clip(-WHITE, 2 * WHITE))
 
@@ -125,14 +132,9 @@ class Sources:
 
     def _read(self, index: int) -> tuple[Source, np.dtype[Any]]:
         image, name = np.asarray(self._images[index]), self.names[index]
-        channels = image.shape[2] if image.ndim == 3 else 1
-        if image.ndim not in (2, 3) or not 1 <= channels <= 4 or image.dtype.kind not in "uif":
-            raise InputError(f"{name}: an array of {image.dtype} shaped {image.shape} is no image.")
+        pixels, opacity = split_opacity(image, name)
         if min(image.shape[:2]) < PATCH_SIZE:
             raise InputError(f"{name}: an image must be at least {PATCH_SIZE} pixels each way.")
-        pixels, opacity = _split_opacity(np.atleast_3d(image))
-        if opacity is not None and not opacity.any():
-            raise InputError(f"{name}: every pixel is transparent.")
         dtype = image.dtype.newbyteorder("=")
         working = dtype if dtype in (np.uint8, np.uint16) else np.dtype(np.float32)
         if opacity is not None:  # so that hidden values cannot leak out through any filter
@@ -141,14 +143,16 @@ class Sources:
         return Source(np.require(pixels, working, ["C", "W"]), opacity), dtype
 
 
-def _split_opacity(image: Array) -> tuple[Array, Array | None]:
-    """Alpha, and values that are not numbers, both mean that a pixel is not there."""
-    opacity = None
-    if image.shape[2] in (2, 4):
-        opacity = np.nan_to_num(image[..., -1].astype(np.float32) / full_scale(image.dtype)).clip(
-            0, 1
-        )
-        image = image[..., :-1]
-    if image.dtype.kind == "f" and not (finite := np.isfinite(image)).all():
-        opacity = finite.all(axis=2) * (np.float32(1) if opacity is None else opacity)
-    return image, None if opacity is None or opacity.min() == 1 else opacity
+def _shared_levels(facts: list[Facts], dtype: np.dtype[Any]) -> Range:
+    own = [each for each in facts if each.dtype == dtype]
+    by_content = black_and_white(reduce(or_, (each.bulk for each in own)), dtype)
+    if len(own) == len(facts):
+        return by_content
+    # Among mixed types, take the usual white that makes these frames as bright as the shallowest.
+    shallowest = min(facts, key=lambda each: (each.dtype.kind == "f", each.dtype.itemsize))
+    if dtype == shallowest.dtype:
+        return Range(0, full_scale(dtype))
+    wanted = own[0].mean * full_scale(shallowest.dtype) / max(shallowest.mean, 1e-9)
+    misfits = {white: abs(np.log(max(wanted, 1e-9) / white)) for white in USUAL_WHITES}
+    white = min(misfits, key=misfits.__getitem__)
+    return Range(0, white) if misfits[white] < np.log(2) else by_content

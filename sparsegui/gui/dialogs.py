@@ -1,11 +1,14 @@
 """Asking for file names, starting where the user last was."""
 
-from collections.abc import Mapping
+import html
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from sparsegui.arrays import Array
+from sparsegui.files import DICTIONARY_SUFFIXES
 from sparsegui.files.images import SUFFIXES
 
 IMAGE_FORMATS = {
@@ -27,11 +30,24 @@ def remember_folder(folder: Path) -> None:
 
 
 def ask_images(parent: QWidget) -> list[Path]:
-    patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
+    return ask_files(parent, "Images", SUFFIXES)
+
+
+def ask_dictionaries(parent: QWidget) -> list[Path]:
+    return ask_files(parent, "Dictionaries", DICTIONARY_SUFFIXES)
+
+
+def ask_files(parent: QWidget, kind: str, suffixes: Sequence[str]) -> list[Path]:
+    patterns = " ".join(f"*{suffix}" for suffix in suffixes)
     names, _ = QFileDialog.getOpenFileNames(
-        parent, "Open images", str(last_folder()), f"Images ({patterns});;All files (*)"
+        parent, f"Open {kind.lower()}", str(last_folder()), f"{kind} ({patterns});;All files (*)"
     )
     return [Path(name) for name in names]
+
+
+def ask_result_path(parent: QWidget, stem: str, pixels: Array) -> Path | None:
+    suffix = "png" if pixels.dtype == "uint8" else "tif"
+    return ask_save_path(parent, "Save the result", f"{stem}.{suffix}", IMAGE_FORMATS)
 
 
 def ask_save_path(
@@ -47,6 +63,18 @@ def ask_save_path(
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
+    if path and not any(
+        f"*{path.suffix.lower()}" in each.split("(")[1].strip(")").split() for each in suffixes
+    ):
+        # Qt takes the end of a name such as "sample 1.5x" for a suffix.
+        path = path.with_name(f"{path.name}.{dialog.defaultSuffix()}")
+        if path.exists() and not _may_replace(parent, path):
+            return None
     if path:
         remember_folder(path.parent)
     return path
+
+
+def _may_replace(parent: QWidget, path: Path) -> bool:
+    question = f"<p>{html.escape(path.name)} already exists. Replace it?</p>"
+    return QMessageBox.question(parent, "Replace", question) == QMessageBox.StandardButton.Yes

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
     QFormLayout,
+    QLineEdit,
     QPushButton,
     QSpinBox,
     QToolButton,
@@ -44,7 +45,9 @@ class SettingsForm(QWidget, Generic[Chosen]):
         forms[1].addRow(reset)
         for form in forms:
             form.setContentsMargins(0, 0, 0, 0)
-        column(plain, _fold("Expert settings", expert), expert, on=self)
+        fold = _fold("Expert settings", expert)
+        column(plain, fold, expert, on=self)
+        fold.setVisible(any(setting.expert for setting in kind.declarations().values()))
         self.set_value(kind())
 
     def value(self) -> Chosen:
@@ -71,6 +74,10 @@ class SettingsForm(QWidget, Generic[Chosen]):
             switch = QCheckBox(setting.label)
             switch.toggled.connect(self.changed)
             return switch
+        if setting.default is None:
+            optional = OptionalNumber(setting)
+            optional.textChanged.connect(self.changed)
+            return optional
         number: Any = QSpinBox() if isinstance(setting.default, int) else QDoubleSpinBox()
         number.setRange(*setting.bounds)
         if isinstance(number, QDoubleSpinBox):
@@ -78,6 +85,25 @@ class SettingsForm(QWidget, Generic[Chosen]):
         number.setSuffix(f" {setting.unit}".rstrip())
         number.valueChanged.connect(self.changed)
         return number
+
+
+class OptionalNumber(QLineEdit):
+    """Empty for None. Takes a decimal point or comma, and any size of number."""
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__()
+        self.setPlaceholderText(setting.unset.capitalize())
+        self.setClearButtonEnabled(True)
+
+    def value(self) -> float | str | None:
+        """What is no number stays text, for the setting's own check to refuse."""
+        try:
+            return float(self.text().replace(",", "."))
+        except ValueError:
+            return self.text().strip() or None
+
+    def setValue(self, value: float | None) -> None:
+        self.setText("" if value is None else f"{value:g}")
 
 
 def _value_of(editor: Any) -> Any:

@@ -3,7 +3,7 @@
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
@@ -33,6 +33,7 @@ class JobRunner(QObject):
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(1, "sparsegui-job")
         self._current: threading.Event | None = None
+        self._running: threading.Event | None = None  # the job thread's own view
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -45,6 +46,19 @@ class JobRunner(QObject):
         self._current = threading.Event()
         self._thread.submit(self._work, job, on_done, self._current)
         self.busy_changed.emit(True)
+
+    def stream(
+        self,
+        job: Callable[[Progress], Iterable[Result]],
+        on_item: Callable[[Result], object],
+    ) -> None:
+        """Run a job whose results arrive one by one. Cancelling keeps those that have."""
+
+        def pass_on(progress: Progress) -> None:
+            for item in job(progress):
+                self._posted.emit(self._running, partial(on_item, item))
+
+        self.run(pass_on, lambda _: None)
 
     def cancel(self) -> None:
         if self._current:
@@ -61,7 +75,7 @@ class JobRunner(QObject):
         on_done: Callable[[Result], object],
         cancelled: threading.Event,
     ) -> None:
-        last_report = 0.0
+        self._running, last_report = cancelled, 0.0
 
         def progress(fraction: float, message: str) -> None:
             nonlocal last_report

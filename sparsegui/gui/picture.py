@@ -1,7 +1,6 @@
 """Images made ready for the screen. Building one is slow and needs no Qt, so jobs do it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,27 +8,17 @@ from sparsegui.arrays import Array, full_scale
 from sparsegui.features.filters import shrink
 from sparsegui.features.levels import WHITE, black_and_white, bulk_range
 from sparsegui.files.images.model import Image
+from sparsegui.gui.widgets.picture_item import Picture
 
 SMALLEST_SIDE = 256
 OVERLAY_ALPHA = 120
 
 
-@dataclass(frozen=True)
-class Picture:
-    """`levels` are 8-bit grey, RGB or RGBA copies, each half the size of the one before.
-
-    `values` are the true pixels, and `pixel_size` is in µm.
-    """
-
-    levels: list[Array]
-    values: Array
-    pixel_size: tuple[float, float] | None = None
-
-
-def picture_of(image: Image) -> Picture:
+def picture_of(image: Image, like: Array | None = None) -> Picture:
+    """Deep pixels get their own black and white, or those that `like` would."""
     shown = image.pixels
     if shown.dtype != np.uint8:
-        levels = black_and_white(bulk_range(shown), shown.dtype)
+        levels = black_and_white(bulk_range(shown if like is None else like), shown.dtype)
         shown = np.empty(shown.shape, np.uint8)
         for target, row in zip(shown, image.pixels, strict=True):
             scaled = (row.astype(np.float32) - levels.low) * (WHITE / levels.span) + 0.5
@@ -50,3 +39,17 @@ def _halvings(shown: Array) -> list[Array]:
     while max(levels[-1].shape[:2]) > SMALLEST_SIDE:
         levels.append(shrink(levels[-1], 2))
     return levels
+
+
+def difference_picture(first: Array, second: Array) -> Picture:
+    """Mid-grey where the two are equal, with the contrast stretched to show the rest."""
+    difference = np.nan_to_num(np.subtract(first, second, dtype=np.float32), copy=False)
+    spread = 4 * float(difference[::3, ::3].std(dtype=float)) or 1
+    shown = np.empty(difference.shape, np.uint8)
+    for target, row in zip(shown, difference, strict=True):
+        target[:] = (128 + 127 * row / spread).clip(0, WHITE)
+    return Picture(_halvings(shown), difference)
+
+
+def levels_picture(levels: Array) -> Picture:
+    return Picture(_halvings(np.rint(levels).clip(0, WHITE).astype(np.uint8)), levels)

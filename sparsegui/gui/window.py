@@ -11,10 +11,14 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QTabWidget
 
 from sparsegui.bundled import resource
+from sparsegui.files import DICTIONARY_SUFFIXES
 from sparsegui.files.folders import in_counting_order
 from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.shelf import Entry, Shelf
 from sparsegui.gui.tabs.base import Tab
+from sparsegui.gui.tabs.denoise.tab import DenoiseTab
+from sparsegui.gui.tabs.dictionary.tab import DictionaryTab
 from sparsegui.gui.tabs.fusion.tab import FusionTab
 from sparsegui.gui.widgets.image_view import ZOOM_STEP, ImageView
 from sparsegui.gui.widgets.layout import label
@@ -35,10 +39,17 @@ class MainWindow(QMainWindow):
         self.tabs = QTabWidget()
         self.tabs.setDocumentMode(True)
         self.setCentralWidget(self.tabs)
-        self._all_tabs: list[Tab] = [FusionTab()]
+        shelf = Shelf(self)
+        self.fusion, self.dictionary, self.denoise = (
+            FusionTab(shelf),
+            DictionaryTab(shelf),
+            DenoiseTab(shelf),
+        )
+        self._all_tabs: list[Tab] = [self.fusion, self.dictionary, self.denoise]
         for tab in self._all_tabs:
             self.tabs.addTab(tab, tab.title)
             tab.opened.connect(self._remember)
+            tab.inspection_asked.connect(self._inspect)
         self.pixel_label = label()
         self.statusBar().addPermanentWidget(self.pixel_label)
         for view in self.findChildren(ImageView):
@@ -55,6 +66,8 @@ class MainWindow(QMainWindow):
         return self._all_tabs[self.tabs.currentIndex()]
 
     def open_files(self, paths: list[Path]) -> None:
+        if any(path.suffix.lower() in DICTIONARY_SUFFIXES for path in paths):
+            self.tabs.setCurrentWidget(self.dictionary)
         self.tab.open_files(paths)
 
     def warm_up(self) -> None:
@@ -97,9 +110,16 @@ class MainWindow(QMainWindow):
         self._warmer.shut_down()
         self._pasted.cleanup()
 
+    def _inspect(self, entry: Entry, frame: Any) -> None:
+        self.tabs.setCurrentWidget(self.dictionary)
+        self.dictionary.inspect(entry, frame)
+
     def _add_menus(self) -> None:
         files = self.menuBar().addMenu("&File")
         _add(files, "&Open images…", Key.Open, lambda: self.open_files(dialogs.ask_images(self)))
+        _add(
+            files, "Open &dictionary…", "", lambda: self.open_files(dialogs.ask_dictionaries(self))
+        )
         self.recent_menu = files.addMenu("Open &recent")
         self.recent_menu.aboutToShow.connect(self._fill_recent)
         _add(files, "&Paste image", Key.Paste, self.paste)
@@ -114,12 +134,12 @@ class MainWindow(QMainWindow):
             ("&Actual size", "Ctrl+1", ImageView.show_actual_size),
         ]
         for title, keys, change in zooms:
-            _add(view, title, keys, partial(self._on_largest_view, change))
+            _add(view, title, keys, partial(self._on_main_view, change))
         _add(self.menuBar().addMenu("&Help"), "&About sparsegui", "", self._about)
 
-    def _on_largest_view(self, change: Callable[[ImageView], object]) -> None:
+    def _on_main_view(self, change: Callable[[ImageView], object]) -> None:
         if views := [view for view in self.tab.findChildren(ImageView) if view.isVisible()]:
-            change(max(views, key=lambda view: view.width()))
+            change(max(views, key=lambda view: (view.hasFocus(), view.width())))
 
     def _recent(self) -> list[str]:
         return cast(list[str], QSettings().value("recent", [], list))

@@ -29,3 +29,7 @@ class SparseCodes:
         matrix = np.zeros((len(self.indices), len(self.atoms)), np.float32)
         np.add.at(matrix, (np.arange(len(matrix))[:, None], self.indices), self.coefficients)
         return matrix
+
+    def uses(self) -> Array:
+        """How many signals use each atom."""
+        return np.bincount(self.indices[self.coefficients != 0], minlength=len(self.atoms))

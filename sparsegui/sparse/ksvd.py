@@ -1,27 +1,15 @@
 """K-SVD dictionary learning (Aharon, Elad and Bruckstein 2006)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
 
 from sparsegui.arrays import Array
-from sparsegui.errors import InputError
-from sparsegui.progress import Progress, silent, span
+from sparsegui.progress import Progress, silent
 from sparsegui.sparse.codes import SparseCodes
-from sparsegui.sparse.omp import omp
-
-DUPLICATE_COHERENCE = 0.99
-FEWEST_USES = 4  # an atom with fewer users has only memorised them
-
-
-@dataclass(frozen=True)
-class LearningRound:
-    """The unit atoms after a round, and the root-mean-square error that they leave."""
-
-    atoms: Array
-    error: float
+from sparsegui.sparse.learning import LearningRound, alternate
+from sparsegui.sparse.omp import Coder
 
 
 def ksvd(
@@ -31,29 +19,26 @@ def ksvd(
     tolerance: float | None = None,
     rounds: int = 20,
     progress: Progress = silent,
+    *,
+    order_recursive: bool = True,
+    reseed: bool = True,
 ) -> Iterator[LearningRound]:
     """Minimise ‖X − WD‖ over atoms D and sparse codes W, from the atoms `start`; yields each round.
 
     A round codes by OMP, then refits each atom and its coefficients to the residual of the signals
-    that use it, by one power step. Idle and duplicate atoms restart from the worst-coded signals.
+    that use it, by one power step.
     """
     signals = np.asarray(signals, np.float32)
-    if np.count_nonzero(signals.any(axis=1)) < len(start):
-        raise InputError(f"Learning {len(start)} atoms needs at least as many non-zero signals.")
-    atoms = _unit(start)
-    for number in range(rounds):
-        stage = span(progress, number / rounds, (number + 1) / rounds)
-        codes = omp(signals, atoms, max_atoms, tolerance, order_recursive=False, progress=stage)
-        residuals = signals - codes.reconstruct()
-        users, weights, bounds = _uses_by_atom(codes)
-        _refit_atoms(atoms, residuals, users, weights, bounds)
-        yield LearningRound(atoms.copy(), float(np.sqrt(np.mean(residuals**2, dtype=np.float64))))
-        _reseed(atoms, np.diff(bounds), signals, residuals)
 
+    def code(atoms: Array, stage: Progress) -> SparseCodes:
+        return Coder(atoms, order_recursive).code(signals, max_atoms, tolerance, stage)
 
-def _unit(rows: Array) -> Array:
-    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
-    return np.ascontiguousarray(rows / np.where(lengths > 0, lengths, 1), np.float32)
+    def update(codes: SparseCodes) -> tuple[Array, Array]:
+        atoms, residuals = codes.atoms.copy(), signals - codes.reconstruct()
+        _refit_atoms(atoms, residuals, *_uses_by_atom(codes))
+        return atoms, residuals
+
+    return alternate(signals, start, code, update, rounds, progress, reseed)
 
 
 def _uses_by_atom(codes: SparseCodes) -> tuple[Array, Array, Array]:
@@ -87,10 +72,3 @@ def _refit_atoms(
                 weight += residuals[user, position] * atoms[atom, position]
             for position in range(length):
                 residuals[user, position] -= weight * atoms[atom, position]
-
-
-def _reseed(atoms: Array, uses: Array, signals: Array, residuals: Array) -> None:
-    duplicate = np.triu(np.abs(atoms @ atoms.T), 1).max(axis=0) > DUPLICATE_COHERENCE
-    spare = np.flatnonzero(duplicate | (uses < FEWEST_USES))
-    worst = np.argsort(-np.einsum("ij,ij->i", residuals, residuals), kind="stable")[: len(spare)]
-    atoms[spare] = _unit(signals[worst])

@@ -8,7 +8,8 @@ from sparsegui.errors import InputError
 from sparsegui.parallel import chunks, parallel_map
 from sparsegui.progress import Progress, silent
 from sparsegui.sparse.codes import SparseCodes
-from sparsegui.sparse.omp_kernel import PANEL, aligned_zeros, correlate, pursue
+from sparsegui.sparse.omp_kernel import pursue
+from sparsegui.sparse.products import PANEL, aligned_zeros, product
 
 CHUNK = 4096  # signals a thread takes at a time: a few milliseconds of work
 
@@ -48,7 +49,7 @@ class Coder:
         self._panels = aligned_zeros(unit.size).reshape(-1, length, PANEL)
         self._panels[:] = unit.reshape(-1, PANEL, length).transpose(0, 2, 1)
         self._gram = aligned_zeros(width * width).reshape(width, width)
-        correlate(unit, self._panels, self._gram)
+        product(unit, self._panels, self._gram)
 
     def code(
         self,

@@ -25,52 +25,12 @@ from sparsegui.sparse.lanes import (
     store,
     where_larger,
 )
+from sparsegui.sparse.products import PANEL, aligned_zeros, product
 
-PANEL = 2 * LANES  # atoms handled in one go; dictionaries are padded to a multiple
 BLOCK = 16  # signals correlated in one go: their correlations stay in the first-level cache
 TEAM = 4  # signals pursued in turns, so that one works while another waits for its arg-max
 DEPENDENT = 1e-5  # an atom with less energy than this outside the chosen ones adds only rounding
 EXHAUSTED = 1e-6  # correlations below this share of the signal's length are rounding
-
-
-@njit(nogil=True, cache=True)
-def aligned_zeros(size: int) -> Array:
-    """Float32 zeros that start on a cache line; a vector that straddles two loads at half speed."""
-    padded = np.zeros(size + 16, np.float32)
-    start = -(np.int64(padded.ctypes.data) // 4) % 16
-    return padded[start : start + size]
-
-
-@njit(nogil=True, cache=True)
-def correlate(signals: Array, panels: Array, products: Array) -> None:
-    """Write each signal's products with all atoms to a row of `products`.
-
-    Not left to BLAS, whose rounding depends on a signal's place in the batch and whose threads
-    would fight ours. `products` has room for a multiple of four rows.
-    """
-    count, length = signals.shape
-    width = panels.shape[0] * PANEL
-    for panel in range(panels.shape[0]):
-        for first in range(0, count, 4):
-            last = count - 1
-            second, third, fourth = min(first + 1, last), min(first + 2, last), min(first + 3, last)
-            low1 = low2 = low3 = low4 = high1 = high2 = high3 = high4 = splat(0)
-            for position in range(length):
-                at = (panel * length + position) * PANEL
-                low, high = load(panels, at), load(panels, at + LANES)
-                value = splat(signals[np.uint64(first), position])
-                low1, high1 = multiply_add(value, low, low1), multiply_add(value, high, high1)
-                value = splat(signals[np.uint64(second), position])
-                low2, high2 = multiply_add(value, low, low2), multiply_add(value, high, high2)
-                value = splat(signals[np.uint64(third), position])
-                low3, high3 = multiply_add(value, low, low3), multiply_add(value, high, high3)
-                value = splat(signals[np.uint64(fourth), position])
-                low4, high4 = multiply_add(value, low, low4), multiply_add(value, high, high4)
-            at = first * width + panel * PANEL
-            for low, high in ((low1, high1), (low2, high2), (low3, high3), (low4, high4)):
-                store(products, at, low)
-                store(products, at + LANES, high)
-                at += width
 
 
 @njit(nogil=True, cache=True, fastmath=True)
@@ -168,7 +128,7 @@ def pursue(
     scales, chosen = np.zeros(TEAM, np.float32), np.zeros(TEAM, np.int64)
     for team in range(0, len(signals), TEAM):
         if team % BLOCK == 0:
-            correlate(signals[team : team + BLOCK], panels, correlations)
+            product(signals[team : team + BLOCK], panels, correlations)
         members = min(TEAM, len(signals) - team)
         for member in range(members):
             energies[team + member] = _energy(signals, team + member)

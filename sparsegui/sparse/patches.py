@@ -1,9 +1,15 @@
 """Cutting square patches out of a grey image, and putting them back."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 from numba import njit
 
 from sparsegui.arrays import Array
+from sparsegui.parallel import chunks, parallel_map
+from sparsegui.progress import Progress
+
+PATCHES_AT_ONCE = 8192
 
 
 def patch_starts(length: int, size: int, stride: int = 1) -> Array:
@@ -46,3 +52,44 @@ def add_patches(canvas: Array, patches: Array, tops: Array, lefts: Array, size: 
                 canvas[y, left + np.uint64(column)] += patches[
                     patch, np.uint64(row * size + column)
                 ]
+
+
+def random_corners(allowed: Array, count: int, random: np.random.Generator) -> tuple[Array, Array]:
+    """Up to `count` different positions where `allowed` is true, in row order."""
+    places = np.flatnonzero(allowed)
+    chosen = np.sort(random.choice(places, min(count, len(places)), replace=False, shuffle=False))
+    return np.divmod(chosen, allowed.shape[1])
+
+
+def overlap_average(
+    shape: tuple[int, ...],
+    size: int,
+    stride: int,
+    make: Callable[[Array, Array], Sequence[Array]],
+    progress: Progress,
+) -> Array:
+    """Images built from patches, a strip at a time, with overlaps averaged.
+
+    `make` takes patch corners and returns, for each image to be built, the patches there.
+    """
+    tops, lefts = (patch_starts(side, size, stride) for side in shape)
+    strips = [tops[rows] for rows in chunks(len(tops), max(1, PATCHES_AT_ONCE // len(lefts)))]
+
+    def sum_strip(strip: Array) -> Array:
+        rows, columns = patch_grid(strip, lefts)
+        layers = make(rows, columns)
+        canvases = np.zeros((len(layers), strip[-1] + size - strip[0], shape[1]), np.float32)
+        for canvas, patches in zip(canvases, layers, strict=True):
+            add_patches(canvas, patches, rows - strip[0], columns, size)
+        return canvases
+
+    sums = np.empty(0)
+    for strip, canvases in zip(strips, parallel_map(sum_strip, strips), strict=True):
+        if strip[0] == 0:
+            sums = np.zeros((len(canvases), *shape), np.float32)
+        sums[:, strip[0] : strip[-1] + size] += canvases
+        progress(strip[-1] / shape[0], "Coding patches")
+    down, across = (np.convolve(np.bincount(at), np.ones(size)) for at in (tops, lefts))
+    sums /= down[:, None]
+    sums /= across
+    return sums

@@ -3,21 +3,41 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from sparsegui.denoising.pipeline import denoise
 from sparsegui.files.images.model import Image, Tags
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.images.writer import write_image
+from sparsegui.files.spool import Spool
 from sparsegui.fusion.alignment.geometry import scale_of
 from sparsegui.fusion.pipeline import FusionResult
 from sparsegui.fusion.sources import Sources
+from sparsegui.progress import Progress, span
 from sparsegui.workflows.inputs import ImageFiles, protect_sources
+from sparsegui.workflows.settings import FileFusionSettings
+
+DENOISING_SHARE = 0.9  # of the progress, when sources are denoised first
 
 
 class FusionFiles:
-    """Keep one while the files stay the same, and their alignment is found only once."""
+    """Keep one while the files stay the same, and they are aligned and denoised only once."""
 
     def __init__(self, frames: Sequence[ImageRef]) -> None:
         self.images = ImageFiles(frames)
-        self.sources = Sources(self.images, [frame.name for frame in frames])
+        self.names = [frame.name for frame in frames]
+        self._sources = {False: Sources(self.images, self.names, self._pixel_size)}
+
+    def prepare(self, settings: FileFusionSettings, progress: Progress) -> tuple[Sources, Progress]:
+        """The sources to fuse, and the progress that is left for that."""
+        if settings.denoise not in self._sources:
+            denoised = Spool()
+            for index, name in enumerate(self.names):
+                stage = span(
+                    progress, *(DENOISING_SHARE * at / len(self.names) for at in (index, index + 1))
+                )
+                denoised.append(denoise(self.images[index], name=name, progress=stage).image)
+            self._sources[True] = Sources(denoised, self.names, self._pixel_size)
+            progress = span(progress, DENOISING_SHARE, 1)
+        return self._sources[settings.denoise], progress
 
     def tags_for(self, result: FusionResult) -> Tags:
         """Each tag comes from the source it is most true of, or else the next that has it."""
@@ -33,3 +53,7 @@ class FusionFiles:
         """Returns a sentence for each thing that the file's format changed or left out."""
         protect_sources(path, self.images.frames)
         return write_image(path, Image(result.image, result.alpha, self.tags_for(result)))
+
+    def _pixel_size(self, index: int) -> float | None:
+        size = self.images.tags[index].physical_size
+        return size[0] if size else None

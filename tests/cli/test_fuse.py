@@ -11,7 +11,17 @@ from PIL.ExifTags import GPS, IFD, Base
 
 from sparsegui import fuse, read_image
 from sparsegui.cli import main
-from tests.scenes import focus_pair, focus_stack, grey, photograph, psnr, thermal_view
+from tests.scenes import (
+    disc,
+    focus_pair,
+    focus_stack,
+    grey,
+    noisy,
+    photograph,
+    psnr,
+    thermal_view,
+    to_bytes,
+)
 
 
 @pytest.fixture
@@ -50,7 +60,7 @@ def test_the_result_is_upright_and_has_the_profile_and_exif(run, tmp_path, sourc
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     profile = profile.replace("sRGB".encode("utf-16-be"), "Wide".encode("utf-16-be"))
     exif = PIL.Image.Exif()
-    exif.update({Base.Orientation: 6, Base.Model: "Macro 5"})
+    exif.update({Base.Orientation: 6, Base.Model: "Macro 5", Base.Artist: "José 王".encode()})
     exif[IFD.Exif] = {Base.FNumber: 2.5, Base.LensModel: "90 mm", Base.ExifVersion: b"0231"}
     exif[IFD.GPSInfo] = {GPS.GPSLatitude: (51.0, 30.0, 0.0)}
     paths = [tmp_path / f"{name}.{source}" for name in "ab"]
@@ -62,6 +72,8 @@ def test_the_result_is_upright_and_has_the_profile_and_exif(run, tmp_path, sourc
     with PIL.Image.open(tmp_path / f"out.{target}") as written:
         kept = written.getexif()
         assert (kept.get(Base.Orientation, 1), kept[Base.Model]) == (1, "Macro 5")
+        # Pillow itself garbles the name in a TIFF source.
+        assert source == "tif" or kept[Base.Artist].encode("latin-1") == "José 王".encode()
         assert kept.get_ifd(IFD.Exif) == exif[IFD.Exif]
         assert kept.get_ifd(IFD.GPSInfo) == exif[IFD.GPSInfo]
         assert written.info["icc_profile"] == profile
@@ -115,3 +127,30 @@ def test_help_imports_neither_qt_nor_numba(words):
     assert "usage: sparsegui" in finished.stdout
     assert "numba" not in finished.stderr
     assert "PySide6" not in finished.stderr
+
+
+def test_denoising_the_sources_first_gives_a_cleaner_result(run, tmp_path):
+    paths = [tmp_path / "a.png", tmp_path / "b.png"]
+    for seed, (path, frame) in enumerate(zip(paths, focus_pair(photograph()), strict=True)):
+        PIL.Image.fromarray(to_bytes(noisy(frame, 15, seed))).save(path)
+    assert run(*paths, "-o", tmp_path / "plain.png")[0] == 0
+    assert run(*paths, "-o", tmp_path / "clean.png", "--denoise")[0] == 0
+    plain, clean = (
+        psnr(read_image(tmp_path / f"{n}.png").pixels, photograph()) for n in ("plain", "clean")
+    )
+    assert clean > plain + 5
+
+
+def test_scans_are_laid_on_each_other_by_their_pixel_sizes(run, tmp_path):
+    head = to_bytes(200 * disc((96, 96), 47.5, 47.5, 30))
+    for name, scan in (("ct", np.pad(head, 32)), ("mri", head // 2)):
+        tifffile.imwrite(
+            tmp_path / f"{name}.tif", scan, resolution=(10, 10), resolutionunit="centimeter"
+        )
+    assert (
+        run(
+            tmp_path / "ct.tif", tmp_path / "mri.tif", "-o", tmp_path / "o.tif", "--mode", "medical"
+        )[0]
+        == 0
+    )
+    assert read_image(tmp_path / "o.tif").pixels[disc((160, 160), 79.5, 79.5, 33) == 0].max() < 20

@@ -239,3 +239,27 @@ def test_a_folder_lists_its_images_in_counting_order(tmp_path):
     for name in ("f10.PNG", "f2.png", "._f2.png", "notes.txt"):
         (tmp_path / name).touch()
     assert [path.name for path in images_in(tmp_path)] == ["f2.png", "f10.PNG"]
+
+
+def test_a_folder_of_dicom_files_needs_no_suffixes(tmp_path):
+    dicom(tmp_path / "IM0001", GREY)
+    (tmp_path / "README").write_text("scans")
+    assert images_in(tmp_path) == [tmp_path / "IM0001"]
+
+
+def test_ct_padding_that_is_not_declared_becomes_air(tmp_path):
+    dicom(tmp_path / "a.dcm", np.array([[-3024, -1000], [40, 900]], np.int16), Modality="CT")
+    assert read_image(tmp_path / "a.dcm").pixels.tolist() == [[-1000, -1000], [40, 900]]
+
+
+def test_unmarked_pyramid_levels_are_no_frames(tmp_path):
+    for step in (1, 2, 4):
+        tifffile.imwrite(tmp_path / "a.tif", GREY[::step, ::step], append=True)
+    assert len(list_frames(tmp_path / "a.tif")) == 1
+
+
+def test_stacks_of_several_times_are_not_merged(tmp_path):
+    stacks = np.zeros((2, 5, 9, 9), np.uint8)
+    tifffile.imwrite(tmp_path / "a.tif", stacks, imagej=True, metadata={"axes": "TZYX"})
+    with pytest.raises(InputError, match="one time point"):
+        list_frames(tmp_path / "a.tif")

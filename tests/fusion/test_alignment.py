@@ -135,8 +135,13 @@ def test_clicked_points_align_whichever_image_is_larger(order):
 
 @pytest.mark.parametrize(
     "points",
-    [[((5, 5), (9, 9))], [((0, 0), (0, 0)), ((99, 0), (0, 99)), ((0, 99), (99, 0))]],
-    ids=["one pair", "mixed up"],
+    [
+        [((5, 5), (9, 9))],
+        [((0, 0), (0, 0)), ((99, 0), (0, 99)), ((0, 99), (99, 0))],
+        [((0, 0), (900, 900)), ((99, 99), (999, 999))],
+        [(1, 1, 1, 1)] * 2,
+    ],
+    ids=["one pair", "mixed up", "no overlap", "wrong shape"],
 )
 def test_points_that_fix_no_transform_are_refused(points):
     with pytest.raises(InputError, match="points"):

@@ -16,7 +16,10 @@ PAIR = focus_pair(grey(photograph("chelsea")))
 
 def test_the_sharpness_shown_is_the_one_that_voted():
     evidence = inspect_patch(fuse(PAIR), 250, 101)
-    voted = [sharpness_map(fine_detail(frame.astype(np.float32)))[25, 62] for frame in PAIR]
+    voted = [
+        sharpness_map(fine_detail(frame.astype(np.float32)), evidence.coder)[25, 62]
+        for frame in PAIR
+    ]
     assert [code.sharpness for code in evidence.codes] == pytest.approx(voted, rel=1e-3)
     assert evidence.used == 1
 
@@ -25,14 +28,17 @@ def test_the_papers_evidence_is_the_patchs_own_code_on_its_class_dictionary():
     result = fuse(PAIR, method="block-sparse")
     evidence = inspect_patch(result, 60, 70)
     assert evidence.block_class == block_class_map(result)[70, 60]
-    assert evidence.dictionary == evidence.block_class.name.lower()
+    assert evidence.coder.name == evidence.block_class.name.lower()
     left, top, side = evidence.box
     patch = PAIR[0][top : top + side, left : left + side].ravel().astype(float)
     patch -= patch.mean()
-    atoms, code = bundled_dictionary(evidence.dictionary).atoms.astype(float), evidence.codes[0]
+    atoms, code = (
+        bundled_dictionary(evidence.coder.name).atoms.astype(float),
+        evidence.codes[0].pursuit,
+    )
     path = orthogonal_mp(atoms.T, patch, n_nonzero_coefs=len(code.atoms), return_path=True).T
     np.testing.assert_allclose(code.coefficients, path[-1][code.indices], atol=0.01)
-    np.testing.assert_allclose(code.residuals[1:], (patch - path @ atoms).std(axis=1), atol=0.01)
+    np.testing.assert_allclose(code.errors[1:], (patch - path @ atoms).std(axis=1), atol=0.01)
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -12,6 +12,7 @@ from tests.scenes import (
     focus_pair,
     focus_stack,
     grey,
+    noisy,
     occluding_pair,
     photograph,
     psnr,
@@ -126,3 +127,30 @@ def test_memory_does_not_grow_with_300_frames(monkeypatch):
         tracemalloc.stop()
         assert psnr(fused, photograph()) > 40
     assert peaks[2] < 1.2 * peaks[1]
+
+
+def confocal_planes(depths):
+    """16-bit planes through five layers of beads, and all beads sharp in one picture."""
+    random = np.random.default_rng(0)
+    layers = [
+        sum(disc((200, 200), *random.uniform(15, 185, 2), 3) for _ in range(8)) for _ in range(5)
+    ]
+
+    def plane(depth):
+        seen = (
+            blurred(b, 0.8 + 1.5 * abs(depth - at)) * np.exp(-((depth - at) ** 2) / 4)
+            for at, b in enumerate(layers)
+        )
+        return noisy(100 + 3000 * sum(seen), 5, depth + 9).astype(np.uint16)
+
+    return [plane(depth) for depth in depths], 100 + 3000 * blurred(sum(layers), 0.8)
+
+
+def test_a_fluorescence_stack_that_starts_outside_the_specimen_keeps_its_brightness():
+    planes, truth = confocal_planes(range(-6, 11))
+    fused, beads = fuse(planes).image, truth > 1500
+    assert np.quantile(fused[beads] / truth[beads], [0.1, 0.9]) == pytest.approx(1, abs=0.08)
+
+
+def test_two_planes_of_fluorescence_are_not_taken_for_scans():
+    assert fuse(confocal_planes([0, 4])[0]).mode == "focus"

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from sklearn.linear_model import orthogonal_mp
 
 from sparsegui import fuse
+from sparsegui.features.block_classes import BlockClass, classify_patches
 from sparsegui.files.dictionaries import bundled_dictionary
 from sparsegui.fusion import contourlet
-from sparsegui.fusion.block_classes import BlockClass, classify_patches
 from sparsegui.fusion.multiscale import fuse_dwt
 from tests.scenes import focus_pair, grey, photograph
 

@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sparsegui import Cancelled, InputError, fuse
+from sparsegui.files.dictionaries import Dictionary, bundled_dictionary
 from sparsegui.fusion.settings import METHODS
-from tests.scenes import focus_pair, focus_stack, grey, photograph, psnr
+from tests.scenes import disc, focus_pair, focus_stack, grey, photograph, psnr, to_bytes
 
 TRUTH = photograph()[:128, :160]
 PAIR = focus_pair(TRUTH)
@@ -139,3 +140,24 @@ def test_progress_rises_and_can_cancel_at_any_report(method):
 def test_bad_input_is_refused_with_the_cause(arrays, settings, message):
     with pytest.raises(InputError, match=message):
         fuse(arrays, **settings)
+
+
+@pytest.mark.parametrize("dimming", [1, 4])
+def test_mixed_depths_keep_their_brightness_however_dark(dimming):
+    first, second = (frame // dimming for frame in PAIR)
+    assert psnr(fuse([first, second * np.uint16(257)]).image / 257, TRUTH // dimming) > 42
+
+
+def test_a_cut_out_frame_is_still_a_focus_frame():
+    first, second = focus_pair(photograph())
+    result = fuse([np.dstack([first, to_bytes(255 * disc(first.shape, 120, 128, 70))]), second])
+    assert (result.mode, result.image.shape) == ("focus", second.shape)
+
+
+@pytest.mark.parametrize("method", ["best", "block-sparse", "sparse"])
+def test_a_chosen_dictionary_is_the_one_that_codes(method):
+    few = Dictionary(bundled_dictionary("dct").atoms[1:20])
+    chosen, usual = (fuse(PAIR, method=method, dictionary=each).image for each in (few, None))
+    assert 20 < psnr(chosen, TRUTH) != psnr(usual, TRUTH)
+    with pytest.raises(InputError, match="8×8 atoms"):
+        fuse(PAIR, dictionary=Dictionary(np.eye(36)))

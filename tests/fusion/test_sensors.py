@@ -53,6 +53,7 @@ def test_a_sensors_own_units_do_not_matter(as_recorded):
     thermal[3:6, :30] = 0
     fused = fuse([visible, as_recorded(thermal)]).image
     assert fused.dtype == as_recorded(thermal).dtype
+    assert np.ptp(fused) > 0.8 * (1 if fused.dtype.kind == "f" else 65535)
     assert np.corrcoef(fused.ravel(), fuse([visible, thermal]).image.ravel())[0, 1] > 0.999
 
 

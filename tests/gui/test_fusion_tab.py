@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import numpy as np
 import PIL.Image
 import pytest
+import tifffile
 from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
@@ -13,7 +14,8 @@ from sparsegui import Cancelled, fuse, read_image
 from sparsegui.files.images import reader
 from sparsegui.fusion import pipeline
 from sparsegui.fusion.alignment import focus as focus_alignment
-from sparsegui.fusion.settings import METHODS, FusionSettings
+from sparsegui.fusion.settings import METHODS
+from sparsegui.workflows.settings import FileFusionSettings
 from tests.scenes import focus_pair, photograph, psnr, thermal_view
 
 
@@ -67,7 +69,7 @@ def test_a_click_shows_the_patchs_evidence_and_its_charts_export(
     settle()
     evidence = fused.evidence
     assert "mostly from source 2" in evidence.summary.text()
-    assert [len(row.atoms) for row in evidence.atoms.rows] == [4, 4]
+    assert [len(row.items) for row in evidence.atoms.rows] == [6, 6]  # patch, sign, four atoms
     assert evidence.atoms.isVisible() and not evidence.grab().isNull()
     for suffix in ("csv", "png", "svg"):
         evidence.residuals.export(tmp_path / f"图.{suffix}")
@@ -96,7 +98,7 @@ def test_the_split_shows_a_source_on_the_left_and_the_result_on_the_right(tab, s
         save_images(tmp_path, a=np.full((64, 64), 40, "u1"), b=np.full((64, 64), 200, "u1"))
     )
     settle()
-    tab.form.set_value(FusionSettings("infrared", "dwt"))
+    tab.form.set_value(FileFusionSettings("infrared", "dwt"))
     tab.fuse()
     settle()
     tab.pages.setCurrentWidget(tab.pictures.split_page)
@@ -162,13 +164,13 @@ def test_clicked_points_align_two_sensors(tab, settle, click_pixel, tmp_path, qt
 def test_an_interrupted_job_stops_and_never_shows(loaded, settle, qtbot, monkeypatch, interrupt):
     started, stopped = threading.Event(), threading.Event()
 
-    def endless(scene, progress):
+    def endless(scene, coder, progress):
         started.set()
         with pytest.raises(Cancelled):
             while True:
                 progress(0.5, "Working")
         stopped.set()
-        return real(scene, lambda *_: None)
+        return real(scene, coder, lambda *_: None)
 
     real = pipeline.fuse_focus
     monkeypatch.setattr(pipeline, "fuse_focus", endless)
@@ -232,16 +234,20 @@ def test_300_dropped_files_are_opened_off_the_gui_thread(tab, drop, settle, tmp_
     assert threads and threading.get_ident() not in threads
 
 
-def test_after_fusing_a_new_pair_replaces_the_old_and_one_image_joins(
-    fused, drop, settle, tmp_path
-):
-    more = save_images(tmp_path, a=photograph(), b=photograph(), c=photograph())
-    drop(more[:1])
-    settle()
-    assert len(fused.images.frames) == 3
+def test_after_fusing_dropped_images_start_the_next_set(fused, drop, settle, tmp_path):
+    more = save_images(tmp_path, a=photograph(), b=photograph())
+    for path in more:
+        drop([path])
+        settle()
+    assert [frame.path for frame in fused.images.frames] == more
     assert fused.fused is None
-    fused.fuse()
+
+
+def test_a_stack_that_gained_pages_on_disk_is_not_fused_in_part(tab, settle, tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", focus_pair(photograph()), photometric="rgb")
+    tab.open_files([tmp_path / "a.tif"])
     settle()
-    drop(more[1:])
+    tifffile.imwrite(tmp_path / "a.tif", focus_pair(photograph()) * 2, photometric="rgb")
+    tab.fuse()
     settle()
-    assert [frame.path for frame in fused.images.frames] == more[1:]
+    assert "number of pages has changed" in tab.status.message.text()

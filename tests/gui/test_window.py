@@ -2,19 +2,31 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, QRect
+from PySide6.QtCore import QPointF, QRect, QTimer
 from PySide6.QtGui import QColor, QImage, QPalette
-from PySide6.QtWidgets import QAbstractButton, QApplication, QScrollArea, QToolButton
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QScrollArea, QToolButton
 
 from sparsegui.files.images.model import Image, Tags
-from sparsegui.fusion.settings import FusionSettings
+from sparsegui.gui import dialogs
 from sparsegui.gui.picture import picture_of
 from sparsegui.gui.window import MainWindow
+from sparsegui.workflows.settings import FileFusionSettings
+
+
+def assert_buttons_reachable(window, qtbot):
+    window.resize(960, 510)
+    qtbot.wait(20)
+    assert (window.width(), window.height()) == (960, 510)
+    for button in window.findChildren(QAbstractButton):
+        if button.isVisible() and button.text():
+            for area in window.findChildren(QScrollArea):
+                area.ensureWidgetVisible(button)
+            assert button.visibleRegion().boundingRect() == QRect(button.rect()), button.text()
 
 
 def test_the_form_holds_every_setting_within_its_bounds(tab):
-    assert tab.form.value() == FusionSettings()
-    chosen = FusionSettings("medical", "sparse", False, True, False, 9, 2.25, 3, 20, 0.5)
+    assert tab.form.value() == FileFusionSettings()
+    chosen = FileFusionSettings("medical", "sparse", False, True, False, 9, 2.25, 3, 20, 0.5)
     tab.form.set_value(chosen)
     tab.form.editors["max_atoms"].setValue(300)
     assert tab.form.value() == replace(chosen, max_atoms=64)
@@ -47,14 +59,7 @@ def test_every_button_is_reachable_at_960_by_540(window, loaded, settle, qtbot, 
     settle()
     loaded.pages.setCurrentIndex(page)
     loaded.form.findChild(QToolButton).click()
-    window.resize(960, 510)
-    qtbot.wait(20)
-    assert (window.width(), window.height()) == (960, 510)
-    for button in window.findChildren(QAbstractButton):
-        if button.isVisible() and button.text():
-            for area in window.findChildren(QScrollArea):
-                area.ensureWidgetVisible(button)
-            assert button.visibleRegion().boundingRect() == QRect(button.rect()), button.text()
+    assert_buttons_reachable(window, qtbot)
 
 
 def test_charts_follow_a_dark_palette(tab, qapp, qtbot):
@@ -75,3 +80,27 @@ def test_deep_images_are_shown_bright_enough_and_read_out_in_their_own_units(tab
     assert (
         tab.pictures.result_view.describe(QPointF(10.5, 4.5)) == "x 10, y 4 (5.00, 2.00 mm):  -900"
     )
+
+
+@pytest.mark.parametrize(("name", "pages"), [("dictionary", range(4)), ("denoise", range(3))])
+def test_the_other_tabs_fit_960_by_540(window, settle, qtbot, name, pages):
+    tab = getattr(window, name)
+    window.tabs.setCurrentWidget(tab)
+    tab.sample_button.click()
+    settle()
+    for page in pages:
+        (tab.pages if name == "dictionary" else tab.pictures).setCurrentIndex(page)
+        assert_buttons_reachable(window, qtbot)
+
+
+@pytest.mark.parametrize(
+    ("typed", "saved"), [("a", "a.png"), ("a 1.5x", "a 1.5x.png"), ("a.TIF", "a.TIF")]
+)
+def test_a_typed_name_gets_the_formats_suffix(window, tmp_path, typed, saved):
+    def answer():
+        dialog = QApplication.activeModalWidget()
+        dialog.findChild(QLineEdit).setText(str(tmp_path / typed))
+        dialog.accept()
+
+    QTimer.singleShot(0, answer)
+    assert dialogs.ask_result_path(window, "result", np.zeros(1, np.uint8)) == tmp_path / saved

@@ -4,11 +4,14 @@ from scipy import fft
 from skimage import data
 from sklearn.feature_extraction.image import extract_patches_2d
 
+from benchmarks.learning import emod_size, recovered
 from sparsegui import InputError, omp
+from sparsegui.features.block_classes import BlockClass, classify_patches
 from sparsegui.files.dictionaries import bundled_dictionary
-from sparsegui.fusion.block_classes import BlockClass, classify_patches
+from sparsegui.sparse.clustered import clustered
 from sparsegui.sparse.dct import overcomplete_dct
 from sparsegui.sparse.ksvd import ksvd
+from sparsegui.sparse.mod import mod
 from sparsegui.sparse.patches import add_patches, patch_grid, patch_starts, take_patches
 from tests.scenes import grey
 
@@ -41,16 +44,32 @@ def test_the_overcomplete_dct_has_unit_atoms_and_holds_slow_cosines_in_few():
     assert np.linalg.norm(wave - omp(wave, atoms, 2).reconstruct()) < 0.1
 
 
-def test_ksvd_recovers_a_planted_dictionary():
+@pytest.mark.parametrize("learner", [ksvd, mod])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_planted_dictionary_is_recovered(learner, seed):
+    assert recovered(learner, seed) >= 0.85
+
+
+@pytest.mark.parametrize("problem", [(10, 20, 0.05), (25, 64, 0.08), (6, 10, 0.02), (30, 20, 0.12)])
+def test_emod_finds_the_number_of_planted_clusters(problem):
+    assert emod_size(*problem, seed=11) == pytest.approx(problem[0], rel=0.1)
+
+
+def test_a_round_of_mod_is_the_least_squares_fit_to_its_codes():
+    signals = np.random.default_rng(0).normal(size=(400, 12))
+    atoms = np.linalg.lstsq(omp(signals, signals[:20], 3).dense(), signals)[0]
+    atoms /= np.linalg.norm(atoms, axis=1, keepdims=True)
+    np.testing.assert_allclose(next(mod(signals, signals[:20], 3)).atoms, atoms, atol=1e-4)
+
+
+def test_each_cluster_learns_its_own_subspace():
     random = np.random.default_rng(0)
-    planted = random.normal(size=(50, 20))
-    planted /= np.linalg.norm(planted, axis=1, keepdims=True)
-    signals = np.array(
-        [random.normal(size=3) @ planted[random.choice(50, 3, replace=False)] for _ in range(1500)]
-    )
-    first, *_, last = ksvd(signals, signals[:50], 3, rounds=80)
-    assert np.mean(np.abs(planted @ last.atoms.T).max(axis=1) > 0.99) >= 0.85
-    assert last.error < first.error / 2
+    bases = np.linalg.qr(random.normal(size=(16, 16)))[0][:9].reshape(3, 3, 16)
+    signals = np.concatenate([(random.normal([9, 0, 0], size=(300, 3))) @ basis for basis in bases])
+    *_, last = clustered(signals, 3, 3, 3, rounds=2)
+    inside = np.linalg.norm(bases @ last.atoms.T, axis=1)
+    assert last.error < 1e-4
+    assert len(set(zip(inside.argmax(axis=0), last.classes, strict=True))) == 3
 
 
 def test_ksvd_refuses_fewer_signals_than_atoms():

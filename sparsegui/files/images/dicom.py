@@ -14,6 +14,7 @@ from sparsegui.errors import InputError
 from sparsegui.files.images.decoded import Decoded
 from sparsegui.files.images.model import Tags, check_size
 
+BELOW_AIR = -1100  # Hounsfield units: scanners pad the corners with less, often without saying so
 # Scanners' usual compressions, for which pydicom itself would need a GPL plug-in.
 DECODERS = {
     uid.JPEGLossless: "jpeg8_decode",
@@ -59,6 +60,8 @@ def _stored_values(dataset: Any) -> Array:
 def _grey_values(stored: Array, dataset: Any) -> Array:
     values = np.asarray(apply_modality_lut(stored, dataset), np.float64)
     inside = stored != dataset.get("PixelPaddingValue")
+    if dataset.get("Modality") == "CT":
+        inside &= values > BELOW_AIR
     scanned = values[inside] if inside.any() else values
     if dataset.PhotometricInterpretation == "MONOCHROME1":
         values = scanned.max() + scanned.min() - values

@@ -2,6 +2,7 @@
 
 import struct
 from contextlib import suppress
+from typing import Any
 
 from PIL.ExifTags import IFD, Base
 from PIL.Image import Exif
@@ -14,15 +15,31 @@ SUB_DIRECTORIES = (IFD.Exif, IFD.GPSInfo)
 STALE_TAGS = (IFD.MakerNote, IFD.Interop, Base.ExifImageWidth, Base.ExifImageHeight)
 
 
-def camera_exif(exif: Exif) -> bytes | None:
+class _Verbatim(str):
+    """Pillow reads EXIF text as Latin-1 and writes it as ASCII, which would garble names."""
+
+    def encode(self, *_: Any, **__: Any) -> bytes:
+        return super().encode("latin-1", "replace")
+
+
+def _verbatim(value: Any) -> Any:
+    return _Verbatim(value) if isinstance(value, str) else value
+
+
+def camera_tags(exif: Exif) -> dict[int, Any]:
     """The tags that stay true of a result: camera, lens, exposure, time and place."""
+    kept = {int(tag): _verbatim(exif[tag]) for tag in CAMERA_TAGS if tag in exif}
+    for pointer in SUB_DIRECTORIES:
+        tags = {k: _verbatim(v) for k, v in exif.get_ifd(pointer).items() if k not in STALE_TAGS}
+        kept |= {pointer: tags} if tags else {}
+    return kept
+
+
+def camera_exif(exif: Exif) -> bytes | None:
     kept = Exif()
     # Malformed EXIF is common, and no reason to refuse the picture.
     with suppress(ValueError, TypeError, OSError, struct.error):
-        kept.update({tag: exif[tag] for tag in CAMERA_TAGS if tag in exif})
-        for pointer in SUB_DIRECTORIES:
-            if tags := {k: v for k, v in exif.get_ifd(pointer).items() if k not in STALE_TAGS}:
-                kept[pointer] = tags
+        kept.update(camera_tags(exif))
         return kept.tobytes() if kept else None
     return None
 

@@ -31,11 +31,17 @@ class ImageRef:
     name: str
     pages: tuple[int, ...]
     stamp: tuple[int, int]
+    frames_in_file: int
 
     def refreshed(self) -> "ImageRef":
         """The same frame of the file as it is now."""
         with reading(self.path, "image") as stream:
-            return replace(self, stamp=_stamp(stream))
+            if _stamp(stream) == self.stamp:
+                return self
+        now = list_frames(self.path)
+        if len(now) != self.frames_in_file:
+            raise InputError(f"{self.path}: its number of pages has changed; open it again.")
+        return replace(self, stamp=now[0].stamp)
 
     def read(self) -> Image:
         with reading(self.path, "image") as stream:
@@ -62,7 +68,13 @@ def list_frames(path: Path) -> list[ImageRef]:
         frames = tiff_frames(stream) if _format_of(stream) == "TIFF" else [(0,)]
         stamp = _stamp(stream)
     return [
-        ImageRef(path, path.name + (f", page {number}" if len(frames) > 1 else ""), pages, stamp)
+        ImageRef(
+            path,
+            path.name + (f", page {number}" if len(frames) > 1 else ""),
+            pages,
+            stamp,
+            len(frames),
+        )
         for number, pages in enumerate(frames, 1)
     ]
 

@@ -16,6 +16,7 @@ from sparsegui.files.images.exif import camera_exif
 from sparsegui.files.images.model import MICRONS_AN_INCH, Tags, check_size, pixel_size_from
 
 MICRONS = {"nm": 1e-3, "um": 1, "µm": 1, "\\u00B5m": 1, "micron": 1, "mm": 1e3, "cm": 1e4, "m": 1e6}
+UNMARKED_PREVIEW = 0.55  # of the widest page: narrower ones are thumbnails or pyramid levels
 RESOLUTION_UNITS = {RESUNIT.INCH: MICRONS_AN_INCH, RESUNIT.CENTIMETER: 1e4}
 JPEG_COMPRESSIONS = (tifffile.COMPRESSION.JPEG, tifffile.COMPRESSION.OJPEG)
 
@@ -26,6 +27,8 @@ def tiff_frames(stream: BinaryIO) -> list[tuple[int, ...]]:
         pages: list[Any] = [page.aspage() for page in tiff.pages]
         _check_whole(tiff, stream)
         numbers = [n for n, page in enumerate(pages) if not (page.is_reduced or page.is_mask)]
+        widest = max((pages[n].imagewidth for n in numbers), default=0)
+        numbers = [n for n in numbers if pages[n].imagewidth > UNMARKED_PREVIEW * widest]
         return _group_channels(tiff, numbers or [0])
 
 
@@ -40,11 +43,14 @@ def _check_whole(tiff: Any, stream: BinaryIO) -> None:
 
 def _group_channels(tiff: Any, numbers: list[int]) -> list[tuple[int, ...]]:
     """Microscopes store each colour channel as a page of its own."""
-    if (tiff.is_imagej or tiff.is_ome) and tiff.pages.first.samplesperpixel == 1:
+    if tiff.is_imagej or tiff.is_ome:
         series = tiff.series[0]
+        if series.sizes.get("time", 1) > 1 and series.sizes.get("depth", 1) > 1:
+            raise InputError("it holds a stack for each of several times; save one time point.")
         channels = series.sizes.get("channel", 1)
         composite = (tiff.imagej_metadata or {}).get("mode") == "composite"
-        if channels > 1 and (composite or len(numbers) > channels):
+        colour = composite or len(numbers) > channels or (tiff.is_ome and channels <= 3)
+        if channels > 1 and colour and tiff.pages.first.samplesperpixel == 1:
             if channels > 3:
                 raise InputError(f"it has {channels} channels; save up to three to a file.")
             grid = np.reshape(numbers, series.shape[:-2])
@@ -92,11 +98,13 @@ def _interpret(page: Any, samples: Array) -> Array:
         samples = samples.astype(np.uint8) * np.uint8(255 // (2**page.bitspersample - 1))
     white = full_scale(samples.dtype)
     pixels, extra = samples[..., :colours], samples[..., colours : colours + 1]
+    top = 2**page.bitspersample - 1 if 8 < page.bitspersample < 16 else white
+    if top != white:
+        extra = (extra * (white / top) + 0.5).astype(samples.dtype)
     if kind == PHOTOMETRIC.PALETTE:
         table = page.colormap >> 8 if page.colormap.max() > 255 else page.colormap
         pixels = table.T.astype(np.uint8)[pixels[..., 0].astype(np.intp)]
     elif kind == PHOTOMETRIC.MINISWHITE:
-        top = 2**page.bitspersample - 1 if 8 < page.bitspersample < 16 else white
         pixels = (top - pixels).astype(samples.dtype)
     elif kind == PHOTOMETRIC.SEPARATED and colours == 4:
         paper = white - pixels.astype(np.float32)

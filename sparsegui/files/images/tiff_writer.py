@@ -8,7 +8,7 @@ import tifffile
 from PIL.Image import Exif
 from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
-from sparsegui.files.images.exif import CAMERA_TAGS, SUB_DIRECTORIES
+from sparsegui.files.images.exif import SUB_DIRECTORIES, camera_tags
 from sparsegui.files.images.model import Image
 
 LONG = 4
@@ -20,8 +20,10 @@ def write_tiff(stream: BinaryIO, image: Image) -> None:
     big = samples.nbytes > CLASSIC_TIFF_BYTES
     exif = Exif()
     exif.load(tags.exif or b"")
-    directories = {at: exif.get_ifd(at) for at in SUB_DIRECTORIES if at in exif and not big}
-    extra: list[Any] = [(t, "s", 0, str(exif[t]).encode(), True) for t in CAMERA_TAGS if t in exif]
+    camera = camera_tags(exif)
+    directories = {at: camera[at] for at in SUB_DIRECTORIES if at in camera and not big}
+    texts = {tag: text for tag, text in camera.items() if isinstance(text, str)}
+    extra: list[Any] = [(tag, "s", 0, text.encode(), True) for tag, text in texts.items()]
     # tifffile refuses to write pointers to directories, so reserve their places under other codes.
     extra += [(pointer - 1, LONG, 1, 0, True) for pointer in directories]
     size = tags.pixel_size

@@ -7,12 +7,19 @@ import numpy as np
 
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
+from sparsegui.features.block_classes import PATCH_SIZE
+from sparsegui.features.filters import shrink
 from sparsegui.fusion.alignment import geometry
 from sparsegui.fusion.alignment.equal_blur import equalise_blur
 from sparsegui.fusion.alignment.geometry import Placement, similarity, zoom
-from sparsegui.fusion.alignment.likeness import band, focus_likeness, reduce, thumbnails
+from sparsegui.fusion.alignment.likeness import (
+    band,
+    focus_likeness,
+    mostly_black,
+    reduce,
+    thumbnails,
+)
 from sparsegui.fusion.alignment.refine import COARSEST_SIDE, Bands, Fit, refine
-from sparsegui.fusion.block_classes import PATCH_SIZE
 from sparsegui.fusion.sources import FRAMES_AT_ONCE, Sources
 from sparsegui.parallel import parallel_map
 from sparsegui.progress import Progress
@@ -30,6 +37,7 @@ class _View:
     index: int
     grey: Array
     bands: Bands
+    opacity: Array | None
 
     @property
     def featureless(self) -> bool:
@@ -84,7 +92,7 @@ def _require_one_scene(sources: Sources, index: int, anchor: int, link: Link) ->
     if link.likeness < ONE_SCENE:
         raise InputError(
             f"{sources.names[index]}: cannot be aligned with {sources.names[anchor]}; they do not "
-            "look like focus frames of one scene."
+            "look like focus frames of one scene. If they are, turn alignment off."
         )
 
 
@@ -93,8 +101,11 @@ def _working_factor(sources: Sources) -> int:
 
 
 def _view(sources: Sources, index: int) -> _View:
-    grey = sources.grey(index, _working_factor(sources))
-    return _View(index, grey, Bands.of(grey))
+    factor = _working_factor(sources)
+    # On its own scale, a stack's frame of pure noise would look full of detail.
+    grey = sources.grey(index, factor, shared=len(sources) > 2)
+    opacity = sources[index].opacity if sources.facts[index].transparent else None
+    return _View(index, grey, Bands.of(grey), None if opacity is None else shrink(opacity, factor))
 
 
 def _link(fixed: _View, moving: _View) -> Link:
@@ -107,7 +118,16 @@ def _link(fixed: _View, moving: _View) -> Link:
         return Link(np.eye(3), 1, moved=False)
     starts = [_matched_features(fixed.grey, moving.grey), None if same_size else np.eye(3)]
     others = [_refined(fixed, moving, start) for start in starts if start is not None]
-    return max([link, *others], key=lambda found: found.likeness)
+    link = max([link, *others], key=lambda found: found.likeness)
+    if (
+        link.likeness < SURELY_ALIGNED
+        and same_size
+        and mostly_black(fixed.grey)
+        and mostly_black(moving.grey)
+    ):
+        # Confocal planes show different things, from a stage that did not move sideways.
+        return Link(np.eye(3), max(link.likeness, ONE_SCENE), moved=False)
+    return link
 
 
 def _refined(fixed: _View, moving: _View, start: Array) -> Link:
@@ -118,7 +138,12 @@ def _refined(fixed: _View, moving: _View, start: Array) -> Link:
     transform = fit.transform if moved else np.eye(3)
     if not 0.05 < geometry.scale_of(transform) < 20:
         return Link(transform, 0, moved)
-    return Link(transform, focus_likeness(*thumbnails(fixed.grey, moving.grey, transform)), moved)
+    small, other, overlap = thumbnails(fixed.grey, moving.grey, transform)
+    opaque = np.ones_like(overlap)
+    if fixed.opacity is not None or moving.opacity is not None:
+        masks = [np.ones_like(v.grey) if v.opacity is None else v.opacity for v in (fixed, moving)]
+        opaque = np.minimum(*thumbnails(masks[0], masks[1], transform)[:2]) > 0.9
+    return Link(transform, focus_likeness(small, other, overlap, opaque), moved)
 
 
 def _refine_at_equal_blur(fixed: Array, moving: Array, rough: Fit) -> Fit:

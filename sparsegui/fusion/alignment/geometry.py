@@ -43,9 +43,9 @@ def about_centre(transform: Array, shape: Shape) -> Array:
     return np.asarray(similarity(x=x, y=y) @ transform @ similarity(x=-x, y=-y))
 
 
-def fitted(shape: Sequence[int], source: Sequence[int]) -> Array:
-    """Centre a source on a frame of `shape`, as large as fits."""
-    scale = max(source[0] / shape[0], source[1] / shape[1])
+def fitted(shape: Sequence[int], source: Sequence[int], scale: float | None = None) -> Array:
+    """Centre a source on a frame of `shape`, at `scale` or else as large as fits."""
+    scale = scale or max(source[0] / shape[0], source[1] / shape[1])
     x, y = ((source[axis] - 1 - scale * (shape[axis] - 1)) / 2 for axis in (1, 0))
     return similarity(scale, 0, x, y)
 

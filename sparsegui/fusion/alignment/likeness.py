@@ -10,6 +10,7 @@ from sparsegui.fusion.alignment.geometry import footprint, scale_of, warp, zoom
 THUMBNAIL_SIDE = 128
 BLURS = (1.5, 3, 6)  # thumbnail pixels
 WINDOW = 5
+BLACK = 12  # levels
 CLEARLY_ALIKE = 0.95
 
 
@@ -33,13 +34,14 @@ def band(thumbnail: Array) -> Array:
     return blur(thumbnail, 0.8) - blur(thumbnail, 6)
 
 
-def focus_likeness(first: Array, second: Array, overlap: Array) -> float:
+def focus_likeness(first: Array, second: Array, overlap: Array, opaque: Array) -> float:
     """Up to 1, for thumbnails that differ only in exposure and in which is blurred where.
 
     Each window takes its best correlation over blurs of either side.
     """
     if overlap.mean() < 0.2:
         return 0
+    overlap = overlap & opaque
     first, second = band(first) * overlap, band(second) * overlap
     if (plain := correlation(first, second)) >= CLEARLY_ALIKE:
         return plain
@@ -72,3 +74,19 @@ def edge_likeness(first: Array, second: Array, overlap: Array) -> float:
 def correlation(first: Array, second: Array) -> float:
     """The cosine between two arrays whose means are about zero."""
     return float(np.sum(first * second) / (np.sqrt(np.sum(first**2) * np.sum(second**2)) + 1e-9))
+
+
+def mostly_black(grey: Array) -> bool:
+    return bool(np.median(grey[::4, ::4]) < 2 * BLACK)
+
+
+def black_rimmed(thumbnail: Array) -> bool:
+    rim = [thumbnail[1:2], thumbnail[-2:-1], thumbnail.T[1:2], thumbnail.T[-2:-1]]
+    return bool(np.mean(np.concatenate(rim, None) < BLACK) > 0.6)
+
+
+def is_one_body(thumbnail: Array) -> bool:
+    """Whether what is lit is one large thing, as in a scan, and not scattered cells or beads."""
+    lit = (thumbnail > BLACK).view(np.uint8)
+    areas = cv2.connectedComponentsWithStats(lit)[2][1:, cv2.CC_STAT_AREA]
+    return bool(len(areas) and areas.max() > max(0.1 * lit.size, 0.8 * areas.sum()))

@@ -41,26 +41,33 @@ def place_sensors(
     shape, base = shapes[reference], sources.names[reference]
     transforms, notes = [], []
     for index, name in enumerate(sources.names):
-        transform = geometry.fitted(shape, shapes[index])
+        sizes = sources.pixel_size(reference), sources.pixel_size(index)
+        # Scanners differ in field of view; other images' pixel sizes say little about the scene.
+        ratio = sizes[0] / sizes[1] if mode == "medical" and sizes[0] and sizes[1] else None
+        transform = usual = geometry.fitted(shape, shapes[index], ratio)
         if index != reference and (points or search):
             if points:
                 transform = geometry.from_points([p[::-1] if reference else p for p in points])
             else:
                 stage = span(progress, index / len(sources), (index + 1) / len(sources))
-                transform = _search(sources, mode, reference, index, stage)
-            change = np.linalg.inv(geometry.fitted(shape, shapes[index])) @ transform
-            shift, turn, scale = geometry.describe(change, shape)
+                transform = _search(sources, mode, reference, index, usual, stage)
+            shift, turn, scale = geometry.describe(np.linalg.inv(usual) @ transform, shape)
             notes.append(
                 f"Aligned {name} to {base} {'by the points' if points else 'automatically'} "
                 f"({shift:.1f} px shift, {turn:.1f}° turn, {scale:.1f}% scale)."
             )
-        elif shapes[index] != shape:
-            notes.append(f"Resized {name} to fit {base}, centre on centre.")
+        elif not np.allclose(usual, np.eye(3)):
+            how = "by their pixel sizes" if ratio else "as large as fits"
+            notes.append(f"Laid {name} on {base}, centre on centre and {how}.")
+        if not geometry.footprint(shapes[index], transform, shape).any():
+            raise InputError(f"{name}: placed by these points, it does not overlap {base}.")
         transforms.append(transform)
     return Placement(reference, (0, 0), shape, tuple(transforms), tuple(notes), cropped=False)
 
 
-def _search(sources: Sources, mode: str, reference: int, index: int, progress: Progress) -> Array:
+def _search(
+    sources: Sources, mode: str, reference: int, index: int, usual: Array, progress: Progress
+) -> Array:
     """Match edge directions and mutual information, which do not need like brightness."""
     factors = [max(1, max(sources.facts[at].shape) / POLISH_SIDE) for at in (reference, index)]
     fixed, moving = (
@@ -68,10 +75,8 @@ def _search(sources: Sources, mode: str, reference: int, index: int, progress: P
         reduce(sources.grey(index), factors[1]),
     )
     polished: list[tuple[float, Array]] = []
-    starts = [
-        geometry.fitted(fixed.shape, moving.shape),
-        *_candidates(fixed, moving, SCALES[mode], span(progress, 0, 0.5)),
-    ]
+    usual = np.linalg.inv(zoom(factors[1])) @ usual @ zoom(factors[0])
+    starts = [usual, *_candidates(fixed, moving, usual, SCALES[mode], span(progress, 0, 0.5))]
     for start in starts:
         progress(0.5 + len(polished) / len(starts) / 2, "Aligning")
         polished.append(_polish(fixed, moving, start, INFORMATION_WEIGHT[mode]))
@@ -85,14 +90,16 @@ def _search(sources: Sources, mode: str, reference: int, index: int, progress: P
     return np.asarray(zoom(factors[1]) @ transform @ np.linalg.inv(zoom(factors[0])))
 
 
-def _candidates(fixed: Array, moving: Array, scales: Array, progress: Progress) -> list[Array]:
+def _candidates(
+    fixed: Array, moving: Array, usual: Array, scales: Array, progress: Progress
+) -> list[Array]:
     """The best few of a grid of scales and turns, each at its best shift."""
     factor = max(1, max(fixed.shape) / SEARCH_SIDE)
     target = _centred_edges(reduce(fixed, factor))
     shape = target.shape[0], target.shape[1]
     down, across = shape[0] // 3, shape[1] // 3
     padded = np.pad(target, ((down, down), (across, across), (0, 0)))
-    fit = geometry.fitted(fixed.shape, moving.shape) @ zoom(factor)
+    fit = usual @ zoom(factor)
     smooth = blur(moving, max(0.3, 0.4 * geometry.scale_of(fit)))
     found = []
     for number, (scale, turn) in enumerate(product(scales, TURNS)):

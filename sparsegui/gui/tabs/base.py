@@ -1,23 +1,32 @@
-"""What the window needs of a tab."""
+"""What the window needs of a tab, and the arrangement that all tabs share."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QSplitter, QStackedWidget, QWidget
 
+from sparsegui.errors import InputError
+from sparsegui.gui.forms import Chosen, SettingsForm
 from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.widgets.layout import button, column, scrolling
 from sparsegui.gui.widgets.status import StatusLine
+
+SIDE_WIDTH = 40  # characters
 
 
 class Tab(QWidget):
     title: str
     opened = Signal(list)  # the paths that were taken in
+    inspection_asked = Signal(object, object)  # a shelf `Entry`, and a frame to try it on
 
     def __init__(self) -> None:
         super().__init__()
         self.status = StatusLine()
         self.saver = JobRunner(self)
         self.saver.failed.connect(self.status.show_error)
+        self._middle = QStackedWidget()
 
     def open_files(self, paths: list[Path]) -> None:
         raise NotImplementedError
@@ -28,8 +37,50 @@ class Tab(QWidget):
     def shut_down(self) -> None:
         """Stop all jobs, but let a save finish."""
         runners = self.findChildren(JobRunner)
-        for runner in runners:
-            if runner is not self.saver:
-                runner.cancel()
+        # Stopping one job can start another, such as showing what was learned.
+        while busy := [runner for runner in runners if runner.busy and runner is not self.saver]:
+            busy[0].cancel()
         for runner in runners:
             runner.shut_down()
+
+    def arrange(
+        self, choices: QWidget, actions: Sequence[QWidget], welcome: QWidget, work: QWidget
+    ) -> None:
+        """Choices scroll on the left above the actions, and the status lies under the work."""
+        side = column((scrolling(choices), 1), *actions)
+        side.setMinimumWidth(self.fontMetrics().averageCharWidth() * SIDE_WIDTH)
+        self._middle.addWidget(welcome)
+        self._middle.addWidget(work)
+        whole = QSplitter()
+        whole.addWidget(side)
+        whole.addWidget(column((self._middle, 1), self.status))
+        whole.setChildrenCollapsible(False)
+        whole.setStretchFactor(1, 1)
+        whole.setSizes([side.minimumWidth(), 1000])
+        column(whole, on=self, margin=6)
+
+    def show_work(self, shown: bool) -> None:
+        self._middle.setCurrentIndex(shown)
+
+    def settings_in(self, form: SettingsForm[Chosen]) -> Chosen | None:
+        """None, with the reason shown, if the form's values do not go together."""
+        try:
+            return form.value()
+        except InputError as error:
+            self.status.show_error(str(error))
+            return None
+
+    def write(self, path: Path, job: Callable[[], Sequence[str] | None]) -> None:
+        """Save in the background. `job` may return notes for the user."""
+        self.status.show_note(f"Saving {path.name}…")
+        self.saver.run(
+            lambda _: job() or [],
+            lambda notes: self.status.show_note(" ".join([f"Saved {path}.", *notes])),
+        )
+
+
+def main_button(text: str, help: str, action: Callable[[], Any]) -> QPushButton:
+    widget = button(text, f"{help} (Ctrl+Enter)", action)
+    widget.setShortcut("Ctrl+Return")
+    widget.setStyleSheet("font-weight: bold; padding: 7px")
+    return widget

@@ -54,7 +54,7 @@ class ImageList(QWidget):
     def add(
         self,
         paths: Sequence[Path],
-        replace_if_several: bool = False,
+        replace: bool = False,
         then: Callable[[], object] = lambda: None,
     ) -> None:
         if not paths:
@@ -64,7 +64,7 @@ class ImageList(QWidget):
         def done(outcome: "tuple[list[ImageRef], list[str]]") -> None:
             found, problems = outcome
             if found:
-                kept = [] if replace_if_several and len(found) > 1 else self.frames
+                kept = [] if replace else self.frames
                 unique = {(frame.path.absolute(), frame.pages): frame for frame in [*kept, *found]}
                 self.set_frames(list(unique.values()))
                 self.opened.emit(list(dict.fromkeys(frame.path for frame in found)))

@@ -1,13 +1,14 @@
 """Views of pictures that zoom and pan together and tell the pixel under the pointer."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QGraphicsRectItem
+from PySide6.QtGui import QKeyEvent, QPainterPath
+from PySide6.QtWidgets import QGraphicsPathItem
 
 from sparsegui.gui.widgets.picture_item import PictureItem
 
@@ -28,11 +29,16 @@ class ViewLink:
         self.views: list[ImageView] = []
         self._whole = self._shown = QRectF(0, 0, 1, 1)
 
-    def set_scene(self, width: int, height: int) -> None:
-        """Fit a scene of a new size; for one of the same size, the user's zoom stays."""
-        if QRectF(0, 0, width, height) != self._whole:
+    def set_scene(self, width: int, height: int) -> bool:
+        """Fit a scene if its size is new, and say if it is. Otherwise the user's zoom stays."""
+        if new := QRectF(0, 0, width, height) != self._whole:
             self._whole = QRectF(0, 0, width, height)
             self.fit()
+        return new
+
+    @property
+    def shown(self) -> QRectF:
+        return self._shown.intersected(self._whole)
 
     def fit(self) -> None:
         self.show(self._whole)
@@ -52,6 +58,7 @@ class ImageView(pg.GraphicsView):
     """`item` is the picture and `overlay` lies on it. Positions are in the scene's pixels."""
 
     clicked = Signal(float, float)
+    pointed = Signal(float, float)
     hovered = Signal(str)
 
     def __init__(self, link: ViewLink, name: str) -> None:
@@ -63,11 +70,10 @@ class ImageView(pg.GraphicsView):
         self.box.setBackgroundColor((128, 128, 128, 40))
         self.box.setLimits(minXRange=4, minYRange=4, maxXRange=1e6, maxYRange=1e6)
         self.setCentralItem(self.box)
-        self.item, self.overlay, self._mark = PictureItem(), PictureItem(), QGraphicsRectItem()
+        self.item, self.overlay, self._mark = PictureItem(), PictureItem(), QGraphicsPathItem()
         self._mark.setPen(pg.mkPen(MARK, width=2))
         for depth, each in enumerate((self.item, self.overlay, self._mark)):
             self.add(each, depth)
-        self.mark(None)
         link.views.append(self)
         self.box.sigRangeChangedManually.connect(lambda: link.show(self.box.viewRect()))
         self.box.sigResized.connect(lambda: link.show())
@@ -78,11 +84,12 @@ class ImageView(pg.GraphicsView):
         self.box.addItem(item, ignoreBounds=True)
         item.setZValue(depth)
 
-    def mark(self, square: tuple[int, int, int] | None) -> None:
-        """Outline the square with this left, top and side."""
-        self._mark.setVisible(square is not None)
-        if square:
-            self._mark.setRect(*square, square[2])
+    def mark(self, squares: Iterable[tuple[float, float, float]]) -> None:
+        """Outline the squares with these lefts, tops and sides."""
+        outline = QPainterPath()
+        for left, top, side in squares:
+            outline.addRect(left, top, side, side)
+        self._mark.setPath(outline)
 
     def show_actual_size(self) -> None:
         part = QRectF(QPointF(), self.box.size() * self.devicePixelRatioF())
@@ -109,7 +116,9 @@ class ImageView(pg.GraphicsView):
         self.hovered.emit("")
 
     def _hover(self, position: QPointF) -> None:
-        self.hovered.emit(self.describe(self.box.mapSceneToView(position)))
+        point = self.box.mapSceneToView(position)
+        self.hovered.emit(self.describe(point))
+        self.pointed.emit(point.x(), point.y())
 
     def _click(self, event: Any) -> None:
         if event.double():
@@ -120,11 +129,12 @@ class ImageView(pg.GraphicsView):
 
 
 class SplitView(ImageView):
-    """`left` shows left of a line that the user drags, and `item` right of it."""
+    """`left` shows left of a line that the user drags, and `item`, on `ground`, right of it."""
 
     def __init__(self, link: ViewLink, name: str) -> None:
         super().__init__(link, name)
-        self.left = PictureItem()
+        self.left, self.ground = PictureItem(), PictureItem()
+        self.add(self.ground, -1)
         self.line = pg.InfiniteLine(movable=True, pen=pg.mkPen(MARK, width=3))
         self.line.setHoverPen(pg.mkPen("w", width=5))
         self.line.addMarker("<|>", size=14)
@@ -135,7 +145,11 @@ class SplitView(ImageView):
         self.box.sigRangeChanged.connect(self._keep_line_in_sight)
 
     def describe(self, point: QPointF) -> str:
-        return describe_pixel(self.left, point) or super().describe(point)
+        return (
+            describe_pixel(self.left, point)
+            or super().describe(point)
+            or describe_pixel(self.ground, point)
+        )
 
     def _keep_line_in_sight(self) -> None:
         shown = self.box.viewRect()

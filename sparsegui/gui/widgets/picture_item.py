@@ -1,7 +1,8 @@
 """Draws a `Picture` from the copy nearest the screen's resolution, so that size costs nothing."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -9,15 +10,25 @@ from PySide6.QtGui import QImage, QPainter, QPainterPath, QTransform
 
 from sparsegui.arrays import Array
 
-if TYPE_CHECKING:
-    from sparsegui.gui.picture import Picture
-
 FORMATS = {
     1: QImage.Format.Format_Grayscale8,
     3: QImage.Format.Format_RGB888,
     4: QImage.Format.Format_RGBA8888,
 }
 SHOW_PIXELS_FROM = 3  # screen pixels an image pixel
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`levels` are 8-bit grey, RGB or RGBA copies, each half the size of the one before.
+
+    `values` are the true pixels, and `pixel_size` is in µm. A `crisp` picture is never smoothed.
+    """
+
+    levels: list[Array]
+    values: Array
+    pixel_size: tuple[float, float] | None = None
+    crisp: bool = False
 
 
 def as_qimage(pixels: Array) -> QImage:
@@ -32,7 +43,7 @@ class PictureItem(pg.GraphicsObject):
         self.picture: Picture | None = None
         self._right_edge: float | None = None
 
-    def show_picture(self, picture: "Picture | None", to_view: Array | None = None) -> None:
+    def show_picture(self, picture: Picture | None, to_view: Array | None = None) -> None:
         """`to_view` takes the picture's pixel centres to the view's; by default they coincide."""
         self.prepareGeometryChange()
         self.picture = picture
@@ -57,6 +68,10 @@ class PictureItem(pg.GraphicsObject):
         hidden = self._right_edge is not None and point.x() > self._right_edge
         return (x, y) if 0 <= x < box.width() and 0 <= y < box.height() and not hidden else None
 
+    def place(self) -> QRectF:
+        """The part of the view that the picture covers."""
+        return self.mapRectToParent(self.boundingRect())
+
     def boundingRect(self) -> QRectF:
         height, width = self.picture.values.shape[:2] if self.picture else (0, 0)
         return QRectF(0, 0, width, height)
@@ -65,7 +80,7 @@ class PictureItem(pg.GraphicsObject):
         if self.picture is None:
             return
         if self._right_edge is not None:
-            shown = self.mapRectToParent(self.boundingRect())
+            shown = self.place()
             shown.setRight(max(shown.left(), min(shown.right(), self._right_edge)))
             outline = QPainterPath()
             outline.addPolygon(self.mapFromParent(shown))
@@ -74,5 +89,8 @@ class PictureItem(pg.GraphicsObject):
         level = max(0, min(math.floor(-math.log2(zoom)), len(self.picture.levels) - 1))
         box = self.boundingRect()
         part = QRectF(0, 0, box.width() / 2**level, box.height() / 2**level)
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, zoom < SHOW_PIXELS_FROM)
+        painter.setRenderHint(
+            QPainter.RenderHint.SmoothPixmapTransform,
+            zoom < (1 if self.picture.crisp else SHOW_PIXELS_FROM),
+        )
         painter.drawImage(box, as_qimage(self.picture.levels[level]), part)

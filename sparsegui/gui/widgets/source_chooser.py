@@ -7,11 +7,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox
 
 from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.progress import Progress
 
 if TYPE_CHECKING:
     from sparsegui.files.images.reader import ImageRef
-    from sparsegui.gui.picture import Picture
 
 
 class SourceChooser(QComboBox):
@@ -46,13 +46,13 @@ class SourceChooser(QComboBox):
             return
         frame = self._frames[index]
 
-        def load(_: Progress) -> "Picture":
+        def load(_: Progress) -> Picture:
             from sparsegui.gui.picture import picture_of  # OpenCV is slow to import
 
             return picture_of(frame.refreshed().read())
 
         self.runner.run(load, lambda picture: self._show(picture, index))
 
-    def _show(self, picture: "Picture | None", index: int) -> None:
+    def _show(self, picture: Picture | None, index: int) -> None:
         self.picture, self.shown = picture, index
         self.loaded.emit()

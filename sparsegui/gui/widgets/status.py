@@ -39,9 +39,9 @@ class StatusLine(QWidget):
         self.message.setText(text)
 
     def cancel(self) -> None:
-        for runner in self._runners:
-            runner.cancel()
         self.show_note("Cancelled.")
+        for runner in [runner for runner in self._runners if runner.busy]:
+            runner.cancel()
 
     def _show_busy(self) -> None:
         busy = any(runner.busy for runner in self._runners)

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from sparsegui.gui.colours import colours_for
-from sparsegui.gui.widgets.atom_rows import AtomRow, AtomRows
-from sparsegui.gui.widgets.bar_chart import BarChart, Series
+from sparsegui.gui.widgets.charts import BarChart, Series
 from sparsegui.gui.widgets.layout import column, label, row, scrolling
+from sparsegui.gui.widgets.tile_rows import TileRow, TileRows, code_tiles
 
 if TYPE_CHECKING:
     from sparsegui.fusion.evidence import PatchEvidence
@@ -19,7 +19,7 @@ class EvidencePanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.summary = label(wrap=True)
-        self.atoms = AtomRows()
+        self.atoms = TileRows("Atoms used")
         self.coefficients = BarChart("Coefficients", "Atom, in the order chosen", first=1)
         self.residuals = BarChart("Residual in grey levels (RMS)", "Atoms used")
         self._details = row((scrolling(self.atoms), 5), (self.coefficients, 4), (self.residuals, 4))
@@ -35,22 +35,24 @@ class EvidencePanel(QWidget):
         left, top, side = evidence.box
         self.summary.setText(
             f"{evidence.block_class.name.capitalize()} patch at x {left + side // 2}, "
-            f"y {top + side // 2}, mostly from source {evidence.used + 1}; {evidence.dictionary} "
+            f"y {top + side // 2}, mostly from source {evidence.used + 1}; {evidence.coder.name} "
             f"dictionary. {evidence.rule}"
         )
         colours, rows, coefficients, residuals = colours_for(len(names)), [], [], []
+        # Patches share a contrast, so that a blurred one looks it.
+        peak = max(float(abs(code.pursuit.patch).max()) for code in evidence.codes)
         for code in evidence.codes:
             name, colour = names[code.source], colours[code.source]
             measure = (
-                f"{len(code.atoms)} atoms"
+                f"{len(code.pursuit.atoms)} atoms"
                 if code.sharpness is None
                 else f"sharpness {code.sharpness:.0f}"
             )
             measure += ", used" * (code.source == evidence.used)
             title = f"{code.source + 1}  {measure}  ·  {name}"
-            rows.append(AtomRow(title, colour, code.patch, code.atoms, code.indices))
-            coefficients.append(Series(name, code.coefficients, colour))
-            residuals.append(Series(name, code.residuals, colour))
+            rows.append(TileRow(title, code_tiles(code.pursuit, peak), colour))
+            coefficients.append(Series(name, code.pursuit.coefficients, colour))
+            residuals.append(Series(name, code.pursuit.errors, colour))
         if len(rows) > 2:  # the one that matters must not be scrolled out of sight
             rows.insert(0, rows.pop(evidence.used - evidence.codes[0].source))
         self.atoms.show_rows(rows)

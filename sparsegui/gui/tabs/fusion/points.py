@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from sparsegui.gui.widgets.image_view import MARK, ImageView, ViewLink
 from sparsegui.gui.widgets.layout import button, column, label, row
+from sparsegui.gui.widgets.picture_item import Picture
 
 if TYPE_CHECKING:
     from sparsegui.fusion.alignment.geometry import Point, PointPair
-    from sparsegui.gui.picture import Picture
 
 INSTRUCTION = (
     "Click a spot in one image, then the same spot in the other. Two pairs are enough; more, "
@@ -23,7 +23,7 @@ INSTRUCTION = (
 
 class PointsDialog(QDialog):
     def __init__(
-        self, parent: QWidget, pictures: "Sequence[Picture]", pairs: "Sequence[PointPair]"
+        self, parent: QWidget, pictures: Sequence[Picture], pairs: "Sequence[PointPair]"
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Align by points")

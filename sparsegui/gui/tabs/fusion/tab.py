@@ -5,14 +5,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget
+from PySide6.QtWidgets import QTabWidget
 
 from sparsegui.bundled import resource
-from sparsegui.fusion.settings import FusionSettings
+from sparsegui.fusion.settings import METHODS
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.tabs.base import Tab
+from sparsegui.gui.shelf import DictionaryChoice, Entry, Shelf
+from sparsegui.gui.tabs.base import Tab, main_button
 from sparsegui.gui.tabs.fusion.evidence import EvidencePanel
 from sparsegui.gui.tabs.fusion.methods import MethodsPage
 from sparsegui.gui.tabs.fusion.pictures import Pictures
@@ -22,9 +23,11 @@ from sparsegui.gui.widgets.image_view import ViewLink
 from sparsegui.gui.widgets.layout import button, column, row, scrolling
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.progress import Progress
+from sparsegui.workflows.settings import FileFusionSettings
 
 if TYPE_CHECKING:
     from sparsegui.fusion.alignment.geometry import PointPair
+    from sparsegui.fusion.coders import PatchCoder
     from sparsegui.fusion.comparison import Trial
     from sparsegui.fusion.evidence import PatchEvidence
     from sparsegui.gui.tabs.fusion.tasks import Fused
@@ -41,25 +44,31 @@ WHAT_TO_DROP = (
 class FusionTab(Tab):
     title = "Fusion"
 
-    def __init__(self) -> None:
+    def __init__(self, shelf: Shelf) -> None:
         super().__init__()
         self.fused: Fused | None = None
         self.points: list[PointPair] = []
         self._files: FusionFiles | None = None  # used on the runner's thread alone
         self.runner, self.inspector = JobRunner(self), JobRunner(self)
-        self.images, self.form, self.link = ImageList(), SettingsForm(FusionSettings), ViewLink()
+        self.images, self.form, self.link = (
+            ImageList(),
+            SettingsForm(FileFusionSettings),
+            ViewLink(),
+        )
         self.pictures, self.methods = Pictures(self.link), MethodsPage(self.link)
-        self.evidence = EvidencePanel()
+        self.evidence, self.dictionary = EvidencePanel(), DictionaryChoice(shelf, "Bundled")
+        self._coder: PatchCoder | None = None  # of the patch last clicked
+        self._tried = False
         self._build()
         self._connect()
         self._inputs_changed()
 
     def open_files(self, paths: list[Path]) -> None:
-        """Once a set is fused, several new images start the next set."""
-        self.images.add(paths, replace_if_several=self.fused is not None)
+        """Once Fuse has been pressed on a set, new images start the next."""
+        self.images.add(paths, replace=self._tried)
 
     def try_sample(self) -> None:
-        self.images.add(SAMPLE, replace_if_several=True, then=self.fuse)
+        self.images.add(SAMPLE, replace=True, then=self.fuse)
 
     def fuse(self) -> None:
         self._start("fuse", self._show_new_result)
@@ -78,22 +87,26 @@ class FusionTab(Tab):
             return inspect_patch(fused.result, *pixel, progress)
 
         def show(evidence: "PatchEvidence") -> None:
-            self.evidence.show_evidence(evidence, fused.files.sources.names)
-            self._mark(evidence.box)
+            self.evidence.show_evidence(evidence, fused.files.names)
+            self._coder = evidence.coder
+            self._mark([evidence.box])
 
         self.inspector.run(job, show)
 
     def save(self) -> None:
         if (fused := self.fused) is None or self.saver.busy:
             return
-        suffix = "png" if fused.result.image.dtype == "uint8" else "tif"
-        name = f"{self.images.frames[0].path.stem}_fused.{suffix}"
-        if path := dialogs.ask_save_path(self, "Save the result", name, dialogs.IMAGE_FORMATS):
-            self.status.show_note(f"Saving {path.name}…")
-            self.saver.run(
-                lambda _: fused.files.save(fused.result, path),
-                lambda notes: self.status.show_note(" ".join([f"Saved {path}.", *notes])),
-            )
+        stem = f"{self.images.frames[0].path.stem}_fused"
+        if path := dialogs.ask_result_path(self, stem, fused.result.image):
+            self.write(path, lambda: fused.files.save(fused.result, path))
+
+    def inspect_dictionary(self) -> None:
+        """The one that coded the patch last clicked, or else the method's main one."""
+        if fused := self.fused:
+            coders, by_class = fused.result.coders, fused.result.settings.method == "block-sparse"
+            coder = self._coder or (coders.edge if by_class else coders.general)
+            entry = Entry.of(f"Fusion: {coder.name}", coder.dictionary)
+            self.inspection_asked.emit(entry, self.images.frames[fused.result.reference])
 
     def pick_points(self) -> None:
         choosers = sorted(self.pictures.choosers[:2], key=lambda chooser: chooser.shown)
@@ -114,9 +127,10 @@ class FusionTab(Tab):
         self.points_button = button(
             "", "Click the same spots in two images to align them.", self.pick_points
         )
-        self.fuse_button = button("Fuse", "Fuse the images (Ctrl+Enter).", self.fuse)
-        self.fuse_button.setShortcut("Ctrl+Return")
-        self.fuse_button.setStyleSheet("font-weight: bold; padding: 7px")
+        self.fuse_button = main_button("Fuse", "Fuse the images.", self.fuse)
+        self.inspect_button = button(
+            "Inspect dictionary", "Open the dictionary behind this result.", self.inspect_dictionary
+        )
         self.compare_button = button(
             "Compare methods", "Run and score all five methods.", self.compare
         )
@@ -127,25 +141,23 @@ class FusionTab(Tab):
         browse = button(
             "Open images…", "Choose files.", lambda: self.open_files(dialogs.ask_images(self))
         )
-        choices = scrolling(column((self.images, 1), self.form, self.points_button))
-        side = column((choices, 1), self.fuse_button, row(self.compare_button, self.save_button))
-        side.setMinimumWidth(self.fontMetrics().averageCharWidth() * 40)
         self.pages = QTabWidget()
         self.pages.setDocumentMode(True)
         self.pages.addTab(self.pictures, "Side by side")
         self.pages.addTab(self.pictures.split_page, "Split")
         self.pages.addTab(scrolling(self.methods), "Methods")
-        self._middle = QStackedWidget()
-        headline = "Drop two or more images of one scene here"
-        self._middle.addWidget(Welcome(headline, WHAT_TO_DROP, browse, self.sample_button))
-        self._middle.addWidget(column((self.pages, 1), self.evidence))
-        whole = QSplitter()
-        whole.addWidget(side)
-        whole.addWidget(column((self._middle, 1), self.status))
-        whole.setChildrenCollapsible(False)
-        whole.setStretchFactor(1, 1)
-        whole.setSizes([side.minimumWidth(), 1000])
-        column(whole, on=self, margin=6)
+        self.pages.setCornerWidget(self.inspect_button)
+        self.arrange(
+            column((self.images, 1), self.form, self.dictionary, self.points_button),
+            [self.fuse_button, row(self.compare_button, self.save_button)],
+            Welcome(
+                "Drop two or more images of one scene here",
+                WHAT_TO_DROP,
+                browse,
+                self.sample_button,
+            ),
+            column((self.pages, 1), self.evidence),
+        )
 
     def _connect(self) -> None:
         for runner in (
@@ -160,6 +172,7 @@ class FusionTab(Tab):
         self.images.refused.connect(self.status.show_error)
         self.pictures.failed.connect(self.status.show_error)
         self.form.changed.connect(self._settings_changed)
+        self.dictionary.changed.connect(self._settings_changed)
         self.methods.chosen.connect(self._adopt)
         self.saver.busy_changed.connect(self._enable)
         self.pages.currentChanged.connect(
@@ -170,24 +183,25 @@ class FusionTab(Tab):
             view.clicked.connect(self.inspect)
 
     def _start(self, task: str, on_done: Callable[[Any], None]) -> None:
-        frames, settings, points = self.images.frames, self.form.value(), self.points
+        frames, self._tried = self.images.frames, True
+        request = self.form.value(), self.points, self.dictionary.value()
 
         def job(progress: Progress) -> Any:
             from sparsegui.gui.tabs.fusion import tasks
 
             self._files = tasks.files_for(frames, self._files)
-            return getattr(tasks, task)(self._files, settings, points, progress)
+            return getattr(tasks, task)(self._files, request, progress)
 
         self.status.show_note("")
         self.runner.run(job, on_done)
 
     def _inputs_changed(self) -> None:
         self.runner.cancel()
-        self.points, count = [], len(self.images.frames)
+        self.points, self._tried, count = [], False, len(self.images.frames)
         self._show_comparison([])
         self._show_result(None)
         self.pictures.show_frames(self.images.frames)
-        self._middle.setCurrentIndex(count > 0)
+        self.show_work(count > 0)
         self.status.show_note({0: "", 1: "Add at least one more image."}.get(count, "Press Fuse."))
 
     def _settings_changed(self) -> None:
@@ -200,7 +214,8 @@ class FusionTab(Tab):
         self.fused = fused
         self.inspector.cancel()
         self.evidence.clear()
-        self._mark(None)
+        self._mark([])
+        self._coder = None
         self.pictures.show_result(fused)
         self._enable()
         if fused:
@@ -219,18 +234,19 @@ class FusionTab(Tab):
             self.methods.table.selectRow(self.form.editors["method"].currentIndex())
 
     def _adopt(self, fused: "Fused") -> None:
-        self.form.set_value(fused.result.settings)
+        self.form.editors["method"].setCurrentText(METHODS[fused.result.settings.method])
         self._show_result(fused)
 
-    def _mark(self, square: tuple[int, int, int] | None) -> None:
+    def _mark(self, squares: list[tuple[int, int, int]]) -> None:
         for view in self.link.views:
-            view.mark(square)
+            view.mark(squares)
 
     def _enable(self) -> None:
         count = len(self.images.frames)
         self.fuse_button.setEnabled(count > 1)
         self.compare_button.setEnabled(count > 1)
         self.save_button.setEnabled(self.fused is not None and not self.saver.busy)
+        self.inspect_button.setEnabled(self.fused is not None)
         self.points_button.setEnabled(count == 2)
         self.points_button.setText(
             f"Aligned by {len(self.points)} points…" if self.points else "Align by points…"

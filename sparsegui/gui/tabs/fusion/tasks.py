@@ -6,18 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparsegui.arrays import Array
+from sparsegui.features.block_classes import BlockClass
+from sparsegui.files.dictionaries import Dictionary
 from sparsegui.files.images.model import Image
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.fusion.alignment.geometry import PointPair, zoom
-from sparsegui.fusion.block_classes import BlockClass
 from sparsegui.fusion.comparison import Trial, compare_methods
 from sparsegui.fusion.evidence import block_class_map
 from sparsegui.fusion.pipeline import FusionResult, fuse_sources
-from sparsegui.fusion.settings import FusionSettings
 from sparsegui.gui.colours import DISTINCT, Colour, colours_for
-from sparsegui.gui.picture import Picture, overlay_of, picture_of
+from sparsegui.gui.picture import overlay_of, picture_of
+from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.progress import Progress
 from sparsegui.workflows.fusion import FusionFiles
+from sparsegui.workflows.settings import FileFusionSettings
+
+Request = tuple[FileFusionSettings, Sequence[PointPair], Dictionary | None]
 
 
 @dataclass(frozen=True)
@@ -40,16 +44,14 @@ def files_for(frames: Sequence[ImageRef], earlier: FusionFiles | None) -> Fusion
     return earlier if earlier and earlier.images.frames == current else FusionFiles(current)
 
 
-def fuse(
-    files: FusionFiles, settings: FusionSettings, points: Sequence[PointPair], progress: Progress
-) -> Fused:
-    return _for_screen(files, fuse_sources(files.sources, settings, points, progress))
+def fuse(files: FusionFiles, request: Request, progress: Progress) -> Fused:
+    sources, progress = files.prepare(request[0], progress)
+    return _for_screen(files, fuse_sources(sources, *request, progress))
 
 
-def compare(
-    files: FusionFiles, settings: FusionSettings, points: Sequence[PointPair], progress: Progress
-) -> list[tuple[Fused, Trial]]:
-    trials = compare_methods(files.sources, settings, points, progress)
+def compare(files: FusionFiles, request: Request, progress: Progress) -> list[tuple[Fused, Trial]]:
+    sources, progress = files.prepare(request[0], progress)
+    trials = compare_methods(sources, *request, progress)
     return [(_for_screen(files, trial.result), trial) for trial in trials]
 
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from sparsegui.arrays import Array
-from sparsegui.fusion.settings import EDGE_COHERENCE, SMOOTH_VARIANCE
+from sparsegui.features import EDGE_COHERENCE, SMOOTH_VARIANCE
 from sparsegui.parallel import chunks, parallel_map
 
 PATCH_SIZE = 8

@@ -1,4 +1,4 @@
-"""Grouped bars, for coefficients and residuals. A right click exports them."""
+"""Bars and lines that follow the theme. A right click exports them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QBuffer, QEvent, QRectF, Qt
+from PySide6.QtCore import QBuffer, QEvent, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
@@ -27,12 +27,12 @@ class Series:
     colour: Colour
 
 
-class BarChart(pg.PlotWidget):
-    """Each series has a bar at `first`, `first` + 1, and so on."""
+class Chart(pg.PlotWidget):
+    """Each series has a value at `first`, `first` + `step`, and so on."""
 
-    def __init__(self, title: str, across: str, first: int = 0) -> None:
+    def __init__(self, title: str, across: str, first: float = 0, step: float = 1) -> None:
         super().__init__(enableMenu=False)
-        self._title, self._across, self._first = title, across, first
+        self._title, self._across, self._first, self._step = title, across, first, step
         self.series: Sequence[Series] = ()
         self.setAccessibleName(title)
         self.setMinimumSize(120, 90)
@@ -51,21 +51,22 @@ class BarChart(pg.PlotWidget):
         self.plotItem.clear()
         for number, each in enumerate(series):
             if len(each.values):
-                width = 0.8 / len(series)
-                left = self._first + np.arange(len(each.values)) - 0.4 + number * width
-                style = {"brush": each.colour, "pen": pg.mkPen(None)}
-                self.plotItem.addItem(
-                    pg.BarGraphItem(x0=left, width=width, height=each.values, **style)
-                )
+                self._draw(self._first + self._step * np.arange(len(each.values)), each, number)
         count = max((len(each.values) for each in series), default=0)
-        self.plotItem.getAxis("bottom").setTickSpacing(levels=[(1 if count <= 10 else 5, 0)])
+        whole = [(1, 0)] if count <= 10 and self._step == 1 else None
+        self.plotItem.getAxis("bottom").setTickSpacing(levels=whole)
         self.plotItem.enableAutoRange()
+
+    def _draw(self, positions: Array, series: Series, number: int) -> None:
+        raise NotImplementedError
 
     def export(self, path: Path) -> None:
         if path.suffix.lower() == ".csv":
-            rows = enumerate(zip_longest(*(each.values for each in self.series)), self._first)
+            rows = enumerate(zip_longest(*(each.values for each in self.series)))
             header = [self._across, *(each.name for each in self.series)]
-            write_table(path, [header, *([position, *values] for position, values in rows)])
+            write_table(
+                path, [header, *([self._first + at * self._step, *values] for at, values in rows)]
+            )
             return
         buffer = QBuffer()
         if path.suffix.lower() == ".svg":
@@ -80,6 +81,9 @@ class BarChart(pg.PlotWidget):
             self.grab().save(buffer, "PNG")
         with replacing(path) as stream:
             stream.write(buffer.data().data())
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -97,3 +101,26 @@ class BarChart(pg.PlotWidget):
     def _ask_and_export(self) -> None:
         if path := dialogs.ask_save_path(self, "Export the chart", f"{self._title}.png", FORMATS):
             self.export(path)
+
+
+class BarChart(Chart):
+    def _draw(self, positions: Array, series: Series, number: int) -> None:
+        width = 0.8 * self._step / len(self.series)
+        left = positions - 0.4 * self._step + number * width
+        # Among many bars, one would be thinner than a pixel without an outline.
+        pen = pg.mkPen(series.colour if len(positions) > 100 else None)
+        bars = pg.BarGraphItem(
+            x0=left, width=width, height=series.values, brush=series.colour, pen=pen
+        )
+        self.plotItem.addItem(bars)
+
+
+class LineChart(Chart):
+    def _draw(self, positions: Array, series: Series, number: int) -> None:
+        dots = {
+            "symbol": "ost"[number % 3],
+            "symbolSize": 5,
+            "symbolPen": None,
+            "symbolBrush": series.colour,
+        }
+        self.plotItem.plot(positions, series.values, pen=pg.mkPen(series.colour, width=2), **dots)

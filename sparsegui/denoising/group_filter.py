@@ -1,0 +1,130 @@
+"""Filtering each group of similar patches on its own principal components.
+
+With Σ the group's covariance, the filter keeps a component of variance λ by a factor g(u), where
+u = λ/(λ + t) and t is the threshold. Because g is a polynomial, the filter is g(Σ(Σ + tI)⁻¹): one
+inverse and a few products, many times quicker than finding the components themselves.
+"""
+
+import numpy as np
+from numba import njit
+
+from sparsegui.arrays import Array
+from sparsegui.denoising.matching import SLACK, WINDOW, match
+from sparsegui.sparse.lanes import LANES, load, multiply, multiply_add, splat, store
+from sparsegui.sparse.products import aligned_zeros, product
+
+SOFTNESS = 0.233  # the share of u that each sharpening keeps
+
+
+@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+def filter_groups(
+    guide: Array,
+    pilots: Array,
+    targets: Array,
+    thresholds: Array,
+    tops: Array,
+    lefts: Array,
+    offsets: Array,
+    side: int,
+    size: int,
+    sharpenings: int,
+    first_row: int,
+    sums: Array,
+    corners: Array,
+) -> None:
+    """Group on `guide`, learn on `pilots`, filter `targets`; add the patches to `sums`.
+
+    All but `guide` and `corners` have a plane a channel. `corners` counts the patches that start at
+    each pixel; it and `sums` begin at `first_row`.
+    """
+    length, room, width = len(offsets), size + 2 * SLACK, guide.shape[1]
+    distances, group = aligned_zeros(WINDOW * WINDOW), np.zeros(room + WINDOW, np.uint64)
+    patches = aligned_zeros(2 * room * length).reshape(2, room, length)
+    matrices = aligned_zeros(3 * length * length).reshape(3, length, length)
+    mean, shift = aligned_zeros(length), np.uint64(first_row * width)
+    counts = corners.reshape(-1)
+    for y in tops:
+        for x in lefts:
+            count = match(guide, offsets, side, y, x, size, distances, group)
+            own, filtered = patches[0, :count], patches[1]
+            for channel in range(len(targets)):
+                _gather(pilots[channel].reshape(-1), group, offsets, own, mean)
+                product(own.T, own, matrices[0])
+                gain = _gain(matrices, thresholds[channel, y, x] * count, sharpenings)
+                _gather(targets[channel].reshape(-1), group, offsets, own, mean)
+                product(own, gain, filtered)
+                canvas = sums[channel].reshape(-1)
+                for member in range(count):
+                    for at in range(length):
+                        canvas[group[member] - shift + offsets[at]] += (
+                            filtered[member, at] + mean[at]
+                        )
+            for member in range(count):
+                counts[group[member] - shift] += 1
+
+
+@njit(nogil=True, cache=True, fastmath=True)
+def _gather(image: Array, group: Array, offsets: Array, patches: Array, mean: Array) -> None:
+    """The group's patches less their mean patch, and that mean."""
+    count, length = patches.shape
+    for member in range(count):
+        for at in range(length):
+            patches[member, at] = image[group[member] + offsets[at]]
+    for at in range(0, length, LANES):
+        total = splat(0)
+        for member in range(count):
+            total = multiply_add(load(patches, member * length + at), splat(1 / count), total)
+        store(mean, at, total)
+        for member in range(count):
+            place = member * length + at
+            store(patches, place, multiply_add(total, splat(-1), load(patches, place)))
+
+
+@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+def _gain(matrices: Array, threshold: float, sharpenings: int) -> Array:
+    """From the scatter matrix in `matrices[0]`; the other two are room to work in.
+
+    g applies 3u² − 2u³ `sharpenings` times, which steepens the step at λ = t.
+    """
+    share, square, cube = matrices[0], matrices[1], matrices[2]
+    length = len(share)
+    # In float32 the inverse needs a threshold that is not lost beside the largest variance.
+    threshold = max(threshold, 1e-5 * np.trace(share), 1e-6)
+    for at in range(length):
+        share[at, at] += threshold
+    _invert(share)
+    _combine(share, -threshold, share, 0)
+    for at in range(length):
+        share[at, at] += 1
+    for _ in range(sharpenings):
+        product(share, share, square)
+        product(square, share, cube)
+        _combine(square, 3, cube, -2)
+        _combine(share, SOFTNESS, square, 1 - SOFTNESS)
+    return share
+
+
+@njit(nogil=True, cache=True, forceinline=True)
+def _combine(first: Array, weight: float, second: Array, other_weight: float) -> None:
+    """`first` becomes the weighted sum of both."""
+    for at in range(0, first.size, LANES):
+        other = multiply(load(second, at), splat(other_weight))
+        store(first, at, multiply_add(load(first, at), splat(weight), other))
+
+
+@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+def _invert(matrix: Array) -> None:
+    """Gauss-Jordan in place. A positive definite matrix needs no pivoting."""
+    length = len(matrix)
+    column = np.empty(length, np.float32)
+    for pivot in range(length):
+        scale = np.float32(1) / matrix[pivot, pivot]
+        for row in range(length):
+            column[row], matrix[row, pivot] = -matrix[row, pivot], 0
+        matrix[pivot, pivot] = 1
+        for at in range(0, length, LANES):
+            scaled = multiply(load(matrix, pivot * length + at), splat(scale))
+            for row in range(length):
+                place = row * length + at
+                store(matrix, place, multiply_add(splat(column[row]), scaled, load(matrix, place)))
+            store(matrix, pivot * length + at, scaled)

@@ -1,0 +1,1 @@
+"""Learning a dictionary from images, and measuring what a dictionary is like."""

@@ -1,0 +1,115 @@
+"""From images to a learned dictionary, a round at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.dictionaries.settings import LearningSettings
+from sparsegui.errors import InputError
+from sparsegui.features.block_classes import PATCH_SIZE, BlockClass, classify_patches
+from sparsegui.features.pixels import grey_levels
+from sparsegui.files.dictionaries import Dictionary
+from sparsegui.progress import Progress, silent, span
+from sparsegui.sparse.clustered import ClusteredRound, clustered
+from sparsegui.sparse.emod import emod, spread_start
+from sparsegui.sparse.ksvd import ksvd
+from sparsegui.sparse.learning import LearningRound
+from sparsegui.sparse.mod import mod
+from sparsegui.sparse.patches import random_corners, take_patches
+
+FLAT_VARIANCE = 0.5  # squared levels: rounding alone can leave a quarter
+PATCHES_AN_ATOM = 4  # with fewer, atoms are mere copies of patches
+
+
+@dataclass(frozen=True)
+class Learned:
+    """The dictionary so far, and the RMS error in grey levels after each round."""
+
+    dictionary: Dictionary
+    errors: tuple[float, ...]
+
+
+def learn(
+    images: Sequence[Array],
+    names: Sequence[str],
+    settings: LearningSettings,
+    progress: Progress = silent,
+) -> Iterator[Learned]:
+    """Yields after every round, so that stopping early keeps what has been learned."""
+    random = np.random.default_rng(settings.seed)
+    patches = _collect(images, names, settings, random, span(progress, 0, 0.1))
+    errors: list[float] = []
+    for latest in _rounds(patches, settings, span(progress, 0.1, 1)):
+        errors.append(latest.error)
+        classes = latest.classes if isinstance(latest, ClusteredRound) else None
+        provenance = {"images": list(names), "patches": len(patches), "errors": list(errors)}
+        yield Learned(
+            Dictionary(latest.atoms, settings.record(), provenance, classes), tuple(errors)
+        )
+
+
+def _rounds(
+    patches: Array, settings: LearningSettings, progress: Progress
+) -> Iterator[LearningRound]:
+    def report(fraction: float, _: str) -> None:
+        progress(fraction, "Learning")
+
+    sparsity, rounds, start = settings.sparsity, settings.rounds, patches[: settings.atoms]
+    if settings.method == "clustered":
+        sizes = settings.clusters, settings.atoms_a_cluster
+        return clustered(patches, *sizes, sparsity, None, rounds, report)
+    if settings.method == "ksvd":
+        return ksvd(patches, start, sparsity, None, rounds, report)
+    if settings.method == "mod":
+        return mod(patches, start, sparsity, rounds, report)
+    return emod(patches, spread_start(patches, settings.atoms), sparsity, rounds, report)
+
+
+def _collect(
+    images: Sequence[Array],
+    names: Sequence[str],
+    settings: LearningSettings,
+    random: np.random.Generator,
+    progress: Progress,
+) -> Array:
+    """Mean-free patches in random order. What one image lacks of its share, the next may give."""
+    size, found = settings.patch_size, [np.empty((0, settings.patch_size**2), np.float32)]
+    for number, name in enumerate(names):
+        progress(number / len(names), "Collecting patches")
+        grey, opacity = grey_levels(images[number], name)
+        if min(grey.shape) >= max(size, PATCH_SIZE):
+            share = -((sum(map(len, found)) - settings.samples) // (len(names) - number))
+            corners = random_corners(_usable(grey, opacity, settings), share, random)
+            found.append(take_patches(grey, *corners, size)[0])
+    patches = random.permutation(np.concatenate(found))
+    where = names[0] if len(names) == 1 else "The images"
+    kind = "patches with detail" if settings.patches == "all" else f"{settings.patches} patches"
+    if not len(patches):
+        raise InputError(f"{where}: flat or too small; there are no {kind} to learn from.")
+    if len(patches) < (needed := PATCHES_AN_ATOM * settings.atoms):
+        raise InputError(
+            f"{where}: {len(patches)} {kind} are too few for {settings.atoms} atoms, which need "
+            f"{needed}. Use more of the image or fewer atoms."
+        )
+    return patches
+
+
+def _usable(grey: Array, opacity: Array | None, settings: LearningSettings) -> Array:
+    size = settings.patch_size
+
+    def means(image: Array) -> Array:
+        return cv2.blur(image, (size, size), anchor=(0, 0))[: 1 - size, : 1 - size]
+
+    usable = means(grey**2) - means(grey) ** 2 > FLAT_VARIANCE
+    if opacity is not None:
+        usable &= means((opacity == 0).astype(np.float32)) < 0.5 / size**2
+    if settings.patches != "all":
+        # The class is that of the 8×8 patch with the same centre.
+        classes = np.pad(classify_patches([grey]), PATCH_SIZE // 2, "edge")[
+            size // 2 :, size // 2 :
+        ]
+        usable &= classes[: len(usable), : usable.shape[1]] == BlockClass[settings.patches.upper()]
+    return usable

@@ -1,0 +1,42 @@
+"""Checking that an array is an image, and finding which of its pixels are there."""
+
+import numpy as np
+
+from sparsegui.arrays import Array, full_scale
+from sparsegui.errors import InputError
+from sparsegui.features.filters import fill_holes
+from sparsegui.features.levels import WHITE, black_and_white, bulk_range, luma
+
+
+def split_opacity(image: Array, name: str) -> tuple[Array, Array | None]:
+    """H×W×1 or H×W×3 pixels, and their opacity from 0 to 1, or None if that is all 1.
+
+    Alpha, and values that are not numbers, both mean that a pixel is not there.
+    """
+    channels = image.shape[2] if image.ndim == 3 else 1
+    if (
+        image.ndim not in (2, 3)
+        or not 1 <= channels <= 4
+        or image.dtype.kind not in "uif"
+        or not image.size
+    ):
+        raise InputError(f"{name}: an array of {image.dtype} shaped {image.shape} is no image.")
+    image, opacity = np.atleast_3d(image), None
+    if channels in (2, 4):
+        alpha = image[..., -1].astype(np.float32) / full_scale(image.dtype)
+        image, opacity = image[..., :-1], np.nan_to_num(alpha).clip(0, 1)
+    if image.dtype.kind == "f" and not (finite := np.isfinite(image)).all():
+        opacity = finite.all(axis=2) * (np.float32(1) if opacity is None else opacity)
+    if opacity is not None and not opacity.any():
+        raise InputError(f"{name}: every pixel is transparent.")
+    return image, None if opacity is None or opacity.min() == 1 else opacity
+
+
+def grey_levels(image: Array, name: str) -> tuple[Array, Array | None]:
+    """Brightness from 0 to 255, continued smoothly under transparent pixels, and the opacity."""
+    pixels, opacity = split_opacity(np.asarray(image), name)
+    pixels = pixels[..., 0] if pixels.shape[2] == 1 else pixels
+    if opacity is not None:
+        pixels = fill_holes(pixels, opacity > 0)
+    levels = black_and_white(bulk_range(pixels), image.dtype)
+    return (luma(pixels) - levels.low) * (WHITE / levels.span), opacity

@@ -1,0 +1,87 @@
+"""Dictionaries as other programs keep them: NumPy `.npy` and MATLAB `.mat`.
+
+NumPy has an atom a row with its pixels row by row. MATLAB has an atom a column with its pixels
+column by column, so that `reshape(D(:, k), 8, 8)` is upright.
+"""
+
+import math
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from scipy import io, sparse
+
+from sparsegui.arrays import Array
+from sparsegui.errors import InputError
+from sparsegui.files.access import reading, replacing
+from sparsegui.files.dictionaries import MOST_ATOMS, SIDES, Dictionary
+
+USUAL_NAMES = ("d", "dictionary", "dict", "atoms")
+MOST_VALUES = MOST_ATOMS * SIDES[-1] ** 2
+
+
+def import_matrix(path: Path) -> Dictionary:
+    matlab = path.suffix.lower() == ".mat"
+    with reading(path, "matrix file") as stream:
+        matrix = _read_mat(stream) if matlab else np.lib.format.open_memmap(path, "r")
+        if (
+            matrix.dtype.kind not in "uif"
+            or matrix.ndim not in (2, 3)
+            or not 0 < matrix.size <= MOST_VALUES
+        ):
+            raise InputError(f"an array of {matrix.dtype} shaped {matrix.shape} is no dictionary.")
+        # Transposing a MATLAB array gives the layout that NumPy would have used.
+        atoms = _atoms_as_rows(np.array(matrix.T if matlab else matrix, np.float32))
+        if matlab:
+            atoms = _transpose_each(atoms)
+        return Dictionary(atoms, provenance={"imported_from": path.name})
+
+
+def export_matrix(path: Path, dictionary: Dictionary) -> None:
+    with replacing(path) as stream:
+        if path.suffix.lower() == ".mat":
+            io.savemat(stream, {"D": _transpose_each(dictionary.atoms).T.astype(float)})
+        else:
+            np.save(stream, dictionary.atoms)
+
+
+def _read_mat(stream: BinaryIO) -> Array:
+    if io.matlab.matfile_version(stream)[0] == 2:
+        raise InputError("this is a MATLAB 7.3 file; save it again with the option -v7.")
+    shapes = {name: shape for name, shape, _ in io.whosmat(stream)}
+    names = [name for name in shapes if name.lower() in USUAL_NAMES] or [
+        name for name, shape in shapes.items() if min(shape) > 1
+    ]
+    if len(names) != 1:
+        found = f"several matrices ({', '.join(names)})" if names else "no matrix"
+        raise InputError(f"it holds {found}; save the dictionary under the name D.")
+    if math.prod(shapes[names[0]]) > MOST_VALUES:
+        raise InputError(f"{names[0]} is too large to be a dictionary.")
+    matrix = io.loadmat(stream, variable_names=names)[names[0]]
+    return matrix.toarray() if sparse.issparse(matrix) else matrix
+
+
+def _atoms_as_rows(matrix: Array) -> Array:
+    """Either way round is common. Atoms are square, mostly of unit length, and mostly outnumber
+    their pixels; failing all that, they are the rows.
+    """
+    if matrix.ndim == 3:
+        if matrix.shape[1] != matrix.shape[2]:
+            matrix = np.moveaxis(matrix, 2, 0)
+        if matrix.shape[1] == matrix.shape[2]:
+            return matrix.reshape(len(matrix), -1)
+    options = [m for m in (matrix, matrix.T) if m.ndim == 2 and m.shape[1] in np.square(SIDES)]
+    if not options:
+        size = "×".join(map(str, matrix.shape))
+        raise InputError(f"a {size} matrix is no dictionary of square patches, such as 256×64.")
+
+    def plausibility(atoms: Array) -> tuple[bool, bool]:
+        unit = np.allclose(np.linalg.norm(atoms.astype(float), axis=1), 1, atol=0.01)
+        return unit, len(atoms) >= atoms.shape[1]
+
+    return np.ascontiguousarray(max(options, key=plausibility))
+
+
+def _transpose_each(atoms: Array) -> Array:
+    side = math.isqrt(atoms.shape[1])
+    return atoms.reshape(-1, side, side).transpose(0, 2, 1).reshape(len(atoms), -1)

@@ -1,0 +1,100 @@
+"""The dictionaries that the user has opened, learned or edited, for every tab to choose from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from sparsegui.gui.widgets.layout import label, row, tip
+
+if TYPE_CHECKING:
+    from sparsegui.files.dictionaries import Dictionary
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """`load` is slow only for a bundled dictionary, which is not read until it is wanted."""
+
+    name: str
+    load: "Callable[[], Dictionary]"
+
+    @classmethod
+    def of(cls, name: str, dictionary: "Dictionary") -> "Entry":
+        return cls(name, lambda: dictionary)
+
+    @classmethod
+    def bundled(cls, name: str) -> "Entry":
+        def load() -> "Dictionary":
+            from sparsegui.files.dictionaries import bundled_dictionary
+
+            return bundled_dictionary(name.lower())
+
+        return cls(f"{name} (bundled)", load)
+
+
+BUNDLED = [Entry.bundled(name) for name in ("General", "Edge", "Texture", "DCT")]
+
+
+class Shelf(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.entries: dict[str, Entry] = {}
+
+    def put(self, entry: Entry) -> None:
+        """Add an entry, or replace the one of its name."""
+        self.entries[entry.name] = entry
+        self.changed.emit()
+
+    def unused_name(self, name: str) -> str:
+        numbered = (f"{name} {number}" for number in range(2, len(self.entries) + 2))
+        return next(each for each in (name, *numbered) if each not in self.entries)
+
+
+class DictionaryChoice(QWidget):
+    """Offers `nothing`, the `fixed` entries and the shelf's. A replacement is a change too."""
+
+    changed = Signal()
+
+    def __init__(
+        self, shelf: Shelf, nothing: str, fixed: Sequence[Entry] = (), title: str = "Dictionary"
+    ) -> None:
+        super().__init__()
+        self._shelf, self._nothing, self._fixed = shelf, nothing, fixed
+        self.entry: Entry | None = None
+        self.box = QComboBox()
+        self.box.setAccessibleName(title)
+        self.box.setToolTip(
+            tip("Dictionaries opened or learned in the Dictionary tab are listed too.")
+        )
+        self.box.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.box.currentIndexChanged.connect(self._follow)
+        row(label(title), (self.box, 1), on=self)
+        shelf.changed.connect(self._refill)
+        self._refill()
+
+    def value(self) -> "Dictionary | None":
+        return self.entry.load() if self.entry else None
+
+    def choose(self, name: str) -> None:
+        self.box.setCurrentText(name)
+
+    def _refill(self) -> None:
+        self._entries = [None, *self._fixed, *self._shelf.entries.values()]
+        chosen = self.box.currentText()
+        self.box.blockSignals(True)
+        self.box.clear()
+        self.box.addItems([entry.name if entry else self._nothing for entry in self._entries])
+        self.box.setCurrentText(chosen)
+        self.box.blockSignals(False)
+        self._follow()
+
+    def _follow(self) -> None:
+        if (entry := self._entries[self.box.currentIndex()]) is not self.entry:
+            self.entry = entry
+            self.changed.emit()

@@ -1,0 +1,78 @@
+"""The noisy and the denoised image, the noise that was removed, and the clusters."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QTabWidget
+
+from sparsegui.gui.widgets.image_view import ImageView, SplitView, ViewLink
+from sparsegui.gui.widgets.layout import column, label, row
+from sparsegui.gui.widgets.mosaic_view import MosaicView
+from sparsegui.gui.widgets.picture_item import Picture
+
+if TYPE_CHECKING:
+    from sparsegui.denoising.evidence import Group
+    from sparsegui.gui.tabs.denoise.tasks import Outcome
+
+SPLIT = "The noisy image is left of the line, and the result right of it."
+REMOVED = "What was taken out, in stretched contrast. Outlines here mean lost detail."
+ABOUT_ATOMS = {
+    "best": "Click a spot: each has its own atoms, made from the patches most like it.",
+    "clustered": "Patches are coloured by cluster, as are the borders of each cluster's atoms.",
+}
+
+
+class Pictures(QTabWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setDocumentMode(True)
+        self.link = ViewLink()
+        self.split, self.removed = (
+            SplitView(self.link, "Split view"),
+            ImageView(self.link, "Removed noise"),
+        )
+        self.clusters, self.atoms = ImageView(self.link, "Patch clusters"), MosaicView("Atoms")
+        self._about_atoms, self._hint = label(wrap=True), label()
+        self.addTab(column(self._hint, (self.split, 1), margin=2), "Before and after")
+        self.addTab(column(label(REMOVED), (self.removed, 1), margin=2), "Removed noise")
+        both = row((self.clusters, 1), (self.atoms, 1))
+        self.addTab(column(self._about_atoms, (both, 1), margin=2), "Clusters and atoms")
+
+    def show_noisy(self, picture: Picture | None) -> None:
+        """It lies under the result too, so that a preview has its surroundings."""
+        self.split.left.show_picture(picture)
+        self.split.ground.show_picture(picture)
+        if picture:
+            self.link.set_scene(picture.values.shape[1], picture.values.shape[0])
+
+    def show_outcome(self, outcome: "Outcome | None") -> None:
+        self._hint.setText(SPLIT if outcome else "")
+        self.split.line.setVisible(outcome is not None)
+        self.clusters.mark([])
+        for page in (1, 2):
+            self.setTabEnabled(page, outcome is not None)
+        if outcome is None:
+            for item in (
+                self.split.item,
+                self.removed.item,
+                self.clusters.item,
+                self.clusters.overlay,
+            ):
+                item.show_picture(None)
+            return
+        result = outcome.denoised.result
+        for view in (self.split, self.clusters):
+            view.item.show_picture(outcome.picture, outcome.to_view)
+        self.removed.item.show_picture(outcome.removed, outcome.to_view)
+        self.clusters.overlay.show_picture(outcome.clusters, outcome.clusters_to_view)
+        self.atoms.show_atoms(result.dictionary)
+        self._about_atoms.setText(
+            ABOUT_ATOMS.get(result.settings.method, "One dictionary coded every patch.")
+        )
+        covered = self.split.item.place()
+        if not covered.left() + 1 < self.split.line.value() < covered.right():
+            self.split.line.setValue(covered.center().x())
+
+    def show_group(self, group: "Group", outcome: "Outcome") -> None:
+        left, top = outcome.to_view[:2, 2]
+        self.clusters.mark((x + left, y + top, side) for x, y, side in group.squares)
+        self.atoms.show_atoms(group.dictionary)

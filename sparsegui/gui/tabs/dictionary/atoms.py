@@ -1,0 +1,97 @@
+"""The mosaic with its sorting and filtering, and the selected atom enlarged."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from sparsegui.arrays import Array
+from sparsegui.dictionaries.arranging import FILTERS, ORDERS, arrange
+from sparsegui.gui.widgets.layout import column, label, row, scrolling
+from sparsegui.gui.widgets.mosaic_view import MosaicView
+from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
+
+if TYPE_CHECKING:
+    from sparsegui.files.dictionaries import Dictionary
+    from sparsegui.gui.tabs.dictionary.tasks import Study
+
+NEIGHBOURS = 6
+
+
+class AtomsPanel(QWidget):
+    def __init__(self, *buttons: QWidget) -> None:
+        super().__init__()
+        self._study: Study | None = None
+        self.view, self.count = MosaicView("Atoms"), label()
+        self.order, self.filter = QComboBox(), QComboBox()
+        for choice, name, titles in ((self.order, "Sort", ORDERS), (self.filter, "Show", FILTERS)):
+            choice.setAccessibleName(name)
+            choice.setSizeAdjustPolicy(
+                QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+            )
+            for key, title in titles.items():
+                choice.addItem(title, key)
+            choice.activated.connect(self.rearrange)
+        self.enlarged, self.neighbours = TileRows("Selected atom", 76), TileRows("Nearest atoms")
+        self.wave = label()
+        self.wave.setIndent(8)
+        details = scrolling(row(self.enlarged, (column(self.neighbours, self.wave, None), 1)))
+        details.setFixedHeight(136)
+        self.view.selection_changed.connect(self._describe)
+        head = row((self.order, 1), (self.filter, 1))
+        column(head, (self.view, 1), row((self.count, 1), *buttons), details, on=self)
+
+    def show_study(self, study: "Study | None") -> None:
+        if not (study and self._study and study.dictionary is self._study.dictionary):
+            self.view.selected = []
+        self._study, chosen = study, self.filter.currentData()
+        while self.filter.count() > len(FILTERS):
+            self.filter.removeItem(len(FILTERS))
+        if study and study.dictionary.classes is not None:
+            for number in np.unique(study.dictionary.classes).tolist():
+                self.filter.addItem(f"Class {number + 1}", number)
+        self.filter.setCurrentIndex(max(self.filter.findData(chosen), 0))
+        self.rearrange()
+
+    def show_unmeasured(self, dictionary: "Dictionary") -> None:
+        """Just the atoms, in their own order, while they are being learned."""
+        self._study, self.view.selected = None, []
+        self.view.show_atoms(dictionary)
+        self.count.setText(f"{len(dictionary.atoms)} atoms")
+
+    def rearrange(self) -> None:
+        if (study := self._study) is None:
+            self.view.show_atoms(None)
+            self.count.setText("")
+            return
+        order = arrange(
+            study.anatomy, self._uses(), self.order.currentData(), self.filter.currentData()
+        )
+        self.view.show_atoms(study.dictionary, order)
+        side, total = study.dictionary.side, len(study.dictionary.atoms)
+        self.count.setText(
+            f"{len(order)} of " * (len(order) < total) + f"{total} atoms, {side}×{side}"
+        )
+
+    def _uses(self) -> Array | None:
+        return self._study.trial.usage.counts if self._study and self._study.trial else None
+
+    def _describe(self) -> None:
+        if self._study is None or not self.view.selected:
+            self.enlarged.show_rows([])
+            self.neighbours.show_rows([])
+            self.wave.setText("Click an atom to see it enlarged, and where it is used.")
+            return
+        anatomy, index, uses = self._study.anatomy, self.view.selected[-1], self._uses()
+        atoms = anatomy.unit_atoms.reshape(-1, *[anatomy.dictionary.side] * 2)
+        spectrum = anatomy.spectrum(index)
+        tiles = [Tile(atoms[index], "atom"), Tile(2 * spectrum - spectrum.max(), "spectrum")]
+        used = "" if uses is None else f", in {uses[index]} patches"
+        self.enlarged.show_rows([TileRow(f"#{index}{used}", tiles)])
+        near, likeness = anatomy.nearest(index, NEIGHBOURS)
+        title = f"Nearest atoms, up to coherence {likeness.max(initial=0):.2f}"
+        self.neighbours.show_rows([TileRow(title, [Tile(atoms[at], f"#{at}") for at in near])])
+        self.wave.setText(
+            f"Stripes at {anatomy.orientations[index]:.0f}°, "
+            f"{anatomy.frequencies[index]:.2f} cycles a pixel"
+        )

@@ -1,0 +1,33 @@
+"""Removing atoms, with undo. The dictionary that was opened stays on the shelf as it was."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sparsegui.gui.shelf import DictionaryChoice, Entry, Shelf
+
+if TYPE_CHECKING:
+    from sparsegui.files.dictionaries import Dictionary
+
+
+class Editor:
+    def __init__(self, shelf: Shelf, choice: DictionaryChoice) -> None:
+        self._shelf, self._choice = shelf, choice
+        self._earlier: dict[str, list[Dictionary]] = {}  # by the edited copy's name
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._choice.entry and self._earlier.get(self._choice.entry.name))
+
+    def remove(self, dictionary: "Dictionary", atoms: list[int]) -> None:
+        smaller, name = dictionary.without(np.array(atoms)), self._choice.box.currentText()
+        if name not in self._earlier:
+            name = self._shelf.unused_name(f"{name}, edited")
+        self._earlier.setdefault(name, []).append(dictionary)
+        self._shelf.put(Entry.of(name, smaller))
+        self._choice.choose(name)
+
+    def undo(self) -> None:
+        if self.can_undo:
+            name = self._choice.box.currentText()
+            self._shelf.put(Entry.of(name, self._earlier[name].pop()))

@@ -1,0 +1,94 @@
+"""The image as the dictionary rebuilds it, and the code of the patch under the pointer."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from sparsegui.gui.colours import DISTINCT
+from sparsegui.gui.widgets.charts import BarChart, Series
+from sparsegui.gui.widgets.image_view import ImageView, ViewLink
+from sparsegui.gui.widgets.layout import column, label, row, scrolling
+from sparsegui.gui.widgets.picture_item import Picture
+from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows, code_tiles
+
+if TYPE_CHECKING:
+    from sparsegui.gui.tabs.dictionary.tasks import Trial
+
+HEAT = (255, 120, 0)
+
+
+class ImagePage(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._trial: Trial | None = None
+        self._pixel = 0, 0
+        self.view, self.shown, self.summary = ImageView(ViewLink(), "Image"), QComboBox(), label()
+        self.shown.setAccessibleName("Picture shown")
+        self.shown.addItems(["Original", "Rebuilt", "Residual"])
+        self.shown.setCurrentText("Rebuilt")
+        self.shown.currentIndexChanged.connect(self._show_picture)
+        self.steps = TileRows("Steps of the code", 36)
+        self.coefficients = BarChart("Coefficients", "Step", first=1)
+        self.residuals = BarChart("Residual (RMS)", "Atoms used")
+        self.view.pointed.connect(self._point)
+        self.view.clicked.connect(self._point)
+        below = row((scrolling(self.steps), 5), (self.coefficients, 3), (self.residuals, 3))
+        below.setFixedHeight(160)
+        column(row(self.shown, (self.summary, 1)), (self.view, 1), below, on=self)
+
+    def show_trial(self, trial: "Trial | None") -> None:
+        self._trial = trial
+        self._show_picture()
+        if trial is None:
+            self.summary.setText("Drop an image here to see how the atoms build it.")
+            self.view.mark([])
+            self.steps.show_rows([])
+            for chart in (self.coefficients, self.residuals):
+                chart.show_series([])
+            return
+        height, width = trial.usage.grey.shape
+        if self.view.link.set_scene(width, height):
+            self._pixel = width // 2, height // 2
+        self.summary.setText(f"PSNR {trial.usage.psnr:.2f} dB. Move the pointer over the image.")
+        self._show_patch()
+
+    def show_heat(self, atom: int | None) -> None:
+        """Tint the patches that use an atom, by the size of its coefficient."""
+        if self._trial is None or atom is None:
+            self.view.overlay.show_picture(None)
+            return
+        usage = self._trial.usage
+        heat = usage.heat(atom)
+        pixels = np.full((*heat.shape, 4), (*HEAT, 0), np.uint8)
+        pixels[heat > 0, 3] = 50 + 205 * np.sqrt(heat[heat > 0] / heat.max())
+        centre = (usage.side - 1) / 2
+        to_view = np.array([[usage.stride, 0, centre], [0, usage.stride, centre], [0, 0, 1]])
+        self.view.overlay.show_picture(Picture([pixels], heat, crisp=True), to_view)
+
+    def _show_picture(self) -> None:
+        trial = self._trial
+        self.view.item.show_picture(trial.pictures[self.shown.currentIndex()] if trial else None)
+
+    def _point(self, x: float, y: float) -> None:
+        if (pixel := self.view.item.pixel_at(QPointF(x, y))) and pixel != self._pixel:
+            self._pixel = pixel
+            self._show_patch()
+
+    def _show_patch(self) -> None:
+        if self._trial is None:
+            return
+        square, pursuit = self._trial.usage.pursue(*self._pixel)
+        peak = float(np.abs(pursuit.patch).max())
+        steps = zip(pursuit.residuals, pursuit.errors, strict=True)
+        first, *later = (Tile(residual, f"{error:.1f}", peak) for residual, error in steps)
+        self.view.mark([square])
+        self.steps.show_rows(
+            [
+                TileRow("Atoms", code_tiles(pursuit)),
+                TileRow("Left after each step", [first, "→", *later]),
+            ]
+        )
+        self.coefficients.show_series([Series("Coefficient", pursuit.coefficients, DISTINCT[1])])
+        self.residuals.show_series([Series("Residual", pursuit.errors, DISTINCT[0])])

@@ -1,0 +1,327 @@
+"""Open or learn a dictionary, and see how it builds an image."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QSlider, QSplitter, QTabWidget
+
+from sparsegui.bundled import resource
+from sparsegui.dictionaries.settings import METHODS, LearningSettings
+from sparsegui.errors import InputError
+from sparsegui.files import DICTIONARY_SUFFIXES
+from sparsegui.gui import dialogs
+from sparsegui.gui.colours import DISTINCT
+from sparsegui.gui.forms import SettingsForm
+from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.shelf import BUNDLED, DictionaryChoice, Entry, Shelf
+from sparsegui.gui.tabs.base import Tab, main_button
+from sparsegui.gui.tabs.dictionary.atoms import AtomsPanel
+from sparsegui.gui.tabs.dictionary.compare_page import ComparePage
+from sparsegui.gui.tabs.dictionary.editing import Editor
+from sparsegui.gui.tabs.dictionary.health_page import HealthPage
+from sparsegui.gui.tabs.dictionary.image_page import ImagePage
+from sparsegui.gui.widgets.charts import LineChart, Series
+from sparsegui.gui.widgets.image_list import ImageList
+from sparsegui.gui.widgets.layout import button, column, label, row, scrolling, tip
+from sparsegui.gui.widgets.region import RegionChoice
+from sparsegui.gui.widgets.welcome import Welcome
+from sparsegui.progress import Progress
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from sparsegui.dictionaries.training import Learned
+    from sparsegui.files.dictionaries import Dictionary
+    from sparsegui.files.images.reader import ImageRef
+    from sparsegui.gui.tabs.dictionary.tasks import Comparison, Study
+
+WHAT_TO_DROP = (
+    "A dictionary is a set of small patterns, its atoms, that build the patches of an image.\n"
+    "Drop a .sgdict, .npy or .mat file to look into it, or images to learn one from."
+)
+FORMATS = {
+    "sgdict": "sparsegui dictionary (*.sgdict)",
+    "npy": "NumPy (*.npy)",
+    "mat": "MATLAB (*.mat)",
+    "png": "Picture of the mosaic (*.png)",
+}
+MOST_SPARSITY = 32
+
+
+class DictionaryTab(Tab):
+    title = "Dictionary"
+
+    def __init__(self, shelf: Shelf) -> None:
+        super().__init__()
+        self.study: Study | None = None
+        self._shelf, self._with_image = shelf, False
+        self._frame: ImageRef | None = None
+        self._learned: Entry | None = None  # the latest round of the learning under way
+        self.student, self.comparer, self.opener, self.learner = (JobRunner(self) for _ in range(4))
+        self.choice = DictionaryChoice(shelf, "Choose one…", BUNDLED)
+        self.images, self.form = ImageList(), SettingsForm(LearningSettings)
+        self.editor = Editor(shelf, self.choice)
+        self._build()
+        self._connect()
+        self._show_study(None)
+
+    def open_files(self, paths: list[Path]) -> None:
+        files = [path for path in paths if path.suffix.lower() in DICTIONARY_SUFFIXES]
+        self.images.add([path for path in paths if path not in files])
+
+        def job(_: Progress) -> "Iterator[tuple[Path, Dictionary]]":
+            from sparsegui.workflows.dictionaries import open_dictionary
+
+            return ((path, open_dictionary(path)) for path in files)
+
+        def shelve(opened: "tuple[Path, Dictionary]") -> None:
+            self._show_new(Entry.of(self._shelf.unused_name(opened[0].name), opened[1]))
+            self.opened.emit([opened[0]])
+
+        if files:
+            self.opener.stream(job, shelve)
+
+    def inspect(self, entry: Entry, frame: "ImageRef") -> None:
+        """Show another tab's dictionary on that tab's image."""
+        if frame not in self.images.frames:
+            self.images.set_frames([*self.images.frames, frame])
+        self.images.list.setCurrentRow(self.images.frames.index(frame))
+        self._show_new(entry)
+
+    def try_sample(self) -> None:
+        self.images.add([resource("samples", "camera.png")])
+
+    def learn(self) -> None:
+        if self.learner.busy:
+            self.learner.cancel()
+            return
+        if (settings := self.settings_in(self.form)) is None:
+            return
+        region = self.region.region()
+        frames = [self._frame] if region and self._frame else self.images.frames
+        name = self._shelf.unused_name(f"Learned by {METHODS[settings.method].split(' (')[0]}")
+
+        def job(progress: Progress) -> "Iterator[Learned]":
+            from sparsegui.workflows.dictionaries import learn_from_files
+
+            return learn_from_files(
+                [each.refreshed() for each in frames], settings, region, progress
+            )
+
+        def show(learned: "Learned") -> None:
+            if self._learned is None:
+                self.student.cancel()
+                self._show_study(None)
+                self.pages.setCurrentWidget(self.errors)
+            self._learned = Entry.of(name, learned.dictionary)
+            self.atoms.show_unmeasured(learned.dictionary)
+            self.errors.show_series([Series("Error", np.array(learned.errors), DISTINCT[1])])
+
+        self.status.show_note("")
+        self.learner.stream(job, show)
+
+    def save(self) -> None:
+        study, entry, mosaic = self.study, self.choice.entry, self.atoms.view.mosaic
+        picture = self.atoms.view.item.picture
+        if study is None or entry is None or picture is None or self.saver.busy:
+            return
+        name = f"{Path(entry.name.replace(':', '')).stem}.sgdict"
+        if (path := dialogs.ask_save_path(self, "Save the dictionary", name, FORMATS)) is None:
+            return
+        frames = self.images.frames
+
+        def job() -> None:
+            from sparsegui.workflows import dictionaries, inputs
+
+            inputs.protect_sources(path, frames)
+            if path.suffix.lower() == ".png":
+                dictionaries.write_mosaic(path, mosaic, picture.values)
+            else:
+                dictionaries.write_dictionary(path, study.dictionary)
+
+        self.write(path, job)
+
+    def _build(self) -> None:
+        self.remove_button = button("Remove", "Remove the selected atoms (Delete).", self._remove)
+        self.undo_button = button("Undo", "Put the removed atoms back (Ctrl+Z).", self.editor.undo)
+        self.undo_button.setShortcut(QKeySequence.StandardKey.Undo)
+        self.atoms = AtomsPanel(self.remove_button, self.undo_button)
+        QShortcut(
+            QKeySequence.StandardKey.Delete,
+            self.atoms.view,
+            self._remove,
+            context=Qt.ShortcutContext.WidgetShortcut,
+        )
+        self.select_button = button(
+            "Select dead and duplicate atoms", "Then press Remove.", self._select_spare
+        )
+        self.image, self.health = ImagePage(), HealthPage(self.select_button)
+        self.comparison = ComparePage(self._shelf)
+        self.errors = LineChart("Error in grey levels (RMS)", "Round", first=1)
+        self.pages = QTabWidget()
+        self.pages.setDocumentMode(True)
+        self.pages.addTab(self.image, "Image")
+        self.pages.addTab(scrolling(self.health), "Health")
+        self.pages.addTab(self.comparison, "Compare")
+        self.pages.addTab(self.errors, "Learning")
+        self.sparsity, self._sparsity_text = QSlider(Qt.Orientation.Horizontal), label()
+        self.sparsity.setRange(1, MOST_SPARSITY)
+        self.sparsity.setValue(LearningSettings().sparsity)
+        self.sparsity.setAccessibleName("Atoms a patch")
+        self.sparsity.setToolTip(tip("How many atoms may build each patch of the image."))
+        work = QSplitter()
+        work.addWidget(self.atoms)
+        work.addWidget(column((self.pages, 1), row(self._sparsity_text, (self.sparsity, 1))))
+        work.setChildrenCollapsible(False)
+        work.setSizes([4400, 5600])
+        self.region = RegionChoice("Learn from a region only", self.image.view)
+        self.learn_button = main_button("Learn", "Learn from the images.", self.learn)
+        self.save_button = button(
+            "Save or export…", "As a dictionary, matrix or picture (Ctrl+S).", self.save
+        )
+        browse = button(
+            "Open…", "Open a dictionary.", lambda: self.open_files(dialogs.ask_dictionaries(self))
+        )
+        self.sample_button = button(
+            "Try a sample", "A bundled dictionary on a photograph.", self.try_sample
+        )
+        self.arrange(
+            column(
+                self.choice, row(browse, self.save_button), (self.images, 1), self.form, self.region
+            ),
+            [self.learn_button],
+            Welcome("Drop a dictionary or images here", WHAT_TO_DROP, self.sample_button),
+            work,
+        )
+
+    def _connect(self) -> None:
+        for runner in (self.student, self.comparer, self.opener, self.learner, self.images.runner):
+            self.status.watch(runner)
+        self.images.opened.connect(self.opened)
+        self.images.refused.connect(self.status.show_error)
+        self.images.changed.connect(self._images_changed)
+        self.images.list.currentRowChanged.connect(self._frame_chosen)
+        self.choice.changed.connect(self._dictionary_chosen)
+        self.sparsity.valueChanged.connect(lambda: self._restudy())
+        self.student.failed.connect(self._study_failed)
+        self.comparison.choice.changed.connect(self._compare)
+        self.atoms.order.activated.connect(
+            lambda: self.comparison.sort(self.atoms.order.currentData())
+        )
+        self.atoms.view.selection_changed.connect(self._selection_changed)
+        self.learner.busy_changed.connect(self._learning_changed)
+        for change in (self.form.changed, self.region.changed):
+            change.connect(self.learner.cancel)
+        self.region.clicked.connect(lambda: self.pages.setCurrentWidget(self.image))
+
+    def _show_new(self, entry: Entry) -> None:
+        self._shelf.put(entry)
+        self.choice.choose(entry.name)
+
+    def _images_changed(self) -> None:
+        self.learner.cancel()
+        frames = self.images.frames
+        self.images.list.setCurrentRow(len(frames) - 1)
+        self._frame_chosen(len(frames) - 1)
+        if frames and self.choice.entry is None:
+            self.choice.choose(BUNDLED[0].name)
+        self._enable()
+
+    def _frame_chosen(self, number: int) -> None:
+        frames = self.images.frames
+        if (frame := frames[number] if 0 <= number < len(frames) else None) != self._frame:
+            self._frame = frame
+            self.region.set_picture_size(0, 0)
+            self._restudy()
+
+    def _dictionary_chosen(self) -> None:
+        self.status.show_note("")
+        self._show_study(None)
+        self._restudy()
+
+    def _restudy(self, without_image: bool = False) -> None:
+        entry, sparsity = self.choice.entry, self.sparsity.value()
+        frame = None if without_image else self._frame
+        self._with_image = frame is not None
+        self._sparsity_text.setText(f"Atoms a patch: {sparsity}")
+        self.show_work(entry is not None or self._frame is not None)
+        self.comparer.cancel()
+        if entry is None or self._learned:
+            self.student.cancel()
+            return
+
+        def job(progress: Progress) -> "Study":
+            from sparsegui.gui.tabs.dictionary import tasks
+
+            return tasks.study(entry.load(), frame, sparsity, progress)
+
+        self.student.run(job, self._show_study)
+
+    def _study_failed(self) -> None:
+        """If the image is at fault, the dictionary can still be shown alone."""
+        if self._with_image:
+            self._restudy(without_image=True)
+
+    def _show_study(self, study: "Study | None") -> None:
+        self.study = study
+        trial = study.trial if study else None
+        self.image.show_trial(trial)
+        if trial and not self.region.isEnabled():
+            self.region.set_picture_size(*trial.usage.grey.shape[::-1])
+        self.atoms.show_study(study)
+        self.health.show_study(study)
+        self._compare()
+
+    def _compare(self) -> None:
+        self.comparer.cancel()
+        first, entry, sparsity = self.study, self.comparison.choice.entry, self.sparsity.value()
+        if first is None or entry is None:
+            self.comparison.show_comparison()
+            return
+        frame = self._frame if first.trial else None
+
+        def job(progress: Progress) -> "Comparison":
+            from sparsegui.gui.tabs.dictionary import tasks
+
+            return tasks.compare(first, entry.load(), frame, sparsity, progress)
+
+        self.comparer.run(job, lambda found: self.comparison.show_comparison(first, found))
+
+    def _learning_changed(self, busy: bool) -> None:
+        """However learning ends, what it has so far goes on the shelf."""
+        self.learn_button.setText("Stop and keep" if busy else "Learn")
+        self.learn_button.setShortcut("Ctrl+Return")
+        if not busy and (learned := self._learned):
+            self._learned = None
+            self._show_new(learned)
+            self.status.show_note(
+                f"“{learned.name}” can now be chosen in Fusion and Denoise. Save it to keep it."
+            )
+
+    def _selection_changed(self) -> None:
+        selected = self.atoms.view.selected
+        self.image.show_heat(selected[-1] if selected else None)
+        self._enable()
+
+    def _select_spare(self) -> None:
+        if study := self.study:
+            dead = study.trial.usage.counts == 0 if study.trial else False
+            self.atoms.filter.setCurrentIndex(0)
+            self.atoms.rearrange()
+            self.atoms.view.select(np.flatnonzero(study.anatomy.duplicate | dead).tolist())
+
+    def _remove(self) -> None:
+        if self.study and (selected := self.atoms.view.selected):
+            try:
+                self.editor.remove(self.study.dictionary, selected)
+            except InputError as error:
+                self.status.show_error(str(error))
+
+    def _enable(self) -> None:
+        self.remove_button.setEnabled(bool(self.study and self.atoms.view.selected))
+        self.undo_button.setEnabled(self.editor.can_undo)
+        self.save_button.setEnabled(self.study is not None)
+        self.learn_button.setEnabled(bool(self.images.frames))

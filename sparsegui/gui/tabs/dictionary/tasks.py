@@ -1,0 +1,85 @@
+"""The Dictionary tab's work. Runs, and is first imported, off the GUI thread."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.dictionaries.anatomy import Anatomy, best_matches, dissect
+from sparsegui.dictionaries.usage import Usage, code_image, error_curve
+from sparsegui.features.pixels import grey_levels
+from sparsegui.files.dictionaries import Dictionary
+from sparsegui.files.images.reader import ImageRef
+from sparsegui.gui.picture import difference_picture, levels_picture
+from sparsegui.gui.widgets.picture_item import Picture
+from sparsegui.progress import Progress, silent, span
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A dictionary tried on an image. `pictures` are the original, the rebuilt and the residual."""
+
+    usage: Usage
+    curve: Array
+    pictures: tuple[Picture, Picture, Picture]
+
+
+@dataclass(frozen=True)
+class Study:
+    """All that is shown of one dictionary."""
+
+    anatomy: Anatomy
+    coherence: Picture
+    trial: Trial | None
+
+    @property
+    def dictionary(self) -> Dictionary:
+        return self.anatomy.dictionary
+
+
+@dataclass(frozen=True)
+class Comparison:
+    other: Study
+    matches: Array | None
+
+
+def study(
+    dictionary: Dictionary, frame: ImageRef | None, sparsity: int, progress: Progress
+) -> Study:
+    progress(0, "Measuring the atoms")
+    anatomy, coherence = _anatomy(dictionary)
+    if frame is None:
+        return Study(anatomy, coherence, None)
+    frame = frame.refreshed()
+    grey, original = _grey(frame)
+    usage = code_image(dictionary, grey, sparsity, span(progress, 0.1, 1))
+    usage.pursue(0, 0)  # so that the pointer never waits for a kernel to load
+    pictures = original, levels_picture(usage.rebuilt), difference_picture(grey, usage.rebuilt)
+    return Study(anatomy, coherence, Trial(usage, _curve(dictionary, frame), pictures))
+
+
+def compare(
+    first: Study, dictionary: Dictionary, frame: ImageRef | None, sparsity: int, progress: Progress
+) -> Comparison:
+    other = study(dictionary, frame, sparsity, progress)
+    return Comparison(other, best_matches(first.anatomy, other.anatomy))
+
+
+# Kept for the two dictionaries and the one image in view, so that the slider recodes and no more.
+@lru_cache(2)
+def _anatomy(dictionary: Dictionary) -> tuple[Anatomy, Picture]:
+    anatomy = dissect(dictionary)
+    values = anatomy.coherence * np.float16(1 / 255)
+    return anatomy, Picture(levels_picture(anatomy.coherence).levels, values, crisp=True)
+
+
+@lru_cache(1)
+def _grey(frame: ImageRef) -> tuple[Array, Picture]:
+    grey, _ = grey_levels(frame.read().with_alpha(), frame.name)
+    return grey, levels_picture(grey)
+
+
+@lru_cache(2)
+def _curve(dictionary: Dictionary, frame: ImageRef) -> Array:
+    return error_curve(dictionary, _grey(frame)[0], silent)

@@ -1,0 +1,82 @@
+"""A zoomable mosaic of atoms, in which some can be selected."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication
+
+from sparsegui.arrays import Array
+from sparsegui.features.mosaic import Mosaic
+from sparsegui.gui.colours import colours_for
+from sparsegui.gui.widgets.image_view import ARROWS, ImageView, ViewLink
+from sparsegui.gui.widgets.picture_item import Picture
+
+if TYPE_CHECKING:
+    from sparsegui.files.dictionaries import Dictionary
+
+PLAIN_BORDER = (30, 30, 30)
+
+
+class MosaicView(ImageView):
+    """Click or arrow keys select an atom; Ctrl adds one, and Shift all since the last."""
+
+    selection_changed = Signal()
+
+    def __init__(self, name: str) -> None:
+        super().__init__(ViewLink(), name)
+        self.mosaic = Mosaic(np.empty(0, int), 1, 1)
+        self.selected: list[int] = []
+        self.clicked.connect(self._pick)
+
+    def show_atoms(self, dictionary: "Dictionary | None", order: Array | None = None) -> None:
+        """Classes colour the borders. Of the selection, what is still shown stays."""
+        if dictionary is None:
+            self.mosaic = Mosaic(np.empty(0, int), 1, 1)
+            self.item.show_picture(None)
+        else:
+            atoms, classes = dictionary.atoms, dictionary.classes
+            order = np.arange(len(atoms)) if order is None else order
+            borders = np.broadcast_to(PLAIN_BORDER, (len(atoms), 3))
+            if classes is not None:
+                borders = np.array(colours_for(int(classes.max()) + 1))[classes]
+            self.mosaic = Mosaic.fitting(order, dictionary.side)
+            pixels = self.mosaic.draw(atoms, borders)
+            self.item.show_picture(Picture([pixels], pixels, crisp=True))
+            self.link.set_scene(pixels.shape[1], pixels.shape[0])
+        shown = set(self.mosaic.order.tolist())
+        self.select([atom for atom in self.selected if atom in shown])
+
+    def select(self, atoms: list[int]) -> None:
+        """The last of them is the one that others describe."""
+        self.selected, side = atoms, self.mosaic.side
+        self.mark((*corner, side) for corner in self.mosaic.corners_of(np.array(atoms)))
+        self.selection_changed.emit()
+
+    def describe(self, point: QPointF) -> str:
+        atom = self.mosaic.atom_at(point.x(), point.y())
+        return "" if atom is None else f"Atom #{atom}"
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        order = self.mosaic.order.tolist()
+        if (step := ARROWS.get(Qt.Key(event.key()))) and order:
+            move = step[0] + step[1] * self.mosaic.columns
+            place = order.index(self.selected[-1]) + move if self.selected else 0
+            self.select([order[min(max(place, 0), len(order) - 1)]])
+        else:
+            event.ignore()
+
+    def _pick(self, x: float, y: float) -> None:
+        atom, keys = self.mosaic.atom_at(x, y), QApplication.keyboardModifiers()
+        if atom is None:
+            self.select([])
+        elif keys & Qt.KeyboardModifier.ControlModifier:
+            others = [each for each in self.selected if each != atom]
+            self.select(others if atom in self.selected else [*others, atom])
+        elif keys & Qt.KeyboardModifier.ShiftModifier and self.selected:
+            order = self.mosaic.order.tolist()
+            first, last = sorted((order.index(self.selected[-1]), order.index(atom)))
+            self.select([each for each in order[first : last + 1] if each != atom] + [atom])
+        else:
+            self.select([atom])

@@ -1,0 +1,55 @@
+"""A rectangle on a picture that the user moves and resizes, switched on by a check box."""
+
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Signal
+from PySide6.QtWidgets import QCheckBox
+
+from sparsegui.gui.widgets.image_view import MARK, ImageView
+from sparsegui.gui.widgets.layout import tip
+
+STARTING_SIDE = 400  # pixels, at most
+
+
+class RegionChoice(QCheckBox):
+    changed = Signal()
+
+    def __init__(self, text: str, view: ImageView) -> None:
+        super().__init__(text)
+        self.setToolTip(tip("Drag the yellow rectangle, and its corners, over the part you want."))
+        self._view, self._bounds = view, QRectF()
+        pen = pg.mkPen(MARK, width=2)
+        self.box = pg.ROI((0, 0), (1, 1), pen=pen, handlePen=pen, rotatable=False)
+        self.box.handleSize = 9
+        for x, y in ((0, 0), (0, 1), (1, 0), (1, 1)):
+            self.box.addScaleHandle((x, y), (1 - x, 1 - y))
+        view.add(self.box, 20)
+        self.box.hide()
+        self.box.sigRegionChangeFinished.connect(lambda: self.changed.emit())
+        self.toggled.connect(self._switch)
+        self.set_picture_size(0, 0)
+
+    def set_picture_size(self, width: int, height: int) -> None:
+        """A new picture switches the region off."""
+        self.setChecked(False)
+        self._bounds = self.box.maxBounds = QRectF(0, 0, width, height)
+        self.setEnabled(width > 0)
+
+    def region(self) -> tuple[int, int, int, int] | None:
+        """Left, top, width and height in whole pixels."""
+        if not self.isChecked():
+            return None
+        part = self.box.parentBounds().toRect().intersected(self._bounds.toRect())
+        return part.left(), part.top(), part.width(), part.height()
+
+    def _switch(self, on: bool) -> None:
+        if on:
+            shown = self._view.link.shown if not self._view.link.shown.isEmpty() else self._bounds
+            width, height = (
+                min(side / 2, STARTING_SIDE) for side in (shown.width(), shown.height())
+            )
+            self.box.setPos(
+                shown.center().x() - width / 2, shown.center().y() - height / 2, finish=False
+            )
+            self.box.setSize((width, height), finish=False)
+        self.box.setVisible(on)
+        self.changed.emit()

@@ -1,0 +1,57 @@
+"""Dictionaries to and from files, and learning from image files."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.dictionaries.settings import LearningSettings
+from sparsegui.dictionaries.training import Learned, learn
+from sparsegui.errors import InputError
+from sparsegui.features.mosaic import Mosaic
+from sparsegui.files import DICTIONARY_SUFFIXES
+from sparsegui.files.dictionaries import Dictionary, load_dictionary, save_dictionary
+from sparsegui.files.images.model import Image
+from sparsegui.files.images.reader import ImageRef
+from sparsegui.files.images.writer import write_image
+from sparsegui.files.matrices import export_matrix, import_matrix
+from sparsegui.progress import Progress
+from sparsegui.workflows.inputs import ImageFiles
+
+MOSAIC_SIDE = 1000  # pixels that an exported mosaic is enlarged toward
+
+
+def open_dictionary(path: Path) -> Dictionary:
+    return import_matrix(path) if path.suffix.lower() in (".npy", ".mat") else load_dictionary(path)
+
+
+def check_dictionary_name(path: Path) -> None:
+    if path.suffix.lower() not in DICTIONARY_SUFFIXES:
+        raise InputError(f"{path}: the name must end in one of {', '.join(DICTIONARY_SUFFIXES)}.")
+
+
+def write_dictionary(path: Path, dictionary: Dictionary) -> None:
+    check_dictionary_name(path)
+    (save_dictionary if path.suffix.lower() == ".sgdict" else export_matrix)(path, dictionary)
+
+
+def write_mosaic(path: Path, mosaic: Mosaic, pixels: Array) -> None:
+    """Enlarged by whole pixels, so that viewers do not blur the atoms."""
+    factor = max(1, MOSAIC_SIDE // (mosaic.columns * mosaic.pitch))
+    enlarged = np.where(pixels[..., 3:], pixels[..., :3], 255).repeat(factor, 0).repeat(factor, 1)
+    write_image(path, Image(enlarged))
+
+
+def learn_from_files(
+    frames: Sequence[ImageRef],
+    settings: LearningSettings,
+    region: tuple[int, int, int, int] | None,
+    progress: Progress,
+) -> Iterator[Learned]:
+    """With a `region` (left, top, width, height), from that part of the one frame."""
+    if region is None:
+        return learn(ImageFiles(frames), [frame.name for frame in frames], settings, progress)
+    (frame,), (left, top, width, height) = frames, region
+    part = frame.read().with_alpha()[top : top + height, left : left + width]
+    return learn([part], [f"The region of {frame.name}"], settings, progress)

@@ -1,0 +1,72 @@
+import json
+
+import numpy as np
+import pytest
+import tifffile
+
+from sparsegui import denoise, load_dictionary, read_image
+from sparsegui.cli import main
+from tests.scenes import noisy, photograph, psnr
+
+TRUTH = photograph()[:128, 100:260] * np.uint16(257)
+NOISY = noisy(TRUTH, 3000).clip(0, 65535).astype(np.uint16)
+
+
+@pytest.fixture
+def run(capfd, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tifffile.imwrite("噪声.tif", NOISY, resolution=(500, 500), resolutionunit="centimeter")
+    tifffile.imwrite("clean.tif", TRUTH)
+    tifffile.imwrite("flat.tif", np.zeros((50, 50), np.uint8))
+    tifffile.imwrite("stack.tif", [TRUTH, TRUTH], photometric="rgb")
+    return lambda words: (main(words.split()), *capfd.readouterr())
+
+
+def test_denoise_keeps_depth_and_tags_and_scores_against_a_reference(run):
+    code, out, _ = run("denoise 噪声.tif -o out.tif --reference clean.tif --json")
+    record, written = json.loads(out), read_image("out.tif")
+    assert code == 0
+    np.testing.assert_array_equal(written.pixels, denoise(NOISY).image, strict=True)
+    assert written.tags.physical_size == (20, 20)
+    assert record["psnr"] == pytest.approx(psnr(written.pixels / 257, TRUTH / 257))
+    assert record["psnr"] > record["psnr_before"] + 6
+    assert record["sigma"] == pytest.approx(3000, rel=0.1)
+
+
+def test_a_learned_dictionary_serves_denoise_and_fuse(run):
+    code, out, _ = run(
+        "dictionary learn clean.tif -o d.sgdict --method mod --atoms 80 --rounds 4 --json"
+    )
+    dictionary = load_dictionary("d.sgdict")
+    assert (code, json.loads(out)["atoms"], dictionary.atoms.shape) == (0, 80, (80, 64))
+    assert dictionary.provenance["images"] == ["clean.tif"]
+    assert (
+        run("denoise 噪声.tif -o a.tif --method global --dictionary d.sgdict --sigma 3000")[0] == 0
+    )
+    expected = denoise(NOISY, 3000, "global", dictionary=dictionary).image
+    np.testing.assert_array_equal(read_image("a.tif").pixels, expected)
+    assert run("fuse stack.tif -o b.tif --dictionary d.sgdict")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("denoise stack.tif -o a.tif", "stack.tif: has 2 pages"),
+        ("denoise 噪声.tif -o clean.tif --reference clean.tif --overwrite", "one of the source"),
+        ("denoise 噪声.tif -o a.tif --reference flat.tif", "flat.tif: a reference must match"),
+        (
+            "denoise 噪声.tif -o a.tif --method global --dictionary flat.tif",
+            "flat.tif: this dictionary",
+        ),
+        ("dictionary learn flat.tif -o d.sgdict", "flat.tif: flat or too small"),
+        ("dictionary learn clean.tif -o d.txt", "d.txt: the name must end in"),
+        ("dictionary learn clean.tif -o d.sgdict --atoms 3", "“Sparsity” is 4"),
+        ("dictionary", "`sparsegui dictionary learn`"),
+    ],
+)
+def test_bad_input_gets_one_line_and_changes_no_file(run, tmp_path, words, message):
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    code, out, err = run(words)
+    assert (code, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+
+from sparsegui import denoise, read_image
+from sparsegui.denoising.settings import DenoiseSettings
+from sparsegui.gui.tabs.denoise.tab import SAMPLE
+
+
+@pytest.fixture
+def tab(window, settle):
+    window.tabs.setCurrentWidget(window.denoise)
+    window.denoise.sample_button.click()
+    settle()
+    return window.denoise
+
+
+def test_the_sample_is_denoised_scored_and_saved(tab, settle, answer_save, tmp_path):
+    source = read_image(SAMPLE[0]).pixels
+    assert tab.outcome.denoised.result.sigma == pytest.approx(20, rel=0.05)
+    assert "PSNR" in tab.status.message.text()
+    answer_save(tmp_path / "干净.png")
+    tab.save_button.click()
+    settle()
+    saved = read_image(tmp_path / "干净.png").pixels
+    np.testing.assert_array_equal(saved, denoise(source).image)
+    np.testing.assert_array_equal(
+        tab.pictures.removed.item.picture.values, source - saved.astype(int)
+    )
+
+
+def test_a_preview_follows_its_region_and_settings_and_cannot_be_saved(tab, settle):
+    tab.region.click()
+    tab.region.box.setPos(10, 20)
+    tab.form.editors["sigma"].setText("12,5")
+    settle()
+    assert tab.outcome.denoised.region == (10, 20, 192, 192)
+    assert tab.outcome.denoised.result.sigma == 12.5
+    assert tab.pictures.split.item.place().getRect() == (10, 20, 192, 192)
+    assert not tab.save_button.isEnabled()
+
+
+def test_a_noise_level_that_is_no_number_is_refused(tab):
+    tab.form.editors["sigma"].setText("much")
+    tab.denoise_button.click()
+    assert "“Noise level” must be" in tab.status.message.text()
+
+
+def test_a_changed_setting_stops_the_job(tab, settle):
+    earlier = tab.outcome
+    tab.denoise_button.click()
+    tab.form.editors["sigma"].setText("5")
+    settle()
+    assert tab.outcome is earlier
+    assert "press Denoise" in tab.status.message.text()
+
+
+def test_clusters_and_their_dictionaries_show_and_open_in_the_dictionary_tab(window, tab, settle):
+    tab.form.set_value(DenoiseSettings("clustered"))
+    tab.denoise_button.click()
+    settle()
+    assert len(np.unique(tab.pictures.clusters.overlay.picture.values)) == 15
+    tab.inspect_button.click()
+    settle()
+    atoms = window.tab.atoms
+    atoms.filter.setCurrentText("Class 3")
+    atoms.rearrange()
+    assert atoms.view.mosaic.order.tolist() == list(range(256, 384))
+
+
+def test_a_click_shows_the_spots_own_atoms(tab, settle, click_pixel):
+    tab.pictures.setCurrentIndex(2)
+    before = tab.pictures.atoms.item.picture.values
+    click_pixel(tab.pictures.clusters, 60, 90)
+    settle()
+    assert not np.array_equal(tab.pictures.atoms.item.picture.values, before)

@@ -1,0 +1,163 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+from sparsegui import denoise, fuse, load_dictionary, read_image
+from sparsegui.dictionaries.settings import LearningSettings
+from sparsegui.files.dictionaries import bundled_dictionary
+from tests.scenes import focus_pair, photograph
+
+GENERAL = bundled_dictionary("general")
+QUICK = LearningSettings(atoms=40, rounds=3, samples=3000)
+
+
+@pytest.fixture
+def tab(window, settle):
+    window.tabs.setCurrentWidget(window.dictionary)
+    window.dictionary.sample_button.click()
+    settle()
+    return window.dictionary
+
+
+def choose(box, text):
+    box.setCurrentText(text)
+    box.activated.emit(box.currentIndex())
+
+
+def test_clicking_an_atom_shows_it_and_where_it_is_used(tab, click_pixel, qtbot):
+    choose(tab.atoms.order, "By use")
+    click_pixel(tab.atoms.view, 4, 4)
+    counts = tab.study.trial.usage.counts
+    assert tab.atoms.view.selected == [counts.argmax()]
+    shown = tab.atoms.enlarged.rows[0].items[0].values
+    np.testing.assert_allclose(shown.ravel(), GENERAL.atoms[counts.argmax()], atol=1e-6)
+    assert np.count_nonzero(tab.image.view.overlay.picture.values) == counts.max()
+    qtbot.keyClick(tab.atoms.view, Qt.Key.Key_Right)
+    assert counts[tab.atoms.view.selected[0]] == np.sort(counts)[-2]
+    assert not tab.grab().isNull()
+
+
+def test_the_pointer_and_the_slider_update_the_code(tab, settle):
+    before = tab.study.trial.usage.psnr
+    tab.sparsity.setValue(9)
+    settle()
+    tab.image.view.pointed.emit(200.5, 120.5)
+    patch = tab.study.trial.usage.grey[116:124, 196:204]
+    errors = tab.image.residuals.series[0].values
+    assert (len(errors), errors[0]) == (10, pytest.approx(patch.std(), rel=1e-4))
+    assert tab.study.trial.usage.psnr > before + 2
+    assert f"{tab.study.trial.usage.psnr:.2f} dB" in tab.image.summary.text()
+
+
+def test_spare_atoms_are_found_removed_and_put_back(window, tab, settle, drop, tmp_path):
+    np.save(tmp_path / "mine.npy", np.vstack([GENERAL.atoms[:30], -GENERAL.atoms[3], np.ones(64)]))
+    window.tabs.setCurrentIndex(0)
+    drop([tmp_path / "mine.npy"])
+    settle()
+    assert window.tab is tab
+    assert "Duplicates: 1" in tab.health.summary.text()
+    tab.select_button.click()
+    tab.remove_button.click()
+    settle()
+    np.testing.assert_array_equal(tab.study.dictionary.atoms, GENERAL.atoms[:30])
+    tab.undo_button.click()
+    settle()
+    assert len(tab.study.dictionary.atoms) == 32
+    assert not tab.undo_button.isEnabled()
+
+
+def test_two_dictionaries_compare_side_by_side(tab, settle):
+    tab.comparison.choice.choose("DCT (bundled)")
+    settle()
+    learned, fixed = (series.values for series in tab.comparison.curves.series)
+    assert learned[4] < fixed[4]
+    assert len(tab.comparison.view.mosaic.order) == 256
+
+
+def test_stopping_keeps_what_was_learned(tab, settle, qtbot, answer_save, tmp_path):
+    tab.form.set_value(LearningSettings(atoms=40, rounds=1000))
+    tab.learn_button.click()
+    qtbot.waitUntil(lambda: any(len(s.values) > 2 for s in tab.errors.series), timeout=180_000)
+    assert len(tab.atoms.view.mosaic.order) == 40
+    tab.learn_button.click()
+    errors = tab.errors.series[0].values
+    settle()
+    for name in ("a.sgdict", "a.png"):
+        answer_save(tmp_path / name)
+        tab.save_button.click()
+        settle()
+    assert load_dictionary(tmp_path / "a.sgdict").provenance["errors"] == errors.tolist()
+    assert len(errors) < 1000
+    assert read_image(tmp_path / "a.png").pixels.shape[1] > 500
+
+
+def test_closing_while_learning_ends_cleanly(window, tab, qtbot):
+    tab.form.set_value(LearningSettings(atoms=40, rounds=1000))
+    tab.learn_button.click()
+    qtbot.waitUntil(lambda: bool(tab.errors.series), timeout=180_000)
+    window.close()
+    qtbot.wait(50)
+    assert not (tab.learner.busy or tab.student.busy)
+
+
+def test_learning_from_a_region_uses_only_its_patches(tab, settle):
+    tab.form.set_value(QUICK)
+    tab.region.click()
+    tab.region.box.setPos(200, 110)
+    tab.region.box.setSize((40, 30))
+    tab.learn_button.click()
+    settle()
+    assert tab.study.dictionary.provenance["images"] == ["The region of camera.png"]
+    assert 600 < tab.study.dictionary.provenance["patches"] <= 33 * 23
+
+
+def test_settings_that_clash_are_refused_at_once(tab):
+    tab.form.editors["atoms"].setValue(3)
+    tab.learn_button.click()
+    assert not tab.learner.busy
+    assert "“Sparsity” is 4, but cannot exceed “Atoms”, 3" in tab.status.message.text()
+
+
+def test_a_learned_dictionary_is_chosen_in_fusion_and_denoise(window, tab, settle, pair_files):
+    tab.form.set_value(QUICK)
+    tab.learn_button.click()
+    settle()
+    dictionary, pair = tab.study.dictionary, focus_pair(photograph())
+    for other, start in (
+        (window.fusion, window.fusion.fuse),
+        (window.denoise, window.denoise.denoise),
+    ):
+        other.open_files(pair_files)
+        settle()
+        other.dictionary.choose("Learned by K-SVD")
+        start()
+        settle()
+    np.testing.assert_array_equal(
+        window.fusion.fused.result.image, fuse(pair, dictionary=dictionary).image
+    )
+    expected = denoise(pair[0], method="global", dictionary=dictionary).image
+    np.testing.assert_array_equal(window.denoise.outcome.denoised.image.pixels, expected)
+
+
+def test_fusion_opens_the_dictionary_behind_its_result(window, settle, pair_files):
+    window.fusion.open_files(pair_files)
+    settle()
+    window.fusion.form.editors["method"].setCurrentIndex(1)
+    window.fusion.fuse()
+    settle()
+    window.fusion.inspect_button.click()
+    settle()
+    assert window.tab.study.dictionary is bundled_dictionary("edge")
+    assert window.tab.study.trial.usage.grey.shape == (256, 320)
+
+
+def test_a_damaged_image_or_dictionary_is_named_and_the_atoms_still_show(
+    tab, settle, pair_files, tmp_path
+):
+    pair_files[0].write_bytes(pair_files[0].read_bytes()[:5000])
+    (tmp_path / "bad.sgdict").write_text("no zip")
+    for path in (pair_files[0], tmp_path / "bad.sgdict"):
+        tab.open_files([path])
+        settle()
+        assert f"{path.name}: this" in tab.status.message.text()
+        assert tab.study.dictionary is GENERAL
