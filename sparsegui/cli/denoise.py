@@ -22,22 +22,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, progress: Progress) -> Report:
+    if options.dictionary and options.method == "best":  # which has no use for one
+        options.method = "global"
     settings = settings_from(options, DenoiseSettings)
     # Imported here so that `--help` does not wait for numba.
-    from sparsegui.files.images.writer import format_for
-    from sparsegui.workflows.denoising import denoise_file, only_frame
+    from sparsegui.files.images.writer import format_for, write_image
+    from sparsegui.workflows.denoising import denoise_file, only_frame, read_reference
     from sparsegui.workflows.dictionaries import open_dictionary
     from sparsegui.workflows.inputs import protect_sources
 
     format_for(options.output)
     frame = only_frame(options.image)
-    reference = only_frame(options.reference) if options.reference else None
-    protect_sources(options.output, [frame, reference or frame])
+    protect_sources(options.output, [options.image, options.reference or options.image])
     check_output(options)
     dictionary = open_dictionary(options.dictionary) if options.dictionary else None
-    denoised = denoise_file(frame, settings, dictionary, reference, None, progress)
-    notes = [*denoised.notes, *denoised.save(options.output)]
-    scores = asdict(denoised.fidelity) if denoised.fidelity else {}
+    reference = (
+        read_reference(options.reference, frame.read().pixels) if options.reference else None
+    )
+    denoised = denoise_file(frame, settings, dictionary, None, progress)
+    fidelity = denoised.score(reference) if reference else None
+    notes = [*denoised.result.notes, *write_image(options.output, denoised.image)]
+    notes += [str(fidelity)] if fidelity else []
+    scores = asdict(fidelity) if fidelity else {}
     record = {
         "output": str(options.output),
         "method": settings.method,

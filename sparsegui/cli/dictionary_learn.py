@@ -26,18 +26,16 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
 
     dictionaries.check_dictionary_name(options.output)
     frames = list_inputs(options.images)
-    protect_sources(options.output, frames)
+    protect_sources(options.output, (frame.path for frame in frames))
     check_output(options)
     (learned,) = deque(dictionaries.learn_from_files(frames, settings, None, progress), maxlen=1)
     dictionaries.write_dictionary(options.output, learned.dictionary)
-    count, error = len(learned.dictionary.atoms), learned.errors[-1]
     record = {
         "output": str(options.output),
-        "atoms": count,
-        "error": error,
+        "atoms": len(learned.dictionary.atoms),
+        "error": learned.errors[-1],
         "errors": learned.errors,
         "settings": settings.record(),
         "version": __version__,
     }
-    note = f"Learned {count} atoms, which leave an RMS error of {error:.2f} grey levels."
-    return Report(str(options.output), record, [note])
+    return Report(str(options.output), record, [learned.summary])

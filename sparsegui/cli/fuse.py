@@ -38,7 +38,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
 
     format_for(options.output)
     frames = list_inputs(options.images)
-    protect_sources(options.output, frames)
+    protect_sources(options.output, (frame.path for frame in frames))
     check_output(options)
     files = FusionFiles(frames)
     points = [((xa, ya), (xb, yb)) for xa, ya, xb, yb in options.point]

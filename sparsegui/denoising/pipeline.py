@@ -48,6 +48,8 @@ def denoise(
 ) -> DenoiseResult:
     """Remove white noise. A `region` is returned alone, at the whole image's noise level."""
     settings = DenoiseSettings(method, sigma)
+    if not isinstance(dictionary, Dictionary | None):
+        raise InputError("The dictionary must come from load_dictionary.")
     if dictionary is not None and method not in TAKE_A_DICTIONARY:
         raise InputError(f"The method {method} takes no dictionary; global and ksvd do.")
     channels = Channels.of(np.asarray(array), name)
@@ -83,13 +85,16 @@ def denoise(
 
 def _noise_levels(channels: Channels, sigma: float | None) -> tuple[Array, tuple[str, ...]]:
     """A level a plane: a camera's noise is not as strong in colour as in brightness."""
-    if sigma is not None:
-        return np.full(len(channels.planes), sigma / channels.unit), ()
     clipped = channels.clipped()
-    sigmas = np.array([estimate_sigma(plane, clipped) for plane in channels.planes])
-    return sigmas, (
-        f"Estimated the noise level as {np.sqrt(np.mean(sigmas**2)) * channels.unit:.4g}.",
-    )
+    found = np.array([estimate_sigma(plane, clipped) for plane in channels.planes])
+    overall = float(np.sqrt(np.mean(found**2)))
+    estimate = f"{float(f'{overall * channels.unit:.4g}'):g}"
+    if sigma is None:
+        return found, (f"Estimated the noise level as {estimate}.",)
+    wanted = sigma / channels.unit
+    # A given level keeps the balance between planes, if there is noise enough to have shown it.
+    balance = found / overall if overall > max(wanted / 3, NO_NOISE) else np.ones_like(found)
+    return wanted * balance, (f"Used a noise level of {sigma:g}; the estimate is {estimate}.",)
 
 
 def _model(

@@ -11,6 +11,7 @@ METHODS = {
     "emod": "E-MOD (finds its size)",
     "clustered": "Clustered",
 }
+PATCHES_AN_ATOM = 4  # with fewer, atoms are mere copies of patches
 PATCH_KINDS = {"all": "All with detail", "edge": "Edges only", "texture": "Texture only"}
 
 
@@ -55,6 +56,8 @@ class LearningSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.samples < (needed := PATCHES_AN_ATOM * self.atoms):
+            raise InputError(f"“Most patches” must be at least {needed} for {self.atoms} atoms.")
         if self.sparsity > self.atoms_a_cluster:
             limit = "“Atoms” over “Clusters”" if self.method == "clustered" else "“Atoms”"
             raise InputError(

@@ -1,5 +1,6 @@
 """From images to a learned dictionary, a round at a time."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -7,21 +8,20 @@ import cv2
 import numpy as np
 
 from sparsegui.arrays import Array
-from sparsegui.dictionaries.settings import LearningSettings
+from sparsegui.dictionaries.settings import PATCHES_AN_ATOM, LearningSettings
 from sparsegui.errors import InputError
 from sparsegui.features.block_classes import PATCH_SIZE, BlockClass, classify_patches
 from sparsegui.features.pixels import grey_levels
 from sparsegui.files.dictionaries import Dictionary
 from sparsegui.progress import Progress, silent, span
 from sparsegui.sparse.clustered import ClusteredRound, clustered
-from sparsegui.sparse.emod import emod, spread_start
+from sparsegui.sparse.emod import PRUNING_ROUNDS, emod, spread_start
 from sparsegui.sparse.ksvd import ksvd
 from sparsegui.sparse.learning import LearningRound
 from sparsegui.sparse.mod import mod
 from sparsegui.sparse.patches import random_corners, take_patches
 
 FLAT_VARIANCE = 0.5  # squared levels: rounding alone can leave a quarter
-PATCHES_AN_ATOM = 4  # with fewer, atoms are mere copies of patches
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,19 @@ class Learned:
 
     dictionary: Dictionary
     errors: tuple[float, ...]
+    rounds_planned: int
+
+    @property
+    def summary(self) -> str:
+        done, classes = len(self.errors), self.dictionary.classes
+        stopped = f"Stopped after round {done} of {self.rounds_planned}. " * (
+            done < self.rounds_planned
+        )
+        groups = "" if classes is None else f" in {classes.max() + 1} clusters"
+        return (
+            f"{stopped}Learned {len(self.dictionary.atoms)} atoms{groups}, which leave an RMS "
+            f"error of {self.errors[-1]:.2f} grey levels."
+        )
 
 
 def learn(
@@ -42,12 +55,13 @@ def learn(
     random = np.random.default_rng(settings.seed)
     patches = _collect(images, names, settings, random, span(progress, 0, 0.1))
     errors: list[float] = []
+    planned = settings.rounds + PRUNING_ROUNDS * (settings.method == "emod")
     for latest in _rounds(patches, settings, span(progress, 0.1, 1)):
         errors.append(latest.error)
         classes = latest.classes if isinstance(latest, ClusteredRound) else None
         provenance = {"images": list(names), "patches": len(patches), "errors": list(errors)}
         yield Learned(
-            Dictionary(latest.atoms, settings.record(), provenance, classes), tuple(errors)
+            Dictionary(latest.atoms, settings.record(), provenance, classes), tuple(errors), planned
         )
 
 
@@ -75,16 +89,18 @@ def _collect(
     random: np.random.Generator,
     progress: Progress,
 ) -> Array:
-    """Mean-free patches in random order. What one image lacks of its share, the next may give."""
-    size, found = settings.patch_size, [np.empty((0, settings.patch_size**2), np.float32)]
+    """Mean-free patches in random order, from all images evenly as far as each has enough."""
+    size = settings.patch_size
+    found = [np.empty((0, size**2), np.float32)]
     for number, name in enumerate(names):
         progress(number / len(names), "Collecting patches")
         grey, opacity = grey_levels(images[number], name)
         if min(grey.shape) >= max(size, PATCH_SIZE):
-            share = -((sum(map(len, found)) - settings.samples) // (len(names) - number))
-            corners = random_corners(_usable(grey, opacity, settings), share, random)
-            found.append(take_patches(grey, *corners, size)[0])
-    patches = random.permutation(np.concatenate(found))
+            corners = random_corners(_usable(grey, opacity, settings), settings.samples, random)
+            found.append(random.permutation(take_patches(grey, *corners, size)[0]))
+            share = _even_share(np.array([len(each) for each in found]), settings.samples)
+            found = [each[:share].copy() if len(each) > share else each for each in found]
+    patches = random.permutation(np.concatenate(found))[: settings.samples]
     where = names[0] if len(names) == 1 else "The images"
     kind = "patches with detail" if settings.patches == "all" else f"{settings.patches} patches"
     if not len(patches):
@@ -95,6 +111,11 @@ def _collect(
             f"{needed}. Use more of the image or fewer atoms."
         )
     return patches
+
+
+def _even_share(counts: Array, total: int) -> int:
+    """The least cap on each count that still leaves `total` in all, if there are that many."""
+    return bisect_left(range(total), total, key=lambda cap: np.minimum(counts, cap).sum())
 
 
 def _usable(grey: Array, opacity: Array | None, settings: LearningSettings) -> Array:

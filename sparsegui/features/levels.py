@@ -10,6 +10,7 @@ from sparsegui.arrays import Array, full_scale
 
 WHITE = 255.0
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # ITU-R BT.601
+USUAL_WHITES = (1, 255, 1023, 4095, 16383, 65535)
 OUTLIERS = 1e-4  # the share of values at each end that may be dead or hot pixels
 WELL_USED = 1 / 3  # data that spans less of its type's range is 12-bit, thermal or the like
 

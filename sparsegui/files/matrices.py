@@ -15,6 +15,7 @@ from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files.access import reading, replacing
 from sparsegui.files.dictionaries import MOST_ATOMS, SIDES, Dictionary
+from sparsegui.sparse.learning import unit_rows
 
 USUAL_NAMES = ("d", "dictionary", "dict", "atoms")
 MOST_VALUES = MOST_ATOMS * SIDES[-1] ** 2
@@ -38,11 +39,13 @@ def import_matrix(path: Path) -> Dictionary:
 
 
 def export_matrix(path: Path, dictionary: Dictionary) -> None:
+    """Atoms get unit length, by which an importer can tell which way round they lie."""
+    atoms = dictionary.atoms if _unit(dictionary.atoms) else unit_rows(dictionary.atoms)
     with replacing(path) as stream:
         if path.suffix.lower() == ".mat":
-            io.savemat(stream, {"D": _transpose_each(dictionary.atoms).T.astype(float)})
+            io.savemat(stream, {"D": _transpose_each(atoms).T.astype(float)})
         else:
-            np.save(stream, dictionary.atoms)
+            np.save(stream, atoms)
 
 
 def _read_mat(stream: BinaryIO) -> Array:
@@ -71,15 +74,21 @@ def _atoms_as_rows(matrix: Array) -> Array:
         if matrix.shape[1] == matrix.shape[2]:
             return matrix.reshape(len(matrix), -1)
     options = [m for m in (matrix, matrix.T) if m.ndim == 2 and m.shape[1] in np.square(SIDES)]
-    if not options:
-        size = "×".join(map(str, matrix.shape))
+    size = "×".join(map(str, matrix.shape))
+    best = max(
+        options, key=lambda atoms: (_unit(atoms), len(atoms) >= atoms.shape[1]), default=None
+    )
+    if best is None or (not _unit(best) and _unit(best.T)):
         raise InputError(f"a {size} matrix is no dictionary of square patches, such as 256×64.")
+    if not _unit(best) and len(best) > 1 and 0 <= best.min() < best.max():
+        raise InputError(
+            f"this {size} matrix has no negative values, so it is a picture or a table."
+        )
+    return np.ascontiguousarray(best)
 
-    def plausibility(atoms: Array) -> tuple[bool, bool]:
-        unit = np.allclose(np.linalg.norm(atoms.astype(float), axis=1), 1, atol=0.01)
-        return unit, len(atoms) >= atoms.shape[1]
 
-    return np.ascontiguousarray(max(options, key=plausibility))
+def _unit(atoms: Array) -> bool:
+    return np.allclose(np.linalg.norm(atoms.astype(float), axis=1), 1, atol=0.01)
 
 
 def _transpose_each(atoms: Array) -> Array:

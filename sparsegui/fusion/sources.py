@@ -12,7 +12,7 @@ from sparsegui.arrays import Array, full_scale, is_grey
 from sparsegui.errors import InputError
 from sparsegui.features.block_classes import PATCH_SIZE
 from sparsegui.features.filters import fill_holes, shrink
-from sparsegui.features.levels import WHITE, Range, black_and_white, bulk_range, luma
+from sparsegui.features.levels import USUAL_WHITES, WHITE, Range, black_and_white, bulk_range, luma
 from sparsegui.features.pixels import split_opacity
 from sparsegui.fusion.alignment.geometry import Shape
 from sparsegui.parallel import parallel_map
@@ -23,7 +23,6 @@ Finding = TypeVar("Finding")
 KEPT_IMAGES = 8  # longer stacks are read again for each pass, so that memory does not grow
 KEPT_BYTES = 600 << 20
 FRAMES_AT_ONCE = 2
-USUAL_WHITES = (1, 255, 1023, 4095, 16383, 65535)
 COLOURFUL = 2.0  # mean levels away from grey; JPEG leaves less than this in a grey picture
 
 

@@ -18,6 +18,13 @@ DISTINCT: list[Colour] = [
 ]
 
 
+def class_colours(count: int) -> list[Colour]:
+    """For groups with no order: past the distinct colours come paler and darker ones."""
+    shades = [np.array(DISTINCT), (np.array(DISTINCT) + 400) / 2.6, np.array(DISTINCT) * 0.55]
+    table = np.resize(np.concatenate(shades).astype(int), (count, 3))
+    return [(red, green, blue) for red, green, blue in table.tolist()]
+
+
 def colours_for(count: int) -> list[Colour]:
     """Distinct colours for a few things; a ramp for a long series."""
     if count <= len(DISTINCT):

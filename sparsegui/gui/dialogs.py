@@ -1,6 +1,5 @@
 """Asking for file names, starting where the user last was."""
 
-import html
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from sparsegui.arrays import Array
 from sparsegui.files import DICTIONARY_SUFFIXES
 from sparsegui.files.images import SUFFIXES
+from sparsegui.gui.widgets.layout import tip
 
 IMAGE_FORMATS = {
     "png": "PNG (*.png)",
@@ -68,13 +68,13 @@ def ask_save_path(
     ):
         # Qt takes the end of a name such as "sample 1.5x" for a suffix.
         path = path.with_name(f"{path.name}.{dialog.defaultSuffix()}")
-        if path.exists() and not _may_replace(parent, path):
+        if path.exists() and not confirm(parent, f"{path.name} already exists. Replace it?"):
             return None
     if path:
         remember_folder(path.parent)
     return path
 
 
-def _may_replace(parent: QWidget, path: Path) -> bool:
-    question = f"<p>{html.escape(path.name)} already exists. Replace it?</p>"
-    return QMessageBox.question(parent, "Replace", question) == QMessageBox.StandardButton.Yes
+def confirm(parent: QWidget, question: str) -> bool:
+    yes, no = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
+    return QMessageBox.question(parent, "sparsegui", tip(question), yes | no, no) == yes

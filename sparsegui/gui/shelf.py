@@ -43,11 +43,23 @@ class Shelf(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.entries: dict[str, Entry] = {}
+        self.unsaved: set[Entry] = set()  # learned or edited here, and in no file yet
 
-    def put(self, entry: Entry) -> None:
+    def put(self, entry: Entry, unsaved: bool = False) -> None:
         """Add an entry, or replace the one of its name."""
+        self.unsaved = {each for each in self.unsaved if each.name != entry.name}
+        if unsaved:
+            self.unsaved.add(entry)
         self.entries[entry.name] = entry
         self.changed.emit()
+
+    def add(self, name: str, dictionary: "Dictionary", unsaved: bool = False) -> str:
+        """The name that it has on the shelf: its old one, if it is there already."""
+        for entry in self.entries.values():
+            if entry.load() is dictionary:
+                return entry.name
+        self.put(Entry.of(name := self.unused_name(name), dictionary), unsaved)
+        return name
 
     def unused_name(self, name: str) -> str:
         numbered = (f"{name} {number}" for number in range(2, len(self.entries) + 2))

@@ -39,7 +39,7 @@ class MainWindow(QMainWindow):
         self.tabs = QTabWidget()
         self.tabs.setDocumentMode(True)
         self.setCentralWidget(self.tabs)
-        shelf = Shelf(self)
+        self._shelf = shelf = Shelf(self)
         self.fusion, self.dictionary, self.denoise = (
             FusionTab(shelf),
             DictionaryTab(shelf),
@@ -102,6 +102,12 @@ class MainWindow(QMainWindow):
         self.open_files(_local_paths(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.dictionary.learning.runner.cancel()
+        names = ", ".join(sorted(f"“{entry.name}”" for entry in self._shelf.unsaved))
+        if names and not dialogs.confirm(self, f"Not saved yet: {names}. Close anyway?"):
+            event.ignore()
+            return
+        self._shelf.unsaved.clear()
         QSettings().setValue("geometry", self.saveGeometry())
         self.hide()  # a kernel that is compiling cannot stop at once
         self._warmer.cancel()

@@ -17,6 +17,7 @@ DECAY = 10.0  # the paper's τ
 START_SIGNALS = 20_000
 SETTLING_ROUNDS = 3  # without competition, so that it starts from real cluster sizes
 COMPETING_ROUNDS = 12
+PRUNING_ROUNDS = SETTLING_ROUNDS + COMPETING_ROUNDS
 SMALLEST_SHARE = 0.15  # of an even share of the signals, below which an atom is dropped
 # Only a signal's few nearest atoms compete for it, and only if they are about as near. If all do,
 # the paper's η0 leaves a single atom in anything over about ten dimensions.
@@ -30,7 +31,7 @@ def emod(
     """Agglomeration prunes and seeds the atoms, then `rounds` of MOD refine those that are left."""
     signals = np.asarray(signals, np.float32)
     require_enough(signals, len(start))
-    atoms, total = start, SETTLING_ROUNDS + COMPETING_ROUNDS + rounds
+    atoms, total = start, PRUNING_ROUNDS + rounds
     for number, atoms in enumerate(agglomerate(unit_rows(signals[signals.any(axis=1)]), start)):
         progress(number / total, "Pruning")
         residuals = signals - omp(signals, atoms, min(max_atoms, len(atoms))).reconstruct()

@@ -1,22 +1,33 @@
 """Denoising an image file, scoring it against a reference, and saving it with its tags."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from sparsegui.arrays import Array, full_scale
+from sparsegui.arrays import Array
 from sparsegui.denoising.pipeline import DenoiseResult, Region, denoise
 from sparsegui.denoising.settings import DenoiseSettings
 from sparsegui.errors import InputError
 from sparsegui.features.fidelity import psnr, ssim
-from sparsegui.features.levels import black_and_white, bulk_range
+from sparsegui.features.levels import USUAL_WHITES, black_and_white, bulk_range
 from sparsegui.files.dictionaries import Dictionary
 from sparsegui.files.images.model import Image
-from sparsegui.files.images.reader import ImageRef, list_frames
+from sparsegui.files.images.reader import ImageRef, list_frames, read_image
 from sparsegui.files.images.writer import write_image
 from sparsegui.progress import Progress
 from sparsegui.workflows.inputs import protect_sources
+
+BRIGHTNESS_SLACK = 0.05  # of the range
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A clean image, and the range from black to white, in the noisy image's units."""
+
+    pixels: Array
+    peak: float
 
 
 @dataclass(frozen=True)
@@ -37,20 +48,23 @@ class Fidelity:
 class Denoised:
     """`image` is the `window` of the noisy `source`: all of it, unless there is a `region`."""
 
-    inputs: list[ImageRef]
+    frame: ImageRef
     region: Region | None
     source: Array
     window: tuple[slice, slice]
     image: Image
     result: DenoiseResult
-    fidelity: Fidelity | None
 
-    @property
-    def notes(self) -> list[str]:
-        return [*self.result.notes, *([str(self.fidelity)] if self.fidelity else [])]
+    def score(self, reference: Reference) -> Fidelity:
+        truth, peak = reference.pixels[self.window], reference.peak
+        both = self.source[self.window], self.image.pixels
+        return Fidelity(*(score(each, truth, peak) for score in (psnr, ssim) for each in both))
 
-    def save(self, path: Path) -> list[str]:
-        protect_sources(path, self.inputs)
+    def score_against(self, reference: Path) -> Fidelity:
+        return self.score(read_reference(reference, self.source))
+
+    def save(self, path: Path, inputs: Iterable[Path]) -> list[str]:
+        protect_sources(path, inputs)
         return write_image(path, self.image)
 
 
@@ -65,12 +79,10 @@ def denoise_file(
     frame: ImageRef,
     settings: DenoiseSettings,
     dictionary: Dictionary | None,
-    reference: ImageRef | None,
     region: Region | None,
     progress: Progress,
 ) -> Denoised:
     source = frame.read()
-    truth = _reference_for(source.pixels, reference) if reference else None
     result = denoise(
         source.with_alpha(),
         settings.sigma,
@@ -81,37 +93,29 @@ def denoise_file(
         progress=progress,
     )
     left, top, width, height = region or (0, 0, *source.pixels.shape[1::-1])
-    window = np.s_[top : top + height, left : left + width]
-    noisy, image = source.pixels[window], replace(source, pixels=result.image)
+    window, image = (
+        np.s_[top : top + height, left : left + width],
+        replace(source, pixels=result.image),
+    )
     if source.alpha is not None:
         image = Image(np.squeeze(result.image[..., :-1]), source.alpha[window], source.tags)
-    fidelity = None
-    if truth is not None:
-        peak = black_and_white(bulk_range(truth), truth.dtype).span
-        scale = (
-            1
-            if "f" in (noisy.dtype.kind, truth.dtype.kind)
-            else full_scale(truth.dtype) / full_scale(noisy.dtype)
-        )
-        both = [each if scale == 1 else each * np.float32(scale) for each in (noisy, image.pixels)]
-        fidelity = Fidelity(
-            *(score(each, truth[window], peak) for score in (psnr, ssim) for each in both)
-        )
-    return Denoised(
-        [frame, *([reference] if reference else [])],
-        region,
-        source.pixels,
-        window,
-        image,
-        result,
-        fidelity,
-    )
+    return Denoised(frame, region, source.pixels, window, image, result)
 
 
-def _reference_for(pixels: Array, reference: ImageRef) -> Array:
-    truth = reference.read().pixels
-    if truth.ndim == 2 and pixels.ndim == 3:  # noise can make a grey picture a colour one
+def read_reference(path: Path, noisy: Array) -> Reference:
+    truth = read_image(path).pixels
+    if truth.ndim == 2 and noisy.ndim == 3:  # noise can make a grey picture a colour one
         truth = np.dstack([truth] * 3)
-    if truth.shape != pixels.shape:
-        raise InputError(f"{reference.name}: a reference must match the image in size and colour.")
-    return truth
+    if truth.shape != noisy.shape:
+        raise InputError(f"{path}: a reference must match the image in size and colour.")
+    peak = black_and_white(bulk_range(truth), truth.dtype).span
+    mean, own = (float(np.nanmean(each[::2, ::2], dtype=float)) for each in (noisy, truth))
+    # It may be stored at another depth: take the usual ratio that makes the two as bright.
+    whites = [[255] if each.dtype == np.uint8 else USUAL_WHITES for each in (noisy, truth)]
+    ratios = [white / other for white in whites[0] for other in whites[1]]
+    ratio = min(ratios, key=lambda each: abs(mean / each - own))
+    if abs(mean - own) < BRIGHTNESS_SLACK * peak:
+        ratio = 1
+    elif not abs(mean / ratio - own) < BRIGHTNESS_SLACK * peak:
+        raise InputError(f"{path}: this reference is not as bright as the image, on any scale.")
+    return Reference(truth if ratio == 1 else truth * np.float32(ratio), peak * ratio)

@@ -26,6 +26,15 @@ def open_dictionary(path: Path) -> Dictionary:
     return import_matrix(path) if path.suffix.lower() in (".npy", ".mat") else load_dictionary(path)
 
 
+def open_each(paths: Sequence[Path]) -> Iterator[tuple[Path, Dictionary | InputError]]:
+    """One bad file does not keep the others from opening."""
+    for path in paths:
+        try:
+            yield path, open_dictionary(path)
+        except InputError as error:
+            yield path, error
+
+
 def check_dictionary_name(path: Path) -> None:
     if path.suffix.lower() not in DICTIONARY_SUFFIXES:
         raise InputError(f"{path}: the name must end in one of {', '.join(DICTIONARY_SUFFIXES)}.")

@@ -51,7 +51,7 @@ class FusionFiles:
 
     def save(self, result: FusionResult, path: Path) -> list[str]:
         """Returns a sentence for each thing that the file's format changed or left out."""
-        protect_sources(path, self.images.frames)
+        protect_sources(path, (frame.path for frame in self.images.frames))
         return write_image(path, Image(result.image, result.alpha, self.tags_for(result)))
 
     def _pixel_size(self, index: int) -> float | None:

@@ -37,7 +37,7 @@ class ImageFiles(Sequence[Any]):
         return image.with_alpha()
 
 
-def protect_sources(output: Path, frames: Iterable[ImageRef]) -> None:
+def protect_sources(output: Path, sources: Iterable[Path]) -> None:
     """Refuse an output that is one of the sources, under any name."""
-    if output.exists() and any(f.path.exists() and output.samefile(f.path) for f in frames):
+    if output.exists() and any(path.exists() and output.samefile(path) for path in sources):
         raise InputError(f"{output}: this is one of the source images; choose another name.")

@@ -70,3 +70,12 @@ def test_bad_input_gets_one_line_and_changes_no_file(run, tmp_path, words, messa
     assert (code, out, err.count("\n")) == (2, "", 1)
     assert message in err
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("clean", [TRUTH // 16, (TRUTH // 257).astype("u1"), TRUTH / 65535])
+def test_a_reference_of_another_depth_scores_the_same(run, clean):
+    tifffile.imwrite("other.tif", clean)
+    record = json.loads(
+        run("denoise 噪声.tif -o a.tif --reference other.tif --method dct --json")[1]
+    )
+    assert record["psnr_before"] == pytest.approx(psnr(NOISY / 257, TRUTH / 257), abs=0.2)

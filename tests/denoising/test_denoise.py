@@ -195,3 +195,9 @@ def test_the_floors_on_set12():
     assert given_sigma >= 31.2
     assert estimated >= given_sigma - 0.15
     assert clustered >= ksvd
+
+
+def test_giving_the_estimate_changes_nothing_where_noise_is_only_in_brightness():
+    image = COLOUR + noisy(np.zeros((*GREY.shape, 1)), 20)
+    estimated = denoise(image)
+    assert psnr(denoise(image, estimated.sigma).image, estimated.image) > 60

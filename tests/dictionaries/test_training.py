@@ -51,7 +51,8 @@ def test_edge_patches_teach_edges_and_texture_patches_do_not(size):
 
 def test_images_of_any_depth_share_the_patches_and_tiny_or_flat_ones_add_none():
     images = [np.zeros((50, 50), np.uint8), photograph()[:3], photograph() * np.uint16(257)]
-    assert learned(images)[-1].dictionary.provenance["patches"] == 6000
+    for order in (1, -1):
+        assert learned(images[::order])[-1].dictionary.provenance["patches"] == 6000
 
 
 @pytest.mark.parametrize(

@@ -14,12 +14,13 @@ PATIENCE = 180_000  # ms: the first job may have to compile the kernels
 
 
 @pytest.fixture(autouse=True)
-def tidy(qapp, tmp_path_factory):
+def tidy(qapp, tmp_path_factory, monkeypatch):
     """Fresh settings, garbage collected on this thread only, as in the app, and no thread left."""
     qapp.setOrganizationName("tests")
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     folder = str(tmp_path_factory.mktemp("settings"))
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+    monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
     before = set(threading.enumerate())
     gc.disable()
     yield

@@ -37,6 +37,9 @@ def test_a_preview_follows_its_region_and_settings_and_cannot_be_saved(tab, sett
     assert tab.outcome.denoised.result.sigma == 12.5
     assert tab.pictures.split.item.place().getRect() == (10, 20, 192, 192)
     assert not tab.save_button.isEnabled()
+    tab.region.click()
+    assert tab.outcome.denoised.region is None
+    assert tab.save_button.isEnabled()
 
 
 def test_a_noise_level_that_is_no_number_is_refused(tab):
@@ -73,3 +76,25 @@ def test_a_click_shows_the_spots_own_atoms(tab, settle, click_pixel):
     click_pixel(tab.pictures.clusters, 60, 90)
     settle()
     assert not np.array_equal(tab.pictures.atoms.item.picture.values, before)
+
+
+def test_a_reference_scores_a_finished_result_or_says_why_not(tab, settle, pair_files):
+    outcome = tab.outcome
+    for path, words in ((pair_files[0], "must match"), (SAMPLE[1], "PSNR 22")):
+        tab.reference.choose(path)
+        settle()
+        assert words in tab.status.message.text()
+    assert tab.outcome is outcome
+
+
+def test_another_image_forgets_the_typed_level_and_the_list_switches_between_them(
+    tab, settle, pair_files
+):
+    tab.form.editors["sigma"].setText("20")
+    tab.open_files(pair_files)
+    settle()
+    assert (tab.form.value().sigma, tab.reference.path, tab.outcome) == (None, None, None)
+    tab.images.list.setCurrentRow(2)
+    tab.denoise_button.click()
+    settle()
+    assert tab.outcome.denoised.frame.path == pair_files[1]

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from sparsegui import denoise, fuse, load_dictionary, read_image
 from sparsegui.dictionaries.settings import LearningSettings
 from sparsegui.files.dictionaries import bundled_dictionary
+from sparsegui.gui import dialogs
 from tests.scenes import focus_pair, photograph
 
 GENERAL = bundled_dictionary("general")
@@ -77,27 +78,29 @@ def test_two_dictionaries_compare_side_by_side(tab, settle):
 def test_stopping_keeps_what_was_learned(tab, settle, qtbot, answer_save, tmp_path):
     tab.form.set_value(LearningSettings(atoms=40, rounds=1000))
     tab.learn_button.click()
-    qtbot.waitUntil(lambda: any(len(s.values) > 2 for s in tab.errors.series), timeout=180_000)
+    qtbot.waitUntil(
+        lambda: any(len(s.values) > 2 for s in tab.learning.errors.series), timeout=180_000
+    )
     assert len(tab.atoms.view.mosaic.order) == 40
     tab.learn_button.click()
-    errors = tab.errors.series[0].values
     settle()
+    errors = tab.learning.errors.series[0].values
+    assert f"Stopped after round {len(errors)} of 1000" in tab.status.message.text()
     for name in ("a.sgdict", "a.png"):
         answer_save(tmp_path / name)
         tab.save_button.click()
         settle()
     assert load_dictionary(tmp_path / "a.sgdict").provenance["errors"] == errors.tolist()
-    assert len(errors) < 1000
     assert read_image(tmp_path / "a.png").pixels.shape[1] > 500
 
 
 def test_closing_while_learning_ends_cleanly(window, tab, qtbot):
     tab.form.set_value(LearningSettings(atoms=40, rounds=1000))
     tab.learn_button.click()
-    qtbot.waitUntil(lambda: bool(tab.errors.series), timeout=180_000)
+    qtbot.waitUntil(lambda: tab.learning.latest is not None, timeout=180_000)
     window.close()
     qtbot.wait(50)
-    assert not (tab.learner.busy or tab.student.busy)
+    assert not (tab.learning.runner.busy or tab.student.busy)
 
 
 def test_learning_from_a_region_uses_only_its_patches(tab, settle):
@@ -114,7 +117,7 @@ def test_learning_from_a_region_uses_only_its_patches(tab, settle):
 def test_settings_that_clash_are_refused_at_once(tab):
     tab.form.editors["atoms"].setValue(3)
     tab.learn_button.click()
-    assert not tab.learner.busy
+    assert not tab.learning.runner.busy
     assert "“Sparsity” is 4, but cannot exceed “Atoms”, 3" in tab.status.message.text()
 
 
@@ -161,3 +164,47 @@ def test_a_damaged_image_or_dictionary_is_named_and_the_atoms_still_show(
         settle()
         assert f"{path.name}: this" in tab.status.message.text()
         assert tab.study.dictionary is GENERAL
+
+
+def test_closing_asks_until_what_was_learned_is_saved(
+    window, tab, settle, monkeypatch, answer_save, tmp_path
+):
+    tab.form.set_value(QUICK)
+    tab.learn_button.click()
+    settle()
+    monkeypatch.setattr(dialogs, "confirm", lambda *_: False)
+    assert not window.close()
+    answer_save(tmp_path / "a.sgdict")
+    tab.save_button.click()
+    settle()
+    assert window.close()
+
+
+def test_inspecting_replaces_no_dictionary_and_adds_no_training_image(
+    window, tab, settle, pair_files
+):
+    for path in pair_files:
+        window.denoise.open_files([path])
+        settle()
+        window.denoise.denoise()
+        settle()
+        window.denoise.inspect_button.click()
+        settle()
+    assert tab.choice.entry.name == "Denoise: Best 2"
+    assert tab.study.trial.frame.path == pair_files[1]
+    assert len(tab.images.frames) == 1
+
+
+def test_a_bad_dictionary_does_not_keep_a_good_one_from_opening(tab, settle, tmp_path):
+    (tmp_path / "bad.sgdict").write_text("no zip")
+    np.save(tmp_path / "good.npy", GENERAL.atoms[:70])
+    tab.open_files([tmp_path / "bad.sgdict", tmp_path / "good.npy"])
+    settle()
+    assert len(tab.study.dictionary.atoms) == 70
+    assert "bad.sgdict" in tab.status.message.text()
+
+
+def test_cancelling_puts_the_slider_back(tab):
+    tab.sparsity.setValue(12)
+    tab.status.cancel()
+    assert tab.sparsity.value() == 4

@@ -70,13 +70,20 @@ class Tab(QWidget):
             self.status.show_error(str(error))
             return None
 
-    def write(self, path: Path, job: Callable[[], Sequence[str] | None]) -> None:
+    def write(
+        self,
+        path: Path,
+        job: Callable[[], Sequence[str] | None],
+        then: Callable[[], object] = lambda: None,
+    ) -> None:
         """Save in the background. `job` may return notes for the user."""
         self.status.show_note(f"Saving {path.name}…")
-        self.saver.run(
-            lambda _: job() or [],
-            lambda notes: self.status.show_note(" ".join([f"Saved {path}.", *notes])),
-        )
+
+        def done(notes: Sequence[str] | None) -> None:
+            self.status.show_note(" ".join([f"Saved {path}.", *(notes or [])]))
+            then()
+
+        self.saver.run(lambda _: job(), done)
 
 
 def main_button(text: str, help: str, action: Callable[[], Any]) -> QPushButton:

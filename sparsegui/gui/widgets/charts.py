@@ -56,6 +56,8 @@ class Chart(pg.PlotWidget):
         whole = [(1, 0)] if count <= 10 and self._step == 1 else None
         self.plotItem.getAxis("bottom").setTickSpacing(levels=whole)
         self.plotItem.enableAutoRange()
+        for side in ("left", "bottom"):
+            self.plotItem.getAxis(side).setStyle(showValues=count > 0)
 
     def _draw(self, positions: Array, series: Series, number: int) -> None:
         raise NotImplementedError

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from sparsegui.arrays import Array
 from sparsegui.features.mosaic import Mosaic
-from sparsegui.gui.colours import colours_for
+from sparsegui.gui.colours import class_colours
 from sparsegui.gui.widgets.image_view import ARROWS, ImageView, ViewLink
 from sparsegui.gui.widgets.picture_item import Picture
 
@@ -40,7 +40,7 @@ class MosaicView(ImageView):
             order = np.arange(len(atoms)) if order is None else order
             borders = np.broadcast_to(PLAIN_BORDER, (len(atoms), 3))
             if classes is not None:
-                borders = np.array(colours_for(int(classes.max()) + 1))[classes]
+                borders = np.array(class_colours(int(classes.max()) + 1))[classes]
             self.mosaic = Mosaic.fitting(order, dictionary.side)
             pixels = self.mosaic.draw(atoms, borders)
             self.item.show_picture(Picture([pixels], pixels, crisp=True))

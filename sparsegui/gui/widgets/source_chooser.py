@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QComboBox
 
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.widgets.picture_item import Picture
-from sparsegui.progress import Progress
 
 if TYPE_CHECKING:
     from sparsegui.files.images.reader import ImageRef
@@ -46,13 +45,14 @@ class SourceChooser(QComboBox):
             return
         frame = self._frames[index]
 
-        def load(_: Progress) -> Picture:
-            from sparsegui.gui.picture import picture_of  # OpenCV is slow to import
-
-            return picture_of(frame.refreshed().read())
-
-        self.runner.run(load, lambda picture: self._show(picture, index))
+        self.runner.run(lambda _: load_picture(frame), lambda picture: self._show(picture, index))
 
     def _show(self, picture: Picture | None, index: int) -> None:
         self.picture, self.shown = picture, index
         self.loaded.emit()
+
+
+def load_picture(frame: "ImageRef") -> Picture:
+    from sparsegui.gui.picture import picture_of  # OpenCV is slow to import
+
+    return picture_of(frame.refreshed().read())

@@ -1,6 +1,6 @@
 """The line where a tab says what it is doing, what it did, and what went wrong."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from sparsegui.gui.jobs import JobRunner
@@ -10,6 +10,8 @@ ERROR_STYLE = "background: rgba(213, 94, 0, 60); border-left: 4px solid #d55e00;
 
 
 class StatusLine(QWidget):
+    cancelled = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self._runners: list[JobRunner] = []
@@ -42,6 +44,7 @@ class StatusLine(QWidget):
         self.show_note("Cancelled.")
         for runner in [runner for runner in self._runners if runner.busy]:
             runner.cancel()
+        self.cancelled.emit()
 
     def _show_busy(self) -> None:
         busy = any(runner.busy for runner in self._runners)

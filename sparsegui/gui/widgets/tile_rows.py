@@ -53,7 +53,7 @@ class TileRow:
 
 def code_tiles(pursuit: "Pursuit", peak: float | None = None) -> list[Tile | str]:
     atoms = zip(pursuit.atoms, pursuit.indices, strict=True)
-    return [Tile(pursuit.patch, "patch", peak), "≈", *(Tile(atom, f"#{at}") for atom, at in atoms)]
+    return [Tile(pursuit.patch, "patch", peak), "≈", *(Tile(atom, str(at)) for atom, at in atoms)]
 
 
 class TileRows(QWidget):

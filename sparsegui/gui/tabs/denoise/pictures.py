@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtWidgets import QTabWidget
 
 from sparsegui.gui.widgets.image_view import ImageView, SplitView, ViewLink
@@ -17,7 +18,7 @@ SPLIT = "The noisy image is left of the line, and the result right of it."
 REMOVED = "What was taken out, in stretched contrast. Outlines here mean lost detail."
 ABOUT_ATOMS = {
     "best": "Click a spot: each has its own atoms, made from the patches most like it.",
-    "clustered": "Patches are coloured by cluster, as are the borders of each cluster's atoms.",
+    "clustered": "Patches are coloured by cluster. Click one to see that cluster's atoms.",
 }
 
 
@@ -71,6 +72,18 @@ class Pictures(QTabWidget):
         covered = self.split.item.place()
         if not covered.left() + 1 < self.split.line.value() < covered.right():
             self.split.line.setValue(covered.center().x())
+
+    def show_cluster(self, outcome: "Outcome", x: int, y: int) -> None:
+        result = outcome.denoised.result
+        if result.cluster_map is not None and result.dictionary:
+            cluster = result.cluster_map[y // result.cell, x // result.cell]
+            self.atoms.show_atoms(
+                result.dictionary, np.flatnonzero(result.dictionary.classes == cluster)
+            )
+            share = np.mean(result.cluster_map == cluster)
+            self._about_atoms.setText(
+                f"Class {cluster + 1} holds {share:.1%} of the patches. Click another spot."
+            )
 
     def show_group(self, group: "Group", outcome: "Outcome") -> None:
         left, top = outcome.to_view[:2, 2]

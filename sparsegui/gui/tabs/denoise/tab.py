@@ -1,30 +1,31 @@
 """Drop a noisy image, press Denoise, save."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QComboBox
 
 from sparsegui.bundled import resource
 from sparsegui.denoising.settings import METHODS, TAKE_A_DICTIONARY, DenoiseSettings
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.shelf import DictionaryChoice, Entry, Shelf
+from sparsegui.gui.shelf import BUNDLED, DictionaryChoice, Entry, Shelf
 from sparsegui.gui.tabs.base import Tab, main_button
 from sparsegui.gui.tabs.denoise.pictures import Pictures
+from sparsegui.gui.tabs.denoise.reference import ReferenceChoice
 from sparsegui.gui.widgets.image_list import ImageList
-from sparsegui.gui.widgets.layout import button, column, label, row, tip
+from sparsegui.gui.widgets.layout import button, column
+from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.gui.widgets.region import RegionChoice
-from sparsegui.gui.widgets.source_chooser import SourceChooser
+from sparsegui.gui.widgets.source_chooser import load_picture
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.progress import Progress
 
 if TYPE_CHECKING:
     from sparsegui.denoising.evidence import Group
     from sparsegui.files.dictionaries import Dictionary
+    from sparsegui.files.images.reader import ImageRef
     from sparsegui.gui.tabs.denoise.tasks import Outcome
 
 SAMPLE = [resource("samples", name) for name in ("synthetic_noise.png", "camera.png")]
@@ -37,31 +38,29 @@ class DenoiseTab(Tab):
     def __init__(self, shelf: Shelf) -> None:
         super().__init__()
         self.outcome: Outcome | None = None
+        self._whole: Outcome | None = None  # kept while previews are shown
         self._atoms: Dictionary | None = None
-        self._tried = False
-        self.runner, self.inspector = JobRunner(self), JobRunner(self)
-        self.images, self.form, self.pictures = (
-            ImageList(),
-            SettingsForm(DenoiseSettings),
-            Pictures(),
-        )
-        self.noisy, self.reference = SourceChooser("Image to denoise"), QComboBox()
-        self.dictionary = DictionaryChoice(shelf, "The method's own")
+        self._frame: ImageRef | None = None
+        self._listed: list[ImageRef] = []
+        self.runner, self.inspector, self.scorer, self.loader = (JobRunner(self) for _ in range(4))
+        self.images, self.form = ImageList(), SettingsForm(DenoiseSettings)
+        self.pictures, self.reference = Pictures(), ReferenceChoice()
+        self.dictionary = DictionaryChoice(shelf, "The method's own", BUNDLED)
         self.region = RegionChoice("Preview on a region", self.pictures.split)
         self._build()
         self._connect()
+        self._show_outcome(None)
         self._images_changed()
 
     def open_files(self, paths: list[Path]) -> None:
-        """Once an image has been denoised, new ones replace it."""
-        self.images.add(paths, replace=self._tried)
+        self.images.add(paths)
 
     def try_sample(self) -> None:
         def score_against_the_clean_one() -> None:
-            self.reference.setCurrentIndex(2)
+            self.reference.choose(SAMPLE[1])
             self.denoise()
 
-        self.images.add(SAMPLE, replace=True, then=score_against_the_clean_one)
+        self.images.add(SAMPLE[:1], then=score_against_the_clean_one)
 
     def denoise(self) -> None:
         self.region.setChecked(False)
@@ -70,22 +69,19 @@ class DenoiseTab(Tab):
     def save(self) -> None:
         if self.outcome is None or self.outcome.denoised.region or self.saver.busy:
             return
-        denoised = self.outcome.denoised
-        stem = f"{denoised.inputs[0].path.stem}_denoised"
+        denoised, frames, reference = self.outcome.denoised, self.images.frames, self.reference.path
+        stem = f"{denoised.frame.path.stem}_denoised"
         if path := dialogs.ask_result_path(self, stem, denoised.image.pixels):
-            frames = self.images.frames
-            self.write(path, lambda: replace(denoised, inputs=frames).save(path))
+            inputs = [frame.path for frame in frames] + ([reference] if reference else [])
+            self.write(path, lambda: denoised.save(path, inputs))
 
     def inspect_dictionary(self) -> None:
         if self.outcome and self._atoms:
             title = METHODS[self.outcome.denoised.result.settings.method]
             entry = Entry.of(f"Denoise: {title}", self._atoms)
-            self.inspection_asked.emit(entry, self.outcome.denoised.inputs[0])
+            self.inspection_asked.emit(entry, self.outcome.denoised.frame)
 
     def _build(self) -> None:
-        self.reference.setAccessibleName("Reference")
-        self.reference.setToolTip(tip("A clean image from the list, to score the result against."))
-        self.reference.setSizeAdjustPolicy(self.noisy.sizeAdjustPolicy())
         self.denoise_button = main_button("Denoise", "Denoise the whole image.", self.denoise)
         self.save_button = button("Save…", "Save the result (Ctrl+S).", self.save)
         self.inspect_button = button(
@@ -98,9 +94,8 @@ class DenoiseTab(Tab):
         browse = button(
             "Open image…", "Choose a file.", lambda: self.open_files(dialogs.ask_images(self))
         )
-        roles = row(label("Denoise"), (self.noisy, 1)), row(label("Reference"), (self.reference, 1))
         self.arrange(
-            column((self.images, 1), *roles, self.form, self.dictionary, self.region),
+            column((self.images, 1), self.reference, self.form, self.dictionary, self.region),
             [self.denoise_button, self.save_button],
             Welcome("Drop a noisy image here", WHAT_TO_DROP, browse, self.sample_button),
             self.pictures,
@@ -112,58 +107,64 @@ class DenoiseTab(Tab):
         self.images.opened.connect(self.opened)
         self.images.refused.connect(self.status.show_error)
         self.images.changed.connect(self._images_changed)
-        self.noisy.runner.failed.connect(self.status.show_error)
-        self.noisy.currentIndexChanged.connect(self._image_chosen)
-        self.noisy.loaded.connect(self._image_loaded)
-        for change in (self.form.changed, self.reference.currentIndexChanged):
-            change.connect(self._settings_changed)
+        self.images.list.currentRowChanged.connect(self._choose_image)
+        for runner in (self.loader, self.scorer):
+            runner.failed.connect(self.status.show_error)
+        self.reference.changed.connect(self._report)
+        self.form.changed.connect(self._settings_changed)
         self.dictionary.changed.connect(self._dictionary_chosen)
         self.region.changed.connect(self._region_changed)
-        self.pictures.clusters.clicked.connect(self._find_group)
+        self.pictures.clusters.clicked.connect(self._explain)
 
     def _start(self) -> None:
-        if (settings := self.settings_in(self.form)) is None or not self.images.frames:
+        if self._frame is None or (settings := self.settings_in(self.form)) is None:
             return
-        frames, self._tried = self.images.frames, True
-        reference = frames[at - 1] if (at := self.reference.currentIndex()) > 0 else None
-        dictionary = self.dictionary.value() if settings.method in TAKE_A_DICTIONARY else None
-        request = (
-            frames[self.noisy.currentIndex()],
-            settings,
-            dictionary,
-            reference,
-            self.region.region(),
-        )
+        request = self._frame, settings, self.dictionary.value(), self.region.region()
 
         def job(progress: Progress) -> "Outcome":
             from sparsegui.gui.tabs.denoise import tasks
 
             return tasks.denoise(*request, progress)
 
+        self.scorer.cancel()
         self.status.show_note("")
         self.runner.run(job, self._show_outcome)
 
     def _images_changed(self) -> None:
-        frames, self._tried = self.images.frames, False
-        self.reference.clear()
-        self.reference.addItems(
-            ["None", *(f"{at}  {frame.name}" for at, frame in enumerate(frames, 1))]
-        )
-        self.noisy.set_frames(frames, 0)
-        self._image_chosen()
+        """Turn to the first new image; without one, stay with the image on show."""
+        frames = self.images.frames
+        new = [frame for frame in frames if frame not in self._listed]
+        wanted = new[0] if new else self._frame
+        self._listed = frames
+        self.images.list.setCurrentRow(frames.index(wanted) if wanted in frames else 0)
+        if not frames:
+            self._set_frame(None)
         self.show_work(bool(frames))
         self.denoise_button.setEnabled(bool(frames))
 
-    def _image_chosen(self) -> None:
-        self.region.set_picture_size(0, 0)
-        self.runner.cancel()
-        self._show_outcome(None)
-        self.status.show_note("Press Denoise." if self.images.frames else "")
+    def _choose_image(self, number: int) -> None:
+        if 0 <= number < len(self.images.frames):
+            self._set_frame(self.images.frames[number])
 
-    def _image_loaded(self) -> None:
-        self.pictures.show_noisy(picture := self.noisy.picture)
-        if picture and not self.region.isEnabled():
-            self.region.set_picture_size(picture.values.shape[1], picture.values.shape[0])
+    def _set_frame(self, frame: "ImageRef | None") -> None:
+        if frame == self._frame:
+            return
+        if not (frame and self._frame and frame.path == self._frame.path):
+            self.form.editors["sigma"].clear()  # it was in the other image's units
+        self._frame, self._whole = frame, None
+        self.region.set_picture_size(0, 0)
+        for runner in (self.runner, self.loader):
+            runner.cancel()
+        self._show_outcome(None)
+        self.reference.choose(None)
+        self.pictures.show_noisy(None)
+        self.status.show_note("Press Denoise." if frame else "")
+        if frame:
+            self.loader.run(lambda _: load_picture(frame), self._show_noisy)
+
+    def _show_noisy(self, picture: Picture) -> None:
+        self.pictures.show_noisy(picture)
+        self.region.set_picture_size(picture.values.shape[1], picture.values.shape[0])
 
     def _dictionary_chosen(self) -> None:
         method = self.form.editors["method"]
@@ -184,24 +185,43 @@ class DenoiseTab(Tab):
         if self.region.isChecked():
             self.pictures.setCurrentIndex(0)
             self._start()
+        else:
+            self.runner.cancel()
+            self._show_outcome(self._whole)
 
     def _show_outcome(self, outcome: "Outcome | None") -> None:
         self.outcome = outcome
+        if outcome and not outcome.denoised.region:
+            self._whole = outcome
         self.inspector.cancel()
         self.pictures.show_outcome(outcome)
         self.save_button.setEnabled(outcome is not None and outcome.denoised.region is None)
         self._set_atoms(outcome.denoised.result.dictionary if outcome else None)
+        self._report()
         if outcome:
-            preview = ["A preview; press Denoise for the whole image."] * bool(
-                outcome.denoised.region
-            )
-            self.status.show_note(" ".join([*outcome.denoised.notes, *preview]) or "Done.")
             middle = self.pictures.clusters.item.place().center()
-            self._find_group(middle.x(), middle.y())
+            self._explain(middle.x(), middle.y())
 
-    def _find_group(self, x: float, y: float) -> None:
+    def _report(self) -> None:
+        """Say what was done, and with a reference, how well."""
+        self.scorer.cancel()
+        if self.outcome is None:
+            return
+        denoised, reference = self.outcome.denoised, self.reference.path
+        preview = ["A preview; press Denoise for the whole image."] * bool(denoised.region)
+        self.status.show_note(text := " ".join([*denoised.result.notes, *preview]))
+        if reference:
+            self.scorer.run(
+                lambda _: denoised.score_against(reference),
+                lambda fidelity: self.status.show_note(f"{text} {fidelity}"),
+            )
+
+    def _explain(self, x: float, y: float) -> None:
         outcome, pixel = self.outcome, self.pictures.clusters.item.pixel_at(QPointF(x, y))
-        if outcome is None or pixel is None or outcome.denoised.result.settings.method != "best":
+        if outcome is None or pixel is None:
+            return
+        if outcome.denoised.result.settings.method != "best":
+            self.pictures.show_cluster(outcome, *pixel)
             return
 
         def job(_: Progress) -> "Group":

@@ -9,7 +9,7 @@ from sparsegui.denoising.pipeline import Region
 from sparsegui.denoising.settings import DenoiseSettings
 from sparsegui.files.dictionaries import Dictionary
 from sparsegui.files.images.reader import ImageRef
-from sparsegui.gui.colours import colours_for
+from sparsegui.gui.colours import class_colours
 from sparsegui.gui.picture import difference_picture, overlay_of, picture_of
 from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.progress import Progress
@@ -32,12 +32,10 @@ def denoise(
     frame: ImageRef,
     settings: DenoiseSettings,
     dictionary: Dictionary | None,
-    reference: ImageRef | None,
     region: Region | None,
     progress: Progress,
 ) -> Outcome:
-    reference = reference.refreshed() if reference else None
-    denoised = denoise_file(frame.refreshed(), settings, dictionary, reference, region, progress)
+    denoised = denoise_file(frame.refreshed(), settings, dictionary, region, progress)
     result, clusters, (left, top) = denoised.result, None, region[:2] if region else (0, 0)
     if (
         result.cluster_map is not None
@@ -45,7 +43,7 @@ def denoise(
         and result.dictionary.classes is not None
     ):
         clusters = overlay_of(
-            result.cluster_map, colours_for(int(result.dictionary.classes.max()) + 1)
+            result.cluster_map, class_colours(int(result.dictionary.classes.max()) + 1)
         )
     to_view, cell = np.array([[1, 0, left], [0, 1, top], [0, 0, 1]]), result.cell
     return Outcome(

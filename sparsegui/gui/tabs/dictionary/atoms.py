@@ -44,12 +44,15 @@ class AtomsPanel(QWidget):
     def show_study(self, study: "Study | None") -> None:
         if not (study and self._study and study.dictionary is self._study.dictionary):
             self.view.selected = []
+            self.filter.setCurrentIndex(0)
         self._study, chosen = study, self.filter.currentData()
         while self.filter.count() > len(FILTERS):
             self.filter.removeItem(len(FILTERS))
         if study and study.dictionary.classes is not None:
             for number in np.unique(study.dictionary.classes).tolist():
                 self.filter.addItem(f"Class {number + 1}", number)
+        for key in ("used", "dead"):
+            self.filter.model().item(self.filter.findData(key)).setEnabled(self._uses() is not None)  # type: ignore[attr-defined]
         self.filter.setCurrentIndex(max(self.filter.findData(chosen), 0))
         self.rearrange()
 
@@ -90,7 +93,7 @@ class AtomsPanel(QWidget):
         self.enlarged.show_rows([TileRow(f"#{index}{used}", tiles)])
         near, likeness = anatomy.nearest(index, NEIGHBOURS)
         title = f"Nearest atoms, up to coherence {likeness.max(initial=0):.2f}"
-        self.neighbours.show_rows([TileRow(title, [Tile(atoms[at], f"#{at}") for at in near])])
+        self.neighbours.show_rows([TileRow(title, [Tile(atoms[at], str(at)) for at in near])])
         self.wave.setText(
             f"Stripes at {anatomy.orientations[index]:.0f}°, "
             f"{anatomy.frequencies[index]:.2f} cycles a pixel"

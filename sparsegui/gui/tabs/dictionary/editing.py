@@ -24,10 +24,11 @@ class Editor:
         if name not in self._earlier:
             name = self._shelf.unused_name(f"{name}, edited")
         self._earlier.setdefault(name, []).append(dictionary)
-        self._shelf.put(Entry.of(name, smaller))
+        self._shelf.put(Entry.of(name, smaller), unsaved=True)
         self._choice.choose(name)
 
     def undo(self) -> None:
         if self.can_undo:
             name = self._choice.box.currentText()
-            self._shelf.put(Entry.of(name, self._earlier[name].pop()))
+            entry = Entry.of(name, self._earlier[name].pop())
+            self._shelf.put(entry, unsaved=bool(self._earlier[name]))

@@ -38,11 +38,11 @@ class ImagePage(QWidget):
         below.setFixedHeight(160)
         column(row(self.shown, (self.summary, 1)), (self.view, 1), below, on=self)
 
-    def show_trial(self, trial: "Trial | None") -> None:
+    def show_trial(self, trial: "Trial | None", waiting: bool) -> None:
         self._trial = trial
         self._show_picture()
         if trial is None:
-            self.summary.setText("Drop an image here to see how the atoms build it.")
+            self.summary.setText("" if waiting else "Drop an image here to see the atoms build it.")
             self.view.mark([])
             self.steps.show_rows([])
             for chart in (self.coefficients, self.residuals):

@@ -1,5 +1,6 @@
 """Open or learn a dictionary, and see how it builds an image."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,11 +10,10 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QSlider, QSplitter, QTabWidget
 
 from sparsegui.bundled import resource
-from sparsegui.dictionaries.settings import METHODS, LearningSettings
+from sparsegui.dictionaries.settings import LearningSettings
 from sparsegui.errors import InputError
 from sparsegui.files import DICTIONARY_SUFFIXES
 from sparsegui.gui import dialogs
-from sparsegui.gui.colours import DISTINCT
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.shelf import BUNDLED, DictionaryChoice, Entry, Shelf
@@ -23,7 +23,7 @@ from sparsegui.gui.tabs.dictionary.compare_page import ComparePage
 from sparsegui.gui.tabs.dictionary.editing import Editor
 from sparsegui.gui.tabs.dictionary.health_page import HealthPage
 from sparsegui.gui.tabs.dictionary.image_page import ImagePage
-from sparsegui.gui.widgets.charts import LineChart, Series
+from sparsegui.gui.tabs.dictionary.learning import LearningPage
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.layout import button, column, label, row, scrolling, tip
 from sparsegui.gui.widgets.region import RegionChoice
@@ -33,7 +33,6 @@ from sparsegui.progress import Progress
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from sparsegui.dictionaries.training import Learned
     from sparsegui.files.dictionaries import Dictionary
     from sparsegui.files.images.reader import ImageRef
     from sparsegui.gui.tabs.dictionary.tasks import Comparison, Study
@@ -48,7 +47,7 @@ FORMATS = {
     "mat": "MATLAB (*.mat)",
     "png": "Picture of the mosaic (*.png)",
 }
-MOST_SPARSITY = 32
+MOST_SPARSITY = 16
 
 
 class DictionaryTab(Tab):
@@ -59,8 +58,8 @@ class DictionaryTab(Tab):
         self.study: Study | None = None
         self._shelf, self._with_image = shelf, False
         self._frame: ImageRef | None = None
-        self._learned: Entry | None = None  # the latest round of the learning under way
-        self.student, self.comparer, self.opener, self.learner = (JobRunner(self) for _ in range(4))
+        self.student, self.comparer, self.opener = (JobRunner(self) for _ in range(3))
+        self.learning = LearningPage()
         self.choice = DictionaryChoice(shelf, "Choose one…", BUNDLED)
         self.images, self.form = ImageList(), SettingsForm(LearningSettings)
         self.editor = Editor(shelf, self.choice)
@@ -72,63 +71,50 @@ class DictionaryTab(Tab):
         files = [path for path in paths if path.suffix.lower() in DICTIONARY_SUFFIXES]
         self.images.add([path for path in paths if path not in files])
 
-        def job(_: Progress) -> "Iterator[tuple[Path, Dictionary]]":
-            from sparsegui.workflows.dictionaries import open_dictionary
+        def job(_: Progress) -> "Iterator[tuple[Path, Dictionary | InputError]]":
+            from sparsegui.workflows.dictionaries import open_each
 
-            return ((path, open_dictionary(path)) for path in files)
+            return open_each(files)
 
-        def shelve(opened: "tuple[Path, Dictionary]") -> None:
-            self._show_new(Entry.of(self._shelf.unused_name(opened[0].name), opened[1]))
-            self.opened.emit([opened[0]])
+        def shelve(opened: "tuple[Path, Dictionary | InputError]") -> None:
+            path, found = opened
+            if isinstance(found, InputError):
+                problems.append(str(found))
+            else:
+                self._show_new(path.name, found)
+                self.opened.emit([path])
+            if problems:
+                self.status.show_error(" ".join(problems))
 
+        problems: list[str] = []
         if files:
             self.opener.stream(job, shelve)
 
     def inspect(self, entry: Entry, frame: "ImageRef") -> None:
-        """Show another tab's dictionary on that tab's image."""
-        if frame not in self.images.frames:
-            self.images.set_frames([*self.images.frames, frame])
-        self.images.list.setCurrentRow(self.images.frames.index(frame))
-        self._show_new(entry)
+        """Show another tab's dictionary on that tab's image, which joins no list to learn from."""
+        self._show_new(entry.name, entry.load())
+        if not self.learning.runner.busy:
+            self.images.list.setCurrentRow(-1)
+            self._set_frame(frame)
 
     def try_sample(self) -> None:
         self.images.add([resource("samples", "camera.png")])
 
     def learn(self) -> None:
-        if self.learner.busy:
-            self.learner.cancel()
-            return
-        if (settings := self.settings_in(self.form)) is None:
-            return
-        region = self.region.region()
-        frames = [self._frame] if region and self._frame else self.images.frames
-        name = self._shelf.unused_name(f"Learned by {METHODS[settings.method].split(' (')[0]}")
-
-        def job(progress: Progress) -> "Iterator[Learned]":
-            from sparsegui.workflows.dictionaries import learn_from_files
-
-            return learn_from_files(
-                [each.refreshed() for each in frames], settings, region, progress
-            )
-
-        def show(learned: "Learned") -> None:
-            if self._learned is None:
-                self.student.cancel()
-                self._show_study(None)
-                self.pages.setCurrentWidget(self.errors)
-            self._learned = Entry.of(name, learned.dictionary)
-            self.atoms.show_unmeasured(learned.dictionary)
-            self.errors.show_series([Series("Error", np.array(learned.errors), DISTINCT[1])])
-
-        self.status.show_note("")
-        self.learner.stream(job, show)
+        if self.learning.runner.busy:
+            self.learning.runner.cancel()
+        elif settings := self.settings_in(self.form):
+            region = self.region.region()
+            self.status.show_note("")
+            frames = [self._frame] if region and self._frame else self.images.frames
+            self.learning.start(frames, settings, region)
 
     def save(self) -> None:
         study, entry, mosaic = self.study, self.choice.entry, self.atoms.view.mosaic
         picture = self.atoms.view.item.picture
         if study is None or entry is None or picture is None or self.saver.busy:
             return
-        name = f"{Path(entry.name.replace(':', '')).stem}.sgdict"
+        name = re.sub(r"\.(sgdict|npy|mat)\b|[:,]", "", entry.name) + ".sgdict"
         if (path := dialogs.ask_save_path(self, "Save the dictionary", name, FORMATS)) is None:
             return
         frames = self.images.frames
@@ -136,13 +122,14 @@ class DictionaryTab(Tab):
         def job() -> None:
             from sparsegui.workflows import dictionaries, inputs
 
-            inputs.protect_sources(path, frames)
+            inputs.protect_sources(path, (frame.path for frame in frames))
             if path.suffix.lower() == ".png":
                 dictionaries.write_mosaic(path, mosaic, picture.values)
             else:
                 dictionaries.write_dictionary(path, study.dictionary)
 
-        self.write(path, job)
+        kept = {entry} if path.suffix.lower() != ".png" else set()
+        self.write(path, job, then=lambda: self._shelf.unsaved.difference_update(kept))
 
     def _build(self) -> None:
         self.remove_button = button("Remove", "Remove the selected atoms (Delete).", self._remove)
@@ -160,13 +147,12 @@ class DictionaryTab(Tab):
         )
         self.image, self.health = ImagePage(), HealthPage(self.select_button)
         self.comparison = ComparePage(self._shelf)
-        self.errors = LineChart("Error in grey levels (RMS)", "Round", first=1)
         self.pages = QTabWidget()
         self.pages.setDocumentMode(True)
         self.pages.addTab(self.image, "Image")
         self.pages.addTab(scrolling(self.health), "Health")
         self.pages.addTab(self.comparison, "Compare")
-        self.pages.addTab(self.errors, "Learning")
+        self.pages.addTab(self.learning, "Learning")
         self.sparsity, self._sparsity_text = QSlider(Qt.Orientation.Horizontal), label()
         self.sparsity.setRange(1, MOST_SPARSITY)
         self.sparsity.setValue(LearningSettings().sparsity)
@@ -174,7 +160,11 @@ class DictionaryTab(Tab):
         self.sparsity.setToolTip(tip("How many atoms may build each patch of the image."))
         work = QSplitter()
         work.addWidget(self.atoms)
-        work.addWidget(column((self.pages, 1), row(self._sparsity_text, (self.sparsity, 1))))
+        slider = row(self._sparsity_text, (self.sparsity, 1))
+        self.pages.currentChanged.connect(
+            lambda: slider.setHidden(self.pages.currentWidget() is self.learning)
+        )
+        work.addWidget(column((self.pages, 1), slider))
         work.setChildrenCollapsible(False)
         work.setSizes([4400, 5600])
         self.region = RegionChoice("Learn from a region only", self.image.view)
@@ -198,7 +188,13 @@ class DictionaryTab(Tab):
         )
 
     def _connect(self) -> None:
-        for runner in (self.student, self.comparer, self.opener, self.learner, self.images.runner):
+        for runner in (
+            self.student,
+            self.comparer,
+            self.opener,
+            self.learning.runner,
+            self.images.runner,
+        ):
             self.status.watch(runner)
         self.images.opened.connect(self.opened)
         self.images.refused.connect(self.status.show_error)
@@ -212,17 +208,24 @@ class DictionaryTab(Tab):
             lambda: self.comparison.sort(self.atoms.order.currentData())
         )
         self.atoms.view.selection_changed.connect(self._selection_changed)
-        self.learner.busy_changed.connect(self._learning_changed)
+        self.status.cancelled.connect(self._cancelled)
+        self.learning.runner.busy_changed.connect(self._enable)
+        self.learning.advanced.connect(self._show_round)
+        self.learning.ended.connect(self._learning_ended)
         for change in (self.form.changed, self.region.changed):
-            change.connect(self.learner.cancel)
+            change.connect(self.learning.runner.cancel)
+        self.region.changed.connect(self._enable)
         self.region.clicked.connect(lambda: self.pages.setCurrentWidget(self.image))
 
-    def _show_new(self, entry: Entry) -> None:
-        self._shelf.put(entry)
-        self.choice.choose(entry.name)
+    def _show_new(self, name: str, dictionary: "Dictionary", unsaved: bool = False) -> None:
+        name = self._shelf.add(name, dictionary, unsaved)
+        if self.learning.runner.busy:
+            self.status.show_note(f"“{name}” is in the list, for when learning has ended.")
+        else:
+            self.choice.choose(name)
 
     def _images_changed(self) -> None:
-        self.learner.cancel()
+        self.learning.runner.cancel()
         frames = self.images.frames
         self.images.list.setCurrentRow(len(frames) - 1)
         self._frame_chosen(len(frames) - 1)
@@ -232,7 +235,10 @@ class DictionaryTab(Tab):
 
     def _frame_chosen(self, number: int) -> None:
         frames = self.images.frames
-        if (frame := frames[number] if 0 <= number < len(frames) else None) != self._frame:
+        self._set_frame(frames[number] if 0 <= number < len(frames) else None)
+
+    def _set_frame(self, frame: "ImageRef | None") -> None:
+        if frame != self._frame:
             self._frame = frame
             self.region.set_picture_size(0, 0)
             self._restudy()
@@ -249,7 +255,7 @@ class DictionaryTab(Tab):
         self._sparsity_text.setText(f"Atoms a patch: {sparsity}")
         self.show_work(entry is not None or self._frame is not None)
         self.comparer.cancel()
-        if entry is None or self._learned:
+        if entry is None or self.learning.latest:
             self.student.cancel()
             return
 
@@ -268,11 +274,12 @@ class DictionaryTab(Tab):
     def _show_study(self, study: "Study | None") -> None:
         self.study = study
         trial = study.trial if study else None
-        self.image.show_trial(trial)
+        self.image.show_trial(trial, waiting=study is None and self._frame is not None)
         if trial and not self.region.isEnabled():
             self.region.set_picture_size(*trial.usage.grey.shape[::-1])
         self.atoms.show_study(study)
         self.health.show_study(study)
+        self.learning.show_record(study.dictionary if study else None)
         self._compare()
 
     def _compare(self) -> None:
@@ -290,16 +297,28 @@ class DictionaryTab(Tab):
 
         self.comparer.run(job, lambda found: self.comparison.show_comparison(first, found))
 
-    def _learning_changed(self, busy: bool) -> None:
-        """However learning ends, what it has so far goes on the shelf."""
-        self.learn_button.setText("Stop and keep" if busy else "Learn")
-        self.learn_button.setShortcut("Ctrl+Return")
-        if not busy and (learned := self._learned):
-            self._learned = None
-            self._show_new(learned)
-            self.status.show_note(
-                f"“{learned.name}” can now be chosen in Fusion and Denoise. Save it to keep it."
-            )
+    def _cancelled(self) -> None:
+        """Leave nothing on show that was asked for and not done."""
+        if self.student.busy:
+            return
+        if self.study and self.study.trial and self.study.trial.frame == self._frame:
+            self.sparsity.blockSignals(True)
+            self.sparsity.setValue(sparsity := self.study.trial.usage.indices.shape[2])
+            self.sparsity.blockSignals(False)
+            self._sparsity_text.setText(f"Atoms a patch: {sparsity}")
+        else:
+            self._restudy(without_image=True)
+
+    def _show_round(self, dictionary: "Dictionary") -> None:
+        if self.study or self.student.busy:
+            self.student.cancel()
+            self._show_study(None)
+            self.pages.setCurrentWidget(self.learning)
+        self.atoms.show_unmeasured(dictionary)
+
+    def _learning_ended(self, dictionary: "Dictionary", name: str, summary: str) -> None:
+        self._show_new(name, dictionary, unsaved=True)
+        self.status.show_note(f"{summary} Fusion and Denoise now offer it; save it to keep it.")
 
     def _selection_changed(self) -> None:
         selected = self.atoms.view.selected
@@ -312,6 +331,7 @@ class DictionaryTab(Tab):
             self.atoms.filter.setCurrentIndex(0)
             self.atoms.rearrange()
             self.atoms.view.select(np.flatnonzero(study.anatomy.duplicate | dead).tolist())
+            self.status.show_note(f"Dead or duplicate atoms: {len(self.atoms.view.selected)}.")
 
     def _remove(self) -> None:
         if self.study and (selected := self.atoms.view.selected):
@@ -324,4 +344,8 @@ class DictionaryTab(Tab):
         self.remove_button.setEnabled(bool(self.study and self.atoms.view.selected))
         self.undo_button.setEnabled(self.editor.can_undo)
         self.save_button.setEnabled(self.study is not None)
-        self.learn_button.setEnabled(bool(self.images.frames))
+        learning = self.learning.runner.busy
+        self.choice.setEnabled(not learning)
+        self.learn_button.setEnabled(bool(self.images.frames or self.region.isChecked()))
+        self.learn_button.setText("Stop and keep" if learning else "Learn")
+        self.learn_button.setShortcut("Ctrl+Return")  # setting the text clears it

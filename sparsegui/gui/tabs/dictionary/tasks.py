@@ -20,6 +20,7 @@ from sparsegui.progress import Progress, silent, span
 class Trial:
     """A dictionary tried on an image. `pictures` are the original, the rebuilt and the residual."""
 
+    frame: ImageRef
     usage: Usage
     curve: Array
     pictures: tuple[Picture, Picture, Picture]
@@ -51,12 +52,12 @@ def study(
     anatomy, coherence = _anatomy(dictionary)
     if frame is None:
         return Study(anatomy, coherence, None)
-    frame = frame.refreshed()
-    grey, original = _grey(frame)
+    current = frame.refreshed()
+    grey, original = _grey(current)
     usage = code_image(dictionary, grey, sparsity, span(progress, 0.1, 1))
     usage.pursue(0, 0)  # so that the pointer never waits for a kernel to load
     pictures = original, levels_picture(usage.rebuilt), difference_picture(grey, usage.rebuilt)
-    return Study(anatomy, coherence, Trial(usage, _curve(dictionary, frame), pictures))
+    return Study(anatomy, coherence, Trial(frame, usage, _curve(dictionary, current), pictures))
 
 
 def compare(
