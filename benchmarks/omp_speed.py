@@ -25,19 +25,23 @@ def lytro_patches():
     )
 
 
-def race(solve, rebuild, patches):
-    """The best time and the residual, of the runs that reach the least residual.
+def race(solve, rebuild, patches, worst_residual=np.inf):
+    """The best time and the residual, of runs whose codes are right.
 
-    SPAMS's old OpenBLAS sometimes returns early with empty codes; such runs do not count.
+    SPAMS's old OpenBLAS reads memory that it has not set, and then returns empty codes. Such runs
+    do not count; freeing a run of zeros first makes them rare.
     """
     runs = []
-    for _ in range(REPEATS):
+    for _ in range(10 * REPEATS):
+        [np.full(256 * 256, 0, np.float32) for _ in range(40)]
         start = time.perf_counter()
         codes = solve()
         seconds = time.perf_counter() - start
-        runs.append((seconds, np.sqrt(np.mean((patches - rebuild(codes)) ** 2, dtype=float))))
-    least = np.nanmin([residual for _, residual in runs])
-    return min(seconds for seconds, residual in runs if residual <= 1.0001 * least), least
+        residual = np.sqrt(np.mean((patches - rebuild(codes)) ** 2, dtype=float))
+        runs += [(seconds, residual)] * bool(residual < worst_residual)
+        if len(runs) == REPEATS:
+            return min(runs)
+    raise SystemExit("SPAMS keeps giving wrong codes; try OPENBLAS_CORETYPE=Haswell.")
 
 
 def compare(name, atoms, patches, threads):
@@ -50,9 +54,8 @@ def compare(name, atoms, patches, threads):
         lambda: spams.omp(patches.T, columns, L=8, numThreads=threads),
         lambda codes: codes.T @ atoms,
         patches,
+        1.03 * residual,
     )
-    if their_residual > 1.1 * residual:
-        raise SystemExit("SPAMS gave wrong codes in every run; try OPENBLAS_CORETYPE=Haswell.")
     print(
         f"{name}, {len(patches)} patches, {threads} threads: {ours:.3f} s against {theirs:.3f} s, "
         f"{theirs / ours:.1f} times as fast; RMS residual {residual / their_residual - 1:+.1%}"

@@ -33,11 +33,12 @@ class Usage:
     coefficients: Array
     counts: Array
 
-    def heat(self, atom: int) -> Array:
-        """The size of an atom's coefficient in each patch."""
-        heat = np.zeros(self.indices.shape[:2], np.float32)
+    def heat(self, atom: int, pool: int = 1) -> Array:
+        """The largest size of an atom's coefficient in each square of `pool` patches a side."""
+        heat = np.zeros([-(-length // pool) for length in self.indices.shape[:2]], np.float32)
         rows, columns, steps = np.nonzero((self.indices == atom) & (self.coefficients != 0))
-        heat[rows, columns] = np.abs(self.coefficients[rows, columns, steps])
+        sizes = np.abs(self.coefficients[rows, columns, steps])
+        np.maximum.at(heat, (rows // pool, columns // pool), sizes)
         return heat
 
     def pursue(self, x: int, y: int) -> tuple[tuple[int, int, int], Pursuit]:

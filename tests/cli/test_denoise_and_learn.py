@@ -74,7 +74,7 @@ def test_bad_input_gets_one_line_and_changes_no_file(run, tmp_path, words, messa
 
 @pytest.mark.parametrize("clean", [TRUTH // 16, (TRUTH // 257).astype("u1"), TRUTH / 65535])
 def test_a_reference_of_another_depth_scores_the_same(run, clean):
-    tifffile.imwrite("other.tif", clean)
+    tifffile.imwrite("other.tif", clean, photometric="rgb")
     record = json.loads(
         run("denoise 噪声.tif -o a.tif --reference other.tif --method dct --json")[1]
     )

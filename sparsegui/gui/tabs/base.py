@@ -89,5 +89,8 @@ class Tab(QWidget):
 def main_button(text: str, help: str, action: Callable[[], Any]) -> QPushButton:
     widget = button(text, f"{help} (Ctrl+Enter)", action)
     widget.setShortcut("Ctrl+Return")
-    widget.setStyleSheet("font-weight: bold; padding: 7px")
+    font = widget.font()  # a style sheet would stop it following the theme
+    font.setBold(True)
+    widget.setFont(font)
+    widget.setMinimumHeight(widget.sizeHint().height() + 8)
     return widget

@@ -140,7 +140,7 @@ class SplitView(ImageView):
         self.line.addMarker("<|>", size=14)
         self.line.setCursor(Qt.CursorShape.SplitHCursor)
         self.add(self.left, 0.5)
-        self.add(self.line, 10)
+        self.add(self.line, 30)
         self.line.sigPositionChanged.connect(lambda: self.left.cut_at(self.line.value()))
         self.box.sigRangeChanged.connect(self._keep_line_in_sight)
 

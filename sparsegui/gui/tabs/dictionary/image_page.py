@@ -16,6 +16,7 @@ from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows, code_tiles
 if TYPE_CHECKING:
     from sparsegui.gui.tabs.dictionary.tasks import Trial
 
+HEAT_CELLS = 120  # a side, at most: finer ones would vanish on the screen
 HEAT = (255, 120, 0)
 
 
@@ -60,11 +61,12 @@ class ImagePage(QWidget):
             self.view.overlay.show_picture(None)
             return
         usage = self._trial.usage
-        heat = usage.heat(atom)
+        pool = -(-max(usage.indices.shape[:2]) // HEAT_CELLS)
+        heat, step = usage.heat(atom, pool), pool * usage.stride
         pixels = np.full((*heat.shape, 4), (*HEAT, 0), np.uint8)
         pixels[heat > 0, 3] = 50 + 205 * np.sqrt(heat[heat > 0] / heat.max())
-        centre = (usage.side - 1) / 2
-        to_view = np.array([[usage.stride, 0, centre], [0, usage.stride, centre], [0, 0, 1]])
+        centre = (usage.side - 1 + step - usage.stride) / 2
+        to_view = np.array([[step, 0, centre], [0, step, centre], [0, 0, 1]])
         self.view.overlay.show_picture(Picture([pixels], heat, crisp=True), to_view)
 
     def _show_picture(self) -> None:
