@@ -13,6 +13,7 @@ from sparsegui.denoising.matching import SLACK, WINDOW, match
 from sparsegui.sparse.lanes import LANES, load, multiply, multiply_add, splat, store
 from sparsegui.sparse.products import aligned_zeros, product
 
+FEW = 32  # members: a group this small is filtered through its own, smaller matrix
 SOFTNESS = 0.233  # the share of u that each sharpening keeps
 
 
@@ -38,21 +39,29 @@ def filter_groups(
     each pixel; it and `sums` begin at `first_row`.
     """
     length, room, width = len(offsets), size + 2 * SLACK, guide.shape[1]
+    by_members = size + SLACK <= FEW < length
+    order = FEW if by_members else length
     distances, group = aligned_zeros(WINDOW * WINDOW), np.zeros(room + WINDOW, np.uint64)
-    patches = aligned_zeros(2 * room * length).reshape(2, room, length)
-    matrices = aligned_zeros(3 * length * length).reshape(3, length, length)
+    patches = aligned_zeros(3 * max(room, FEW) * length).reshape(3, -1, length)
+    matrices = aligned_zeros(4 * order * order).reshape(4, order, order)
+    columns = aligned_zeros(length * FEW).reshape(length, FEW)
     mean, shift = aligned_zeros(length), np.uint64(first_row * width)
     counts = corners.reshape(-1)
     for y in tops:
         for x in lefts:
             count = match(guide, offsets, side, y, x, size, distances, group)
-            own, filtered = patches[0, :count], patches[1]
+            pilot, target, filtered = patches[0, :count], patches[1, :count], patches[2]
             for channel in range(len(targets)):
-                _gather(pilots[channel].reshape(-1), group, offsets, own, mean)
-                product(own.T, own, matrices[0])
-                gain = _gain(matrices, thresholds[channel, y, x] * count, sharpenings)
-                _gather(targets[channel].reshape(-1), group, offsets, own, mean)
-                product(own, gain, filtered)
+                _gather(pilots[channel].reshape(-1), group, offsets, pilot, mean)
+                _gather(targets[channel].reshape(-1), group, offsets, target, mean)
+                threshold = thresholds[channel, y, x] * count
+                if by_members:
+                    _filter_by_members(
+                        pilot, target, threshold, sharpenings, columns, matrices, filtered
+                    )
+                else:
+                    product(pilot.T, pilot, matrices[0])
+                    product(target, _gain(matrices, threshold, sharpenings, False), filtered)
                 canvas = sums[channel].reshape(-1)
                 for member in range(count):
                     for at in range(length):
@@ -80,28 +89,58 @@ def _gather(image: Array, group: Array, offsets: Array, patches: Array, mean: Ar
             store(patches, place, multiply_add(total, splat(-1), load(patches, place)))
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
-def _gain(matrices: Array, threshold: float, sharpenings: int) -> Array:
-    """From the scatter matrix in `matrices[0]`; the other two are room to work in.
+@njit(nogil=True, cache=True, fastmath=True)
+def _filter_by_members(
+    pilot: Array,
+    target: Array,
+    threshold: float,
+    sharpenings: int,
+    columns: Array,
+    matrices: Array,
+    filtered: Array,
+) -> None:
+    """The same filter through the smaller matrix PPᵀ, as g(PᵀP) = Pᵀ h(PPᵀ) P with h = g/λ."""
+    count, length = pilot.shape
+    for at in range(length):
+        for member in range(FEW):
+            columns[at, member] = pilot[member, at] if member < count else 0
+    product(columns.T, columns, matrices[0])
+    gain = _gain(matrices, threshold, sharpenings, True)
+    product(target, columns, matrices[0])
+    product(matrices[0, :count], gain, matrices[1])
+    product(matrices[1, :count, :count], pilot, filtered)
 
-    g applies 3u² − 2u³ `sharpenings` times, which steepens the step at λ = t.
+
+@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+def _gain(matrices: Array, threshold: float, sharpenings: int, over_variance: bool) -> Array:
+    """g, or g/λ, of the scatter matrix in `matrices[0]`; the other three are room to work in.
+
+    A sharpening takes u toward 3u² − 2u³, which steepens the step at λ = t.
     """
-    share, square, cube = matrices[0], matrices[1], matrices[2]
-    length = len(share)
+    share, factor, spare, ratio = matrices[0], matrices[1], matrices[2], matrices[3]
     # In float32 the inverse needs a threshold that is not lost beside the largest variance.
     threshold = max(threshold, 1e-5 * np.trace(share), 1e-6)
-    for at in range(length):
-        share[at, at] += threshold
+    _add_to_diagonal(share, threshold)
     _invert(share)
+    _combine(ratio, 0, share, 1)
     _combine(share, -threshold, share, 0)
-    for at in range(length):
-        share[at, at] += 1
+    _add_to_diagonal(share, 1)
     for _ in range(sharpenings):
-        product(share, share, square)
-        product(square, share, cube)
-        _combine(square, 3, cube, -2)
-        _combine(share, SOFTNESS, square, 1 - SOFTNESS)
-    return share
+        product(share, share, factor)
+        _combine(factor, -2 * (1 - SOFTNESS), share, 3 * (1 - SOFTNESS))
+        _add_to_diagonal(factor, SOFTNESS)
+        product(share, factor, spare)
+        share, spare = spare, share
+        if over_variance:
+            product(ratio, factor, spare)
+            _combine(ratio, 0, spare, 1)
+    return ratio if over_variance else share
+
+
+@njit(nogil=True, cache=True, forceinline=True)
+def _add_to_diagonal(matrix: Array, value: float) -> None:
+    for at in range(len(matrix)):
+        matrix[at, at] += value
 
 
 @njit(nogil=True, cache=True, forceinline=True)

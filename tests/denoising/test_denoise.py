@@ -160,8 +160,11 @@ def test_the_group_filter_shrinks_each_principal_component_by_its_variance():
     gains = variances / (variances + 200)
     for _ in range(2):
         gains = SOFTNESS * gains + (1 - SOFTNESS) * (3 * gains**2 - 2 * gains**3)
-    found = _gain(np.array([patches.T @ patches] * 3, np.float32), 200.0, 2)
-    np.testing.assert_allclose(found, components * gains @ components.T, atol=1e-3)
+    for over_variance, expected in ((False, gains), (True, gains / variances)):
+        found = _gain(np.array([patches.T @ patches] * 4, np.float32), 200.0, 2, over_variance)
+        np.testing.assert_allclose(
+            found, components * expected @ components.T, atol=1e-3 * expected.max()
+        )
 
 
 def test_a_spots_group_lies_along_its_edge():
