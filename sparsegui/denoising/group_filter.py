@@ -14,6 +14,8 @@ from sparsegui.sparse.lanes import LANES, load, multiply, multiply_add, splat, s
 from sparsegui.sparse.products import aligned_zeros, product
 
 FEW = 32  # members: a group this small is filtered through its own, smaller matrix
+# Of a group's energy. Float32 cannot tell fainter noise from detail, so such a group is kept.
+RESOLUTION = 1e-6
 SOFTNESS = 0.233  # the share of u that each sharpening keeps
 
 
@@ -54,8 +56,10 @@ def filter_groups(
             for channel in range(len(targets)):
                 _gather(pilots[channel].reshape(-1), group, offsets, pilot, mean)
                 _gather(targets[channel].reshape(-1), group, offsets, target, mean)
-                threshold = thresholds[channel, y, x] * count
-                if by_members:
+                threshold = max(thresholds[channel, y, x] * count, 1e-12)
+                if threshold < RESOLUTION * _energy(pilot):
+                    _combine(patches[2], 0, patches[1], 1)
+                elif by_members:
                     _filter_by_members(
                         pilot, target, threshold, sharpenings, columns, matrices, filtered
                     )
@@ -70,6 +74,14 @@ def filter_groups(
                         )
             for member in range(count):
                 counts[group[member] - shift] += 1
+
+
+@njit(nogil=True, cache=True, fastmath=True)
+def _energy(patches: Array) -> float:
+    values, total = patches.reshape(-1), np.float32(0)
+    for at in range(len(values)):
+        total += values[at] * values[at]
+    return float(total)
 
 
 @njit(nogil=True, cache=True, fastmath=True)
@@ -118,8 +130,6 @@ def _gain(matrices: Array, threshold: float, sharpenings: int, over_variance: bo
     A sharpening takes u toward 3u² − 2u³, which steepens the step at λ = t.
     """
     share, factor, spare, ratio = matrices[0], matrices[1], matrices[2], matrices[3]
-    # In float32 the inverse needs a threshold that is not lost beside the largest variance.
-    threshold = max(threshold, 1e-5 * np.trace(share), 1e-6)
     _add_to_diagonal(share, threshold)
     _invert(share)
     _combine(ratio, 0, share, 1)

@@ -16,7 +16,7 @@ from sparsegui.denoising.settings import METHODS
 from sparsegui.features.fidelity import psnr as own_psnr
 from sparsegui.features.fidelity import ssim
 from sparsegui.files.dictionaries import Dictionary
-from tests.scenes import grey, noisy, photograph, psnr, to_bytes
+from tests.scenes import blurred, grey, noisy, photograph, psnr, to_bytes
 
 COLOUR = photograph()[:128, 100:260]
 GREY = grey(COLOUR)
@@ -204,3 +204,10 @@ def test_giving_the_estimate_changes_nothing_where_noise_is_only_in_brightness()
     image = COLOUR + noisy(np.zeros((*GREY.shape, 1)), 20)
     estimated = denoise(image)
     assert psnr(denoise(image, estimated.sigma).image, estimated.image) > 60
+
+
+@pytest.mark.parametrize("sigma", [0.005, 0.03, 0.3])
+def test_very_faint_noise_is_never_made_worse(sigma):
+    truth = blurred(grey(photograph("astronaut")), 1)
+    image = noisy(truth, sigma)
+    assert psnr(denoise(image, sigma).image, truth) > psnr(image, truth) - 0.05
