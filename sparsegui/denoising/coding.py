@@ -14,7 +14,7 @@ from sparsegui.progress import Progress, span
 from sparsegui.sparse.clustered import clustered, nearest_centre
 from sparsegui.sparse.ksvd import ksvd
 from sparsegui.sparse.omp import Coder
-from sparsegui.sparse.patches import overlap_average, random_corners, take_patches
+from sparsegui.sparse.patches import overlap_average, sample_patches, take_patches
 
 ERROR_GAIN = 1.15  # a patch is coded to an RMS error of this many sigmas
 NOISY_WEIGHT = 30  # over sigma: how many patches the noisy pixel itself counts as
@@ -45,14 +45,14 @@ class PatchModel:
 
 
 def learn_ksvd(plane: Array, sigma: float, start: Dictionary, progress: Progress) -> PatchModel:
-    patches = _training_patches(plane, start.side)
+    patches = sample_patches(plane, start.side, TRAINING_PATCHES)
     *_, last = ksvd(patches, start.atoms, *_limits(start.atoms, sigma), ROUNDS, progress)
     return PatchModel(Dictionary(last.atoms, {"method": "ksvd", "rounds": ROUNDS}))
 
 
 def learn_clustered(plane: Array, sigma: float, progress: Progress) -> PatchModel:
     limits = _limits(np.eye(SIDE**2), sigma)
-    patches = _training_patches(plane, SIDE)
+    patches = sample_patches(plane, SIDE, TRAINING_PATCHES)
     clusters = min(CLUSTERS, max(1, len(patches) // PATCHES_A_CLUSTER))
     *_, last = clustered(patches, clusters, ATOMS_A_CLUSTER, *limits, ROUNDS, progress)
     settings = {"method": "clustered", "rounds": ROUNDS}
@@ -86,9 +86,3 @@ def denoise_by_codes(planes: Array, sigmas: Array, model: PatchModel, progress: 
 def _limits(atoms: Array, sigma: float) -> tuple[int, float]:
     """The most atoms a patch, and the length of residual at which coding stops."""
     return min(atoms.shape), ERROR_GAIN * sigma * math.sqrt(atoms.shape[1])
-
-
-def _training_patches(plane: Array, side: int) -> Array:
-    everywhere = np.ones([length - side + 1 for length in plane.shape], bool)
-    corners = random_corners(everywhere, TRAINING_PATCHES, np.random.default_rng(0))
-    return take_patches(plane, *corners, side)[0]

@@ -10,6 +10,7 @@ from sparsegui.parallel import chunks
 from sparsegui.sparse.learning import duplicates, unit_rows
 
 BINS = 20
+TWIN = 0.95  # coherence
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,12 @@ def best_matches(first: Anatomy, second: Anatomy) -> Array | None:
     return np.concatenate(
         [np.abs(first.unit_atoms[p] @ second.unit_atoms.T).max(axis=1) for p in parts]
     )
+
+
+def twin_share(first: Anatomy, second: Anatomy) -> float | None:
+    """The share of the first's atoms that the second nearly has; None if sizes differ."""
+    matches = best_matches(first, second)
+    return None if matches is None else float(np.mean(matches > TWIN))
 
 
 def _spectra(atoms: Array) -> Array:

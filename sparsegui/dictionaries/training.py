@@ -4,13 +4,13 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from sparsegui.arrays import Array
 from sparsegui.dictionaries.settings import PATCHES_AN_ATOM, LearningSettings
 from sparsegui.errors import InputError
 from sparsegui.features.block_classes import PATCH_SIZE, BlockClass, classify_patches
+from sparsegui.features.filters import patch_means, patch_variances
 from sparsegui.features.pixels import grey_levels
 from sparsegui.files.dictionaries import Dictionary
 from sparsegui.progress import Progress, silent, span
@@ -120,13 +120,9 @@ def _even_share(counts: Array, total: int) -> int:
 
 def _usable(grey: Array, opacity: Array | None, settings: LearningSettings) -> Array:
     size = settings.patch_size
-
-    def means(image: Array) -> Array:
-        return cv2.blur(image, (size, size), anchor=(0, 0))[: 1 - size, : 1 - size]
-
-    usable = means(grey**2) - means(grey) ** 2 > FLAT_VARIANCE
+    usable = patch_variances(grey, size) > FLAT_VARIANCE
     if opacity is not None:
-        usable &= means((opacity == 0).astype(np.float32)) < 0.5 / size**2
+        usable &= patch_means((opacity == 0).astype(np.float32), size) < 0.5 / size**2
     if settings.patches != "all":
         # The class is that of the 8×8 patch with the same centre.
         classes = np.pad(classify_patches([grey]), PATCH_SIZE // 2, "edge")[

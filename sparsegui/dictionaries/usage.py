@@ -10,7 +10,7 @@ from sparsegui.features.levels import WHITE
 from sparsegui.files.dictionaries import Dictionary
 from sparsegui.progress import Progress, silent, span
 from sparsegui.sparse.omp import Coder
-from sparsegui.sparse.patches import overlap_average, patch_starts, random_corners, take_patches
+from sparsegui.sparse.patches import overlap_average, patch_starts, sample_patches, take_patches
 from sparsegui.sparse.pursuit import Pursuit, trace
 
 OVERLAP_UP_TO = 3_000_000  # pixels: in larger images patches only touch, which is 4 times quicker
@@ -81,9 +81,8 @@ def error_curve(dictionary: Dictionary, grey: Array, progress: Progress = silent
     """The RMS error that 0, 1, 2, … atoms leave in a fixed sample of the image's patches."""
     side, coder = dictionary.side, Coder(dictionary.atoms)
     _require_room(grey, side)
-    everywhere = np.ones([length - side + 1 for length in grey.shape], bool)
-    corners = random_corners(everywhere, CURVE_PATCHES, np.random.default_rng(0))
-    patches, most = take_patches(grey, *corners, side)[0], min(CURVE_ATOMS, *dictionary.atoms.shape)
+    patches = sample_patches(grey, side, CURVE_PATCHES)
+    most = min(CURVE_ATOMS, *dictionary.atoms.shape)
     errors = [patches.std()]
     for count in range(1, most + 1):
         codes = coder.code(

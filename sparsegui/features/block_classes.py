@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from enum import IntEnum
 from functools import partial
 
-import cv2
 import numpy as np
 
 from sparsegui.arrays import Array
 from sparsegui.features import EDGE_COHERENCE, SMOOTH_VARIANCE
+from sparsegui.features.filters import patch_means, patch_variances
 from sparsegui.parallel import chunks, parallel_map
 
 PATCH_SIZE = 8
@@ -48,7 +48,7 @@ def _test_strip(grey: Array, smooth_variance: float, edge_coherence: float, tops
     """Which patches with these top rows are not smooth, and which have one direction."""
     start = max(tops.start - 1, 0)  # a row more either side, for the gradients
     strip = grey[start : tops.stop + PATCH_SIZE].astype(np.float64)
-    variance = _patch_means(strip**2) - _patch_means(strip) ** 2
+    variance = patch_variances(strip, PATCH_SIZE)
     tests = np.stack([variance > smooth_variance, _coherence(strip) > edge_coherence])
     return tests[:, tops.start - start : tops.stop - start]
 
@@ -56,12 +56,9 @@ def _test_strip(grey: Array, smooth_variance: float, edge_coherence: float, tops
 def _coherence(grey: Array) -> Array:
     """The squared singular values are the eigenvalues of the 2×2 structure tensor."""
     down, across = np.gradient(grey)
-    xx, yy, xy = (_patch_means(product) for product in (across**2, down**2, across * down))
+    xx, yy, xy = (
+        patch_means(product, PATCH_SIZE) for product in (across**2, down**2, across * down)
+    )
     spread = np.hypot(xx - yy, 2 * xy)
     larger, smaller = (np.sqrt(np.maximum(xx + yy + sign * spread, 0)) for sign in (1, -1))
     return (larger - smaller) / np.maximum(larger + smaller, 1e-3)
-
-
-def _patch_means(image: Array) -> Array:
-    means = cv2.blur(image, (PATCH_SIZE, PATCH_SIZE), anchor=(0, 0))
-    return means[: 1 - PATCH_SIZE, : 1 - PATCH_SIZE]

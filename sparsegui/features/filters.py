@@ -12,6 +12,15 @@ def blur(image: Array, sigma: float) -> Array:
     return cv2.GaussianBlur(image, (size, size), sigma, borderType=cv2.BORDER_REFLECT)
 
 
+def patch_means(image: Array, size: int) -> Array:
+    """The mean of the patch whose top left corner is at each position."""
+    return cv2.blur(image, (size, size), anchor=(0, 0))[: 1 - size, : 1 - size]
+
+
+def patch_variances(image: Array, size: int) -> Array:
+    return patch_means(image**2, size) - patch_means(image, size) ** 2
+
+
 def shrink(image: Array, factor: int) -> Array:
     """The means of factor × factor cells; the last ones may reach past the border."""
     if factor == 1:

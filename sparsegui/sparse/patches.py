@@ -61,6 +61,13 @@ def random_corners(allowed: Array, count: int, random: np.random.Generator) -> t
     return np.divmod(chosen, allowed.shape[1])
 
 
+def sample_patches(image: Array, size: int, count: int) -> Array:
+    """Up to `count` mean-free patches from all over the image; always the same ones."""
+    everywhere = np.ones([length - size + 1 for length in image.shape], bool)
+    corners = random_corners(everywhere, count, np.random.default_rng(0))
+    return take_patches(image, *corners, size)[0]
+
+
 def overlap_average(
     shape: tuple[int, ...],
     size: int,

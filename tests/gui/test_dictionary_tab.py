@@ -72,6 +72,7 @@ def test_two_dictionaries_compare_side_by_side(tab, settle):
     settle()
     learned, fixed = (series.values for series in tab.comparison.curves.series)
     assert learned[4] < fixed[4]
+    assert "of the left atoms have a near twin" in tab.comparison.summary.text()
     assert len(tab.comparison.view.mosaic.order) == 256
 
 
@@ -208,3 +209,14 @@ def test_cancelling_puts_the_slider_back(tab):
     tab.sparsity.setValue(12)
     tab.status.cancel()
     assert tab.sparsity.value() == 4
+
+
+@pytest.mark.parametrize("name", ["a.npy", "a.mat"])
+def test_a_matrix_exported_from_the_window_opens_in_it(tab, settle, answer_save, tmp_path, name):
+    answer_save(tmp_path / name)
+    tab.save_button.click()
+    settle()
+    tab.open_files([tmp_path / name])
+    settle()
+    assert tab.choice.entry.name == name
+    np.testing.assert_array_equal(tab.study.dictionary.atoms, GENERAL.atoms)

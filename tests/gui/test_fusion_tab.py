@@ -10,7 +10,7 @@ import tifffile
 from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from sparsegui import Cancelled, fuse, read_image
+from sparsegui import Cancelled, denoise, fuse, read_image
 from sparsegui.files.images import reader
 from sparsegui.fusion import pipeline
 from sparsegui.fusion.alignment import focus as focus_alignment
@@ -251,3 +251,20 @@ def test_a_stack_that_gained_pages_on_disk_is_not_fused_in_part(tab, settle, tmp
     tab.fuse()
     settle()
     assert "number of pages has changed" in tab.status.message.text()
+
+
+def test_the_sources_can_be_denoised_first(loaded, settle):
+    loaded.form.editors["denoise"].click()
+    loaded.fuse_button.click()
+    settle()
+    expected = fuse([denoise(frame).image for frame in focus_pair(photograph())]).image
+    np.testing.assert_array_equal(loaded.fused.result.image, expected)
+
+
+def test_images_can_be_reordered_and_removed(loaded, pair_files):
+    loaded.images.list.setCurrentRow(1)
+    loaded.images.move_up()
+    assert [frame.path for frame in loaded.images.frames] == pair_files[::-1]
+    loaded.images.remove_selected()
+    assert [frame.path for frame in loaded.images.frames] == pair_files[:1]
+    assert not loaded.fuse_button.isEnabled()

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from sparsegui.dictionaries.arranging import arrange
@@ -16,8 +15,6 @@ from sparsegui.gui.widgets.mosaic_view import MosaicView
 
 if TYPE_CHECKING:
     from sparsegui.gui.tabs.dictionary.tasks import Comparison, Study
-
-TWIN = 0.95  # coherence
 
 
 class ComparePage(QWidget):
@@ -44,10 +41,8 @@ class ComparePage(QWidget):
             series = [
                 Series(name, study.trial.curve, rgb) for name, study, rgb in sides if study.trial
             ]
-            if found.matches is not None:
-                lines.append(
-                    f"{np.mean(found.matches > TWIN):.0%} of the left atoms have a near twin."
-                )
+            if found.twins is not None:
+                lines.append(f"{found.twins:.0%} of the left atoms have a near twin.")
         self.summary.setText("\n".join(lines))
         self.legend.show_entries((each.name, each.colour) for each in series)
         self.curves.show_series(series)

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from sparsegui.arrays import Array
-from sparsegui.dictionaries.anatomy import Anatomy, best_matches, dissect
+from sparsegui.dictionaries.anatomy import Anatomy, dissect, twin_share
 from sparsegui.dictionaries.usage import Usage, code_image, error_curve
 from sparsegui.features.pixels import grey_levels
 from sparsegui.files.dictionaries import Dictionary
@@ -42,7 +42,7 @@ class Study:
 @dataclass(frozen=True)
 class Comparison:
     other: Study
-    matches: Array | None
+    twins: float | None
 
 
 def study(
@@ -64,7 +64,7 @@ def compare(
     first: Study, dictionary: Dictionary, frame: ImageRef | None, sparsity: int, progress: Progress
 ) -> Comparison:
     other = study(dictionary, frame, sparsity, progress)
-    return Comparison(other, best_matches(first.anatomy, other.anatomy))
+    return Comparison(other, twin_share(first.anatomy, other.anatomy))
 
 
 # Kept for the two dictionaries and the one image in view, so that the slider recodes and no more.
