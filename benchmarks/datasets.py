@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 SHARED = Path(os.environ.get("SPARSEGUI_SHARED", Path(__file__).parents[2] / "shared"))
 FUSION = SHARED / "data" / "fusion"
+METAL = SHARED / "data" / "metal"
 
 
 def pairs(name: str) -> list[tuple[Path, Path]]:

@@ -1,6 +1,6 @@
 """Relearn the bundled dictionaries from scikit-image's photographs (see ../CREDITS.txt).
 
-Run with the `test` extra installed: python resources/scripts/learn_dictionaries.py
+Run: python resources/scripts/learn_dictionaries.py
 """
 
 from pathlib import Path

@@ -1,6 +1,6 @@
 """Make the samples from scikit-image's photographs, adding blur and noise (see ../CREDITS.txt).
 
-Run with the `test` extra installed: python resources/scripts/make_samples.py
+Run: python resources/scripts/make_samples.py
 """
 
 from itertools import pairwise

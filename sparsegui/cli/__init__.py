@@ -10,10 +10,23 @@ from pathlib import Path
 
 from sparsegui.cli import denoise, dictionary_learn, fuse
 from sparsegui.cli.common import Parser, terminal_progress
+from sparsegui.cli.metal import classify, info, map_phases, measure, train, train_map, validate
 from sparsegui.errors import InputError
 from sparsegui.version import __version__
 
-COMMANDS = {"fuse": fuse, "denoise": denoise, "dictionary learn": dictionary_learn}
+COMMANDS = {
+    "fuse": fuse,
+    "denoise": denoise,
+    "dictionary learn": dictionary_learn,
+    "metal train": train,
+    "metal validate": validate,
+    "metal classify": classify,
+    "metal train-map": train_map,
+    "metal map": map_phases,
+    "metal measure": measure,
+    "metal info": info,
+}
+SOME_FAILED = 1
 BAD_INPUT = 2
 INTERRUPTED = 130
 
@@ -55,7 +68,7 @@ def _window_parser() -> Parser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument(
-        "files", nargs="*", type=Path, metavar="FILE", help="images or dictionaries to open"
+        "files", nargs="*", type=Path, metavar="FILE", help="images or saved files to open"
     )
     parser.add_argument("--version", action="version", version=f"sparsegui {__version__}")
     return parser
@@ -69,7 +82,7 @@ def _run_command(name: str, words: list[str]) -> int:
     options = parser.parse_intermixed_args(words)
     with terminal_progress() as progress:
         report = command.run(options, progress)
-    for note in report.notes:
+    for note in [*report.notes, *(f"sparsegui: {each}" for each in report.failures)]:
         print(note, file=sys.stderr)
     print(json.dumps(report.record) if options.json else report.text)
-    return 0
+    return SOME_FAILED if report.failures else 0

@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,11 +17,15 @@ Chosen = TypeVar("Chosen", bound=Settings)
 
 @dataclass(frozen=True)
 class Report:
-    """A command's result for standard output, as text and for `--json`, and notes for the user."""
+    """A command's result for standard output, as text and for `--json`, and notes for the user.
+
+    `failures` name the items of a batch that could not be done.
+    """
 
     text: str
     record: Any
     notes: Sequence[str] = ()
+    failures: Sequence[str] = ()
 
 
 class Parser(argparse.ArgumentParser):
@@ -61,10 +65,15 @@ def add_output(parser: argparse.ArgumentParser, help: str) -> None:
 
 def check_output(options: argparse.Namespace) -> None:
     """Before the work, so that it is not done in vain."""
-    if not options.output.parent.is_dir():
-        raise InputError(f"{options.output}: there is no folder {options.output.parent}.")
-    if options.output.exists() and not options.overwrite:
-        raise InputError(f"{options.output}: already exists; add --overwrite to replace it.")
+    check_paths([options.output], options.overwrite)
+
+
+def check_paths(outputs: Iterable[Path], overwrite: bool) -> None:
+    for path in outputs:
+        if not path.parent.is_dir():
+            raise InputError(f"{path}: there is no folder {path.parent}.")
+        if path.exists() and not overwrite:
+            raise InputError(f"{path}: already exists; add --overwrite to replace it.")
 
 
 @contextmanager

@@ -52,9 +52,7 @@ def save_container(path: Path, container: Container) -> None:
 def load_container(path: Path, kind: str) -> Container:
     """Read a saved file, which must be of this `kind`."""
     with reading(path, f"{kind} file") as stream, zipfile.ZipFile(stream) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise InputError("it would unpack to more than the limit of 4 GB.")
-        manifest = json.loads(archive.read(MANIFEST))
+        manifest = _manifest(archive)
         if manifest["format_version"] > FORMAT_VERSION:
             raise InputError(
                 f"it has format version {manifest['format_version']}, and this sparsegui reads up "
@@ -64,6 +62,17 @@ def load_container(path: Path, kind: str) -> Container:
             raise InputError(f"this is a {manifest['kind']} file, not a {kind} file.")
         arrays = {name: _read_array(archive, f"{name}.npy") for name in manifest["arrays"]}
         return Container(kind, arrays, dict(manifest["settings"]), dict(manifest["provenance"]))
+
+
+def kind_of(path: Path) -> str:
+    with reading(path, "saved file") as stream, zipfile.ZipFile(stream) as archive:
+        return str(_manifest(archive)["kind"])
+
+
+def _manifest(archive: zipfile.ZipFile) -> Any:
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise InputError("it would unpack to more than the limit of 4 GB.")
+    return json.loads(archive.read(MANIFEST))
 
 
 def _read_array(archive: zipfile.ZipFile, name: str) -> Array:

@@ -11,13 +11,21 @@ from sparsegui.files.images import SUFFIXES
 
 def images_in(folder: Path) -> list[Path]:
     """The image files directly inside a folder, in counting order."""
+    if not (files := contents_of(folder)[0]):
+        raise InputError(f"{folder}: there are no images in this folder.")
+    return files
+
+
+def contents_of(folder: Path) -> tuple[list[Path], list[Path]]:
+    """Its images and its sub-folders, in counting order. Hidden ones do not count."""
     try:
-        files = [path for path in folder.iterdir() if _is_image(path)]
+        paths = in_counting_order(
+            path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX"))
+        )
+        folders = [path for path in paths if path.is_dir()]
+        return [path for path in paths if not path.is_dir() and _is_image(path)], folders
     except OSError as error:
         raise InputError(f"{folder}: cannot be read ({error.strerror}).") from error
-    if not (files := [path for path in files if not path.name.startswith(".")]):
-        raise InputError(f"{folder}: there are no images in this folder.")
-    return in_counting_order(files)
 
 
 def _is_image(path: Path) -> bool:

@@ -2,12 +2,64 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from sparsegui.files.access import replacing
+from sparsegui.errors import InputError
+from sparsegui.files.access import reading, replacing
 
+TITLE_ROWS = 20  # at most, above the header
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+@dataclass(frozen=True)
+class Table:
+    """A cell is text, a number, or None where there is no value."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+    def save(self, path: Path) -> None:
+        write_table(path, [self.header, *self.rows])
+
+    def __str__(self) -> str:
+        lines = [list(map(shown, row)) for row in (self.header, *self.rows)]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+    def records(self) -> list[dict[str, object]]:
+        return [dict(zip(self.header, row, strict=True)) for row in self.rows]
+
+
+def shown(cell: object) -> str:
+    """A cell for people to read: four digits are plenty."""
+    if isinstance(cell, float):
+        return f"{cell:.0f}" if abs(cell) >= 1000 else f"{cell:.4g}"
+    return "–" if cell is None else str(cell)
+
+
+def read_columns(path: Path, wanted: Mapping[str, Sequence[str]]) -> list[list[str]]:
+    """The cells under the `wanted` headings, each known by one of several words, row by row."""
+    with reading(path, "table") as stream:
+        text = stream.read().decode("utf-8-sig", "backslashreplace")
+        for delimiter in ",;\t":
+            lines = csv.reader(
+                io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
+            )
+            rows = [[cell.strip() for cell in line] for line in lines]
+            for number, header in enumerate(rows[:TITLE_ROWS]):
+                words = [re.sub(r"[\W_]", "", cell.lower()) for cell in header]
+                places = [
+                    next((words.index(word) for word in each if word in words), -1)
+                    for each in wanted.values()
+                ]
+                if min(places) >= 0:
+                    body = (row + [""] * len(header) for row in rows[number + 1 :] if any(row))
+                    return [[row[place] for place in places] for row in body]
+        headings = " and ".join(f"“{heading}”" for heading in wanted)
+        raise InputError(f"a CSV table in UTF-8 with the columns {headings} is expected.")
 
 
 def write_table(path: Path, rows: Iterable[Sequence[object]]) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from sparsegui.arrays import Array
-from sparsegui.files import DICTIONARY_SUFFIXES
+from sparsegui.files import DICTIONARY_SUFFIXES, MODEL_SUFFIX, TABLE_SUFFIXES
 from sparsegui.files.images import SUFFIXES
 from sparsegui.gui.widgets.layout import tip
 
@@ -19,6 +19,9 @@ IMAGE_FORMATS = {
     "bmp": "BMP (*.bmp)",
     "pgm": "PGM (*.pgm)",
 }
+MODEL_FORMATS = {"sgmodel": "sparsegui model (*.sgmodel)"}
+TABLE_FORMATS = {"csv": "Table (*.csv)"}
+REPORT_FORMATS = {"pdf": "Report (*.pdf)"}
 
 
 def last_folder() -> Path:
@@ -35,6 +38,14 @@ def ask_images(parent: QWidget) -> list[Path]:
 
 def ask_dictionaries(parent: QWidget) -> list[Path]:
     return ask_files(parent, "Dictionaries", DICTIONARY_SUFFIXES)
+
+
+def ask_models(parent: QWidget) -> list[Path]:
+    return ask_files(parent, "Models", [MODEL_SUFFIX])
+
+
+def ask_tables(parent: QWidget) -> list[Path]:
+    return ask_files(parent, "Tables", TABLE_SUFFIXES)
 
 
 def ask_files(parent: QWidget, kind: str, suffixes: Sequence[str]) -> list[Path]:
@@ -73,6 +84,17 @@ def ask_save_path(
     if path:
         remember_folder(path.parent)
     return path
+
+
+def ask_folder(parent: QWidget, title: str) -> Path | None:
+    if name := QFileDialog.getExistingDirectory(parent, title, str(last_folder())):
+        remember_folder(Path(name))
+    return Path(name) if name else None
+
+
+def ask_text(parent: QWidget, question: str, text: str = "") -> str | None:
+    answer, given = QInputDialog.getText(parent, "sparsegui", tip(question), text=text)
+    return answer if given else None
 
 
 def confirm(parent: QWidget, question: str) -> bool:

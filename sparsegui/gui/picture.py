@@ -29,9 +29,19 @@ def picture_of(image: Image, like: Array | None = None) -> Picture:
     return Picture(_halvings(shown), image.pixels, image.tags.physical_size)
 
 
-def overlay_of(labels: Array, colours: Sequence[tuple[int, int, int]]) -> Picture:
-    table = np.array([(*colour, OVERLAY_ALPHA) for colour in colours], np.uint8)
+def overlay_of(
+    labels: Array, colours: Sequence[tuple[int, int, int]], alpha: int = OVERLAY_ALPHA
+) -> Picture:
+    """Labels past the colours, up to 255, stay clear."""
+    table = np.zeros((max(256, len(colours)), 4), np.uint8)
+    table[: len(colours)] = [(*colour, alpha) for colour in colours]
     return Picture(_halvings(table[labels]), labels)
+
+
+def veil_of(strength: Array, colour: tuple[int, int, int]) -> Picture:
+    """One colour, as opaque as the 8-bit `strength`."""
+    table = np.array([(*colour, alpha) for alpha in range(256)], np.uint8)
+    return Picture(_halvings(table[strength]), strength)
 
 
 def _halvings(shown: Array) -> list[Array]:

@@ -6,20 +6,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
-from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize
+from PySide6.QtCore import QByteArray, QSettings, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QTabWidget
 
 from sparsegui.bundled import resource
-from sparsegui.files import DICTIONARY_SUFFIXES
-from sparsegui.files.folders import in_counting_order
+from sparsegui.files import DICTIONARY_SUFFIXES, MODEL_SUFFIX
 from sparsegui.gui import dialogs
+from sparsegui.gui.drops import local_paths
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.shelf import Entry, Shelf
 from sparsegui.gui.tabs.base import Tab
 from sparsegui.gui.tabs.denoise.tab import DenoiseTab
 from sparsegui.gui.tabs.dictionary.tab import DictionaryTab
 from sparsegui.gui.tabs.fusion.tab import FusionTab
+from sparsegui.gui.tabs.metal.tab import MetalTab
 from sparsegui.gui.widgets.image_view import ZOOM_STEP, ImageView
 from sparsegui.gui.widgets.layout import label
 from sparsegui.progress import Progress
@@ -40,12 +41,9 @@ class MainWindow(QMainWindow):
         self.tabs.setDocumentMode(True)
         self.setCentralWidget(self.tabs)
         self._shelf = shelf = Shelf(self)
-        self.fusion, self.dictionary, self.denoise = (
-            FusionTab(shelf),
-            DictionaryTab(shelf),
-            DenoiseTab(shelf),
-        )
-        self._all_tabs: list[Tab] = [self.fusion, self.dictionary, self.denoise]
+        self.fusion, self.metal = FusionTab(shelf), MetalTab()
+        self.dictionary, self.denoise = DictionaryTab(shelf), DenoiseTab(shelf)
+        self._all_tabs: list[Tab] = [self.fusion, self.metal, self.dictionary, self.denoise]
         for tab in self._all_tabs:
             self.tabs.addTab(tab, tab.title)
             tab.opened.connect(self._remember)
@@ -68,6 +66,8 @@ class MainWindow(QMainWindow):
     def open_files(self, paths: list[Path]) -> None:
         if any(path.suffix.lower() in DICTIONARY_SUFFIXES for path in paths):
             self.tabs.setCurrentWidget(self.dictionary)
+        elif any(path.suffix.lower() == MODEL_SUFFIX for path in paths):
+            self.tabs.setCurrentWidget(self.metal)
         self.tab.open_files(paths)
 
     def warm_up(self) -> None:
@@ -84,7 +84,7 @@ class MainWindow(QMainWindow):
 
     def paste(self) -> None:
         clipboard = QApplication.clipboard()
-        if paths := _local_paths(clipboard.mimeData()):
+        if paths := local_paths(clipboard.mimeData()):
             self.open_files(paths)
         elif not (image := clipboard.image()).isNull():
             folder = Path(self._pasted.name)
@@ -95,15 +95,16 @@ class MainWindow(QMainWindow):
             self.tab.status.show_note("The clipboard holds no image or file.")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _local_paths(event.mimeData()):
+        if local_paths(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.open_files(_local_paths(event.mimeData()))
+        self.open_files(local_paths(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.dictionary.learning.runner.cancel()
-        names = ", ".join(sorted(f"“{entry.name}”" for entry in self._shelf.unsaved))
+        unsaved = sorted(f"“{entry.name}”" for entry in self._shelf.unsaved)
+        names = ", ".join(unsaved + [each for tab in self._all_tabs for each in tab.unsaved()])
         if names and not dialogs.confirm(self, f"Not saved yet: {names}. Close anyway?"):
             event.ignore()
             return
@@ -126,6 +127,7 @@ class MainWindow(QMainWindow):
         _add(
             files, "Open &dictionary…", "", lambda: self.open_files(dialogs.ask_dictionaries(self))
         )
+        _add(files, "Open &model…", "", lambda: self.open_files(dialogs.ask_models(self)))
         self.recent_menu = files.addMenu("Open &recent")
         self.recent_menu.aboutToShow.connect(self._fill_recent)
         _add(files, "&Paste image", Key.Paste, self.paste)
@@ -178,9 +180,3 @@ def _add(menu: QMenu, title: str, keys: Any, action: Callable[[], object]) -> No
     entry = menu.addAction(title)
     entry.setShortcut(QKeySequence(keys))
     entry.triggered.connect(lambda: action())
-
-
-def _local_paths(data: QMimeData | None) -> list[Path]:
-    """In order of name: file managers hand them over in an order that the user cannot see."""
-    urls = data.urls() if data else []
-    return in_counting_order(Path(url.toLocalFile()) for url in urls if url.isLocalFile())

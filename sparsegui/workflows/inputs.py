@@ -21,6 +21,23 @@ def list_inputs(paths: Iterable[Path], progress: Progress = silent) -> list[Imag
     return frames
 
 
+def list_readable(paths: Sequence[Path], progress: Progress) -> tuple[list[ImageRef], list[str]]:
+    """Like `list_inputs`, but a file that cannot be opened only adds a sentence to a list."""
+    frames, problems = [], []
+    for number, path in enumerate(paths):
+        try:
+            if path.is_dir():
+                found, refused = list_readable(images_in(path), progress)
+            else:
+                progress(number / len(paths), "Opening")
+                found, refused = list_frames(path), []
+        except InputError as error:
+            found, refused = [], [str(error)]
+        frames += found
+        problems += refused
+    return frames, problems
+
+
 class ImageFiles(Sequence[Any]):
     """Frames as arrays, read from disk at each use. `tags` fills as they are read."""
 

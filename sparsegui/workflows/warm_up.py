@@ -4,7 +4,10 @@ import numpy as np
 
 from sparsegui.denoising.pipeline import denoise
 from sparsegui.fusion.pipeline import fuse
+from sparsegui.metallography.mapping.network import Network
+from sparsegui.metallography.mapping.texture import Texture
 from sparsegui.progress import Progress
+from sparsegui.sparse.nonnegative import nonnegative_pursuit
 
 
 def warm_up(progress: Progress) -> None:
@@ -12,3 +15,6 @@ def warm_up(progress: Progress) -> None:
     for method in ("best", "block-sparse"):
         fuse([noise, noise], "focus", method, progress=progress)
     denoise(noise, progress=progress)
+    nonnegative_pursuit(np.eye(2), np.ones(2), 1)
+    fine, layer = np.zeros((2, 4, 4), np.float32), np.zeros((4, 2), np.float32)
+    Network(layer, layer[0], layer[:2], layer[0]).chances(Texture(fine, fine[:, :2, :2], layer))

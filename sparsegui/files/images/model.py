@@ -20,6 +20,8 @@ class Tags:
     icc_profile: bytes | None = None
     exif: bytes | None = None
     pixel_size: tuple[float, float] | None = None  # µm across and down
+    calibrated: bool = False  # the size is an instrument's, not a mere resolution
+    field_height: int | None = None  # rows above the instrument's data bar
 
     @property
     def profile_space(self) -> bytes:
@@ -29,8 +31,8 @@ class Tags:
     @property
     def physical_size(self) -> tuple[float, float] | None:
         """The pixel size, unless it is only a print resolution."""
-        if self.pixel_size is None:
-            return None
+        if self.pixel_size is None or self.calibrated:
+            return self.pixel_size
         dots = MICRONS_AN_INCH / self.pixel_size[0]
         return None if np.isclose(dots, PRINT_RESOLUTIONS, rtol=5e-4).any() else self.pixel_size
 

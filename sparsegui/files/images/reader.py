@@ -62,6 +62,14 @@ def read_image(path: str | os.PathLike[str]) -> Image:
     return list_frames(Path(path))[0].read()
 
 
+def frame_at(path: Path, page: int) -> ImageRef:
+    """The frame that starts on this page, counted from 0."""
+    for frame in list_frames(path):
+        if frame.pages[0] == page:
+            return frame
+    raise InputError(f"{path}: it has lost its page {page + 1}.")
+
+
 def list_frames(path: Path) -> list[ImageRef]:
     """The frames in a file, without decoding them."""
     with reading(path, "image") as stream:

@@ -7,17 +7,16 @@ from typing import Any, BinaryIO
 import numpy as np
 import tifffile
 from PIL.Image import Exif
-from tifffile import EXTRASAMPLE, PHOTOMETRIC, RESUNIT
+from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
 from sparsegui.arrays import Array, full_scale
 from sparsegui.errors import InputError
 from sparsegui.files.images.decoded import Decoded
 from sparsegui.files.images.exif import camera_exif
-from sparsegui.files.images.model import MICRONS_AN_INCH, Tags, check_size, pixel_size_from
+from sparsegui.files.images.instruments import field_height, instrument_size, resolution_size
+from sparsegui.files.images.model import Tags, check_size
 
-MICRONS = {"nm": 1e-3, "um": 1, "µm": 1, "\\u00B5m": 1, "micron": 1, "mm": 1e3, "cm": 1e4, "m": 1e6}
 UNMARKED_PREVIEW = 0.55  # of the widest page: narrower ones are thumbnails or pyramid levels
-RESOLUTION_UNITS = {RESUNIT.INCH: MICRONS_AN_INCH, RESUNIT.CENTIMETER: 1e4}
 JPEG_COMPRESSIONS = (tifffile.COMPRESSION.JPEG, tifffile.COMPRESSION.OJPEG)
 
 
@@ -79,7 +78,14 @@ def read_tiff(stream: BinaryIO, numbers: tuple[int, ...]) -> Decoded:
             stream.seek(0)
             exif.load_from_fp(stream)
         profile = None if first.photometric == PHOTOMETRIC.SEPARATED else first.iccprofile
-        tags = Tags(profile, camera_exif(exif), _pixel_size(tiff))
+        size = instrument_size(tiff)
+        tags = Tags(
+            profile,
+            camera_exif(exif),
+            size or resolution_size(tiff),
+            calibrated=size is not None,
+            field_height=field_height(tiff),
+        )
         return Decoded(samples, tags, int(first.tags.valueof("Orientation", 1)))
 
 
@@ -123,19 +129,3 @@ def _interpret(page: Any, samples: Array) -> Array:
             straight = np.rint(straight).clip(0, white)
         pixels = straight.astype(samples.dtype)
     return np.dstack([pixels, extra])
-
-
-def _pixel_size(tiff: Any) -> tuple[float, float] | None:
-    if tiff.is_ome:
-        image = tifffile.xml2dict(tiff.ome_metadata)["OME"]["Image"]
-        pixels = (image[0] if isinstance(image, list) else image)["Pixels"]
-        unit = MICRONS.get(pixels.get("PhysicalSizeXUnit", "µm"))
-        if unit and (across := pixels.get("PhysicalSizeX")):
-            return across * unit, pixels.get("PhysicalSizeY", across) * unit
-    page = tiff.pages.first
-    unit = MICRONS.get((tiff.imagej_metadata or {}).get("unit", ""))
-    unit = unit or RESOLUTION_UNITS.get(page.resolutionunit)
-    if not unit or "XResolution" not in page.tags:
-        return None
-    across, down = page.resolution
-    return pixel_size_from(across, down, unit)

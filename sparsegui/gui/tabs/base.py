@@ -34,6 +34,10 @@ class Tab(QWidget):
     def save(self) -> None:
         raise NotImplementedError
 
+    def unsaved(self) -> list[str]:
+        """What would be lost on closing, in words."""
+        return []
+
     def shut_down(self) -> None:
         """Stop all jobs, but let a save finish."""
         runners = self.findChildren(JobRunner)
@@ -44,7 +48,12 @@ class Tab(QWidget):
             runner.shut_down()
 
     def arrange(
-        self, choices: QWidget, actions: Sequence[QWidget], welcome: QWidget, work: QWidget
+        self,
+        choices: QWidget,
+        actions: Sequence[QWidget],
+        welcome: QWidget,
+        work: QWidget,
+        above: Sequence[QWidget] = (),
     ) -> None:
         """Choices scroll on the left above the actions, and the status lies under the work."""
         side = column((scrolling(choices), 1), *actions)
@@ -53,7 +62,7 @@ class Tab(QWidget):
         self._middle.addWidget(work)
         whole = QSplitter()
         whole.addWidget(side)
-        whole.addWidget(column((self._middle, 1), self.status))
+        whole.addWidget(column(*above, (self._middle, 1), self.status))
         whole.setChildrenCollapsible(False)
         whole.setStretchFactor(1, 1)
         whole.setSizes([side.minimumWidth(), 1000])

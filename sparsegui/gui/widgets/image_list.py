@@ -8,10 +8,10 @@ from PySide6.QtCore import QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from sparsegui.errors import InputError
 from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.widgets.layout import button, column, row, tip
+from sparsegui.gui.widgets.layout import button, column, small_buttons, tip
+from sparsegui.gui.widgets.status import first_of
 from sparsegui.progress import Progress
 
 if TYPE_CHECKING:
@@ -45,10 +45,7 @@ class ImageList(QWidget):
         )
         self._up = button("Up", "Move the selected image up the list.", self.move_up)
         self._clear = button("Clear", "Empty the list.", lambda: self.set_frames([]))
-        buttons = add, self._remove, self._up, self._clear
-        for each in buttons:
-            each.setMinimumWidth(each.fontMetrics().horizontalAdvance(each.text()) + 14)
-        column((self.list, 1), row(*buttons), on=self)
+        column((self.list, 1), small_buttons(add, self._remove, self._up, self._clear), on=self)
         self._enable()
 
     def add(
@@ -70,8 +67,7 @@ class ImageList(QWidget):
                 self.opened.emit(list(dict.fromkeys(frame.path for frame in found)))
                 then()
             if problems:
-                more = f" {len(problems) - 1} more could not be opened." if problems[1:] else ""
-                self.refused.emit(problems[0] + more)
+                self.refused.emit(first_of(problems, "could not be opened"))
 
         self.runner.run(lambda progress: _open_each(waiting, progress), done)
 
@@ -105,13 +101,6 @@ class ImageList(QWidget):
 
 
 def _open_each(paths: list[Path], progress: Progress) -> "tuple[list[ImageRef], list[str]]":
-    from sparsegui.workflows.inputs import list_inputs  # the decoders are slow to import
+    from sparsegui.workflows.inputs import list_readable  # the decoders are slow to import
 
-    frames, problems = [], []
-    for number, path in enumerate(paths):
-        progress(number / len(paths), "Opening")
-        try:
-            frames += list_inputs([path], progress)
-        except InputError as error:
-            problems.append(str(error))
-    return frames, problems
+    return list_readable(paths, progress)

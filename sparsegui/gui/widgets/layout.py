@@ -4,7 +4,17 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QPushButton, QScrollArea, QWidget
+from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QFrame,
+    QLabel,
+    QPushButton,
+    QScrollArea,
+    QSplitter,
+    QWidget,
+)
 
 Part = QWidget | tuple[QWidget, int] | None
 """A widget, a widget with its share of spare room, or None for a stretching gap."""
@@ -56,6 +66,44 @@ def button(text: str, help: str, action: Callable[[], object]) -> QPushButton:
     widget.setToolTip(tip(help))
     widget.clicked.connect(lambda: action())
     return widget
+
+
+def toggle(text: str, help: str, action: Callable[[], object]) -> QPushButton:
+    widget = button(text, help, action)
+    widget.setCheckable(True)
+    return widget
+
+
+def check_box(text: str, help: str, checked: bool, action: Callable[[bool], object]) -> QCheckBox:
+    widget = QCheckBox(text)
+    widget.setToolTip(tip(help))
+    widget.setChecked(checked)
+    widget.toggled.connect(action)
+    return widget
+
+
+def splitter(*parts: tuple[QWidget, int]) -> QSplitter:
+    """Side by side, starting with these shares of the width."""
+    whole = QSplitter()
+    whole.setChildrenCollapsible(False)
+    for number, (part, share) in enumerate(parts):
+        whole.addWidget(part)
+        whole.setStretchFactor(number, share)
+    whole.setSizes([1000 * share for _, share in parts])
+    return whole
+
+
+def small_buttons(*buttons: QPushButton) -> QWidget:
+    """A row of buttons that may shrink to their text."""
+    for each in buttons:
+        each.setMinimumWidth(each.fontMetrics().horizontalAdvance(each.text()) + 14)
+    return row(*buttons)
+
+
+def swatch(colour: tuple[int, int, int]) -> QIcon:
+    square = QPixmap(12, 12)
+    square.fill(QColor(*colour))
+    return QIcon(square)
 
 
 def tip(text: str) -> str:

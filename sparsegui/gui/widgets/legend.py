@@ -1,12 +1,12 @@
 """Says what each colour means."""
 
-import html
 from collections.abc import Iterable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from sparsegui.gui.colours import Colour
+from sparsegui.features.colours import Colour
+from sparsegui.files.report import swatches
 
 
 class Legend(QLabel):
@@ -16,5 +16,4 @@ class Legend(QLabel):
         self.setMinimumWidth(1)
 
     def show_entries(self, entries: Iterable[tuple[str, Colour]]) -> None:
-        swatch = '<span style="color: rgb{}">■</span>&nbsp;{}'
-        self.setText(" &nbsp;".join(swatch.format(rgb, html.escape(name)) for name, rgb in entries))
+        self.setText(swatches(entries))

@@ -8,8 +8,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from sparsegui.arrays import Array
+from sparsegui.features.colours import class_colours
 from sparsegui.features.mosaic import Mosaic
-from sparsegui.gui.colours import class_colours
 from sparsegui.gui.widgets.image_view import ARROWS, ImageView, ViewLink
 from sparsegui.gui.widgets.picture_item import Picture
 

@@ -1,5 +1,7 @@
 """A rectangle on a picture that the user moves and resizes, switched on by a check box."""
 
+from typing import Any
+
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Signal
 from PySide6.QtWidgets import QCheckBox
@@ -10,6 +12,18 @@ from sparsegui.gui.widgets.layout import tip
 STARTING_SIDE = 400  # pixels, at most
 
 
+def resizable_box(view: ImageView) -> Any:
+    """A hidden rectangle on the view, with a handle at each corner."""
+    pen = pg.mkPen(MARK, width=2)
+    box = pg.ROI((0, 0), (1, 1), pen=pen, handlePen=pen, rotatable=False)
+    box.handleSize = 9
+    for x, y in ((0, 0), (0, 1), (1, 0), (1, 1)):
+        box.addScaleHandle((x, y), (1 - x, 1 - y))
+    view.add(box, 20)
+    box.hide()
+    return box
+
+
 class RegionChoice(QCheckBox):
     changed = Signal()
 
@@ -17,13 +31,7 @@ class RegionChoice(QCheckBox):
         super().__init__(text)
         self.setToolTip(tip("Drag the yellow rectangle, and its corners, over the part you want."))
         self._view, self._bounds = view, QRectF()
-        pen = pg.mkPen(MARK, width=2)
-        self.box = pg.ROI((0, 0), (1, 1), pen=pen, handlePen=pen, rotatable=False)
-        self.box.handleSize = 9
-        for x, y in ((0, 0), (0, 1), (1, 0), (1, 1)):
-            self.box.addScaleHandle((x, y), (1 - x, 1 - y))
-        view.add(self.box, 20)
-        self.box.hide()
+        self.box = resizable_box(view)
         self.box.sigRegionChangeFinished.connect(lambda: self.changed.emit())
         self.toggled.connect(self._switch)
         self.set_picture_size(0, 0)

@@ -1,5 +1,7 @@
 """The line where a tab says what it is doing, what it did, and what went wrong."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
@@ -56,3 +58,9 @@ class StatusLine(QWidget):
         self.bar.setRange(0, 100)
         self.bar.setValue(round(100 * fraction))
         self.bar.setFormat(f"{message} %p%")
+
+
+def first_of(problems: Sequence[str], fate: str, shown: int = 1) -> str:
+    """The first problems in full, and how many more there are."""
+    more = [f"{len(problems) - shown} more {fate}."] if problems[shown:] else []
+    return " ".join([*problems[:shown], *more])

@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from sparsegui.arrays import Array
-from sparsegui.gui.colours import Colour
-from sparsegui.gui.widgets.picture_item import as_qimage
+from sparsegui.features.colours import Colour
+from sparsegui.gui.widgets.qimage import as_qimage
 
 if TYPE_CHECKING:
     from sparsegui.sparse.pursuit import Pursuit
@@ -66,20 +66,20 @@ class TileRows(QWidget):
     def show_rows(self, rows: Sequence[TileRow]) -> None:
         self.rows = rows
         width = max((sum(map(self._width, row.items)) for row in rows), default=0)
-        self.setMinimumSize(width + 2 * GAP, len(rows) * self._row_height())
+        self.setMinimumSize(width + 2 * GAP, len(rows) * self.row_height())
         self.update()
 
     def _width(self, item: Tile | str) -> int:
         return SIGN if isinstance(item, str) else self._tile + GAP
 
-    def _row_height(self) -> int:
+    def row_height(self) -> int:
         return self._tile + 2 * self.fontMetrics().height() + GAP
 
     def paintEvent(self, event: QPaintEvent) -> None:
         line = self.fontMetrics().height()
         with QPainter(self) as painter:
             for number, row in enumerate(self.rows):
-                top, left = number * self._row_height(), 2 * GAP
+                top, left = number * self.row_height(), 2 * GAP
                 if row.colour:
                     painter.fillRect(0, top + 2, GAP, line + self._tile - 2, QColor(*row.colour))
                 painter.drawText(left, top + self.fontMetrics().ascent(), row.title)

@@ -7,9 +7,9 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.denoising.pipeline import Region
 from sparsegui.denoising.settings import DenoiseSettings
+from sparsegui.features.colours import class_colours
 from sparsegui.files.dictionaries import Dictionary
 from sparsegui.files.images.reader import ImageRef
-from sparsegui.gui.colours import class_colours
 from sparsegui.gui.picture import difference_picture, overlay_of, picture_of
 from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.progress import Progress

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from sparsegui.dictionaries.arranging import arrange
-from sparsegui.gui.colours import DISTINCT
+from sparsegui.features.colours import DISTINCT
 from sparsegui.gui.shelf import BUNDLED, DictionaryChoice, Shelf
 from sparsegui.gui.tabs.dictionary.health_page import describe_health
 from sparsegui.gui.widgets.charts import LineChart, Series

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from sparsegui.gui.colours import DISTINCT
+from sparsegui.features.colours import DISTINCT
 from sparsegui.gui.widgets.charts import BarChart, LineChart, Series
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, label, row, tip

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from sparsegui.gui.colours import DISTINCT
+from sparsegui.features.colours import DISTINCT
 from sparsegui.gui.widgets.charts import BarChart, Series
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, label, row, scrolling

@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from sparsegui.dictionaries.settings import METHODS, LearningSettings
-from sparsegui.gui.colours import DISTINCT
+from sparsegui.features.colours import DISTINCT
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.widgets.charts import LineChart, Series
 from sparsegui.gui.widgets.layout import column, label

@@ -7,6 +7,7 @@ import numpy as np
 
 from sparsegui.arrays import Array
 from sparsegui.features.block_classes import BlockClass
+from sparsegui.features.colours import DISTINCT, Colour
 from sparsegui.files.dictionaries import Dictionary
 from sparsegui.files.images.model import Image
 from sparsegui.files.images.reader import ImageRef
@@ -14,7 +15,7 @@ from sparsegui.fusion.alignment.geometry import PointPair, zoom
 from sparsegui.fusion.comparison import Trial, compare_methods
 from sparsegui.fusion.evidence import block_class_map
 from sparsegui.fusion.pipeline import FusionResult, fuse_sources
-from sparsegui.gui.colours import DISTINCT, Colour, colours_for
+from sparsegui.gui.colours import colours_for
 from sparsegui.gui.picture import overlay_of, picture_of
 from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.progress import Progress

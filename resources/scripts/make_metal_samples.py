@@ -1,0 +1,141 @@
+"""Draw the synthetic micrographs: a small library, three fields, and strokes on the first.
+
+Run: python resources/scripts/make_metal_samples.py
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import numpy as np
+from scipy.spatial import KDTree
+
+from sparsegui.arrays import Array
+from sparsegui.features.colours import class_colours
+from sparsegui.features.filters import blur
+from sparsegui.files.images import UNLABELLED
+from sparsegui.files.images.labels import write_labels
+from sparsegui.files.images.model import Image, Tags
+from sparsegui.files.images.writer import write_image
+
+FOLDER = Path(__file__).parents[1] / "samples" / "metal"
+PHASES = ("Ferrite", "Pearlite", "Grain boundaries", "Graphite")
+FERRITE, PEARLITE, BOUNDARIES, GRAPHITE = range(4)
+FIELD, REFERENCE = (440, 600), (256, 256)
+PIXEL_SIZE = 0.5  # µm
+
+Shape = tuple[int, int]
+Generator = np.random.Generator
+
+
+def waves(shape: Shape, sigma: float, random: Generator) -> Array:
+    smooth = blur(random.normal(size=shape), sigma)
+    return smooth / smooth.std()
+
+
+def grains(shape: Shape, size: float, random: Generator) -> tuple[Array, Array]:
+    """Each pixel's grain, and its distance from the grain's border."""
+    seeds = random.random((round(shape[0] * shape[1] / size**2), 2)) * shape
+    places = np.dstack([each + 2 * waves(shape, 14, random) for each in np.indices(shape)])
+    distances, nearest = KDTree(seeds).query(places, 2)
+    gaps = np.linalg.norm(seeds[nearest[..., 0]] - seeds[nearest[..., 1]], axis=2)
+    return nearest[..., 0], np.diff(distances**2)[..., 0] / (2 * gaps)
+
+
+def lamellae(colonies: Array, spacing: float, random: Generator) -> Array:
+    count = colonies.max() + 1
+    angle, period = random.uniform(0, np.pi, count), spacing * random.uniform(0.8, 1.3, count)
+    rows, columns = np.indices(colonies.shape)
+    along = (columns * np.cos(angle)[colonies] + rows * np.sin(angle)[colonies]) / period[colonies]
+    return 125 + 60 * np.sin(2 * np.pi * along + 1.2 * waves(colonies.shape, 9, random))
+
+
+def pearlite(shape: Shape, random: Generator) -> Array:
+    return lamellae(grains(shape, random.uniform(60, 90), random)[0], random.uniform(5, 8), random)
+
+
+def spheroidite(shape: Shape, random: Generator) -> Array:
+    picture, radius = 85 + 5 * waves(shape, 12, random), random.uniform(2.5, 4)
+    for x, y in (random.random((round(picture.size / radius**2 / 18), 2)) * shape[::-1]).astype(
+        int
+    ):
+        axes = (radius * random.lognormal(0, 0.25, 2)).round().astype(int).tolist()
+        cv2.ellipse(picture, (x, y), axes, random.uniform(0, 180), 0, 360, (205,), -1)
+    return picture
+
+
+def martensite(shape: Shape, random: Generator) -> Array:
+    picture, turn = np.full(shape, 200.0), random.uniform(0, 60)
+    for x, y in (random.random((picture.size // 110, 2)) * shape[::-1]).astype(int):
+        length, angle = int(random.lognormal(2.6, 0.5)), turn + 60 * random.integers(3)
+        axes, grey = (length, 1 + length // 14), random.uniform(50, 140)
+        cv2.ellipse(picture, (x, y), axes, angle + random.normal(0, 6), 0, 360, (grey,), -1)
+    return picture
+
+
+def ductile_iron(shape: Shape, random: Generator) -> tuple[Array, Array]:
+    """The picture and its phases."""
+    owner, depth = grains(shape, 48, random)
+    count = owner.max() + 1
+    phases = np.where((random.random(count) < 0.3)[owner], PEARLITE, FERRITE).astype(np.uint8)
+    picture = np.where(phases, lamellae(owner, 5, random), random.normal(205, 6, count)[owner])
+    phases[depth < 1.2], picture[depth < 1.2] = BOUNDARIES, 90
+    for x, y in (random.random((picture.size // 13_000, 2)) * shape[::-1]).astype(int):
+        cv2.circle(phases, (x, y), int(random.uniform(9, 22)), (GRAPHITE,), -1)
+    return np.where(phases == GRAPHITE, 35 + 6 * waves(shape, 2, random), picture), phases
+
+
+def photographed(picture: Array, random: Generator) -> Array:
+    return (blur(picture, 0.7) + random.normal(0, 4, picture.shape)).clip(0, 255).astype(np.uint8)
+
+
+def with_data_bar(picture: Array) -> Array:
+    bar, font = np.zeros((36, picture.shape[1]), np.uint8), cv2.FONT_HERSHEY_SIMPLEX
+    cv2.putText(bar, "SYNTHETIC: drawn, not photographed", (10, 24), font, 0.5, (255,))
+    cv2.putText(bar, "50 um", (410, 24), font, 0.5, (255,))
+    bar[16:21, 480 : 480 + round(50 / PIXEL_SIZE)] = 255
+    return np.vstack([picture, bar])
+
+
+def strokes_on(phases: Array, shape: tuple[int, ...], random: Generator) -> Array:
+    """Some short lines within each phase, as a user might paint them."""
+    strokes = np.full(shape, UNLABELLED, np.uint8)
+    for phase, count in enumerate((14, 12, 14, 5)):
+        inside = phases == phase
+        for y, x in random.permutation(np.argwhere(inside))[:count]:
+            line, step = np.zeros(phases.shape, np.uint8), random.normal(size=2)
+            step *= 20 / np.linalg.norm(step)
+            ends = [np.add((x, y), sign * step).astype(int).tolist() for sign in (-1, 1)]
+            cv2.line(line, ends[0], ends[1], (1,), 16 if phase == BOUNDARIES else 4)
+            strokes[: len(phases)][inside & (line > 0)] = phase
+    return strokes
+
+
+def main() -> None:
+    random = np.random.default_rng(4)
+    kinds: dict[str, Callable[[Shape, Generator], Array]] = {
+        "ductile iron": lambda shape, random: ductile_iron(shape, random)[0],
+        "martensite": martensite,
+        "pearlite": pearlite,
+        "spheroidite": spheroidite,
+    }
+    for name, draw in kinds.items():
+        (folder := FOLDER / "library" / f"synthetic {name}").mkdir(parents=True, exist_ok=True)
+        for number in (1, 2, 3):
+            picture = photographed(draw(REFERENCE, random), random)
+            write_image(folder / f"synthetic {name} {number}.jpg", Image(picture))
+    (FOLDER / "fields").mkdir(exist_ok=True)
+    for number in (1, 2, 3):
+        picture, phases = ductile_iron(FIELD, random)
+        picture, size = with_data_bar(photographed(picture, random)), (PIXEL_SIZE, PIXEL_SIZE)
+        path = FOLDER / "fields" / f"synthetic iron {number}.png"
+        write_image(path, Image(picture, tags=Tags(pixel_size=size)))
+        if number == 1:
+            strokes = strokes_on(phases, picture.shape, random)
+            write_labels(
+                FOLDER / f"{path.stem}_labels.png", strokes, PHASES, class_colours(4), size
+            )
+
+
+if __name__ == "__main__":
+    main()

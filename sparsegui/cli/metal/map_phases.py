@@ -1,0 +1,51 @@
+"""Map the phases of micrographs, as label images."""
+
+import argparse
+from pathlib import Path
+
+from sparsegui.cli.common import Report, add_output
+from sparsegui.cli.metal import common
+from sparsegui.errors import InputError
+from sparsegui.progress import Progress
+from sparsegui.workflows.metal.fields import (
+    each_field,
+    label_paths,
+    require_some,
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    common.add_images(parser)
+    parser.add_argument("--model", type=Path, required=True, help="a phase model")
+    add_output(parser, "a .png for one image, or a folder for any number")
+
+
+def run(options: argparse.Namespace, progress: Progress) -> Report:
+    from sparsegui.metallography.measuring.fractions import phase_areas
+
+    (fields, problems), output = common.fields_from(options, progress), options.output
+    study, single = common.open_study(options.model), output.suffix.lower() == ".png"
+    if single and len(fields) > 1:
+        raise InputError(f"{output}: for {len(fields)} images, the output must be a folder.")
+    if not single and not output.is_dir():
+        if output.suffix[1:].isalpha():
+            raise InputError(f"{output}: the output must be a .png or a folder.")
+        try:
+            output.mkdir()
+        except OSError as error:
+            raise InputError(f"{output}: cannot be made ({error.strerror}).") from error
+    paths = {fields[0]: output} if single else label_paths(fields, output)
+    common.check_exports(options, list(paths.values()), fields)
+    names, records, notes = study.model().names, [], []
+    for field, _ in each_field(
+        fields, lambda each, part: study.save_map(each, paths[each], part), progress, problems
+    ):
+        mapped = study.mapped(field)
+        areas = phase_areas(mapped.labels, len(names))
+        fractions = dict(zip(names, (areas / areas.sum().clip(1)).tolist(), strict=True))
+        records.append(
+            common.source_of(field) | {"output": str(paths[field]), "fractions": fractions}
+        )
+        notes += mapped.doubts
+    require_some(records, problems)
+    return Report("\n".join(str(each["output"]) for each in records), records, notes, problems)

@@ -1,0 +1,64 @@
+"""Measure area fractions, particles and grain size over fields."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from sparsegui.cli.common import Report, add_settings, settings_from
+from sparsegui.cli.metal import common
+from sparsegui.errors import InputError
+from sparsegui.metallography.settings import MeasureSettings
+from sparsegui.progress import Progress
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    common.add_images(parser)
+    parser.add_argument("--model", type=Path, required=True, help="a phase model")
+    parser.add_argument(
+        "--phase",
+        metavar="NAME",
+        help="the phase whose particles and intercepts are measured. Default: the model's last.",
+    )
+    add_settings(parser, MeasureSettings)
+    common.add_exports(
+        parser,
+        csv="save a table with a row a field",
+        particles="save a table with a row a particle",
+        report="save a PDF report",
+    )
+
+
+def run(options: argparse.Namespace, progress: Progress) -> Report:
+    settings = settings_from(options, MeasureSettings)
+    from sparsegui.workflows.metal.reports import phase_report, validation_text
+
+    fields, problems = common.fields_from(options, progress)
+    common.check_exports(options, [options.csv, options.particles, options.report], fields)
+    study = common.open_study(options.model)
+    names = study.model().names
+    phase = _phase_number(options.phase, names)
+    measured, survey = study.survey(fields, phase, settings, progress, problems)
+    if options.csv:
+        survey.by_field().save(options.csv)
+    if options.particles:
+        survey.by_particle().save(options.particles)
+    if options.report:
+        common.print_report(
+            options.report, phase_report(study, measured, survey, problems, progress)
+        )
+    doubts = [doubt for field in measured for doubt in study.mapped(field).doubts]
+    notes = [*survey.notes, *doubts, validation_text(study.model())]
+    rows = zip(measured, survey.by_field().records(), strict=True)
+    record = {
+        "summary": survey.summary().records(),
+        "fields": [common.source_of(field) | row for field, row in rows],
+        "settings": settings.record(),
+        "notes": notes,
+    }
+    return Report(str(survey.summary()), record, notes, problems)
+
+
+def _phase_number(name: str | None, names: Sequence[str]) -> int:
+    if name is not None and name not in names:
+        raise InputError(f"The model has no phase “{name}”; it has {', '.join(names)}.")
+    return len(names) - 1 if name is None else names.index(name)

@@ -1,0 +1,24 @@
+"""Colours that colour-blind readers can tell apart."""
+
+import numpy as np
+
+Colour = tuple[int, int, int]
+
+# Okabe and Ito's palette, with grey for its black, which a dark theme would hide.
+DISTINCT: list[Colour] = [
+    (230, 159, 0),
+    (0, 114, 178),
+    (0, 158, 115),
+    (204, 121, 167),
+    (86, 180, 233),
+    (213, 94, 0),
+    (240, 228, 66),
+    (140, 140, 140),
+]
+
+
+def class_colours(count: int) -> list[Colour]:
+    """For groups with no order: past the distinct colours come paler and darker ones."""
+    shades = [np.array(DISTINCT), (np.array(DISTINCT) + 400) / 2.6, np.array(DISTINCT) * 0.55]
+    table = np.resize(np.concatenate(shades).astype(int), (count, 3))
+    return [(red, green, blue) for red, green, blue in table.tolist()]

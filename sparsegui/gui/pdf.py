@@ -1,0 +1,86 @@
+"""Printing a report as PDF. Qt does it, since it finds a font for any script."""
+
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt, QUrl
+from PySide6.QtGui import (
+    QAbstractTextDocumentLayout,
+    QGuiApplication,
+    QPageLayout,
+    QPageSize,
+    QPainter,
+    QPalette,
+    QPdfWriter,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+)
+
+from sparsegui.files.access import replacing
+from sparsegui.files.report import Report
+from sparsegui.gui.widgets.qimage import as_qimage
+
+DOTS_AN_INCH = 96
+MARGIN = 16  # mm
+FOOTER = 24  # dots
+
+
+def write_pdf(path: Path, report: Report) -> None:
+    """Safe on any thread."""
+    if not QGuiApplication.instance():  # the command line, which may have no screen
+        QGuiApplication(["sparsegui", *["-platform", "offscreen"] * (sys.platform == "linux")])
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setTitle(report.title)
+    writer.setResolution(DOTS_AN_INCH)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF(*[MARGIN] * 4), QPageLayout.Unit.Millimeter)
+    page = QRectF(0, 0, writer.width(), writer.height() - FOOTER)
+    document = _laid_out(report, writer, page.size())
+    context = QAbstractTextDocumentLayout.PaintContext()
+    context.palette = QPalette(Qt.GlobalColor.white)  # not the window's, which may be dark
+    with QPainter(writer) as painter:
+        for number in range(document.pageCount()):
+            if number:
+                writer.newPage()
+            context.clip = page.translated(0, number * page.height())
+            painter.save()
+            painter.translate(-context.clip.topLeft())
+            painter.setClipRect(context.clip)
+            document.documentLayout().draw(painter, context)
+            painter.restore()
+            footer = QRectF(0, page.height(), page.width(), FOOTER)
+            where = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
+            painter.drawText(footer, where, f"{number + 1} / {document.pageCount()}")
+    with replacing(path) as stream:
+        stream.write(buffer.data().data())
+
+
+def _laid_out(report: Report, writer: QPdfWriter, size: QSizeF) -> QTextDocument:
+    document = QTextDocument()
+    document.documentLayout().setPaintDevice(writer)
+    font = document.defaultFont()
+    font.setPointSize(9)
+    document.setDefaultFont(font)
+    for number, picture in enumerate(report.pictures):
+        image = as_qimage(picture).copy()
+        document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(str(number)), image)
+    document.setHtml(report.html)
+    document.setPageSize(size)
+    _keep_together(document, size.height())
+    return document
+
+
+def _keep_together(document: QTextDocument, height: float) -> None:
+    """Move to the next page a figure that would lose its caption, or a heading its text."""
+    block = document.begin()
+    while block.isValid():
+        box, cursor = document.documentLayout().blockBoundingRect(block), QTextCursor(block)
+        style = block.blockFormat()
+        bottom = box.bottom() + (100 if style.headingLevel() else 0)
+        if not cursor.currentTable() and box.top() // height != bottom // height:
+            style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+            cursor.setBlockFormat(style)
+        block = block.next()

@@ -1,0 +1,1 @@
+"""The Metallography tab: four steps that share one list of micrographs."""

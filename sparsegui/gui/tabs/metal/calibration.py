@@ -1,0 +1,111 @@
+"""The row above the picture: its pixel size and its crop."""
+
+import math
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from sparsegui.errors import InputError
+from sparsegui.gui import dialogs
+from sparsegui.gui.tabs.metal.stage import Stage
+from sparsegui.gui.widgets.drawing_view import Points
+from sparsegui.gui.widgets.layout import button, label, row, small_buttons, tip, toggle
+from sparsegui.gui.widgets.status import StatusLine
+from sparsegui.metallography.adjustment import SMALLEST_SIDE, Box
+from sparsegui.metallography.lengths import microns_in
+
+SHORTEST_LINE = 5  # pixels
+LEVEL = math.tan(math.radians(6))  # a line this near the horizontal was meant to be level
+
+
+class Calibration(QWidget):
+    def __init__(self, stage: Stage, status: StatusLine) -> None:
+        super().__init__()
+        self._stage, self._status = stage, status
+        self.size_box = QLineEdit()
+        self.size_box.setAccessibleName("Pixel size")
+        self.size_box.setToolTip(
+            tip("Type a size such as 0.5 µm, or leave it empty for the file's.")
+        )
+        self.size_box.setMaximumWidth(self.fontMetrics().averageCharWidth() * 26)
+        self.size_box.editingFinished.connect(self._typed)
+        self.ruler = toggle(
+            "Draw the scale bar",
+            "Drag from one end of the scale bar to the other, then say how long it is.",
+            lambda: self._set_mode("ruler" * self.ruler.isChecked()),
+        )
+        self.cropper = toggle(
+            "Crop",
+            "Drag the corners of the yellow rectangle. The shaded part is left out.",
+            lambda: self._set_mode("crop" * self.cropper.isChecked()),
+        )
+        self.reset = button(
+            "Reset", "Take the pixel size from the file, and find the data bar again.", self._reset
+        )
+        self.to_all = button(
+            "Use for all",
+            "Give every listed image the size and crop that you set here.",
+            self._spread,
+        )
+        buttons = small_buttons(self.ruler, self.cropper, self.reset, self.to_all)
+        row(label("Pixel size"), (self.size_box, 1), buttons, None, on=self)
+        for view in stage.views:
+            view.ruled.connect(self._ruled)
+            view.cropped.connect(self._cropped)
+        stage.loaded.connect(self._show)
+        stage.changed.connect(self._show)
+
+    def _show(self) -> None:
+        field, shown = self._stage.field, self._stage.shown
+        own = field.adjustment.pixel_size if field else None
+        tagged = f"{shown.tagged_size:.4g} µm, from the file" if shown and shown.tagged_size else ""
+        self.size_box.setPlaceholderText(tagged or "Unknown")
+        if not self.size_box.isModified():
+            self.size_box.setText(f"{own:.5g} µm" if own else "")
+        for each in (self.reset, self.to_all):
+            each.setEnabled(bool(own or (field and field.adjustment.crop)))
+
+    def _set_mode(self, mode: str) -> None:
+        self.ruler.setChecked(mode == "ruler")
+        self.cropper.setChecked(mode == "crop")
+        for view in self._stage.views:
+            view.set_mode(mode)
+        if mode == "ruler":
+            self._status.show_note("Drag along the scale bar. Zoom in first to be exact.")
+
+    def _typed(self) -> None:
+        if self.size_box.isModified():
+            self.size_box.setModified(False)
+            self._set_size(self.size_box.text().strip())
+
+    def _ruled(self, points: Points) -> None:
+        across, down = (abs(end - start) for start, end in zip(points[0], points[-1], strict=True))
+        length = across if down < LEVEL * across else math.hypot(across, down)
+        question = f"The line is {length:.1f} pixels long. How long is that? For example: 20 µm"
+        if length >= SHORTEST_LINE:
+            self._set_mode("")
+            if answer := dialogs.ask_text(self, question):
+                self._set_size(answer, length)
+        for view in self._stage.views:
+            view.wipe()
+
+    def _set_size(self, text: str, pixels: float = 1) -> None:
+        try:
+            self._adjust(pixel_size=microns_in(text) / pixels if text else None)
+        except InputError as error:
+            self._show()
+            self._status.show_error(str(error))
+
+    def _cropped(self, box: Box) -> None:
+        self._adjust(crop=(*box[:2], *(max(side, SMALLEST_SIDE) for side in box[2:])))
+
+    def _reset(self) -> None:
+        self._adjust(crop=None, pixel_size=None)
+
+    def _adjust(self, **changes: object) -> None:
+        if self._stage.field:
+            self._stage.adjust([self._stage.field], **changes)
+
+    def _spread(self) -> None:
+        if field := self._stage.field:
+            chosen = {name: value for name, value in vars(field.adjustment).items() if value}
+            self._stage.adjust(self._stage.fields, **chosen)

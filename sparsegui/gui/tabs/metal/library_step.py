@@ -1,0 +1,291 @@
+"""Building, editing, saving and validating a reference library."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+
+from sparsegui.errors import InputError
+from sparsegui.gui import dialogs
+from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.tabs.base import Tab, main_button
+from sparsegui.gui.tabs.metal.class_list import ClassList, thumbnail_of
+from sparsegui.gui.tabs.metal.stage import Stage
+from sparsegui.gui.tabs.metal.step import Step
+from sparsegui.gui.widgets.confusion_view import ConfusionView
+from sparsegui.gui.widgets.gallery import Gallery
+from sparsegui.gui.widgets.layout import button, column, label, row, small_buttons, splitter
+from sparsegui.gui.widgets.status import first_of
+from sparsegui.metallography.names import unused_name
+from sparsegui.metallography.recognition.library import Library, Reference
+from sparsegui.progress import Progress
+
+if TYPE_CHECKING:
+    from sparsegui.metallography.recognition.validation import Validation
+
+STARTER = "UHCS steel (starter)"
+NOT_VALIDATED = "Press Validate to see how well this library tells its classes apart."
+Built = tuple[Library, list[str]]
+
+
+class LibraryStep(Step):
+    """`library` is None while the starter library, which is the default, has not been read."""
+
+    title = "Library"
+    changed = Signal()
+    image_asked = Signal(object)  # the `Key` of a reference to look at closely
+
+    def __init__(self, tab: Tab, stage: Stage, method: Callable[[], str]) -> None:
+        super().__init__(tab, stage)
+        self.library: Library | None = None
+        self.name, self.unsaved, self._method = STARTER, False, method
+        self.validation: Validation | None = None
+        self._on_show: Sequence[Reference] = ()
+        self._waiting: list[tuple[Path, str]] = []
+        self.builder = JobRunner(self)
+        tab.status.watch(self.builder)
+        self.builder.busy_changed.connect(self._enable)
+        self._build()
+
+    def refresh(self) -> None:
+        if self.active and self.library is None and not self.builder.busy:
+            self.use_starter()
+
+    def use_starter(self) -> None:
+        def job(_: Progress) -> Built:
+            from sparsegui.workflows.metal.libraries import starter_library
+
+            return starter_library(), []
+
+        self._replace(STARTER, job, unsaved=False)
+
+    def build_from(self, folder: Path | None, unsaved: bool = True) -> None:
+        def job(progress: Progress) -> Built:
+            from sparsegui.workflows.metal.libraries import library_from
+
+            return library_from(folder or Path(), progress)
+
+        if folder:
+            self._replace(folder.name, job, unsaved)
+
+    def adopt(self, name: str, library: Library) -> None:
+        self._replace(name, lambda _: (library, []), unsaved=False)
+
+    def add(self, paths: Sequence[Path], class_name: str | None = None) -> None:
+        """Without a class, a folder is one of its own, and files go to the chosen class."""
+        chosen = self.classes.chosen
+        if not (class_name or chosen or all(path.is_dir() for path in paths)):
+            self.tab.status.show_error("Add a class first, then drop images on it.")
+        elif paths:
+            new = [(path, class_name or (path.name if path.is_dir() else chosen)) for path in paths]
+            self._waiting = waiting = [*(self._waiting if self.builder.busy else []), *new]
+            library = self.library
+
+            def job(progress: Progress) -> Built:
+                from sparsegui.gui.tabs.metal import recognition_tasks as tasks
+
+                return tasks.enlarged(library, waiting, progress)
+
+            self.builder.run(job, self._built)
+
+    def take_specimens(self, tables: Sequence[Path]) -> None:
+        def job(_: Progress) -> Built:
+            from sparsegui.workflows.metal.libraries import starter_library, with_specimens
+
+            found, note = with_specimens(library or starter_library(), tables[0])
+            return found, [note]
+
+        library = self.library
+        if tables and not self.builder.busy:
+            self.builder.run(job, self._built)
+
+    def validate(self) -> None:
+        def job(progress: Progress) -> "Validation":
+            from sparsegui.metallography.recognition.validation import validate
+
+            return validate(library, method, progress)
+
+        library, method = self.library or Library(), self._method()
+        self.tab.status.show_note("")
+        self.runner.run(job, self.show_validation)
+
+    def save(self) -> None:
+        library, name = self.library, f"{self.name}.sgmodel"
+        if library is None or self.tab.saver.busy:
+            return
+        if path := dialogs.ask_save_path(self, "Save the library", name, dialogs.MODEL_FORMATS):
+
+            def job() -> None:
+                from sparsegui.metallography.saving import save_library
+
+                save_library(path, library)
+
+            def saved() -> None:
+                if self.library is library:
+                    self.name, self.unsaved = path.stem, False
+                    self._show_name()
+                    self.changed.emit()
+
+            self.tab.write(path, job, saved)
+
+    def show_validation(self, validation: "Validation | None" = None) -> None:
+        self.runner.cancel()
+        self.validation = validation
+        self.matrix.show_confusion(validation.confusion if validation else None)
+        hint = f"{validation} Click a cell to see its images."
+        self.verdict.setText(hint if validation else NOT_VALIDATED)
+
+    def _build(self) -> None:
+        self.classes, self.gallery = ClassList(), Gallery("Reference images", 132)
+        self.matrix, self.verdict = ConfusionView(), label(NOT_VALIDATED, wrap=True)
+        self._about, self._caption = label(wrap=True), label(wrap=True)
+        self.gallery.setSelectionMode(Gallery.SelectionMode.ExtendedSelection)
+        self.new_button = button(
+            "New", "Start an empty library.", lambda: self.adopt("New library", Library())
+        )
+        self.class_button = button("Add class", "Add an empty class.", self._add_class)
+        self.rename_button = button("Rename", "Rename the chosen class.", self._rename_class)
+        self.remove_button = button("Remove", "Remove the chosen class.", self._remove_class)
+        self.images_button = button(
+            "Add images…",
+            "Add images to the chosen class.",
+            lambda: self.add(dialogs.ask_images(self)),
+        )
+        self.drop_button = button(
+            "Remove images", "Take the selected images out of the library.", self._remove_images
+        )
+        self.specimens_button = button(
+            "Specimens from a table…",
+            "A CSV with the columns file and specimen. Validation then holds out whole specimens.",
+            lambda: self.take_specimens(dialogs.ask_tables(self)),
+        )
+        self.folder_button = button(
+            "From folder…",
+            "Build a library from a folder that has one sub-folder of images a class.",
+            lambda: self.build_from(
+                dialogs.ask_folder(self, "A folder with one sub-folder a class")
+            ),
+        )
+        self.starter_button = button("Starter", "Open the UHCS steel library.", self.use_starter)
+        opener = button(
+            "Open…", "Open a saved library.", lambda: self.tab.open_files(dialogs.ask_models(self))
+        )
+        self.choices = column(
+            small_buttons(self.new_button, self.folder_button),
+            small_buttons(opener, self.starter_button),
+            self._about,
+            (self.classes, 1),
+            small_buttons(self.class_button, self.rename_button, self.remove_button),
+            self.specimens_button,
+        )
+        self.validate_button = main_button("Validate", "Test the library on itself.", self.validate)
+        self.save_button = button("Save library…", "Save the library (Ctrl+S).", self.save)
+        self.buttons = column(self.validate_button, self.save_button)
+        pictures = column(
+            self._caption, (self.gallery, 1), row(self.images_button, self.drop_button, None)
+        )
+        column(splitter((pictures, 1), (column(self.verdict, (self.matrix, 1)), 1)), on=self)
+        self.classes.currentRowChanged.connect(self._show_class)
+        self.classes.itemClicked.connect(self._show_class)
+        self.classes.dropped.connect(self.add)
+        self.matrix.chosen.connect(self._show_cell)
+        self.gallery.itemSelectionChanged.connect(self._enable)
+        self.gallery.itemActivated.connect(self._open_image)
+        self._enable()
+
+    def _replace(self, name: str, job: Callable[[Progress], Built], unsaved: bool) -> None:
+        if self.unsaved and not dialogs.confirm(self, f"“{self.name}” is not saved. Replace it?"):
+            return
+        self._waiting = []
+        self.builder.run(job, lambda built: self._built(built, name, unsaved))
+
+    def _built(self, built: Built, name: str = "", unsaved: bool = True) -> None:
+        self.name = name or self.name
+        self._set(built[0], unsaved)
+        if built[1]:
+            self.tab.status.show_note(first_of(built[1], "notes are not shown", shown=3))
+
+    def _set(self, library: Library, unsaved: bool = True, chosen: str = "") -> None:
+        if unsaved and self.name == STARTER:
+            self.name = "UHCS steel, edited"
+        self.library, self.unsaved = library, unsaved and bool(library.references)
+        self.classes.show_library(library, chosen)
+        self.show_validation(None)
+        self._show_name()
+        self._show_class()
+        self.changed.emit()
+
+    def _edit(self, edit: Callable[[Library], Library], chosen: str = "") -> None:
+        try:
+            self._set(edit(self.library or Library()), chosen=" ".join(chosen.split()))
+        except InputError as error:
+            self.tab.status.show_error(str(error))
+
+    def _add_class(self) -> None:
+        suggestion = unused_name("Class", self.library.classes if self.library else ())
+        if name := dialogs.ask_text(self, "The new class's name:", suggestion):
+            self._edit(lambda library: library.with_class(name), name)
+
+    def _rename_class(self) -> None:
+        old = self.classes.chosen
+        if name := dialogs.ask_text(self, f"A new name for “{old}”:", old):
+            self._edit(lambda library: library.renamed(old, name), name)
+
+    def _remove_class(self) -> None:
+        name = self.classes.chosen
+        if dialogs.confirm(self, f"Remove the class “{name}”? Its image files stay as they are."):
+            self._edit(lambda library: library.without([name]))
+
+    def _remove_images(self) -> None:
+        unwanted = [self._on_show[index.row()] for index in self.gallery.selectedIndexes()]
+        self._edit(lambda library: library.without(unwanted))
+
+    def _open_image(self) -> None:
+        reference = self._on_show[self.gallery.currentRow()]
+        if reference.path:
+            self.image_asked.emit((reference.path, reference.page))
+
+    def _show_name(self) -> None:
+        about = self.library.about if self.library else ""
+        self._about.setText(f"{self.name}{', not saved' * self.unsaved}\n{about}".strip())
+
+    def _show_class(self) -> None:
+        name = self.classes.chosen
+        caption = (
+            f"{name}. Drop images here or on a class."
+            if name
+            else "Add a class, or drop one folder a class."
+        )
+        self._show_references(self.library.of_class(name) if self.library else [], caption)
+
+    def _show_cell(self, truth: int, answer: int) -> None:
+        if self.validation:
+            names = self.validation.confusion.classes
+            found = self.validation.cell(truth, answer)
+            self._show_references(found, f"{names[truth]}, taken for {names[answer]}: {len(found)}")
+
+    def _show_references(self, references: Sequence[Reference], caption: str) -> None:
+        self._on_show, classes = references, self.library.used_classes if self.library else ()
+        self._caption.setText(caption)
+        self.gallery.show_thumbnails(
+            [
+                thumbnail_of(each, classes, each.specimen and f"specimen {each.specimen}")
+                for each in references
+            ]
+        )
+        self._enable()
+
+    def _enable(self) -> None:
+        """A library that is being enlarged cannot be edited, or one change would undo the other."""
+        free = self.library is not None and not self.builder.busy
+        for each in (
+            self.class_button,
+            self.specimens_button,
+            self.validate_button,
+            self.save_button,
+        ):
+            each.setEnabled(free)
+        for each in (self.rename_button, self.remove_button, self.images_button):
+            each.setEnabled(free and bool(self.classes.chosen))
+        self.drop_button.setEnabled(free and bool(self.gallery.selectedIndexes()))

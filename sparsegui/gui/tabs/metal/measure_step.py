@@ -1,0 +1,183 @@
+"""Fractions, particles and intercepts: of the field on show, and over all fields."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtWidgets import QComboBox, QMenu, QTabWidget
+
+from sparsegui.gui import dialogs
+from sparsegui.gui.forms import SettingsForm
+from sparsegui.gui.tabs.base import Tab, main_button
+from sparsegui.gui.tabs.metal.session import Session
+from sparsegui.gui.tabs.metal.stage import Stage
+from sparsegui.gui.tabs.metal.step import Step
+from sparsegui.gui.widgets.charts import BarChart, Series
+from sparsegui.gui.widgets.layout import (
+    button,
+    check_box,
+    column,
+    label,
+    row,
+    splitter,
+    swatch,
+    tip,
+)
+from sparsegui.gui.widgets.legend import Legend
+from sparsegui.gui.widgets.status import first_of
+from sparsegui.gui.widgets.table_view import TableView
+from sparsegui.metallography.settings import MeasureSettings
+from sparsegui.progress import Progress
+from sparsegui.workflows.metal.fields import Field
+
+if TYPE_CHECKING:
+    from sparsegui.gui.tabs.metal.phase_tasks import Figures, Lined
+
+NO_MODEL = "There is no map to measure yet. Paint the phases, or open a model, under Map phases."
+TABLES = {"summary": "Summary", "fields": "A row a field", "particles": "A row a particle"}
+
+
+class MeasureStep(Step):
+    title = "Measure"
+
+    def __init__(self, tab: Tab, stage: Stage, session: Session) -> None:
+        super().__init__(tab, stage)
+        self.session = session
+        self.figures: Figures | None = None
+        self._chosen: int | None = None  # the number of the phase that the user picked
+        self._build()
+        session.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        self.runner.cancel()
+        self._show_field(None)
+        self._show_figures(None)
+        self._fill_phases()
+        field, fields, ready = self.stage.field, self.stage.fields, self.session.ready
+        self.buttons.setEnabled(ready and field is not None)
+        self.remark.setText("" if ready else NO_MODEL)
+        if not (self.active and field and ready):
+            return
+        request = self.session.study(), self._chosen, self.form.value()
+
+        def job(progress: Progress) -> "Iterator[Lined | Figures]":
+            from sparsegui.gui.tabs.metal import phase_tasks as tasks
+
+            return tasks.measure(request[0](), field, fields, *request[1:], progress)
+
+        self.runner.stream(job, self._take)
+
+    def save(self) -> None:
+        self._export("report", "phases.pdf", dialogs.REPORT_FORMATS)
+
+    def save_table(self, kind: str) -> None:
+        self._export(kind, f"{kind}.csv", dialogs.TABLE_FORMATS)
+
+    def _export(self, kind: str, name: str, formats: dict[str, str]) -> None:
+        study, phase, settings = self.session.study(), self._chosen, self.form.value()
+
+        def write(path: Path, fields: list[Field], progress: Progress) -> list[str]:
+            from sparsegui.gui.tabs.metal import phase_tasks as tasks
+
+            return tasks.export_figures(kind, path, study(), fields, phase, settings, progress)
+
+        if self.session.ready:
+            self.ask_and_export(name, formats, write)
+
+    def _build(self) -> None:
+        self.view, self.legend = self.stage.new_view("Measured phases"), Legend()
+        self.legend.setWordWrap(True)
+        self.lines = pg.PlotCurveItem(connect="pairs", pen=pg.mkPen("w"))
+        self.crossings = pg.ScatterPlotItem(size=5, pen=pg.mkPen("w"), brush=pg.mkBrush("k"))
+        self.view.add(self.lines, 3)
+        self.crossings.setParentItem(self.lines)
+        self.summary, self.by_field = TableView("Summary"), TableView("Fields")
+        self.sizes, self.remark = BarChart("Particle sizes", "Diameter"), label(wrap=True)
+        self.pages = QTabWidget()
+        self.pages.setDocumentMode(True)
+        self.pages.addTab(column((self.summary, 3), (self.sizes, 2)), "Over all fields")
+        self.pages.addTab(self.by_field, "Field by field")
+        picture = column((self.view, 1), self.legend)
+        column((splitter((picture, 1), (self.pages, 1)), 1), self.remark, on=self)
+        self.phase_box, self.form = QComboBox(), SettingsForm(MeasureSettings)
+        self.phase_box.setAccessibleName("Measured phase")
+        self.phase_box.setToolTip(tip("The phase whose particles and intercepts are measured."))
+        self.phase_box.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.lines_box = check_box(
+            "Draw intercepts",
+            "Every row and column is measured; a few are drawn.",
+            True,
+            self.lines.setVisible,
+        )
+        self.choices = column(row(label("Measure"), (self.phase_box, 1)), self.form, self.lines_box)
+        self.report_button = main_button(
+            "Report…", "Save a PDF report on every listed image.", self.save
+        )
+        self.csv_button, menu = (
+            button("Table", "Save the figures as CSV.", lambda: None),
+            QMenu(self),
+        )
+        for kind, title in TABLES.items():
+            menu.addAction(f"{title}…").triggered.connect(
+                lambda _=False, kind=kind: self.save_table(kind)
+            )
+        self.csv_button.setMenu(menu)
+        self.buttons = column(self.report_button, self.csv_button)
+        self.phase_box.currentIndexChanged.connect(self._choose_phase)
+        self.form.changed.connect(self.refresh)
+
+    def _fill_phases(self, measured: int | None = None) -> None:
+        phases = self.session.painting.phases
+        if self._chosen not in [phase.number for phase in phases]:
+            self._chosen = None
+        self.phase_box.blockSignals(True)
+        self.phase_box.clear()
+        for phase in phases:
+            self.phase_box.addItem(swatch(phase.colour), phase.name, phase.number)
+        wanted = self._chosen if measured is None else measured
+        self.phase_box.setCurrentIndex(
+            len(phases) - 1 if wanted is None else self.phase_box.findData(wanted)
+        )
+        self.phase_box.blockSignals(False)
+
+    def _choose_phase(self) -> None:
+        self._chosen = self.phase_box.currentData()
+        self.tab.status.show_note("")
+        self.refresh()
+
+    def _take(self, result: "Lined | Figures") -> None:
+        from sparsegui.gui.tabs.metal.phase_tasks import Lined  # which the job has imported
+
+        if isinstance(result, Lined):
+            self._show_field(result)
+            self._fill_phases(result.phase)
+        else:
+            self._show_figures(result)
+
+    def _show_field(self, lined: "Lined | None") -> None:
+        self.view.overlay.show_picture(lined.phases if lined else None)
+        self.legend.show_entries(lined.legend if lined else [])
+        ends = lined.intercepts.segments.reshape(-1, 2) if lined else np.zeros((0, 2))
+        self.lines.setData(ends[:, 0], ends[:, 1], connect="pairs")
+        self.crossings.setData(pos=lined.intercepts.crossings if lined else ends)
+
+    def _show_figures(self, figures: "Figures | None") -> None:
+        self.figures = figures
+        if figures is None:
+            self.summary.show_table()
+            self.by_field.show_table()
+            self.sizes.show_series([])
+            return
+        self.summary.show_table(figures.summary)
+        self.by_field.show_table(figures.by_field)
+        self.sizes.set_positions(
+            f"Diameter, {figures.unit}", figures.bin_width / 2, figures.bin_width
+        )
+        self.sizes.show_series([Series("Particles", figures.histogram, figures.colour)])
+        self.remark.setText(figures.remark)
+        if figures.problems:
+            self.tab.status.show_error(f"Left out {first_of(figures.problems, 'were left out')}")

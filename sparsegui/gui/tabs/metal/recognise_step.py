@@ -1,0 +1,210 @@
+"""Naming each micrograph's microstructure, with the evidence."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QTabWidget
+
+from sparsegui.gui import dialogs
+from sparsegui.gui.forms import SettingsForm
+from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.shelf import Entry
+from sparsegui.gui.tabs.base import Tab, main_button
+from sparsegui.gui.tabs.metal.class_list import thumbnail_of
+from sparsegui.gui.tabs.metal.library_step import LibraryStep
+from sparsegui.gui.tabs.metal.stage import Stage
+from sparsegui.gui.tabs.metal.step import Step
+from sparsegui.gui.widgets.decision_plots import CoefficientBars, ResidualBars
+from sparsegui.gui.widgets.gallery import Gallery
+from sparsegui.gui.widgets.layout import (
+    button,
+    column,
+    label,
+    row,
+    scrolling,
+    small_buttons,
+    splitter,
+)
+from sparsegui.gui.widgets.polar_plot import PolarPlot
+from sparsegui.gui.widgets.status import first_of
+from sparsegui.gui.widgets.table_view import TableView
+from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
+from sparsegui.metallography.recognition.library import Library
+from sparsegui.metallography.recognition.recognition import Recognition, answer_table
+from sparsegui.metallography.settings import RecognitionSettings
+from sparsegui.progress import Progress
+from sparsegui.workflows.metal.fields import Field
+
+if TYPE_CHECKING:
+    from sparsegui.files.dictionaries import Dictionary
+    from sparsegui.gui.tabs.metal.recognition_tasks import Explained
+
+ABOUT_WEIGHTS = {
+    "best": "Angles count from the strongest direction at each spot. The circle is a weight of 1.",
+    "paper": "Angles count clockwise from the horizontal. The circle is a weight of 1.",
+}
+
+
+class RecogniseStep(Step):
+    title = "Recognise"
+
+    def __init__(
+        self,
+        tab: Tab,
+        stage: Stage,
+        libraries: LibraryStep,
+        form: SettingsForm[RecognitionSettings],
+    ) -> None:
+        super().__init__(tab, stage)
+        self.libraries, self.form = libraries, form
+        self.answers: dict[Field, Recognition] = {}
+        self._basis: tuple[Library | None, RecognitionSettings] = None, form.value()
+        self._listed: list[Field] = []
+        self.batch = JobRunner(self)
+        tab.status.watch(self.batch)
+        self._build()
+        libraries.changed.connect(self.refresh)
+        form.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        if (basis := (self.libraries.library, self.form.value())) != self._basis:
+            self._basis, self.answers = basis, {}
+            self.batch.cancel()
+        self.runner.cancel()
+        self._library_name.setText(f"Library: {self.libraries.name}")
+        self._show(None)
+        self.buttons.setEnabled(bool(self.stage.fields))
+        if self.active and (field := self.stage.field):
+
+            def job(progress: Progress) -> "Explained":
+                from sparsegui.gui.tabs.metal import recognition_tasks as tasks
+
+                return tasks.explain(field, *basis, progress)
+
+            self.runner.run(job, self._show)
+
+    def recognise_all(self) -> None:
+        fields, basis, problems = self.stage.fields, self._basis, list[str]()
+
+        def job(progress: Progress) -> Iterator[tuple[Field, Recognition] | None]:
+            from sparsegui.gui.tabs.metal import recognition_tasks as tasks
+
+            yield from tasks.recognise(fields, *basis, progress, problems)
+            yield None
+
+        def take(answer: tuple[Field, Recognition] | None) -> None:
+            if answer:
+                self.answers[answer[0]] = answer[1]
+                self._show_table()
+            elif problems:
+                self.tab.status.show_error(first_of(problems, "could not be recognised"))
+
+        self.pages.setCurrentWidget(self.table)
+        self.tab.status.show_note("")
+        self.batch.stream(job, take)
+
+    def save(self) -> None:
+        self.ask_and_export(
+            "microstructures.csv", dialogs.TABLE_FORMATS, partial(self._write, self._basis)
+        )
+
+    def report(self) -> None:
+        self.ask_and_export(
+            "microstructures.pdf", dialogs.REPORT_FORMATS, partial(self._write, self._basis)
+        )
+
+    @staticmethod
+    def _write(
+        basis: tuple[Library | None, RecognitionSettings],
+        path: Path,
+        fields: list[Field],
+        progress: Progress,
+    ) -> list[str]:
+        from sparsegui.gui.tabs.metal import recognition_tasks as tasks
+
+        return tasks.export_answers(path, fields, *basis, progress)
+
+    def inspect_dictionary(self) -> None:
+        def job(_: Progress) -> "Dictionary":
+            from sparsegui.gui.tabs.metal import recognition_tasks as tasks
+
+            return tasks.filter_bank()
+
+        def show(filters: "Dictionary") -> None:
+            self.tab.inspection_asked.emit(Entry.of("Metallography: Gabor filters", filters), frame)
+
+        if self.stage.field and not self.exporter.busy:
+            frame = self.stage.field.frame
+            self.exporter.run(job, show)
+
+    def _build(self) -> None:
+        self.view, self.headline = self.stage.new_view("Micrograph"), label(wrap=True)
+        font = self.headline.font()
+        font.setPointSizeF(font.pointSizeF() * 1.4)
+        self.headline.setFont(font)
+        self.directions = TileRows("Direction responses", 52)
+        self.residuals, self.coefficients = ResidualBars(), CoefficientBars("Reference")
+        self.weights, self.nearest = (
+            PolarPlot("Direction weights"),
+            Gallery("Nearest references", 76),
+        )
+        self.nearest.setWrapping(False)
+        self.nearest.setFixedHeight(self.nearest.minimumHeight() + 14)
+        self.table, self._library_name = TableView("Microstructures"), label(wrap=True)
+        self.table.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
+        self.table.clicked.connect(lambda index: self.stage.turn_to(self._listed[index.row()].key))
+        plots = row((self.coefficients, 3), (self.weights, 2))
+        evidence = column(
+            (self.residuals, 1), (plots, 1), label("Nearest references"), self.nearest
+        )
+        self.pages = QTabWidget()
+        self.pages.setDocumentMode(True)
+        self.pages.addTab(scrolling(evidence), "Evidence")
+        self.pages.addTab(self.table, "All images")
+        self.inspect_button = button(
+            "Inspect dictionary",
+            "Open the Gabor filters behind the responses.",
+            self.inspect_dictionary,
+        )
+        self.pages.setCornerWidget(self.inspect_button)
+        responses = scrolling(self.directions)
+        responses.setFixedHeight(self.directions.row_height() + 16)
+        picture = column(self.headline, (self.view, 1), responses)
+        column(splitter((picture, 1), (self.pages, 1)), on=self)
+        self.all_button = main_button(
+            "Recognise all", "Recognise every listed image.", self.recognise_all
+        )
+        self.csv_button = button("Table…", "Save every image's answer as CSV (Ctrl+S).", self.save)
+        self.report_button = button("Report…", "Save a PDF of every image's answer.", self.report)
+        self.choices = column(self._library_name, self.form)
+        self.buttons = column(self.all_button, small_buttons(self.csv_button, self.report_button))
+
+    def _show(self, explained: "Explained | None") -> None:
+        found = explained.recognition if explained else None
+        decision, classes = (found.decision, found.classes) if found else (None, ())
+        for plot in (self.residuals, self.coefficients):
+            plot.show_decision(decision, classes)
+        self.weights.show_weights(found.weights if found else None)
+        self.weights.setToolTip(ABOUT_WEIGHTS[self._basis[1].method])
+        nearest = found.nearest if found else []
+        self.nearest.show_thumbnails(
+            [thumbnail_of(each, classes, each.label) for each, _ in nearest]
+        )
+        self.headline.setText(found.headline if found else " ")
+        rows = []
+        if explained:
+            self.answers[explained.field] = explained.recognition
+            tiles = [
+                Tile(each, f"{22.5 * at:g}°", 1) for at, each in enumerate(explained.responses)
+            ]
+            rows = [TileRow("Response across each direction", tiles)]
+        self.directions.show_rows(rows)
+        self._show_table()
+
+    def _show_table(self) -> None:
+        self._listed = [field for field in self.stage.fields if field in self.answers]
+        self.table.show_table(
+            answer_table((each.name, self.answers[each]) for each in self._listed)
+        )

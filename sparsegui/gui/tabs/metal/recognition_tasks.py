@@ -1,0 +1,111 @@
+"""The work of the Recognise and Library steps. Runs, and is first imported, off the GUI thread."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.features.gabor import DIRECTIONS, WAVELENGTHS, gabor
+from sparsegui.files.dictionaries import Dictionary
+from sparsegui.gui.pdf import write_pdf
+from sparsegui.metallography.recognition.descriptors import direction_responses
+from sparsegui.metallography.recognition.library import Library
+from sparsegui.metallography.recognition.recognition import Recognition, answer_table
+from sparsegui.metallography.settings import RecognitionSettings
+from sparsegui.progress import Progress, span
+from sparsegui.workflows.metal.answers import recognise_field, recogniser_for
+from sparsegui.workflows.metal.fields import Field, fields_at_once, require_some
+from sparsegui.workflows.metal.libraries import class_images, references_from, starter_library
+from sparsegui.workflows.metal.reports import recognition_report
+
+RESPONSE_SIDE = 104
+FILTER_SIDE = 33
+
+
+@dataclass(frozen=True)
+class Explained:
+    """`responses` are a small picture a direction, from −1 for none to 1."""
+
+    field: Field
+    recognition: Recognition
+    responses: list[Array]
+
+
+def explain(
+    field: Field, library: Library | None, settings: RecognitionSettings, progress: Progress
+) -> Explained:
+    recogniser = recogniser_for(library or starter_library(), settings.method)
+    progress(0.4, "Recognising")
+    found = recognise_field(recogniser, field)
+    progress(0.8, "Recognising")
+    responses = direction_responses(field.load())
+    responses *= 2 / (np.quantile(responses, 0.99) + 1e-9)
+    size = RESPONSE_SIDE, RESPONSE_SIDE
+    return Explained(
+        field,
+        found,
+        [cv2.resize(each, size, interpolation=cv2.INTER_AREA) - 1 for each in responses],
+    )
+
+
+def recognise(
+    fields: list[Field],
+    library: Library | None,
+    settings: RecognitionSettings,
+    progress: Progress,
+    problems: list[str],
+) -> Iterator[tuple[Field, Recognition]]:
+    recogniser = recogniser_for(library or starter_library(), settings.method)
+    return fields_at_once(fields, partial(recognise_field, recogniser), progress, problems)
+
+
+def export_answers(
+    path: Path,
+    fields: list[Field],
+    library: Library | None,
+    settings: RecognitionSettings,
+    progress: Progress,
+) -> list[str]:
+    problems: list[str] = []
+    answers = dict(recognise(fields, library, settings, span(progress, 0, 0.5), problems))
+    require_some(answers, problems)
+    if path.suffix.lower() == ".pdf":
+        rest = span(progress, 0.5, 1)
+        write_pdf(
+            path,
+            recognition_report(answers, library or starter_library(), settings, problems, rest),
+        )
+    else:
+        answer_table((field.name, each) for field, each in answers.items()).save(path)
+    return problems
+
+
+def enlarged(
+    library: Library | None, additions: Sequence[tuple[Path, str]], progress: Progress
+) -> tuple[Library, list[str]]:
+    """With each file or folder added to its class."""
+    placements = {
+        file: place for path, name in additions for file, place in class_images(path, name).items()
+    }
+    references, notes = references_from(placements, progress)
+    require_some(references, notes or [f"{additions[0][0]}: there are no images in this folder."])
+    return (library or starter_library()).with_references(references), notes
+
+
+def filter_bank() -> Dictionary:
+    """The even and odd Gabor filters at the three finest wavelengths, a class a direction."""
+    impulse = np.zeros((FILTER_SIDE, FILTER_SIDE), np.float32)
+    impulse[FILTER_SIDE // 2, FILTER_SIDE // 2] = 1
+    responses = np.stack(
+        [gabor(np.pad(impulse, FILTER_SIDE), each) for each in WAVELENGTHS[:3]], axis=1
+    )
+    responses = responses[..., FILTER_SIDE:-FILTER_SIDE, FILTER_SIDE:-FILTER_SIDE]
+    atoms = np.stack([responses.real, responses.imag], axis=2).reshape(-1, FILTER_SIDE**2)
+    atoms /= np.linalg.norm(atoms, axis=1, keepdims=True)
+    return Dictionary(
+        atoms, {"method": "gabor"}, classes=np.arange(len(atoms)) * DIRECTIONS // len(atoms)
+    )

@@ -1,0 +1,95 @@
+"""The micrographs that the steps share, the one on show, and each one's crop and scale."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal
+
+from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.tabs.metal.field_view import FieldView
+from sparsegui.gui.widgets.image_list import ImageList
+from sparsegui.gui.widgets.image_view import ViewLink
+from sparsegui.metallography.adjustment import Adjustment
+from sparsegui.metallography.mapping.painting import Key
+from sparsegui.progress import Progress
+from sparsegui.workflows.metal.fields import Field
+
+if TYPE_CHECKING:
+    from sparsegui.gui.tabs.metal.tasks import Shown
+
+
+class Stage(QObject):
+    """`shown` is None until the picture of `field` has loaded."""
+
+    changed = Signal()  # the list, the choice or an adjustment
+    loaded = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.images, self.loader, self.link = ImageList(), JobRunner(self), ViewLink()
+        self.adjustments: dict[Key, Adjustment] = {}
+        self.fields: list[Field] = []
+        self.field: Field | None = None
+        self.shown: Shown | None = None
+        self.views: list[FieldView] = []
+        self.images.changed.connect(self._list_changed)
+        self.images.list.currentRowChanged.connect(self._row_chosen)
+
+    def new_view(self, name: str) -> FieldView:
+        self.views.append(FieldView(self.link, name))
+        return self.views[-1]
+
+    def adjust(self, fields: list[Field], **changes: Any) -> None:
+        for field in fields:
+            self.adjustments[field.key] = replace(field.adjustment, **changes)
+        self._list_changed()
+
+    def turn_to(self, key: Key) -> None:
+        keys = [field.key for field in self.fields]
+        if key in keys:
+            self.images.list.setCurrentRow(keys.index(key))
+
+    def _list_changed(self) -> None:
+        """Turn to the first new image; without one, stay with the image on show."""
+        known, fields = {field.key for field in self.fields}, map(Field, self.images.frames)
+        self.fields = [
+            replace(each, adjustment=self.adjustments.get(each.key, Adjustment()))
+            for each in fields
+        ]
+        keys = [field.key for field in self.fields]
+        wanted = next((key for key in keys if key not in known), self.field and self.field.key)
+        row = keys.index(wanted) if wanted in keys else 0
+        if self.images.list.currentRow() != row and keys:
+            self.images.list.setCurrentRow(row)
+        else:
+            self._set_field(self.fields[row] if keys else None)
+
+    def _row_chosen(self, row: int) -> None:
+        # While the list is being refilled, its rows are not yet those of `fields`.
+        if row >= 0 and [field.frame for field in self.fields] == self.images.frames:
+            self._set_field(self.fields[row])
+
+    def _set_field(self, field: Field | None) -> None:
+        if field != self.field:
+            same_picture = field and self.field and field.frame == self.field.frame
+            self.field = field
+            self.loader.cancel()
+            if not same_picture:
+                self._show(None)
+            if field:
+                self.loader.run(lambda progress: _load(field, progress), self._show)
+        self.changed.emit()
+
+    def _show(self, shown: "Shown | None") -> None:
+        self.shown = shown
+        for view in self.views:
+            view.show_field(shown.picture if shown else None, shown.crop if shown else None)
+        if shown:
+            self.link.set_scene(shown.shape[1], shown.shape[0])
+        self.loaded.emit()
+
+
+def _load(field: Field, _: Progress) -> "Shown":
+    from sparsegui.gui.tabs.metal import tasks
+
+    return tasks.show(field)

@@ -1,0 +1,185 @@
+"""From a folder of micrographs to a report."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QTabBar
+
+from sparsegui.bundled import resource
+from sparsegui.errors import InputError
+from sparsegui.files import MODEL_SUFFIX, TABLE_SUFFIXES
+from sparsegui.files.folders import contents_of
+from sparsegui.gui import dialogs
+from sparsegui.gui.forms import SettingsForm
+from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.tabs.base import Tab
+from sparsegui.gui.tabs.metal.calibration import Calibration
+from sparsegui.gui.tabs.metal.library_step import LibraryStep
+from sparsegui.gui.tabs.metal.map_step import MapStep
+from sparsegui.gui.tabs.metal.measure_step import MeasureStep
+from sparsegui.gui.tabs.metal.recognise_step import RecogniseStep
+from sparsegui.gui.tabs.metal.session import Session
+from sparsegui.gui.tabs.metal.stage import Stage
+from sparsegui.gui.tabs.metal.step import Step
+from sparsegui.gui.widgets.layout import button, column, row
+from sparsegui.gui.widgets.welcome import Welcome
+from sparsegui.metallography.mapping.painting import Key
+from sparsegui.metallography.mapping.work import PhaseWork
+from sparsegui.metallography.recognition.library import Library
+from sparsegui.metallography.settings import RecognitionSettings
+from sparsegui.progress import Progress
+
+if TYPE_CHECKING:
+    from sparsegui.gui.tabs.metal.tasks import Sample
+
+WHAT_TO_DROP = (
+    "Files or a folder. They are recognised with a starter library of high-carbon steel under the "
+    "SEM; for any other material, build your own under Library."
+)
+
+
+class MetalTab(Tab):
+    title = "Metallography"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stage, self.opener = Stage(self), JobRunner(self)
+        self.session, form = Session(self.stage), SettingsForm(RecognitionSettings)
+        self.library = LibraryStep(self, self.stage, lambda: form.value().method)
+        self.recognise = RecogniseStep(self, self.stage, self.library, form)
+        self.mapping = MapStep(self, self.stage, self.session)
+        self.measure = MeasureStep(self, self.stage, self.session)
+        self.steps: list[Step] = [self.recognise, self.library, self.mapping, self.measure]
+        self.calibration = Calibration(self.stage, self.status)
+        self._build()
+        for runner in (self.opener, self.stage.images.runner):
+            self.status.watch(runner)
+        self.stage.loader.failed.connect(self.status.show_error)
+        self.stage.images.opened.connect(self.opened)
+        self.stage.images.refused.connect(self.status.show_error)
+        self.stage.changed.connect(self._refresh)
+        self.bar.currentChanged.connect(self._refresh)
+        self.library.image_asked.connect(self._look_at)
+        form.changed.connect(self.library.show_validation)
+        self._refresh()
+
+    @property
+    def step(self) -> Step:
+        return self.steps[self.bar.currentIndex()]
+
+    def go_to(self, step: Step) -> None:
+        self.bar.setCurrentIndex(self.steps.index(step))
+
+    def open_files(self, paths: list[Path]) -> None:
+        models = [path for path in paths if path.suffix.lower() == MODEL_SUFFIX]
+        paths = [path for path in paths if path not in models]
+        if models:
+            self.opener.stream(lambda _: map(_open_model, models), self._adopt)
+        if (
+            len(paths) == 1
+            and self.step in (self.recognise, self.library)
+            and _holds_classes(paths[0])
+        ):
+            self.go_to(self.library)
+            self.library.build_from(paths[0])
+        elif len(paths) == 1 and paths[0].suffix.lower() in TABLE_SUFFIXES:
+            self.go_to(self.library)
+            self.library.take_specimens(paths)
+        elif self.step is self.library and not models:
+            self.library.add(paths)
+        else:
+            self.stage.images.add(paths)
+
+    def try_sample(self) -> None:
+        def job(progress: Progress) -> "Sample":
+            from sparsegui.gui.tabs.metal import tasks
+
+            return tasks.sample(resource("samples", "metal"), progress)
+
+        def show(sample: "Sample") -> None:
+            self.library.adopt("Synthetic sample", sample.library)
+            if self.mapping.may_replace():
+                self.session.open(sample.work)
+            self.stage.images.set_frames(sample.frames)
+
+        self.opener.run(job, show)
+
+    def save(self) -> None:
+        self.step.save()
+
+    def unsaved(self) -> list[str]:
+        library = [f"the library “{self.library.name}”"] * self.library.unsaved
+        return library + ["the painted phases"] * self.session.unsaved
+
+    def _build(self) -> None:
+        self.bar = QTabBar(documentMode=True, expanding=False)
+        self.bar.setAccessibleName("Steps")
+        for step in self.steps:
+            self.bar.addTab(step.title)
+        self.sample_button = button(
+            "Try a sample", "Synthetic micrographs, with a library and strokes.", self.try_sample
+        )
+        files = button(
+            "Open images…", "Choose files.", lambda: self.open_files(dialogs.ask_images(self))
+        )
+        folder = button("Open folder…", "Choose a folder of images.", self._ask_folder)
+        stretches = {self.library: 1, self.mapping: 1}
+        self.arrange(
+            column(
+                (self.stage.images, 1),
+                *((each.choices, stretches.get(each, 0)) for each in self.steps),
+            ),
+            [step.buttons for step in self.steps],
+            Welcome("Drop micrographs here", WHAT_TO_DROP, files, folder, self.sample_button),
+            column(self.calibration, *((step, 1) for step in self.steps)),
+            above=[row((self.bar, 1))],
+        )
+
+    def _ask_folder(self) -> None:
+        if folder := dialogs.ask_folder(self, "A folder of micrographs"):
+            self.open_files([folder])
+
+    def _refresh(self) -> None:
+        """Hide before showing, or the window would grow to hold two steps."""
+        self.status.show_note("")
+        for step in sorted(self.steps, key=lambda each: each is self.step):
+            step.active = step is self.step
+            for part in (step, step.choices, step.buttons):
+                part.setVisible(step.active)
+            step.refresh()
+        for part in (self.stage.images, self.calibration):
+            part.setVisible(not self.library.active)
+        self.show_work(self.library.active or bool(self.stage.fields))
+
+    def _adopt(self, opened: tuple[Path, Library | PhaseWork]) -> None:
+        path, saved = opened
+        self.opened.emit([path])
+        if isinstance(saved, Library):
+            self.library.adopt(path.stem, saved)
+            if self.step is not self.recognise or not self.stage.fields:
+                self.go_to(self.library)
+        elif self.mapping.may_replace():
+            self.session.open(saved)
+            if self.step is not self.measure:
+                self.go_to(self.mapping)
+            if not (self.stage.fields or self.stage.images.runner.busy):
+                self.mapping.list_painted()
+
+    def _look_at(self, key: Key) -> None:
+        self.go_to(self.recognise)
+        self.stage.images.add([key[0]], then=lambda: self.stage.turn_to(key))
+
+
+def _open_model(path: Path) -> tuple[Path, Library | PhaseWork]:
+    from sparsegui.files.container import kind_of
+    from sparsegui.metallography.saving import LIBRARY, load_library, load_phases
+
+    return path, load_library(path) if kind_of(path) == LIBRARY else load_phases(path)
+
+
+def _holds_classes(path: Path) -> bool:
+    try:
+        images, folders = contents_of(path)
+    except InputError:
+        return False
+    return len(folders) > max(1, len(images))

@@ -1,0 +1,93 @@
+"""The pair of plots that explain any classifier's `Decision`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from sparsegui.features.colours import class_colours
+from sparsegui.files.tables import Table
+from sparsegui.gui.widgets.plot import Plot
+from sparsegui.sparse.decision import Decision
+
+LONGEST_NAME = 150  # pixels
+
+
+class ResidualBars(Plot):
+    """A bar a class. The least is marked, and the others are pale."""
+
+    def __init__(self) -> None:
+        super().__init__("Residual by class")
+        self._rows: list[list[object]] = []
+        self.plotItem.invertY()
+        self.plotItem.getAxis("left").setStyle(tickLength=0, hideOverlappingLabels=False)
+        self.plotItem.getAxis("bottom").setTickDensity(0.6)
+
+    def show_decision(self, decision: Decision | None, classes: Sequence[str] = ()) -> None:
+        self.plotItem.clear()
+        self._rows, ticks = [], []
+        if decision is not None:
+            colours, least = class_colours(len(classes)), decision.label
+            bars = pg.BarGraphItem(
+                x0=0,
+                y=np.arange(len(classes)),
+                height=0.75,
+                width=decision.residuals,
+                brushes=[(*each, 255 if at == least else 130) for at, each in enumerate(colours)],
+                pen=pg.mkPen(None),
+            )
+            mark = pg.TextItem("◀ least", self.palette().text().color(), anchor=(0, 0.5))
+            mark.setPos(decision.residuals[least], least)
+            self.plotItem.addItem(bars)
+            self.plotItem.addItem(mark)
+            self.plotItem.setRange(
+                xRange=(0, max(decision.residuals.max(), 1.45 * decision.residuals[least])),
+                yRange=(-0.5, len(classes) - 0.5),
+                padding=0.01,
+            )
+            self._rows = [list(each) for each in zip(classes, decision.residuals, strict=True)]
+            middle = Qt.TextElideMode.ElideMiddle
+            ticks = list(
+                enumerate(self.fontMetrics().elidedText(n, middle, LONGEST_NAME) for n in classes)
+            )
+        self.plotItem.getAxis("left").setTicks([ticks])
+        widths = (self.fontMetrics().horizontalAdvance(name) for _, name in ticks)
+        self.plotItem.getAxis("left").setWidth(max(widths, default=0) + 12)
+        self.setMinimumHeight(60 + len(ticks) * self.fontMetrics().height())
+
+    def numbers(self) -> Table:
+        return Table(["Class", "Residual"], self._rows)
+
+
+class CoefficientBars(Plot):
+    """A bar an atom, in the colour of its class."""
+
+    def __init__(self, atom: str) -> None:
+        super().__init__("Coefficients")
+        self._atom = atom
+        self._rows: list[list[object]] = []
+        self.plotItem.setLabel("bottom", atom)
+        for side in ("left", "bottom"):
+            self.plotItem.getAxis(side).setTickDensity(0.6)
+
+    def show_decision(self, decision: Decision | None, classes: Sequence[str] = ()) -> None:
+        self.plotItem.clear()
+        self._rows = []
+        if decision is None:
+            return
+        for label, colour in enumerate(class_colours(len(classes))):
+            used = np.flatnonzero((decision.atom_classes == label) & (decision.coefficients != 0))
+            heights = decision.coefficients[used]
+            if len(used):
+                self.plotItem.addItem(
+                    pg.BarGraphItem(x=used + 1, width=0.8, height=heights, brush=colour, pen=colour)
+                )
+            self._rows += [
+                [at + 1, classes[label], each] for at, each in zip(used, heights, strict=True)
+            ]
+        self.plotItem.enableAutoRange()
+        self.plotItem.setXRange(0.5, len(decision.coefficients) + 0.5)
+
+    def numbers(self) -> Table:
+        return Table([self._atom, "Class", "Coefficient"], self._rows)

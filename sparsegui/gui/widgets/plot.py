@@ -1,0 +1,70 @@
+"""What every plot has: it follows the theme, and a right click exports it."""
+
+from pathlib import Path
+
+import pyqtgraph as pg
+from PySide6.QtCore import QBuffer, QEvent, QRectF, QSize, Qt
+from PySide6.QtGui import QAction, QPainter
+from PySide6.QtSvg import QSvgGenerator
+
+from sparsegui.files.access import replacing
+from sparsegui.files.tables import Table
+from sparsegui.gui import dialogs
+
+FORMATS = {"png": "Picture (*.png)", "svg": "Drawing (*.svg)", "csv": "Numbers (*.csv)"}
+
+
+class Plot(pg.PlotWidget):
+    def __init__(self, title: str) -> None:
+        super().__init__(enableMenu=False)
+        self._title = title
+        self.setAccessibleName(title)
+        self.setMinimumSize(120, 90)
+        self.plotItem.setMouseEnabled(False, False)
+        self.plotItem.hideButtons()
+        export = QAction("Export as PNG, SVG or CSV…", self)
+        export.triggered.connect(self._ask_and_export)
+        self.addAction(export)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self._follow_palette()
+
+    def numbers(self) -> Table:
+        raise NotImplementedError
+
+    def export(self, path: Path) -> None:
+        if path.suffix.lower() == ".csv":
+            self.numbers().save(path)
+            return
+        buffer = QBuffer()
+        if path.suffix.lower() == ".svg":
+            drawing = QSvgGenerator()
+            drawing.setOutputDevice(buffer)
+            drawing.setSize(self.size())
+            drawing.setViewBox(self.rect())
+            with QPainter(drawing) as painter:
+                painter.fillRect(self.rect(), self.palette().base())
+                self.scene().render(painter, QRectF(self.rect()), self.plotItem.geometry())
+        else:
+            self.grab().save(buffer, "PNG")
+        with replacing(path) as stream:
+            stream.write(buffer.data().data())
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and "_title" in vars(self):
+            self._follow_palette()
+
+    def _follow_palette(self) -> None:
+        ink = self.palette().text().color()
+        self.setBackground(self.palette().base().color())
+        self.plotItem.setTitle(self._title, color=ink, size=f"{self.font().pointSize()}pt")
+        for side in ("left", "bottom"):
+            self.plotItem.getAxis(side).setPen(ink)
+            self.plotItem.getAxis(side).setTextPen(ink)
+
+    def _ask_and_export(self) -> None:
+        if path := dialogs.ask_save_path(self, "Export the chart", f"{self._title}.png", FORMATS):
+            self.export(path)

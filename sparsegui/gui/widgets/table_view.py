@@ -1,0 +1,72 @@
+"""Shows a `Table` of any length. A right click exports it."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QTableView
+
+from sparsegui.files.tables import Table, shown
+from sparsegui.gui import dialogs
+from sparsegui.gui.widgets.layout import tip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+EMPTY = Table([], [])
+
+
+class TableModel(QAbstractTableModel):
+    table = EMPTY
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.table.rows)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.table.header)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        cell = self.table.rows[index.row()][index.column()]
+        if role == Role.TextAlignmentRole and not isinstance(cell, str):
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        if role == Role.ToolTipRole and isinstance(cell, str):
+            return tip(cell)
+        return shown(cell) if role == Role.DisplayRole else None
+
+    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        wanted = role == Role.DisplayRole and side == Qt.Orientation.Horizontal
+        return self.table.header[section] if wanted else None
+
+
+class TableView(QTableView):
+    def __init__(self, name: str, model: TableModel | None = None) -> None:
+        super().__init__()
+        self._model = model or TableModel()
+        self._model.setParent(self)
+        self.setModel(self._model)
+        self.setAccessibleName(name)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.horizontalHeader().setResizeContentsPrecision(50)
+        self.horizontalHeader().setMinimumSectionSize(24)
+        export = QAction("Export as CSV…", self)
+        export.triggered.connect(self._export)
+        self.addAction(export)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
+    @property
+    def table(self) -> Table:
+        return self._model.table
+
+    def show_table(self, table: Table = EMPTY) -> None:
+        self._model.beginResetModel()
+        self._model.table = table
+        self._model.endResetModel()
+        self.resizeColumnsToContents()
+
+    def _export(self) -> None:
+        name = f"{self.accessibleName()}.csv"
+        if path := dialogs.ask_save_path(self, "Export the table", name, dialogs.TABLE_FORMATS):
+            self.table.save(path)

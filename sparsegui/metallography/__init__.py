@@ -1,0 +1,1 @@
+"""Recognising microstructures, mapping their phases, and measuring them."""

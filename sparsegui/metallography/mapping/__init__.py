@@ -1,0 +1,1 @@
+"""Giving every pixel a phase, from a few painted strokes or from label images."""

@@ -1,0 +1,55 @@
+"""A trained phase model."""
+
+from dataclasses import dataclass
+
+from sparsegui.features.colours import Colour
+from sparsegui.features.confusion import Confusion
+from sparsegui.metallography.mapping.exposure import Brightness
+from sparsegui.metallography.mapping.network import Network
+from sparsegui.metallography.mapping.painting import Phase
+from sparsegui.metallography.micrograph import Micrograph
+from sparsegui.metallography.settings import REDUCTIONS, MapSettings
+
+SAME_MAGNIFICATION = 1.3
+
+
+@dataclass(frozen=True, eq=False)
+class PhaseModel:
+    """`pixel_sizes` are the least and greatest among the training images, if all had one."""
+
+    phases: tuple[Phase, ...]
+    network: Network
+    brightness: Brightness
+    coloured: bool
+    settings: MapSettings
+    pixel_sizes: tuple[float, float] | None
+    validation: Confusion | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(phase.name for phase in self.phases)
+
+    @property
+    def colours(self) -> list[Colour]:
+        return [phase.colour for phase in self.phases]
+
+    def reduction_for(self, micrograph: Micrograph) -> float:
+        """A micrograph at a higher magnification than the training images is brought to theirs."""
+        reduction = float(REDUCTIONS[self.settings.texture])
+        if self.pixel_sizes and micrograph.pixel_size:
+            ratio = self.pixel_sizes[0] / micrograph.pixel_size[0]
+            return reduction * ratio if ratio > SAME_MAGNIFICATION else reduction
+        return reduction
+
+    def doubts_about(self, micrograph: Micrograph) -> list[str]:
+        doubts = []
+        if self.pixel_sizes and micrograph.pixel_size:
+            ratio = micrograph.pixel_size[0] / self.pixel_sizes[1]
+            if ratio > SAME_MAGNIFICATION:
+                doubts.append(
+                    f"{micrograph.name} has pixels {ratio:.1f} times as large as the model's "
+                    "images; check its map, and paint on it if need be."
+                )
+        if self.coloured and micrograph.tints is None:
+            doubts.append(f"{micrograph.name} is grey, and the model learned from colour.")
+        return doubts

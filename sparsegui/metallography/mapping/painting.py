@@ -1,0 +1,136 @@
+"""The user's phases and strokes. Each edit gives a new painting, so undoing is keeping the old."""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.errors import InputError
+from sparsegui.features.colours import Colour, class_colours
+from sparsegui.files.images import MOST_LABELS, UNLABELLED
+from sparsegui.metallography.names import checked_name
+
+Key = tuple[Path, int]  # an image file, and the page in it
+SUBPIXEL_BITS = 3
+
+
+@dataclass(frozen=True)
+class Phase:
+    """`number` stands for it in the layers, and gives it its colour."""
+
+    number: int
+    name: str
+
+    @property
+    def colour(self) -> Colour:
+        return class_colours(MOST_LABELS)[self.number]
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """Through `points`, counted from the image's corner. The eraser's phase is UNLABELLED."""
+
+    points: tuple[tuple[float, float], ...]
+    width: int
+    phase: int
+
+    def apply(self, labels: Array) -> None:
+        import cv2  # slow to import, and the window needs this module at once
+
+        centres = np.array([self.points[0], *self.points]) - 0.5
+        line = np.rint(centres * 2**SUBPIXEL_BITS).astype(np.int32)
+        # OpenCV draws an even thickness one pixel wider.
+        thickness = max(1, (self.width - 1) // 2 * 2)
+        cv2.polylines(labels, [line], False, (self.phase,), thickness, shift=SUBPIXEL_BITS)
+
+
+@dataclass(frozen=True)
+class Removal:
+    phase: int
+
+    def apply(self, labels: Array) -> None:
+        labels[labels == self.phase] = UNLABELLED
+
+
+@dataclass(frozen=True, eq=False)
+class Imported:
+    """Labels from a file, compressed. Where they are UNLABELLED, what was there stays."""
+
+    packed: bytes
+
+    @classmethod
+    def of(cls, labels: Array) -> "Imported":
+        return cls(zlib.compress(labels.astype(np.uint8).tobytes(), 1))
+
+    def apply(self, labels: Array) -> None:
+        imported = np.frombuffer(zlib.decompress(self.packed), np.uint8).reshape(labels.shape)
+        np.copyto(labels, imported, where=imported != UNLABELLED)
+
+
+Mark = Stroke | Removal | Imported
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """What was painted on one image."""
+
+    shape: tuple[int, int]
+    marks: tuple[Mark, ...] = ()
+
+    def raster(self) -> Array:
+        labels = np.full(self.shape, UNLABELLED, np.uint8)
+        for mark in self.marks:
+            mark.apply(labels)
+        return labels
+
+    def with_mark(self, mark: Mark) -> "Layer":
+        return replace(self, marks=(*self.marks, mark))
+
+
+@dataclass(frozen=True, eq=False)
+class Painting:
+    phases: tuple[Phase, ...] = ()
+    layers: Mapping[Key, Layer] = field(default_factory=dict)
+
+    @property
+    def names(self) -> list[str]:
+        return [phase.name for phase in self.phases]
+
+    def with_phase(self, name: str) -> "Painting":
+        free = set(range(MOST_LABELS)) - {phase.number for phase in self.phases}
+        if not free:
+            raise InputError(f"There can be at most {MOST_LABELS} phases.")
+        phase = Phase(min(free), checked_name(name, self.names, "phase"))
+        return replace(self, phases=(*self.phases, phase))
+
+    def renamed(self, phase: Phase, name: str) -> "Painting":
+        new = replace(phase, name=checked_name(name, set(self.names) - {phase.name}, "phase"))
+        return replace(self, phases=tuple(new if each == phase else each for each in self.phases))
+
+    def without(self, phase: Phase) -> "Painting":
+        return Painting(
+            tuple(each for each in self.phases if each != phase),
+            {key: layer.with_mark(Removal(phase.number)) for key, layer in self.layers.items()},
+        )
+
+    def with_mark(self, key: Key, shape: tuple[int, int], mark: Mark) -> "Painting":
+        layer = self.layers.get(key, Layer(shape))
+        check_shape(layer, shape, key[0].name)
+        return replace(self, layers={**self.layers, key: layer.with_mark(mark)})
+
+    def cleared(self, key: Key) -> "Painting":
+        return replace(self, layers={at: each for at, each in self.layers.items() if at != key})
+
+    def moved(self, places: Mapping[Key, Key]) -> "Painting":
+        return replace(self, layers={places.get(at, at): each for at, each in self.layers.items()})
+
+
+def check_shape(layer: Layer, shape: tuple[int, int], name: str) -> None:
+    if layer.shape != shape:
+        raise InputError(
+            f"{name} is {shape[1]}×{shape[0]} pixels now, but was "
+            f"{layer.shape[1]}×{layer.shape[0]} when it was painted."
+        )

@@ -1,0 +1,22 @@
+"""All that is saved of phase mapping."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from sparsegui.metallography.adjustment import Adjustment
+from sparsegui.metallography.mapping.painting import Key, Painting
+from sparsegui.metallography.settings import MapSettings
+
+if TYPE_CHECKING:
+    from sparsegui.metallography.mapping.model import PhaseModel
+
+
+@dataclass(frozen=True)
+class PhaseWork:
+    """The strokes, the painted images' crops and scales, and what was learned, if anything yet."""
+
+    painting: Painting = field(default_factory=Painting)
+    settings: MapSettings = field(default_factory=MapSettings)
+    model: "PhaseModel | None" = None
+    adjustments: Mapping[Key, Adjustment] = field(default_factory=dict)

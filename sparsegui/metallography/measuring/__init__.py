@@ -1,0 +1,1 @@
+"""Area fractions, particles and grain size, from phase maps."""

@@ -1,0 +1,67 @@
+"""Everything that is measured in one field of view."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.errors import InputError
+from sparsegui.files.images import UNLABELLED
+from sparsegui.metallography.measuring.fractions import phase_areas
+from sparsegui.metallography.measuring.intercepts import (
+    Intercepts,
+    grain_intercepts,
+    phase_intercepts,
+)
+from sparsegui.metallography.measuring.particles import Particles, find_particles
+from sparsegui.metallography.micrograph import PixelSize
+from sparsegui.metallography.settings import MeasureSettings
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """`particles` and `intercepts` are of one phase, in µm, or without a size, in pixels."""
+
+    name: str
+    pixel_size: PixelSize | None
+    areas: Array
+    particles: Particles
+    intercepts: Intercepts
+
+    @property
+    def fractions(self) -> Array:
+        return self.areas / self.areas.sum()
+
+    @property
+    def unit(self) -> str:
+        return "µm" if self.pixel_size else "px"
+
+
+def measure_field(
+    name: str,
+    labels: Array,
+    count: int,
+    phase: int,
+    pixel_size: PixelSize | None,
+    settings: MeasureSettings,
+) -> Measurement:
+    """`labels` number `count` phases. Where `phase` is the boundaries, there are no particles."""
+    field = labels != UNLABELLED
+    if not field.any():
+        raise InputError(f"{name}: no pixel has a phase.")
+    rows, columns = (np.flatnonzero(field.any(axis=axis)) for axis in (1, 0))
+    window, corner = (
+        np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1],
+        (columns[0], rows[0]),
+    )
+    field, mask = field[window], labels[window] == phase
+    scale = pixel_size or (1.0, 1.0), settings.smallest
+    particles = find_particles(mask & (not settings.boundaries), field, *scale)
+    lines = (grain_intercepts if settings.boundaries else phase_intercepts)(mask, field, *scale)
+    return Measurement(
+        name,
+        pixel_size,
+        phase_areas(labels, count),
+        replace(particles, centres=particles.centres + corner),
+        replace(lines, segments=lines.segments + corner * 2, crossings=lines.crossings + corner),
+    )

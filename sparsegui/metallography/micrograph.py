@@ -1,0 +1,78 @@
+"""A micrograph made ready for analysis: grey levels, without its data bar, and to scale."""
+
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.errors import InputError
+from sparsegui.features.levels import WHITE, black_and_white, bulk_range
+from sparsegui.features.pixels import grey_levels
+from sparsegui.files.images.model import Image, Tags
+from sparsegui.metallography.adjustment import SMALLEST_SIDE, Adjustment, Box
+from sparsegui.metallography.data_bar import field_height
+
+PixelSize = tuple[float, float]  # µm across and down
+
+COARSEST_UNCALIBRATED = 10  # µm: a resolution tag with larger pixels is meant for a printer
+
+
+@dataclass(frozen=True, eq=False)
+class Micrograph:
+    """The arrays cover `crop` of an image shaped `shape`.
+
+    `levels` run from 0 to 255. `tints` are red and blue less green, on that scale, if there is
+    colour. `present` is false at transparent pixels, if there are any.
+    """
+
+    name: str
+    shape: tuple[int, int]
+    crop: Box
+    levels: Array
+    tints: Array | None
+    present: Array | None
+    pixel_size: PixelSize | None
+
+    @property
+    def window(self) -> tuple[slice, slice]:
+        return window_of(self.crop)
+
+
+def window_of(box: Box) -> tuple[slice, slice]:
+    left, top, width, height = box
+    return np.s_[top : top + height, left : left + width]
+
+
+def prepare(image: Image, name: str, adjustment: Adjustment | None = None) -> Micrograph:
+    crop, pixel_size = astuple(adjustment or Adjustment())
+    levels, opacity = grey_levels(image.with_alpha(), name)
+    height, width = levels.shape
+    crop = crop or (0, 0, width, image.tags.field_height or field_height(levels))
+    window = window_of(crop)
+    crop = (*crop[:2], *levels[window].shape[::-1])  # it may have been drawn on a larger image
+    if min(crop[2:]) < SMALLEST_SIDE:
+        raise InputError(
+            f"{name}: {crop[2]}×{crop[3]} pixels are too few; each side needs {SMALLEST_SIDE}."
+        )
+    return Micrograph(
+        name,
+        (height, width),
+        crop,
+        np.ascontiguousarray(levels[window], np.float32),
+        _tints(image.pixels, window),
+        None if opacity is None else opacity[window] > 0,
+        (pixel_size, pixel_size) if pixel_size else size_in(image.tags),
+    )
+
+
+def size_in(tags: Tags) -> PixelSize | None:
+    size = tags.physical_size
+    return size if size and (tags.calibrated or size[0] < COARSEST_UNCALIBRATED) else None
+
+
+def _tints(pixels: Array, window: tuple[slice, slice]) -> Array | None:
+    if pixels.ndim == 2:
+        return None
+    tints = np.subtract(pixels[window][..., ::2], pixels[window][..., 1:2], dtype=np.float32)
+    tints *= WHITE / black_and_white(bulk_range(pixels), pixels.dtype).span
+    return np.nan_to_num(tints, copy=False, posinf=0, neginf=0) if tints.any() else None

@@ -1,0 +1,1 @@
+"""Naming the microstructure in a micrograph, from a library of references."""

@@ -1,0 +1,1 @@
+"""Metallography from files to files."""

@@ -1,0 +1,23 @@
+"""Recognising fields. What was worked out lately is remembered."""
+
+from functools import lru_cache
+
+from sparsegui.metallography.recognition.descriptors import Description, describe
+from sparsegui.metallography.recognition.library import Library
+from sparsegui.metallography.recognition.recogniser import Recogniser
+from sparsegui.metallography.recognition.recognition import Recognition
+from sparsegui.workflows.metal.fields import Field
+
+
+@lru_cache(1)
+def recogniser_for(library: Library, method: str) -> Recogniser:
+    return Recogniser(library, method)
+
+
+def recognise_field(recogniser: Recogniser, field: Field) -> Recognition:
+    return recogniser.recognise(_description(field.refreshed()))
+
+
+@lru_cache(1024)
+def _description(field: Field) -> Description:
+    return describe(field.load(), zooms=(1,))

@@ -1,0 +1,102 @@
+"""A field of view: one page of an image file, with the user's crop and scale."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from sparsegui.errors import InputError
+from sparsegui.metallography.adjustment import Adjustment
+from sparsegui.metallography.mapping.painting import Key
+from sparsegui.parallel import parallel_map
+from sparsegui.progress import Progress, silent, span
+
+if TYPE_CHECKING:
+    from sparsegui.files.images.reader import ImageRef
+    from sparsegui.metallography.micrograph import Micrograph
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Field:
+    """The window makes these too, so the decoders are imported only on use."""
+
+    frame: "ImageRef"
+    adjustment: Adjustment = field(default_factory=Adjustment)
+
+    @classmethod
+    def at(cls, key: Key, adjustment: Adjustment | None = None) -> "Field":
+        from sparsegui.files.images.reader import frame_at
+
+        return cls(frame_at(*key), adjustment or Adjustment())
+
+    @property
+    def key(self) -> Key:
+        return self.frame.path.resolve(), self.frame.pages[0]
+
+    @property
+    def name(self) -> str:
+        return self.frame.name
+
+    def refreshed(self) -> "Field":
+        """Equal to any other of the same page, as the file now is, and the same adjustment."""
+        return replace(self, frame=replace(self.frame, path=self.key[0]).refreshed())
+
+    def load(self) -> "Micrograph":
+        from sparsegui.metallography.micrograph import prepare
+
+        return prepare(self.frame.refreshed().read(), self.name, self.adjustment)
+
+
+def each_field(
+    fields: Sequence[Field],
+    work: Callable[[Field, Progress], Result],
+    progress: Progress,
+    problems: list[str],
+) -> Iterator[tuple[Field, Result]]:
+    """One after another. A field that cannot be done adds to `problems`, and the rest go on."""
+    for number, each in enumerate(fields):
+        part = span(progress, number / len(fields), (number + 1) / len(fields))
+        part(0, "Reading")
+        try:
+            yield each, work(each, part)
+        except InputError as error:
+            problems.append(str(error))
+
+
+def fields_at_once(
+    fields: Sequence[Field],
+    work: Callable[[Field], Result],
+    progress: Progress,
+    problems: list[str],
+) -> Iterator[tuple[Field, Result]]:
+    """Like `each_field`, on several cores."""
+
+    def attempt(one: Field) -> list[tuple[Field, Result]]:
+        return list(each_field([one], lambda each, _: work(each), silent, problems))
+
+    for number, done in enumerate(parallel_map(attempt, fields, at_once=4)):
+        progress(number / len(fields), "Describing")
+        yield from done
+
+
+def require_some(done: Collection[object], problems: Sequence[str]) -> None:
+    """Where nothing could be done, the first problem is the error."""
+    if not done:
+        raise InputError(problems[0])
+
+
+def label_paths(fields: Sequence[Field], folder: Path) -> dict[Field, Path]:
+    """Where each field's label image goes. No two share a name."""
+    paths: dict[str, Path] = {}
+    for each in fields:
+        stem = each.frame.path.stem + f"_page{each.frame.pages[0] + 1}" * (
+            each.frame.frames_in_file > 1
+        )
+        names = (
+            f"{stem}{f'_{copy}' * (copy > 1)}_phases.png" for copy in range(1, len(fields) + 1)
+        )
+        name = next(name for name in names if name.lower() not in paths)
+        paths[name.lower()] = folder / name
+    return dict(zip(fields, paths.values(), strict=True))

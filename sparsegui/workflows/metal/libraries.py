@@ -1,0 +1,107 @@
+"""Building reference libraries from folders and tables."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path, PureWindowsPath
+
+from sparsegui.errors import InputError
+from sparsegui.files import TABLE_SUFFIXES
+from sparsegui.files.folders import contents_of
+from sparsegui.files.tables import read_columns
+from sparsegui.metallography.recognition.descriptors import describe
+from sparsegui.metallography.recognition.library import Library, Reference
+from sparsegui.metallography.saving import STARTER, load_library
+from sparsegui.progress import Progress, silent
+from sparsegui.workflows.inputs import list_readable
+from sparsegui.workflows.metal.fields import Field, fields_at_once
+
+COLUMNS = {
+    "file": ("file", "filename", "path", "image", "imagename", "micrograph", "name"),
+    "specimen": ("specimen", "specimenid", "sample", "sampleid"),
+}
+
+Placement = tuple[str, str]  # a class and a specimen
+
+
+@cache
+def starter_library() -> Library:
+    return load_library(STARTER)
+
+
+def library_from(folder: Path, progress: Progress = silent) -> tuple[Library, list[str]]:
+    """One sub-folder a class. A table beside those may give the specimens. Also returns notes."""
+    loose, folders = contents_of(folder)
+    if not folders:
+        raise InputError(f"{folder}: it needs one sub-folder of images a class, and has none.")
+    placements = {
+        path: place for each in folders for path, place in class_images(each, each.name).items()
+    }
+    references, notes = references_from(placements, progress)
+    library = Library(tuple(each.name for each in folders)).with_references(references)
+    notes += [
+        f"The class “{each}” has no images."
+        for each in library.classes
+        if not library.of_class(each)
+    ]
+    if loose:
+        notes.append(f"Images outside the class folders, such as {loose[0].name}, were left out.")
+    for table in sorted(path for path in folder.iterdir() if path.suffix.lower() in TABLE_SUFFIXES):
+        try:
+            library, note = with_specimens(library, table)
+        except InputError as error:
+            note = f"No specimens were taken from {error}"
+        notes.append(note)
+    return library, notes
+
+
+def class_images(path: Path, label: str, specimen: str = "") -> dict[Path, Placement]:
+    """A file, or the images under a folder, where each sub-folder is a specimen."""
+    if not path.is_dir():
+        return {path: (label, specimen)}
+    images, folders = contents_of(path)
+    found = dict.fromkeys(images, (label, specimen))
+    for each in folders:
+        if not path.resolve().is_relative_to(each.resolve()):  # a link that leads in a circle
+            found |= class_images(each, label, specimen or each.name)
+    return found
+
+
+def references_from(
+    placements: Mapping[Path, Placement], progress: Progress
+) -> tuple[list[Reference], list[str]]:
+    """Also returns a sentence for each file that was left out."""
+    frames, problems = list_readable(list(placements), silent)
+    references = []
+    for field, description in fields_at_once(
+        [Field(frame) for frame in frames], lambda each: describe(each.load()), progress, problems
+    ):
+        label, specimen = placements[field.frame.path]
+        references.append(Reference(field.name, label, description, specimen, *field.key))
+    return references, [f"Left out {each}" for each in problems]
+
+
+def with_specimens(library: Library, table: Path) -> tuple[Library, str]:
+    """The table may name a file with or without its folders and its suffix."""
+    rows: dict[tuple[str, ...], set[str]] = {}
+    for file, specimen in read_columns(table, COLUMNS):
+        if specimen:
+            rows.setdefault(PureWindowsPath(file.lower()).parts[-3:], set()).add(specimen)
+    references, matched = [], 0
+    for each in library.references:
+        path = each.path or Path(each.label, each.name)
+        spellings = [
+            tuple(part.lower() for part in way.parts) for way in (path, path.with_suffix(""))
+        ]
+        endings = (parts[-length:] for length in (3, 2, 1) for parts in spellings)
+        found = next((rows[ending] for ending in endings if ending in rows), set())
+        if len(found) > 1:
+            raise InputError(
+                f"{table}: it gives {each.name} several specimens; name its folder too."
+            )
+        references.append(replace(each, specimen=min(found, default=each.specimen)))
+        matched += len(found)
+    if not matched:
+        raise InputError(f"{table}: it names none of the library's images.")
+    note = f"{table.name} gave the specimens of {matched} of {len(references)} images."
+    return replace(library, references=tuple(references)), note

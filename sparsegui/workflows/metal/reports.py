@@ -1,0 +1,143 @@
+"""What the two reports say: one on recognition, and one on phases and their measurements."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+from sparsegui.errors import InputError
+from sparsegui.files.report import Report
+from sparsegui.files.tables import Table
+from sparsegui.metallography.mapping.model import PhaseModel
+from sparsegui.metallography.measuring.fields import Measurement
+from sparsegui.metallography.measuring.survey import Survey
+from sparsegui.metallography.recognition.library import Library
+from sparsegui.metallography.recognition.recognition import Recognition, answer_table
+from sparsegui.metallography.recognition.validation import validate
+from sparsegui.metallography.settings import RecognitionSettings
+from sparsegui.progress import Progress, span
+from sparsegui.settings import Settings
+from sparsegui.version import __version__
+from sparsegui.workflows.metal.fields import Field
+from sparsegui.workflows.metal.report_pictures import phase_picture, plain_picture
+from sparsegui.workflows.metal.study import Study
+
+MOST_FIGURES = 60
+ABOUT_INTERVALS = (
+    "Each figure is a mean over fields. Its 95% interval, t·s/√n, is sampling error only: the "
+    "model's own error, below, comes on top. Particles that the field's edge cuts are left out. "
+    "The figures are in the manner of ASTM E562, E1245 and E112; no compliance is claimed."
+)
+FIELD_COLUMNS = (
+    "Image",
+    "Unit",
+    "Whole particles",
+    "Mean diameter",
+    "Mean intercept",
+    "Grain size G",
+)
+
+
+def recognition_report(
+    answers: Mapping[Field, Recognition],
+    library: Library,
+    settings: RecognitionSettings,
+    left_out: Sequence[str],
+    progress: Progress,
+) -> Report:
+    report = _started("microstructures", len(answers), left_out)
+    report.table(answer_table((field.name, each) for field, each in answers.items()))
+    report.heading("The library and its validation")
+    report.paragraphs(library.about, f"It has {len(library.references)} reference images.")
+    try:
+        validation = validate(library, settings.method, span(progress, 0, 0.7))
+    except InputError as error:
+        report.paragraphs(f"It is not validated. {error}")
+    else:
+        report.paragraphs(str(validation))
+        report.table(Table(*validation.confusion.listing()))
+    _add_settings(report, settings)
+    for number, field in enumerate(_figured(report, list(answers))):
+        progress(0.7 + 0.3 * number / len(answers), "Drawing")
+        picture, scale = plain_picture(field.load())
+        report.figure([picture], f"{field.name}: {answers[field]}. {scale}")
+    return report
+
+
+def phase_report(
+    study: Study,
+    measured: Mapping[Field, Measurement],
+    survey: Survey,
+    left_out: Sequence[str],
+    progress: Progress,
+) -> Report:
+    model = study.validated_model(span(progress, 0, 0.5))
+    report = _started("phases", len(measured), left_out)
+    report.table(survey.summary())
+    doubts = [doubt for field in measured for doubt in study.mapped(field).doubts]
+    report.paragraphs(ABOUT_INTERVALS, *survey.notes, *study.notes, *doubts)
+    report.heading("The model's validation")
+    report.paragraphs(validation_text(model))
+    if model.validation:
+        report.table(Table(*model.validation.listing(shares=True)))
+    _add_settings(report, model.settings, survey.settings)
+    report.heading("Field by field")
+    report.table(_narrowed(survey.by_field(), len(survey.phases)))
+    fields = _figured(report, list(measured))
+    report.legend(zip(model.names, model.colours, strict=True))
+    report.paragraphs("White lines and black dots show some of the intercepts.")
+    for number, field in enumerate(fields):
+        progress(0.5 + 0.5 * number / len(fields), "Drawing")
+        micrograph, labels = field.load(), study.mapped(field).labels
+        picture, scale = plain_picture(micrograph)
+        phases = phase_picture(micrograph, labels, model.colours, measured[field].intercepts)
+        left, top, width, height = micrograph.crop
+        origin = " The pixel size was set by hand." * bool(field.adjustment.pixel_size)
+        used = f"{width}×{height} pixels from x {left}, y {top} were used."
+        report.figure([picture, phases], f"{field.name}. {scale}{origin} {used}")
+    return report
+
+
+def validation_text(model: PhaseModel) -> str:
+    if (found := model.validation) is None:
+        return "The model is not validated: paint each phase in more places."
+    return (
+        f"Validation: {found.accuracy:.1%} of the labelled pixels were right, with a mean overlap "
+        f"(IoU) of {found.mean_overlap:.1%}, {found.method}."
+    )
+
+
+def _started(subject: str, count: int, left_out: Sequence[str]) -> Report:
+    report = Report(f"Metallography report: {subject}")
+    images = f"{count} image{'s' * (count != 1)}"
+    report.paragraphs(f"{images}, analysed on {date.today()} with sparsegui {__version__}.")
+    report.paragraphs(*(f"Left out: {each}" for each in left_out))
+    report.heading("Results")
+    return report
+
+
+def _add_settings(report: Report, *groups: Settings) -> None:
+    rows = []
+    for settings in groups:
+        for name, setting in settings.declarations().items():
+            value = getattr(settings, name)
+            text = ("no", "yes")[value] if isinstance(value, bool) else f"{value} {setting.unit}"
+            rows.append([setting.label, text])
+    report.heading("Settings")
+    report.table(Table(["Setting", "Value"], rows))
+
+
+def _figured(report: Report, fields: list[Field]) -> list[Field]:
+    report.heading("Pictures", new_page=True)
+    if len(fields) > MOST_FIGURES:
+        report.paragraphs(f"The first {MOST_FIGURES} of {len(fields)} are shown.")
+    return fields[:MOST_FIGURES]
+
+
+def _narrowed(table: Table, phases: int) -> Table:
+    """The columns that fit a page."""
+    kept = [
+        at for at, title in enumerate(table.header) if at < 2 + phases or title in FIELD_COLUMNS
+    ]
+    kept = [at for at in kept if any(row[at] is not None for row in table.rows)]
+    return Table(
+        [table.header[at] for at in kept], [[row[at] for at in kept] for row in table.rows]
+    )
