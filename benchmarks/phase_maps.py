@@ -132,7 +132,7 @@ def main():
     steel, alloy = examples("uhcs_seg", 85), examples("super_seg", 127)
     folds = json.loads((METAL / "splits" / "uhcs_seg_folds.json").read_text())
     folds = [[name.removesuffix(".tif") for name in fold] for fold in folds]
-    strokes(list(steel.values()))
+    strokes([each for each in steel.values() if np.ptp(each.labels)])  # one shows a single phase
     cross_validate("UHCS", steel, folds, (ours, forest), [n for fold in folds[3:] for n in fold])
     methods, untuned = (ours, forest, raw_forest), ["spot6_180d_7", "spot7_0d_5"]
     cross_validate("superalloy", alloy, [[name] for name in alloy], methods, untuned)

@@ -19,7 +19,7 @@ from sparsegui.metallography.micrograph import prepare
 from sparsegui.metallography.recognition.descriptors import describe
 from sparsegui.metallography.recognition.library import Library, Reference
 from sparsegui.metallography.recognition.recogniser import Recogniser
-from sparsegui.parallel import parallel_map
+from sparsegui.parallel import parallel_map, serial_blas
 
 PHOTOS = "chelsea astronaut coffee camera rocket text page coins moon brick".split()  # noqa: SIM905
 
@@ -93,6 +93,7 @@ def other_textures():
     return pictures, [{"train": train, "test": [name for name in pictures if name not in train]}]
 
 
+@serial_blas()
 def main():
     folder = METAL / "uhcs"
     pictures = {

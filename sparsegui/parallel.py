@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ContextDecorator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -53,26 +53,11 @@ def parallel_map(
         pool.shutdown(cancel_futures=True)
 
 
-class _SerialBlas(ContextDecorator):
-    """Holds BLAS to one thread while any thread is inside: its own would fight ours."""
-
-    def __init__(self) -> None:
-        self._lock, self._inside = threading.Lock(), 0
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._inside:
-                self._limit = threadpool_limits(1, "blas")
-            self._inside += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._inside -= 1
-            if not self._inside:
-                self._limit.restore_original_limits()
-
-
-serial_blas = _SerialBlas()
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Hold BLAS to one thread, or its threads fight ours. Enter it before fanning out."""
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 def chunks(count: int, size: int) -> list[slice]:

@@ -37,7 +37,7 @@ class Confusion:
             counts = np.round(100 * counts / counts.sum(axis=1, keepdims=True).clip(1e-9), 1)
         numbers = [str(number + 1) for number in range(len(counts))]
         rows = [
-            [f"{number}  {name}", *(row if any(row) else [None] * len(row))]
+            [f"{number}: {name}", *(row if any(row) else [None] * len(row))]
             for number, name, row in zip(numbers, self.classes, counts.tolist(), strict=True)
         ]
         return ["Taken for" + ", %" * shares + " →", *numbers], rows

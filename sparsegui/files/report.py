@@ -46,7 +46,7 @@ class Report:
         tags = []
         for picture in pictures:
             height, width = picture.shape[:2]
-            zoom = min((PAGE_WIDTH / 2 - 6) / width, 260 / height)
+            zoom = min((PAGE_WIDTH / 2 - 6) / width, 245 / height)
             tags.append(
                 f'<img src="{len(self.pictures)}" width="{width * zoom:.0f}" '
                 f'height="{height * zoom:.0f}">'

@@ -82,14 +82,18 @@ def test_deep_images_are_shown_bright_enough_and_read_out_in_their_own_units(tab
     )
 
 
-@pytest.mark.parametrize(("name", "pages"), [("dictionary", range(4)), ("denoise", range(3))])
+@pytest.mark.parametrize(
+    ("name", "pages"), [("metal", range(4)), ("dictionary", range(4)), ("denoise", range(3))]
+)
 def test_the_other_tabs_fit_960_by_540(window, settle, qtbot, name, pages):
     tab = getattr(window, name)
     window.tabs.setCurrentWidget(tab)
     tab.sample_button.click()
     settle()
     for page in pages:
-        (tab.pages if name == "dictionary" else tab.pictures).setCurrentIndex(page)
+        switch = {"metal": "bar", "dictionary": "pages", "denoise": "pictures"}[name]
+        getattr(tab, switch).setCurrentIndex(page)
+        settle()
         assert_buttons_reachable(window, qtbot)
 
 

@@ -41,7 +41,7 @@ class Network:
         code = np.maximum(measurements @ self.atoms + self.thresholds, 0)
         return (code @ self.votes + self.priors).argmax(axis=1)
 
-    @serial_blas
+    @serial_blas()
     def chances(self, texture: Texture) -> Array:
         """Phases × rows × columns, summing to 1 at each pixel."""
         count, height, width = texture.fine.shape
@@ -90,7 +90,7 @@ def _score_rows(
                 scores[phase, row, column] = total
 
 
-@serial_blas
+@serial_blas()
 def learn_network(
     measurements: Array, labels: Array, weights: Array, kinds: Array, progress: Progress
 ) -> Network:

@@ -80,7 +80,7 @@ def crisp(image: Array) -> Array:
     """
     smooth, disc = blur(image, 1), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
     low, high = cv2.erode(smooth, disc), cv2.dilate(smooth, disc)
-    return np.where(2 * smooth < low + high, low, high)
+    return np.where(2 * blur(image, 0.6) < low + high, low, high)
 
 
 def _shape(smooth: Array, sigma: float) -> list[Array]:
@@ -88,7 +88,7 @@ def _shape(smooth: Array, sigma: float) -> list[Array]:
     across, down, twist = (
         cv2.Sobel(smooth, -1, *order, scale=sigma**2 / 8) for order in ((2, 0), (0, 2), (1, 1))
     )
-    mean, half_gap = across + down, cv2.magnitude(across - down, 2 * twist)
+    mean, half_gap = across + down, _length(across - down, 2 * twist)
     curvatures = [
         each / np.sqrt(np.abs(each) + 1e-3) for each in (mean + half_gap, mean - half_gap)
     ]
@@ -96,9 +96,12 @@ def _shape(smooth: Array, sigma: float) -> list[Array]:
 
 
 def _slope(smooth: Array) -> Array:
-    return cv2.magnitude(
-        *(cv2.Sobel(smooth, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
-    )
+    return _length(*(cv2.Sobel(smooth, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1))))
+
+
+def _length(across: Array, down: Array) -> Array:
+    """Not OpenCV's `magnitude`, whose rounding depends on where an array lies in memory."""
+    return np.sqrt(across * across + down * down)
 
 
 def _gabor_bands(image: Array) -> Channels:
@@ -109,7 +112,7 @@ def _gabor_bands(image: Array) -> Channels:
         mean, lean = mean_and_lean(strength)
         found = [mean, peak, phase]
         for sigma in (1.5, 4):
-            found += [blur(mean, sigma), cv2.magnitude(*cv2.split(blur(lean, sigma)))]
+            found += [blur(mean, sigma), _length(*cv2.split(blur(lean, sigma)))]
         channels += [(each, kind) for each in found]
     return channels
 

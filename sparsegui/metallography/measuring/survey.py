@@ -63,7 +63,7 @@ class Survey:
         if unit == "µm" and (known := [each for each in means if each]):
             size = grain_size_number(estimate(known).mean)
             rows.append([f"{subject}, grain size G", size, None, None, None, len(known)])
-        return Table(["Quantity", "Mean", "± 95%", "SD", "Relative accuracy, %", "Fields"], rows)
+        return Table(["Quantity", "Mean", "± 95%", "SD", "± 95%, % of mean", "Fields"], rows)
 
     def by_field(self) -> Table:
         header = ["Image", "Pixel size, µm", *(f"{name}, area %" for name in self.phases)]

@@ -4,12 +4,12 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
 from sparsegui.arrays import Array
-from sparsegui.metallography.recognition.descriptors import BLOCKS, ZOOMS, Description
+from sparsegui.metallography.recognition.descriptors import BLOCKS, QUERY_ZOOMS, ZOOMS, Description
 from sparsegui.sparse.decision import Decision, class_errors
 from sparsegui.sparse.nonnegative import nonnegative_pursuit
 from sparsegui.sparse.omp import Coder
 
-MAX_ATOMS = 30
+MAX_ATOMS = 40
 CANDIDATES = 400  # the atoms most like a signal, from which its code is chosen
 RIDGE = 0.05
 PAPER_ATOMS = 20
@@ -37,19 +37,21 @@ class StatisticsCoder:
 
     def decide(self, description: Description) -> Decision:
         """The coefficients are summed over each reference's zooms."""
-        centred, count = description.statistics[0] - self._centre, self._classes.max() + 1
-        shares = np.append(self.weights / self.weights.sum(), 1) / 2
+        centred = description.statistics[: len(QUERY_ZOOMS)] - self._centre
+        shares = np.append(self.weights / self.weights.sum(), 1) / (2 * len(centred))
+        count = self._classes.max() + 1
         coefficients, errors = np.zeros(len(self._classes)), np.zeros(count)
         for block, whitener, atoms, share in zip(
             BLOCKS, self._whiteners, self._atoms, shares, strict=True
         ):
-            signal = _unit(centred[block] @ whitener)
-            likeness = atoms @ signal
-            near = np.argsort(-likeness)[:CANDIDATES]
-            chosen = atoms[near]
-            code = nonnegative_pursuit(chosen @ chosen.T, likeness[near], MAX_ATOMS, RIDGE)[0]
-            coefficients[near] += share * code
-            errors += share * class_errors(signal, chosen, code, self._classes[near], count)
+            signals = _unit(centred[:, block] @ whitener)
+            likeness = signals @ atoms.T
+            near = np.argsort(-likeness.max(axis=0))[:CANDIDATES]
+            chosen, classes = atoms[near], self._classes[near]
+            codes = nonnegative_pursuit(chosen @ chosen.T, likeness[:, near], MAX_ATOMS, RIDGE)
+            for signal, code in zip(signals, codes, strict=True):
+                coefficients[near] += share * code
+                errors += share * class_errors(signal, chosen, code, classes, count)
         by_reference = coefficients.reshape(-1, len(ZOOMS)).sum(axis=1)
         return Decision(by_reference, self._classes[:: len(ZOOMS)], np.sqrt(errors))
 

@@ -16,9 +16,9 @@ from sparsegui.features.gabor import (
     strength_and_phase,
 )
 from sparsegui.metallography.micrograph import Micrograph
-from sparsegui.parallel import serial_blas
 
-ZOOMS = (1, 0.5, 0.71, 1.41, 2)  # a reference stands for these magnifications too
+ZOOMS = (1, 1.41, 0.5, 0.71, 2)  # a reference stands for these magnifications too
+QUERY_ZOOMS = ZOOMS[:2]  # and a picture to be recognised is coded at these
 LARGEST_AREA = 1024**2
 MOST_REDUCTION = 4
 BRIGHTNESS_WEIGHT = 0.3
@@ -43,7 +43,6 @@ class Description:
     maps: Array
 
 
-@serial_blas
 def describe(micrograph: Micrograph, zooms: tuple[float, ...] = ZOOMS) -> Description:
     """The first zoom must be 1."""
     if np.ptp(micrograph.levels) == 0:

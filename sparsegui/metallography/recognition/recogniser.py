@@ -5,8 +5,14 @@ from sklearn.metrics.pairwise import euclidean_distances
 
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
+from sparsegui.features.gabor import DIRECTIONS
 from sparsegui.metallography.recognition.coders import PaperCoder, StatisticsCoder
-from sparsegui.metallography.recognition.descriptors import ZOOMS, Description
+from sparsegui.metallography.recognition.descriptors import (
+    LAYOUT_LENGTH,
+    LENGTH,
+    ZOOMS,
+    Description,
+)
 from sparsegui.metallography.recognition.library import Library
 from sparsegui.metallography.recognition.recognition import Recognition, Verdict
 from sparsegui.parallel import chunks, serial_blas
@@ -14,25 +20,26 @@ from sparsegui.parallel import chunks, serial_blas
 NEAREST = 5
 # Between statistics. A UHCS micrograph's nearest fellow is mostly nearer than the first, and a
 # photograph is mostly farther from any of them than the second.
-REACH = (5.5, 7.0)
+REACH = (3.9, 4.4)
+# The directions together count as much as the layout.
+SCALES = np.repeat([DIRECTIONS**-0.5, 1], [LENGTH - LAYOUT_LENGTH, LAYOUT_LENGTH]).astype(
+    np.float32
+)
 
 
 class Recogniser:
     """Empty classes take no part."""
 
-    @serial_blas
+    @serial_blas()
     def __init__(self, library: Library, method: str = "best") -> None:
         self.classes = classes_in_use(library)
         self.references = [each for label in self.classes for each in library.of_class(label)]
         descriptions = [each.description for each in self.references]
         labels = np.array([self.classes.index(each.label) for each in self.references])
         self._coder = (PaperCoder if method == "paper" else StatisticsCoder)(descriptions, labels)
-        self._statistics = np.concatenate(
-            [each.statistics for each in descriptions], dtype=np.float32
-        )
+        self._statistics = SCALES * np.concatenate([each.statistics for each in descriptions])
         self._reach = self._usual_reach()
 
-    @serial_blas
     def recognise(self, description: Description) -> Recognition:
         decision, distances = self._coder.decide(description), self._distances([description])[0]
         nearest = [
@@ -47,7 +54,7 @@ class Recogniser:
 
     def _distances(self, descriptions: list[Description]) -> Array:
         """From each to every reference, at the zoom that is most like it."""
-        own = np.array([each.statistics[0] for each in descriptions], np.float32)
+        own = SCALES * np.array([each.statistics[0] for each in descriptions])
         return (
             euclidean_distances(own, self._statistics).reshape(len(own), -1, len(ZOOMS)).min(axis=2)
         )

@@ -45,4 +45,4 @@ def answer_table(answers: Iterable[tuple[str, Recognition]]) -> Table:
         [name, str(found), 100 * found.decision.margin, found.label, found.nearest[0][0].name]
         for name, found in answers
     ]
-    return Table(["Image", "Answer", "Margin, %", "Least residual", "Nearest reference"], rows)
+    return Table(["Image", "Answer", "Margin, %", "Best class", "Nearest reference"], rows)

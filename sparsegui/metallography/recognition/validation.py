@@ -9,6 +9,7 @@ from sparsegui.errors import InputError
 from sparsegui.features.confusion import Confusion, count_pairs
 from sparsegui.metallography.recognition.library import Library, Reference
 from sparsegui.metallography.recognition.recogniser import Recogniser, classes_in_use
+from sparsegui.parallel import serial_blas
 from sparsegui.progress import Progress, silent
 
 FOLDS = 10
@@ -34,6 +35,7 @@ class Validation:
         return text
 
 
+@serial_blas()
 def validate(library: Library, method: str = "best", progress: Progress = silent) -> Validation:
     """Whole specimens are held out where they are known, since their images resemble each other."""
     classes, answers = classes_in_use(library), {}

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from sparsegui.metallography.recognition.descriptors import Description, describe
+from sparsegui.metallography.recognition.descriptors import QUERY_ZOOMS, Description, describe
 from sparsegui.metallography.recognition.library import Library
 from sparsegui.metallography.recognition.recogniser import Recogniser
 from sparsegui.metallography.recognition.recognition import Recognition
@@ -20,4 +20,4 @@ def recognise_field(recogniser: Recogniser, field: Field) -> Recognition:
 
 @lru_cache(1024)
 def _description(field: Field) -> Description:
-    return describe(field.load(), zooms=(1,))
+    return describe(field.load(), QUERY_ZOOMS)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from sparsegui.errors import InputError
 from sparsegui.metallography.adjustment import Adjustment
 from sparsegui.metallography.mapping.painting import Key
-from sparsegui.parallel import parallel_map
+from sparsegui.parallel import parallel_map, serial_blas
 from sparsegui.progress import Progress, silent, span
 
 if TYPE_CHECKING:
@@ -76,9 +76,10 @@ def fields_at_once(
     def attempt(one: Field) -> list[tuple[Field, Result]]:
         return list(each_field([one], lambda each, _: work(each), silent, problems))
 
-    for number, done in enumerate(parallel_map(attempt, fields, at_once=4)):
-        progress(number / len(fields), "Describing")
-        yield from done
+    with serial_blas():
+        for number, done in enumerate(parallel_map(attempt, fields, at_once=4)):
+            progress(number / len(fields), "Describing")
+            yield from done
 
 
 def require_some(done: Collection[object], problems: Sequence[str]) -> None:

@@ -81,7 +81,7 @@ class MapStep(Step):
             self.runner.stream(job, self._take)
         else:
             self._show(None)
-            self._remark.setText(HOW_TO_START)
+            self.remark.setText(HOW_TO_START)
 
     def import_labels(self, paths: Sequence[Path]) -> None:
         before, fields, shown = self.session.painting, self.stage.fields, self.stage.field
@@ -98,7 +98,7 @@ class MapStep(Step):
                     "The strokes changed meanwhile; import the labels again."
                 )
                 return
-            self.session.paint(outcome[0])
+            self._edit(lambda _: outcome[0])
             if outcome[1]:
                 self.tab.status.show_error(first_of(outcome[1], "have no image"))
 
@@ -141,7 +141,7 @@ class MapStep(Step):
             Palette(),
             PictureItem(),
         )
-        self.form, self.legend, self._remark = SettingsForm(MapSettings), Legend(), label(wrap=True)
+        self.form, self.legend, self.remark = SettingsForm(MapSettings), Legend(), label(wrap=True)
         self.legend.setWordWrap(True)
         self.view.add(self.strokes, 3)
         self.layer_box = QComboBox()
@@ -156,7 +156,7 @@ class MapStep(Step):
         self.strokes_box = check_box("Strokes", "Show the strokes.", True, self.strokes.setVisible)
         history = small_buttons(self.undo_button, self.redo_button, self.clear_button)
         tools = row(self.tools, history, None, self.strokes_box, self.layer_box)
-        column(tools, (self.view, 1), self.legend, self._remark, on=self)
+        column(tools, (self.view, 1), self.legend, self.remark, on=self)
         self.add_button = button("Add phase", "Add a phase to paint.", self._add_phase)
         self.rename_button = button("Rename", "Rename the chosen phase.", self._rename_phase)
         self.remove_button = button(
@@ -257,7 +257,7 @@ class MapStep(Step):
         """A map comes first, if there can be one, and then a remark on it."""
         if isinstance(result, str):
             self._drop_if_stale()
-            self._remark.setText(result)
+            self.remark.setText(result)
         else:
             self._fresh = True
             self._show(result)
@@ -272,4 +272,4 @@ class MapStep(Step):
         self.view.overlay.show_picture(layers[self.layer_box.currentIndex()])
         self.legend.show_entries(overlay.legend if overlay else [])
         if overlay is None:
-            self._remark.setText("")
+            self.remark.setText("")

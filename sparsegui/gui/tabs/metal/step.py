@@ -31,6 +31,11 @@ class Step(QWidget):
         for runner in (self.runner, self.exporter):
             tab.status.watch(runner)
 
+    def set_active(self, active: bool) -> None:
+        self.active = active
+        for part in (self, self.choices, self.buttons):
+            part.setVisible(active)
+
     def refresh(self) -> None:
         """Drop what is out of date and, if the step is `active`, work it out anew."""
         raise NotImplementedError

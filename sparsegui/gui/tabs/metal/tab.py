@@ -116,6 +116,7 @@ class MetalTab(Tab):
         self.bar.setAccessibleName("Steps")
         for step in self.steps:
             self.bar.addTab(step.title)
+            step.set_active(False)
         self.sample_button = button(
             "Try a sample", "Synthetic micrographs, with a library and strokes.", self.try_sample
         )
@@ -143,12 +144,12 @@ class MetalTab(Tab):
         """Hide before showing, or the window would grow to hold two steps."""
         self.status.show_note("")
         for step in sorted(self.steps, key=lambda each: each is self.step):
-            step.active = step is self.step
-            for part in (step, step.choices, step.buttons):
-                part.setVisible(step.active)
+            step.set_active(step is self.step)
             step.refresh()
         for part in (self.stage.images, self.calibration):
             part.setVisible(not self.library.active)
+        if self.stage.fields and not self.step.isVisible():  # or the size box would take the keys
+            self.stage.images.list.setFocus()
         self.show_work(self.library.active or bool(self.stage.fields))
 
     def _adopt(self, opened: tuple[Path, Library | PhaseWork]) -> None:
