@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Colour = tuple[int, int, int]
 
 
 def full_scale(dtype: np.dtype[Any]) -> float:

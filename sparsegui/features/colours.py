@@ -2,7 +2,7 @@
 
 import numpy as np
 
-Colour = tuple[int, int, int]
+from sparsegui.arrays import Colour
 
 # Okabe and Ito's palette, with grey for its black, which a dark theme would hide.
 DISTINCT: list[Colour] = [

@@ -5,7 +5,7 @@ import numpy as np
 from sparsegui.arrays import Array, full_scale
 from sparsegui.errors import InputError
 from sparsegui.features.filters import fill_holes
-from sparsegui.features.levels import WHITE, black_and_white, bulk_range, luma
+from sparsegui.features.levels import WHITE, Range, black_and_white, bulk_range, luma
 
 
 def split_opacity(image: Array, name: str) -> tuple[Array, Array | None]:
@@ -34,9 +34,14 @@ def split_opacity(image: Array, name: str) -> tuple[Array, Array | None]:
 
 def grey_levels(image: Array, name: str) -> tuple[Array, Array | None]:
     """Brightness from 0 to 255, continued smoothly under transparent pixels, and the opacity."""
+    return levels_and_range(image, name)[:2]
+
+
+def levels_and_range(image: Array, name: str) -> tuple[Array, Array | None, Range]:
+    """Also gives the values that 0 and 255 stand for."""
     pixels, opacity = split_opacity(np.asarray(image), name)
     pixels = pixels[..., 0] if pixels.shape[2] == 1 else pixels
     if opacity is not None:
         pixels = fill_holes(pixels, opacity > 0)
-    levels = black_and_white(bulk_range(pixels), image.dtype)
-    return (luma(pixels) - levels.low) * (WHITE / levels.span), opacity
+    ends = black_and_white(bulk_range(pixels), image.dtype)
+    return (luma(pixels) - ends.low) * (WHITE / ends.span), opacity, ends

@@ -1,5 +1,6 @@
 """Opening files so that a failure is one clear message and never half a file."""
 
+import hashlib
 import os
 import secrets
 import shutil
@@ -54,3 +55,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def digest_of(path: Path) -> str:
+    with reading(path, "file") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]

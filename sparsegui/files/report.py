@@ -3,10 +3,8 @@
 import html
 from collections.abc import Iterable, Sequence
 
-from sparsegui.arrays import Array
+from sparsegui.arrays import Array, Colour
 from sparsegui.files.tables import Table, shown
-
-Colour = tuple[int, int, int]
 
 PAGE_WIDTH = 660  # in the HTML's pixels, at 96 an inch
 
@@ -62,5 +60,6 @@ def swatches(entries: Iterable[tuple[str, Colour]]) -> str:
 
 
 def _cell(cell: object) -> str:
+    unbroken = ' style="white-space: nowrap"' * (len(shown(cell)) < 24)
     side = "left" if isinstance(cell, str) else "right"
-    return f'<td align="{side}">{html.escape(shown(cell))}</td>'
+    return f'<td align="{side}"{unbroken}>{html.escape(shown(cell))}</td>'

@@ -3,7 +3,8 @@
 import numpy as np
 import pyqtgraph as pg
 
-from sparsegui.features.colours import DISTINCT, Colour
+from sparsegui.arrays import Colour
+from sparsegui.features.colours import DISTINCT
 
 
 def colours_for(count: int) -> list[Colour]:

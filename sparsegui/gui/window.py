@@ -11,7 +11,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QTabWidget
 
 from sparsegui.bundled import resource
-from sparsegui.files import DICTIONARY_SUFFIXES, MODEL_SUFFIX
+from sparsegui.files import DICTIONARY_SUFFIXES, MODEL_SUFFIX, PASTED_PREFIX
 from sparsegui.gui import dialogs
 from sparsegui.gui.drops import local_paths
 from sparsegui.gui.jobs import JobRunner
@@ -54,7 +54,7 @@ class MainWindow(QMainWindow):
             view.hovered.connect(self.pixel_label.setText)
             view.setAcceptDrops(False)
         self._warmer = JobRunner(self)
-        self._pasted = tempfile.TemporaryDirectory(prefix="sparsegui-")
+        self._pasted = tempfile.TemporaryDirectory(prefix=PASTED_PREFIX)
         self._add_menus()
         self.resize((self.screen().availableSize() - FRAME).boundedTo(USUAL_SIZE))
         self.restoreGeometry(cast(QByteArray, QSettings().value("geometry", QByteArray())))

@@ -1,11 +1,11 @@
 """Lengths as people write them."""
 
-import math
 import re
 
 from sparsegui.errors import InputError
+from sparsegui.files.images.model import MICRONS
 
-MICRONS = {"nm": 1e-3, "µm": 1.0, "μm": 1.0, "um": 1.0, "": 1.0, "mm": 1e3, "cm": 1e4}
+PLAUSIBLE = (1e-6, 1e7)  # µm
 
 
 def microns_in(text: str) -> float:
@@ -13,8 +13,8 @@ def microns_in(text: str) -> float:
     found = re.fullmatch(r"(\d*[.,]?\d+(?:e[-+]?\d+)?)\s*(\D*)", text.strip().lower())
     if found and re.fullmatch(r"[1-9]\d{0,2},\d{3}", found[1]):
         raise InputError(f"“{text}” can be read in two ways; write it without the comma.")
-    if found and found[2] in MICRONS:
-        microns = float(found[1].replace(",", ".")) * MICRONS[found[2]]
-        if 0 < microns < math.inf:
+    if found and (unit := found[2] or "µm") in MICRONS:
+        microns = float(found[1].replace(",", ".")) * MICRONS[unit]
+        if PLAUSIBLE[0] <= microns <= PLAUSIBLE[1]:
             return microns
     raise InputError(f"“{text}” is no length; write one such as 20 µm, 500 nm or 0.2 mm.")

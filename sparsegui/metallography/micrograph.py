@@ -4,15 +4,13 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from sparsegui.arrays import Array
+from sparsegui.arrays import Array, full_scale
 from sparsegui.errors import InputError
-from sparsegui.features.levels import WHITE, black_and_white, bulk_range
-from sparsegui.features.pixels import grey_levels
-from sparsegui.files.images.model import Image, Tags
+from sparsegui.features.levels import WHITE, Range
+from sparsegui.features.pixels import levels_and_range
+from sparsegui.files.images.model import Image, PixelSize, Tags
 from sparsegui.metallography.adjustment import SMALLEST_SIDE, Adjustment, Box
 from sparsegui.metallography.data_bar import field_height
-
-PixelSize = tuple[float, float]  # µm across and down
 
 COARSEST_UNCALIBRATED = 10  # µm: a resolution tag with larger pixels is meant for a printer
 
@@ -22,7 +20,8 @@ class Micrograph:
     """The arrays cover `crop` of an image shaped `shape`.
 
     `levels` run from 0 to 255. `tints` are red and blue less green, on that scale, if there is
-    colour. `present` is false at transparent pixels, if there are any.
+    colour. `ends` are the shares of the file's full scale that 0 and 255 stand for. `present` is
+    false at transparent pixels, if there are any.
     """
 
     name: str
@@ -30,6 +29,7 @@ class Micrograph:
     crop: Box
     levels: Array
     tints: Array | None
+    ends: Range
     present: Array | None
     pixel_size: PixelSize | None
 
@@ -45,7 +45,7 @@ def window_of(box: Box) -> tuple[slice, slice]:
 
 def prepare(image: Image, name: str, adjustment: Adjustment | None = None) -> Micrograph:
     crop, pixel_size = astuple(adjustment or Adjustment())
-    levels, opacity = grey_levels(image.with_alpha(), name)
+    levels, opacity, ends = levels_and_range(image.with_alpha(), name)
     height, width = levels.shape
     crop = crop or (0, 0, width, image.tags.field_height or field_height(levels))
     window = window_of(crop)
@@ -54,12 +54,14 @@ def prepare(image: Image, name: str, adjustment: Adjustment | None = None) -> Mi
         raise InputError(
             f"{name}: {crop[2]}×{crop[3]} pixels are too few; each side needs {SMALLEST_SIDE}."
         )
+    white = full_scale(image.pixels.dtype)
     return Micrograph(
         name,
         (height, width),
         crop,
         np.ascontiguousarray(levels[window], np.float32),
-        _tints(image.pixels, window),
+        _tints(image.pixels, window, ends.span),
+        Range(ends.low / white, ends.high / white),
         None if opacity is None else opacity[window] > 0,
         (pixel_size, pixel_size) if pixel_size else size_in(image.tags),
     )
@@ -70,9 +72,9 @@ def size_in(tags: Tags) -> PixelSize | None:
     return size if size and (tags.calibrated or size[0] < COARSEST_UNCALIBRATED) else None
 
 
-def _tints(pixels: Array, window: tuple[slice, slice]) -> Array | None:
+def _tints(pixels: Array, window: tuple[slice, slice], span: float) -> Array | None:
     if pixels.ndim == 2:
         return None
     tints = np.subtract(pixels[window][..., ::2], pixels[window][..., 1:2], dtype=np.float32)
-    tints *= WHITE / black_and_white(bulk_range(pixels), pixels.dtype).span
+    tints *= WHITE / span
     return np.nan_to_num(tints, copy=False, posinf=0, neginf=0) if tints.any() else None

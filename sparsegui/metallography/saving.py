@@ -70,15 +70,19 @@ def save_phases(path: Path, work: PhaseWork) -> None:
     arrays, images = {}, []
     for number, (key, layer) in enumerate(work.painting.layers.items()):
         arrays[f"strokes{number}"] = layer.raster()
-        adjustment = work.adjustments.get(key, Adjustment())
-        images.append(_place(key[0], path) | {"page": key[1]} | asdict(adjustment))
+        images.append(_place(key[0], path) | {"page": key[1], "sha256": layer.digest})
     provenance: dict[str, Any] = {"phases": [*map(asdict, work.painting.phases)], "images": images}
+    provenance["adjustments"] = [
+        _place(image, path) | {"page": page} | asdict(each)
+        for (image, page), each in work.adjustments.items()
+    ]
     if model := work.model:
         arrays |= vars(model.network)
         arrays["brightness"] = np.array([model.brightness.means, model.brightness.spreads])
         provenance["model"] = {
             "phases": [*map(asdict, model.phases)],
             "exposure": asdict(model.brightness.exposure),
+            "thin": model.thin,
             "coloured": model.coloured,
             "pixel_sizes": model.pixel_sizes,
             "settings": model.settings.record(),
@@ -99,7 +103,9 @@ def load_phases(path: Path) -> PhaseWork:
                 saved.arrays[f"strokes{number}"],
             )
             height, width = strokes.shape
-            layers[key] = Layer((height, width), (Imported.of(strokes),))
+            layers[key] = Layer((height, width), (Imported.of(strokes),), str(entry["sha256"]))
+        for entry in about["adjustments"]:
+            key = _find(entry, path), int(entry["page"])
             adjustments[key] = Adjustment(
                 entry["crop"] and tuple(entry["crop"]), entry["pixel_size"]
             )
@@ -128,6 +134,7 @@ def _model(about: Mapping[str, Any], arrays: Mapping[str, Array]) -> PhaseModel:
         phases,
         network,
         Brightness(means, spreads, Exposure(**about["exposure"])),
+        bool(about["thin"]),
         bool(about["coloured"]),
         MapSettings(**about["settings"]),
         about["pixel_sizes"] and tuple(about["pixel_sizes"]),
@@ -136,7 +143,10 @@ def _model(about: Mapping[str, Any], arrays: Mapping[str, Array]) -> PhaseModel:
 
 
 def _phases(entries: list[dict[str, Any]]) -> tuple[Phase, ...]:
-    return tuple(Phase(range(MOST_LABELS)[each["number"]], str(each["name"])) for each in entries)
+    return tuple(
+        Phase(range(MOST_LABELS)[each["number"]], str(each["name"]), str(each["value"]))
+        for each in entries
+    )
 
 
 def _shaped(array: Array, *shape: int) -> Array:

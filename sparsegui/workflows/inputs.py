@@ -1,6 +1,8 @@
 """From the files and folders that a user names to frames that are read on demand."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +38,19 @@ def list_readable(paths: Sequence[Path], progress: Progress) -> tuple[list[Image
         frames += found
         problems += refused
     return frames, problems
+
+
+def distinctly_named(frames: Sequence[ImageRef]) -> list[ImageRef]:
+    """Files of one name in several folders get their folder's name too."""
+    counts = Counter(
+        name for name, _ in {(each.path.name, each.path.absolute()) for each in frames}
+    )
+    return [
+        replace(each, name=f"{each.path.absolute().parent.name}/{each.name}")
+        if counts[each.path.name] > 1 and "/" not in each.name
+        else each
+        for each in frames
+    ]
 
 
 class ImageFiles(Sequence[Any]):

@@ -130,6 +130,22 @@ def test_measuring_without_a_screen_writes_tables_and_a_report(root, tmp_path):
     assert sum(len(page.images) for page in pages) == 6
 
 
+def test_specimen_folders_are_listed_apart_and_our_own_maps_are_not(run, root, tmp_path):
+    for heat in ("a", "b"):
+        saved(tmp_path / heat / "f.png", photographed(discs()))
+    model = "--model", root / "phases.sgmodel"
+    run("map", tmp_path, *model, "-o", tmp_path / "a")
+    assert (tmp_path / "a" / "b_f_phases.png").exists()
+    fields = run("measure", tmp_path, *model)[0]["fields"]
+    assert [each["Image"] for each in fields] == ["a/f.png", "b/f.png"]
+
+
+def test_a_value_can_mean_unlabelled(run, root, tmp_path):
+    words = "train-map", root / "images", root / "labels", "-o", tmp_path / "m.sgmodel"
+    assert "they have 10, 90, 255" in run(*words, "--unlabelled", "0", code=2)[1]
+    assert run(*words, "--unlabelled", "#5A5A5A")[0]["phases"] == ["10", "255"]
+
+
 def test_info_gives_size_and_crop(run, root):
     found = run("info", root / "images" / "f0.tif")[0][0]
     assert (found["pixel_size_um"], found["crop"]) == (0.25, [0, 0, 260, 200])

@@ -5,6 +5,7 @@ import pytest
 import tifffile
 
 from sparsegui import read_image
+from sparsegui.files.images.reader import list_frames
 from sparsegui.metallography.micrograph import prepare
 from tests.micrographs import texture
 
@@ -35,6 +36,17 @@ def test_pixel_size_comes_from_the_instrument_and_never_from_a_printer(tmp_path,
     tifffile.imwrite(tmp_path / "a.tif", PICTURE, **options)
     found = prepare(read_image(tmp_path / "a.tif"), "a").pixel_size
     assert found == (size and pytest.approx((size, size)))
+
+
+@pytest.mark.parametrize("name", ["a.ome.tif", "a.tif"])
+def test_each_page_has_its_own_size(tmp_path, name):
+    with tifffile.TiffWriter(tmp_path / name) as tiff:
+        for size in (0.1, 2.0):
+            sizes = {"PhysicalSizeX": size, "PhysicalSizeY": size * 1000, "PhysicalSizeYUnit": "nm"}
+            dots = {"resolution": (1e4 / size,) * 2, "resolutionunit": "centimeter"}
+            tiff.write(PICTURE, **({"metadata": sizes} if "ome" in name else dots))
+    found = [frame.read().tags.pixel_size for frame in list_frames(tmp_path / name)]
+    assert np.allclose(found, [[0.1, 0.1], [2, 2]])
 
 
 def test_fei_says_where_its_data_bar_starts(tmp_path):

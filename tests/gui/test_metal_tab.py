@@ -6,11 +6,13 @@ import PIL.Image
 import pytest
 from pypdf import PdfReader
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtGui import QDropEvent, QImage
 from skimage import data
 
+from sparsegui import read_image
 from sparsegui.gui import dialogs
 from sparsegui.gui.tabs.metal.session import START
+from sparsegui.metallography.saving import load_phases
 from tests.micrographs import class_folders, discs, photographed, saved, texture, with_bar
 
 LEFT = Qt.MouseButton.LeftButton
@@ -203,9 +205,10 @@ def test_the_crop_is_shown_adjusted_and_reset(tab, painted, settle):
     painted.view.crop_box.setSize((130, 200))
     settle()
     assert "Phase 1 50.0%" in painted.legend.text()
-    tab.calibration.reset.click()
-    settle()
-    assert tab.stage.shown.crop == (0, 0, 260, 200)
+    for button, width in ((tab.calibration.reset, 260), (painted.undo_button, 130)):
+        button.click()
+        settle()
+        assert tab.stage.shown.crop == (0, 0, width, 200)
 
 
 def test_strokes_outlive_the_list_a_closing_and_a_move(
@@ -225,11 +228,43 @@ def test_strokes_outlive_the_list_a_closing_and_a_move(
     drop([tmp_path / "m.sgmodel"])
     settle()
     assert "f0.png: there is no such file" in tab.status.message.text()
+    drop([saved(tmp_path / "other" / "f0.png", with_bar(photographed(HALVES, 5)))])
+    answer("ask_text", "Ferrite")
+    painted.rename_button.click()
+    settle()
+    assert painted.strokes.picture is None
+    assert "Ferrite" in painted.legend.text()
     drop([tmp_path / "elsewhere"])
     settle()
     assert np.array_equal(painted.strokes.picture.values, before)
     assert painted.overlay
     answer("confirm", True)
+
+
+def test_a_pasted_image_is_kept_beside_its_model(
+    tab, window, qapp, drag, settle, answer_save, tmp_path
+):
+    tab.go_to(tab.mapping)
+    qapp.clipboard().setImage(QImage(str(saved(tmp_path / "a.png", photographed(HALVES)))))
+    window.paste()
+    settle()
+    qapp.clipboard().clear()
+    drag(tab.mapping.view, (20, 20), (30, 180))
+    answer_save(tmp_path / "m.sgmodel")
+    tab.save()
+    settle()
+    ((path, _),) = load_phases(tmp_path / "m.sgmodel").painting.layers
+    assert path.parent == tmp_path
+    assert np.array_equal(read_image(path).pixels, photographed(HALVES))
+
+
+def test_own_images_put_the_sample_away(tab, drop, settle, tmp_path):
+    tab.sample_button.click()
+    settle()
+    drop([saved(tmp_path / "a.png", photographed(HALVES))])
+    settle()
+    assert ([each.name for each in tab.stage.fields], tab.session.ready) == (["a.png"], False)
+    assert "UHCS" in tab.library.name
 
 
 def test_strokes_of_one_phase_can_be_saved(tab, fields, drag, settle, answer_save, tmp_path):
@@ -252,3 +287,8 @@ def test_labels_are_imported_whole_or_not_at_all(tab, fields, settle, answer, tm
         assert tab.session.painting.names == names
         assert ("these labels are 64×64" in tab.status.message.text()) == (bad in paths)
     assert np.array_equal(tab.mapping.overlay.phases.values[:200], HALVES)
+    answer("ask_text", "Ferrite")
+    tab.mapping.rename_button.click()
+    tab.mapping.import_labels([saved(tmp_path / "f1.png", 7 - HALVES * 7)])
+    settle()
+    assert len(tab.session.painting.names) == 2

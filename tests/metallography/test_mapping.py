@@ -110,8 +110,8 @@ def test_the_data_bar_and_transparent_pixels_get_no_phase(model):
 def test_the_kernel_agrees_with_plain_arithmetic_on_any_number_of_threads(model, monkeypatch):
     cut = tiles.Tiles(micrograph(photographed(TRUTH, 3)), 1)
     found, _ = cut.texture(0, model.brightness.exposure, False)
-    plain = model.network.classify(found.at(*np.indices(TRUTH.shape).reshape(2, -1)))
-    assert np.mean(model.network.chances(found).argmax(axis=0).ravel() != plain) < 1e-4
+    plain = model.network.sample_chances(found.at(*np.indices(TRUTH.shape).reshape(2, -1)))
+    assert np.allclose(model.network.chances(found).reshape(3, -1), plain, atol=1e-3)
     monkeypatch.setenv("SPARSEGUI_THREADS", "1")
     alone, _ = trained((photographed(TRUTH), strokes_in(TRUTH)))
     assert np.array_equal(alone.network.atoms, model.network.atoms)
@@ -158,3 +158,25 @@ def test_superalloy_precipitates(metal):
     first, *rest = phase_maps.examples("super_seg", 127).values()
     counts = count_pairs(first.labels, phase_maps.ours(rest, [first])[0], 3)
     assert Confusion((), counts, "").mean_overlap > 0.75
+
+
+@pytest.mark.parametrize("width", [1, 2])
+def test_thin_lines_keep_their_width(width):
+    rows, columns = np.indices((200, 260))
+    truth = (((rows + columns // 9) % 41 < width) | ((columns + rows // 5) % 53 < width)).astype(
+        np.uint8
+    )
+    labels = mapped(trained((photographed(truth), truth))[0], photographed(truth, 1))
+    assert labels.mean() == pytest.approx(truth.mean(), rel=0.03)
+
+
+def test_a_12_bit_field_of_one_phase_is_not_stretched_into_another():
+    model, _ = trained((photographed(discs()) * np.uint16(12), strokes_in(discs())))
+    for phase in (0, 1):
+        pixels = photographed(np.full((120, 150), phase, np.uint8)) * np.uint16(12)
+        assert np.mean(mapped(model, pixels) == phase) > 0.995
+
+
+def test_an_image_that_would_shrink_to_nothing_is_refused(model):
+    with pytest.raises(InputError, match="40 times"):
+        mapped(model, photographed(TRUTH), pixel_size=(0.025, 0.025))

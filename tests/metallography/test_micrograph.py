@@ -25,12 +25,18 @@ def test_a_data_bar_is_left_out(picture, stored, ground):
     assert micrograph(stored(with_bar(picture, ground=ground))).crop == (0, 0, 260, 200)
 
 
+def test_a_white_bar_is_found_under_a_nearly_white_picture():
+    assert micrograph(with_bar(PICTURE // 3 + 186, ground=255)).crop[3] == 200
+
+
 def test_nothing_is_cut_from_a_picture_without_one():
     grid = np.where((np.indices((200, 260)) % 20 < 3).any(axis=0), 20, 220).astype(np.uint8)
     layered, mounted = DRAWING.copy(), PICTURE.copy()
     layered[170:] = 0
     mounted[170:] = np.random.default_rng(0).normal(25, 5, (30, 260)).clip(0)
-    for pixels in (PICTURE, DRAWING, grid, 255 - grid, layered, mounted):
+    burnt = np.vstack([PICTURE[:170], np.full((30, 260), 255, np.uint8)])
+    layered[180:185, 50:55] = 200
+    for pixels in (PICTURE, DRAWING, grid, 255 - grid, layered, mounted, burnt):
         assert micrograph(pixels).crop == (0, 0, 260, 200)
 
 

@@ -51,7 +51,5 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
         }
         for field, found in answers.items()
     ]
-    text = "\n".join(
-        f"{field.frame.path.parent / field.name}\t{each}" for field, each in answers.items()
-    )
+    text = "\n".join(f"{field.name}\t{each}" for field, each in answers.items())
     return Report(text, record, failures=problems)

@@ -1,7 +1,6 @@
 """What the `metal` commands share: their images, their models and their optional outputs."""
 
 import argparse
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from sparsegui.cli.common import check_paths
 from sparsegui.errors import InputError
 from sparsegui.files import MODEL_SUFFIX
 from sparsegui.metallography.adjustment import Adjustment
+from sparsegui.metallography.lengths import microns_in
 from sparsegui.progress import Progress
 from sparsegui.workflows.metal.fields import (
     Field,
@@ -33,20 +33,23 @@ def add_images(parser: argparse.ArgumentParser) -> None:
         help="the part to use. Default: all but the data bar.",
     )
     parser.add_argument(
-        "--pixel-size", type=float, metavar="MICRONS", help="Default: from each file's tags."
+        "--pixel-size",
+        metavar="LENGTH",
+        help="in µm, or with a unit. Default: from each file's tags.",
     )
 
 
 def fields_from(options: argparse.Namespace, progress: Progress) -> "tuple[list[Field], list[str]]":
     """Also returns a sentence for each file that could not be opened."""
-    from sparsegui.workflows.inputs import list_readable
+    from sparsegui.workflows.metal.listing import list_micrographs
 
-    if options.pixel_size is not None and not 0 < options.pixel_size < math.inf:
-        raise InputError("--pixel-size must be a number above 0.")
     if options.crop and min(options.crop) < 0:
         raise InputError("--crop takes no negative numbers.")
-    adjustment = Adjustment(options.crop and tuple(options.crop), options.pixel_size)
-    frames, problems = list_readable(options.images, progress)
+    adjustment = Adjustment(
+        options.crop and tuple(options.crop),
+        microns_in(options.pixel_size) if options.pixel_size else None,
+    )
+    frames, problems = list_micrographs(options.images, progress)
     require_some(frames, problems)
     fields = [Field(frame, adjustment) for frame in frames]
     return list({each.key: each for each in fields}.values()), problems

@@ -46,7 +46,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
         common.print_report(
             options.report, phase_report(study, measured, survey, problems, progress)
         )
-    doubts = [doubt for field in measured for doubt in study.mapped(field).doubts]
+    doubts = study.doubts(measured)
     notes = [*survey.notes, *doubts, validation_text(study.model())]
     rows = zip(measured, survey.by_field().records(), strict=True)
     record = {

@@ -15,7 +15,7 @@ from sparsegui.errors import InputError
 from sparsegui.files.access import reading, replacing
 from sparsegui.files.images import MOST_LABELS, UNLABELLED
 from sparsegui.files.images.model import MICRONS_AN_INCH, Tags
-from sparsegui.files.images.reader import read_image
+from sparsegui.files.images.reader import list_frames
 from sparsegui.files.images.writer import FORMATS
 
 NAMES_KEY = "sparsegui classes"
@@ -29,6 +29,11 @@ class LabelValue:
     rank: int
     name: str
 
+    @property
+    def spellings(self) -> set[str]:
+        grey = [f"#{int(self.name) * GREY_STEP:06x}"] if self.name.isdecimal() else []
+        return {self.name.lower(), str(self.rank), *grey}
+
 
 @dataclass(frozen=True)
 class LabelImage:
@@ -40,7 +45,10 @@ class LabelImage:
 
 
 def read_labels(path: Path) -> LabelImage:
-    image = read_image(path)
+    frames = list_frames(path)
+    if len(frames) > 1:
+        raise InputError(f"{path}: it has {len(frames)} pages; save one label image a file.")
+    image = frames[0].read()
     codes = image.pixels
     if codes.ndim == 3:
         codes = (codes >> 8 if codes.dtype == np.uint16 else codes).astype(np.int32)

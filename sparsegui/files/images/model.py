@@ -7,8 +7,19 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 
+PixelSize = tuple[float, float]  # µm across and down
+
 MAX_PIXELS = 500_000_000
 MICRONS_AN_INCH = 25_400
+MICRONS = {
+    **dict.fromkeys(["um", "µm", "μm", "\\u00B5m", "micron", "microns", "micrometer"], 1.0),
+    **dict.fromkeys(["Å", "\\u00C5"], 1e-4),
+    "pm": 1e-6,
+    "nm": 1e-3,
+    "mm": 1e3,
+    "cm": 1e4,
+    "m": 1e6,
+}
 # What cameras and editors write when they know no scale.
 PRINT_RESOLUTIONS = (1, 72, 96, 100, 144, 150, 180, 240, 300, 350)
 
@@ -19,7 +30,7 @@ class Tags:
 
     icc_profile: bytes | None = None
     exif: bytes | None = None
-    pixel_size: tuple[float, float] | None = None  # µm across and down
+    pixel_size: PixelSize | None = None
     calibrated: bool = False  # the size is an instrument's, not a mere resolution
     field_height: int | None = None  # rows above the instrument's data bar
 

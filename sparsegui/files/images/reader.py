@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -28,7 +28,7 @@ class ImageRef:
     """One frame of one file, as the file was when it was listed."""
 
     path: Path
-    name: str
+    name: str = field(compare=False)
     pages: tuple[int, ...]
     stamp: tuple[int, int]
     frames_in_file: int

@@ -78,13 +78,13 @@ def read_tiff(stream: BinaryIO, numbers: tuple[int, ...]) -> Decoded:
             stream.seek(0)
             exif.load_from_fp(stream)
         profile = None if first.photometric == PHOTOMETRIC.SEPARATED else first.iccprofile
-        size = instrument_size(tiff)
+        size = instrument_size(tiff, first)
         tags = Tags(
             profile,
             camera_exif(exif),
-            size or resolution_size(tiff),
+            size or resolution_size(tiff, first),
             calibrated=size is not None,
-            field_height=field_height(tiff),
+            field_height=field_height(first),
         )
         return Decoded(samples, tags, int(first.tags.valueof("Orientation", 1)))
 

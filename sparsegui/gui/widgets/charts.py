@@ -7,8 +7,7 @@ from itertools import zip_longest
 import numpy as np
 import pyqtgraph as pg
 
-from sparsegui.arrays import Array
-from sparsegui.features.colours import Colour
+from sparsegui.arrays import Array, Colour
 from sparsegui.files.tables import Table
 from sparsegui.gui.widgets.plot import Plot
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsPathItem
 
-from sparsegui.features.colours import Colour
+from sparsegui.arrays import Colour
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 
 Points = tuple[tuple[float, float], ...]

@@ -8,9 +8,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from sparsegui.arrays import Array
+from sparsegui.arrays import Array, Colour
 from sparsegui.errors import InputError
-from sparsegui.features.colours import Colour
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.widgets.layout import tip
 from sparsegui.gui.widgets.qimage import as_qimage

@@ -17,6 +17,8 @@ from sparsegui.progress import Progress
 if TYPE_CHECKING:
     from sparsegui.files.images.reader import ImageRef
 
+Lister = Callable[[list[Path], Progress], "tuple[list[ImageRef], list[str]]"]
+
 
 class ImageList(QWidget):
     """Files are opened by `runner`. Those that cannot be are `refused`, and the rest are added."""
@@ -25,8 +27,9 @@ class ImageList(QWidget):
     opened = Signal(list)
     refused = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, lister: Lister | None = None) -> None:
         super().__init__()
+        self._lister = lister or _open_each
         self.frames: list[ImageRef] = []
         self.runner = JobRunner(self)
         self._waiting: list[Path] = []
@@ -59,17 +62,19 @@ class ImageList(QWidget):
         self._waiting = waiting = [*(self._waiting if self.runner.busy else []), *paths]
 
         def done(outcome: "tuple[list[ImageRef], list[str]]") -> None:
+            from sparsegui.workflows.inputs import distinctly_named  # which the job has imported
+
             found, problems = outcome
             if found:
                 kept = [] if replace else self.frames
                 unique = {(frame.path.absolute(), frame.pages): frame for frame in [*kept, *found]}
-                self.set_frames(list(unique.values()))
+                self.set_frames(distinctly_named(list(unique.values())))
                 self.opened.emit(list(dict.fromkeys(frame.path for frame in found)))
                 then()
             if problems:
                 self.refused.emit(first_of(problems, "could not be opened"))
 
-        self.runner.run(lambda progress: _open_each(waiting, progress), done)
+        self.runner.run(lambda progress: self._lister(waiting, progress), done)
 
     def set_frames(self, frames: "list[ImageRef]") -> None:
         self.frames = frames

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from sparsegui.features.colours import Colour
+from sparsegui.arrays import Colour
 from sparsegui.files.report import swatches
 
 

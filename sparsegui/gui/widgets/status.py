@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.widgets.layout import button, label, row
 
-ERROR_STYLE = "background: rgba(213, 94, 0, 60); border-left: 4px solid #d55e00; padding: 4px"
+ERROR_STYLE = "background: #f6d5bd; color: black; border-left: 4px solid #d55e00; padding: 4px"
 
 
 class StatusLine(QWidget):

@@ -9,8 +9,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from sparsegui.arrays import Array
-from sparsegui.features.colours import Colour
+from sparsegui.arrays import Array, Colour
 from sparsegui.gui.widgets.qimage import as_qimage
 
 if TYPE_CHECKING:

@@ -17,6 +17,9 @@ QUANTILES = (np.arange(200) + 0.5) / 200
 STRAYS = 0.02  # the share of pixels that may belong to no known phase
 # In log likelihood a pixel: what an exposure other than the two obvious ones must gain on them.
 SEARCH_PENALTY = 0.5
+LEAST_CHANCE = 0.01
+SLACK = 0.1  # added to a phase's spread, in SDs of the picture
+USUAL, MOST_EXCESS = 2.0, 4.0  # in such spreads
 NARROWEST = 0.03  # a phase's spread, in SDs of the picture
 
 
@@ -39,11 +42,22 @@ class Brightness:
     spreads: Array
     exposure: Exposure
 
+    def weigh(self, chances: Array, levels: Array) -> Array:
+        """All but rule a phase out where the `crisp` level is far from its own.
+
+        A few strokes show too few surroundings for the atoms to be trusted against brightness.
+        """
+        weighed = chances + np.float32(LEAST_CHANCE)
+        for plane, mean, spread in zip(weighed, self.means, self.spreads, strict=True):
+            distance = np.abs(levels - np.float32(mean)) / np.float32(spread + SLACK)
+            plane *= np.exp(-0.5 * (distance - USUAL).clip(0, MOST_EXCESS) ** 2)
+        return weighed / weighed.sum(axis=0)
+
 
 def own_exposure(levels: Array) -> Exposure:
     sample = _sample(levels)
     clipped = sample.clip(*np.quantile(sample, [TAILS, 1 - TAILS]))
-    return Exposure(float(clipped.mean()), max(float(clipped.std()), float(sample.std()) / 2, 1e-3))
+    return Exposure(float(clipped.mean()), max(float(clipped.std()), float(sample.std()) / 2, 1e-9))
 
 
 def fit_exposure(levels: Array, known: Brightness) -> Exposure:

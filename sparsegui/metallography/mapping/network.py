@@ -4,10 +4,11 @@ A pixel's code is max(0, xD + b), its measurements' likeness to each atom above 
 threshold, and its phase scores are linear in the code: a network with one hidden layer.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numba import njit
+from scipy.special import softmax
 from sklearn.neural_network import MLPClassifier
 
 from sparsegui.arrays import Array
@@ -23,6 +24,7 @@ ROUNDS = (12, 120)  # for a few strokes, and for many labelled images
 SAMPLES_A_ROUND = 1000
 LEARNING_RATE = 0.01
 DECAY = 0.01
+CALIBRATION_STEPS = 20
 # How much training samples are disturbed, so that the atoms suit other images too.
 NOISE, SHIFT, GAIN, BAND_GAIN = 0.4, 0.2, 0.08, 0.15
 TRANSPLANT_EVERY = 7
@@ -37,9 +39,19 @@ class Network:
     votes: Array
     priors: Array
 
-    def classify(self, measurements: Array) -> Array:
+    def sample_chances(self, measurements: Array) -> Array:
+        """Phases × samples."""
         code = np.maximum(measurements @ self.atoms + self.thresholds, 0)
-        return (code @ self.votes + self.priors).argmax(axis=1)
+        return softmax(code @ self.votes + self.priors, axis=1).T
+
+    def calibrated(self, measurements: Array, labels: Array, areas: Array) -> "Network":
+        """With priors under which each phase gets the area that it has among these samples."""
+        scores = np.log(self.sample_chances(measurements).T + 1e-30)
+        wanted, shifts = np.bincount(labels, areas), np.zeros(len(self.priors), np.float32)
+        for _ in range(CALIBRATION_STEPS):
+            given = np.bincount((scores + shifts).argmax(axis=1), areas, len(wanted))
+            shifts += np.log(wanted / given.clip(wanted / 2))
+        return replace(self, priors=self.priors + shifts)
 
     @serial_blas()
     def chances(self, texture: Texture) -> Array:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from sparsegui.arrays import Array
+from sparsegui.arrays import Array, Colour
 from sparsegui.errors import InputError
-from sparsegui.features.colours import Colour, class_colours
+from sparsegui.features.colours import class_colours
 from sparsegui.files.images import MOST_LABELS, UNLABELLED
 from sparsegui.metallography.names import checked_name
 
@@ -19,10 +19,14 @@ SUBPIXEL_BITS = 3
 
 @dataclass(frozen=True)
 class Phase:
-    """`number` stands for it in the layers, and gives it its colour."""
+    """`number` stands for it in the layers, and gives it its colour.
+
+    `value` is what it was called in the label images that it came from.
+    """
 
     number: int
     name: str
+    value: str = ""
 
     @property
     def colour(self) -> Colour:
@@ -75,10 +79,11 @@ Mark = Stroke | Removal | Imported
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """What was painted on one image."""
+    """What was painted on one image. `digest` tells its file from others of the same name."""
 
     shape: tuple[int, int]
     marks: tuple[Mark, ...] = ()
+    digest: str = ""
 
     def raster(self) -> Array:
         labels = np.full(self.shape, UNLABELLED, np.uint8)
@@ -99,11 +104,11 @@ class Painting:
     def names(self) -> list[str]:
         return [phase.name for phase in self.phases]
 
-    def with_phase(self, name: str) -> "Painting":
+    def with_phase(self, name: str, value: str = "") -> "Painting":
         free = set(range(MOST_LABELS)) - {phase.number for phase in self.phases}
         if not free:
             raise InputError(f"There can be at most {MOST_LABELS} phases.")
-        phase = Phase(min(free), checked_name(name, self.names, "phase"))
+        phase = Phase(min(free), checked_name(name, self.names, "phase"), value)
         return replace(self, phases=(*self.phases, phase))
 
     def renamed(self, phase: Phase, name: str) -> "Painting":
@@ -116,8 +121,10 @@ class Painting:
             {key: layer.with_mark(Removal(phase.number)) for key, layer in self.layers.items()},
         )
 
-    def with_mark(self, key: Key, shape: tuple[int, int], mark: Mark) -> "Painting":
-        layer = self.layers.get(key, Layer(shape))
+    def with_mark(
+        self, key: Key, shape: tuple[int, int], mark: Mark, digest: str = ""
+    ) -> "Painting":
+        layer = self.layers.get(key, Layer(shape, (), digest))
         check_shape(layer, shape, key[0].name)
         return replace(self, layers={**self.layers, key: layer.with_mark(mark)})
 

@@ -8,16 +8,11 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.features.filters import blur
 from sparsegui.files.images import UNLABELLED
-from sparsegui.metallography.mapping.exposure import Brightness, fit_exposure
+from sparsegui.metallography.mapping.exposure import fit_exposure
 from sparsegui.metallography.mapping.model import PhaseModel
 from sparsegui.metallography.mapping.painting import Layer, check_shape
 from sparsegui.metallography.mapping.tiles import Tiles, Window
 from sparsegui.progress import Progress, silent
-
-SMOOTHING = 1.0
-LEAST_CHANCE = 0.01
-SLACK = 0.1  # added to a phase's spread of brightness, in SDs of the picture
-USUAL, MOST_EXCESS = 2.0, 4.0  # in such spreads
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +36,10 @@ def map_phases(tiles: Tiles, model: PhaseModel, progress: Progress = silent) -> 
         progress(number / len(tiles.windows), "Mapping")
         texture, inner = tiles.texture(number, exposure, model.coloured)
         chances = model.network.chances(texture)
-        weighed = _with_brightness(chances, texture.fine[0], model.brightness)
-        target, planes = _at_full_size(tiles, window, inner, weighed)
+        if not model.thin:
+            smooth = np.array([blur(each, 1) for each in chances])
+            chances = model.brightness.weigh(smooth, texture.fine[0])
+        target, planes = _at_full_size(tiles, window, inner, list(chances))
         winners, best, second = _top_two(planes)
         labels[micrograph.window][target] = winners
         doubt[micrograph.window][target] = 255 * second / best
@@ -68,20 +65,6 @@ def _top_two(planes: list[Array]) -> tuple[Array, Array, Array]:
         winners[plane > best] = number
         best, second = np.maximum(best, plane), np.maximum(second, np.minimum(best, plane))
     return winners, best, second
-
-
-def _with_brightness(chances: Array, levels: Array, brightness: Brightness) -> list[Array]:
-    """Smoothed, and all but ruled out where the grey level is far from any that a phase has had.
-
-    A few strokes show too few surroundings for the atoms to be trusted against plain brightness.
-    """
-    planes = []
-    for plane, mean, spread in zip(chances, brightness.means, brightness.spreads, strict=True):
-        distance = np.abs(levels - np.float32(mean)) / np.float32(spread + SLACK)
-        excess = (distance - USUAL).clip(0, MOST_EXCESS)
-        planes.append((blur(plane, SMOOTHING) + LEAST_CHANCE) * np.exp(-0.5 * excess**2))
-    total = sum(planes)
-    return [each / total for each in planes]
 
 
 def _at_full_size(

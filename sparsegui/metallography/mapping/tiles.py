@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from sparsegui.arrays import Array
+from sparsegui.features.levels import WHITE
 from sparsegui.metallography.mapping.exposure import Exposure
 from sparsegui.metallography.mapping.texture import REACH, Texture, texture_of
 from sparsegui.metallography.micrograph import Micrograph
@@ -22,7 +23,9 @@ class Tiles:
 
     def __init__(self, micrograph: Micrograph, reduction: float) -> None:
         self.micrograph, self.reduction = micrograph, reduction
-        self.levels = _reduced(micrograph.levels, reduction)
+        # On the file's own scale, so that images taken alike stay comparable.
+        ends = micrograph.ends
+        self.levels = _reduced(micrograph.levels, reduction) * ends.span + WHITE * ends.low
         self._tints = None if micrograph.tints is None else _reduced(micrograph.tints, reduction)
         rows, columns = (_cuts(side) for side in self.levels.shape)
         self.windows: list[Window] = [(down, across) for down in rows for across in columns]
@@ -39,7 +42,9 @@ class Tiles:
             if coloured:
                 tints = np.zeros((*image.shape, 2), np.float32)
                 if self._tints is not None:
-                    tints[:] = self._tints[rows, columns] / exposure.spread
+                    tints[:] = self._tints[rows, columns] * (
+                        self.micrograph.ends.span / exposure.spread
+                    )
             self._kept[key] = texture_of(image, tints)
         down, across = (
             slice(cut.start - wide.start, cut.stop - wide.start)

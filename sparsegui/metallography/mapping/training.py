@@ -27,6 +27,7 @@ from sparsegui.metallography.settings import REDUCTIONS, MapSettings
 from sparsegui.progress import Progress, silent, span
 
 BALANCE = 0.35  # 0 would draw phases by their area, and 1 all alike
+THIN_LOSS = 0.03  # of a phase's overlap with its labels
 FOLDS = 3
 PATCH = 64  # the side of the parts that are held out of a single image
 
@@ -57,7 +58,8 @@ class Samples:
     def learn(self, chosen: Array | slice, progress: Progress) -> Network:
         labels, areas = np.unique(self.labels[chosen], return_inverse=True)[1], self.areas[chosen]
         weights = areas * np.bincount(labels, areas)[labels] ** -BALANCE
-        return learn_network(self.measurements[chosen], labels, weights, self.kinds, progress)
+        network = learn_network(self.measurements[chosen], labels, weights, self.kinds, progress)
+        return network.calibrated(self.measurements[chosen], labels, areas)
 
 
 class Trainer:
@@ -122,10 +124,13 @@ class Trainer:
         self._known = {key: self._known[key] for key in self._used}
         samples = _samples(list(picks.values()), measured, present)
         sizes = [each.pixel_size for each in picks.values() if each.pixel_size]
+        network = samples.learn(slice(None), span(progress, 0.6, 1))
+        brightness = _brightness(list(picks.values()), exposures, samples.labels)
         model = PhaseModel(
             tuple(present),
-            samples.learn(slice(None), span(progress, 0.6, 1)),
-            _brightness(list(picks.values()), exposures, samples.labels),
+            network,
+            brightness,
+            _is_thin(network, brightness, samples),
             coloured,
             settings,
             (min(sizes), max(sizes)) if len(sizes) == len(picks) else None,
@@ -149,10 +154,23 @@ def validated(model: PhaseModel, samples: Samples, progress: Progress = silent) 
         tested = held & np.isin(samples.labels, known)
         if len(known) > 1 and tested.any():
             network = samples.learn(~held, span(progress, fold / FOLDS, (fold + 1) / FOLDS))
-            answers = known[network.classify(samples.measurements[tested])]
+            measurements, chances = samples.measurements[tested], np.zeros((count, tested.sum()))
+            chances[known] = network.sample_chances(measurements)
+            if not model.thin:
+                chances = model.brightness.weigh(chances, measurements[:, 0])
+            answers = chances.argmax(axis=0)
             counts += count_pairs(samples.labels[tested], answers, count, samples.areas[tested])
     confusion = Confusion(model.names, counts, samples.held_out) if counts.any() else None
     return replace(model, validation=confusion)
+
+
+def _is_thin(network: Network, brightness: Brightness, samples: Samples) -> bool:
+    """Lines and specks of a few pixels have no brightness of their own, and the labels show it."""
+    chances, overlaps = network.sample_chances(samples.measurements), []
+    for each in (chances, brightness.weigh(chances, samples.measurements[:, 0])):
+        counts = count_pairs(samples.labels, each.argmax(axis=0), len(chances), samples.areas)
+        overlaps.append(Confusion((), counts, "").overlaps)
+    return bool(np.max(overlaps[0] - overlaps[1]) > THIN_LOSS)
 
 
 def _painted_phases(phases: Sequence[Phase], picks: list[Picks]) -> list[Phase]:

@@ -1,7 +1,7 @@
 """All that is saved of phase mapping."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from sparsegui.metallography.adjustment import Adjustment
@@ -14,9 +14,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class PhaseWork:
-    """The strokes, the painted images' crops and scales, and what was learned, if anything yet."""
+    """The strokes, the images' crops and scales, and what was learned, if anything yet."""
 
     painting: Painting = field(default_factory=Painting)
     settings: MapSettings = field(default_factory=MapSettings)
     model: "PhaseModel | None" = None
     adjustments: Mapping[Key, Adjustment] = field(default_factory=dict)
+
+    def moved(self, places: Mapping[Key, Key]) -> "PhaseWork":
+        adjustments = {places.get(key, key): each for key, each in self.adjustments.items()}
+        return replace(self, painting=self.painting.moved(places), adjustments=adjustments)

@@ -7,6 +7,7 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files.images import UNLABELLED
+from sparsegui.files.images.model import PixelSize
 from sparsegui.metallography.measuring.fractions import phase_areas
 from sparsegui.metallography.measuring.intercepts import (
     Intercepts,
@@ -14,7 +15,6 @@ from sparsegui.metallography.measuring.intercepts import (
     phase_intercepts,
 )
 from sparsegui.metallography.measuring.particles import Particles, find_particles
-from sparsegui.metallography.micrograph import PixelSize
 from sparsegui.metallography.settings import MeasureSettings
 
 
@@ -24,6 +24,7 @@ class Measurement:
 
     name: str
     pixel_size: PixelSize | None
+    size: tuple[int, int]  # the width and height that were measured
     areas: Array
     particles: Particles
     intercepts: Intercepts
@@ -61,6 +62,7 @@ def measure_field(
     return Measurement(
         name,
         pixel_size,
+        field.shape[::-1],
         phase_areas(labels, count),
         replace(particles, centres=particles.centres + corner),
         replace(lines, segments=lines.segments + corner * 2, crossings=lines.crossings + corner),

@@ -9,8 +9,8 @@ from scipy import ndimage
 from skimage.morphology import skeletonize
 
 from sparsegui.arrays import Array
+from sparsegui.files.images.model import PixelSize
 from sparsegui.metallography.measuring.particles import without_specks
-from sparsegui.metallography.micrograph import PixelSize
 
 DRAWN_LINES = 8  # each way
 

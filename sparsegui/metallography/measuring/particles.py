@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from sparsegui.arrays import Array
-from sparsegui.metallography.micrograph import PixelSize
+from sparsegui.files.images.model import PixelSize
 
 
 @dataclass(frozen=True)

@@ -63,13 +63,13 @@ class Survey:
         if unit == "µm" and (known := [each for each in means if each]):
             size = grain_size_number(estimate(known).mean)
             rows.append([f"{subject}, grain size G", size, None, None, None, len(known)])
-        return Table(["Quantity", "Mean", "± 95%", "SD", "± 95%, % of mean", "Fields"], rows)
+        return Table(["Quantity", "Mean", "± 95%", "SD", "Relative, %", "Fields"], rows)
 
     def by_field(self) -> Table:
         header = ["Image", "Pixel size, µm", *(f"{name}, area %" for name in self.phases)]
         header += ["Measured phase", "Unit", "Whole particles", "Cut by the edge", "Mean diameter"]
         header += ["Mean aspect ratio", "Mean roundness", "Mean intercept", "Intercept across"]
-        header += ["Intercept down", "Grain size G"]
+        header += ["Intercept down", "Grain size G", "Width used, px", "Height used, px"]
         return Table(header, [self._field_row(each) for each in self.fields])
 
     def by_particle(self) -> Table:
@@ -97,6 +97,7 @@ class Survey:
             lines.mean_along(0),
             lines.mean_along(1),
             grain_size_number(lines.mean) if lines.mean and field.pixel_size else None,
+            *field.size,
         ]
 
 

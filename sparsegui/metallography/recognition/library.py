@@ -54,10 +54,12 @@ class Library:
 
     def with_references(self, added: Iterable[Reference]) -> "Library":
         """A picture that is there already moves to its new class."""
-        references = {
-            (each.path, each.page) if each.path else each: each
-            for each in (*self.references, *added)
-        }
+        references: dict[object, Reference] = {}
+        for each in (*self.references, *added):
+            key = (each.path, each.page) if each.path else each
+            if key in references and not each.specimen:
+                each = replace(each, specimen=references[key].specimen)
+            references[key] = each
         classes = dict.fromkeys([*self.classes, *(each.label for each in references.values())])
         return replace(self, classes=tuple(classes), references=tuple(references.values()))
 

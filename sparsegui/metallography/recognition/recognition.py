@@ -11,6 +11,8 @@ from sparsegui.sparse.decision import Decision
 
 Verdict = Literal["sure", "uncertain", "unlike"]
 
+ITSELF = 0.2  # a distance that only the same picture has
+
 
 @dataclass(frozen=True)
 class Recognition:
@@ -29,7 +31,8 @@ class Recognition:
     @property
     def headline(self) -> str:
         text = str(self)
-        return text if self.verdict == "sure" else text[0].upper() + text[1:]
+        text = text if self.verdict == "sure" else text[0].upper() + text[1:]
+        return text + " (this image is in the library)" * (self.nearest[0][1] < ITSELF)
 
     def __str__(self) -> str:
         if self.verdict == "unlike":

@@ -60,6 +60,8 @@ def validate(library: Library, method: str = "best", progress: Progress = silent
         if by_specimen
         else "holding out single images, which flatters if several show one specimen"
     )
+    if by_specimen and (unknown := sum(not each.specimen for each in library.references)):
+        how += f", but singly the {unknown} images of unknown specimens, which flatters"
     confusion = Confusion(classes, count_pairs(pairs[:, 0], pairs[:, 1], len(classes)), how)
     return Validation(confusion, answers, len(library.references) - len(answers))
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
+MAP_ENDING = "_phases.png"
+
 
 @dataclass(frozen=True)
 class Field:
@@ -95,8 +97,9 @@ def label_paths(fields: Sequence[Field], folder: Path) -> dict[Field, Path]:
         stem = each.frame.path.stem + f"_page{each.frame.pages[0] + 1}" * (
             each.frame.frames_in_file > 1
         )
+        stem = f"{each.name.split('/')[0]}_{stem}" if "/" in each.name else stem
         names = (
-            f"{stem}{f'_{copy}' * (copy > 1)}_phases.png" for copy in range(1, len(fields) + 1)
+            f"{stem}{f'_{copy}' * (copy > 1)}{MAP_ENDING}" for copy in range(1, len(fields) + 1)
         )
         name = next(name for name in names if name.lower() not in paths)
         paths[name.lower()] = folder / name

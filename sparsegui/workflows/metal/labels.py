@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from sparsegui.errors import InputError
+from sparsegui.files.access import digest_of
 from sparsegui.files.images import UNLABELLED
 from sparsegui.files.images.labels import LabelImage, read_labels
 from sparsegui.metallography.mapping.painting import Imported, Painting
@@ -55,15 +56,23 @@ def with_labels(
         progress(number / len(pairs), "Reading the labels")
         labels, micrograph = read_labels(path), field.load()
         found.append((field, micrograph.shape, _placed(labels, micrograph, path), labels.values))
-    for value in sorted(value for *_, values in found for value in values):
-        if value.name not in (*painting.names, unlabelled):
-            painting = painting.with_phase(value.name)
-    numbers = {phase.name: phase.number for phase in painting.phases}
+    values = sorted(value for *_, each in found for value in each)
+    skipped = {value.name for value in values if unlabelled in value.spellings}
+    if unlabelled is not None and not skipped:
+        names = ", ".join(dict.fromkeys(value.name for value in values))
+        raise InputError(f"The labels have no value “{unlabelled}”; they have {names}.")
+    numbers = {name: each.number for each in painting.phases for name in (each.value, each.name)}
+    for name in (value.name for value in values if value.name not in skipped):
+        if name not in numbers:
+            painting = painting.with_phase(name, value=name)
+            numbers[name] = painting.phases[-1].number
     for field, shape, placed, values in found:
         table, indices = np.full(256, UNLABELLED, np.uint8), np.full(shape, UNLABELLED, np.uint8)
         table[: len(values)] = [numbers.get(value.name, UNLABELLED) for value in values]
         placed.apply(indices)
-        painting = painting.with_mark(field.key, shape, Imported.of(table[indices]))
+        painting = painting.with_mark(
+            field.key, shape, Imported.of(table[indices]), digest_of(field.frame.path)
+        )
     return painting
 
 

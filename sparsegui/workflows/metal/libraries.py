@@ -1,5 +1,6 @@
 """Building reference libraries from folders and tables."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
@@ -86,13 +87,15 @@ def with_specimens(library: Library, table: Path) -> tuple[Library, str]:
     rows: dict[tuple[str, ...], set[str]] = {}
     for file, specimen in read_columns(table, COLUMNS):
         if specimen:
-            rows.setdefault(PureWindowsPath(file.lower()).parts[-3:], set()).add(specimen)
+            parts = PureWindowsPath(_plain(file)).parts[-3:]
+            rows.setdefault(parts, set()).add(specimen)
+            if len(parts) == 3:  # the library's folder may have been renamed
+                rows.setdefault(parts[1:], set()).add(specimen)
     references, matched = [], 0
     for each in library.references:
-        path = each.path or Path(each.label, each.name)
-        spellings = [
-            tuple(part.lower() for part in way.parts) for way in (path, path.with_suffix(""))
-        ]
+        ways = [path for path in (each.path, Path(each.label, each.name)) if path]
+        ways += [path.with_suffix("") for path in ways]
+        spellings = [tuple(map(_plain, way.parts)) for way in ways]
         endings = (parts[-length:] for length in (3, 2, 1) for parts in spellings)
         found = next((rows[ending] for ending in endings if ending in rows), set())
         if len(found) > 1:
@@ -102,6 +105,10 @@ def with_specimens(library: Library, table: Path) -> tuple[Library, str]:
         references.append(replace(each, specimen=min(found, default=each.specimen)))
         matched += len(found)
     if not matched:
-        raise InputError(f"{table}: it names none of the library's images.")
+        raise InputError(f"{table}: it names none of the library's images, read as UTF-8.")
     note = f"{table.name} gave the specimens of {matched} of {len(references)} images."
     return replace(library, references=tuple(references)), note
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFC", name).lower()

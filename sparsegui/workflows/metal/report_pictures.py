@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from sparsegui.arrays import Array
-from sparsegui.features.colours import Colour
+from sparsegui.arrays import Array, Colour
 from sparsegui.features.levels import LUMA
 from sparsegui.files.images import UNLABELLED
 from sparsegui.metallography.measuring.intercepts import Intercepts

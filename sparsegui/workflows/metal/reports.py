@@ -72,8 +72,7 @@ def phase_report(
     model = study.validated_model(span(progress, 0, 0.5))
     report = _started("phases", len(measured), left_out)
     report.table(survey.summary())
-    doubts = [doubt for field in measured for doubt in study.mapped(field).doubts]
-    report.paragraphs(ABOUT_INTERVALS, *survey.notes, *study.notes, *doubts)
+    report.paragraphs(ABOUT_INTERVALS, *survey.notes, *study.notes, *study.doubts(measured))
     report.heading("The model's validation")
     report.paragraphs(validation_text(model))
     if model.validation:
@@ -99,9 +98,13 @@ def phase_report(
 def validation_text(model: PhaseModel) -> str:
     if (found := model.validation) is None:
         return "The model is not validated: paint each phase in more places."
+    untested = [
+        name for name, row in zip(found.classes, found.counts, strict=True) if not row.any()
+    ]
+    missing = f" Labelled in too few places to be tested: {', '.join(untested)}." * bool(untested)
     return (
         f"Validation: {found.accuracy:.1%} of the labelled pixels were right, with a mean overlap "
-        f"(IoU) of {found.mean_overlap:.1%}, {found.method}."
+        f"(IoU) of {found.mean_overlap:.1%}, {found.method}.{missing}"
     )
 
 

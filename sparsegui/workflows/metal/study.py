@@ -2,6 +2,7 @@
 
 import threading
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,7 +10,10 @@ import numpy as np
 
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
+from sparsegui.files import PASTED_PREFIX
+from sparsegui.files.access import digest_of, replacing
 from sparsegui.files.images.labels import write_labels
+from sparsegui.files.images.model import PixelSize
 from sparsegui.metallography.mapping.model import PhaseModel
 from sparsegui.metallography.mapping.painting import Layer
 from sparsegui.metallography.mapping.phase_map import PhaseMap, map_phases, overruled
@@ -17,7 +21,6 @@ from sparsegui.metallography.mapping.training import Samples, Source, Trainer, v
 from sparsegui.metallography.mapping.work import PhaseWork
 from sparsegui.metallography.measuring.fields import Measurement, measure_field
 from sparsegui.metallography.measuring.survey import Survey
-from sparsegui.metallography.micrograph import PixelSize
 from sparsegui.metallography.saving import save_phases
 from sparsegui.metallography.settings import MeasureSettings
 from sparsegui.progress import Progress, silent
@@ -97,7 +100,10 @@ class Study:
             self._measured[key] = measure_field(
                 field.name, mapped.labels, count, phase, mapped.pixel_size, settings
             )
-        return self._measured[key]
+        return replace(self._measured[key], name=field.name)
+
+    def doubts(self, fields: Iterable[Field]) -> list[str]:
+        return [doubt for field in fields for doubt in self.mapped(field).doubts]
 
     def survey(
         self,
@@ -130,7 +136,7 @@ class Study:
             model = self.validated_model()
         except (InputError, MemoryError) as error:
             notes = [f"It holds the strokes, but no model yet. {error}"]
-        save_phases(path, replace(self.work, model=model))
+        save_phases(path, _with_pasted_kept(replace(self.work, model=model), path))
         return notes
 
     def _layers(self) -> dict[Source, Layer]:
@@ -142,3 +148,15 @@ class Study:
             except InputError as error:
                 self.notes.append(f"{error} Its strokes are kept; add the image again to use them.")
         return layers
+
+
+def _with_pasted_kept(work: PhaseWork, path: Path) -> PhaseWork:
+    """A pasted image's file goes when the window closes, so it is copied beside the model."""
+    places = {}
+    for image, page in work.painting.layers:
+        if image.parent.name.startswith(PASTED_PREFIX) and image.exists():
+            copy = path.with_name(f"{path.stem} pasted {digest_of(image)[:8]}{image.suffix}")
+            with replacing(copy) as stream:
+                stream.write(image.read_bytes())
+            places[image, page] = copy, page
+    return work.moved(places)

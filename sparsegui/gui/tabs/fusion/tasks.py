@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparsegui.arrays import Array
+from sparsegui.arrays import Array, Colour
 from sparsegui.features.block_classes import BlockClass
-from sparsegui.features.colours import DISTINCT, Colour
+from sparsegui.features.colours import DISTINCT
 from sparsegui.files.dictionaries import Dictionary
 from sparsegui.files.images.model import Image
 from sparsegui.files.images.reader import ImageRef

@@ -31,12 +31,12 @@ class Calibration(QWidget):
         self.ruler = toggle(
             "Draw the scale bar",
             "Drag from one end of the scale bar to the other, then say how long it is.",
-            lambda: self._set_mode("ruler" * self.ruler.isChecked()),
+            lambda: self.set_mode("ruler" * self.ruler.isChecked()),
         )
         self.cropper = toggle(
             "Crop",
             "Drag the corners of the yellow rectangle. The shaded part is left out.",
-            lambda: self._set_mode("crop" * self.cropper.isChecked()),
+            lambda: self.set_mode("crop" * self.cropper.isChecked()),
         )
         self.reset = button(
             "Reset", "Take the pixel size from the file, and find the data bar again.", self._reset
@@ -64,7 +64,7 @@ class Calibration(QWidget):
         for each in (self.reset, self.to_all):
             each.setEnabled(bool(own or (field and field.adjustment.crop)))
 
-    def _set_mode(self, mode: str) -> None:
+    def set_mode(self, mode: str = "") -> None:
         self.ruler.setChecked(mode == "ruler")
         self.cropper.setChecked(mode == "crop")
         for view in self._stage.views:
@@ -82,7 +82,7 @@ class Calibration(QWidget):
         length = across if down < LEVEL * across else math.hypot(across, down)
         question = f"The line is {length:.1f} pixels long. How long is that? For example: 20 µm"
         if length >= SHORTEST_LINE:
-            self._set_mode("")
+            self.set_mode("")
             if answer := dialogs.ask_text(self, question):
                 self._set_size(answer, length)
         for view in self._stage.views:

@@ -2,7 +2,7 @@
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QPainterPath
+from PySide6.QtGui import QColor, QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from sparsegui.gui.widgets.drawing_view import DrawingView, Pen, Points
@@ -12,7 +12,7 @@ from sparsegui.gui.widgets.region import resizable_box
 from sparsegui.metallography.adjustment import Box
 
 RULER = Pen(MARK, 2, straight=True)
-LEFT_OUT = (213, 94, 0, 80)
+LEFT_OUT = (150, 150, 165, 130)
 
 
 class FieldView(DrawingView):
@@ -27,8 +27,8 @@ class FieldView(DrawingView):
         self._brush: Pen | None = None
         self._mode = ""
         self._shade = QGraphicsPathItem()
-        self._shade.setBrush(pg.mkBrush(LEFT_OUT))
-        self._shade.setPen(Qt.PenStyle.NoPen)
+        self._shade.setBrush(QColor(*LEFT_OUT))
+        self._shade.setPen(pg.mkPen(MARK, style=Qt.PenStyle.DashLine))
         self.add(self._shade, 5)
         self.crop_box = resizable_box(self)
         self.crop_box.sigRegionChangeFinished.connect(self._report_crop)

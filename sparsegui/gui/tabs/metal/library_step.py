@@ -60,14 +60,14 @@ class LibraryStep(Step):
 
         self._replace(STARTER, job, unsaved=False)
 
-    def build_from(self, folder: Path | None, unsaved: bool = True) -> None:
+    def build_from(self, folder: Path | None) -> None:
         def job(progress: Progress) -> Built:
             from sparsegui.workflows.metal.libraries import library_from
 
             return library_from(folder or Path(), progress)
 
         if folder:
-            self._replace(folder.name, job, unsaved)
+            self._replace(folder.name, job, unsaved=True)
 
     def adopt(self, name: str, library: Library) -> None:
         self._replace(name, lambda _: (library, []), unsaved=False)
@@ -75,7 +75,9 @@ class LibraryStep(Step):
     def add(self, paths: Sequence[Path], class_name: str | None = None) -> None:
         """Without a class, a folder is one of its own, and files go to the chosen class."""
         chosen = self.classes.chosen
-        if not (class_name or chosen or all(path.is_dir() for path in paths)):
+        if self.builder.busy and not self._waiting:
+            self.tab.status.show_error("The library is still being built; add these afterwards.")
+        elif not (class_name or chosen or all(path.is_dir() for path in paths)):
             self.tab.status.show_error("Add a class first, then drop images on it.")
         elif paths:
             new = [(path, class_name or (path.name if path.is_dir() else chosen)) for path in paths]
@@ -168,12 +170,9 @@ class LibraryStep(Step):
             ),
         )
         self.starter_button = button("Starter", "Open the UHCS steel library.", self.use_starter)
-        opener = button(
-            "Open…", "Open a saved library.", lambda: self.tab.open_files(dialogs.ask_models(self))
-        )
         self.choices = column(
             small_buttons(self.new_button, self.folder_button),
-            small_buttons(opener, self.starter_button),
+            small_buttons(self.open_button("library"), self.starter_button),
             self._about,
             (self.classes, 1),
             small_buttons(self.class_button, self.rename_button, self.remove_button),
@@ -201,7 +200,7 @@ class LibraryStep(Step):
         self.builder.run(job, lambda built: self._built(built, name, unsaved))
 
     def _built(self, built: Built, name: str = "", unsaved: bool = True) -> None:
-        self.name = name or self.name
+        self.name, self._waiting = name or self.name, []
         self._set(built[0], unsaved)
         if built[1]:
             self.tab.status.show_note(first_of(built[1], "notes are not shown", shown=3))
@@ -239,7 +238,8 @@ class LibraryStep(Step):
 
     def _remove_images(self) -> None:
         unwanted = [self._on_show[index.row()] for index in self.gallery.selectedIndexes()]
-        self._edit(lambda library: library.without(unwanted))
+        if dialogs.confirm(self, f"Take {len(unwanted)} of the images out of the library?"):
+            self._edit(lambda library: library.without(unwanted))
 
     def _open_image(self) -> None:
         reference = self._on_show[self.gallery.currentRow()]

@@ -106,14 +106,13 @@ class MapStep(Step):
             self.importer.run(job, done)
 
     def map_all(self) -> None:
-        study = self.session.study()
-
         def write(folder: Path, fields: list[Field], progress: Progress) -> list[str]:
             from sparsegui.gui.tabs.metal import phase_tasks as tasks
 
             return tasks.export_maps(study(), fields, folder, progress)
 
         if folder := dialogs.ask_folder(self, "A folder for the label images"):
+            study = self.session.study()
             there = [
                 each for each in label_paths(self.stage.fields, folder).values() if each.exists()
             ]
@@ -122,12 +121,12 @@ class MapStep(Step):
                 self.export(folder, write)
 
     def save(self) -> None:
-        work, study = self.session.work, self.session.study()
         if not self.session.ready or self.tab.saver.busy:
             return
         if path := dialogs.ask_save_path(
             self, "Save the model", "phases.sgmodel", dialogs.MODEL_FORMATS
         ):
+            work, study = self.session.work, self.session.study()
             self.tab.write(
                 path, lambda: study().save(path), lambda: setattr(self.session, "saved", work)
             )
@@ -142,7 +141,9 @@ class MapStep(Step):
             PictureItem(),
         )
         self.form, self.legend, self.remark = SettingsForm(MapSettings), Legend(), label(wrap=True)
-        self.legend.setWordWrap(True)
+        # Or the picture would move under the brush when they change.
+        for each, lines in ((self.legend, 1), (self.remark, 2)):
+            each.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 2)
         self.view.add(self.strokes, 3)
         self.layer_box = QComboBox()
         self.layer_box.addItems(["Map", "Doubt", "No map"])
@@ -180,20 +181,18 @@ class MapStep(Step):
             "Map all…", "Save a label image of every listed image into a folder.", self.map_all
         )
         self.new_button = button("New", "Start again, without strokes.", self._start_again)
-        opener = button(
-            "Open…", "Open a saved model.", lambda: self.tab.open_files(dialogs.ask_models(self))
-        )
         self.save_button = button(
             "Save model…", "Save the model and its strokes (Ctrl+S).", self.save
         )
         self.buttons = column(
-            self.all_button, small_buttons(self.new_button, opener, self.save_button)
+            self.all_button,
+            small_buttons(self.new_button, self.open_button("model"), self.save_button),
         )
         self.tools.changed.connect(lambda: self.view.set_brush(self.tools.pen()))
         self.tools.list.itemDoubleClicked.connect(self._rename_phase)
         self.view.painted.connect(self._paint)
         self.layer_box.currentIndexChanged.connect(lambda: self._show(self.overlay))
-        self.form.changed.connect(lambda: self.session.configure(self.form.value()))
+        self.form.changed.connect(self._configure)
 
     def list_painted(self) -> None:
         self.stage.images.add(list(dict.fromkeys(path for path, _ in self.session.painting.layers)))
@@ -211,18 +210,38 @@ class MapStep(Step):
 
     def _edit(self, edit: Callable[[Painting], Painting]) -> None:
         try:
-            self.session.paint(edit(self.session.painting))
+            painting = edit(self.session.painting)
+            if painting.layers is self.session.painting.layers or self._may_relearn():
+                self.session.paint(painting)
+            else:
+                self.view.wipe()
             self.tab.status.show_note("")
         except InputError as error:
             self.view.wipe()
             self.tab.status.show_error(str(error))
+
+    def _may_relearn(self) -> bool:
+        missing = self.session.missing if self.session.work.model else []
+        return not missing or dialogs.confirm(
+            self,
+            f"{len(missing)} of this model's painted images, such as {missing[0][0].name}, are "
+            "missing. After this change it is learned anew without them. Go on?",
+        )
+
+    def _configure(self) -> None:
+        if self.form.value() == self.session.work.settings or self._may_relearn():
+            self.session.configure(self.form.value())
+        else:
+            self.form.set_value(self.session.work.settings)
 
     def _paint(self, points: Points) -> None:
         field, shown = self.stage.field, self.stage.shown
         stroke = Stroke(points, self.tools.width_box.value(), self.tools.paint)
         if field and shown:
             self.strokes_box.setChecked(True)
-            self._edit(lambda painting: painting.with_mark(field.key, shown.shape, stroke))
+            self._edit(
+                lambda painting: painting.with_mark(field.key, shown.shape, stroke, shown.digest)
+            )
 
     def _clear(self) -> None:
         if field := self.stage.field:
@@ -258,9 +277,11 @@ class MapStep(Step):
         if isinstance(result, str):
             self._drop_if_stale()
             self.remark.setText(result)
+            self.remark.setToolTip(tip(result))
         else:
             self._fresh = True
             self._show(result)
+            self.remark.setText("")
 
     def _drop_if_stale(self) -> None:
         if not self._fresh:

@@ -45,7 +45,6 @@ class MeasureStep(Step):
     def __init__(self, tab: Tab, stage: Stage, session: Session) -> None:
         super().__init__(tab, stage)
         self.session = session
-        self.figures: Figures | None = None
         self._chosen: int | None = None  # the number of the phase that the user picked
         self._build()
         session.changed.connect(self.refresh)
@@ -76,15 +75,17 @@ class MeasureStep(Step):
         self._export(kind, f"{kind}.csv", dialogs.TABLE_FORMATS)
 
     def _export(self, kind: str, name: str, formats: dict[str, str]) -> None:
-        study, phase, settings = self.session.study(), self._chosen, self.form.value()
-
         def write(path: Path, fields: list[Field], progress: Progress) -> list[str]:
             from sparsegui.gui.tabs.metal import phase_tasks as tasks
 
             return tasks.export_figures(kind, path, study(), fields, phase, settings, progress)
 
-        if self.session.ready:
-            self.ask_and_export(name, formats, write)
+        # The dialog takes the focus, which may complete an edit.
+        if self.buttons.isEnabled() and (
+            path := dialogs.ask_save_path(self, "Export", name, formats)
+        ):
+            study, phase, settings = self.session.study(), self._chosen, self.form.value()
+            self.export(path, write)
 
     def _build(self) -> None:
         self.view, self.legend = self.stage.new_view("Measured phases"), Legend()
@@ -166,7 +167,6 @@ class MeasureStep(Step):
         self.crossings.setData(pos=lined.intercepts.crossings if lined else ends)
 
     def _show_figures(self, figures: "Figures | None") -> None:
-        self.figures = figures
         if figures is None:
             self.summary.show_table()
             self.by_field.show_table()

@@ -17,6 +17,7 @@ class Palette(QWidget):
     """The widget is the row of tools; `list` is placed apart from it."""
 
     changed = Signal()
+    tool_chosen = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -36,6 +37,7 @@ class Palette(QWidget):
             group.addButton(tool)
             tool.setShortcut(tool.text()[0])
         self.brush.setChecked(True)
+        group.buttonClicked.connect(self.tool_chosen)
         self.width_box = QSpinBox(minimum=3, maximum=999, singleStep=2, value=7, suffix=" px")
         self.width_box.setAccessibleName("Brush width")
         self.width_box.setToolTip(tip("The width of the brush and the eraser."))
@@ -68,6 +70,9 @@ class Palette(QWidget):
             return
         added = len(phases) == len(self._phases) + 1 and phases[:-1] == self._phases
         chosen = len(phases) - 1 if added else min(max(0, self.list.currentRow()), len(phases) - 1)
+        numbers = [phase.number for phase in phases]
+        if self.phase and self.phase.number in numbers and not added:
+            chosen = numbers.index(self.phase.number)
         self.list.blockSignals(True)
         self.list.clear()
         self._phases = phases

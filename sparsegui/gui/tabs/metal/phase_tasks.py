@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from sparsegui.arrays import Array
+from sparsegui.arrays import Array, Colour
 from sparsegui.errors import InputError
-from sparsegui.features.colours import Colour, class_colours
+from sparsegui.features.colours import class_colours
 from sparsegui.files.images import MOST_LABELS
 from sparsegui.files.tables import Table
 from sparsegui.gui.pdf import write_pdf
@@ -96,7 +96,10 @@ def import_labels(
     """A single file with no image's name labels the image on show."""
     pairs, notes = pair_labels(fields, paths)
     if shown and not pairs and len(paths) == 1:
-        pairs, notes = {shown: paths[0]}, []
+        pairs, notes = (
+            {shown: paths[0]},
+            [f"{notes[0]} It now labels {shown.name}; Undo reverses that."],
+        )
     require_some(pairs, notes)
     return with_labels(painting, pairs, progress), notes
 
@@ -132,7 +135,7 @@ def measure(
         survey = Survey(model.names, model.names[phase], settings, done)
         diameters, waiting = survey.diameters(), len(fields) - len(done) - len(problems)
         width = float(diameters.max(initial=0) / BINS) or 1
-        doubts = [doubt for field in measured for doubt in study.mapped(field).doubts]
+        doubts = study.doubts(measured)
         remarks = [f"{waiting} of the fields are not measured yet."] * bool(waiting)
         remarks += [
             *survey.notes,

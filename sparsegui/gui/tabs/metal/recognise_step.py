@@ -101,6 +101,8 @@ class RecogniseStep(Step):
             elif problems:
                 self.tab.status.show_error(first_of(problems, "could not be recognised"))
 
+        if not self.runner.busy:
+            self.refresh()
         self.pages.setCurrentWidget(self.table)
         self.tab.status.show_note("")
         self.batch.stream(job, take)

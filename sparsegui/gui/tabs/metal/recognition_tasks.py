@@ -93,7 +93,11 @@ def enlarged(
     }
     references, notes = references_from(placements, progress)
     require_some(references, notes or [f"{additions[0][0]}: there are no images in this folder."])
-    return (library or starter_library()).with_references(references), notes
+    library = library or starter_library()
+    larger = library.with_references(references)
+    if moved := len(library.references) + len(references) - len(larger.references):
+        notes.insert(0, f"{moved} of these images were in the library already, and were moved.")
+    return larger, notes
 
 
 def filter_bank() -> Dictionary:

@@ -1,26 +1,29 @@
 """The strokes with their history, and the study that follows from them."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from sparsegui.errors import InputError
+from sparsegui.files.access import digest_of
 from sparsegui.gui.tabs.metal.stage import Stage
-from sparsegui.metallography.adjustment import Adjustment
-from sparsegui.metallography.mapping.painting import Painting
+from sparsegui.metallography.mapping.painting import Key, Painting
 from sparsegui.metallography.mapping.work import PhaseWork
 from sparsegui.metallography.settings import MapSettings
 
 if TYPE_CHECKING:
+    from sparsegui.files.images.reader import ImageRef
     from sparsegui.workflows.metal.study import Study
 
 START = PhaseWork(Painting().with_phase("Phase 1").with_phase("Phase 2"))
 
 
 class Session(QObject):
-    """Every edit can be undone, opening another model included."""
+    """Every edit can be undone: also a crop, a scale, and opening another model."""
 
     changed = Signal()
 
@@ -60,18 +63,29 @@ class Session(QObject):
 
         return find
 
+    @property
+    def missing(self) -> list[Key]:
+        return [key for key in self.painting.layers if not key[0].exists()]
+
     def paint(self, painting: Painting) -> None:
-        self._record(PhaseWork(painting, self.work.settings))
+        """Naming or adding a phase changes nothing that a model has learned."""
+        model = self.work.model if painting.layers is self.painting.layers else None
+        self._record(
+            replace(self.work, painting=painting, model=model and model.renamed(painting.phases))
+        )
 
     def configure(self, settings: MapSettings) -> None:
         if settings != self.work.settings:
-            self._record(PhaseWork(self.painting, settings))
+            self._record(replace(self.work, settings=settings, model=None))
 
     def open(self, work: PhaseWork) -> None:
-        self._stage.adjustments |= work.adjustments
-        self._record(work)
+        others = {
+            key: each
+            for key, each in self.work.adjustments.items()
+            if key not in work.painting.layers
+        }
+        self._record(replace(work, adjustments={**others, **work.adjustments}))
         self.saved = self.work
-        self._stage.adjust([])
 
     def undo(self) -> None:
         self._step(self.past, self.future)
@@ -80,9 +94,14 @@ class Session(QObject):
         self._step(self.future, self.past)
 
     def _step(self, source: list[PhaseWork], target: list[PhaseWork]) -> None:
+        """Turn to the image that changes, if it is only one."""
         if source:
-            target.append(self.work)
+            target.append(before := self.work)
             self._set(source.pop())
+            changed = _differing(before.painting.layers, self.painting.layers)
+            changed |= _differing(before.adjustments, self.work.adjustments)
+            if len(changed) == 1:
+                self._stage.turn_to(changed.pop())
 
     def _record(self, work: PhaseWork) -> None:
         self.past.append(self.work)
@@ -90,26 +109,41 @@ class Session(QObject):
         self._set(work)
 
     def _set(self, work: PhaseWork) -> None:
-        self.work = self._in_step(work)
+        self.work = work
+        self._find_lost_images()
+        self._stage.set_adjustments(self.work.adjustments)
         self.changed.emit()
 
     def _follow_stage(self) -> None:
-        self.work = self._in_step(self.work)
+        if changed := _differing(self.work.adjustments, self._stage.adjustments):
+            model = None if changed & set(self.painting.layers) else self.work.model
+            self._record(replace(self.work, adjustments=self._stage.adjustments, model=model))
+        elif self._find_lost_images():
+            self._set(self.work)
 
-    def _in_step(self, work: PhaseWork) -> PhaseWork:
-        """With the stage's crops and scales, and with lost images found again by name."""
-        layers, stage = work.painting.layers, self._stage
-        lost = {(path.name, page): (path, page) for path, page in layers if not path.exists()}
+    def _find_lost_images(self) -> bool:
+        """Among the listed ones, by name and content."""
         places = {
-            lost[name]: field.key
-            for field in (stage.fields if lost else [])
-            if (name := (field.key[0].name, field.key[1])) in lost and field.key not in layers
+            lost: field.key
+            for lost in self.missing
+            for field in self._stage.fields
+            if (field.frame.path.name, field.frame.pages[0]) == (lost[0].name, lost[1])
+            and field.key not in self.painting.layers
+            and _digest(field.frame) == self.painting.layers[lost].digest
         }
         if places:
-            work = replace(work, painting=work.painting.moved(places))
-        adjustments = {
-            key: stage.adjustments.get(key, Adjustment()) for key in work.painting.layers
-        }
-        if adjustments != work.adjustments:
-            work = replace(work, adjustments=adjustments, model=None)
-        return work
+            was_saved, self.work = self.work is self.saved, self.work.moved(places)
+            self.saved = self.work if was_saved else self.saved
+        return bool(places)
+
+
+def _differing(first: Mapping[Key, object], second: Mapping[Key, object]) -> set[Key]:
+    return {key for key in (*first, *second) if first.get(key) != second.get(key)}
+
+
+@lru_cache(256)
+def _digest(frame: "ImageRef") -> str | None:
+    try:
+        return digest_of(frame.path)
+    except InputError:
+        return None

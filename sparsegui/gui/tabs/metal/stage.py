@@ -1,6 +1,8 @@
 """The micrographs that the steps share, the one on show, and each one's crop and scale."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
@@ -15,6 +17,7 @@ from sparsegui.progress import Progress
 from sparsegui.workflows.metal.fields import Field
 
 if TYPE_CHECKING:
+    from sparsegui.files.images.reader import ImageRef
     from sparsegui.gui.tabs.metal.tasks import Shown
 
 
@@ -26,8 +29,8 @@ class Stage(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.images, self.loader, self.link = ImageList(), JobRunner(self), ViewLink()
-        self.adjustments: dict[Key, Adjustment] = {}
+        self.images, self.loader, self.link = ImageList(_list), JobRunner(self), ViewLink()
+        self.adjustments: Mapping[Key, Adjustment] = {}
         self.fields: list[Field] = []
         self.field: Field | None = None
         self.shown: Shown | None = None
@@ -40,9 +43,13 @@ class Stage(QObject):
         return self.views[-1]
 
     def adjust(self, fields: list[Field], **changes: Any) -> None:
-        for field in fields:
-            self.adjustments[field.key] = replace(field.adjustment, **changes)
-        self._list_changed()
+        new = {field.key: replace(field.adjustment, **changes) for field in fields}
+        self.set_adjustments({**self.adjustments, **new})
+
+    def set_adjustments(self, adjustments: Mapping[Key, Adjustment]) -> None:
+        if adjustments != self.adjustments:
+            self.adjustments = adjustments
+            self._list_changed()
 
     def turn_to(self, key: Key) -> None:
         keys = [field.key for field in self.fields]
@@ -87,6 +94,12 @@ class Stage(QObject):
         if shown:
             self.link.set_scene(shown.shape[1], shown.shape[0])
         self.loaded.emit()
+
+
+def _list(paths: list[Path], progress: Progress) -> "tuple[list[ImageRef], list[str]]":
+    from sparsegui.workflows.metal.listing import list_micrographs
+
+    return list_micrographs(paths, progress)
 
 
 def _load(field: Field, _: Progress) -> "Shown":

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.base import Tab
 from sparsegui.gui.tabs.metal.stage import Stage
+from sparsegui.gui.widgets.layout import button
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.progress import Progress
 from sparsegui.workflows.metal.fields import Field
@@ -42,6 +43,11 @@ class Step(QWidget):
 
     def save(self) -> None:
         raise NotImplementedError
+
+    def open_button(self, kind: str) -> QPushButton:
+        return button(
+            "Open…", f"Open a saved {kind}.", lambda: self.tab.open_files(dialogs.ask_models(self))
+        )
 
     def ask_and_export(self, name: str, formats: Mapping[str, str], export: Export) -> None:
         if self.stage.fields and (path := dialogs.ask_save_path(self, "Export", name, formats)):

@@ -18,7 +18,7 @@ from sparsegui.gui.tabs.metal.library_step import LibraryStep
 from sparsegui.gui.tabs.metal.map_step import MapStep
 from sparsegui.gui.tabs.metal.measure_step import MeasureStep
 from sparsegui.gui.tabs.metal.recognise_step import RecogniseStep
-from sparsegui.gui.tabs.metal.session import Session
+from sparsegui.gui.tabs.metal.session import START, Session
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import Step
 from sparsegui.gui.widgets.layout import button, column, row
@@ -51,11 +51,14 @@ class MetalTab(Tab):
         self.measure = MeasureStep(self, self.stage, self.session)
         self.steps: list[Step] = [self.recognise, self.library, self.mapping, self.measure]
         self.calibration = Calibration(self.stage, self.status)
+        self._sample: Sample | None = None
         self._build()
         for runner in (self.opener, self.stage.images.runner):
             self.status.watch(runner)
         self.stage.loader.failed.connect(self.status.show_error)
         self.stage.images.opened.connect(self.opened)
+        self.stage.images.opened.connect(self._follow_opened)
+        self.mapping.tools.tool_chosen.connect(self.calibration.set_mode)
         self.stage.images.refused.connect(self.status.show_error)
         self.stage.changed.connect(self._refresh)
         self.bar.currentChanged.connect(self._refresh)
@@ -75,11 +78,7 @@ class MetalTab(Tab):
         paths = [path for path in paths if path not in models]
         if models:
             self.opener.stream(lambda _: map(_open_model, models), self._adopt)
-        if (
-            len(paths) == 1
-            and self.step in (self.recognise, self.library)
-            and _holds_classes(paths[0])
-        ):
+        if len(paths) == 1 and self._is_library(paths[0]):
             self.go_to(self.library)
             self.library.build_from(paths[0])
         elif len(paths) == 1 and paths[0].suffix.lower() in TABLE_SUFFIXES:
@@ -101,6 +100,7 @@ class MetalTab(Tab):
             if self.mapping.may_replace():
                 self.session.open(sample.work)
             self.stage.images.set_frames(sample.frames)
+            self._sample = sample
 
         self.opener.run(job, show)
 
@@ -109,7 +109,30 @@ class MetalTab(Tab):
 
     def unsaved(self) -> list[str]:
         library = [f"the library “{self.library.name}”"] * self.library.unsaved
-        return library + ["the painted phases"] * self.session.unsaved
+        building = self.library.builder.busy and self.library.library is not None
+        exporting = any(step.exporter.busy for step in self.steps)
+        running = ["the library being built"] * building + ["the export in progress"] * exporting
+        return library + ["the painted phases"] * self.session.unsaved + running
+
+    def _is_library(self, path: Path) -> bool:
+        if self.step not in (self.recognise, self.library) or not _holds_classes(path):
+            return False
+        question = (
+            f"Is each folder in “{path.name}” a class? Yes builds a library; No lists the images."
+        )
+        return self.step is self.library or dialogs.confirm(self, question)
+
+    def _follow_opened(self, paths: list[Path]) -> None:
+        """The user's own images are not to be judged by what was learned from synthetic ones."""
+        if (sample := self._sample) and not paths[0].is_relative_to(resource()):
+            self._sample = None
+            if self.library.library is sample.library:
+                self.library.use_starter()
+            if self.session.painting is sample.work.painting:
+                self.session.open(START)
+            self.stage.images.set_frames(
+                [each for each in self.stage.images.frames if each not in sample.frames]
+            )
 
     def _build(self) -> None:
         self.bar = QTabBar(documentMode=True, expanding=False)
@@ -155,15 +178,16 @@ class MetalTab(Tab):
     def _adopt(self, opened: tuple[Path, Library | PhaseWork]) -> None:
         path, saved = opened
         self.opened.emit([path])
+        has_images = bool(self.stage.fields) or self.stage.images.runner.busy
         if isinstance(saved, Library):
             self.library.adopt(path.stem, saved)
-            if self.step is not self.recognise or not self.stage.fields:
+            if self.step is not self.recognise or not has_images:
                 self.go_to(self.library)
         elif self.mapping.may_replace():
             self.session.open(saved)
             if self.step is not self.measure:
                 self.go_to(self.mapping)
-            if not (self.stage.fields or self.stage.images.runner.busy):
+            if not has_images:
                 self.mapping.list_painted()
 
     def _look_at(self, key: Key) -> None:

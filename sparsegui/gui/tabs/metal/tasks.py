@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sparsegui.files.access import digest_of
 from sparsegui.files.folders import images_in
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.gui.picture import picture_of
@@ -25,6 +26,7 @@ class Shown:
     shape: tuple[int, int]
     crop: Box
     tagged_size: float | None
+    digest: str
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,13 @@ def show(field: Field) -> Shown:
     image = field.frame.refreshed().read()
     micrograph, tagged = prepare(image, field.name, field.adjustment), size_in(image.tags)
     picture = replace(picture_of(image), pixel_size=micrograph.pixel_size)
-    return Shown(picture, micrograph.shape, micrograph.crop, tagged[0] if tagged else None)
+    return Shown(
+        picture,
+        micrograph.shape,
+        micrograph.crop,
+        tagged[0] if tagged else None,
+        digest_of(field.frame.path),
+    )
 
 
 def sample(folder: Path, progress: Progress) -> Sample:
