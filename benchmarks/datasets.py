@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 SHARED = Path(os.environ.get("SPARSEGUI_SHARED", Path(__file__).parents[2] / "shared"))
 FUSION = SHARED / "data" / "fusion"
+DIGITS = SHARED / "data" / "digits"
 METAL = SHARED / "data" / "metal"
 
 

@@ -7,6 +7,7 @@ from sparsegui.version import __version__
 
 if TYPE_CHECKING:
     from sparsegui.denoising.pipeline import denoise
+    from sparsegui.digits.classifier import classify_digits
     from sparsegui.errors import Cancelled, InputError
     from sparsegui.files.dictionaries import load_dictionary
     from sparsegui.files.images.reader import read_image
@@ -17,6 +18,7 @@ __all__ = [
     "Cancelled",
     "InputError",
     "__version__",
+    "classify_digits",
     "denoise",
     "fuse",
     "load_dictionary",
@@ -28,6 +30,7 @@ __all__ = [
 _HOMES = {
     "Cancelled": "errors",
     "InputError": "errors",
+    "classify_digits": "digits.classifier",
     "denoise": "denoising.pipeline",
     "load_dictionary": "files.dictionaries",
     "fuse": "fusion.pipeline",

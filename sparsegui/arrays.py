@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Box = tuple[int, int, int, int]  # left, top, width and height
 Colour = tuple[int, int, int]
 
 

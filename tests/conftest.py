@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from benchmarks.datasets import FUSION, METAL, SHARED, scorer
+from benchmarks.datasets import DIGITS, FUSION, METAL, SHARED, scorer
 from sparsegui.files.images.model import Image
 from sparsegui.files.images.writer import write_image
 from tests.scenes import focus_pair, photograph
@@ -25,6 +25,11 @@ def public_sets():
     if not FUSION.is_dir():
         pytest.skip(f"the public test sets are not in {SHARED}; set SPARSEGUI_SHARED")
     return FUSION
+
+
+@pytest.fixture(scope="session")
+def digit_sets(public_sets):
+    return DIGITS
 
 
 @pytest.fixture(scope="session")

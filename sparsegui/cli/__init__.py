@@ -10,6 +10,8 @@ from pathlib import Path
 
 from sparsegui.cli import denoise, dictionary_learn, fuse
 from sparsegui.cli.common import Parser, terminal_progress
+from sparsegui.cli.digits import evaluate, read
+from sparsegui.cli.digits import train as train_digits
 from sparsegui.cli.metal import classify, info, map_phases, measure, train, train_map, validate
 from sparsegui.errors import InputError
 from sparsegui.version import __version__
@@ -25,6 +27,9 @@ COMMANDS = {
     "metal map": map_phases,
     "metal measure": measure,
     "metal info": info,
+    "digits read": read,
+    "digits train": train_digits,
+    "digits evaluate": evaluate,
 }
 SOME_FAILED = 1
 BAD_INPUT = 2

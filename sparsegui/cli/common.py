@@ -6,11 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
+from sparsegui.arrays import Box
 from sparsegui.errors import InputError
+from sparsegui.files import MODEL_SUFFIX
 from sparsegui.progress import Progress, silent
 from sparsegui.settings import Settings
+
+if TYPE_CHECKING:
+    from sparsegui.files.images.reader import ImageRef
 
 Chosen = TypeVar("Chosen", bound=Settings)
 
@@ -74,6 +79,50 @@ def check_paths(outputs: Iterable[Path], overwrite: bool) -> None:
             raise InputError(f"{path}: there is no folder {path.parent}.")
         if path.exists() and not overwrite:
             raise InputError(f"{path}: already exists; add --overwrite to replace it.")
+
+
+def source_of(frame: "ImageRef") -> dict[str, Any]:
+    paged = frame.frames_in_file > 1
+    return {"file": str(frame.path)} | ({"page": frame.pages[0] + 1} if paged else {})
+
+
+def add_exports(parser: argparse.ArgumentParser, **helps: str) -> None:
+    for name, help in helps.items():
+        parser.add_argument(f"--{name}", type=Path, metavar="FILE", help=help)
+    parser.add_argument("--overwrite", action="store_true", help="replace files that exist")
+
+
+def check_exports(
+    options: argparse.Namespace, outputs: Sequence[Path | None], frames: "Sequence[ImageRef]"
+) -> None:
+    from sparsegui.workflows.inputs import protect_sources
+
+    paths = [path for path in outputs if path]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("Two of the outputs have the same name.")
+    for path in paths:
+        protect_sources(path, [frame.path for frame in frames])
+        if options.model and path.resolve() == options.model.resolve():
+            raise InputError(f"{path}: this is the model; choose another name.")
+    check_paths(paths, options.overwrite)
+
+
+def check_model_output(options: argparse.Namespace) -> None:
+    if options.output.suffix.lower() != MODEL_SUFFIX:
+        raise InputError(f"{options.output}: the name must end in {MODEL_SUFFIX}.")
+    check_paths([options.output], options.overwrite)
+
+
+def add_box(parser: argparse.ArgumentParser, name: str, help: str) -> None:
+    parser.add_argument(
+        f"--{name}", nargs=4, type=int, metavar=("LEFT", "TOP", "WIDTH", "HEIGHT"), help=help
+    )
+
+
+def box_from(options: argparse.Namespace, name: str) -> Box | None:
+    if (box := getattr(options, name)) and min(box) < 0:
+        raise InputError(f"--{name} takes no negative numbers.")
+    return tuple(box) if box else None
 
 
 @contextmanager

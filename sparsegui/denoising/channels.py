@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparsegui.arrays import Array, full_scale, is_grey
+from sparsegui.arrays import Array, Box, full_scale, is_grey
 from sparsegui.errors import InputError
 from sparsegui.features.filters import fill_holes
 from sparsegui.features.levels import WHITE, Range, black_and_white, bulk_range
@@ -46,7 +46,7 @@ class Channels:
         """One grey level in the image's own units."""
         return self.levels.span / WHITE
 
-    def cropped(self, region: tuple[int, int, int, int]) -> "Channels":
+    def cropped(self, region: Box) -> "Channels":
         left, top, width, height = region
         window = np.s_[max(top, 0) : max(top + height, 0), max(left, 0) : max(left + width, 0)]
         if min(self.source[window].shape[:2]) < SMALLEST_SIDE:

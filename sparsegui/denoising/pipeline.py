@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sparsegui.arrays import Array
+from sparsegui.arrays import Array, Box
 from sparsegui.denoising.best import denoise_by_groups
 from sparsegui.denoising.channels import Channels
 from sparsegui.denoising.coding import PatchModel, denoise_by_codes, learn_clustered, learn_ksvd
@@ -17,7 +17,6 @@ from sparsegui.progress import Progress, silent, span
 NO_NOISE = 1e-3  # levels
 CLUSTER_CELLS = 1_000_000
 
-Region = tuple[int, int, int, int]
 """Left, top, width and height."""
 
 
@@ -42,7 +41,7 @@ def denoise(
     method: str = "best",
     *,
     dictionary: Dictionary | None = None,
-    region: Region | None = None,
+    region: Box | None = None,
     name: str = "The image",
     progress: Progress = silent,
 ) -> DenoiseResult:

@@ -31,13 +31,14 @@ class Confusion:
         return float(np.nanmean(self.overlaps))
 
     def listing(self, shares: bool = False) -> tuple[list[str], list[list[object]]]:
-        """A header and rows. Columns go by number, since names would not fit."""
+        """A header and rows. Columns go by number, unless the names are single signs."""
         counts = self.counts
         if shares:
             counts = np.round(100 * counts / counts.sum(axis=1, keepdims=True).clip(1e-9), 1)
-        numbers = [str(number + 1) for number in range(len(counts))]
+        short = all(len(name) == 1 for name in self.classes)
+        numbers = self.classes if short else [str(number + 1) for number in range(len(counts))]
         rows = [
-            [f"{number}: {name}", *(row if any(row) else [None] * len(row))]
+            [name if short else f"{number}: {name}", *(row if any(row) else [None] * len(row))]
             for number, name, row in zip(numbers, self.classes, counts.tolist(), strict=True)
         ]
         return ["Taken for" + ", %" * shares + " →", *numbers], rows

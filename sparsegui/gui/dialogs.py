@@ -20,6 +20,7 @@ IMAGE_FORMATS = {
     "pgm": "PGM (*.pgm)",
 }
 MODEL_FORMATS = {"sgmodel": "sparsegui model (*.sgmodel)"}
+TEXT_FORMATS = {"txt": "Text (*.txt)"}
 TABLE_FORMATS = {"csv": "Table (*.csv)"}
 REPORT_FORMATS = {"pdf": "Report (*.pdf)"}
 

@@ -11,7 +11,11 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QTabWidget
 
 from sparsegui.bundled import resource
+from sparsegui.digits.model import KIND as DIGIT_MODEL
+from sparsegui.errors import InputError
 from sparsegui.files import DICTIONARY_SUFFIXES, MODEL_SUFFIX, PASTED_PREFIX
+from sparsegui.files.container import kind_of
+from sparsegui.files.idx import is_idx
 from sparsegui.gui import dialogs
 from sparsegui.gui.drops import local_paths
 from sparsegui.gui.jobs import JobRunner
@@ -19,6 +23,7 @@ from sparsegui.gui.shelf import Entry, Shelf
 from sparsegui.gui.tabs.base import Tab
 from sparsegui.gui.tabs.denoise.tab import DenoiseTab
 from sparsegui.gui.tabs.dictionary.tab import DictionaryTab
+from sparsegui.gui.tabs.digits.tab import DigitsTab
 from sparsegui.gui.tabs.fusion.tab import FusionTab
 from sparsegui.gui.tabs.metal.tab import MetalTab
 from sparsegui.gui.widgets.image_view import ZOOM_STEP, ImageView
@@ -41,9 +46,15 @@ class MainWindow(QMainWindow):
         self.tabs.setDocumentMode(True)
         self.setCentralWidget(self.tabs)
         self._shelf = shelf = Shelf(self)
-        self.fusion, self.metal = FusionTab(shelf), MetalTab()
+        self.fusion, self.metal, self.digits = FusionTab(shelf), MetalTab(), DigitsTab()
         self.dictionary, self.denoise = DictionaryTab(shelf), DenoiseTab(shelf)
-        self._all_tabs: list[Tab] = [self.fusion, self.metal, self.dictionary, self.denoise]
+        self._all_tabs: list[Tab] = [
+            self.fusion,
+            self.metal,
+            self.digits,
+            self.dictionary,
+            self.denoise,
+        ]
         for tab in self._all_tabs:
             self.tabs.addTab(tab, tab.title)
             tab.opened.connect(self._remember)
@@ -66,8 +77,16 @@ class MainWindow(QMainWindow):
     def open_files(self, paths: list[Path]) -> None:
         if any(path.suffix.lower() in DICTIONARY_SUFFIXES for path in paths):
             self.tabs.setCurrentWidget(self.dictionary)
-        elif any(path.suffix.lower() == MODEL_SUFFIX for path in paths):
-            self.tabs.setCurrentWidget(self.metal)
+        elif models := [path for path in paths if path.suffix.lower() == MODEL_SUFFIX]:
+            try:
+                self.tabs.setCurrentWidget(
+                    self.digits if kind_of(models[0]) == DIGIT_MODEL else self.metal
+                )
+            except InputError as error:
+                self.tab.status.show_error(str(error))
+                return
+        elif any(map(is_idx, paths)):
+            self.tabs.setCurrentWidget(self.digits)
         self.tab.open_files(paths)
 
     def warm_up(self) -> None:

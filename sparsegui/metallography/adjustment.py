@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-Box = tuple[int, int, int, int]  # left, top, width and height
+from sparsegui.arrays import Box
 
 SMALLEST_SIDE = 32  # pixels
 

@@ -4,12 +4,12 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from sparsegui.arrays import Array, full_scale
+from sparsegui.arrays import Array, Box, full_scale
 from sparsegui.errors import InputError
 from sparsegui.features.levels import WHITE, Range
 from sparsegui.features.pixels import levels_and_range
 from sparsegui.files.images.model import Image, PixelSize, Tags
-from sparsegui.metallography.adjustment import SMALLEST_SIDE, Adjustment, Box
+from sparsegui.metallography.adjustment import SMALLEST_SIDE, Adjustment
 from sparsegui.metallography.data_bar import field_height
 
 COARSEST_UNCALIBRATED = 10  # µm: a resolution tag with larger pixels is meant for a printer

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sparsegui.arrays import Array
-from sparsegui.denoising.pipeline import DenoiseResult, Region, denoise
+from sparsegui.arrays import Array, Box
+from sparsegui.denoising.pipeline import DenoiseResult, denoise
 from sparsegui.denoising.settings import DenoiseSettings
 from sparsegui.errors import InputError
 from sparsegui.features.fidelity import psnr, ssim
@@ -49,7 +49,7 @@ class Denoised:
     """`image` is the `window` of the noisy `source`: all of it, unless there is a `region`."""
 
     frame: ImageRef
-    region: Region | None
+    region: Box | None
     source: Array
     window: tuple[slice, slice]
     image: Image
@@ -79,7 +79,7 @@ def denoise_file(
     frame: ImageRef,
     settings: DenoiseSettings,
     dictionary: Dictionary | None,
-    region: Region | None,
+    region: Box | None,
     progress: Progress,
 ) -> Denoised:
     source = frame.read()

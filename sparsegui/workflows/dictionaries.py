@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sparsegui.arrays import Array
+from sparsegui.arrays import Array, Box
 from sparsegui.dictionaries.settings import LearningSettings
 from sparsegui.dictionaries.training import Learned, learn
 from sparsegui.errors import InputError
@@ -55,7 +55,7 @@ def write_mosaic(path: Path, mosaic: Mosaic, pixels: Array) -> None:
 def learn_from_files(
     frames: Sequence[ImageRef],
     settings: LearningSettings,
-    region: tuple[int, int, int, int] | None,
+    region: Box | None,
     progress: Progress,
 ) -> Iterator[Learned]:
     """With a `region` (left, top, width, height), from that part of the one frame."""

@@ -3,6 +3,9 @@
 import numpy as np
 
 from sparsegui.denoising.pipeline import denoise
+from sparsegui.digits.classifier import DigitClassifier
+from sparsegui.digits.model import bundled_model
+from sparsegui.digits.page.reader import read_page
 from sparsegui.fusion.pipeline import fuse
 from sparsegui.metallography.mapping.network import Network
 from sparsegui.metallography.mapping.texture import Texture
@@ -15,6 +18,14 @@ def warm_up(progress: Progress) -> None:
     for method in ("best", "block-sparse"):
         fuse([noise, noise], "focus", method, progress=progress)
     denoise(noise, progress=progress)
+    _read_digits(progress)
     nonnegative_pursuit(np.eye(2), np.ones(2), 1)
     fine, layer = np.zeros((2, 4, 4), np.float32), np.zeros((4, 2), np.float32)
     Network(layer, layer[0], layer[:2], layer[0]).chances(Texture(fine, fine[:, :2, :2], layer))
+
+
+def _read_digits(progress: Progress) -> None:
+    few = bundled_model().first_of_each(1)
+    read_page(
+        np.hstack(list(few.glyphs)), DigitClassifier(few, progress=progress), progress=progress
+    )

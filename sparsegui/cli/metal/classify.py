@@ -4,21 +4,25 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from sparsegui.cli.common import Report, add_settings, settings_from
+from sparsegui.cli.common import (
+    Report,
+    add_exports,
+    add_settings,
+    check_exports,
+    settings_from,
+    source_of,
+)
 from sparsegui.cli.metal import common
 from sparsegui.metallography.settings import RecognitionSettings
 from sparsegui.progress import Progress
-from sparsegui.workflows.metal.fields import (
-    fields_at_once,
-    require_some,
-)
+from sparsegui.workflows.batches import require_some, several_at_once
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_images(parser)
     parser.add_argument("--model", type=Path, help="a library. Default: the UHCS starter library.")
     add_settings(parser, RecognitionSettings)
-    common.add_exports(parser, csv="save the answers as a table", report="save a PDF report")
+    add_exports(parser, csv="save the answers as a table", report="save a PDF report")
 
 
 def run(options: argparse.Namespace, progress: Progress) -> Report:
@@ -27,10 +31,10 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
     from sparsegui.workflows.metal.answers import recognise_field, recogniser_for
 
     fields, problems = common.fields_from(options, progress)
-    common.check_exports(options, [options.csv, options.report], fields)
+    check_exports(options, [options.csv, options.report], [each.frame for each in fields])
     library = common.open_library(options.model)
     recognise = partial(recognise_field, recogniser_for(library, settings.method))
-    answers = dict(fields_at_once(fields, recognise, progress, problems))
+    answers = dict(several_at_once(fields, recognise, progress, problems))
     require_some(answers, problems)
     if options.csv:
         answer_table((field.name, each) for field, each in answers.items()).save(options.csv)
@@ -40,7 +44,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
         report = recognition_report(answers, library, settings, problems, progress)
         common.print_report(options.report, report)
     record = [
-        common.source_of(field)
+        source_of(field.frame)
         | {
             "label": found.label,
             "verdict": found.verdict,

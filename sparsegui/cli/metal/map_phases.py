@@ -3,15 +3,17 @@
 import argparse
 from pathlib import Path
 
-from sparsegui.cli.common import Report, add_output
+from sparsegui.cli.common import (
+    Report,
+    add_output,
+    check_exports,
+    source_of,
+)
 from sparsegui.cli.metal import common
 from sparsegui.errors import InputError
 from sparsegui.progress import Progress
-from sparsegui.workflows.metal.fields import (
-    each_field,
-    label_paths,
-    require_some,
-)
+from sparsegui.workflows.batches import each_of, require_some
+from sparsegui.workflows.metal.fields import label_paths
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,16 +37,16 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
         except OSError as error:
             raise InputError(f"{output}: cannot be made ({error.strerror}).") from error
     paths = {fields[0]: output} if single else label_paths(fields, output)
-    common.check_exports(options, list(paths.values()), fields)
+    check_exports(options, list(paths.values()), [each.frame for each in fields])
     names, records, notes = study.model().names, [], []
-    for field, _ in each_field(
+    for field, _ in each_of(
         fields, lambda each, part: study.save_map(each, paths[each], part), progress, problems
     ):
         mapped = study.mapped(field)
         areas = phase_areas(mapped.labels, len(names))
         fractions = dict(zip(names, (areas / areas.sum().clip(1)).tolist(), strict=True))
         records.append(
-            common.source_of(field) | {"output": str(paths[field]), "fractions": fractions}
+            source_of(field.frame) | {"output": str(paths[field]), "fractions": fractions}
         )
         notes += mapped.doubts
     require_some(records, problems)

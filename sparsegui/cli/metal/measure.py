@@ -4,7 +4,14 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from sparsegui.cli.common import Report, add_settings, settings_from
+from sparsegui.cli.common import (
+    Report,
+    add_exports,
+    add_settings,
+    check_exports,
+    settings_from,
+    source_of,
+)
 from sparsegui.cli.metal import common
 from sparsegui.errors import InputError
 from sparsegui.metallography.settings import MeasureSettings
@@ -20,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the phase whose particles and intercepts are measured. Default: the model's last.",
     )
     add_settings(parser, MeasureSettings)
-    common.add_exports(
+    add_exports(
         parser,
         csv="save a table with a row a field",
         particles="save a table with a row a particle",
@@ -33,7 +40,9 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
     from sparsegui.workflows.metal.reports import phase_report, validation_text
 
     fields, problems = common.fields_from(options, progress)
-    common.check_exports(options, [options.csv, options.particles, options.report], fields)
+    check_exports(
+        options, [options.csv, options.particles, options.report], [each.frame for each in fields]
+    )
     study = common.open_study(options.model)
     names = study.model().names
     phase = _phase_number(options.phase, names)
@@ -51,7 +60,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
     rows = zip(measured, survey.by_field().records(), strict=True)
     record = {
         "summary": survey.summary().records(),
-        "fields": [common.source_of(field) | row for field, row in rows],
+        "fields": [source_of(field.frame) | row for field, row in rows],
         "settings": settings.record(),
         "notes": notes,
     }

@@ -3,15 +3,18 @@
 import argparse
 from pathlib import Path
 
-from sparsegui.cli.common import Report, add_output, add_settings, settings_from
-from sparsegui.cli.metal.common import check_model_output
+from sparsegui.cli.common import (
+    Report,
+    add_output,
+    add_settings,
+    check_model_output,
+    settings_from,
+)
 from sparsegui.errors import InputError
 from sparsegui.metallography.settings import MapSettings
 from sparsegui.progress import Progress, span
-from sparsegui.workflows.metal.fields import (
-    Field,
-    require_some,
-)
+from sparsegui.workflows.batches import require_some
+from sparsegui.workflows.metal.fields import Field
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

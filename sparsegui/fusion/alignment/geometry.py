@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from sparsegui.arrays import Array
+from sparsegui.arrays import Array, Box
 from sparsegui.errors import InputError
 
 Shape = tuple[int, int]
@@ -86,7 +86,7 @@ def footprint(source: Shape, transform: Array, shape: Shape) -> Array:
     return cv2.warpAffine(np.ones(source, np.uint8), transform[:2], shape[::-1], flags=flags) > 0
 
 
-def common_area(transforms: Sequence[Array], shapes: Sequence[Shape]) -> tuple[int, int, int, int]:
+def common_area(transforms: Sequence[Array], shapes: Sequence[Shape]) -> Box:
     """Left, top, width and height of an upright rectangle that every source covers."""
     lows, highs = [], []
     for transform, shape in zip(transforms, shapes, strict=True):

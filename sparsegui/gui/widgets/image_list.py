@@ -85,6 +85,17 @@ class ImageList(QWidget):
         self._enable()
         self.changed.emit()
 
+    def follow(self, earlier: "Sequence[ImageRef]", shown: "ImageRef | None") -> None:
+        """Turn to the first new image; without one, stay with the image on show."""
+        wanted = next((frame for frame in self.frames if frame not in earlier), shown)
+        self.list.setCurrentRow(self.frames.index(wanted) if wanted in self.frames else 0)
+
+    def show_notes(self, notes: Sequence[str]) -> None:
+        """Under each image's name."""
+        for number, (frame, note) in enumerate(zip(self.frames, notes, strict=True)):
+            if item := self.list.item(number):  # the list may be being refilled
+                item.setText(f"{number + 1}  {frame.name}" + f"\n     {note}" * bool(note))
+
     def remove_selected(self) -> None:
         if rows := self._selected():
             self.set_frames([frame for at, frame in enumerate(self.frames) if at not in rows])

@@ -61,6 +61,14 @@ def label(text: str = "", wrap: bool = False) -> QLabel:
     return widget
 
 
+def headline() -> QLabel:
+    widget = label(" ", wrap=True)
+    font = widget.font()
+    font.setPointSizeF(font.pointSizeF() * 1.4)
+    widget.setFont(font)
+    return widget
+
+
 def button(text: str, help: str, action: Callable[[], object]) -> QPushButton:
     widget = QPushButton(text)
     widget.setToolTip(tip(help))

@@ -6,6 +6,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Signal
 from PySide6.QtWidgets import QCheckBox
 
+from sparsegui.arrays import Box
 from sparsegui.gui.widgets.image_view import MARK, ImageView
 from sparsegui.gui.widgets.layout import tip
 
@@ -42,7 +43,15 @@ class RegionChoice(QCheckBox):
         self._bounds = self.box.maxBounds = QRectF(0, 0, width, height)
         self.setEnabled(width > 0)
 
-    def region(self) -> tuple[int, int, int, int] | None:
+    def carry_over(self, width: int, height: int, box: Box | None) -> None:
+        """Show a region on a new picture, without reporting a change."""
+        self._bounds = self.box.maxBounds = QRectF(0, 0, width, height)
+        self.setEnabled(width > 0)
+        if box:
+            self.box.setPos(box[:2], finish=False)
+            self.box.setSize(box[2:], finish=False)
+
+    def region(self) -> Box | None:
         """Left, top, width and height in whole pixels."""
         if not self.isChecked():
             return None

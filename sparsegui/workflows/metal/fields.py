@@ -1,21 +1,17 @@
 """A field of view: one page of an image file, with the user's crop and scale."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
-from sparsegui.errors import InputError
 from sparsegui.metallography.adjustment import Adjustment
 from sparsegui.metallography.mapping.painting import Key
-from sparsegui.parallel import parallel_map, serial_blas
-from sparsegui.progress import Progress, silent, span
 
 if TYPE_CHECKING:
     from sparsegui.files.images.reader import ImageRef
     from sparsegui.metallography.micrograph import Micrograph
 
-Result = TypeVar("Result")
 
 MAP_ENDING = "_phases.png"
 
@@ -49,45 +45,6 @@ class Field:
         from sparsegui.metallography.micrograph import prepare
 
         return prepare(self.frame.refreshed().read(), self.name, self.adjustment)
-
-
-def each_field(
-    fields: Sequence[Field],
-    work: Callable[[Field, Progress], Result],
-    progress: Progress,
-    problems: list[str],
-) -> Iterator[tuple[Field, Result]]:
-    """One after another. A field that cannot be done adds to `problems`, and the rest go on."""
-    for number, each in enumerate(fields):
-        part = span(progress, number / len(fields), (number + 1) / len(fields))
-        part(0, "Reading")
-        try:
-            yield each, work(each, part)
-        except InputError as error:
-            problems.append(str(error))
-
-
-def fields_at_once(
-    fields: Sequence[Field],
-    work: Callable[[Field], Result],
-    progress: Progress,
-    problems: list[str],
-) -> Iterator[tuple[Field, Result]]:
-    """Like `each_field`, on several cores."""
-
-    def attempt(one: Field) -> list[tuple[Field, Result]]:
-        return list(each_field([one], lambda each, _: work(each), silent, problems))
-
-    with serial_blas():
-        for number, done in enumerate(parallel_map(attempt, fields, at_once=4)):
-            progress(number / len(fields), "Describing")
-            yield from done
-
-
-def require_some(done: Collection[object], problems: Sequence[str]) -> None:
-    """Where nothing could be done, the first problem is the error."""
-    if not done:
-        raise InputError(problems[0])
 
 
 def label_paths(fields: Sequence[Field], folder: Path) -> dict[Field, Path]:

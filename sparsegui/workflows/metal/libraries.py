@@ -14,8 +14,9 @@ from sparsegui.metallography.recognition.descriptors import describe
 from sparsegui.metallography.recognition.library import Library, Reference
 from sparsegui.metallography.saving import STARTER, load_library
 from sparsegui.progress import Progress, silent
+from sparsegui.workflows.batches import several_at_once
 from sparsegui.workflows.inputs import list_readable
-from sparsegui.workflows.metal.fields import Field, fields_at_once
+from sparsegui.workflows.metal.fields import Field
 
 COLUMNS = {
     "file": ("file", "filename", "path", "image", "imagename", "micrograph", "name"),
@@ -74,7 +75,7 @@ def references_from(
     """Also returns a sentence for each file that was left out."""
     frames, problems = list_readable(list(placements), silent)
     references = []
-    for field, description in fields_at_once(
+    for field, description in several_at_once(
         [Field(frame) for frame in frames], lambda each: describe(each.load()), progress, problems
     ):
         label, specimen = placements[field.frame.path]

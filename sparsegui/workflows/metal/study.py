@@ -24,7 +24,8 @@ from sparsegui.metallography.measuring.survey import Survey
 from sparsegui.metallography.saving import save_phases
 from sparsegui.metallography.settings import MeasureSettings
 from sparsegui.progress import Progress, silent
-from sparsegui.workflows.metal.fields import Field, each_field, require_some
+from sparsegui.workflows.batches import each_of, require_some
+from sparsegui.workflows.metal.fields import Field
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,7 @@ class Study:
     ) -> tuple[dict[Field, Measurement], Survey]:
         names = self.model(progress).names
         measured = dict(
-            each_field(
+            each_of(
                 fields,
                 lambda each, part: self.measure(each, phase, settings, part),
                 progress,

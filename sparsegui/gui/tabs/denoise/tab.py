@@ -131,12 +131,9 @@ class DenoiseTab(Tab):
         self.runner.run(job, self._show_outcome)
 
     def _images_changed(self) -> None:
-        """Turn to the first new image; without one, stay with the image on show."""
         frames = self.images.frames
-        new = [frame for frame in frames if frame not in self._listed]
-        wanted = new[0] if new else self._frame
+        self.images.follow(self._listed, self._frame)
         self._listed = frames
-        self.images.list.setCurrentRow(frames.index(wanted) if wanted in frames else 0)
         if not frames:
             self._set_frame(None)
         self.show_work(bool(frames))

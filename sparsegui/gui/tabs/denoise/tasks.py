@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparsegui.arrays import Array
-from sparsegui.denoising.pipeline import Region
+from sparsegui.arrays import Array, Box
 from sparsegui.denoising.settings import DenoiseSettings
 from sparsegui.features.colours import class_colours
 from sparsegui.files.dictionaries import Dictionary
@@ -32,7 +31,7 @@ def denoise(
     frame: ImageRef,
     settings: DenoiseSettings,
     dictionary: Dictionary | None,
-    region: Region | None,
+    region: Box | None,
     progress: Progress,
 ) -> Outcome:
     denoised = denoise_file(frame.refreshed(), settings, dictionary, region, progress)

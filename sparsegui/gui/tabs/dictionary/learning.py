@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from sparsegui.arrays import Box
 from sparsegui.dictionaries.settings import METHODS, LearningSettings
 from sparsegui.features.colours import DISTINCT
 from sparsegui.gui.jobs import JobRunner
@@ -40,7 +41,7 @@ class LearningPage(QWidget):
         self,
         frames: "Sequence[ImageRef]",
         settings: LearningSettings,
-        region: tuple[int, int, int, int] | None,
+        region: Box | None,
     ) -> None:
         def job(progress: Progress) -> "Iterator[Learned]":
             from sparsegui.workflows.dictionaries import learn_from_files

@@ -90,10 +90,10 @@ class DictionaryTab(Tab):
         if files:
             self.opener.stream(job, shelve)
 
-    def inspect(self, entry: Entry, frame: "ImageRef") -> None:
+    def inspect(self, entry: Entry, frame: "ImageRef | None") -> None:
         """Show another tab's dictionary on that tab's image, which joins no list to learn from."""
         self._show_new(entry.name, entry.load())
-        if not self.learning.runner.busy:
+        if frame and not self.learning.runner.busy:
             self.images.list.setCurrentRow(-1)
             self._set_frame(frame)
 

@@ -4,13 +4,14 @@ import math
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from sparsegui.arrays import Box
 from sparsegui.errors import InputError
 from sparsegui.gui import dialogs
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.widgets.drawing_view import Points
 from sparsegui.gui.widgets.layout import button, label, row, small_buttons, tip, toggle
 from sparsegui.gui.widgets.status import StatusLine
-from sparsegui.metallography.adjustment import SMALLEST_SIDE, Box
+from sparsegui.metallography.adjustment import SMALLEST_SIDE
 from sparsegui.metallography.lengths import microns_in
 
 SHORTEST_LINE = 5  # pixels

@@ -5,11 +5,11 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem
 
+from sparsegui.arrays import Box
 from sparsegui.gui.widgets.drawing_view import DrawingView, Pen, Points
 from sparsegui.gui.widgets.image_view import MARK, ViewLink
 from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.gui.widgets.region import resizable_box
-from sparsegui.metallography.adjustment import Box
 
 RULER = Pen(MARK, 2, straight=True)
 LEFT_OUT = (150, 150, 165, 130)

@@ -8,11 +8,10 @@ from PySide6.QtCore import Signal
 
 from sparsegui.errors import InputError
 from sparsegui.gui import dialogs
-from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.base import Tab, main_button
 from sparsegui.gui.tabs.metal.class_list import ClassList, thumbnail_of
 from sparsegui.gui.tabs.metal.stage import Stage
-from sparsegui.gui.tabs.metal.step import Step
+from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.widgets.confusion_view import ConfusionView
 from sparsegui.gui.widgets.gallery import Gallery
 from sparsegui.gui.widgets.layout import button, column, label, row, small_buttons, splitter
@@ -29,7 +28,7 @@ NOT_VALIDATED = "Press Validate to see how well this library tells its classes a
 Built = tuple[Library, list[str]]
 
 
-class LibraryStep(Step):
+class LibraryStep(MetalStep):
     """`library` is None while the starter library, which is the default, has not been read."""
 
     title = "Library"
@@ -43,8 +42,7 @@ class LibraryStep(Step):
         self.validation: Validation | None = None
         self._on_show: Sequence[Reference] = ()
         self._waiting: list[tuple[Path, str]] = []
-        self.builder = JobRunner(self)
-        tab.status.watch(self.builder)
+        self.builder = self.watched_runner()
         self.builder.busy_changed.connect(self._enable)
         self._build()
 

@@ -15,7 +15,7 @@ from sparsegui.gui.tabs.base import Tab, main_button
 from sparsegui.gui.tabs.metal.palette import Palette
 from sparsegui.gui.tabs.metal.session import START, Session
 from sparsegui.gui.tabs.metal.stage import Stage
-from sparsegui.gui.tabs.metal.step import Step
+from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.widgets.drawing_view import Points
 from sparsegui.gui.widgets.layout import button, check_box, column, label, row, small_buttons, tip
 from sparsegui.gui.widgets.legend import Legend
@@ -34,7 +34,7 @@ HOW_TO_START = "Choose a phase on the left, and paint a few strokes on it. Then 
 REPLACE = "The strokes are not saved. Put them aside? Undo brings them back."
 
 
-class MapStep(Step):
+class MapStep(MetalStep):
     title = "Map phases"
 
     def __init__(self, tab: Tab, stage: Stage, session: Session) -> None:
@@ -43,8 +43,7 @@ class MapStep(Step):
         self.overlay: Overlay | None = None
         self._on_show: Key | None = None
         self._fresh = False  # whether the map on show is that of the strokes as they are
-        self.inker, self.importer = JobRunner(self), JobRunner(self)
-        tab.status.watch(self.importer)
+        self.inker, self.importer = JobRunner(self), self.watched_runner()
         self._build()
         session.changed.connect(self.refresh)
         self.runner.failed.connect(lambda: self._show(None))

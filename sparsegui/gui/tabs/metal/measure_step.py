@@ -13,7 +13,7 @@ from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.base import Tab, main_button
 from sparsegui.gui.tabs.metal.session import Session
 from sparsegui.gui.tabs.metal.stage import Stage
-from sparsegui.gui.tabs.metal.step import Step
+from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.widgets.charts import BarChart, Series
 from sparsegui.gui.widgets.layout import (
     button,
@@ -39,7 +39,7 @@ NO_MODEL = "There is no map to measure yet. Paint the phases, or open a model, u
 TABLES = {"summary": "Summary", "fields": "A row a field", "particles": "A row a particle"}
 
 
-class MeasureStep(Step):
+class MeasureStep(MetalStep):
     title = "Measure"
 
     def __init__(self, tab: Tab, stage: Stage, session: Session) -> None:

@@ -25,8 +25,9 @@ from sparsegui.metallography.measuring.intercepts import Intercepts
 from sparsegui.metallography.measuring.survey import Survey
 from sparsegui.metallography.settings import MeasureSettings
 from sparsegui.progress import Progress, span
+from sparsegui.workflows.batches import each_of, require_some
 from sparsegui.workflows.inputs import protect_sources
-from sparsegui.workflows.metal.fields import Field, each_field, label_paths, require_some
+from sparsegui.workflows.metal.fields import Field, label_paths
 from sparsegui.workflows.metal.labels import pair_labels, with_labels
 from sparsegui.workflows.metal.reports import phase_report, validation_text
 from sparsegui.workflows.metal.study import Study
@@ -110,7 +111,7 @@ def export_maps(study: Study, fields: list[Field], folder: Path, progress: Progr
         protect_sources(path, [field.frame.path for field in fields])
     study.model(progress)
     done = list(
-        each_field(
+        each_of(
             fields, lambda each, part: study.save_map(each, paths[each], part), progress, problems
         )
     )
@@ -155,7 +156,7 @@ def measure(
         )
 
     ordered, due = sorted(fields, key=lambda field: field != shown), 0.0
-    for field, found in each_field(
+    for field, found in each_of(
         ordered, lambda each, part: study.measure(each, phase, settings, part), progress, problems
     ):
         measured[field] = found

@@ -9,18 +9,18 @@ from PySide6.QtWidgets import QTabWidget
 
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
-from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.shelf import Entry
 from sparsegui.gui.tabs.base import Tab, main_button
 from sparsegui.gui.tabs.metal.class_list import thumbnail_of
 from sparsegui.gui.tabs.metal.library_step import LibraryStep
 from sparsegui.gui.tabs.metal.stage import Stage
-from sparsegui.gui.tabs.metal.step import Step
+from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.widgets.decision_plots import CoefficientBars, ResidualBars
 from sparsegui.gui.widgets.gallery import Gallery
 from sparsegui.gui.widgets.layout import (
     button,
     column,
+    headline,
     label,
     row,
     scrolling,
@@ -47,7 +47,7 @@ ABOUT_WEIGHTS = {
 }
 
 
-class RecogniseStep(Step):
+class RecogniseStep(MetalStep):
     title = "Recognise"
 
     def __init__(
@@ -62,8 +62,7 @@ class RecogniseStep(Step):
         self.answers: dict[Field, Recognition] = {}
         self._basis: tuple[Library | None, RecognitionSettings] = None, form.value()
         self._listed: list[Field] = []
-        self.batch = JobRunner(self)
-        tab.status.watch(self.batch)
+        self.batch = self.watched_runner()
         self._build()
         libraries.changed.connect(self.refresh)
         form.changed.connect(self.refresh)
@@ -142,10 +141,7 @@ class RecogniseStep(Step):
             self.exporter.run(job, show)
 
     def _build(self) -> None:
-        self.view, self.headline = self.stage.new_view("Micrograph"), label(wrap=True)
-        font = self.headline.font()
-        font.setPointSizeF(font.pointSizeF() * 1.4)
-        self.headline.setFont(font)
+        self.view, self.headline = self.stage.new_view("Micrograph"), headline()
         self.directions = TileRows("Direction responses", 52)
         self.residuals, self.coefficients = ResidualBars(), CoefficientBars("Reference")
         self.weights, self.nearest = (

@@ -17,8 +17,9 @@ from sparsegui.metallography.recognition.library import Library
 from sparsegui.metallography.recognition.recognition import Recognition, answer_table
 from sparsegui.metallography.settings import RecognitionSettings
 from sparsegui.progress import Progress, span
+from sparsegui.workflows.batches import require_some, several_at_once
 from sparsegui.workflows.metal.answers import recognise_field, recogniser_for
-from sparsegui.workflows.metal.fields import Field, fields_at_once, require_some
+from sparsegui.workflows.metal.fields import Field
 from sparsegui.workflows.metal.libraries import class_images, references_from, starter_library
 from sparsegui.workflows.metal.reports import recognition_report
 
@@ -60,7 +61,7 @@ def recognise(
     problems: list[str],
 ) -> Iterator[tuple[Field, Recognition]]:
     recogniser = recogniser_for(library or starter_library(), settings.method)
-    return fields_at_once(fields, partial(recognise_field, recogniser), progress, problems)
+    return several_at_once(fields, partial(recognise_field, recogniser), progress, problems)
 
 
 def export_answers(

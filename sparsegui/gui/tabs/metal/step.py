@@ -1,15 +1,12 @@
-"""What the tab needs of each of its steps."""
+"""What the steps share: the stage, and exporting something about all its fields."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PySide6.QtWidgets import QPushButton, QWidget
-
 from sparsegui.gui import dialogs
-from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.base import Tab
 from sparsegui.gui.tabs.metal.stage import Stage
-from sparsegui.gui.widgets.layout import button
+from sparsegui.gui.tabs.steps import Step
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.progress import Progress
 from sparsegui.workflows.metal.fields import Field
@@ -18,36 +15,10 @@ Export = Callable[[Path, list[Field], Progress], list[str]]
 """Saves something about these fields to a path, and returns why any were left out."""
 
 
-class Step(QWidget):
-    """The step is its work area. `choices` and `buttons` go on the left."""
-
-    title: str
-    choices: QWidget
-    buttons: QWidget
-
+class MetalStep(Step):
     def __init__(self, tab: Tab, stage: Stage) -> None:
-        super().__init__()
-        self.tab, self.stage, self.active = tab, stage, False
-        self.runner, self.exporter = JobRunner(self), JobRunner(self)
-        for runner in (self.runner, self.exporter):
-            tab.status.watch(runner)
-
-    def set_active(self, active: bool) -> None:
-        self.active = active
-        for part in (self, self.choices, self.buttons):
-            part.setVisible(active)
-
-    def refresh(self) -> None:
-        """Drop what is out of date and, if the step is `active`, work it out anew."""
-        raise NotImplementedError
-
-    def save(self) -> None:
-        raise NotImplementedError
-
-    def open_button(self, kind: str) -> QPushButton:
-        return button(
-            "Open…", f"Open a saved {kind}.", lambda: self.tab.open_files(dialogs.ask_models(self))
-        )
+        super().__init__(tab)
+        self.stage, self.exporter = stage, self.watched_runner()
 
     def ask_and_export(self, name: str, formats: Mapping[str, str], export: Export) -> None:
         if self.stage.fields and (path := dialogs.ask_save_path(self, "Export", name, formats)):

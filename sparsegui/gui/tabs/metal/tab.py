@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QTabBar
-
 from sparsegui.bundled import resource
 from sparsegui.errors import InputError
 from sparsegui.files import MODEL_SUFFIX, TABLE_SUFFIXES
@@ -12,7 +10,6 @@ from sparsegui.files.folders import contents_of
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.tabs.base import Tab
 from sparsegui.gui.tabs.metal.calibration import Calibration
 from sparsegui.gui.tabs.metal.library_step import LibraryStep
 from sparsegui.gui.tabs.metal.map_step import MapStep
@@ -20,8 +17,8 @@ from sparsegui.gui.tabs.metal.measure_step import MeasureStep
 from sparsegui.gui.tabs.metal.recognise_step import RecogniseStep
 from sparsegui.gui.tabs.metal.session import START, Session
 from sparsegui.gui.tabs.metal.stage import Stage
-from sparsegui.gui.tabs.metal.step import Step
-from sparsegui.gui.widgets.layout import button, column, row
+from sparsegui.gui.tabs.steps import Step, SteppedTab
+from sparsegui.gui.widgets.layout import button, column
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.metallography.mapping.painting import Key
 from sparsegui.metallography.mapping.work import PhaseWork
@@ -38,7 +35,7 @@ WHAT_TO_DROP = (
 )
 
 
-class MetalTab(Tab):
+class MetalTab(SteppedTab):
     title = "Metallography"
 
     def __init__(self) -> None:
@@ -49,7 +46,8 @@ class MetalTab(Tab):
         self.recognise = RecogniseStep(self, self.stage, self.library, form)
         self.mapping = MapStep(self, self.stage, self.session)
         self.measure = MeasureStep(self, self.stage, self.session)
-        self.steps: list[Step] = [self.recognise, self.library, self.mapping, self.measure]
+        self._steps = self.recognise, self.library, self.mapping, self.measure
+        self.set_steps(self._steps)
         self.calibration = Calibration(self.stage, self.status)
         self._sample: Sample | None = None
         self._build()
@@ -60,18 +58,10 @@ class MetalTab(Tab):
         self.stage.images.opened.connect(self._follow_opened)
         self.mapping.tools.tool_chosen.connect(self.calibration.set_mode)
         self.stage.images.refused.connect(self.status.show_error)
-        self.stage.changed.connect(self._refresh)
-        self.bar.currentChanged.connect(self._refresh)
+        self.stage.changed.connect(self.refresh)
         self.library.image_asked.connect(self._look_at)
         form.changed.connect(self.library.show_validation)
-        self._refresh()
-
-    @property
-    def step(self) -> Step:
-        return self.steps[self.bar.currentIndex()]
-
-    def go_to(self, step: Step) -> None:
-        self.bar.setCurrentIndex(self.steps.index(step))
+        self.refresh()
 
     def open_files(self, paths: list[Path]) -> None:
         models = [path for path in paths if path.suffix.lower() == MODEL_SUFFIX]
@@ -104,13 +94,10 @@ class MetalTab(Tab):
 
         self.opener.run(job, show)
 
-    def save(self) -> None:
-        self.step.save()
-
     def unsaved(self) -> list[str]:
         library = [f"the library “{self.library.name}”"] * self.library.unsaved
         building = self.library.builder.busy and self.library.library is not None
-        exporting = any(step.exporter.busy for step in self.steps)
+        exporting = any(step.exporter.busy for step in self._steps)
         running = ["the library being built"] * building + ["the export in progress"] * exporting
         return library + ["the painted phases"] * self.session.unsaved + running
 
@@ -135,11 +122,6 @@ class MetalTab(Tab):
             )
 
     def _build(self) -> None:
-        self.bar = QTabBar(documentMode=True, expanding=False)
-        self.bar.setAccessibleName("Steps")
-        for step in self.steps:
-            self.bar.addTab(step.title)
-            step.set_active(False)
         self.sample_button = button(
             "Try a sample", "Synthetic micrographs, with a library and strokes.", self.try_sample
         )
@@ -147,7 +129,7 @@ class MetalTab(Tab):
             "Open images…", "Choose files.", lambda: self.open_files(dialogs.ask_images(self))
         )
         folder = button("Open folder…", "Choose a folder of images.", self._ask_folder)
-        stretches = {self.library: 1, self.mapping: 1}
+        stretches: dict[Step, int] = {self.library: 1, self.mapping: 1}
         self.arrange(
             column(
                 (self.stage.images, 1),
@@ -156,19 +138,15 @@ class MetalTab(Tab):
             [step.buttons for step in self.steps],
             Welcome("Drop micrographs here", WHAT_TO_DROP, files, folder, self.sample_button),
             column(self.calibration, *((step, 1) for step in self.steps)),
-            above=[row((self.bar, 1))],
+            above=[self.bar],
         )
 
     def _ask_folder(self) -> None:
         if folder := dialogs.ask_folder(self, "A folder of micrographs"):
             self.open_files([folder])
 
-    def _refresh(self) -> None:
-        """Hide before showing, or the window would grow to hold two steps."""
-        self.status.show_note("")
-        for step in sorted(self.steps, key=lambda each: each is self.step):
-            step.set_active(step is self.step)
-            step.refresh()
+    def refresh(self) -> None:
+        super().refresh()
         for part in (self.stage.images, self.calibration):
             part.setVisible(not self.library.active)
         if self.stage.fields and not self.step.isVisible():  # or the size box would take the keys

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sparsegui.arrays import Box
 from sparsegui.files.access import digest_of
 from sparsegui.files.folders import images_in
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.gui.picture import picture_of
 from sparsegui.gui.widgets.picture_item import Picture
-from sparsegui.metallography.adjustment import Box
 from sparsegui.metallography.mapping.painting import Painting
 from sparsegui.metallography.mapping.work import PhaseWork
 from sparsegui.metallography.micrograph import prepare, size_in

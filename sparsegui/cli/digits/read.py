@@ -1,0 +1,72 @@
+"""Read the handwritten digits on photos and scans."""
+
+import argparse
+from pathlib import Path
+
+from sparsegui.cli.common import (
+    Report,
+    add_box,
+    add_exports,
+    add_settings,
+    box_from,
+    check_exports,
+    settings_from,
+    source_of,
+)
+from sparsegui.cli.digits.common import add_model, open_model
+from sparsegui.digits.page.region import Region
+from sparsegui.digits.settings import PageSettings
+from sparsegui.progress import Progress
+from sparsegui.workflows.batches import each_of, require_some
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("images", nargs="+", type=Path, metavar="IMAGE", help="files or folders")
+    add_model(parser)
+    add_box(parser, "region", "read only this part of each image")
+    add_settings(parser, PageSettings)
+    add_exports(parser, csv="save a table with a row a digit", text="save the lines as text")
+
+
+def run(options: argparse.Namespace, progress: Progress) -> Report:
+    settings, box = settings_from(options, PageSettings), box_from(options, "region")
+    from sparsegui.workflows.digits.exports import as_table, as_text, save_text
+    from sparsegui.workflows.digits.pages import read_frame
+    from sparsegui.workflows.inputs import distinctly_named, list_readable
+
+    frames, problems = list_readable(options.images, progress)
+    require_some(frames, problems)
+    check_exports(options, [options.csv, options.text], frames)
+    model, region = open_model(options.model), Region(box) if box else None
+    readings = dict(
+        each_of(
+            distinctly_named(frames),
+            lambda frame, part: read_frame(frame, model, settings, region, part),
+            progress,
+            problems,
+        )
+    )
+    require_some(readings, problems)
+    if options.csv:
+        as_table(readings).save(options.csv)
+    if options.text:
+        save_text(options.text, readings)
+    record = [
+        source_of(frame)
+        | {
+            "lines": reading.text(),
+            "digits": [
+                {"line": line + 1, "digit": int(each.text), "box": each.box}
+                | {"doubt": each.doubt, "flagged": each.flagged}
+                for (line, _), each in reading.symbols()
+                if each.glyph is not None
+            ],
+        }
+        for frame, reading in readings.items()
+    ]
+    notes = [
+        f"{frame.name}: {each.summary()}"
+        for frame, each in readings.items()
+        if each.open or not each.lines
+    ]
+    return Report(as_text(readings), record, notes, problems)

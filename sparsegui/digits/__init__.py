@@ -1,0 +1,1 @@
+"""Reading handwritten digits: alone, and on pages."""

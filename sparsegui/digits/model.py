@@ -1,0 +1,84 @@
+"""A digit model is its labelled examples. Atoms are made from them when it is used."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.bundled import resource
+from sparsegui.errors import InputError
+from sparsegui.files.container import Container, load_container, save_container
+
+KIND = "digit model"
+BUNDLED = resource("models", "digits.sgmodel")
+GLYPH_SHAPE = (28, 28)
+
+
+@dataclass(frozen=True, eq=False)
+class DigitModel:
+    """`glyphs` are 8-bit, as `glyph_of` makes them. The first `added` were added by the user."""
+
+    glyphs: Array
+    labels: Array
+    about: str = ""
+    added: int = 0
+
+    def __post_init__(self) -> None:
+        if self.glyphs.shape != (len(self.labels), *GLYPH_SHAPE) or self.glyphs.dtype != np.uint8:
+            raise InputError("these are no 28×28 pictures of digits, each with a label.")
+        if self.labels.dtype.kind not in "iu" or not np.isin(self.labels, range(10)).all():
+            raise InputError("the labels must be the digits 0 to 9.")
+        if len(np.unique(self.labels)) < 2:
+            raise InputError("a model needs examples of at least two digits.")
+
+    def with_examples(self, glyphs: Array, labels: Array) -> "DigitModel":
+        """An added example that is given again keeps only its new label."""
+        new = {glyph.tobytes() for glyph in glyphs}
+        kept = np.ones(len(self.labels), bool)
+        kept[: self.added] = [glyph.tobytes() not in new for glyph in self.glyphs[: self.added]]
+        return replace(
+            self,
+            glyphs=np.concatenate([glyphs, self.glyphs[kept]]),
+            labels=np.concatenate([labels, self.labels[kept]]).astype(np.uint8),
+            added=len(labels) + int(kept[: self.added].sum()),
+        )
+
+    def first_of_each(self, count: int) -> "DigitModel":
+        rows = first_rows(self.labels, count)
+        return DigitModel(self.glyphs[rows], self.labels[rows], self.about)
+
+    @property
+    def counts(self) -> Array:
+        return np.bincount(self.labels, minlength=10)
+
+    def summary(self) -> str:
+        lacking = ", ".join(map(str, np.flatnonzero(self.counts == 0)))
+        text = f"It has {len(self.labels):,} examples" + f", {self.added:,} of them added" * bool(
+            self.added
+        )
+        return f"{text}." + f" It has none of {lacking}, and can never answer so." * bool(lacking)
+
+
+def first_rows(labels: Array, count: int) -> Array:
+    return np.concatenate([np.flatnonzero(labels == digit)[:count] for digit in range(10)])
+
+
+def save_model(path: Path, model: DigitModel) -> None:
+    arrays = {"glyphs": model.glyphs, "labels": model.labels}
+    save_container(path, Container(KIND, arrays, {}, {"about": model.about, "added": model.added}))
+
+
+def load_model(path: Path) -> DigitModel:
+    saved = load_container(path, KIND)
+    try:
+        about, added = str(saved.provenance["about"]), int(saved.provenance["added"])
+        return DigitModel(saved.arrays["glyphs"], saved.arrays["labels"], about, added)
+    except (LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: this {KIND} file is damaged ({error}).") from error
+
+
+@cache
+def bundled_model() -> DigitModel:
+    return load_model(BUNDLED)

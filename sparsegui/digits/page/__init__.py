@@ -1,0 +1,1 @@
+"""Finding the digits on a photo or scan."""

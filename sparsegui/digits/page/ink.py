@@ -1,0 +1,88 @@
+"""Telling ink from paper, under any light and in either polarity."""
+
+import cv2
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.digits.glyphs import stroke_width
+from sparsegui.features.filters import blur
+from sparsegui.features.levels import WHITE
+
+SMALL_PICTURE = 200  # pixels: on a smaller one, the writing itself may lie along the edge
+FAINTEST = 0.08  # of the paper's brightness
+NOISE_MARGIN = 4.0  # standard deviations
+WEAK, STRONG = 0.4, 0.65  # of the darkest ink nearby: a stroke is weak ink that has some strong
+PALEST = 0.5  # the darkest ink nearby counts as at least this share of the page's
+
+
+def dark_on_bright(levels: Array) -> Array:
+    """Ink is the side to which pixels stray farthest from their surroundings' median."""
+    zoom = min(1, 600 / max(levels.shape))
+    size = [max(1, round(side * zoom)) for side in levels.shape[::-1]]
+    small = cv2.resize(levels, size, interpolation=cv2.INTER_AREA).clip(0, WHITE).astype(np.uint8)
+    widest = int(np.clip(min(small.shape), 15, 121)) | 1
+    skew = sum(
+        _skew(small, window) / window
+        for window in (widest, widest // 3 | 1, widest // 9 | 1)
+        if window > 4
+    )
+    return WHITE - levels if skew > 0 else levels
+
+
+def _skew(pixels: Array, window: int) -> float:
+    """Of the narrow things only: the corner of a sheet on a desk strays too."""
+    square, strays = (
+        np.ones((window, window), np.uint8),
+        pixels - cv2.medianBlur(pixels, window).astype(float),
+    )
+    dark, bright = (
+        cv2.morphologyEx(pixels, how, square) for how in (cv2.MORPH_BLACKHAT, cv2.MORPH_TOPHAT)
+    )
+    return float(np.mean(strays.clip(-dark.astype(float), bright) ** 3))
+
+
+def darkness_of(levels: Array) -> Array:
+    """By what share each pixel is darker than the paper there; 0 is plain paper."""
+    widest = int(np.clip(min(levels.shape) / 2, 15, 151))
+    rim = widest // 2 * (min(levels.shape) > SMALL_PICTURE)  # so that a desk around it is no stroke
+    rough = _against_paper(np.pad(levels, rim, "edge"), 0.7, widest)
+    rough = rough[rim : rim + levels.shape[0], rim : rim + levels.shape[1]]
+    width = stroke_width(strokes_in(rough) > 0)
+    return _against_paper(
+        levels, float(np.clip(width / 5, 0.6, 3)), int(np.clip(5 * width, 15, 3 * widest))
+    )
+
+
+def _against_paper(levels: Array, sigma: float, window: int) -> Array:
+    """Closing fills in what is narrower than the window, and keeps a shadow's edge where it is."""
+    smooth = blur(levels, sigma)
+    paper = cv2.morphologyEx(blur(smooth, 1), cv2.MORPH_CLOSE, np.ones((window | 1,) * 2, np.uint8))
+    darkness = (paper - smooth) / np.maximum(paper, 0.25 * paper.mean() + 1)
+    return darkness - np.median(darkness[::2, ::2])
+
+
+def strokes_in(darkness: Array) -> Array:
+    """Ink from 0 to 1, relative to the darkest nearby, and exactly 0 off the strokes."""
+    sample = darkness[::2, ::2]
+    noise = max(0, np.median(sample) - np.quantile(sample, 0.1)) / 1.28  # from the side without ink
+    floor = max(FAINTEST, NOISE_MARGIN * float(noise))
+    if not (inked := darkness > floor).any():
+        return np.zeros(darkness.shape, np.float32)
+    level = float(np.quantile(darkness[inked], 0.9))
+    reach = int(np.clip(6 * stroke_width(darkness > max(floor, level / 2)), 9, 151)) | 1
+    nearby = cv2.dilate(darkness, np.ones((reach, reach), np.uint8))
+    ink = darkness / nearby.clip(PALEST * level, level)
+    count, owners = cv2.connectedComponents(
+        ((ink > WEAK) & (darkness > 0.6 * floor)).astype(np.uint8)
+    )
+    real = np.bincount(owners[(ink > STRONG) & inked], minlength=count) > 0
+    real[0] = False
+    return np.where(real[owners], np.minimum(ink, 1), 0).astype(np.float32)
+
+
+def marks_in(marked: Array) -> tuple[Array, Array]:
+    """Each pixel's mark, from 1, and the marks' boxes. What a skip of the pen parts stays one."""
+    gap = np.ones((round(1.4 * stroke_width(marked)) | 1, 1), np.uint8)
+    joined = cv2.morphologyEx(marked.astype(np.uint8), cv2.MORPH_CLOSE, gap) | marked
+    _, owners, sizes, _ = cv2.connectedComponentsWithStats(joined)
+    return owners, sizes[:, :4]

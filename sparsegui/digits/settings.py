@@ -1,0 +1,31 @@
+"""What the user can choose when reading digits."""
+
+from dataclasses import dataclass
+
+from sparsegui.settings import Settings, setting
+
+REJECTION_STEP = 0.5  # percent, between the points of an error-against-rejection curve
+METHODS = {
+    "best": "Best",
+    "half": "The paper's (L1/2)",
+    "lasso": "Pixels, L1",
+    "omp": "Pixels, OMP",
+}
+
+
+@dataclass(frozen=True)
+class DigitSettings(Settings):
+    method: str = setting(
+        "best",
+        "Method",
+        "best codes the directions of the strokes. half is the paper's method, on plain pixels; "
+        "lasso and omp are the same with other solvers.",
+        choices=METHODS,
+    )
+
+
+@dataclass(frozen=True)
+class PageSettings(DigitSettings):
+    separators: bool = setting(
+        False, "Keep . and ,", "Keep points and commas that stand between digits."
+    )

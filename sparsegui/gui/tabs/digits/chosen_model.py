@@ -1,0 +1,55 @@
+"""The model in use, and whether it is saved."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from sparsegui.digits.model import DigitModel, bundled_model, save_model
+from sparsegui.gui import dialogs
+from sparsegui.gui.tabs.base import Tab
+from sparsegui.gui.widgets.layout import button, label, row
+
+BUNDLED = "Bundled"
+
+
+class ChosenModel(QWidget):
+    """`load` gives it. Only jobs call that, since the bundled model has first to be read."""
+
+    changed = Signal()
+
+    def __init__(self, tab: Tab) -> None:
+        super().__init__()
+        self._tab, self._title = tab, label(wrap=True)
+        self.save_button = button("Save…", "Save this model.", self.save)
+        self.save_button.setAccessibleName("Save the model")
+        row((self._title, 1), self.save_button, on=self)
+        self.use(BUNDLED, None)
+
+    def use(self, name: str, model: DigitModel | None, unsaved: bool = False) -> None:
+        self.load: Callable[[], DigitModel] = (lambda: model) if model else bundled_model
+        self._describe(name, unsaved)
+        self.changed.emit()
+
+    def enlarge(self, model: DigitModel) -> None:
+        self.use("My digits" if self.name == BUNDLED else self.name, model, unsaved=True)
+
+    def may_replace(self) -> bool:
+        return not self.unsaved or dialogs.confirm(self, f"“{self.name}” is not saved. Replace it?")
+
+    def save(self) -> None:
+        load, name = self.load, f"{self.name}.sgmodel"
+        if self._tab.saver.busy:
+            return
+        if path := dialogs.ask_save_path(self, "Save the model", name, dialogs.MODEL_FORMATS):
+
+            def saved() -> None:
+                if self.load is load:
+                    self._describe(path.stem, False)
+
+            self._tab.write(path, lambda: save_model(path, load()), saved)
+
+    def _describe(self, name: str, unsaved: bool) -> None:
+        self.name, self.unsaved = name, unsaved
+        self._title.setText(f"Model: {name}" + ", not saved" * unsaved)
+        self.save_button.setVisible(unsaved)

@@ -1,0 +1,75 @@
+"""Writing a digit, and seeing how it is read."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QSlider
+
+from sparsegui.digits.settings import PageSettings
+from sparsegui.gui.tabs.base import Tab, main_button
+from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
+from sparsegui.gui.tabs.digits.evidence import Evidence
+from sparsegui.gui.tabs.digits.pad import Pad
+from sparsegui.gui.tabs.steps import Step
+from sparsegui.gui.widgets.layout import button, column, headline, label, splitter, tip
+from sparsegui.progress import Progress
+
+if TYPE_CHECKING:
+    from sparsegui.gui.tabs.digits.tasks import Explained
+
+
+class DrawStep(Step):
+    title = "Draw"
+
+    def __init__(self, tab: Tab, model: ChosenModel, settings: Callable[[], PageSettings]) -> None:
+        super().__init__(tab)
+        self._model, self._settings = model, settings
+        self.pad, self.evidence, self.answer = Pad(), Evidence(96), headline()
+        self.noise = self._slider("Noise", "Add grain to the drawing before it is read.", 80)
+        self.shade = self._slider("Uneven light", "Let the light fall off toward one corner.", 90)
+        self.choices = column(label("Noise"), self.noise, label("Uneven light"), self.shade, None)
+        self.clear_button = main_button(
+            "Clear", "Empty the pad; so does a right click.", self.pad.clear
+        )
+        undo = button("Undo stroke", "Take back the last stroke (Ctrl+Z).", self.pad.undo)
+        undo.setShortcut(QKeySequence.StandardKey.Undo)
+        self.buttons = column(self.clear_button, undo)
+        column(splitter((column(self.answer, (self.pad, 1)), 2), (self.evidence, 3)), on=self)
+        self.pad.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        strokes, model, method = (
+            list(map(tuple, self.pad.strokes)),
+            self._model.load,
+            self._settings().method,
+        )
+        spoil = self.noise.value(), self.shade.value() / 100
+
+        def job(_: Progress) -> "Explained | None":
+            from sparsegui.gui.tabs.digits import tasks
+
+            return tasks.read_drawing(strokes, *spoil, model(), method)
+
+        self.runner.cancel()
+        if not (self.active and strokes):
+            self._show(None)
+        if self.active:  # with no strokes, this has the model ready by the first
+            self.runner.run(job, self._show)
+
+    def save(self) -> None:
+        self._model.save()
+
+    def _slider(self, name: str, help: str, most: int) -> QSlider:
+        slider = QSlider(Qt.Orientation.Horizontal)
+        slider.setMaximum(most)
+        slider.setAccessibleName(name)
+        slider.setToolTip(tip(help))
+        slider.valueChanged.connect(lambda: self.refresh())
+        return slider
+
+    def _show(self, explained: "Explained | None") -> None:
+        found = explained.explanation if explained else None
+        self.evidence.show_explanation(found, explained.source if explained else None)
+        self.answer.setText(str(found) if found else "No digit" if self.pad.strokes else " ")

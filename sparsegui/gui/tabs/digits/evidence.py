@@ -1,0 +1,56 @@
+"""Why a digit was read as it was."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from sparsegui.arrays import Array
+from sparsegui.gui.widgets.decision_plots import CoefficientBars, ResidualBars
+from sparsegui.gui.widgets.layout import column, row, scrolling
+from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
+
+if TYPE_CHECKING:
+    from sparsegui.digits.classifier import Explanation
+
+MOST_ATOMS = 10
+
+
+def picture_tile(levels: Array, caption: str = "") -> Tile:
+    """Of grey levels from 0 to 255."""
+    return Tile(levels.astype(float) - 127.5, caption, 127.5)
+
+
+class Evidence(QWidget):
+    def __init__(self, tile: int) -> None:
+        super().__init__()
+        self.panels, self.atoms = (
+            TileRows("Input and reconstruction", tile),
+            TileRows("Atoms used", 36),
+        )
+        self.coefficients, self.residuals = CoefficientBars("Example"), ResidualBars()
+        tiles = scrolling(column(self.panels, self.atoms))
+        tiles.setFixedHeight(self.panels.row_height() + self.atoms.row_height() + 22)
+        column(tiles, (row((self.coefficients, 1), (self.residuals, 1)), 1), on=self)
+
+    def show_explanation(self, found: "Explanation | None", source: Array | None = None) -> None:
+        """`source` is the picture that the glyph was made from."""
+        classes = list(map(str, found.classes)) if found else []
+        for plot in (self.coefficients, self.residuals):
+            plot.show_decision(found.decision if found else None, classes)
+        panels, atoms = [], []
+        if found:
+            rebuilt = found.reconstruction * (255 / max(found.reconstruction.max(), 1e-9))
+            stages = {"Input": source, "Binarised": 255 * (found.glyph > 127), "Rebuilt": rebuilt}
+            panels = [
+                TileRow(
+                    "",
+                    [picture_tile(each, name) for name, each in stages.items() if each is not None],
+                )
+            ]
+            used = zip(found.atoms[:MOST_ATOMS], found.weights, strict=False)
+            title = f"Atoms of {found.label} used" + f", of {len(found.atoms)}" * (
+                len(found.atoms) > MOST_ATOMS
+            )
+            atoms = [TileRow(title, [picture_tile(atom, f"{weight:.2f}") for atom, weight in used])]
+        self.panels.show_rows(panels)
+        self.atoms.show_rows(atoms)

@@ -1,0 +1,186 @@
+"""Training a model on the user's labelled digits, and testing one on them."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sparsegui.digits.model import DigitModel
+from sparsegui.digits.settings import REJECTION_STEP, PageSettings
+from sparsegui.features.colours import DISTINCT
+from sparsegui.gui import dialogs
+from sparsegui.gui.shelf import Entry
+from sparsegui.gui.tabs.base import Tab, main_button
+from sparsegui.gui.tabs.digits.chosen_model import BUNDLED, ChosenModel
+from sparsegui.gui.tabs.digits.evidence import picture_tile
+from sparsegui.gui.tabs.steps import Step
+from sparsegui.gui.widgets.charts import LineChart, Series
+from sparsegui.gui.widgets.confusion_view import ConfusionView
+from sparsegui.gui.widgets.layout import button, column, label, scrolling, small_buttons, splitter
+from sparsegui.gui.widgets.status import first_of
+from sparsegui.gui.widgets.tile_rows import TileRow, TileRows
+from sparsegui.progress import Progress
+
+if TYPE_CHECKING:
+    from sparsegui.digits.evaluation import Evaluation
+    from sparsegui.files.dictionaries import Dictionary
+    from sparsegui.workflows.digits.examples import Examples
+
+NO_EXAMPLES = (
+    "Drop a folder with sub-folders 0 to 9, or IDX files, to test the model or to train on them."
+)
+IDX_ENDINGS = ("ubyte", "ubyte.gz", ".idx", ".idx1", ".idx3")
+ROW, MOST_SHOWN = 20, 100
+
+
+class ModelStep(Step):
+    title = "Model"
+
+    def __init__(self, tab: Tab, model: ChosenModel, settings: Callable[[], PageSettings]) -> None:
+        super().__init__(tab)
+        self.model, self._settings = model, settings
+        self.examples: Examples | None = None
+        self.evaluation: Evaluation | None = None
+        self._basis: object = None
+        self.opener, self.trainer, self.describer = (self.watched_runner() for _ in range(3))
+        self._build()
+
+    def refresh(self) -> None:
+        model = self.model.load
+        if (basis := (model, self._settings().method, id(self.examples))) != self._basis:
+            self._basis = basis
+            self.runner.cancel()
+            self._show(None)
+        for each in (self.train_button, self.add_button, self.evaluate_button):
+            each.setEnabled(self.examples is not None)
+        if self.active:
+            self.describer.run(lambda _: f"{model().about} {model().summary()}", self.about.setText)
+
+    def save(self) -> None:
+        self.model.save()
+
+    def open_examples(self, paths: Sequence[Path]) -> None:
+        def job(progress: Progress) -> "Examples":
+            from sparsegui.workflows.digits.examples import read_examples
+
+            return read_examples(paths, progress)
+
+        def done(examples: "Examples") -> None:
+            self.examples = examples
+            self.source.setText(f"Examples: {len(examples.labels):,} from {examples.source}")
+            self.refresh()
+            self.tab.status.show_note(first_of(examples.notes, "notes are not shown", shown=2))
+
+        if paths:
+            self.opener.run(job, done)
+
+    def train(self) -> None:
+        if (examples := self.examples) and self.model.may_replace():
+            self.trainer.run(
+                lambda _: examples.model(),
+                lambda model: self.model.use(examples.source, model, True),
+            )
+
+    def add(self) -> None:
+        if examples := self.examples:
+            base = self.model.load
+            self.trainer.run(lambda _: examples.model(base()), self.model.enlarge)
+
+    def evaluate(self) -> None:
+        if examples := self.examples:
+            model, method = self.model.load, self._settings().method
+
+            def job(progress: Progress) -> "Evaluation":
+                from sparsegui.workflows.digits.examples import evaluate
+
+                return evaluate(examples, model(), method, progress)
+
+            self.runner.run(job, self._show)
+
+    def inspect_dictionary(self) -> None:
+        def show(atoms: "Dictionary") -> None:
+            self.tab.inspection_asked.emit(Entry.of(f"Digits: {self.model.name}", atoms), None)
+
+        model = self.model.load
+        self.describer.run(lambda _: _as_dictionary(model()), show)
+
+    def _build(self) -> None:
+        self.about, self.source, self.verdict = (label(wrap=True) for _ in range(3))
+        self.matrix, self.cell = ConfusionView(), TileRows("Digits of the chosen cell", 34)
+        self.curve = LineChart(
+            "Wrong among the rest, %", "Most doubtful set aside, %", 0, REJECTION_STEP
+        )
+        self.bundled_button = button("Bundled", "Go back to the bundled model.", self._use_bundled)
+        self.inspect_button = button(
+            "Inspect dictionary", "Open the model's examples as atoms.", self.inspect_dictionary
+        )
+        folder = button(
+            "Folder…", "A folder with sub-folders 0 to 9, a picture a digit.", self._ask_folder
+        )
+        idx = button(
+            "IDX files…",
+            "Pictures and labels in MNIST's format.",
+            lambda: self.open_examples(dialogs.ask_files(self, "IDX files", IDX_ENDINGS)),
+        )
+        self.train_button = button(
+            "Train anew", "Make a model of these examples alone.", self.train
+        )
+        self.add_button = button(
+            "Add to model", "Keep the model's examples, and add these.", self.add
+        )
+        self.source.setText("Examples: none")
+        self.choices = column(
+            self.about,
+            small_buttons(self.open_button("model"), self.bundled_button),
+            self.inspect_button,
+            self.source,
+            small_buttons(folder, idx),
+            small_buttons(self.train_button, self.add_button),
+            None,
+        )
+        self.evaluate_button = main_button(
+            "Evaluate", "Test the model on the examples.", self.evaluate
+        )
+        self.buttons = column(
+            self.evaluate_button, button("Save model…", "Save the model (Ctrl+S).", self.save)
+        )
+        column(
+            self.verdict,
+            (splitter((self.matrix, 1), (self.curve, 1)), 3),
+            (scrolling(self.cell), 2),
+            on=self,
+        )
+        self.matrix.chosen.connect(self._show_cell)
+
+    def _use_bundled(self) -> None:
+        if self.model.may_replace():
+            self.model.use(BUNDLED, None)
+
+    def _ask_folder(self) -> None:
+        if folder := dialogs.ask_folder(self, "A folder with sub-folders 0 to 9"):
+            self.open_examples([folder])
+
+    def _show(self, found: "Evaluation | None") -> None:
+        self.evaluation = found
+        self.matrix.show_confusion(found.confusion if found else None)
+        self.curve.show_series(
+            [Series("Wrong, %", found.rejection_curve(), DISTINCT[1])] if found else []
+        )
+        self.cell.show_rows([])
+        hint = "Press Evaluate to test the model on the examples." if self.examples else NO_EXAMPLES
+        self.verdict.setText(f"{found} Click a cell to see its digits." if found else hint)
+
+    def _show_cell(self, truth: int, answer: int) -> None:
+        if self.evaluation:
+            glyphs = self.evaluation.cell(truth, answer)
+            tiles, title = (
+                [*map(picture_tile, glyphs[:MOST_SHOWN])],
+                f"{truth}, taken for {answer}: {len(glyphs)}",
+            )
+            starts = range(0, max(1, len(tiles)), ROW)
+            self.cell.show_rows([TileRow(title * (at == 0), tiles[at : at + ROW]) for at in starts])
+
+
+def _as_dictionary(model: DigitModel) -> "Dictionary":
+    from sparsegui.gui.tabs.digits import tasks
+
+    return tasks.as_dictionary(model)

@@ -1,0 +1,106 @@
+"""What is done with all the pages at once: reading, exporting, and learning from corrections."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sparsegui.digits.model import DigitModel
+from sparsegui.digits.page.reading import Reading
+from sparsegui.gui import dialogs
+from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
+from sparsegui.gui.tabs.digits.review import Review
+from sparsegui.gui.tabs.steps import Step
+from sparsegui.gui.widgets.status import first_of
+from sparsegui.progress import Progress
+from sparsegui.workflows.batches import each_of
+from sparsegui.workflows.digits.exports import as_table, save_text
+
+if TYPE_CHECKING:
+    from sparsegui.files.images.reader import ImageRef
+
+
+class PageBatch:
+    """`reader` gives the function that reads a page. `show` is called as readings arrive."""
+
+    def __init__(
+        self,
+        step: Step,
+        review: Review,
+        model: ChosenModel,
+        reader: "Callable[[], Callable[[ImageRef, Progress], Reading]]",
+        show: Callable[[], object],
+    ) -> None:
+        self._tab, self._review, self._model = step.tab, review, model
+        self._reader, self._show = reader, show
+        self.runner, self.learner = step.watched_runner(), step.watched_runner()
+
+    def outdate(self) -> None:
+        if self.runner.busy:
+            self.runner.cancel()
+            self._tab.status.show_error("The settings changed, so reading all pages was stopped.")
+
+    def read(
+        self, frames: "list[ImageRef]", then: Callable[[list[str]], object] | None = None
+    ) -> None:
+        """`then` gets a sentence for each page that could not be read."""
+        unread, read = (
+            [each for each in frames if each not in self._review.readings],
+            self._reader(),
+        )
+        problems: list[str] = []
+
+        def job(progress: Progress) -> "Iterator[tuple[ImageRef, Reading] | None]":
+            yield from each_of(unread, read, progress, problems)
+            yield None
+
+        def take(result: "tuple[ImageRef, Reading] | None") -> None:
+            if result:
+                self._review.readings.setdefault(*result)
+                self._show()
+            elif then:
+                then(problems)
+            elif problems:
+                self._tab.status.show_error(first_of(problems, "could not be read"))
+
+        self._tab.status.show_note("")
+        self.runner.stream(job, take)
+
+    def export(self, frames: "list[ImageRef]", name: str, formats: Mapping[str, str]) -> None:
+        """Pages that have not been read are read first."""
+        if self._tab.saver.busy or not frames:
+            return
+        if not (path := dialogs.ask_save_path(self._tab, "Export", name, formats)):
+            return
+
+        def write(problems: list[str]) -> None:
+            known = self._review.readings
+            readings = {frame: known[frame] for frame in frames if frame in known}
+            unchecked = sum(len(each.open) for each in readings.values())
+            notes = [f"{unchecked} of the digits are doubtful and unchecked."] * bool(unchecked)
+            notes += [f"Left out {first_of(problems, 'were left out')}"] if problems else []
+
+            def job() -> list[str]:
+                from sparsegui.workflows.inputs import protect_sources
+
+                protect_sources(path, [frame.path for frame in frames])
+                if "csv" in formats:
+                    as_table(readings).save(path)
+                else:
+                    save_text(path, readings)
+                return notes
+
+            self._tab.write(path, job, lambda: self._review.exported(list(readings.values())))
+
+        self.read(frames, write)
+
+    def learn(self) -> None:
+        (glyphs, labels), model = zip(*self._review.lessons(), strict=True), self._model.load
+
+        def done(larger: DigitModel) -> None:
+            self._model.enlarge(larger)
+            self._tab.status.show_note(
+                f"The model has learned {len(labels)} of your digits. Save it to keep them."
+            )
+
+        self.learner.run(lambda _: model().with_examples(np.array(glyphs), np.array(labels)), done)

@@ -1,0 +1,246 @@
+"""Reading photos and scans, and checking the doubtful digits."""
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QPlainTextEdit
+
+from sparsegui.digits.page.reading import Place, Reading
+from sparsegui.digits.page.region import Region
+from sparsegui.digits.settings import PageSettings
+from sparsegui.gui import dialogs
+from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.tabs.base import main_button
+from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
+from sparsegui.gui.tabs.digits.evidence import Evidence
+from sparsegui.gui.tabs.digits.page_batch import PageBatch
+from sparsegui.gui.tabs.digits.review import Review
+from sparsegui.gui.tabs.digits.review_view import KEYS, ReviewView
+from sparsegui.gui.tabs.steps import Step, SteppedTab
+from sparsegui.gui.widgets.image_list import ImageList
+from sparsegui.gui.widgets.layout import button, column, label, scrolling, small_buttons, splitter
+from sparsegui.gui.widgets.picture_item import Picture
+from sparsegui.gui.widgets.region import RegionChoice
+from sparsegui.gui.widgets.source_chooser import load_picture
+from sparsegui.progress import Progress
+
+if TYPE_CHECKING:
+    from sparsegui.files.images.reader import ImageRef
+    from sparsegui.gui.tabs.digits.tasks import Explained
+
+KEPT = " It has your corrections, so it is read again only if you ask."
+
+
+class PagesStep(Step):
+    title = "Pages"
+
+    def __init__(
+        self, tab: SteppedTab, model: ChosenModel, settings: Callable[[], PageSettings]
+    ) -> None:
+        super().__init__(tab)
+        self.model, self._settings, self._refresh_tab = model, settings, tab.refresh
+        self.review, self.images = Review(), ImageList()
+        self.frame: ImageRef | None = None
+        self.place: Place | None = None
+        self.region: Region | None = None
+        self._basis: object = None
+        self._listed: list[ImageRef] = []
+        self.loader, self.explainer = JobRunner(self), JobRunner(self)
+        self.batch = PageBatch(self, self.review, model, self._reader, self._show_reading)
+        self._build()
+        self.loader.failed.connect(tab.status.show_error)
+
+    @property
+    def reading(self) -> Reading | None:
+        return self.review.readings.get(self.frame) if self.frame else None
+
+    def refresh(self) -> None:
+        if (basis := (self.model.load, self._settings(), self.region)) != self._basis:
+            self._basis = basis
+            self.batch.outdate()
+            self.review.outdate()
+        self.runner.cancel()
+        self._show_reading()
+        if self.active and (frame := self.frame) and self.reading is None:
+            read = self._reader()
+
+            def done(reading: Reading) -> None:
+                self.review.readings.setdefault(frame, reading)
+                self._show_reading()
+                self.view.setFocus()
+
+            self.runner.run(lambda progress: read(frame, progress), done)
+
+    def save(self) -> None:
+        self.batch.export(self.images.frames, "digits.csv", dialogs.TABLE_FORMATS)
+
+    def turn_to(self, spot: "tuple[ImageRef, Place] | None") -> None:
+        if spot:
+            self.images.list.setCurrentRow(self.images.frames.index(spot[0]))
+            self.place = spot[1]
+        self._show_reading()
+
+    def _reader(self) -> "Callable[[ImageRef, Progress], Reading]":
+        """For jobs: reads a page as things are set now."""
+        model, settings, region = self.model.load, self._settings(), self.region
+
+        def read(frame: "ImageRef", progress: Progress) -> Reading:
+            from sparsegui.workflows.digits.pages import read_frame
+
+            return read_frame(frame, model(), settings, region, progress)
+
+        return read
+
+    def _build(self) -> None:
+        self.view, self.evidence, self.summary = ReviewView(), Evidence(64), label(wrap=True)
+        self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.text.setAccessibleName("Text read")
+        self.text.setMinimumHeight(50)
+        self.region_choice = RegionChoice("Read only a region, on every page", self.view)
+        self.again_button = button("Read again", "Drop this page's corrections.", self._read_again)
+        self.learn_button = button(
+            "Learn corrections",
+            "Add the digits that you corrected or accepted to your model.",
+            self.batch.learn,
+        )
+        self.choices = column(
+            (self.images, 1),
+            self.region_choice,
+            small_buttons(self.again_button, self.learn_button),
+        )
+        self.all_button = main_button(
+            "Read all", "Read every listed page.", lambda: self.batch.read(self.images.frames)
+        )
+        self.text_button = button(
+            "Text…",
+            "Save every page's lines as text.",
+            lambda: self.batch.export(self.images.frames, "digits.txt", dialogs.TEXT_FORMATS),
+        )
+        self.csv_button = button(
+            "Table…", "Save every digit with its box and doubt (Ctrl+S).", self.save
+        )
+        self.buttons = column(self.all_button, small_buttons(self.text_button, self.csv_button))
+        page = column(self.summary, (self.view, 1), label(KEYS, wrap=True))
+        column(
+            splitter((page, 3), (scrolling(column((self.text, 1), (self.evidence, 3))), 2)), on=self
+        )
+        QShortcut(
+            QKeySequence.StandardKey.Undo,
+            self,
+            lambda: self.turn_to(self.review.undo(self.images.frames)),
+        )
+        self.images.changed.connect(self._list_changed)
+        self.images.list.currentRowChanged.connect(self._row_chosen)
+        self.region_choice.changed.connect(self._region_changed)
+        self.view.typed.connect(self._type)
+        self.view.edit_asked.connect(self._ask_text)
+        self.view.stepped.connect(self._step)
+        self.view.picked.connect(
+            lambda place: self.turn_to((self.frame, place) if self.frame else None)
+        )
+
+    def _list_changed(self) -> None:
+        frames = self.images.frames
+        self.images.follow(self._listed, self.frame)
+        self._listed = frames
+        if not frames:
+            self._set_frame(None)
+        self._refresh_tab()
+
+    def _row_chosen(self, row: int) -> None:
+        if 0 <= row < len(self.images.frames):
+            self._set_frame(self.images.frames[row])
+
+    def _set_frame(self, frame: "ImageRef | None") -> None:
+        if frame != self.frame:
+            self.frame, self.place = frame, None
+            self.loader.cancel()
+            self._show_picture(None)
+            if frame:
+                self.loader.run(lambda _: load_picture(frame), self._show_picture)
+            self.refresh()
+
+    def _show_picture(self, picture: Picture | None) -> None:
+        self.view.item.show_picture(picture)
+        height, width = picture.values.shape[:2] if picture else (0, 0)
+        box = self.region.on((height, width)) if self.region and picture else None
+        self.region_choice.carry_over(width, height, box)
+        if picture:
+            self.view.link.set_scene(width, height)
+            self._show_reading()
+
+    def _region_changed(self) -> None:
+        box, picture = self.region_choice.region(), self.view.item.picture
+        self.region = Region(box, picture.values.shape[:2]) if box and picture else None
+        self.tab.status.show_note("")
+        self.refresh()
+
+    def _read_again(self) -> None:
+        if self.frame and dialogs.confirm(
+            self, "Drop your corrections to this page, and read it again?"
+        ):
+            self.review.forget(self.frame)
+            self.refresh()
+
+    def _type(self, text: str | None) -> None:
+        """After a doubtful digit comes the next doubtful one, and after any other its neighbour."""
+        if self.frame and self.reading and self.place:
+            symbol = self.reading[self.place]
+            self.review.correct(self.frame, self.place, symbol.text if text is None else text)
+            self._step(1, symbol.open)
+
+    def _ask_text(self) -> None:
+        if self.reading and self.place:
+            text = dialogs.ask_text(
+                self, "What does this box stand for?", self.reading[self.place].text
+            )
+            if text is not None and re.fullmatch(r"[0-9., ]*", text):
+                self._type(text)
+            elif text is not None:
+                self.tab.status.show_error("Only digits, points, commas and spaces can be entered.")
+
+    def _step(self, direction: int, doubtful: bool) -> None:
+        if self.frame:
+            self.turn_to(
+                self.review.neighbour(
+                    self.images.frames, self.frame, self.place, direction, doubtful
+                )
+            )
+
+    def _show_reading(self) -> None:
+        reading = self.reading or Reading()
+        places = [place for place, _ in reading.symbols()]
+        if self.place not in places:
+            self.place = next(iter(reading.open + places), None)
+        self.view.show_reading(reading, self.place)
+        self.text.setPlainText("\n".join(reading.text()))
+        self.summary.setText(reading.summary() + KEPT * reading.touched if self.reading else " ")
+        known = self.review.readings
+        self.images.show_notes(
+            [known[each].summary() if each in known else "" for each in self.images.frames]
+        )
+        self.buttons.setEnabled(bool(self.images.frames))
+        self.again_button.setEnabled(reading.touched)
+        self.learn_button.setEnabled(bool(self.review.lessons()))
+        self._explain(reading)
+
+    def _explain(self, reading: Reading) -> None:
+        symbol, picture = reading[self.place] if self.place else None, self.view.item.picture
+        model, method = self.model.load, self._settings().method
+
+        def show(explained: "Explained") -> None:
+            self.evidence.show_explanation(explained.explanation, explained.source)
+
+        self.explainer.cancel()
+        if not (self.active and symbol and symbol.glyph is not None and picture):
+            self.evidence.show_explanation(None)
+            return
+
+        def job(_: Progress) -> "Explained":
+            from sparsegui.gui.tabs.digits import tasks
+
+            return tasks.explain_symbol(symbol, picture, model(), method)
+
+        self.explainer.run(job, show)

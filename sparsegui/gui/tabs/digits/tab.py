@@ -1,0 +1,85 @@
+"""Drop a page or draw a digit; check the doubtful ones; export."""
+
+from pathlib import Path
+
+from sparsegui.bundled import resource
+from sparsegui.digits.model import load_model
+from sparsegui.digits.settings import PageSettings
+from sparsegui.files import MODEL_SUFFIX
+from sparsegui.files.idx import is_idx
+from sparsegui.gui import dialogs
+from sparsegui.gui.forms import SettingsForm
+from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
+from sparsegui.gui.tabs.digits.draw_step import DrawStep
+from sparsegui.gui.tabs.digits.model_step import ModelStep
+from sparsegui.gui.tabs.digits.pages_step import PagesStep
+from sparsegui.gui.tabs.steps import SteppedTab
+from sparsegui.gui.widgets.layout import button, column
+from sparsegui.gui.widgets.welcome import Welcome
+
+SAMPLE = resource("samples", "digits", "synthetic form.jpg")
+WHAT_TO_DROP = "Photos or scans, or a folder of forms. Doubtful digits are marked for you to check."
+
+
+class DigitsTab(SteppedTab):
+    title = "Digits"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.model, self.form = ChosenModel(self), SettingsForm(PageSettings)
+        shared = self, self.model, self.form.value
+        self.pages, self.draw, self.training = (
+            PagesStep(*shared),
+            DrawStep(*shared),
+            ModelStep(*shared),
+        )
+        self.set_steps([self.pages, self.draw, self.training])
+        self.sample_button = button(
+            "Try a sample", "A synthetic form.", lambda: self.open_files([SAMPLE])
+        )
+        browse = button(
+            "Open images…", "Choose files.", lambda: self.open_files(dialogs.ask_images(self))
+        )
+        draw = button(
+            "Draw a digit", "Write with the mouse or a pen.", lambda: self.go_to(self.draw)
+        )
+        self.arrange(
+            column(self.model, self.form, *((step.choices, 1) for step in self.steps)),
+            [step.buttons for step in self.steps],
+            Welcome("Drop handwritten digits here", WHAT_TO_DROP, browse, self.sample_button, draw),
+            column(*((step, 1) for step in self.steps)),
+            above=[self.bar],
+        )
+        self.status.watch(self.pages.images.runner)
+        self.pages.images.opened.connect(self.opened)
+        self.pages.images.refused.connect(self.status.show_error)
+        self.model.changed.connect(self.refresh)
+        self.form.changed.connect(self.refresh)
+        self.refresh()
+
+    def open_files(self, paths: list[Path]) -> None:
+        models = [path for path in paths if path.suffix.lower() == MODEL_SUFFIX]
+        paths = [path for path in paths if path not in models]
+        if models and self.model.may_replace():
+            self.training.trainer.run(
+                lambda _: load_model(models[0]), lambda model: self.model.use(models[0].stem, model)
+            )
+            self.opened.emit(models[:1])
+        if any(
+            is_idx(path) or (path / "0").is_dir() or (path.is_dir() and self.training.active)
+            for path in paths
+        ):
+            self.go_to(self.training)
+            self.training.open_examples(paths)
+        elif paths:
+            self.go_to(self.pages)
+            self.pages.images.add(paths)
+
+    def unsaved(self) -> list[str]:
+        model = [f"the digit model “{self.model.name}”"] * self.model.unsaved
+        return model + ["the corrected digits"] * self.pages.review.unsaved
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.form.editors["separators"].setVisible(self.pages.active)
+        self.show_work(not self.pages.active or bool(self.pages.images.frames))

@@ -1,0 +1,50 @@
+"""Doing the same to many inputs, where one that fails does not stop the rest."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import TypeVar
+
+from sparsegui.errors import InputError
+from sparsegui.parallel import parallel_map, serial_blas
+from sparsegui.progress import Progress, silent, span
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def each_of(
+    items: Sequence[Item],
+    work: Callable[[Item, Progress], Result],
+    progress: Progress,
+    problems: list[str],
+) -> Iterator[tuple[Item, Result]]:
+    """One after another. An item that cannot be done adds to `problems`, and the rest go on."""
+    for number, each in enumerate(items):
+        part = span(progress, number / len(items), (number + 1) / len(items))
+        part(0, "Reading")
+        try:
+            yield each, work(each, part)
+        except InputError as error:
+            problems.append(str(error))
+
+
+def several_at_once(
+    items: Sequence[Item],
+    work: Callable[[Item], Result],
+    progress: Progress,
+    problems: list[str],
+) -> Iterator[tuple[Item, Result]]:
+    """Like `each_of`, on several cores."""
+
+    def attempt(one: Item) -> list[tuple[Item, Result]]:
+        return list(each_of([one], lambda each, _: work(each), silent, problems))
+
+    with serial_blas():
+        for number, done in enumerate(parallel_map(attempt, items, at_once=4)):
+            progress(number / len(items), "Describing")
+            yield from done
+
+
+def require_some(done: Collection[object], problems: Sequence[str]) -> None:
+    """Where nothing could be done, the first problem is the error."""
+    if not done:
+        raise InputError(problems[0])

@@ -1,0 +1,1 @@
+"""Digits from files to files."""

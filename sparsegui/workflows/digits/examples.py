@@ -1,0 +1,127 @@
+"""Labelled digits from folders and IDX files, and models trained and tested on them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.digits.classifier import classifier_for, glyphs_of
+from sparsegui.digits.evaluation import Evaluation
+from sparsegui.digits.glyphs import glyph_of
+from sparsegui.digits.model import DigitModel, first_rows
+from sparsegui.digits.page.reader import page_levels
+from sparsegui.digits.single import ink_of_digit
+from sparsegui.errors import InputError
+from sparsegui.features.filters import shrink
+from sparsegui.files.folders import contents_of
+from sparsegui.files.idx import is_idx, read_idx
+from sparsegui.parallel import chunks
+from sparsegui.progress import Progress, silent, span
+from sparsegui.workflows.inputs import list_readable
+
+NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+LARGEST_SIDE = 256  # pixels: a larger picture of one digit is reduced
+
+
+@dataclass(frozen=True)
+class Examples:
+    glyphs: Array
+    labels: Array
+    source: str
+    notes: list[str]
+
+    def first_of_each(self, count: int) -> "Examples":
+        rows = first_rows(self.labels, count)
+        return replace(self, glyphs=self.glyphs[rows], labels=self.labels[rows])
+
+    def model(self, base: DigitModel | None = None) -> DigitModel:
+        if base:
+            return base.with_examples(self.glyphs, self.labels)
+        try:
+            return DigitModel(self.glyphs, self.labels, f"Trained on {self.source}.")
+        except InputError as error:
+            raise InputError(f"{self.source}: {error}") from None
+
+
+def read_examples(paths: Sequence[Path], progress: Progress = silent) -> Examples:
+    """From a folder with a sub-folder a digit, or from IDX files of pictures and of labels."""
+    if len(paths) == 1 and paths[0].is_dir():
+        inside = [path for path in sorted(paths[0].iterdir()) if is_idx(path)]
+        return _from_idx(inside, progress) if inside else _from_folders(paths[0], progress)
+    return _from_idx(paths, progress)
+
+
+def evaluate(
+    examples: Examples, model: DigitModel, method: str, progress: Progress = silent
+) -> Evaluation:
+    answers = classifier_for(model, method).classify(examples.glyphs, progress)
+    own = {glyph.tobytes() for glyph in model.glyphs}
+    known = sum(glyph.tobytes() in own for glyph in examples.glyphs)
+    return Evaluation(examples.glyphs, examples.labels, answers, known)
+
+
+def _from_folders(folder: Path, progress: Progress) -> Examples:
+    labels, notes = dict[Path, int](), []
+    for each in contents_of(folder)[1]:
+        if (digit := _digit_named(each.name)) is None:
+            notes.append(f"The folder “{each.name}” is not named after a digit, and was left out.")
+        else:
+            labels |= dict.fromkeys(contents_of(each)[0], digit)
+    frames, problems = list_readable(list(labels), span(progress, 0, 0.1))
+    glyphs, digits = [], []
+    for number, frame in enumerate(frames):
+        progress(0.1 + 0.9 * number / len(frames), "Reading the examples")
+        try:
+            levels = page_levels(frame.read().with_alpha(), str(frame.path))
+            glyph = glyph_of(ink_of_digit(shrink(levels, -(-max(levels.shape) // LARGEST_SIDE))))
+            if not glyph.any():
+                raise InputError(f"{frame.path}: the picture is blank.")
+        except InputError as error:
+            problems.append(str(error))
+        else:
+            glyphs.append(glyph)
+            digits.append(labels[frame.path])
+    if not glyphs:
+        raise InputError(
+            problems[0]
+            if problems
+            else f"{folder}: it needs sub-folders of pictures, named 0 to 9."
+        )
+    notes += [f"Left out {each}" for each in problems]
+    return Examples(np.array(glyphs), np.array(digits, np.uint8), folder.name, notes)
+
+
+def _digit_named(name: str) -> int | None:
+    """Such as "7", "digit_07" or "seven"."""
+    numbers = re.findall(r"[0-9]+", name)
+    if len(numbers) == 1 and int(numbers[0]) < 10:
+        return int(numbers[0])
+    return NAMES.index(name.lower()) if name.lower() in NAMES else None
+
+
+def _from_idx(paths: Sequence[Path], progress: Progress) -> Examples:
+    if len(paths) == 1:  # the other is named alike
+        name, swaps = (
+            paths[0].name,
+            {"images": "labels", "labels": "images", "idx3": "idx1", "idx1": "idx3"},
+        )
+        other = paths[0].with_name(re.sub("|".join(swaps), lambda found: swaps[found[0]], name))
+        paths = [paths[0], other] if other != paths[0] and other.exists() else paths
+    arrays = {array.ndim: (path, array) for path in paths[:2] for array in [read_idx(path)]}
+    if len(paths) != 2 or set(arrays) != {1, 3}:
+        raise InputError(
+            f"{paths[0]}: choose two IDX files, one of pictures and one of their labels."
+        )
+    (path, pictures), (labels_path, labels) = arrays[3], arrays[1]
+    if len(pictures) != len(labels) or not pictures.size:
+        raise InputError(f"{path}: it has {len(pictures)} pictures, for {len(labels)} labels.")
+    if labels.max() > 9:
+        raise InputError(f"{labels_path}: the labels must be the digits 0 to 9.")
+    dark_ink, glyphs = np.median(pictures[:200]) > 127, []
+    for part in chunks(len(labels), 500):
+        progress(part.start / len(labels), "Reading the examples")
+        glyphs.append(glyphs_of(255 - pictures[part] if dark_ink else pictures[part]))
+    return Examples(np.concatenate(glyphs), labels, path.name, [])

@@ -1,0 +1,55 @@
+"""Readings as text and as a table."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sparsegui.digits.page.reading import Reading
+from sparsegui.files.access import replacing
+from sparsegui.files.tables import Table
+
+if TYPE_CHECKING:
+    from sparsegui.files.images.reader import ImageRef
+
+Readings = Mapping["ImageRef", Reading]
+
+
+def as_text(readings: Readings) -> str:
+    """Several pages each come under their name."""
+    if len(readings) == 1:
+        return "\n".join(line for reading in readings.values() for line in reading.text())
+    return "\n\n".join(
+        "\n".join([f"{frame.name}:", *each.text()]) for frame, each in readings.items()
+    )
+
+
+def save_text(path: Path, readings: Readings) -> None:
+    with replacing(path) as stream:
+        stream.write(f"{as_text(readings)}\n".encode(errors="replace"))
+
+
+def as_table(readings: Readings) -> Table:
+    """A row a digit, which also has the whole number that it is part of. An empty page has one."""
+    header = ["Image", "Line", "Number", "Place", "Digit", "Read as", "x", "y", "Width", "Height"]
+    header += ["Doubt", "Flagged", "Checked"]
+    rows: list[list[object]] = []
+    for frame, reading in readings.items():
+        before = len(rows)
+        for line, words in enumerate(reading.words(), 1):
+            for word in words:
+                number = "".join(symbol.text for symbol in word)
+                digits = [symbol for symbol in word if symbol.glyph is not None]
+                rows += [
+                    [
+                        *(frame.name, line, number, place, each.text, each.read),
+                        *(*each.box, round(each.doubt, 3), _yes(each.flagged), _yes(each.checked)),
+                    ]
+                    for place, each in enumerate(digits, 1)
+                ]
+        if len(rows) == before:
+            rows.append([frame.name, *[None] * (len(header) - 1)])
+    return Table(header, rows)
+
+
+def _yes(value: bool) -> str:
+    return "yes" if value else "no"

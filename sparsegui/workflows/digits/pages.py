@@ -1,0 +1,31 @@
+"""Reading image files."""
+
+from sparsegui.digits.classifier import classifier_for
+from sparsegui.digits.model import DigitModel
+from sparsegui.digits.page.reader import read_page
+from sparsegui.digits.page.reading import Reading
+from sparsegui.digits.page.region import Region
+from sparsegui.digits.settings import PageSettings
+from sparsegui.files.images.reader import ImageRef
+from sparsegui.progress import Progress
+
+
+def read_frame(
+    frame: ImageRef,
+    model: DigitModel,
+    settings: PageSettings,
+    region: Region | None,
+    progress: Progress,
+) -> Reading:
+    progress(0, "Preparing the model")
+    finder, namer = classifier_for(model, "best"), classifier_for(model, settings.method)
+    pixels = frame.refreshed().read().with_alpha()
+    return read_page(
+        pixels,
+        finder,
+        namer,
+        separators=settings.separators,
+        region=region.on(pixels.shape) if region else None,
+        name=frame.name,
+        progress=progress,
+    )

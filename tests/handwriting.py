@@ -1,0 +1,47 @@
+"""Pages put together from digits whose values are known."""
+
+import cv2
+import numpy as np
+
+from sparsegui.digits.model import bundled_model
+
+
+def digit(value, number=0, height=40):
+    """One of the bundled MNIST digits, cropped, as ink from 0 to 1."""
+    model = bundled_model()
+    glyph = model.glyphs[model.labels == value][number]
+    left, top, across, down = cv2.boundingRect(glyph)
+    glyph, zoom = glyph[top : top + down, left : left + across] / 255, height / down
+    return cv2.resize(glyph, None, fx=zoom, fy=zoom)
+
+
+def written(lines, gap=10, height=40, pitch=None, seed=0):
+    """The ink, and each digit's box. Lines are two heights apart; `pitch` centres digits in cells."""
+    ink, boxes, number = np.zeros(((2 * len(lines) + 1) * height, 14 * height)), [], seed
+    for row, line in enumerate(lines):
+        x, base = height, (2 * row + 2) * height
+        for sign in line:
+            if sign.isdigit():
+                glyph = digit(int(sign), number := number + 1, height)
+                left = x + (pitch - glyph.shape[1]) // 2 if pitch else x
+                place = ink[base - len(glyph) : base, left : left + glyph.shape[1]]
+                np.maximum(place, glyph, out=place)
+                boxes.append((left, base - len(glyph), *glyph.shape[::-1]))
+                x += pitch or glyph.shape[1] + gap
+            elif sign == " ":
+                x += 2 * height
+            else:
+                tail = (-3, 13) if sign == "," else (0, 0)
+                cv2.line(ink, (x + 4, base - 4), (x + 4 + tail[0], base - 4 + tail[1]), 1, 4)
+                x += 8 + gap
+    return ink, boxes
+
+
+def on_paper(ink, turn=0, shade=0.0, noise=3, paper=230, contrast=0.8):
+    margin = round(abs(np.sin(np.radians(turn))) * ink.shape[1] / 2)
+    ink = np.pad(ink, margin)
+    centre = ink.shape[1] / 2, len(ink) / 2
+    ink = cv2.warpAffine(ink, cv2.getRotationMatrix2D(centre, turn, 1), ink.shape[::-1])
+    light = 1 - shade * np.linspace(0, 1, ink.shape[1])
+    grain = np.random.default_rng(0).normal(0, noise, ink.shape)
+    return (paper * (1 - contrast * ink) * light + grain).clip(0, 255).astype(np.uint8)
