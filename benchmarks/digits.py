@@ -28,7 +28,8 @@ def beside_svm(title, model, test):
     answers = peer.predict(coder.signals(describe(test.glyphs)))
     ratio = (middle - start) / (time.perf_counter() - middle)
     print(
-        f"{title}: the SVM has {np.mean(answers == test.labels):.2%} right; ours takes {ratio:.2f} of its time"
+        f"{title}: the SVM has {np.mean(answers == test.labels):.2%} right; "
+        f"ours takes {ratio:.2f} of its time"
     )
 
 

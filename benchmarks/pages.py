@@ -91,7 +91,8 @@ def main():
     scenes = sorted((SHARED / "data" / "collections" / "scene15").glob("*/*"))[1::2]
     invented = [each for each in read_all(scenes, model).values() if each.lines]
     print(
-        f"Held-out scenes: digits on {len(invented)} of {len(scenes)}; {sum(not each.open for each in invented)} without a flag"
+        f"Held-out scenes: digits on {len(invented)} of {len(scenes)}; "
+        f"{sum(not each.open for each in invented)} without a flag"
     )
 
 

@@ -16,7 +16,7 @@ def digit(value, number=0, height=40):
 
 
 def written(lines, gap=10, height=40, pitch=None, seed=0):
-    """The ink, and each digit's box. Lines are two heights apart; `pitch` centres digits in cells."""
+    """The ink, and each digit's box. Lines are two heights apart; `pitch` is a cell's width."""
     ink, boxes, number = np.zeros(((2 * len(lines) + 1) * height, 14 * height)), [], seed
     for row, line in enumerate(lines):
         x, base = height, (2 * row + 2) * height

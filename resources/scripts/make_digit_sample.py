@@ -26,7 +26,7 @@ if __name__ == "__main__":
             cv2.line(rules, (60, base), (840, base), (255,), 2)
         for sign in line:
             if sign.isdigit():
-                glyph = drawn(str(random.choice(STYLES[int(sign)])), random, 6)
+                glyph = drawn(str(random.choice(STYLES[int(sign)][:3])), random, 6)
                 glyph = np.asarray(
                     cv2.resize(glyph, None, fx=0.62, fy=0.62, interpolation=cv2.INTER_AREA),
                     np.uint8,

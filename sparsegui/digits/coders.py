@@ -8,7 +8,7 @@ from scipy.linalg import eigh
 
 from sparsegui.arrays import Array
 from sparsegui.digits.model import DigitModel
-from sparsegui.digits.strokes import LENGTH, WARPS, describe
+from sparsegui.digits.strokes import LENGTH, WARPS, describe, set_upright
 from sparsegui.parallel import chunks, parallel_map
 from sparsegui.progress import Progress
 from sparsegui.sparse.decision import class_errors
@@ -43,7 +43,7 @@ class StrokeCoder:
     An example gives an atom for each of several small warps.
     """
 
-    doubtful_from = 0.85
+    pictures = staticmethod(set_upright)
 
     def __init__(self, model: DigitModel, progress: Progress) -> None:
         self.model, self.classes = model, np.unique(model.labels)
@@ -105,8 +105,6 @@ class StrokeCoder:
 class PixelCoder:
     """One code on the binarised examples of all classes; a class's own part leaves its residual."""
 
-    doubtful_from = 0.85
-
     def __init__(self, model: DigitModel, method: str) -> None:
         self.model, self.classes = model.first_of_each(PAPER_EXAMPLES), np.unique(model.labels)
         self.atoms, self._method = self.signals(self.model.glyphs), method
@@ -117,6 +115,10 @@ class PixelCoder:
     def signals(glyphs: Array) -> Array:
         pixels = (glyphs.reshape(len(glyphs), -1) > 127).astype(float)
         return pixels / np.linalg.norm(pixels, axis=1, keepdims=True).clip(1)
+
+    @staticmethod
+    def pictures(glyphs: Array) -> Array:
+        return 255.0 * (glyphs > 127)
 
     def code(self, glyphs: Array) -> list[Code]:
         signals = self.signals(glyphs)

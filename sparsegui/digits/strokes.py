@@ -56,6 +56,14 @@ def describe(glyphs: Array, warp: Warp = PLAIN) -> Array:
     return features
 
 
+def set_upright(glyphs: Array) -> Array:
+    """The glyphs as they are described: upright, centred and to size."""
+    frames = np.zeros((len(glyphs), SIDE + 2, SIDE + 2), np.float32)
+    for glyph, to_glyph, frame in zip(glyphs, _to_glyph(glyphs, PLAIN), frames, strict=True):
+        _resample(glyph, to_glyph, frame)
+    return frames[:, 1:-1, 1:-1]
+
+
 def _rotation(degrees: float) -> Array:
     cosine, sine = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     return np.array([[cosine, -sine], [sine, cosine]])
@@ -65,7 +73,7 @@ def _to_glyph(glyphs: Array, warp: Warp) -> Array:
     """For each glyph, the map to it from a frame where it is upright, centred and to size."""
     rows, columns = np.indices((SIDE, SIDE)).reshape(2, -1)
     terms = np.array([rows**0, columns, rows, columns**2, columns * rows, columns * rows, rows**2])
-    sums = glyphs.reshape(len(glyphs), -1) @ terms.T.astype(float)  # whole numbers, so exact
+    sums = glyphs.reshape(-1, SIDE**2) @ terms.T.astype(float)  # whole numbers, so exact
     means = sums[:, 1:] / sums[:, :1].clip(1)
     centres, tilt = means[:, :2, None], _rotation(warp.tilt)
     moments = tilt @ (means[:, 2:].reshape(-1, 2, 2) - centres * centres.mT) @ tilt.T

@@ -49,7 +49,7 @@ def read_page(
     for number, found in enumerate(parallel_map(partial(_parse_line, sheet, finder), lines)):
         progress(0.3 + 0.6 * number / len(lines), "Reading")
         parsed += [found] if found else []
-    inked = max(1, np.count_nonzero(sheet.ink))
+    inked = max(1, int(np.count_nonzero(sheet.ink)))
     numbers = [
         (word, each.roughness, each.area_of(word) / inked)
         for each in parsed

@@ -45,17 +45,18 @@ def symbols_of(
         each.candidate.box for each in parsed.characters if _is_separator(each, pieces)
     ]
     marks = [box for box in marks if separators and max(box[2:]) > SMALLEST_POINT * pieces.pen]
-    before = None
+    before: Box | None = None
     for word in parsed.numbers:
         named = namer.classify(np.array([each.candidate.glyph for each in word]))
         for place, each in enumerate(word):
             between = _separator(marks, before, each.candidate.box, to_image) if before else []
             before, text = each.candidate.box, str(named.labels[place])
             unsure = each.rivalry > CLOSE_RIVAL or each.sureness < UNSURE_JUDGE
+            rows, columns = np.nonzero(parsed.pixels_of(each))
             digit = Symbol(
                 text,
                 text,
-                _bounds(*np.nonzero(parsed.pixels_of(each))[::-1], to_image),
+                _bounds(columns, rows, to_image),
                 spaced=place == 0 and bool(symbols) and not between,
                 glyph=each.candidate.glyph,
                 doubt=float(named.doubts[place]),

@@ -56,7 +56,7 @@ def paper_roughness(sheet: Sheet, line: Line) -> float:
 
 
 def numbers_in(characters: list[Character]) -> list[Word]:
-    """The words that are digits. Among such, a poor word is kept, to be flagged, unless it is print."""
+    """The words that are digits. Among such, a poor one that is not print is kept, and flagged."""
     full = [
         each
         for each in characters
