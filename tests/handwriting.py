@@ -1,5 +1,7 @@
 """Pages put together from digits whose values are known."""
 
+import gzip
+
 import cv2
 import numpy as np
 
@@ -45,3 +47,13 @@ def on_paper(ink, turn=0, shade=0.0, noise=3, paper=230, contrast=0.8):
     light = 1 - shade * np.linspace(0, 1, ink.shape[1])
     grain = np.random.default_rng(0).normal(0, noise, ink.shape)
     return (paper * (1 - contrast * ink) * light + grain).clip(0, 255).astype(np.uint8)
+
+
+def idx_files(folder, glyphs, labels, ending=""):
+    paths = folder / f"own-images-idx3-ubyte{ending}", folder / f"own-labels-idx1-ubyte{ending}"
+    for path, array in zip(paths, (glyphs, labels), strict=True):
+        content = (
+            bytes([0, 0, 8, array.ndim]) + np.array(array.shape, ">u4").tobytes() + array.tobytes()
+        )
+        path.write_bytes(gzip.compress(content) if ending else content)
+    return paths

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from sparsegui.arrays import Array
 from sparsegui.digits.coders import PixelCoder, StrokeCoder
-from sparsegui.digits.glyphs import SIDE, glyph_of
-from sparsegui.digits.model import DigitModel, bundled_model, load_model
+from sparsegui.digits.glyphs import glyph_of
+from sparsegui.digits.model import SIDE, DigitModel, bundled_model, load_model
 from sparsegui.digits.settings import DigitSettings
 from sparsegui.errors import InputError
 from sparsegui.features.levels import luma
@@ -21,7 +21,7 @@ from sparsegui.progress import Progress, silent
 from sparsegui.sparse.decision import Decision
 
 CHUNK = 128
-DOUBTFUL = 0.85  # flags 2% of held-out training digits, and leaves under 0.2% of the rest wrong
+DOUBTFUL = 0.88  # flags under 3% of held-out training digits, even with 120 examples a class
 
 
 @dataclass(frozen=True)

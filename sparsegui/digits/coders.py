@@ -25,7 +25,7 @@ CONTENDERS = 3  # the classes with the nearest atoms, which get all their neighb
 RIDGE = 0.03
 
 PAPER_EXAMPLES = 120  # a class
-L1_PENALTY, HALF_PENALTY, OMP_ATOMS = 0.05, 0.01, 15
+L1_PENALTY, HALF_PENALTY, OMP_ATOMS = 0.3, 0.06, 8
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 
 from sparsegui.arrays import Array
+from sparsegui.digits.model import SIDE
 
-SIDE, BOX = 28, 20  # the digit is fitted into the box, within a square of this side
+BOX = 20  # pixels of the glyph that the digit is fitted into
 THINNEST = 2.0  # pixels of the glyph: thinner strokes are widened to this
 FINE = 4  # widening is done at so many times the final size
 FAINT = 0.15  # of the brightest ink: fainter pixels do not count toward the digit's extent

@@ -13,7 +13,7 @@ from sparsegui.files.container import Container, load_container, save_container
 
 KIND = "digit model"
 BUNDLED = resource("models", "digits.sgmodel")
-GLYPH_SHAPE = (28, 28)
+SIDE = 28  # of a glyph
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class DigitModel:
     added: int = 0
 
     def __post_init__(self) -> None:
-        if self.glyphs.shape != (len(self.labels), *GLYPH_SHAPE) or self.glyphs.dtype != np.uint8:
+        if self.glyphs.shape != (len(self.labels), SIDE, SIDE) or self.glyphs.dtype != np.uint8:
             raise InputError("these are no 28×28 pictures of digits, each with a label.")
         if self.labels.dtype.kind not in "iu" or not np.isin(self.labels, range(10)).all():
             raise InputError("the labels must be the digits 0 to 9.")
@@ -55,8 +55,9 @@ class DigitModel:
 
     def summary(self) -> str:
         lacking = ", ".join(map(str, np.flatnonzero(self.counts == 0)))
-        text = f"It has {len(self.labels):,} examples" + f", {self.added:,} of them added" * bool(
-            self.added
+        text = (
+            f"In all it has {len(self.labels):,} examples"
+            + f", {self.added:,} of them added" * bool(self.added)
         )
         return f"{text}." + f" It has none of {lacking}, and can never answer so." * bool(lacking)
 

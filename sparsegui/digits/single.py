@@ -5,9 +5,11 @@ import numpy as np
 
 from sparsegui.arrays import Array
 from sparsegui.digits.page.ink import darkness_of, strokes_in
+from sparsegui.features.filters import blur
 from sparsegui.features.levels import WHITE
 
 SPECK = 0.08  # of the largest mark's area
+TIGHT = 0.6  # of the contrast
 SMALLEST_SIDE = 56
 DRAWING_SIDE, DRAWN_DIGIT, DRAWN_PEN = 112, 76, 7  # pixels
 PAPER, INK = 225, 45
@@ -17,21 +19,19 @@ Stroke = tuple[tuple[float, float], ...]
 
 def ink_of_digit(levels: Array) -> Array:
     """Bright ink without specks. The paper is what the picture's rim is nearer to."""
-    rim = np.median(np.concatenate([levels[0], levels[-1], levels[:, 0], levels[:, -1]]))
-    low, high = np.quantile(levels, [0.002, 0.998])
-    return dark_ink(WHITE - levels if rim - low < high - rim else levels)
+    smooth = blur(levels, 0.7)
+    rim = np.concatenate([smooth[0], smooth[-1], smooth[:, 0], smooth[:, -1]])
+    if np.median(rim) - smooth.min() < smooth.max() - np.median(rim):
+        levels = WHITE - levels
+    if np.ptp(rim) > TIGHT * np.ptp(smooth):  # ink reaches the rim: give it paper to stand on
+        levels = np.pad(levels, max(levels.shape) // 4, constant_values=np.quantile(levels, 0.8))
+    return dark_ink(levels)
 
 
 def dark_ink(levels: Array) -> Array:
     if (zoom := SMALLEST_SIDE / max(levels.shape)) > 1:
         levels = cv2.resize(levels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
-    margin = max(levels.shape) // 4  # a tight crop has too little paper to go by
-    paper = cv2.dilate(levels, np.ones((margin | 1,) * 2, np.uint8), iterations=2)
-    padded = np.pad(
-        cv2.blur(np.minimum(paper, np.quantile(levels, 0.9)), (margin,) * 2), margin, "edge"
-    )
-    padded[margin:-margin, margin:-margin] = levels
-    ink = strokes_in(darkness_of(padded.astype(np.float32)))[margin:-margin, margin:-margin]
+    ink = strokes_in(darkness_of(levels))
     _, owners, sizes, _ = cv2.connectedComponentsWithStats((ink > 0).astype(np.uint8))
     areas = sizes[:, cv2.CC_STAT_AREA]
     return ink * np.isin(owners, np.flatnonzero(areas >= SPECK * areas[1:].max(initial=0)))

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from sparsegui.arrays import Array
-from sparsegui.digits.glyphs import SIDE
+from sparsegui.digits.model import SIDE
 
 SPREAD = 5.8  # the larger standard deviation of an upright glyph, in pixels
 CELLS = SIDE // 2

@@ -31,6 +31,7 @@ def read_idx(path: Path) -> Array:
             raise InputError("it would unpack to more than the limit of 4 GB.")
         # In pieces, so that a header that lies does not claim the memory.
         content = b"".join(stream.read(min(PIECE, size - at)) for at in range(0, size, PIECE))
+        stream.read(1)  # at its end, gzip checks the sum
         if len(content) < size:
             raise ValueError("it ends early")
         return np.frombuffer(content, np.uint8).reshape(shape)

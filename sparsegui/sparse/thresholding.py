@@ -6,7 +6,7 @@ from numba import njit
 from sparsegui.arrays import Array
 
 TOLERANCE = 1e-6  # the largest change of a coefficient, over the largest correlation
-MAX_SWEEPS = 2000
+MAX_SWEEPS = 20_000
 MAX_STEPS = 1000
 
 

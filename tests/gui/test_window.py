@@ -83,7 +83,8 @@ def test_deep_images_are_shown_bright_enough_and_read_out_in_their_own_units(tab
 
 
 @pytest.mark.parametrize(
-    ("name", "pages"), [("metal", range(4)), ("dictionary", range(4)), ("denoise", range(3))]
+    ("name", "pages"),
+    [("metal", range(4)), ("digits", range(3)), ("dictionary", range(4)), ("denoise", range(3))],
 )
 def test_the_other_tabs_fit_960_by_540(window, settle, qtbot, name, pages):
     tab = getattr(window, name)
@@ -91,7 +92,7 @@ def test_the_other_tabs_fit_960_by_540(window, settle, qtbot, name, pages):
     tab.sample_button.click()
     settle()
     for page in pages:
-        switch = {"metal": "bar", "dictionary": "pages", "denoise": "pictures"}[name]
+        switch = {"dictionary": "pages", "denoise": "pictures"}.get(name, "bar")
         getattr(tab, switch).setCurrentIndex(page)
         settle()
         assert_buttons_reachable(window, qtbot)

@@ -2,13 +2,15 @@
 
 import cv2
 import numpy as np
+from scipy import ndimage
 
 from sparsegui.arrays import Array
 from sparsegui.digits.glyphs import stroke_width
 from sparsegui.features.filters import blur
 from sparsegui.features.levels import WHITE
 
-SMALL_PICTURE = 200  # pixels: on a smaller one, the writing itself may lie along the edge
+TALLEST_SHAPE = 2.0  # height over width
+SHORTEST_DIGIT = 5.5  # pen widths
 FAINTEST = 0.08  # of the paper's brightness
 NOISE_MARGIN = 4.0  # standard deviations
 WEAK, STRONG = 0.4, 0.65  # of the darkest ink nearby: a stroke is weak ink that has some strong
@@ -44,9 +46,7 @@ def _skew(pixels: Array, window: int) -> float:
 def darkness_of(levels: Array) -> Array:
     """By what share each pixel is darker than the paper there; 0 is plain paper."""
     widest = int(np.clip(min(levels.shape) / 2, 15, 151))
-    rim = widest // 2 * (min(levels.shape) > SMALL_PICTURE)  # so that a desk around it is no stroke
-    rough = _against_paper(np.pad(levels, rim, "edge"), 0.7, widest)
-    rough = rough[rim : rim + levels.shape[0], rim : rim + levels.shape[1]]
+    rough = _against_paper(levels, 0.7, widest)
     width = stroke_width(strokes_in(rough) > 0)
     return _against_paper(
         levels, float(np.clip(width / 5, 0.6, 3)), int(np.clip(5 * width, 15, 3 * widest))
@@ -56,9 +56,19 @@ def darkness_of(levels: Array) -> Array:
 def _against_paper(levels: Array, sigma: float, window: int) -> Array:
     """Closing fills in what is narrower than the window, and keeps a shadow's edge where it is."""
     smooth = blur(levels, sigma)
-    paper = cv2.morphologyEx(blur(smooth, 1), cv2.MORPH_CLOSE, np.ones((window | 1,) * 2, np.uint8))
+    paper = _closed(blur(smooth, 1), window | 1)
     darkness = (paper - smooth) / np.maximum(paper, 0.25 * paper.mean() + 1)
     return darkness - np.median(darkness[::2, ::2])
+
+
+def _closed(levels: Array, window: int) -> Array:
+    """Beyond the edge, a shadow or a desk goes on, but a stroke that the edge cuts does not."""
+    padded = np.pad(levels, window, "edge")
+    for lines in (padded, padded.T):
+        for outside, edge in ((np.s_[:window], window), (np.s_[-window:], -window - 1)):
+            lines[outside] = ndimage.grey_closing(lines[edge], window)
+    closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((window, window), np.uint8))
+    return closed[window:-window, window:-window]
 
 
 def strokes_in(darkness: Array) -> Array:
@@ -82,7 +92,18 @@ def strokes_in(darkness: Array) -> Array:
 
 def marks_in(marked: Array) -> tuple[Array, Array]:
     """Each pixel's mark, from 1, and the marks' boxes. What a skip of the pen parts stays one."""
-    gap = np.ones((round(1.4 * stroke_width(marked)) | 1, 1), np.uint8)
-    joined = cv2.morphologyEx(marked.astype(np.uint8), cv2.MORPH_CLOSE, gap) | marked
-    _, owners, sizes, _ = cv2.connectedComponentsWithStats(joined)
+    pen, pixels = stroke_width(marked), marked.astype(np.uint8)
+    gap = np.ones((round(1.2 * pen) | 1, 1), np.uint8)
+    joined = np.maximum(cv2.morphologyEx(pixels, cv2.MORPH_CLOSE, gap), pixels)
+    owners, boxes = _marks(joined)
+    # Digits of two close lines, unlike the parts of one, make a tower.
+    towers = (boxes[:, 3] > TALLEST_SHAPE * boxes[:, 2]) & (boxes[:, 2] > 2.5 * pen)
+    heights = _marks(pixels)[1][1:, 3]
+    if len(whole := heights[heights > SHORTEST_DIGIT * pen]) > 3:
+        towers |= boxes[:, 3] > 1.8 * np.median(whole)
+    return _marks(np.where(towers[owners], pixels, joined))
+
+
+def _marks(pixels: Array) -> tuple[Array, Array]:
+    _, owners, sizes, _ = cv2.connectedComponentsWithStats(pixels)
     return owners, sizes[:, :4]

@@ -11,7 +11,7 @@ from sparsegui.digits.glyphs import stroke_width
 from sparsegui.digits.page.ink import marks_in
 
 HEIGHT = 36  # pixels: each line is brought to digits so high
-LOWEST = 9  # pixels on the sheet: smaller writing is not read
+LOWEST = (9, 20)  # pixels: writing is read from 0.3 of the usual height, but within these
 TALL = 0.6  # of the usual height: marks from which lines are built
 GIANT = 6.0
 SLANTS = np.arange(-0.4, 0.81, 0.1)
@@ -33,7 +33,7 @@ def find_lines(ink: Array, height: float) -> list[Line]:
     level = boxes.copy()  # as they would lie if the writing did not climb
     level[:, 1] -= _slope(boxes[free & (boxes[:, 3] >= TALL * height)]) * boxes[:, 0]
     groups: list[tuple[float, Array, Array]] = []
-    smallest = max(LOWEST, 0.3 * height)
+    smallest = float(np.clip(0.3 * height, *LOWEST))
     while height >= smallest:
         tall = np.flatnonzero(free & (boxes[:, 3] >= max(TALL * height, smallest)))
         free[tall] = False

@@ -13,7 +13,7 @@ from sparsegui.digits.page.pieces import Candidate, Pieces
 WORTH_CODING = 1e-4  # the judge's chance of a digit
 # The judge's chance is scaled by how much better or worse than usual the atoms rebuild a digit.
 USUAL_RESIDUAL, RESIDUAL_WEIGHT = 0.15, 20.0
-CLOSE_FIT = 0.2
+CLOSE_FIT, STROKE_FIT = 0.2, 0.26
 MARK_WEIGHT, FOREIGN_WEIGHT = 0.3, 0.01
 TALLEST_MARK, LOWEST_DIGIT, WIDEST_COMMA = 0.75, 0.3, 0.38  # digit heights
 
@@ -31,7 +31,8 @@ class Character:
     @property
     def sureness(self) -> float:
         """That it is one digit. The judge doubts any plain stroke, which could be part of a 4."""
-        fits = self.kind == DIGIT and self.residual < CLOSE_FIT
+        stroke = self.candidate.box[2] < WIDEST_COMMA * HEIGHT
+        fits = self.kind == DIGIT and self.residual < (STROKE_FIT if stroke else CLOSE_FIT)
         return max(float(self.chances[DIGIT]), 0.95 * (1 - self.rivalry) * fits)
 
 
@@ -40,6 +41,11 @@ def parse(pieces: Pieces, classifier: DigitClassifier) -> list[Character]:
     if not (candidates := pieces.candidates()):
         return []
     chances, residuals = judge(candidates), np.full(len(candidates), 0.5)
+    _, tops, widths, heights = np.array([each.box for each in candidates]).T / HEIGHT
+    # A ruler-straight 1 looks to the judge like a printed l.
+    strokes = (widths < WIDEST_COMMA) & (heights > TALLEST_MARK)
+    chances[strokes, DIGIT] += chances[strokes, FOREIGN] / 2
+    chances[strokes, FOREIGN] /= 2
     if len(likely := np.flatnonzero(chances[:, DIGIT] > WORTH_CODING)):
         glyphs = np.array([candidates[each].glyph for each in likely])
         residuals[likely] = classifier.classify(glyphs).residuals.min(axis=1)
@@ -51,7 +57,6 @@ def parse(pieces: Pieces, classifier: DigitClassifier) -> list[Character]:
         MARK_WEIGHT * chances[:, MARK],
         FOREIGN_WEIGHT * chances[:, FOREIGN],
     )
-    _, tops, widths, heights = np.array([each.box for each in candidates]).T / HEIGHT
     low = tops > np.array([pieces.middle_at(each.box[0]) for each in candidates]) / HEIGHT - 0.08
     no_digit = (heights < LOWEST_DIGIT) | (low & (widths < WIDEST_COMMA))
     scores[no_digit, MARK] += scores[no_digit, DIGIT]

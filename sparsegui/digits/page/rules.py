@@ -8,6 +8,7 @@ from sparsegui.digits.glyphs import stroke_width
 
 SHORTEST_BORDER = 13  # pixels
 SQUARENESS = 0.93  # the share of its bounding box that a box's inside fills; a nought's fills 0.8
+FEWEST_CELLS = 3
 FAINT_LINE = 0.3  # of the page's ink
 
 
@@ -30,7 +31,8 @@ def without_rules(
         width, tall = np.median(cells, axis=0)
         across, down = min(across, round(max(width, height))), min(down, round(tall))
     level = _level_lines(darkness, near_boxes[0], across, faint)
-    upright = _level_lines(darkness.T.copy(), near_boxes[1].T, down, faint).T
+    near_uprights = near_boxes[1] | _around_ticks(marked, marked & (level > 0.6 * darkness), height)
+    upright = _level_lines(darkness.T.copy(), near_uprights.T, down, faint).T
     on_level, on_upright = (marked & (lines > 0.6 * darkness) for lines in (level, upright))
     crossing = on_level & ~on_upright & _crossings(marked, on_level, across)
     crossing |= on_upright & ~on_level & _crossings(marked.T, on_upright.T, down).T
@@ -57,6 +59,30 @@ def _crossings(marked: Array, ruled: Array, length: int) -> Array:
     thick = cv2.morphologyEx(np.ascontiguousarray(marked, np.uint8), cv2.MORPH_OPEN, thicker)
     along = np.ones((1, length | 1), np.uint8)
     return thick > cv2.morphologyEx(thick, cv2.MORPH_OPEN, along, borderValue=(0,))
+
+
+def _around_ticks(marked: Array, ruled: Array, height: float) -> Array:
+    """Bands over the teeth of combs: equal uprights, evenly spaced, that stand on a line."""
+    bands = np.zeros(marked.shape, np.uint8)
+    if not (ruled.any() and np.isfinite(height)):
+        return bands
+    free = (marked & ~ruled).astype(np.uint8)
+    uprights = _runs(free.T.copy(), max(SHORTEST_BORDER, round(0.3 * height))).T & free
+    boxes = cv2.connectedComponentsWithStats(np.ascontiguousarray(uprights))[2][1:, :4]
+    boxes = boxes[boxes[:, 2] <= stroke_width(ruled) + 3]
+    standing = [
+        ruled[top + tall : top + tall + 3, left : left + wide].any()
+        for left, top, wide, tall in boxes
+    ]
+    boxes = boxes[np.array(standing, bool)]
+    for box in boxes:
+        alike = boxes[np.abs(boxes[:, [1, 3]] - box[[1, 3]]).max(axis=1) <= 2]
+        steps = np.diff(np.sort(alike[:, 0]))
+        even = steps[np.abs(steps - np.median(steps)) <= 2] if len(steps) else steps
+        if len(even) >= FEWEST_CELLS and even.min() > 0.7 * height:
+            left, top, wide, tall = box.tolist()
+            cv2.rectangle(bands, (left - 2, top - 2), (left + wide + 1, top + tall + 3), (1,), -1)
+    return bands
 
 
 def _boxes_in(marked: Array) -> list[Box]:

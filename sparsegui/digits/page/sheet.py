@@ -13,7 +13,7 @@ from sparsegui.progress import Progress, silent
 
 LARGEST_AREA = 5e6  # pixels: a larger page is reduced
 SMALL_SIDE = 100  # an image lower than this is enlarged, so that faint strokes hold together
-MOST_SKEW = 20  # degrees
+MOST_SKEW = 24  # degrees
 RULE_ACROSS, RULE_DOWN = 2.4, 2.6  # a straight line so many digits high long is no part of one
 
 

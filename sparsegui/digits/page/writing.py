@@ -14,7 +14,8 @@ from sparsegui.digits.page.lines import HEIGHT, Line
 from sparsegui.digits.page.parsing import Character
 from sparsegui.digits.page.sheet import Sheet
 
-WORD_GAP, USUAL_GAPS = 0.9, 2.2  # a space is so many digit heights wide, and so many usual gaps
+USUAL_GAPS = 2.2  # a space is so many times the line's usual gap
+WORD_GAPS = (0.9, 2.0)  # but within these, in digit heights
 ROUGHEST_PAPER, SMOOTH_PAPER, CLEAN_PAPER = 0.3, 0.12, 0.04
 SURROUND = 14  # pixels of the line
 MOSTLY_DIGITS = 0.4  # of a page's ink
@@ -43,11 +44,10 @@ def paper_roughness(sheet: Sheet, line: Line) -> float:
     ink = np.pad(line.ink, SURROUND)
     to_sheet = line.to_sheet @ np.array([[1, 0, -SURROUND], [0, 1, -SURROUND], [0, 0, 1]])
     how, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, ink.shape[::-1]
-    levels = cv2.warpAffine(
-        sheet.levels, to_sheet[:2], size, flags=how, borderMode=cv2.BORDER_REPLICATE
-    )
+    levels = cv2.warpAffine(sheet.levels, to_sheet[:2], size, flags=how, borderValue=(np.nan,))
     distance = cv2.distanceTransform((ink < 0.1).astype(np.uint8), cv2.DIST_L2, 3)
-    paper = ((distance > 3) & (distance <= SURROUND)).astype(np.float32)
+    paper = ((distance > 3) & (distance <= SURROUND) & np.isfinite(levels)).astype(np.float32)
+    levels = np.nan_to_num(levels)
     if not paper.any() or not (ink > 0.6).any():
         return np.inf
     local = cv2.blur(levels * paper, (61, 61)) / (cv2.blur(paper, (61, 61)) + 1e-6)
@@ -81,7 +81,7 @@ def is_written_on(numbers: list[tuple[Word, float, float]]) -> bool:
         if shaped > 1 and len(word) > 2 and roughness < SMOOTH_PAPER and GOOD.of(word):
             return True
         smooth, several = roughness < SMOOTH_PAPER, len(word) > 1
-        good = GOOD.of(word) and (smooth or several)
+        good = GOOD.of(word) and (smooth or len(word) > 2)
         share += own * (good or (smooth and several) or roughness < CLEAN_PAPER)
     return share > MOSTLY_DIGITS
 
@@ -90,7 +90,7 @@ def _words(characters: list[Character]) -> list[Word]:
     boxes = np.array([each.candidate.box for each in characters]).reshape(-1, 4)
     gaps = boxes[1:, 0] - boxes[:-1, 0] - boxes[:-1, 2]
     usual = np.quantile(gaps, 0.4) if len(gaps) > 1 else HEIGHT / 2
-    breaks = np.flatnonzero(gaps > max(WORD_GAP * HEIGHT, USUAL_GAPS * usual)) + 1
+    breaks = np.flatnonzero(gaps > np.clip(USUAL_GAPS * usual, *np.multiply(WORD_GAPS, HEIGHT))) + 1
     return [
         [characters[at] for at in word] for word in np.split(np.arange(len(characters)), breaks)
     ]

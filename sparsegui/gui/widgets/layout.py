@@ -61,10 +61,10 @@ def label(text: str = "", wrap: bool = False) -> QLabel:
     return widget
 
 
-def headline() -> QLabel:
+def headline(scale: float = 1.4) -> QLabel:
     widget = label(" ", wrap=True)
     font = widget.font()
-    font.setPointSizeF(font.pointSizeF() * 1.4)
+    font.setPointSizeF(font.pointSizeF() * scale)
     widget.setFont(font)
     return widget
 

@@ -51,6 +51,8 @@ def read_examples(paths: Sequence[Path], progress: Progress = silent) -> Example
     if len(paths) == 1 and paths[0].is_dir():
         inside = [path for path in sorted(paths[0].iterdir()) if is_idx(path)]
         return _from_idx(inside, progress) if inside else _from_folders(paths[0], progress)
+    if any(path.is_dir() for path in paths):
+        raise InputError("Choose one folder of examples: the one that holds the folders 0 to 9.")
     return _from_idx(paths, progress)
 
 
@@ -69,7 +71,7 @@ def _from_folders(folder: Path, progress: Progress) -> Examples:
         if (digit := _digit_named(each.name)) is None:
             notes.append(f"The folder “{each.name}” is not named after a digit, and was left out.")
         else:
-            labels |= dict.fromkeys(contents_of(each)[0], digit)
+            labels |= dict.fromkeys(_pictures_under(each), digit)
     frames, problems = list_readable(list(labels), span(progress, 0, 0.1))
     glyphs, digits = [], []
     for number, frame in enumerate(frames):
@@ -94,11 +96,15 @@ def _from_folders(folder: Path, progress: Progress) -> Examples:
     return Examples(np.array(glyphs), np.array(digits, np.uint8), folder.name, notes)
 
 
+def _pictures_under(folder: Path) -> list[Path]:
+    pictures, folders = contents_of(folder)
+    return pictures + [picture for each in folders for picture in contents_of(each)[0]]
+
+
 def _digit_named(name: str) -> int | None:
     """Such as "7", "digit_07" or "seven"."""
-    numbers = re.findall(r"[0-9]+", name)
-    if len(numbers) == 1 and int(numbers[0]) < 10:
-        return int(numbers[0])
+    if found := re.fullmatch(r"(?:digit|class|label)?[ _-]*0*([0-9])", name.lower()):
+        return int(found[1])
     return NAMES.index(name.lower()) if name.lower() in NAMES else None
 
 
@@ -124,4 +130,8 @@ def _from_idx(paths: Sequence[Path], progress: Progress) -> Examples:
     for part in chunks(len(labels), 500):
         progress(part.start / len(labels), "Reading the examples")
         glyphs.append(glyphs_of(255 - pictures[part] if dark_ink else pictures[part]))
-    return Examples(np.concatenate(glyphs), labels, path.name, [])
+    found = np.concatenate(glyphs)
+    if not (inked := found.any(axis=(1, 2))).any():
+        raise InputError(f"{path}: every picture is blank.")
+    notes = [f"{np.sum(~inked)} blank pictures were left out."] * (not inked.all())
+    return Examples(found[inked], labels[inked], path.name, notes)

@@ -38,7 +38,7 @@ def as_table(readings: Readings) -> Table:
         for line, words in enumerate(reading.words(), 1):
             for word in words:
                 number = "".join(symbol.text for symbol in word)
-                digits = [symbol for symbol in word if symbol.glyph is not None]
+                digits = [symbol for symbol in word if symbol.text not in (".", ",")]
                 rows += [
                     [
                         *(frame.name, line, number, place, each.text, each.read),

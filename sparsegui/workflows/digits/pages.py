@@ -1,13 +1,15 @@
 """Reading image files."""
 
 from sparsegui.digits.classifier import classifier_for
-from sparsegui.digits.model import DigitModel
+from sparsegui.digits.model import DigitModel, bundled_model
 from sparsegui.digits.page.reader import read_page
 from sparsegui.digits.page.reading import Reading
 from sparsegui.digits.page.region import Region
 from sparsegui.digits.settings import PageSettings
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.progress import Progress
+
+ENOUGH_TO_FIND = 100  # examples of each digit: a smaller model takes real digits for stray marks
 
 
 def read_frame(
@@ -18,7 +20,10 @@ def read_frame(
     progress: Progress,
 ) -> Reading:
     progress(0, "Preparing the model")
-    finder, namer = classifier_for(model, "best"), classifier_for(model, settings.method)
+    finder = classifier_for(
+        model if model.counts.min() >= ENOUGH_TO_FIND else bundled_model(), "best"
+    )
+    namer = classifier_for(model, settings.method)
     pixels = frame.refreshed().read().with_alpha()
     return read_page(
         pixels,

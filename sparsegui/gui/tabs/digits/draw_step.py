@@ -26,7 +26,7 @@ class DrawStep(Step):
     def __init__(self, tab: Tab, model: ChosenModel, settings: Callable[[], PageSettings]) -> None:
         super().__init__(tab)
         self._model, self._settings = model, settings
-        self.pad, self.evidence, self.answer = Pad(), Evidence(96), headline()
+        self.pad, self.evidence, self.answer = Pad(), Evidence(96), headline(2.2)
         self.noise = self._slider("Noise", "Add grain to the drawing before it is read.", 80)
         self.shade = self._slider("Uneven light", "Let the light fall off toward one corner.", 90)
         self.choices = column(label("Noise"), self.noise, label("Uneven light"), self.shade, None)

@@ -12,7 +12,7 @@ from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
 if TYPE_CHECKING:
     from sparsegui.digits.classifier import Explanation
 
-MOST_ATOMS = 10
+MOST_ATOMS = 8
 
 
 def picture_tile(levels: Array, caption: str = "") -> Tile:

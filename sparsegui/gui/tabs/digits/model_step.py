@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sparsegui.digits.model import DigitModel
 from sparsegui.digits.settings import REJECTION_STEP, PageSettings
 from sparsegui.features.colours import DISTINCT
 from sparsegui.gui import dialogs
@@ -97,11 +96,16 @@ class ModelStep(Step):
             self.runner.run(job, self._show)
 
     def inspect_dictionary(self) -> None:
+        def job(_: Progress) -> "Dictionary":
+            from sparsegui.gui.tabs.digits import tasks
+
+            return tasks.as_dictionary(model())
+
         def show(atoms: "Dictionary") -> None:
             self.tab.inspection_asked.emit(Entry.of(f"Digits: {self.model.name}", atoms), None)
 
         model = self.model.load
-        self.describer.run(lambda _: _as_dictionary(model()), show)
+        self.describer.run(job, show)
 
     def _build(self) -> None:
         self.about, self.source, self.verdict = (label(wrap=True) for _ in range(3))
@@ -165,6 +169,7 @@ class ModelStep(Step):
         self.curve.show_series(
             [Series("Wrong, %", found.rejection_curve(), DISTINCT[1])] if found else []
         )
+        self.curve.plotItem.setLimits(yMin=0)
         self.cell.show_rows([])
         hint = "Press Evaluate to test the model on the examples." if self.examples else NO_EXAMPLES
         self.verdict.setText(f"{found} Click a cell to see its digits." if found else hint)
@@ -178,9 +183,3 @@ class ModelStep(Step):
             )
             starts = range(0, max(1, len(tiles)), ROW)
             self.cell.show_rows([TileRow(title * (at == 0), tiles[at : at + ROW]) for at in starts])
-
-
-def _as_dictionary(model: DigitModel) -> "Dictionary":
-    from sparsegui.gui.tabs.digits import tasks
-
-    return tasks.as_dictionary(model)

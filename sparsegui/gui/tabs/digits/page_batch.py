@@ -33,17 +33,27 @@ class PageBatch:
     ) -> None:
         self._tab, self._review, self._model = step.tab, review, model
         self._reader, self._show = reader, show
+        self._frames: list[ImageRef] = []
+        self._then: Callable[[list[str]], object] | None = None
         self.runner, self.learner = step.watched_runner(), step.watched_runner()
 
-    def outdate(self) -> None:
-        if self.runner.busy:
+    @property
+    def exporting(self) -> bool:
+        return self.runner.busy and self._then is not None
+
+    def outdate(self, frames: "list[ImageRef]") -> None:
+        """Pages that were read together are read again together."""
+        if frames and (self.runner.busy or frames == self._frames):
+            self.read(frames)
+        else:
             self.runner.cancel()
-            self._tab.status.show_error("The settings changed, so reading all pages was stopped.")
 
     def read(
         self, frames: "list[ImageRef]", then: Callable[[list[str]], object] | None = None
     ) -> None:
-        """`then` gets a sentence for each page that could not be read."""
+        """`then` gets a sentence for each page that could not be read. An export waits on."""
+        then = then or (self._then if self.runner.busy else None)
+        self._frames, self._then = frames, then
         unread, read = (
             [each for each in frames if each not in self._review.readings],
             self._reader(),
@@ -68,7 +78,7 @@ class PageBatch:
 
     def export(self, frames: "list[ImageRef]", name: str, formats: Mapping[str, str]) -> None:
         """Pages that have not been read are read first."""
-        if self._tab.saver.busy or not frames:
+        if self._tab.saver.busy or self.exporting or not frames:
             return
         if not (path := dialogs.ask_save_path(self._tab, "Export", name, formats)):
             return
@@ -78,6 +88,11 @@ class PageBatch:
             readings = {frame: known[frame] for frame in frames if frame in known}
             unchecked = sum(len(each.open) for each in readings.values())
             notes = [f"{unchecked} of the digits are doubtful and unchecked."] * bool(unchecked)
+            if stale := [frame.name for frame in readings if frame in self._review.stale]:
+                notes.append(
+                    f"{len(stale)} of the pages, such as {stale[0]}, were corrected under another "
+                    "region, model or setting, and are saved as they were."
+                )
             notes += [f"Left out {first_of(problems, 'were left out')}"] if problems else []
 
             def job() -> list[str]:
@@ -94,10 +109,12 @@ class PageBatch:
 
         self.read(frames, write)
 
-    def learn(self) -> None:
-        (glyphs, labels), model = zip(*self._review.lessons(), strict=True), self._model.load
+    def learn(self, frames: "list[ImageRef]") -> None:
+        (glyphs, labels), model = zip(*self._review.lessons(frames), strict=True), self._model.load
 
         def done(larger: DigitModel) -> None:
+            if self._model.load is not model:  # another was opened meanwhile
+                return
             self._model.enlarge(larger)
             self._tab.status.show_note(
                 f"The model has learned {len(labels)} of your digits. Save it to keep them."

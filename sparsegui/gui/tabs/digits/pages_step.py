@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from sparsegui.files.images.reader import ImageRef
     from sparsegui.gui.tabs.digits.tasks import Explained
 
-KEPT = " It has your corrections, so it is read again only if you ask."
+KEPT = " It is corrected, so it is not read again unasked."
 
 
 class PagesStep(Step):
@@ -45,6 +45,7 @@ class PagesStep(Step):
         self.frame: ImageRef | None = None
         self.place: Place | None = None
         self.region: Region | None = None
+        self._adding = False  # the last digit of a line has just been typed
         self._basis: object = None
         self._listed: list[ImageRef] = []
         self.loader, self.explainer = JobRunner(self), JobRunner(self)
@@ -59,8 +60,8 @@ class PagesStep(Step):
     def refresh(self) -> None:
         if (basis := (self.model.load, self._settings(), self.region)) != self._basis:
             self._basis = basis
-            self.batch.outdate()
             self.review.outdate()
+            self.batch.outdate(self.images.frames)
         self.runner.cancel()
         self._show_reading()
         if self.active and (frame := self.frame) and self.reading is None:
@@ -69,14 +70,19 @@ class PagesStep(Step):
             def done(reading: Reading) -> None:
                 self.review.readings.setdefault(frame, reading)
                 self._show_reading()
-                self.view.setFocus()
+                if not self.images.list.hasFocus():
+                    self.view.setFocus()
 
             self.runner.run(lambda progress: read(frame, progress), done)
 
     def save(self) -> None:
         self.batch.export(self.images.frames, "digits.csv", dialogs.TABLE_FORMATS)
 
+    def undo(self) -> None:
+        self.turn_to(self.review.undo(self.images.frames))
+
     def turn_to(self, spot: "tuple[ImageRef, Place] | None") -> None:
+        self._adding = False
         if spot:
             self.images.list.setCurrentRow(self.images.frames.index(spot[0]))
             self.place = spot[1]
@@ -103,16 +109,14 @@ class PagesStep(Step):
         self.learn_button = button(
             "Learn corrections",
             "Add the digits that you corrected or accepted to your model.",
-            self.batch.learn,
+            lambda: self.batch.learn(self.images.frames),
         )
         self.choices = column(
             (self.images, 1),
             self.region_choice,
             small_buttons(self.again_button, self.learn_button),
         )
-        self.all_button = main_button(
-            "Read all", "Read every listed page.", lambda: self.batch.read(self.images.frames)
-        )
+        self.all_button = main_button("Read all", "Read every listed page.", self._read_all)
         self.text_button = button(
             "Text…",
             "Save every page's lines as text.",
@@ -126,14 +130,12 @@ class PagesStep(Step):
         column(
             splitter((page, 3), (scrolling(column((self.text, 1), (self.evidence, 3))), 2)), on=self
         )
-        QShortcut(
-            QKeySequence.StandardKey.Undo,
-            self,
-            lambda: self.turn_to(self.review.undo(self.images.frames)),
-        )
+        QShortcut(QKeySequence.StandardKey.Undo, self, self.undo)
         self.images.changed.connect(self._list_changed)
         self.images.list.currentRowChanged.connect(self._row_chosen)
         self.region_choice.changed.connect(self._region_changed)
+        self.images.list.itemClicked.connect(lambda: self.view.setFocus())
+        self.view.paged.connect(self._turn_page)
         self.view.typed.connect(self._type)
         self.view.edit_asked.connect(self._ask_text)
         self.view.stepped.connect(self._step)
@@ -147,7 +149,9 @@ class PagesStep(Step):
         self._listed = frames
         if not frames:
             self._set_frame(None)
+            self.region_choice.setChecked(False)
         self._refresh_tab()
+        self.view.setFocus()
 
     def _row_chosen(self, row: int) -> None:
         if 0 <= row < len(self.images.frames):
@@ -155,7 +159,7 @@ class PagesStep(Step):
 
     def _set_frame(self, frame: "ImageRef | None") -> None:
         if frame != self.frame:
-            self.frame, self.place = frame, None
+            self.frame, self.place, self._adding = frame, None, False
             self.loader.cancel()
             self._show_picture(None)
             if frame:
@@ -185,11 +189,37 @@ class PagesStep(Step):
             self.refresh()
 
     def _type(self, text: str | None) -> None:
-        """After a doubtful digit comes the next doubtful one, and after any other its neighbour."""
-        if self.frame and self.reading and self.place:
-            symbol = self.reading[self.place]
-            self.review.correct(self.frame, self.place, symbol.text if text is None else text)
+        """Typing goes on to the neighbour, and past the line's end adds to its last digit.
+
+        None accepts the digit, and jumps to the next doubtful one.
+        """
+        if not (self.frame and self.reading and self.place):
+            return
+        symbol, at_end = (
+            self.reading[self.place],
+            self.place[1] + 1 == len(self.reading.lines[self.place[0]]),
+        )
+        if text is None:
+            self.review.correct(self.frame, self.place, symbol.text)
             self._step(1, symbol.open)
+            return
+        self.review.correct(
+            self.frame, self.place, symbol.text + text if self._adding and text else text
+        )
+        if at_end:
+            self._show_reading()
+            self._adding = bool(text)
+        else:
+            self._step(1, False)
+
+    def _turn_page(self, direction: int) -> None:
+        row = self.images.list.currentRow() + direction
+        if 0 <= row < len(self.images.frames):
+            self.images.list.setCurrentRow(row)
+
+    def _read_all(self) -> None:
+        self.view.setFocus()
+        self.batch.read(self.images.frames)
 
     def _ask_text(self) -> None:
         if self.reading and self.place:
@@ -197,6 +227,7 @@ class PagesStep(Step):
                 self, "What does this box stand for?", self.reading[self.place].text
             )
             if text is not None and re.fullmatch(r"[0-9., ]*", text):
+                self._adding = False
                 self._type(text)
             elif text is not None:
                 self.tab.status.show_error("Only digits, points, commas and spaces can be entered.")
@@ -216,14 +247,18 @@ class PagesStep(Step):
             self.place = next(iter(reading.open + places), None)
         self.view.show_reading(reading, self.place)
         self.text.setPlainText("\n".join(reading.text()))
-        self.summary.setText(reading.summary() + KEPT * reading.touched if self.reading else " ")
         known = self.review.readings
+        unread = sum(each not in known for each in self.images.frames)
+        others = f" Pages not read yet: {unread}." * bool(unread)
+        self.summary.setText(
+            reading.summary() + others + KEPT * reading.touched if self.reading else " "
+        )
         self.images.show_notes(
             [known[each].summary() if each in known else "" for each in self.images.frames]
         )
         self.buttons.setEnabled(bool(self.images.frames))
         self.again_button.setEnabled(reading.touched)
-        self.learn_button.setEnabled(bool(self.review.lessons()))
+        self.learn_button.setEnabled(bool(self.review.lessons(self.images.frames)))
         self._explain(reading)
 
     def _explain(self, reading: Reading) -> None:

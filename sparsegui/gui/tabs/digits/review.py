@@ -16,11 +16,17 @@ class Review:
     def __init__(self) -> None:
         self.readings: dict[ImageRef, Reading] = {}
         self._past: list[tuple[ImageRef, Place, Reading]] = []
+        self.stale: set[ImageRef] = set()  # kept through a change of settings
         self._exported: set[Reading] = set()
 
     @property
-    def unsaved(self) -> bool:
-        return any(each.touched and each not in self._exported for each in self.readings.values())
+    def unsaved(self) -> list[str]:
+        """The pages, listed or not, whose corrections are in no export."""
+        return [
+            frame.name
+            for frame, each in self.readings.items()
+            if each.touched and each not in self._exported
+        ]
 
     def exported(self, readings: Sequence[Reading]) -> None:
         self._exported = {
@@ -29,10 +35,12 @@ class Review:
 
     def outdate(self) -> None:
         self.readings = {frame: each for frame, each in self.readings.items() if each.touched}
+        self.stale = set(self.readings)
         self._past = [each for each in self._past if each[0] in self.readings]
 
     def forget(self, frame: "ImageRef") -> None:
         self.readings.pop(frame, None)
+        self.stale.discard(frame)
         self._past = [each for each in self._past if each[0] != frame]
 
     def correct(self, frame: "ImageRef", place: Place, text: str) -> None:
@@ -47,8 +55,10 @@ class Review:
                 return frame, place
         return None
 
-    def lessons(self) -> list[tuple[Array, int]]:
-        return [lesson for reading in self.readings.values() for lesson in reading.lessons()]
+    def lessons(self, frames: "Sequence[ImageRef]") -> list[tuple[Array, int]]:
+        return [
+            lesson for each in frames for lesson in self.readings.get(each, Reading()).lessons()
+        ]
 
     def neighbour(
         self,

@@ -15,7 +15,7 @@ SURE, DOUBTFUL, CHECKED = DISTINCT[1], DISTINCT[5], DISTINCT[2]
 READABLE = 11  # screen pixels: lower boxes get no caption
 KEYS = (
     "Type a digit to correct, Enter to accept, Delete to remove, F2 for several digits. "
-    "← and → step; ↓ and ↑ jump between doubtful ones."
+    "← → step, ↓ ↑ jump between doubtful ones, and Page Down turns the page."
 )
 
 
@@ -53,6 +53,7 @@ class ReviewView(ImageView):
     typed = Signal(object)
     edit_asked = Signal()
     stepped = Signal(int, bool)  # the direction, and whether to stop only at doubtful digits
+    paged = Signal(int)
     picked = Signal(object)
 
     def __init__(self) -> None:
@@ -76,7 +77,7 @@ class ReviewView(ImageView):
             Key.Key_Up: (-1, True),
             Key.Key_Down: (1, True),
         }
-        if len(text) == 1 and text in "0123456789.,":
+        if len(text) == 1 and text in "0123456789":
             self.typed.emit(text)
         elif key in (Key.Key_Return, Key.Key_Enter):
             self.typed.emit(None)
@@ -84,7 +85,9 @@ class ReviewView(ImageView):
             self.typed.emit("")
         elif key == Key.Key_F2:
             self.edit_asked.emit()
-        elif key in steps and self.boxes.reading.lines:
+        elif key in (Key.Key_PageUp, Key.Key_PageDown):
+            self.paged.emit(1 if key == Key.Key_PageDown else -1)
+        elif key in steps:
             self.stepped.emit(*steps[key])
         else:
             super().keyPressEvent(event)

@@ -1,11 +1,14 @@
 """Drop a page or draw a digit; check the doubtful ones; export."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from sparsegui.bundled import resource
 from sparsegui.digits.model import load_model
 from sparsegui.digits.settings import PageSettings
+from sparsegui.errors import InputError
 from sparsegui.files import MODEL_SUFFIX
+from sparsegui.files.folders import contents_of
 from sparsegui.files.idx import is_idx
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
@@ -65,10 +68,7 @@ class DigitsTab(SteppedTab):
                 lambda _: load_model(models[0]), lambda model: self.model.use(models[0].stem, model)
             )
             self.opened.emit(models[:1])
-        if any(
-            is_idx(path) or (path / "0").is_dir() or (path.is_dir() and self.training.active)
-            for path in paths
-        ):
+        if any(_holds_examples(path) for path in paths):
             self.go_to(self.training)
             self.training.open_examples(paths)
         elif paths:
@@ -77,9 +77,20 @@ class DigitsTab(SteppedTab):
 
     def unsaved(self) -> list[str]:
         model = [f"the digit model “{self.model.name}”"] * self.model.unsaved
-        return model + ["the corrected digits"] * self.pages.review.unsaved
+        pages = self.pages.review.unsaved
+        corrections = (
+            [f"the corrections to {pages[0]}" + " and others" * (len(pages) > 1)] if pages else []
+        )
+        return model + corrections + ["the export in progress"] * bool(self.pages.batch.exporting)
 
     def refresh(self) -> None:
         super().refresh()
         self.form.editors["separators"].setVisible(self.pages.active)
         self.show_work(not self.pages.active or bool(self.pages.images.frames))
+
+
+def _holds_examples(path: Path) -> bool:
+    """A folder of forms has pictures of its own."""
+    with suppress(InputError):
+        return is_idx(path) or (path.is_dir() and not contents_of(path)[0] and any(path.iterdir()))
+    return False

@@ -1,0 +1,93 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+
+from sparsegui.cli import main
+from sparsegui.digits.model import bundled_model
+from tests.handwriting import digit, idx_files, on_paper, written
+from tests.micrographs import saved
+
+FEW = bundled_model().first_of_each(12)
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*words, code=0):
+        assert main(["digits", *map(str, words), "--json"]) == code
+        out, err = capsys.readouterr()
+        return json.loads(out) if out else None, err
+
+    return run
+
+
+def test_pages_are_read_and_exported_with_their_zeros(run, tmp_path):
+    page = saved(tmp_path / "=表.png", on_paper(written(["007 4.5", "28"])[0]))
+    blank, bad = saved(tmp_path / "blank.png", np.zeros((50, 50), np.uint8)), tmp_path / "bad.png"
+    bad.write_text("no image")
+    exports = "--csv", tmp_path / "a.csv", "--text", tmp_path / "a.txt"
+    found, err = run("read", page, bad, blank, "--separators", *exports, code=1)
+    assert [(each["file"], each["lines"]) for each in found] == [
+        (str(page), ["007 4.5", "28"]),
+        (str(blank), []),
+    ]
+    assert "bad.png" in err
+    rows = list(csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines()))
+    assert [row["Number"] for row in rows] == ["007"] * 3 + ["4.5"] * 2 + ["28"] * 2 + [""]
+    assert (rows[0]["Image"], int(rows[0]["x"])) == ("'=表.png", found[0]["digits"][0]["box"][0])
+    assert "007 4.5\n28" in (tmp_path / "a.txt").read_text("utf-8")
+    assert run("read", page, "--region", 0, 100, 300, 90, "--method", "omp")[0][0]["lines"] == [
+        "28"
+    ]
+
+
+@pytest.mark.parametrize("ink", ["dark", "bright"])
+def test_a_model_trained_on_folders_follows_their_labels(run, tmp_path, ink):
+    for value, folder in ((3, "7"), (7, "digit_3"), (0, "zero"), (5, "notes")):
+        for number in range(6):
+            picture = on_paper(np.pad(digit(value, number), 8 * (number % 2)))
+            saved(
+                tmp_path / "own" / folder / f"{number}.png",
+                picture if ink == "dark" else 255 - picture,
+            )
+    (tmp_path / "own" / "7" / "broken.png").write_text("no image")
+    record, err = run("train", tmp_path / "own", "-o", tmp_path / "m.sgmodel")
+    assert record["examples"] == [6, 0, 0, 6, 0, 0, 0, 6, 0, 0]
+    assert all(part in err for part in ("“notes”", "broken.png", "none of 1, 2, 4"))
+    page = saved(tmp_path / "page.png", on_paper(written(["3077"], seed=20)[0]))
+    assert run("read", page, "--model", tmp_path / "m.sgmodel")[0][0]["lines"] == ["7033"]
+
+
+def test_idx_files_train_and_evaluate(run, tmp_path):
+    pictures, _ = idx_files(tmp_path, FEW.glyphs, FEW.labels, ".gz")
+    assert (
+        run("train", pictures, "--each", 6, "-o", tmp_path / "m.sgmodel")[0]["examples"] == [6] * 10
+    )
+    found, _ = run("evaluate", tmp_path, "--model", tmp_path / "m.sgmodel")
+    assert found["accuracy"] == np.trace(found["confusion"]) / 120 > 0.9
+    assert found["percent_rejected_and_wrong"][0] == pytest.approx(
+        [0, 100 - 100 * found["accuracy"]]
+    )
+
+
+def test_mistakes_get_one_line_that_names_the_cause(run, tmp_path):
+    page, out = (
+        saved(tmp_path / "pages" / "a.png", on_paper(written(["12"])[0])),
+        ["-o", tmp_path / "m.sgmodel"],
+    )
+    mistakes = {
+        "120 pictures, for 5 labels": [
+            "train",
+            *idx_files(tmp_path, FEW.glyphs, FEW.labels[:5]),
+            *out,
+        ],
+        "named 0 to 9": ["train", page.parent, *out],
+        "no IDX file": ["evaluate", page],
+        "region lies outside": ["read", page, "--region", 900, 0, 50, 50],
+        "one of the source": ["read", page, "--csv", page, "--overwrite"],
+    }
+    for cause, words in mistakes.items():
+        error = run(*words, code=2)[1]
+        assert cause in error
+        assert error.count("\n") == 1
