@@ -22,7 +22,7 @@ from sparsegui.features.filters import blur
 from sparsegui.files.container import Container, save_container
 from sparsegui.parallel import serial_blas
 
-LINES = 10_000
+LINES = 18_000
 HEIGHT, TOP = 56, 40  # of the digits as they are drawn
 SHAPE = (140, 760)
 WHOLE, BROKEN = 0.8, 0.7  # overlaps with a true character; in between teaches nothing

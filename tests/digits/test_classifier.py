@@ -9,10 +9,10 @@ from sparsegui.digits.classifier import Classified, DigitClassifier, classifier_
 from sparsegui.digits.evaluation import Evaluation
 from sparsegui.digits.glyphs import glyph_of
 from sparsegui.digits.model import DigitModel, bundled_model, load_model, save_model
-from sparsegui.digits.single import dark_ink, drawing_of, spoiled
+from sparsegui.digits.single import dark_ink, drawing_of, ink_of_digit, spoiled
 from sparsegui.files.idx import read_idx
 from sparsegui.workflows.digits.examples import evaluate, read_examples
-from tests.handwriting import digit, idx_files
+from tests.handwriting import digit, idx_files, on_paper
 
 BUNDLED = bundled_model()
 UNSEEN = np.arange(5000).reshape(10, 500)[:, 400:410].ravel()  # not among the first 120 a class
@@ -83,6 +83,13 @@ def test_drawings_are_read_at_any_size_and_when_spoiled(zoom, corner, noise, sha
     ]
     glyphs = np.array([glyph_of(dark_ink(spoiled(each, noise, shade))) for each in drawings])
     assert classifier_for(BUNDLED, "best").classify(glyphs).labels.tolist() == list(DRAWINGS)
+
+
+def test_a_small_digit_on_a_shaded_sheet_is_found():
+    glyph = glyph_of(
+        ink_of_digit(on_paper(np.pad(digit(6, 0, 20), 110), shade=0.3).astype(np.float32))
+    )
+    assert classify_digits([glyph]).labels.tolist() == [6]
 
 
 def test_a_correction_is_learned_can_be_changed_and_is_saved(tmp_path):

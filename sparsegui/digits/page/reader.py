@@ -13,7 +13,13 @@ from sparsegui.digits.page.pieces import Pieces
 from sparsegui.digits.page.reading import Reading, Symbol
 from sparsegui.digits.page.sheet import Sheet, sheet_of
 from sparsegui.digits.page.symbols import ParsedLine, symbols_of
-from sparsegui.digits.page.writing import ROUGHEST_PAPER, is_written_on, numbers_in, paper_roughness
+from sparsegui.digits.page.writing import (
+    PLAIN_STROKE,
+    ROUGHEST_PAPER,
+    is_written_on,
+    numbers_in,
+    paper_roughness,
+)
 from sparsegui.errors import InputError
 from sparsegui.features.levels import WHITE
 from sparsegui.features.pixels import grey_levels
@@ -21,6 +27,7 @@ from sparsegui.parallel import parallel_map, serial_blas
 from sparsegui.progress import Progress, silent, span
 
 SMALLEST_SIDE = 8
+EDGE, WIDE_PAGE = 0.15, 4  # in digit heights
 
 
 @serial_blas()
@@ -61,7 +68,8 @@ def read_page(
     for number, each in enumerate(parsed):
         progress(0.9 + 0.1 * number / len(parsed), "Reading")
         symbols = symbols_of(each, sheet.to_image, namer or finder, separators)
-        read.append(tuple(_within(symbol, pixels.shape) for symbol in symbols))
+        if not all(_is_page_edge(symbol, left, part.shape[1]) for symbol in symbols):
+            read.append(tuple(_within(symbol, pixels.shape) for symbol in symbols))
     return Reading(tuple(read))
 
 
@@ -83,6 +91,13 @@ def _parse_line(sheet: Sheet, finder: DigitClassifier, line: Line) -> ParsedLine
     characters = parse(pieces, finder)
     numbers = numbers_in(characters)
     return ParsedLine(line, pieces, characters, numbers, roughness) if numbers else None
+
+
+def _is_page_edge(symbol: Symbol, left: int, width: int) -> bool:
+    """The shadow of a scanned sheet's edge looks like a 1."""
+    start, _, across, height = symbol.box
+    margin = min(start - left, left + width - start - across)
+    return margin < EDGE * height and across < PLAIN_STROKE * height and width > WIDE_PAGE * height
 
 
 def _within(symbol: Symbol, shape: tuple[int, ...]) -> Symbol:
