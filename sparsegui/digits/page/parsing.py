@@ -12,7 +12,7 @@ from sparsegui.digits.page.pieces import Candidate, Pieces
 
 WORTH_CODING = 1e-4  # the judge's chance of a digit
 # The judge's chance is scaled by how much better or worse than usual the atoms rebuild a digit.
-USUAL_RESIDUAL, RESIDUAL_WEIGHT = 0.15, 20.0
+USUAL_RESIDUAL, RESIDUAL_WEIGHT = 0.2, 30.0
 CLOSE_FIT, STROKE_FIT = 0.2, 0.26
 MARK_WEIGHT, FOREIGN_WEIGHT = 0.3, 0.01
 TALLEST_MARK, LOWEST_DIGIT, WIDEST_COMMA = 0.75, 0.3, 0.38  # digit heights
