@@ -1,6 +1,7 @@
 """Accuracy of microstructure recognition on the fixed UHCS splits, and on small crops.
 
 Run: python -m benchmarks.recognition
+Constants were chosen on every other image of each class, from the first.
 """
 
 import json

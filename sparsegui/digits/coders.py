@@ -18,6 +18,7 @@ from sparsegui.sparse.thresholding import half_thresholding, lasso
 
 MOST_ATOMS = 200_000
 COMPONENTS = 192
+MANY_ATOMS, LEADING = 30_000, 96  # among so many, so few components find near enough ones
 STATISTICS_FROM = 1200  # examples, at most
 SHRINKAGE = 3  # mean eigenvalues added to the within-class covariance
 NEIGHBOURS, FEW_NEIGHBOURS = 60, 6
@@ -59,6 +60,8 @@ class StrokeCoder:
         for part, atoms in zip(parts, parallel_map(self._atoms_of, parts), strict=True):
             progress(part.stop / len(model.labels), "Preparing the model")
             self.atoms[part.start * len(self._warps) : part.stop * len(self._warps)] = atoms
+        leading = LEADING if len(self.atoms) > MANY_ATOMS else COMPONENTS
+        self._leading = np.ascontiguousarray(self.atoms[:, :leading].T)
 
     def signals(self, features: Array) -> Array:
         signals = features @ self._projection
@@ -66,7 +69,7 @@ class StrokeCoder:
 
     def code(self, glyphs: Array) -> list[Code]:
         signals, codes = self.signals(describe(glyphs)), []
-        likeness = signals @ self.atoms.T
+        likeness = signals[:, : len(self._leading)] @ self._leading
         ranks = (-np.maximum.reduceat(likeness, self._starts[:-1], axis=1)).argsort().argsort()
         for signal, alike, counts in zip(
             signals, likeness, np.where(ranks < CONTENDERS, NEIGHBOURS, FEW_NEIGHBOURS), strict=True
@@ -88,7 +91,10 @@ class StrokeCoder:
         return self.signals(self._warped(self._order[part]).reshape(-1, LENGTH))
 
     def _learn_projection(self) -> Array:
-        """Onto the principal components, with the variation within a class partly undone."""
+        """Onto the principal components, with the variation within a class partly undone.
+
+        The components come in order of their size.
+        """
         some = self._order[:: -(-len(self._order) // STATISTICS_FROM)]
         features = np.concatenate([*parallel_map(self._warped, np.array_split(some, 2))])
         rows = features.reshape(-1, LENGTH)
@@ -97,9 +103,9 @@ class StrokeCoder:
         for label in np.unique(labels):
             reduced[labels == label] -= reduced[labels == label].mean(axis=0)
         variances, axes = np.linalg.eigh(reduced.T @ reduced)
-        return (basis @ axes / np.sqrt(variances + SHRINKAGE * variances.mean() + 1e-6)).astype(
-            np.float32
-        )
+        whitening = basis @ axes / np.sqrt(variances + SHRINKAGE * variances.mean() + 1e-6)
+        whitened = rows @ whitening
+        return (whitening @ np.linalg.eigh(whitened.T @ whitened)[1][:, ::-1]).astype(np.float32)
 
 
 class PixelCoder:

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -110,8 +110,12 @@ def small_buttons(*buttons: QPushButton) -> QWidget:
 
 def swatch(colour: tuple[int, int, int]) -> QIcon:
     square = QPixmap(12, 12)
-    square.fill(QColor(*colour))
-    return QIcon(square)
+    square.fill(Qt.GlobalColor.white)  # a rim, for when the row is selected
+    with QPainter(square) as painter:
+        painter.fillRect(1, 1, 10, 10, QColor(*colour))
+    icon = QIcon(square)
+    icon.addPixmap(square, QIcon.Mode.Selected)
+    return icon
 
 
 def tip(text: str) -> str:

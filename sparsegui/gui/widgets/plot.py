@@ -22,6 +22,7 @@ class Plot(pg.PlotWidget):
         self.setMinimumSize(120, 90)
         self.plotItem.setMouseEnabled(False, False)
         self.plotItem.hideButtons()
+        self.plotItem.getAxis("bottom").enableAutoSIPrefix(False)
         export = QAction("Export as PNG, SVG or CSV…", self)
         export.triggered.connect(self._ask_and_export)
         self.addAction(export)

@@ -58,7 +58,7 @@ class Calibration(QWidget):
     def _show(self) -> None:
         field, shown = self._stage.field, self._stage.shown
         own = field.adjustment.pixel_size if field else None
-        tagged = f"{shown.tagged_size:.4g} µm, from the file" if shown and shown.tagged_size else ""
+        tagged = f"{shown.tagged_size:.4g} µm (file)" if shown and shown.tagged_size else ""
         self.size_box.setPlaceholderText(tagged or "Unknown")
         if not self.size_box.isModified():
             self.size_box.setText(f"{own:.5g} µm" if own else "")
