@@ -5,6 +5,7 @@ import numpy as np
 
 from sparsegui.arrays import Array
 from sparsegui.digits.model import SIDE
+from sparsegui.features.filters import zoomed
 
 BOX = 20  # pixels of the glyph that the digit is fitted into
 THINNEST = 2.0  # pixels of the glyph: thinner strokes are widened to this
@@ -47,6 +48,4 @@ def stroke_width(ink: Array) -> float:
 
 
 def _fitted(ink: Array, side: int) -> Array:
-    zoom = side / max(ink.shape)
-    size = [max(1, round(each * zoom)) for each in ink.shape[::-1]]
-    return cv2.resize(ink, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR)
+    return zoomed(ink, side / max(ink.shape))[0]

@@ -76,3 +76,11 @@ def _normalise(weighted: Array, weights: Array) -> Array:
         return means
     coarse = _normalise(cv2.pyrDown(weighted), cv2.pyrDown(weights))
     return np.where(weights > 0, means, expand(coarse, weights.shape))
+
+
+def zoomed(image: Array, zoom: float, enlarging: int = cv2.INTER_LINEAR) -> tuple[Array, Array]:
+    """The resized image, and the 3×3 map from its pixel centres back to the original's."""
+    size = [max(1, round(side * zoom)) for side in image.shape[1::-1]]
+    scales = np.divide(image.shape[1::-1], size)
+    back = np.vstack([np.column_stack([np.diag(scales), (scales - 1) / 2]), [0, 0, 1]])
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA if zoom < 1 else enlarging), back

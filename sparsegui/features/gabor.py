@@ -11,6 +11,7 @@ WAVELENGTHS = (3, 6, 12, 24, 48)  # pixels
 CELL = 4  # the pyramid's responses are sampled at every fourth pixel
 ALONG, ACROSS = 0.3, 0.25  # a filter's spread, as shares of its frequency
 MARGIN = 16
+FILTER_SIDE = 33
 
 
 def gabor(
@@ -61,6 +62,16 @@ def gabor_pyramid(image: Array, scales: int = len(WAVELENGTHS)) -> Array:
             coarse = pairs.view(np.complex64)[..., 0]
         responses.append(coarse)
     return np.array(responses)
+
+
+def filter_atoms() -> tuple[Array, Array]:
+    """The even and odd filters of the three finest wavelengths, and the direction of each."""
+    impulse = np.pad(np.ones((1, 1), np.float32), FILTER_SIDE + FILTER_SIDE // 2)
+    responses = np.stack([gabor(impulse, each) for each in WAVELENGTHS[:3]], axis=1)
+    responses = responses[..., FILTER_SIDE:-FILTER_SIDE, FILTER_SIDE:-FILTER_SIDE]
+    atoms = np.stack([responses.real, responses.imag], axis=2).reshape(-1, FILTER_SIDE**2)
+    atoms /= np.linalg.norm(atoms, axis=1, keepdims=True)
+    return atoms, np.arange(len(atoms)) * DIRECTIONS // len(atoms)
 
 
 def spread(grid: Array, step: int, shape: tuple[int, ...], how: int = cv2.INTER_LINEAR) -> Array:

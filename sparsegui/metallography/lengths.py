@@ -1,10 +1,12 @@
-"""Lengths as people write them."""
+"""Lengths as people write and draw them."""
 
+import math
 import re
 
 from sparsegui.errors import InputError
 from sparsegui.files.images.model import MICRONS
 
+LEVEL = math.tan(math.radians(6))  # a line this near the horizontal was meant to be level
 PLAUSIBLE = (1e-6, 1e7)  # µm
 
 
@@ -18,3 +20,8 @@ def microns_in(text: str) -> float:
         if PLAUSIBLE[0] <= microns <= PLAUSIBLE[1]:
             return microns
     raise InputError(f"“{text}” is no length; write one such as 20 µm, 500 nm or 0.2 mm.")
+
+
+def drawn_length(start: tuple[float, float], end: tuple[float, float]) -> float:
+    across, down = abs(end[0] - start[0]), abs(end[1] - start[1])
+    return across if down < LEVEL * across else math.hypot(across, down)

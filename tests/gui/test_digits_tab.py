@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from sparsegui.digits.model import bundled_model, load_model
 from sparsegui.gui import dialogs
-from tests.handwriting import idx_files, on_paper, written
+from tests.handwriting import digit, idx_files, on_paper, written
 from tests.micrographs import saved
 
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
@@ -195,3 +195,15 @@ def test_a_model_is_trained_evaluated_and_inspected(tab, window, drop, settle, t
     step.inspect_button.click()
     settle()
     assert window.dictionary.choice.value().atoms.shape == (80, 784)
+
+
+def test_a_folder_of_examples_is_added_to_the_model(tab, drop, settle, tmp_path):
+    for value in (2, 6):
+        saved(tmp_path / "own" / str(value) / "a.png", on_paper(np.pad(digit(value), 9)))
+    drop([tmp_path / "own"])
+    settle()
+    tab.training.add_button.click()
+    settle()
+    model = tab.model.load()
+    assert (model.added, len(model.labels)) == (2, len(bundled_model().labels) + 2)
+    assert model.labels[:2].tolist() == [2, 6]

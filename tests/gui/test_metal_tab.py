@@ -157,7 +157,7 @@ def test_a_library_is_built_edited_validated_saved_and_reopened(
 
 def test_the_map_follows_strokes_eraser_undo_and_redo(tab, painted, drag, settle):
     assert np.mean(painted.overlay.phases.values[:200] == HALVES) > 0.99
-    assert "Phase 1 25.0%" in painted.legend.text()
+    assert "Phase 1: 25.0%" in painted.legend.text()
     before = strokes(tab)
     painted.tools.eraser.click()
     painted.tools.width_box.setValue(41)
@@ -199,12 +199,39 @@ def test_a_folder_is_mapped_and_measured_with_a_drawn_scale(
     assert len(tab.measure.lines.xData) > 10
 
 
+def test_strokes_on_a_second_image_teach_the_first(tab, fields, drag, settle):
+    drag(tab.mapping.view, (20, 20), (30, 180))
+    tab.stage.images.list.setCurrentRow(1)
+    tab.mapping.tools.list.setCurrentRow(1)
+    settle()
+    drag(tab.mapping.view, (20, 20), (30, 180))
+    tab.stage.images.list.setCurrentRow(0)
+    settle()
+    assert np.mean(tab.mapping.overlay.phases.values[:200] == HALVES) > 0.98
+    tab.mapping.layer_box.setCurrentText("Doubt")
+    assert tab.mapping.view.overlay.picture is tab.mapping.overlay.doubt
+
+
+def test_a_table_of_specimens_changes_how_a_library_is_validated(
+    tab, drop, settle, answer, tmp_path
+):
+    drop([class_folders(tmp_path / "classes", ["dots", "veins"], 2)])
+    settle()
+    rows = [f"{kind}{number}.png;heat {number}" for kind in ("dots", "veins") for number in (0, 1)]
+    (tmp_path / "t.csv").write_text("\n".join(["File;Specimen", *rows]))
+    answer("ask_tables", [tmp_path / "t.csv"])
+    for button in (tab.library.specimens_button, tab.library.validate_button):
+        button.click()
+        settle()
+    assert "4 images were right, holding out whole specimens." in tab.library.verdict.text()
+
+
 def test_the_crop_is_shown_adjusted_and_reset(tab, painted, settle):
     assert tab.stage.shown.crop == (0, 0, 260, 200)
     tab.calibration.cropper.click()
     painted.view.crop_box.setSize((130, 200))
     settle()
-    assert "Phase 1 50.0%" in painted.legend.text()
+    assert "Phase 1: 50.0%" in painted.legend.text()
     for button, width in ((tab.calibration.reset, 260), (painted.undo_button, 130)):
         button.click()
         settle()

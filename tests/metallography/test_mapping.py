@@ -180,3 +180,11 @@ def test_a_12_bit_field_of_one_phase_is_not_stretched_into_another():
 def test_an_image_that_would_shrink_to_nothing_is_refused(model):
     with pytest.raises(InputError, match="40 times"):
         mapped(model, photographed(TRUTH), pixel_size=(0.025, 0.025))
+
+
+def test_doubt_is_high_where_the_map_is_wrong():
+    pixels, labels = halves(texture("veins", 0, (200, 260)), texture("dots", 0, (200, 260)) + 60)
+    model, _ = trained((pixels, strokes_in(labels)))
+    found = map_phases(tiles.Tiles(micrograph(pixels), 1), model)
+    wrong = found.labels != labels
+    assert found.doubt[wrong].mean() > 5 * found.doubt[~wrong].mean()

@@ -110,4 +110,6 @@ def test_pixels_are_never_averaged_with_microns():
     rows = {row[0]: row for row in survey.summary().rows}
     assert rows["b, particle diameter, µm"][1] == pytest.approx(10, rel=0.01)
     assert rows["b, area %"][-1] == 3
+    counts, width = survey.size_histogram()
+    assert (counts[-1], counts.sum(), width) == (25, 25, pytest.approx(0.5, rel=0.02))
     assert "pixel size is unknown" in survey.notes[0]

@@ -6,7 +6,7 @@ from scipy import ndimage
 
 from sparsegui.arrays import Array
 from sparsegui.digits.glyphs import stroke_width
-from sparsegui.features.filters import blur
+from sparsegui.features.filters import blur, zoomed
 from sparsegui.features.levels import WHITE
 
 TALLEST_SHAPE = 2.0  # height over width
@@ -19,9 +19,7 @@ PALEST = 0.5  # the darkest ink nearby counts as at least this share of the page
 
 def dark_on_bright(levels: Array) -> Array:
     """Ink is the side to which pixels stray farthest from their surroundings' median."""
-    zoom = min(1, 600 / max(levels.shape))
-    size = [max(1, round(side * zoom)) for side in levels.shape[::-1]]
-    small = cv2.resize(levels, size, interpolation=cv2.INTER_AREA).clip(0, WHITE).astype(np.uint8)
+    small = zoomed(levels, min(1, 600 / max(levels.shape)))[0].clip(0, WHITE).astype(np.uint8)
     widest = int(np.clip(min(small.shape), 15, 121)) | 1
     skew = sum(
         _skew(small, window) / window

@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 from sparsegui.arrays import Array
 from sparsegui.digits.glyphs import stroke_width
 from sparsegui.digits.page.ink import marks_in
+from sparsegui.features.filters import zoomed
 
 HEIGHT = 36  # pixels: each line is brought to digits so high
 LOWEST = (9, 20)  # pixels: writing is read from 0.3 of the usual height, but within these
@@ -110,13 +111,11 @@ def straightened(ink: Array, height: float) -> Line:
     if (missing := 1.6 / zoom - stroke_width(ink > 0)) > 1:  # or thin strokes would break up
         margin = round(missing / 2)
         ink = cv2.dilate(np.pad(ink, margin), np.ones((2 * margin + 1,) * 2, np.uint8))
-    size = [max(1, round(side * zoom)) for side in ink.shape[::-1]]
-    scales = np.divide(ink.shape[::-1], size)
-    ink = cv2.resize(ink, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR)
+    ink, unscaled = zoomed(ink, zoom)
+    unscaled[:2, 2] -= margin
     slant = _slant(ink)
     shear = np.array([[1, slant, 1 + max(0, -slant) * len(ink)], [0, 1, 1], [0, 0, 1]])
-    size = [size[0] + 2 + int(np.ceil(abs(slant) * len(ink))), size[1] + 2]
-    unscaled = np.vstack([np.column_stack([np.diag(scales), (scales - 1) / 2 - margin]), [0, 0, 1]])
+    size = [ink.shape[1] + 2 + int(np.ceil(abs(slant) * len(ink))), len(ink) + 2]
     return Line(cv2.warpAffine(ink, shear[:2], size), unscaled @ np.linalg.inv(shear))
 
 

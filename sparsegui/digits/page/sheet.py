@@ -9,6 +9,7 @@ from sparsegui.arrays import Array
 from sparsegui.digits.glyphs import stroke_width
 from sparsegui.digits.page.ink import dark_on_bright, darkness_of, marks_in, strokes_in
 from sparsegui.digits.page.rules import without_rules
+from sparsegui.features.filters import zoomed
 from sparsegui.progress import Progress, silent
 
 LARGEST_AREA = 5e6  # pixels: a larger page is reduced
@@ -29,11 +30,8 @@ class Sheet:
 
 def sheet_of(levels: Array, progress: Progress = silent) -> Sheet:
     zoom = 2 if len(levels) < SMALL_SIDE else min(1, np.sqrt(LARGEST_AREA / levels.size))
-    size = [max(2, round(side * zoom)) for side in levels.shape[::-1]]
-    scales = np.divide(levels.shape[::-1], size)
-    to_image = np.vstack([np.column_stack([np.diag(scales), (scales - 1) / 2]), [0, 0, 1]])
-    how = cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
-    levels = dark_on_bright(cv2.resize(levels, size, interpolation=how))
+    levels, to_image = zoomed(levels, zoom, cv2.INTER_CUBIC)
+    levels = dark_on_bright(levels)
     progress(0.1, "Finding the ink")
     darkness = darkness_of(levels)
     marked = strokes_in(darkness) > 0

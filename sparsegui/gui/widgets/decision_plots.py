@@ -11,7 +11,7 @@ from sparsegui.files.tables import Table
 from sparsegui.gui.widgets.plot import Plot
 from sparsegui.sparse.decision import Decision
 
-LONGEST_NAME = 150  # pixels
+LONGEST_NAME = 190  # pixels
 
 
 class ResidualBars(Plot):

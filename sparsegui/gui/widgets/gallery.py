@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from sparsegui.arrays import Array, Colour
@@ -46,6 +46,10 @@ class Gallery(QListWidget):
         for each in thumbnails:
             blank = QPixmap(self.iconSize())
             blank.fill(QColor(*each.colour, 110))
+            if each.path is None:
+                with QPainter(blank) as painter:
+                    painter.setPen(self.palette().text().color())
+                    painter.drawText(blank.rect(), Qt.AlignmentFlag.AlignCenter, "No picture")
             item = QListWidgetItem(QIcon(blank), each.caption, self)
             item.setSizeHint(self.gridSize())
             item.setToolTip(tip(each.caption.replace("\n", ", ")))

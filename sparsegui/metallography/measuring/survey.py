@@ -12,6 +12,8 @@ from sparsegui.metallography.measuring.fractions import estimate
 from sparsegui.metallography.measuring.intercepts import grain_size_number
 from sparsegui.metallography.settings import MeasureSettings
 
+BINS = 20
+
 
 @dataclass(frozen=True)
 class Survey:
@@ -37,8 +39,11 @@ class Survey:
             return [f"Mean lengths leave out {unscaled[0]}{more}, whose pixel size is unknown."]
         return []
 
-    def diameters(self) -> Array:
-        return np.concatenate([each.particles.diameters for each in self.comparable])
+    def size_histogram(self) -> tuple[Array, float]:
+        """Counts of the particles' diameters from 0 up, and the width of a bin."""
+        diameters = np.concatenate([each.particles.diameters for each in self.comparable])
+        largest = float(diameters.max(initial=0)) or BINS
+        return np.histogram(diameters, BINS, (0, largest))[0], largest / BINS
 
     def summary(self) -> Table:
         """Each figure is the mean of the fields' figures, but G is that of the mean intercept."""

@@ -1,7 +1,5 @@
 """The row above the picture: its pixel size and its crop."""
 
-import math
-
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from sparsegui.arrays import Box
@@ -12,10 +10,9 @@ from sparsegui.gui.widgets.drawing_view import Points
 from sparsegui.gui.widgets.layout import button, label, row, small_buttons, tip, toggle
 from sparsegui.gui.widgets.status import StatusLine
 from sparsegui.metallography.adjustment import SMALLEST_SIDE
-from sparsegui.metallography.lengths import microns_in
+from sparsegui.metallography.lengths import drawn_length, microns_in
 
 SHORTEST_LINE = 5  # pixels
-LEVEL = math.tan(math.radians(6))  # a line this near the horizontal was meant to be level
 
 
 class Calibration(QWidget):
@@ -79,8 +76,7 @@ class Calibration(QWidget):
             self._set_size(self.size_box.text().strip())
 
     def _ruled(self, points: Points) -> None:
-        across, down = (abs(end - start) for start, end in zip(points[0], points[-1], strict=True))
-        length = across if down < LEVEL * across else math.hypot(across, down)
+        length = drawn_length(points[0], points[-1])
         question = f"The line is {length:.1f} pixels long. How long is that? For example: 20 µm"
         if length >= SHORTEST_LINE:
             self.set_mode("")

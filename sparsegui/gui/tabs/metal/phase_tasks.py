@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from sparsegui.arrays import Array, Colour
 from sparsegui.errors import InputError
 from sparsegui.features.colours import class_colours
@@ -33,7 +31,6 @@ from sparsegui.workflows.metal.reports import phase_report, validation_text
 from sparsegui.workflows.metal.study import Study
 
 MAP_ALPHA, STROKE_ALPHA = 95, 235
-BINS = 20
 UPDATE_INTERVAL = 0.5  # seconds
 
 Legend = list[tuple[str, Colour]]
@@ -134,8 +131,7 @@ def measure(
     def figures() -> Figures:
         done = [measured[field] for field in fields if field in measured]
         survey = Survey(model.names, model.names[phase], settings, done)
-        diameters, waiting = survey.diameters(), len(fields) - len(done) - len(problems)
-        width = float(diameters.max(initial=0) / BINS) or 1
+        waiting = len(fields) - len(done) - len(problems)
         doubts = study.doubts(measured)
         remarks = [f"{waiting} of the fields are not measured yet."] * bool(waiting)
         remarks += [
@@ -147,8 +143,7 @@ def measure(
         return Figures(
             survey.summary(),
             survey.by_field(),
-            np.histogram(diameters, BINS, (0, width * BINS * 1.000001))[0],
-            width,
+            *survey.size_histogram(),
             survey.comparable[0].unit,
             model.colours[phase],
             " ".join(remarks),
@@ -207,4 +202,4 @@ def _place_of(number: int | None, model: PhaseModel) -> int:
 def _legend(labels: Array, model: PhaseModel) -> Legend:
     areas = phase_areas(labels, len(model.phases))
     shares = zip(model.phases, areas / max(1, areas.sum()), strict=True)
-    return [(f"{phase.name} {share:.1%}", phase.colour) for phase, share in shares]
+    return [(f"{phase.name}: {share:.1%}", phase.colour) for phase, share in shares]

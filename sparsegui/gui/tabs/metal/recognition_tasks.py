@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from sparsegui.arrays import Array
-from sparsegui.features.gabor import DIRECTIONS, WAVELENGTHS, gabor
+from sparsegui.features.gabor import filter_atoms
 from sparsegui.files.dictionaries import Dictionary
 from sparsegui.gui.pdf import write_pdf
 from sparsegui.metallography.recognition.descriptors import direction_responses
@@ -24,7 +24,6 @@ from sparsegui.workflows.metal.libraries import class_images, references_from, s
 from sparsegui.workflows.metal.reports import recognition_report
 
 RESPONSE_SIDE = 104
-FILTER_SIDE = 33
 
 
 @dataclass(frozen=True)
@@ -102,15 +101,5 @@ def enlarged(
 
 
 def filter_bank() -> Dictionary:
-    """The even and odd Gabor filters at the three finest wavelengths, a class a direction."""
-    impulse = np.zeros((FILTER_SIDE, FILTER_SIDE), np.float32)
-    impulse[FILTER_SIDE // 2, FILTER_SIDE // 2] = 1
-    responses = np.stack(
-        [gabor(np.pad(impulse, FILTER_SIDE), each) for each in WAVELENGTHS[:3]], axis=1
-    )
-    responses = responses[..., FILTER_SIDE:-FILTER_SIDE, FILTER_SIDE:-FILTER_SIDE]
-    atoms = np.stack([responses.real, responses.imag], axis=2).reshape(-1, FILTER_SIDE**2)
-    atoms /= np.linalg.norm(atoms, axis=1, keepdims=True)
-    return Dictionary(
-        atoms, {"method": "gabor"}, classes=np.arange(len(atoms)) * DIRECTIONS // len(atoms)
-    )
+    atoms, directions = filter_atoms()
+    return Dictionary(atoms, {"method": "gabor"}, classes=directions)
