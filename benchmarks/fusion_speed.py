@@ -13,10 +13,9 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.datasets import pairs
-from sparsegui.fusion.pipeline import fuse_sources
 from sparsegui.parallel import thread_count
 from sparsegui.progress import silent
-from sparsegui.workflows.fusion import FusionFiles
+from sparsegui.workflows.fusion import FusionFiles, FusionRequest
 from sparsegui.workflows.inputs import list_inputs
 from sparsegui.workflows.settings import FileFusionSettings
 
@@ -27,7 +26,8 @@ REPEATS = 5
 def ours(pair: tuple[Path, Path], output: Path) -> None:
     files = FusionFiles(list_inputs(pair))
     settings = FileFusionSettings()
-    files.save(fuse_sources(files.prepare(settings, silent)[0], settings), output)
+    request = FusionRequest(settings)
+    files.save(files.fuse(request, silent), output, request.provenance(files.hashed))
 
 
 def enfuse(*arguments: str | Path) -> None:

@@ -24,6 +24,11 @@ class Setting:
     expert: bool = False
     unset: str = ""  # what None means, for a number that defaults to it
 
+    def wording(self, value: Any) -> str:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return self.choices[value] if self.choices else f"{value} {self.unit}".rstrip()
+
     def check(self, value: object) -> None:
         low, high = self.bounds
         if self.choices is not None:
@@ -57,6 +62,14 @@ class Settings:
     @classmethod
     def declarations(cls) -> dict[str, Setting]:
         return {field.name: field.metadata[Setting] for field in dataclasses.fields(cls)}
+
+    def changes(self) -> list[str]:
+        """In the window's words, those that are not at their defaults."""
+        changed = []
+        for name, declaration in self.declarations().items():
+            if (value := getattr(self, name)) != declaration.default:
+                changed.append(f"{declaration.label}: {declaration.wording(value)}")
+        return changed
 
     def record(self) -> dict[str, Any]:
         return dataclasses.asdict(self)

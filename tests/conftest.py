@@ -1,4 +1,7 @@
+import atexit
 import os
+import shutil
+import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -9,6 +12,9 @@ from sparsegui.files.images.writer import write_image
 from tests.scenes import focus_pair, photograph
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# The log goes here, in place of the user's own folder.
+os.environ["XDG_STATE_HOME"] = tempfile.mkdtemp(prefix="sparsegui-tests-")
+atexit.register(shutil.rmtree, os.environ["XDG_STATE_HOME"], ignore_errors=True)
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -3,17 +3,21 @@
 import argparse
 import io
 import json
-import logging
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from sparsegui.cli import denoise, dictionary_learn, fuse
+from sparsegui.cli import denoise, dictionary_learn, fuse, self_test
+from sparsegui.cli.batch import denoise as batch_denoise
+from sparsegui.cli.batch import digits as batch_digits
+from sparsegui.cli.batch import fuse as batch_fuse
+from sparsegui.cli.batch import metal as batch_metal
 from sparsegui.cli.common import Parser, terminal_progress
 from sparsegui.cli.digits import evaluate, read
 from sparsegui.cli.digits import train as train_digits
 from sparsegui.cli.metal import classify, info, map_phases, measure, train, train_map, validate
 from sparsegui.errors import InputError
+from sparsegui.log import explain, log_path, start_log
 from sparsegui.version import __version__
 
 COMMANDS = {
@@ -30,17 +34,21 @@ COMMANDS = {
     "digits read": read,
     "digits train": train_digits,
     "digits evaluate": evaluate,
+    "batch fuse": batch_fuse,
+    "batch denoise": batch_denoise,
+    "batch metal": batch_metal,
+    "batch digits": batch_digits,
+    "self-test": self_test,
 }
 SOME_FAILED = 1
 BAD_INPUT = 2
+OUR_FAULT = 3
 INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
-    # Decoders log and warn about files that we then accept or refuse in our own words.
-    logging.basicConfig(handlers=[logging.NullHandler()])
-    logging.captureWarnings(True)
+    start_log()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -54,13 +62,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from sparsegui.gui.app import run
 
         return run(files)
-    except InputError as error:
-        print(f"sparsegui: {error}", file=sys.stderr)
-    except MemoryError:
-        print("sparsegui: there is not enough memory for these images.", file=sys.stderr)
+    except (InputError, MemoryError) as error:
+        print(f"sparsegui: {explain(error)}", file=sys.stderr)
+        return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
-    return BAD_INPUT
+    except Exception as error:  # noqa: BLE001 (the traceback goes to the log)
+        print(f"sparsegui: {explain(error)} Details are in {log_path()}.", file=sys.stderr)
+        return OUR_FAULT
 
 
 def _window_parser() -> Parser:

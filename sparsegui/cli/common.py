@@ -15,6 +15,7 @@ from sparsegui.progress import Progress, silent
 from sparsegui.settings import Settings
 
 if TYPE_CHECKING:
+    from sparsegui.files.dictionaries import Dictionary
     from sparsegui.files.images.reader import ImageRef
 
 Chosen = TypeVar("Chosen", bound=Settings)
@@ -38,8 +39,10 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message}; see `{self.prog} --help`.")
 
 
-def add_settings(parser: argparse.ArgumentParser, kind: type[Settings]) -> None:
-    expert = parser.add_argument_group("expert settings")
+def add_settings(
+    parser: argparse.ArgumentParser, kind: type[Settings], title: str = "expert settings"
+) -> None:
+    expert = parser.add_argument_group(title)
     for name, setting in kind.declarations().items():
         group = expert if setting.expert else parser
         flag, text = name.replace("_", "-"), setting.help.replace("%", "%%")
@@ -81,6 +84,12 @@ def check_paths(outputs: Iterable[Path], overwrite: bool) -> None:
             raise InputError(f"{path}: already exists; add --overwrite to replace it.")
 
 
+def dictionary_from(options: argparse.Namespace) -> "Dictionary | None":
+    from sparsegui.workflows.dictionaries import open_dictionary
+
+    return open_dictionary(options.dictionary) if options.dictionary else None
+
+
 def source_of(frame: "ImageRef") -> dict[str, Any]:
     paged = frame.frames_in_file > 1
     return {"file": str(frame.path)} | ({"page": frame.pages[0] + 1} if paged else {})
@@ -102,7 +111,7 @@ def check_exports(
         raise InputError("Two of the outputs have the same name.")
     for path in paths:
         protect_sources(path, [frame.path for frame in frames])
-        if options.model and path.resolve() == options.model.resolve():
+        if (model := vars(options).get("model")) and path.resolve() == model.resolve():
             raise InputError(f"{path}: this is the model; choose another name.")
     check_paths(paths, options.overwrite)
 

@@ -3,7 +3,14 @@
 import argparse
 from pathlib import Path
 
-from sparsegui.cli.common import Report, add_output, add_settings, check_output, settings_from
+from sparsegui.cli.common import (
+    Report,
+    add_output,
+    add_settings,
+    check_exports,
+    dictionary_from,
+    settings_from,
+)
 from sparsegui.progress import Progress
 from sparsegui.version import __version__
 from sparsegui.workflows.settings import FileFusionSettings
@@ -14,8 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "images", nargs="+", type=Path, metavar="IMAGE", help="files, multi-page TIFFs or folders"
     )
     add_output(parser, "the result: .png, .tif, .jpg, .webp, .bmp or .pgm")
-    add_settings(parser, FileFusionSettings)
-    parser.add_argument("--dictionary", type=Path, help="8×8 atoms to use for the bundled ones")
+    add_choices(parser)
+    parser.add_argument(
+        "--depth-map", type=Path, metavar="FILE", help="also save which frame is sharp where"
+    )
     parser.add_argument(
         "--point",
         nargs=4,
@@ -27,25 +36,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_choices(parser: argparse.ArgumentParser) -> None:
+    add_settings(parser, FileFusionSettings)
+    parser.add_argument("--dictionary", type=Path, help="8×8 atoms to use for the bundled ones")
+
+
 def run(options: argparse.Namespace, progress: Progress) -> Report:
     settings = settings_from(options, FileFusionSettings)
     # Imported here so that `--help` does not wait for numba.
     from sparsegui.files.images.writer import format_for
-    from sparsegui.fusion.pipeline import fuse_sources
-    from sparsegui.workflows.dictionaries import open_dictionary
-    from sparsegui.workflows.fusion import FusionFiles
-    from sparsegui.workflows.inputs import list_inputs, protect_sources
+    from sparsegui.workflows.fusion import FusionFiles, FusionRequest
+    from sparsegui.workflows.inputs import list_inputs
 
-    format_for(options.output)
+    outputs = [options.output, *filter(None, [options.depth_map])]
+    for path in outputs:
+        format_for(path)
     frames = list_inputs(options.images)
-    protect_sources(options.output, (frame.path for frame in frames))
-    check_output(options)
+    check_exports(options, outputs, frames)
     files = FusionFiles(frames)
     points = [((xa, ya), (xb, yb)) for xa, ya, xb, yb in options.point]
-    dictionary = open_dictionary(options.dictionary) if options.dictionary else None
-    sources, progress = files.prepare(settings, progress)
-    result = fuse_sources(sources, settings, points, dictionary, progress)
-    notes = [*result.notes, *files.save(result, options.output)]
+    request = FusionRequest(settings, points, dictionary_from(options))
+    result, provenance = files.fuse(request, progress), request.provenance(files.hashed)
+    notes = files.save_depth(result, options.depth_map, provenance) if options.depth_map else []
+    notes = [*result.notes, *files.save(result, options.output, provenance), *notes]
     record = {
         "output": str(options.output),
         "sources": files.names,

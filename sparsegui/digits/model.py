@@ -1,15 +1,18 @@
 """A digit model is its labelled examples. Atoms are made from them when it is used."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from sparsegui.arrays import Array
 from sparsegui.bundled import resource
 from sparsegui.errors import InputError
-from sparsegui.files.container import Container, load_container, save_container
+from sparsegui.files.container import Container, checking, load_container, save_container
+from sparsegui.files.provenance import fingerprint
 
 KIND = "digit model"
 BUNDLED = resource("models", "digits.sgmodel")
@@ -24,6 +27,7 @@ class DigitModel:
     labels: Array
     about: str = ""
     added: int = 0
+    sources: Sequence[Mapping[str, Any]] = ()
 
     def __post_init__(self) -> None:
         if self.glyphs.shape != (len(self.labels), SIDE, SIDE) or self.glyphs.dtype != np.uint8:
@@ -33,7 +37,9 @@ class DigitModel:
         if len(np.unique(self.labels)) < 2:
             raise InputError("a model needs examples of at least two digits.")
 
-    def with_examples(self, glyphs: Array, labels: Array) -> "DigitModel":
+    def with_examples(
+        self, glyphs: Array, labels: Array, sources: Sequence[Mapping[str, Any]] = ()
+    ) -> "DigitModel":
         """An added example that is given again keeps only its new label."""
         new = {glyph.tobytes() for glyph in glyphs}
         kept = np.ones(len(self.labels), bool)
@@ -43,6 +49,7 @@ class DigitModel:
             glyphs=np.concatenate([glyphs, self.glyphs[kept]]),
             labels=np.concatenate([labels, self.labels[kept]]).astype(np.uint8),
             added=len(labels) + int(kept[: self.added].sum()),
+            sources=[*self.sources, *(each for each in sources if each not in self.sources)],
         )
 
     def first_of_each(self, count: int) -> "DigitModel":
@@ -52,6 +59,10 @@ class DigitModel:
     @property
     def counts(self) -> Array:
         return np.bincount(self.labels, minlength=10)
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.glyphs, self.labels)
 
     def summary(self) -> str:
         lacking = ", ".join(map(str, np.flatnonzero(self.counts == 0)))
@@ -66,18 +77,25 @@ def first_rows(labels: Array, count: int) -> Array:
     return np.concatenate([np.flatnonzero(labels == digit)[:count] for digit in range(10)])
 
 
+def pack_model(model: DigitModel) -> Container:
+    about = {"about": model.about, "added": model.added, "sources": model.sources}
+    return Container(KIND, {"glyphs": model.glyphs, "labels": model.labels}, {}, about)
+
+
+def unpack_model(saved: Container) -> DigitModel:
+    arrays, about = saved.arrays, saved.provenance
+    history = str(about["about"]), int(about["added"]), list(about.get("sources", []))
+    return DigitModel(arrays["glyphs"], arrays["labels"], *history)
+
+
 def save_model(path: Path, model: DigitModel) -> None:
-    arrays = {"glyphs": model.glyphs, "labels": model.labels}
-    save_container(path, Container(KIND, arrays, {}, {"about": model.about, "added": model.added}))
+    save_container(path, pack_model(model))
 
 
 def load_model(path: Path) -> DigitModel:
     saved = load_container(path, KIND)
-    try:
-        about, added = str(saved.provenance["about"]), int(saved.provenance["added"])
-        return DigitModel(saved.arrays["glyphs"], saved.arrays["labels"], about, added)
-    except (LookupError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: this {KIND} file is damaged ({error}).") from error
+    with checking(path, KIND):
+        return unpack_model(saved)
 
 
 @cache

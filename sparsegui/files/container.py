@@ -3,7 +3,8 @@
 import json
 import math
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -62,6 +63,21 @@ def load_container(path: Path, kind: str) -> Container:
             raise InputError(f"this is a {manifest['kind']} file, not a {kind} file.")
         arrays = {name: _read_array(archive, f"{name}.npy") for name in manifest["arrays"]}
         return Container(kind, arrays, dict(manifest["settings"]), dict(manifest["provenance"]))
+
+
+@contextmanager
+def checking(path: Path, kind: str) -> Iterator[None]:
+    """For making sense of what was loaded: anything missing or mistyped is damage to the file."""
+    try:
+        yield
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: this {kind} file is damaged ({error}).") from error
+
+
+def shaped(array: Array, *shape: int) -> Array:
+    if array.shape != shape or not np.isfinite(array).all():
+        raise ValueError("an array has the wrong size or values")
+    return array
 
 
 def kind_of(path: Path) -> str:

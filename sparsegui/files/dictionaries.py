@@ -14,6 +14,7 @@ from sparsegui.arrays import Array
 from sparsegui.bundled import resource
 from sparsegui.errors import InputError
 from sparsegui.files.container import Container, load_container, save_container
+from sparsegui.files.provenance import Provenance, fingerprint, provenance_of
 from sparsegui.sparse.dct import overcomplete_dct
 
 KIND = "dictionary"
@@ -58,6 +59,14 @@ class Dictionary:
     def side(self) -> int:
         return math.isqrt(self.atoms.shape[1])
 
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.atoms)
+
+    def origin(self) -> Provenance:
+        settings = {**self.settings, "dictionary": self.fingerprint}
+        return provenance_of("dictionary", settings, self.provenance.get("sources", []))
+
     def without(self, indices: Array) -> "Dictionary":
         if len(set(indices)) == len(self.atoms):
             raise InputError("A dictionary must keep at least one atom.")
@@ -71,18 +80,26 @@ class Dictionary:
         )
 
 
-def save_dictionary(path: Path, dictionary: Dictionary) -> None:
+def pack_dictionary(dictionary: Dictionary) -> Container:
     arrays = {"atoms": dictionary.atoms}
     if dictionary.classes is not None:
         arrays["classes"] = dictionary.classes
-    save_container(path, Container(KIND, arrays, dictionary.settings, dictionary.provenance))
+    return Container(KIND, arrays, dictionary.settings, dictionary.provenance)
+
+
+def unpack_dictionary(saved: Container) -> Dictionary:
+    atoms, classes = saved.arrays.get("atoms", np.empty(0)), saved.arrays.get("classes")
+    return Dictionary(atoms, saved.settings, saved.provenance, classes)
+
+
+def save_dictionary(path: Path, dictionary: Dictionary) -> None:
+    save_container(path, pack_dictionary(dictionary))
 
 
 def load_dictionary(path: str | os.PathLike[str]) -> Dictionary:
     saved = load_container(Path(path), KIND)
-    atoms, classes = saved.arrays.get("atoms", np.empty(0)), saved.arrays.get("classes")
     try:
-        return Dictionary(atoms, saved.settings, saved.provenance, classes)
+        return unpack_dictionary(saved)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

@@ -15,6 +15,7 @@ from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files.access import reading, replacing
 from sparsegui.files.dictionaries import MOST_ATOMS, SIDES, Dictionary
+from sparsegui.files.provenance import file_source, write_beside
 from sparsegui.sparse.learning import unit_rows
 
 USUAL_NAMES = ("d", "dictionary", "dict", "atoms")
@@ -35,7 +36,9 @@ def import_matrix(path: Path) -> Dictionary:
         atoms = _atoms_as_rows(np.array(matrix.T if matlab else matrix, np.float32))
         if matlab:
             atoms = _transpose_each(atoms)
-        return Dictionary(atoms, provenance={"imported_from": path.name})
+        return Dictionary(
+            atoms, provenance={"imported_from": path.name, "sources": [file_source(path)]}
+        )
 
 
 def export_matrix(path: Path, dictionary: Dictionary) -> None:
@@ -46,6 +49,7 @@ def export_matrix(path: Path, dictionary: Dictionary) -> None:
             io.savemat(stream, {"D": _transpose_each(atoms).T.astype(float)})
         else:
             np.save(stream, atoms)
+    write_beside(path, dictionary.origin())
 
 
 def _read_mat(stream: BinaryIO) -> Array:

@@ -4,6 +4,7 @@ import html
 from collections.abc import Iterable, Sequence
 
 from sparsegui.arrays import Array, Colour
+from sparsegui.files.provenance import Provenance
 from sparsegui.files.tables import Table, shown
 
 PAGE_WIDTH = 660  # in the HTML's pixels, at 96 an inch
@@ -12,8 +13,8 @@ PAGE_WIDTH = 660  # in the HTML's pixels, at 96 an inch
 class Report:
     """`pictures` are 8-bit RGB; the HTML names them by their place in the list."""
 
-    def __init__(self, title: str) -> None:
-        self.title = title
+    def __init__(self, title: str, provenance: Provenance) -> None:
+        self.title, self.provenance = title, provenance
         self.pictures: list[Array] = []
         self._parts = [f"<h1>{html.escape(title)}</h1>"]
 

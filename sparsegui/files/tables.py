@@ -3,12 +3,13 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from sparsegui.errors import InputError
-from sparsegui.files.access import reading, replacing
+from sparsegui.files.access import reading
+from sparsegui.files.provenance import Provenance, write_export
 
 TITLE_ROWS = 20  # at most, above the header
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -21,8 +22,11 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
 
-    def save(self, path: Path) -> None:
-        write_table(path, [self.header, *self.rows])
+    def save(self, path: Path, provenance: Provenance | None) -> None:
+        """UTF-8 with the mark that Excel needs. Text that looks like a formula gets a quote."""
+        text = io.StringIO()
+        csv.writer(text).writerows(map(_as_text, row) for row in (self.header, *self.rows))
+        write_export(path, text.getvalue().encode("utf-8-sig", "replace"), provenance)
 
     def __str__(self) -> str:
         lines = [list(map(shown, row)) for row in (self.header, *self.rows)]
@@ -60,14 +64,6 @@ def read_columns(path: Path, wanted: Mapping[str, Sequence[str]]) -> list[list[s
                     return [[row[place] for place in places] for row in body]
         headings = " and ".join(f"“{heading}”" for heading in wanted)
         raise InputError(f"a CSV table in UTF-8 with the columns {headings} is expected.")
-
-
-def write_table(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    """UTF-8 with the mark that Excel needs. Text that would run as a formula gets an apostrophe."""
-    text = io.StringIO()
-    csv.writer(text).writerows([_as_text(cell) for cell in row] for row in rows)
-    with replacing(path) as stream:
-        stream.write(text.getvalue().encode("utf-8-sig", "replace"))
 
 
 def _as_text(cell: object) -> object:

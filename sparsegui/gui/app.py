@@ -6,15 +6,27 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from sparsegui.bundled import resource
 from sparsegui.errors import InputError
-from sparsegui.gui.jobs import explain
 from sparsegui.gui.window import MainWindow
+from sparsegui.log import LOG, explain, system
 
 SCREEN_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+
+
+class Application(QApplication):
+    """macOS hands over a double-clicked file as an event, not as an argument."""
+
+    file_opened = Signal(Path)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.file_opened.emit(Path(event.file()))
+        return super().event(event)
 
 
 def run(files: Sequence[Path]) -> int:
@@ -22,20 +34,28 @@ def run(files: Sequence[Path]) -> int:
         raise InputError("there is no screen to open the window on; see `sparsegui --help`.")
     from pyqtgraph.util.garbage_collector import GarbageCollector  # after Qt, which it then adopts
 
-    application = QApplication(sys.argv[:1])
+    application = Application(sys.argv[:1])
     application.setOrganizationName("sparsegui")
     application.setApplicationName("sparsegui")
+    application.setDesktopFileName("sparsegui")
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(str(resource("icon.svg"))))
     # Left to Python, a job's thread could be the one to collect a widget, which crashes Qt.
     collector = GarbageCollector()
+    LOG.info("Started %s", system())
     window = MainWindow()
+    application.file_opened.connect(lambda path: window.open_files([path]))
     sys.excepthook = lambda _, error, __: window.tab.status.show_error(explain(error))
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.show()
-    if files:
-        window.open_files(list(files))
     window.warm_up()
+
+    def begin() -> None:
+        window.projects.offer_recovery()
+        if files:
+            window.open_files(list(files))
+
+    QTimer.singleShot(0, begin)
     exit_code = application.exec()
     collector.timer.stop()
     return exit_code

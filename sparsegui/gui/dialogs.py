@@ -20,6 +20,7 @@ IMAGE_FORMATS = {
     "pgm": "PGM (*.pgm)",
 }
 MODEL_FORMATS = {"sgmodel": "sparsegui model (*.sgmodel)"}
+PROJECT_FORMATS = {"sgproj": "sparsegui project (*.sgproj)"}
 TEXT_FORMATS = {"txt": "Text (*.txt)"}
 TABLE_FORMATS = {"csv": "Table (*.csv)"}
 REPORT_FORMATS = {"pdf": "Report (*.pdf)"}
@@ -43,6 +44,10 @@ def ask_dictionaries(parent: QWidget) -> list[Path]:
 
 def ask_models(parent: QWidget) -> list[Path]:
     return ask_files(parent, "Models", [MODEL_SUFFIX])
+
+
+def ask_one(parent: QWidget, kind: str, suffixes: Sequence[str]) -> Path | None:
+    return next(iter(ask_files(parent, kind, suffixes)), None)
 
 
 def ask_tables(parent: QWidget) -> list[Path]:
@@ -101,3 +106,25 @@ def ask_text(parent: QWidget, question: str, text: str = "") -> str | None:
 def confirm(parent: QWidget, question: str) -> bool:
     yes, no = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
     return QMessageBox.question(parent, "sparsegui", tip(question), yes | no, no) == yes
+
+
+def tell(parent: QWidget, text: str) -> None:
+    QMessageBox.warning(parent, "sparsegui", tip(text))
+
+
+def choose(parent: QWidget, question: str, answers: Sequence[str], neither: str) -> str | None:
+    """The first answer is the default. Esc gives None, like `neither`."""
+    box = QMessageBox(QMessageBox.Icon.Question, "sparsegui", tip(question), parent=parent)
+    buttons = [box.addButton(each, QMessageBox.ButtonRole.AcceptRole) for each in answers]
+    box.addButton(neither, QMessageBox.ButtonRole.RejectRole)
+    box.setDefaultButton(buttons[0])
+    box.exec()
+    chosen = [each for each, at in zip(answers, buttons, strict=True) if at is box.clickedButton()]
+    box.deleteLater()
+    return chosen[0] if chosen else None
+
+
+def ask_to_save(parent: QWidget, question: str) -> bool | None:
+    """None to stay."""
+    answer = choose(parent, question, ["Save", "Don't save"], "Cancel")
+    return answer == "Save" if answer else None

@@ -1,5 +1,6 @@
 """A form made from a settings dataclass."""
 
+from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import Qt, Signal
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from sparsegui.errors import InputError
 from sparsegui.gui.widgets.layout import column, tip
 from sparsegui.settings import Setting, Settings
 
@@ -43,6 +45,7 @@ class SettingsForm(QWidget, Generic[Chosen]):
         reset = QPushButton("Reset all settings")
         reset.clicked.connect(lambda: self.set_value(kind()))
         forms[1].addRow(reset)
+        self._expert, self._valid = forms[1], kind()
         for form in forms:
             form.setContentsMargins(0, 0, 0, 0)
         fold = _fold("Expert settings", expert)
@@ -52,6 +55,15 @@ class SettingsForm(QWidget, Generic[Chosen]):
 
     def value(self) -> Chosen:
         return self._kind(**{name: _value_of(editor) for name, editor in self.editors.items()})
+
+    def last_valid(self) -> Chosen:
+        """The value, or while one is being typed that does not fit, the last one asked for."""
+        with suppress(InputError):
+            self._valid = self.value()
+        return self._valid
+
+    def add_expert_row(self, title: str, editor: QWidget) -> None:
+        self._expert.insertRow(self._expert.rowCount() - 1, title, editor)
 
     def set_value(self, settings: Chosen) -> None:
         for name, editor in self.editors.items():
@@ -103,7 +115,7 @@ class OptionalNumber(QLineEdit):
             return self.text().strip() or None
 
     def setValue(self, value: float | None) -> None:
-        self.setText("" if value is None else f"{value:g}")
+        self.setText("" if value is None else f"{value:.12g}")
 
 
 def _value_of(editor: Any) -> Any:

@@ -2,7 +2,6 @@
 
 import threading
 import time
-import traceback
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -10,7 +9,8 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from sparsegui.errors import Cancelled, InputError
+from sparsegui.errors import Cancelled
+from sparsegui.log import explain
 from sparsegui.progress import Progress
 
 Result = TypeVar("Result")
@@ -104,13 +104,3 @@ class JobRunner(QObject):
         self._current = None
         self.busy_changed.emit(False)
         outcome()
-
-
-def explain(error: BaseException) -> str:
-    """A sentence for the user. A fault of ours also leaves its traceback on standard error."""
-    if isinstance(error, InputError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return "There is not enough memory for these images."
-    traceback.print_exception(error)
-    return f"Something went wrong inside sparsegui ({type(error).__name__}: {error})."

@@ -1,12 +1,11 @@
 """Printing a report as PDF. Qt does it, since it finds a font for any script."""
 
-import sys
+import json
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt, QUrl
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
-    QGuiApplication,
     QPageLayout,
     QPageSize,
     QPainter,
@@ -19,6 +18,7 @@ from PySide6.QtGui import (
 
 from sparsegui.files.access import replacing
 from sparsegui.files.report import Report
+from sparsegui.gui.headless import start_qt
 from sparsegui.gui.widgets.qimage import as_qimage
 
 DOTS_AN_INCH = 96
@@ -28,12 +28,12 @@ FOOTER = 24  # dots
 
 def write_pdf(path: Path, report: Report) -> None:
     """Safe on any thread."""
-    if not QGuiApplication.instance():  # the command line, which may have no screen
-        QGuiApplication(["sparsegui", *["-platform", "offscreen"] * (sys.platform == "linux")])
+    start_qt()
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
     writer.setTitle(report.title)
+    writer.addFileAttachment("provenance.json", json.dumps(report.provenance, indent=1).encode())
     writer.setResolution(DOTS_AN_INCH)
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF(*[MARGIN] * 4), QPageLayout.Unit.Millimeter)

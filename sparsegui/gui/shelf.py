@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from sparsegui.files import BUNDLED_DICTIONARIES
 from sparsegui.gui.widgets.layout import label, row, tip
 
 if TYPE_CHECKING:
@@ -29,12 +30,12 @@ class Entry:
         def load() -> "Dictionary":
             from sparsegui.files.dictionaries import bundled_dictionary
 
-            return bundled_dictionary(name.lower())
+            return bundled_dictionary(BUNDLED_DICTIONARIES[name])
 
-        return cls(f"{name} (bundled)", load)
+        return cls(name, load)
 
 
-BUNDLED = [Entry.bundled(name) for name in ("General", "Edge", "Texture", "DCT")]
+BUNDLED = [Entry.bundled(name) for name in BUNDLED_DICTIONARIES]
 
 
 class Shelf(QObject):
@@ -89,6 +90,10 @@ class DictionaryChoice(QWidget):
         row(label(title), (self.box, 1), on=self)
         shelf.changed.connect(self._refill)
         self._refill()
+
+    @property
+    def name(self) -> str:
+        return self.entry.name if self.entry else ""
 
     def value(self) -> "Dictionary | None":
         return self.entry.load() if self.entry else None

@@ -1,35 +1,31 @@
 """The main window: tabs, menus, and the ways that files come in."""
 
+import json
 import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
-from PySide6.QtCore import QByteArray, QSettings, QSize
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QTabWidget
+from PySide6.QtCore import QByteArray, QSettings, QSize, QTimer, QUrl
+from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
 from sparsegui.bundled import resource
-from sparsegui.digits.model import KIND as DIGIT_MODEL
 from sparsegui.errors import InputError
-from sparsegui.files import DICTIONARY_SUFFIXES, MODEL_SUFFIX, PASTED_PREFIX
-from sparsegui.files.container import kind_of
-from sparsegui.files.idx import is_idx
+from sparsegui.files import PASTED_PREFIX, PROJECT_SUFFIX
 from sparsegui.gui import dialogs
+from sparsegui.gui.about import show_about, show_texts
 from sparsegui.gui.drops import local_paths
+from sparsegui.gui.faults import FaultDialog
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.shelf import Entry, Shelf
+from sparsegui.gui.projects import Projects
 from sparsegui.gui.tabs.base import Tab
-from sparsegui.gui.tabs.denoise.tab import DenoiseTab
-from sparsegui.gui.tabs.dictionary.tab import DictionaryTab
-from sparsegui.gui.tabs.digits.tab import DigitsTab
-from sparsegui.gui.tabs.fusion.tab import FusionTab
-from sparsegui.gui.tabs.metal.tab import MetalTab
+from sparsegui.gui.tabs.bench import Bench
 from sparsegui.gui.widgets.image_view import ZOOM_STEP, ImageView
 from sparsegui.gui.widgets.layout import label
+from sparsegui.log import log_path
 from sparsegui.progress import Progress
-from sparsegui.version import __version__
 
 Key = QKeySequence.StandardKey
 RECENT_FILES = 10
@@ -40,54 +36,34 @@ FRAME = QSize(10, 40)  # room for the title bar and borders
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.setWindowTitle("sparsegui")
         self.setAcceptDrops(True)
-        self.tabs = QTabWidget()
-        self.tabs.setDocumentMode(True)
-        self.setCentralWidget(self.tabs)
-        self._shelf = shelf = Shelf(self)
-        self.fusion, self.metal, self.digits = FusionTab(shelf), MetalTab(), DigitsTab()
-        self.dictionary, self.denoise = DictionaryTab(shelf), DenoiseTab(shelf)
-        self._all_tabs: list[Tab] = [
-            self.fusion,
-            self.metal,
-            self.digits,
-            self.dictionary,
-            self.denoise,
-        ]
-        for tab in self._all_tabs:
-            self.tabs.addTab(tab, tab.title)
-            tab.opened.connect(self._remember)
-            tab.inspection_asked.connect(self._inspect)
         self.pixel_label = label()
         self.statusBar().addPermanentWidget(self.pixel_label)
-        for view in self.findChildren(ImageView):
-            view.hovered.connect(self.pixel_label.setText)
-            view.setAcceptDrops(False)
-        self._warmer = JobRunner(self)
-        self._pasted = tempfile.TemporaryDirectory(prefix=PASTED_PREFIX)
+        self._warmer, self.faults = JobRunner(self), FaultDialog(self)
+        self._pasted = tempfile.TemporaryDirectory(prefix=PASTED_PREFIX, ignore_cleanup_errors=True)
+        self.projects = Projects(self, Path(self._pasted.name))
+        self.projects.replaced.connect(self._follow_bench)
+        self.projects.used.connect(self._remember)
+        self._follow_bench()
         self._add_menus()
         self.resize((self.screen().availableSize() - FRAME).boundedTo(USUAL_SIZE))
         self.restoreGeometry(cast(QByteArray, QSettings().value("geometry", QByteArray())))
 
     @property
+    def bench(self) -> Bench:
+        return self.projects.bench
+
+    @property
     def tab(self) -> Tab:
-        return self._all_tabs[self.tabs.currentIndex()]
+        return self.bench.tab
 
     def open_files(self, paths: list[Path]) -> None:
-        if any(path.suffix.lower() in DICTIONARY_SUFFIXES for path in paths):
-            self.tabs.setCurrentWidget(self.dictionary)
-        elif models := [path for path in paths if path.suffix.lower() == MODEL_SUFFIX]:
-            try:
-                self.tabs.setCurrentWidget(
-                    self.digits if kind_of(models[0]) == DIGIT_MODEL else self.metal
-                )
-            except InputError as error:
-                self.tab.status.show_error(str(error))
-                return
-        elif any(map(is_idx, paths)):
-            self.tabs.setCurrentWidget(self.digits)
-        self.tab.open_files(paths)
+        projects = [path for path in paths if path.suffix.lower() == PROJECT_SUFFIX]
+        if projects:
+            # Later, so that the file manager is not kept waiting for the answer to a question.
+            QTimer.singleShot(0, self, lambda: self.projects.open(projects[0]))
+        else:
+            self.bench.open_files(paths)
 
     def warm_up(self) -> None:
         """Import and compile the engine while the user is still choosing files."""
@@ -121,24 +97,21 @@ class MainWindow(QMainWindow):
         self.open_files(local_paths(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.dictionary.learning.runner.cancel()
-        unsaved = sorted(f"“{entry.name}”" for entry in self._shelf.unsaved)
-        names = ", ".join(unsaved + [each for tab in self._all_tabs for each in tab.unsaved()])
-        if names and not dialogs.confirm(self, f"Not saved yet: {names}. Close anyway?"):
+        if not self.projects.may_leave():
             event.ignore()
             return
-        self._shelf.unsaved.clear()
         QSettings().setValue("geometry", self.saveGeometry())
         self.hide()  # a kernel that is compiling cannot stop at once
+        self.faults.stop()
+        self.faults.close()
         self._warmer.cancel()
-        for tab in self._all_tabs:
-            tab.shut_down()
+        self.projects.shut_down()
         self._warmer.shut_down()
         self._pasted.cleanup()
 
-    def _inspect(self, entry: Entry, frame: Any) -> None:
-        self.tabs.setCurrentWidget(self.dictionary)
-        self.dictionary.inspect(entry, frame)
+    def _follow_bench(self) -> None:
+        self.bench.opened.connect(self._remember)
+        self.bench.hovered.connect(self.pixel_label.setText)
 
     def _add_menus(self) -> None:
         files = self.menuBar().addMenu("&File")
@@ -151,6 +124,12 @@ class MainWindow(QMainWindow):
         self.recent_menu.aboutToShow.connect(self._fill_recent)
         _add(files, "&Paste image", Key.Paste, self.paste)
         _add(files, "&Save result…", Key.Save, lambda: self.tab.save())
+        _add(files, "&How was a file made?…", "", self._show_provenance)
+        files.addSeparator()
+        _add(files, "&New project", Key.New, self.projects.new)
+        _add(files, "Open pro&ject…", "Ctrl+Shift+O", self._ask_project)
+        _add(files, "Save projec&t", "Ctrl+Shift+S", self.projects.save)
+        _add(files, "Save project &as…", "", self.projects.save_as)
         files.addSeparator()
         _add(files, "&Quit", "Ctrl+Q", self.close)
         view = self.menuBar().addMenu("&View")
@@ -162,7 +141,10 @@ class MainWindow(QMainWindow):
         ]
         for title, keys, change in zooms:
             _add(view, title, keys, partial(self._on_main_view, change))
-        _add(self.menuBar().addMenu("&Help"), "&About sparsegui", "", self._about)
+        help = self.menuBar().addMenu("&Help")
+        log = QUrl.fromLocalFile(log_path().parent)
+        _add(help, "Show the &log's folder", "", lambda: QDesktopServices.openUrl(log))
+        _add(help, "&About sparsegui", "", lambda: show_about(self))
 
     def _on_main_view(self, change: Callable[[ImageView], object]) -> None:
         if views := [view for view in self.tab.findChildren(ImageView) if view.isVisible()]:
@@ -190,9 +172,20 @@ class MainWindow(QMainWindow):
         if self.recent_menu.isEmpty():
             self.recent_menu.addAction("None yet").setEnabled(False)
 
-    def _about(self) -> None:
-        credits = resource("CREDITS.txt").read_text("utf-8")
-        QMessageBox.about(self, "About sparsegui", f"sparsegui {__version__}\n\n{credits}")
+    def _ask_project(self) -> None:
+        if path := dialogs.ask_one(self, "Projects", [PROJECT_SUFFIX]):
+            self.projects.open(path)
+
+    def _show_provenance(self) -> None:
+        from sparsegui.files.provenance_reader import read_provenance
+
+        if path := dialogs.ask_one(self, "Exported files", [""]):
+            try:
+                text = json.dumps(read_provenance(path), indent=2, ensure_ascii=False)
+            except InputError as error:
+                self.tab.status.show_error(str(error))
+            else:
+                show_texts(self, "How it was made", str(path), {"Provenance": text})
 
 
 def _add(menu: QMenu, title: str, keys: Any, action: Callable[[], object]) -> None:

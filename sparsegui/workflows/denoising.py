@@ -16,6 +16,7 @@ from sparsegui.files.dictionaries import Dictionary
 from sparsegui.files.images.model import Image
 from sparsegui.files.images.reader import ImageRef, list_frames, read_image
 from sparsegui.files.images.writer import write_image
+from sparsegui.files.provenance import Provenance, frame_source, provenance_of
 from sparsegui.progress import Progress
 from sparsegui.workflows.inputs import protect_sources
 
@@ -75,6 +76,16 @@ def only_frame(path: Path) -> ImageRef:
     return frames[0]
 
 
+def denoising_provenance(
+    frames: Iterable[ImageRef],
+    settings: DenoiseSettings,
+    dictionary: Dictionary | None,
+    region: Box | None,
+) -> Provenance:
+    chosen = {"dictionary": dictionary and dictionary.fingerprint, "region": region}
+    return provenance_of("denoise", settings.record() | chosen, map(frame_source, frames))
+
+
 def denoise_file(
     frame: ImageRef,
     settings: DenoiseSettings,
@@ -83,6 +94,7 @@ def denoise_file(
     progress: Progress,
 ) -> Denoised:
     source = frame.read()
+    provenance = denoising_provenance([frame], settings, dictionary, region)
     result = denoise(
         source.with_alpha(),
         settings.sigma,
@@ -99,6 +111,8 @@ def denoise_file(
     )
     if source.alpha is not None:
         image = Image(np.squeeze(result.image[..., :-1]), source.alpha[window], source.tags)
+    provenance["sigma"] = float(result.sigma)
+    image = replace(image, provenance=provenance)
     return Denoised(frame, region, source.pixels, window, image, result)
 
 

@@ -1,6 +1,7 @@
 """Dictionaries to and from files, and learning from image files."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from sparsegui.files.images.model import Image
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.images.writer import write_image
 from sparsegui.files.matrices import export_matrix, import_matrix
+from sparsegui.files.provenance import frame_source
 from sparsegui.progress import Progress
 from sparsegui.workflows.inputs import ImageFiles
 
@@ -45,11 +47,11 @@ def write_dictionary(path: Path, dictionary: Dictionary) -> None:
     (save_dictionary if path.suffix.lower() == ".sgdict" else export_matrix)(path, dictionary)
 
 
-def write_mosaic(path: Path, mosaic: Mosaic, pixels: Array) -> None:
+def write_mosaic(path: Path, dictionary: Dictionary, mosaic: Mosaic, pixels: Array) -> None:
     """Enlarged by whole pixels, so that viewers do not blur the atoms."""
     factor = max(1, MOSAIC_SIDE // (mosaic.columns * mosaic.pitch))
     enlarged = np.where(pixels[..., 3:], pixels[..., :3], 255).repeat(factor, 0).repeat(factor, 1)
-    write_image(path, Image(enlarged))
+    write_image(path, Image(enlarged, provenance=dictionary.origin()))
 
 
 def learn_from_files(
@@ -60,7 +62,12 @@ def learn_from_files(
 ) -> Iterator[Learned]:
     """With a `region` (left, top, width, height), from that part of the one frame."""
     if region is None:
-        return learn(ImageFiles(frames), [frame.name for frame in frames], settings, progress)
-    (frame,), (left, top, width, height) = frames, region
-    part = frame.read().with_alpha()[top : top + height, left : left + width]
-    return learn([part], [f"The region of {frame.name}"], settings, progress)
+        rounds = learn(ImageFiles(frames), [frame.name for frame in frames], settings, progress)
+    else:
+        (frame,), (left, top, width, height) = frames, region
+        part = frame.read().with_alpha()[top : top + height, left : left + width]
+        rounds = learn([part], [f"The region of {frame.name}"], settings, progress)
+    sources = [frame_source(frame) | ({"region": region} if region else {}) for frame in frames]
+    for learned in rounds:
+        provenance = {**learned.dictionary.provenance, "sources": sources}
+        yield replace(learned, dictionary=replace(learned.dictionary, provenance=provenance))

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from sparsegui.files.tables import write_table
+from sparsegui.files.tables import Table
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
@@ -44,6 +44,6 @@ def test_running_out_of_room_leaves_the_earlier_file_and_nothing_else(tmp_path, 
 
 
 def test_names_stay_text_in_a_table(tmp_path):
-    write_table(tmp_path / "表.csv", [["=1+1", "样品, é", -2.5, None]])
+    Table(["=1+1", "样品, é", -2.5, None], []).save(tmp_path / "表.csv", None)
     with (tmp_path / "表.csv").open(encoding="utf-8-sig", newline="") as stream:
         assert list(csv.reader(stream)) == [["'=1+1", "样品, é", "-2.5", ""]]

@@ -1,12 +1,13 @@
 import gc
 import threading
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, QSettings, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
-from sparsegui.gui import dialogs
+from sparsegui.gui import autosave, dialogs
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.window import MainWindow
 
@@ -21,6 +22,8 @@ def tidy(qapp, tmp_path_factory, monkeypatch):
     folder = str(tmp_path_factory.mktemp("settings"))
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
     monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
+    monkeypatch.setattr(dialogs, "ask_to_save", lambda *_: False)
+    monkeypatch.setattr(autosave, "recovery_folder", lambda: Path(folder, "recovery"))
     before = set(threading.enumerate())
     gc.disable()
     yield
@@ -45,8 +48,11 @@ def tab(window):
 
 @pytest.fixture
 def settle(qtbot, window):
-    runners = window.findChildren(JobRunner)
-    return lambda: qtbot.waitUntil(lambda: not any(r.busy for r in runners), timeout=PATIENCE)
+    def settle():
+        runners = window.bench.findChildren(JobRunner)
+        qtbot.waitUntil(lambda: not any(runner.busy for runner in runners), timeout=PATIENCE)
+
+    return settle
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ from sparsegui.gui.tabs.denoise.tab import SAMPLE
 
 @pytest.fixture
 def tab(window, settle):
-    window.tabs.setCurrentWidget(window.denoise)
-    window.denoise.sample_button.click()
+    window.bench.setCurrentWidget(window.bench.denoise)
+    window.bench.denoise.sample_button.click()
     settle()
-    return window.denoise
+    return window.bench.denoise
 
 
 def test_the_sample_is_denoised_scored_and_saved(tab, settle, answer_save, tmp_path):

@@ -14,10 +14,10 @@ QUICK = LearningSettings(atoms=40, rounds=3, samples=3000)
 
 @pytest.fixture
 def tab(window, settle):
-    window.tabs.setCurrentWidget(window.dictionary)
-    window.dictionary.sample_button.click()
+    window.bench.setCurrentWidget(window.bench.dictionary)
+    window.bench.dictionary.sample_button.click()
     settle()
-    return window.dictionary
+    return window.bench.dictionary
 
 
 def choose(box, text):
@@ -52,7 +52,7 @@ def test_the_pointer_and_the_slider_update_the_code(tab, settle):
 
 def test_spare_atoms_are_found_removed_and_put_back(window, tab, settle, drop, tmp_path):
     np.save(tmp_path / "mine.npy", np.vstack([GENERAL.atoms[:30], -GENERAL.atoms[3], np.ones(64)]))
-    window.tabs.setCurrentIndex(0)
+    window.bench.setCurrentIndex(0)
     drop([tmp_path / "mine.npy"])
     settle()
     assert window.tab is tab
@@ -128,8 +128,8 @@ def test_a_learned_dictionary_is_chosen_in_fusion_and_denoise(window, tab, settl
     settle()
     dictionary, pair = tab.study.dictionary, focus_pair(photograph())
     for other, start in (
-        (window.fusion, window.fusion.fuse),
-        (window.denoise, window.denoise.denoise),
+        (window.bench.fusion, window.bench.fusion.fuse),
+        (window.bench.denoise, window.bench.denoise.denoise),
     ):
         other.open_files(pair_files)
         settle()
@@ -137,19 +137,19 @@ def test_a_learned_dictionary_is_chosen_in_fusion_and_denoise(window, tab, settl
         start()
         settle()
     np.testing.assert_array_equal(
-        window.fusion.fused.result.image, fuse(pair, dictionary=dictionary).image
+        window.bench.fusion.fused.result.image, fuse(pair, dictionary=dictionary).image
     )
     expected = denoise(pair[0], method="global", dictionary=dictionary).image
-    np.testing.assert_array_equal(window.denoise.outcome.denoised.image.pixels, expected)
+    np.testing.assert_array_equal(window.bench.denoise.outcome.denoised.image.pixels, expected)
 
 
 def test_fusion_opens_the_dictionary_behind_its_result(window, settle, pair_files):
-    window.fusion.open_files(pair_files)
+    window.bench.fusion.open_files(pair_files)
     settle()
-    window.fusion.form.editors["method"].setCurrentIndex(1)
-    window.fusion.fuse()
+    window.bench.fusion.form.editors["method"].setCurrentIndex(1)
+    window.bench.fusion.fuse()
     settle()
-    window.fusion.inspect_button.click()
+    window.bench.fusion.inspect_button.click()
     settle()
     assert window.tab.study.dictionary is bundled_dictionary("edge")
     assert window.tab.study.trial.usage.grey.shape == (256, 320)
@@ -173,7 +173,7 @@ def test_closing_asks_until_what_was_learned_is_saved(
     tab.form.set_value(QUICK)
     tab.learn_button.click()
     settle()
-    monkeypatch.setattr(dialogs, "confirm", lambda *_: False)
+    monkeypatch.setattr(dialogs, "ask_to_save", lambda *_: None)
     assert not window.close()
     answer_save(tmp_path / "a.sgdict")
     tab.save_button.click()
@@ -185,11 +185,11 @@ def test_inspecting_replaces_no_dictionary_and_adds_no_training_image(
     window, tab, settle, pair_files
 ):
     for path in pair_files:
-        window.denoise.open_files([path])
+        window.bench.denoise.open_files([path])
         settle()
-        window.denoise.denoise()
+        window.bench.denoise.denoise()
         settle()
-        window.denoise.inspect_button.click()
+        window.bench.denoise.inspect_button.click()
         settle()
     assert tab.choice.entry.name == "Denoise: Best 2"
     assert tab.study.trial.frame.path == pair_files[1]

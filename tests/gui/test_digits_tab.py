@@ -14,8 +14,8 @@ Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 
 @pytest.fixture
 def tab(window):
-    window.tabs.setCurrentWidget(window.digits)
-    return window.digits
+    window.bench.setCurrentWidget(window.bench.digits)
+    return window.bench.digits
 
 
 @pytest.fixture
@@ -133,7 +133,7 @@ def test_a_learned_correction_is_saved_and_used_after_reopening(
     settle()
     assert load_model(tmp_path / "mine.sgmodel").added == 1
     tab.training.bundled_button.click()
-    window.tabs.setCurrentIndex(0)
+    window.bench.setCurrentIndex(0)
     drop([tmp_path / "mine.sgmodel"])
     settle()
     pages.again_button.click()
@@ -194,7 +194,7 @@ def test_a_model_is_trained_evaluated_and_inspected(tab, window, drop, settle, t
     assert (step.cell.rows[0].title, len(step.cell.rows[0].items)) == ("5, taken for 0: 1", 1)
     step.inspect_button.click()
     settle()
-    assert window.dictionary.choice.value().atoms.shape == (80, 784)
+    assert window.bench.dictionary.choice.value().atoms.shape == (80, 784)
 
 
 def test_a_folder_of_examples_is_added_to_the_model(tab, drop, settle, tmp_path):

@@ -73,6 +73,7 @@ def test_a_click_shows_the_patchs_evidence_and_its_charts_export(
     assert evidence.atoms.isVisible() and not evidence.grab().isNull()
     for suffix in ("csv", "png", "svg"):
         evidence.residuals.export(tmp_path / f"图.{suffix}")
+        settle()
     header, *rows = csv.reader((tmp_path / "图.csv").read_text("utf-8-sig").splitlines())
     assert header == ["Atoms used", "near.png", "far.png"]
     assert (np.diff(np.array(rows, float)[:, 1:], axis=0) < 0).all()
@@ -129,6 +130,7 @@ def test_compare_methods_scores_all_and_any_can_be_chosen(loaded, settle, tmp_pa
     expected = fuse(focus_pair(photograph()), method="dwt").image
     np.testing.assert_array_equal(loaded.fused.result.image, expected)
     loaded.methods.export(tmp_path / "scores.csv")
+    settle()
     rows = list(csv.DictReader((tmp_path / "scores.csv").read_text("utf-8-sig").splitlines()))
     assert [row["Method"] for row in rows] == list(METHODS)
 

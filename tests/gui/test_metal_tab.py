@@ -21,8 +21,8 @@ HALVES = np.repeat(np.arange(260)[None] >= 65, 200, axis=0).astype(np.uint8)
 
 @pytest.fixture
 def tab(window):
-    window.tabs.setCurrentWidget(window.metal)
-    return window.metal
+    window.bench.setCurrentWidget(window.bench.metal)
+    return window.bench.metal
 
 
 @pytest.fixture
@@ -84,6 +84,7 @@ def test_the_sample_shows_every_step(tab, settle, window, answer_save, tmp_path)
     for plot in (step.residuals, step.coefficients, step.weights):
         for suffix in ("csv", "svg", "png"):
             plot.export(tmp_path / f"plot.{suffix}")
+            settle()
             assert (tmp_path / f"plot.{suffix}").stat().st_size > 50
     step.all_button.click()
     answer_save(tmp_path / "kinds.pdf")
@@ -101,8 +102,8 @@ def test_the_sample_shows_every_step(tab, settle, window, answer_save, tmp_path)
     tab.go_to(step)
     step.inspect_button.click()
     settle()
-    assert window.tab is window.dictionary
-    assert window.dictionary.choice.value().atoms.shape == (48, 33**2)
+    assert window.tab is window.bench.dictionary
+    assert window.bench.dictionary.choice.value().atoms.shape == (48, 33**2)
 
 
 def test_a_cat_is_a_stranger_to_the_starter_library(tab, drop, settle, tmp_path):
@@ -244,6 +245,7 @@ def test_strokes_outlive_the_list_a_closing_and_a_move(
     before = strokes(tab)
     tab.stage.images.set_frames([])
     answer("confirm", False)
+    answer("ask_to_save", None)
     assert not window.close()
     answer_save(tmp_path / "m.sgmodel")
     painted.save_button.click()

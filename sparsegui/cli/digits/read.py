@@ -22,22 +22,30 @@ from sparsegui.workflows.batches import each_of, require_some
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("images", nargs="+", type=Path, metavar="IMAGE", help="files or folders")
-    add_model(parser)
-    add_box(parser, "region", "read only this part of each image")
-    add_settings(parser, PageSettings)
+    add_choices(parser)
     add_exports(parser, csv="save a table with a row a digit", text="save the lines as text")
 
 
+def add_choices(parser: argparse.ArgumentParser) -> None:
+    add_model(parser)
+    add_box(parser, "region", "read only this part of each image")
+    add_settings(parser, PageSettings)
+
+
+def region_from(options: argparse.Namespace) -> Region | None:
+    return Region(box) if (box := box_from(options, "region")) else None
+
+
 def run(options: argparse.Namespace, progress: Progress) -> Report:
-    settings, box = settings_from(options, PageSettings), box_from(options, "region")
-    from sparsegui.workflows.digits.exports import as_table, as_text, save_text
+    settings, region = settings_from(options, PageSettings), region_from(options)
+    from sparsegui.workflows.digits.exports import as_table, as_text, reading_provenance, save_text
     from sparsegui.workflows.digits.pages import read_frame
     from sparsegui.workflows.inputs import distinctly_named, list_readable
 
     frames, problems = list_readable(options.images, progress)
     require_some(frames, problems)
     check_exports(options, [options.csv, options.text], frames)
-    model, region = open_model(options.model), Region(box) if box else None
+    model = open_model(options.model)
     readings = dict(
         each_of(
             distinctly_named(frames),
@@ -47,10 +55,11 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
         )
     )
     require_some(readings, problems)
+    provenance = reading_provenance(readings, model, settings, region)
     if options.csv:
-        as_table(readings).save(options.csv)
+        as_table(readings).save(options.csv, provenance)
     if options.text:
-        save_text(options.text, readings)
+        save_text(options.text, readings, provenance)
     record = [
         source_of(frame)
         | {

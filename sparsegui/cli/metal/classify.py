@@ -28,7 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace, progress: Progress) -> Report:
     settings = settings_from(options, RecognitionSettings)
     from sparsegui.metallography.recognition.recognition import answer_table
-    from sparsegui.workflows.metal.answers import recognise_field, recogniser_for
+    from sparsegui.workflows.metal.answers import (
+        recognise_field,
+        recogniser_for,
+        recognition_provenance,
+    )
 
     fields, problems = common.fields_from(options, progress)
     check_exports(options, [options.csv, options.report], [each.frame for each in fields])
@@ -37,7 +41,9 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
     answers = dict(several_at_once(fields, recognise, progress, problems))
     require_some(answers, problems)
     if options.csv:
-        answer_table((field.name, each) for field, each in answers.items()).save(options.csv)
+        answer_table((field.name, each) for field, each in answers.items()).save(
+            options.csv, recognition_provenance(answers, library, settings)
+        )
     if options.report:
         from sparsegui.workflows.metal.reports import recognition_report
 

@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 
 def add_images(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("images", nargs="+", type=Path, metavar="IMAGE", help="files or folders")
+    add_adjustment(parser)
+
+
+def add_adjustment(parser: argparse.ArgumentParser) -> None:
     add_box(parser, "crop", "the part to use. Default: all but the data bar.")
     parser.add_argument(
         "--pixel-size",
@@ -29,14 +33,16 @@ def add_images(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def adjustment_from(options: argparse.Namespace) -> Adjustment:
+    size = microns_in(options.pixel_size) if options.pixel_size else None
+    return Adjustment(box_from(options, "crop"), size)
+
+
 def fields_from(options: argparse.Namespace, progress: Progress) -> "tuple[list[Field], list[str]]":
     """Also returns a sentence for each file that could not be opened."""
     from sparsegui.workflows.metal.listing import list_micrographs
 
-    adjustment = Adjustment(
-        box_from(options, "crop"),
-        microns_in(options.pixel_size) if options.pixel_size else None,
-    )
+    adjustment = adjustment_from(options)
     frames, problems = list_micrographs(options.images, progress)
     require_some(frames, problems)
     fields = [Field(frame, adjustment) for frame in frames]

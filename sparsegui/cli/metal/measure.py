@@ -21,18 +21,22 @@ from sparsegui.progress import Progress
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_images(parser)
     parser.add_argument("--model", type=Path, required=True, help="a phase model")
-    parser.add_argument(
-        "--phase",
-        metavar="NAME",
-        help="the phase whose particles and intercepts are measured. Default: the model's last.",
-    )
-    add_settings(parser, MeasureSettings)
+    add_choices(parser)
     add_exports(
         parser,
         csv="save a table with a row a field",
         particles="save a table with a row a particle",
         report="save a PDF report",
     )
+
+
+def add_choices(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--phase",
+        metavar="NAME",
+        help="the phase whose particles and intercepts are measured. Default: the model's last.",
+    )
+    add_settings(parser, MeasureSettings)
 
 
 def run(options: argparse.Namespace, progress: Progress) -> Report:
@@ -45,12 +49,13 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
     )
     study = common.open_study(options.model)
     names = study.model().names
-    phase = _phase_number(options.phase, names)
+    phase = phase_number(options.phase, names)
     measured, survey = study.survey(fields, phase, settings, progress, problems)
+    provenance = study.provenance(measured, phase, settings)
     if options.csv:
-        survey.by_field().save(options.csv)
+        survey.by_field().save(options.csv, provenance)
     if options.particles:
-        survey.by_particle().save(options.particles)
+        survey.by_particle().save(options.particles, provenance)
     if options.report:
         common.print_report(
             options.report, phase_report(study, measured, survey, problems, progress)
@@ -67,7 +72,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
     return Report(str(survey.summary()), record, notes, problems)
 
 
-def _phase_number(name: str | None, names: Sequence[str]) -> int:
+def phase_number(name: str | None, names: Sequence[str]) -> int:
     if name is not None and name not in names:
         raise InputError(f"The model has no phase “{name}”; it has {', '.join(names)}.")
     return len(names) - 1 if name is None else names.index(name)

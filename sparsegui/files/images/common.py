@@ -1,6 +1,7 @@
 """PNG, JPEG, BMP, WebP and PGM. Pillow does all but 16-bit pixels, which it would cut to 8."""
 
 import io
+import json
 import math
 import struct
 import zlib
@@ -15,12 +16,13 @@ from sparsegui.errors import InputError
 from sparsegui.files.images.decoded import Decoded
 from sparsegui.files.images.exif import camera_exif
 from sparsegui.files.images.model import MICRONS_AN_INCH, Image, Tags, check_size, pixel_size_from
+from sparsegui.files.images.png_chunks import with_chunks
+from sparsegui.files.provenance import png_chunk
 
 PIL.Image.MAX_IMAGE_PIXELS = None  # `check_size` holds our own limit
 
 ORIENTATION = 0x0112
 PNG_DEPTH_OFFSET = 24
-PNG_HEADER_END = 33
 SAVE_OPTIONS: dict[str, dict[str, Any]] = {
     "JPEG": {"quality": 95, "subsampling": 0},
     "WEBP": {"lossless": True, "method": 2},
@@ -73,7 +75,8 @@ def _samples(opened: PIL.Image.Image) -> Array:
 
 
 def write_common(stream: BinaryIO, image: Image, format_name: str) -> None:
-    options = {"icc_profile": image.tags.icc_profile, "exif": image.tags.exif}
+    options: dict[str, Any] = {"icc_profile": image.tags.icc_profile, "exif": image.tags.exif}
+    options["comment"] = image.provenance and json.dumps(image.provenance).encode()
     options = {name: value for name, value in options.items() if value}
     resolution = {}
     if image.tags.pixel_size:
@@ -101,9 +104,6 @@ def write_png(stream: BinaryIO, image: Image) -> None:
     if tags.pixel_size:
         a_metre = [round(1e6 / size) for size in tags.pixel_size]
         chunks.append(b"pHYs" + struct.pack(">IIB", *a_metre, 1))
-    stream.write(encoded[:PNG_HEADER_END])
-    for chunk in chunks:
-        stream.write(
-            struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
-        )
-    stream.write(memoryview(encoded)[PNG_HEADER_END:])
+    if image.provenance:
+        chunks.append(png_chunk(image.provenance))
+    stream.writelines(with_chunks(encoded, chunks))

@@ -12,11 +12,12 @@ from PIL.PngImagePlugin import PngInfo
 
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
-from sparsegui.files.access import reading, replacing
+from sparsegui.files.access import reading
 from sparsegui.files.images import MOST_LABELS, UNLABELLED
 from sparsegui.files.images.model import MICRONS_AN_INCH, Tags
 from sparsegui.files.images.reader import list_frames
 from sparsegui.files.images.writer import FORMATS
+from sparsegui.files.provenance import Provenance, write_export
 
 NAMES_KEY = "sparsegui classes"
 GREY_STEP = 0x010101
@@ -97,6 +98,7 @@ def write_labels(
     names: Sequence[str],
     colours: Sequence[tuple[int, int, int]],
     pixel_size: tuple[float, float] | None,
+    provenance: Provenance | None = None,
 ) -> None:
     """A palette PNG, so that any viewer shows the classes. UNLABELLED is transparent."""
     if path.suffix.lower() != ".png":
@@ -109,5 +111,4 @@ def write_labels(
     dots = [MICRONS_AN_INCH / size for size in pixel_size] if pixel_size and fits else None
     encoded = io.BytesIO()
     picture.save(encoded, "PNG", transparency=UNLABELLED, pnginfo=text, dpi=dots)
-    with replacing(path) as stream:
-        stream.write(encoded.getbuffer())
+    write_export(path, encoded.getvalue(), provenance)

@@ -1,6 +1,7 @@
 """An image as it comes from a file."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -50,11 +51,15 @@ class Tags:
 
 @dataclass(frozen=True)
 class Image:
-    """`pixels` is H×W or H×W×3, upright, at the file's depth. `alpha` is H×W, of the same type."""
+    """`pixels` is H×W or H×W×3, upright, at the file's depth. `alpha` is H×W, of the same type.
+
+    A result has the `provenance` that is saved with it.
+    """
 
     pixels: Array
     alpha: Array | None = None
     tags: Tags = field(default_factory=Tags)
+    provenance: dict[str, Any] | None = None
 
     def with_alpha(self) -> Array:
         """The pixels, with alpha as a last channel if there is any."""

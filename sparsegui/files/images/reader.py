@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from sparsegui.errors import InputError
+from sparsegui.files import Key
 from sparsegui.files.access import reading
 from sparsegui.files.images.common import read_common
 from sparsegui.files.images.model import Image
@@ -32,6 +33,11 @@ class ImageRef:
     pages: tuple[int, ...]
     stamp: tuple[int, int]
     frames_in_file: int
+
+    @property
+    def key(self) -> Key:
+        """Names the frame whatever becomes of the file."""
+        return self.path.resolve(), self.pages[0]
 
     def refreshed(self) -> "ImageRef":
         """The same frame of the file as it is now."""

@@ -1,5 +1,6 @@
 """Writing TIFF."""
 
+import json
 import os
 import struct
 from typing import Any, BinaryIO
@@ -38,6 +39,7 @@ def write_tiff(stream: BinaryIO, image: Image) -> None:
         resolution=(1e4 / size[0], 1e4 / size[1]) if size else None,
         resolutionunit="centimeter" if size else None,
         iccprofile=tags.icc_profile,
+        description=json.dumps(image.provenance) if image.provenance else None,
         metadata=None,
         software="sparsegui",
         extratags=extra,

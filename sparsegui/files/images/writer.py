@@ -1,5 +1,6 @@
 """Saving an image in the format that its name asks for, and saying what that format cannot hold."""
 
+import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from sparsegui.files.access import replacing
 from sparsegui.files.images.common import write_common, write_png
 from sparsegui.files.images.model import Image, Tags
 from sparsegui.files.images.tiff_writer import write_tiff
+from sparsegui.files.provenance import write_beside
 
 
 @dataclass(frozen=True)
@@ -21,12 +23,13 @@ class Format:
     profile_and_exif: bool
     smallest_pixel: float  # µm: finer sizes overflow the format's resolution field
     longest_side: int = 2**31 - 1
+    longest_text: float = 0
 
 
-_JPEG = Format("JPEG", 8, False, True, 0.39, 65_500)
-_TIFF = Format("TIFF", None, True, True, 2.4e-6)
+_JPEG = Format("JPEG", 8, False, True, 0.39, 65_500, 65_500)
+_TIFF = Format("TIFF", None, True, True, 2.4e-6, longest_text=np.inf)
 FORMATS = {
-    ".png": Format("PNG", 16, True, True, 4.7e-4),
+    ".png": Format("PNG", 16, True, True, 4.7e-4, longest_text=np.inf),
     ".tif": _TIFF,
     ".tiff": _TIFF,
     ".jpg": _JPEG,
@@ -63,13 +66,17 @@ def write_image(path: Path, image: Image) -> list[str]:
         alpha = (alpha if pixels.dtype.kind == "f" else np.rint(alpha)).astype(pixels.dtype)
     elif image.alpha is not None:
         notes.append("This format holds no transparency; PNG and TIFF keep it.")
+    inside = len(json.dumps(image.provenance)) <= target.longest_text
+    fitted = Image(pixels, alpha, tags, image.provenance if inside else None)
     with replacing(path) as stream:
         if target.name == "TIFF":
-            write_tiff(stream, Image(pixels, alpha, tags))
+            write_tiff(stream, fitted)
         elif target.name == "PNG":
-            write_png(stream, Image(pixels, alpha, tags))
+            write_png(stream, fitted)
         else:
-            write_common(stream, Image(pixels, alpha, tags), target.name)
+            write_common(stream, fitted, target.name)
+    if image.provenance and not inside:
+        write_beside(path, image.provenance)
     return notes
 
 

@@ -8,6 +8,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QSplitter, QStackedWidget, QWidget
 
 from sparsegui.errors import InputError
+from sparsegui.files.provenance import Provenance
+from sparsegui.gui.exports import Write
 from sparsegui.gui.forms import Chosen, SettingsForm
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.widgets.layout import button, column, scrolling
@@ -35,8 +37,32 @@ class Tab(QWidget):
         raise NotImplementedError
 
     def unsaved(self) -> list[str]:
-        """What would be lost on closing, in words."""
+        """What was made by hand and is in no file of its own, in words."""
         return []
+
+    def running(self) -> list[str]:
+        """Work that closing would break off, in words."""
+        return []
+
+    def state(self) -> Any:
+        """For the project. Quick, and equal to the last one unless something has changed."""
+        raise NotImplementedError
+
+    def restore(self, state: Any) -> None:
+        """Called once, on a new tab."""
+        raise NotImplementedError
+
+    def provenance(self) -> Callable[[], Provenance]:
+        """For a job to call: what made the charts and tables that are on show now."""
+        raise NotImplementedError
+
+    def export_shown(self, path: Path, write: Write) -> None:
+        provenance = self.provenance()
+
+        def job() -> None:
+            write(path, provenance())
+
+        self.write(path, job)
 
     def shut_down(self) -> None:
         """Stop all jobs, but let a save finish."""
@@ -86,6 +112,9 @@ class Tab(QWidget):
         then: Callable[[], object] = lambda: None,
     ) -> None:
         """Save in the background. `job` may return notes for the user."""
+        if self.saver.busy:
+            self.status.show_error(f"{path.name} was not saved: another file is being saved.")
+            return
         self.status.show_note(f"Saving {path.name}…")
 
         def done(notes: Sequence[str] | None) -> None:

@@ -20,6 +20,7 @@ class Pen:
     colour: Colour
     width: int
     straight: bool = False
+    alpha: int = 255
 
 
 class DrawingView(ImageView):
@@ -52,7 +53,9 @@ class DrawingView(ImageView):
         if not (self.pen and self.item.picture and event.button() == Qt.MouseButton.LeftButton):
             super().mousePressEvent(event)
             return
-        ink = QPen(QColor(*self.pen.colour), self.pen.width, c=Qt.PenCapStyle.RoundCap)
+        ink = QPen(
+            QColor(*self.pen.colour, self.pen.alpha), self.pen.width, c=Qt.PenCapStyle.RoundCap
+        )
         ink.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         ink.setCosmetic(self.pen.straight)
         self._lines.append(QGraphicsPathItem())

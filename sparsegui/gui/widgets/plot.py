@@ -7,9 +7,10 @@ from PySide6.QtCore import QBuffer, QEvent, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
-from sparsegui.files.access import replacing
+from sparsegui.files.provenance import write_export
 from sparsegui.files.tables import Table
 from sparsegui.gui import dialogs
+from sparsegui.gui.exports import export_from
 
 FORMATS = {"png": "Picture (*.png)", "svg": "Drawing (*.svg)", "csv": "Numbers (*.csv)"}
 
@@ -34,7 +35,7 @@ class Plot(pg.PlotWidget):
 
     def export(self, path: Path) -> None:
         if path.suffix.lower() == ".csv":
-            self.numbers().save(path)
+            export_from(self, path, self.numbers().save)
             return
         buffer = QBuffer()
         if path.suffix.lower() == ".svg":
@@ -47,8 +48,8 @@ class Plot(pg.PlotWidget):
                 self.scene().render(painter, QRectF(self.rect()), self.plotItem.geometry())
         else:
             self.grab().save(buffer, "PNG")
-        with replacing(path) as stream:
-            stream.write(buffer.data().data())
+        content = bytes(buffer.data().data())
+        export_from(self, path, lambda at, provenance: write_export(at, content, provenance))
 
     def sizeHint(self) -> QSize:
         return self.minimumSize()

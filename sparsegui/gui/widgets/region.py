@@ -51,6 +51,13 @@ class RegionChoice(QCheckBox):
             self.box.setPos(box[:2], finish=False)
             self.box.setSize(box[2:], finish=False)
 
+    def switch_on(self) -> None:
+        """For a region that `carry_over` will place."""
+        self.blockSignals(True)
+        self.setChecked(True)
+        self.blockSignals(False)
+        self.box.show()
+
     def region(self) -> Box | None:
         """Left, top, width and height in whole pixels."""
         if not self.isChecked():

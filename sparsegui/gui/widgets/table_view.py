@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QTableView
 
 from sparsegui.files.tables import Table, shown
 from sparsegui.gui import dialogs
+from sparsegui.gui.exports import export_from
 from sparsegui.gui.widgets.layout import tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -69,4 +70,4 @@ class TableView(QTableView):
     def _export(self) -> None:
         name = f"{self.accessibleName()}.csv"
         if path := dialogs.ask_save_path(self, "Export the table", name, dialogs.TABLE_FORMATS):
-            self.table.save(path)
+            export_from(self, path, self.table.save)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from sparsegui.arrays import Colour
 from sparsegui.errors import InputError
 from sparsegui.features.confusion import Confusion
+from sparsegui.files.provenance import fingerprint
 from sparsegui.metallography.mapping.exposure import Brightness
 from sparsegui.metallography.mapping.network import Network
 from sparsegui.metallography.mapping.painting import Phase
@@ -39,6 +40,17 @@ class PhaseModel:
     @property
     def colours(self) -> list[Colour]:
         return [phase.colour for phase in self.phases]
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(*vars(self.network).values())
+
+    def place_of(self, number: int | None) -> int:
+        """Where the phase of this number comes among the model's; by default the last."""
+        numbers = [phase.number for phase in self.phases]
+        if number is not None and number not in numbers:
+            raise InputError("The chosen phase is not painted anywhere, so it cannot be measured.")
+        return len(numbers) - 1 if number is None else numbers.index(number)
 
     def renamed(self, phases: Sequence[Phase]) -> "PhaseModel":
         by_number = {phase.number: phase for phase in phases}

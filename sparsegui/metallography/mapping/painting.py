@@ -3,17 +3,16 @@
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import numpy as np
 
 from sparsegui.arrays import Array, Colour
 from sparsegui.errors import InputError
 from sparsegui.features.colours import class_colours
+from sparsegui.files import Key
 from sparsegui.files.images import MOST_LABELS, UNLABELLED
 from sparsegui.metallography.names import checked_name
 
-Key = tuple[Path, int]  # an image file, and the page in it
 SUBPIXEL_BITS = 3
 
 

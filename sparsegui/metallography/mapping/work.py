@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from sparsegui.files import Key
 from sparsegui.metallography.adjustment import Adjustment
-from sparsegui.metallography.mapping.painting import Key, Painting
+from sparsegui.metallography.mapping.painting import Painting
 from sparsegui.metallography.settings import MapSettings
 
 if TYPE_CHECKING:

@@ -5,6 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from sparsegui.files.provenance import fingerprint
 from sparsegui.metallography.names import checked_name
 
 if TYPE_CHECKING:
@@ -21,6 +24,7 @@ class Reference:
     specimen: str = ""
     path: Path | None = None
     page: int = 0
+    digest: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,14 @@ class Library:
     def used_classes(self) -> tuple[str, ...]:
         used = {each.label for each in self.references}
         return tuple(label for label in self.classes if label in used)
+
+    @property
+    def fingerprint(self) -> str:
+        labels = np.array([each.label for each in self.references])
+        return fingerprint(labels, *(each.description.statistics for each in self.references))
+
+    def sources(self) -> list[dict[str, str | None]]:
+        return [{"file": each.name, "sha256": each.digest} for each in self.references]
 
     def of_class(self, label: str) -> list[Reference]:
         return [each for each in self.references if each.label == label]

@@ -18,6 +18,7 @@ from sparsegui.errors import InputError
 from sparsegui.features.filters import shrink
 from sparsegui.files.folders import contents_of
 from sparsegui.files.idx import is_idx, read_idx
+from sparsegui.files.provenance import file_source
 from sparsegui.parallel import chunks
 from sparsegui.progress import Progress, silent, span
 from sparsegui.workflows.inputs import list_readable
@@ -32,16 +33,18 @@ class Examples:
     labels: Array
     source: str
     notes: list[str]
+    files: Sequence[Path]
 
     def first_of_each(self, count: int) -> "Examples":
         rows = first_rows(self.labels, count)
         return replace(self, glyphs=self.glyphs[rows], labels=self.labels[rows])
 
     def model(self, base: DigitModel | None = None) -> DigitModel:
+        sources = [file_source(path) for path in self.files]
         if base:
-            return base.with_examples(self.glyphs, self.labels)
+            return base.with_examples(self.glyphs, self.labels, sources)
         try:
-            return DigitModel(self.glyphs, self.labels, f"Trained on {self.source}.")
+            return DigitModel(self.glyphs, self.labels, f"Trained on {self.source}.", 0, sources)
         except InputError as error:
             raise InputError(f"{self.source}: {error}") from None
 
@@ -93,7 +96,7 @@ def _from_folders(folder: Path, progress: Progress) -> Examples:
             else f"{folder}: it needs sub-folders of pictures, named 0 to 9."
         )
     notes += [f"Left out {each}" for each in problems]
-    return Examples(np.array(glyphs), np.array(digits, np.uint8), folder.name, notes)
+    return Examples(np.array(glyphs), np.array(digits, np.uint8), folder.name, notes, list(labels))
 
 
 def _pictures_under(folder: Path) -> list[Path]:
@@ -134,4 +137,4 @@ def _from_idx(paths: Sequence[Path], progress: Progress) -> Examples:
     if not (inked := found.any(axis=(1, 2))).any():
         raise InputError(f"{path}: every picture is blank.")
     notes = [f"{np.sum(~inked)} blank pictures were left out."] * (not inked.all())
-    return Examples(found[inked], labels[inked], path.name, notes)
+    return Examples(found[inked], labels[inked], path.name, notes, paths)

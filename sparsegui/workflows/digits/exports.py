@@ -1,11 +1,15 @@
 """Readings as text and as a table."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sparsegui.digits.model import DigitModel
 from sparsegui.digits.page.reading import Reading
-from sparsegui.files.access import replacing
+from sparsegui.digits.page.region import Region
+from sparsegui.digits.settings import PageSettings
+from sparsegui.files.provenance import Provenance, frame_source, provenance_of, write_export
 from sparsegui.files.tables import Table
 
 if TYPE_CHECKING:
@@ -23,9 +27,15 @@ def as_text(readings: Readings) -> str:
     )
 
 
-def save_text(path: Path, readings: Readings) -> None:
-    with replacing(path) as stream:
-        stream.write(f"{as_text(readings)}\n".encode(errors="replace"))
+def save_text(path: Path, readings: Readings, provenance: Provenance) -> None:
+    write_export(path, f"{as_text(readings)}\n".encode(errors="replace"), provenance)
+
+
+def reading_provenance(
+    frames: "Iterable[ImageRef]", model: DigitModel, settings: PageSettings, region: Region | None
+) -> Provenance:
+    chosen = {"model": model.fingerprint, "region": region and asdict(region)}
+    return provenance_of("digits", settings.record() | chosen, map(frame_source, frames))
 
 
 def as_table(readings: Readings) -> Table:

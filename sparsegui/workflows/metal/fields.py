@@ -1,12 +1,13 @@
 """A field of view: one page of an image file, with the user's crop and scale."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from sparsegui.files import Key
+from sparsegui.files.provenance import frame_source
 from sparsegui.metallography.adjustment import Adjustment
-from sparsegui.metallography.mapping.painting import Key
 
 if TYPE_CHECKING:
     from sparsegui.files.images.reader import ImageRef
@@ -31,11 +32,16 @@ class Field:
 
     @property
     def key(self) -> Key:
-        return self.frame.path.resolve(), self.frame.pages[0]
+        return self.frame.key
 
     @property
     def name(self) -> str:
         return self.frame.name
+
+    def source(self) -> dict[str, Any]:
+        """For an export's provenance."""
+        by_hand = {name: value for name, value in asdict(self.adjustment).items() if value}
+        return frame_source(self.frame) | by_hand
 
     def refreshed(self) -> "Field":
         """Equal to any other of the same page, as the file now is, and the same adjustment."""

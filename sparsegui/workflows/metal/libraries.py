@@ -9,6 +9,7 @@ from pathlib import Path, PureWindowsPath
 from sparsegui.errors import InputError
 from sparsegui.files import TABLE_SUFFIXES
 from sparsegui.files.folders import contents_of
+from sparsegui.files.provenance import file_source
 from sparsegui.files.tables import read_columns
 from sparsegui.metallography.recognition.descriptors import describe
 from sparsegui.metallography.recognition.library import Library, Reference
@@ -79,7 +80,8 @@ def references_from(
         [Field(frame) for frame in frames], lambda each: describe(each.load()), progress, problems
     ):
         label, specimen = placements[field.frame.path]
-        references.append(Reference(field.name, label, description, specimen, *field.key))
+        digest = file_source(field.frame.path)["sha256"]
+        references.append(Reference(field.name, label, description, specimen, *field.key, digest))
     return references, [f"Left out {each}" for each in problems]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 
 from sparsegui.errors import InputError
+from sparsegui.files.provenance import Provenance
 from sparsegui.files.report import Report
 from sparsegui.files.tables import Table
 from sparsegui.metallography.mapping.model import PhaseModel
@@ -16,6 +17,7 @@ from sparsegui.metallography.settings import RecognitionSettings
 from sparsegui.progress import Progress, span
 from sparsegui.settings import Settings
 from sparsegui.version import __version__
+from sparsegui.workflows.metal.answers import recognition_provenance
 from sparsegui.workflows.metal.fields import Field
 from sparsegui.workflows.metal.report_pictures import phase_picture, plain_picture
 from sparsegui.workflows.metal.study import Study
@@ -43,7 +45,9 @@ def recognition_report(
     left_out: Sequence[str],
     progress: Progress,
 ) -> Report:
-    report = _started("microstructures", len(answers), left_out)
+    report = _started(
+        "microstructures", recognition_provenance(answers, library, settings), left_out
+    )
     report.table(answer_table((field.name, each) for field, each in answers.items()))
     report.heading("The library and its validation")
     report.paragraphs(library.about, f"It has {len(library.references)} reference images.")
@@ -70,7 +74,8 @@ def phase_report(
     progress: Progress,
 ) -> Report:
     model = study.validated_model(span(progress, 0, 0.5))
-    report = _started("phases", len(measured), left_out)
+    provenance = study.provenance(measured, model.names.index(survey.phase), survey.settings)
+    report = _started("phases", provenance, left_out)
     report.table(survey.summary())
     report.paragraphs(ABOUT_INTERVALS, *survey.notes, *study.notes, *study.doubts(measured))
     report.heading("The model's validation")
@@ -108,8 +113,9 @@ def validation_text(model: PhaseModel) -> str:
     )
 
 
-def _started(subject: str, count: int, left_out: Sequence[str]) -> Report:
-    report = Report(f"Metallography report: {subject}")
+def _started(subject: str, provenance: Provenance, left_out: Sequence[str]) -> Report:
+    report = Report(f"Metallography report: {subject}", provenance)
+    count = len(provenance["sources"])
     images = f"{count} image{'s' * (count != 1)}"
     report.paragraphs(f"{images}, analysed on {date.today()} with sparsegui {__version__}.")
     report.paragraphs(*(f"Left out: {each}" for each in left_out))
@@ -118,14 +124,14 @@ def _started(subject: str, count: int, left_out: Sequence[str]) -> Report:
 
 
 def _add_settings(report: Report, *groups: Settings) -> None:
-    rows = []
-    for settings in groups:
-        for name, setting in settings.declarations().items():
-            value = getattr(settings, name)
-            text = ("no", "yes")[value] if isinstance(value, bool) else f"{value} {setting.unit}"
-            rows.append([setting.label, text])
+    rows = [
+        [setting.label, setting.wording(getattr(settings, name))]
+        for settings in groups
+        for name, setting in settings.declarations().items()
+    ]
     report.heading("Settings")
     report.table(Table(["Setting", "Value"], rows))
+    report.paragraphs("The attachment provenance.json has these, and each image's SHA-256.")
 
 
 def _figured(report: Report, fields: list[Field]) -> list[Field]:

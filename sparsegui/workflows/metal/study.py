@@ -14,6 +14,7 @@ from sparsegui.files import PASTED_PREFIX
 from sparsegui.files.access import digest_of, replacing
 from sparsegui.files.images.labels import write_labels
 from sparsegui.files.images.model import PixelSize
+from sparsegui.files.provenance import Provenance, fingerprint, provenance_of
 from sparsegui.metallography.mapping.model import PhaseModel
 from sparsegui.metallography.mapping.painting import Layer
 from sparsegui.metallography.mapping.phase_map import PhaseMap, map_phases, overruled
@@ -54,6 +55,7 @@ class Study:
         self._trainer: Trainer = earlier._trainer if earlier else Trainer()
         self._lock: threading.RLock = earlier._lock if earlier else threading.RLock()
         self._model = work.model
+        self.finished: PhaseModel | None = None  # once learned and validated
         self._untested: Samples | None = None
         self._maps: dict[Field, Mapped] = {}
         self._measured: dict[tuple[Field, int, MeasureSettings], Measurement] = {}
@@ -71,6 +73,7 @@ class Study:
             self._model = self.model(progress)
             if self._untested:
                 self._model, self._untested = validated(self._model, self._untested, progress), None
+            self.finished = self._model
             return self._model
 
     def phase_map(self, field: Field, progress: Progress = silent) -> PhaseMap:
@@ -128,7 +131,22 @@ class Study:
 
     def save_map(self, field: Field, path: Path, progress: Progress = silent) -> None:
         mapped, model = self.mapped(field, progress), self.model()
-        write_labels(path, mapped.labels, model.names, model.colours, mapped.pixel_size)
+        provenance = self.provenance([field])
+        write_labels(path, mapped.labels, model.names, model.colours, mapped.pixel_size, provenance)
+
+    def provenance(
+        self, fields: Iterable[Field], phase: int = 0, measuring: MeasureSettings | None = None
+    ) -> Provenance:
+        """Of these fields' maps, or of what was measured on them."""
+        model, layers = self.model(), self.work.painting.layers
+        settings = model.settings.record() | {"model": model.fingerprint, "phases": model.names}
+        settings |= measuring.record() | {"phase": model.names[phase]} if measuring else {}
+        sources = (
+            field.source()
+            | ({"strokes": fingerprint(layers[field.key].raster())} if field.key in layers else {})
+            for field in fields
+        )
+        return provenance_of("metal measure" if measuring else "metal map", settings, sources)
 
     def save(self, path: Path) -> list[str]:
         """The strokes are saved even if no model can be made of them. Returns notes."""

@@ -1,5 +1,6 @@
 """Drop a noisy image, press Denoise, save."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,20 +8,23 @@ from PySide6.QtCore import QPointF
 
 from sparsegui.bundled import resource
 from sparsegui.denoising.settings import METHODS, TAKE_A_DICTIONARY, DenoiseSettings
+from sparsegui.files.images import SUFFIXES
+from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.shelf import BUNDLED, DictionaryChoice, Entry, Shelf
 from sparsegui.gui.tabs.base import Tab, main_button
 from sparsegui.gui.tabs.denoise.pictures import Pictures
-from sparsegui.gui.tabs.denoise.reference import ReferenceChoice
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.layout import button, column
+from sparsegui.gui.widgets.path_choice import PathChoice
 from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.gui.widgets.region import RegionChoice
 from sparsegui.gui.widgets.source_chooser import load_picture
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.progress import Progress
+from sparsegui.workflows.project.state import DenoiseState
 
 if TYPE_CHECKING:
     from sparsegui.denoising.evidence import Group
@@ -44,7 +48,12 @@ class DenoiseTab(Tab):
         self._listed: list[ImageRef] = []
         self.runner, self.inspector, self.scorer, self.loader = (JobRunner(self) for _ in range(4))
         self.images, self.form = ImageList(), SettingsForm(DenoiseSettings)
-        self.pictures, self.reference = Pictures(), ReferenceChoice()
+        self.pictures = Pictures()
+        self.reference = PathChoice(
+            "Reference",
+            "A clean copy of the image, for PSNR and SSIM.",
+            lambda: dialogs.ask_one(self, "Images", SUFFIXES),
+        )
         self.dictionary = DictionaryChoice(shelf, "The method's own", BUNDLED)
         self.region = RegionChoice("Preview on a region", self.pictures.split)
         self._build()
@@ -74,6 +83,24 @@ class DenoiseTab(Tab):
         if path := dialogs.ask_result_path(self, stem, denoised.image.pixels):
             inputs = [frame.path for frame in frames] + ([reference] if reference else [])
             self.write(path, lambda: denoised.save(path, inputs))
+
+    def state(self) -> DenoiseState:
+        chosen = self.form.last_valid(), self.dictionary.name, self.reference.path
+        shown = self.images.list.currentRow(), self._whole is not None
+        return DenoiseState(self.images.frames, *chosen, *shown)
+
+    def restore(self, state: DenoiseState) -> None:
+        self.images.set_frames(state.frames)
+        self.images.list.setCurrentRow(state.row)
+        self.form.set_value(state.settings)
+        self.dictionary.choose(state.dictionary)
+        self.reference.choose(state.reference)
+        if state.denoised:
+            self.denoise()
+
+    def provenance(self) -> Callable[[], Provenance]:
+        made = self.outcome.denoised.image.provenance if self.outcome else None
+        return lambda: made or {}
 
     def inspect_dictionary(self) -> None:
         if self.outcome and self._atoms:

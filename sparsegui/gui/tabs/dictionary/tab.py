@@ -1,6 +1,7 @@
 """Open or learn a dictionary, and see how it builds an image."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from sparsegui.bundled import resource
 from sparsegui.dictionaries.settings import LearningSettings
 from sparsegui.errors import InputError
 from sparsegui.files import DICTIONARY_SUFFIXES
+from sparsegui.files.provenance import Provenance, frame_source, provenance_of
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
@@ -29,6 +31,7 @@ from sparsegui.gui.widgets.layout import button, column, label, row, scrolling, 
 from sparsegui.gui.widgets.region import RegionChoice
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.progress import Progress
+from sparsegui.workflows.project.state import DictionaryState
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -124,12 +127,39 @@ class DictionaryTab(Tab):
 
             inputs.protect_sources(path, (frame.path for frame in frames))
             if path.suffix.lower() == ".png":
-                dictionaries.write_mosaic(path, mosaic, picture.values)
+                dictionaries.write_mosaic(path, study.dictionary, mosaic, picture.values)
             else:
                 dictionaries.write_dictionary(path, study.dictionary)
 
         kept = {entry} if path.suffix.lower() != ".png" else set()
         self.write(path, job, then=lambda: self._shelf.unsaved.difference_update(kept))
+
+    def unsaved(self) -> list[str]:
+        return sorted(f"“{entry.name}”" for entry in self._shelf.unsaved)
+
+    def state(self) -> DictionaryState:
+        shelf = {name: entry.load() for name, entry in self._shelf.entries.items()}
+        shown = self.choice.name, self.sparsity.value()
+        return DictionaryState(shelf, self.images.frames, self.form.last_valid(), *shown)
+
+    def restore(self, state: DictionaryState) -> None:
+        for name, dictionary in state.shelf.items():
+            self._shelf.put(Entry.of(name, dictionary))
+        self.form.set_value(state.settings)
+        self.sparsity.setValue(state.sparsity)
+        self.choice.choose(state.chosen)
+        self.images.set_frames(state.frames)
+
+    def provenance(self) -> Callable[[], Provenance]:
+        entries = {"dictionary": self.choice.entry, "compared": self.comparison.choice.entry}
+        frames, sparsity = [self._frame] if self._frame else [], self.sparsity.value()
+
+        def made() -> Provenance:
+            used = {role: entry.load().origin() for role, entry in entries.items() if entry}
+            settings = {"sparsity": sparsity, **used}
+            return provenance_of("dictionary trial", settings, map(frame_source, frames))
+
+        return made
 
     def _build(self) -> None:
         self.remove_button = button("Remove", "Remove the selected atoms (Delete).", self._remove)

@@ -14,7 +14,10 @@ BUNDLED = "Bundled"
 
 
 class ChosenModel(QWidget):
-    """`load` gives it. Only jobs call that, since the bundled model has first to be read."""
+    """`load` gives it. Only jobs call that, since the bundled model has first to be read.
+
+    `own` is None for the bundled one.
+    """
 
     changed = Signal()
 
@@ -27,6 +30,7 @@ class ChosenModel(QWidget):
         self.use(BUNDLED, None)
 
     def use(self, name: str, model: DigitModel | None, unsaved: bool = False) -> None:
+        self.own = model
         self.load: Callable[[], DigitModel] = (lambda: model) if model else bundled_model
         self._describe(name, unsaved)
         self.changed.emit()

@@ -38,6 +38,7 @@ class ModelStep(Step):
         super().__init__(tab)
         self.model, self._settings = model, settings
         self.examples: Examples | None = None
+        self.example_paths: list[Path] = []
         self.evaluation: Evaluation | None = None
         self._basis: object = None
         self.opener, self.trainer, self.describer = (self.watched_runner() for _ in range(3))
@@ -64,7 +65,7 @@ class ModelStep(Step):
             return read_examples(paths, progress)
 
         def done(examples: "Examples") -> None:
-            self.examples = examples
+            self.examples, self.example_paths = examples, list(paths)
             self.source.setText(f"Examples: {len(examples.labels):,} from {examples.source}")
             self.refresh()
             self.tab.status.show_note(first_of(examples.notes, "notes are not shown", shown=2))

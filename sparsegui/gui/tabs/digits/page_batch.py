@@ -1,12 +1,13 @@
 """What is done with all the pages at once: reading, exporting, and learning from corrections."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sparsegui.digits.model import DigitModel
 from sparsegui.digits.page.reading import Reading
+from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
 from sparsegui.gui.tabs.digits.review import Review
@@ -30,9 +31,10 @@ class PageBatch:
         model: ChosenModel,
         reader: "Callable[[], Callable[[ImageRef, Progress], Reading]]",
         show: Callable[[], object],
+        provenance: "Callable[[Sequence[ImageRef]], Callable[[], Provenance]]",
     ) -> None:
         self._tab, self._review, self._model = step.tab, review, model
-        self._reader, self._show = reader, show
+        self._reader, self._show, self._provenance = reader, show, provenance
         self._frames: list[ImageRef] = []
         self._then: Callable[[list[str]], object] | None = None
         self.runner, self.learner = step.watched_runner(), step.watched_runner()
@@ -94,15 +96,18 @@ class PageBatch:
                     "region, model or setting, and are saved as they were."
                 )
             notes += [f"Left out {first_of(problems, 'were left out')}"] if problems else []
+            provenance = self._provenance(list(readings))
+            by_hand = [frame.name for frame, each in readings.items() if each.touched]
 
             def job() -> list[str]:
                 from sparsegui.workflows.inputs import protect_sources
 
                 protect_sources(path, [frame.path for frame in frames])
+                made = provenance() | {"corrected": by_hand, "read_with_other_settings": stale}
                 if "csv" in formats:
-                    as_table(readings).save(path)
+                    as_table(readings).save(path, made)
                 else:
-                    save_text(path, readings)
+                    save_text(path, readings, made)
                 return notes
 
             self._tab.write(path, job, lambda: self._review.exported(list(readings.values())))

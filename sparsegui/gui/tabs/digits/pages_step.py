@@ -1,7 +1,7 @@
 """Reading photos and scans, and checking the doubtful digits."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 from sparsegui.digits.page.reading import Place, Reading
 from sparsegui.digits.page.region import Region
 from sparsegui.digits.settings import PageSettings
+from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.base import main_button
@@ -25,6 +26,7 @@ from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.gui.widgets.region import RegionChoice
 from sparsegui.gui.widgets.source_chooser import load_picture
 from sparsegui.progress import Progress
+from sparsegui.workflows.digits.exports import reading_provenance
 
 if TYPE_CHECKING:
     from sparsegui.files.images.reader import ImageRef
@@ -49,7 +51,9 @@ class PagesStep(Step):
         self._basis: object = None
         self._listed: list[ImageRef] = []
         self.loader, self.explainer = JobRunner(self), JobRunner(self)
-        self.batch = PageBatch(self, self.review, model, self._reader, self._show_reading)
+        self.batch = PageBatch(
+            self, self.review, model, self._reader, self._show_reading, self.provenance
+        )
         self._build()
         self.loader.failed.connect(tab.status.show_error)
 
@@ -87,6 +91,10 @@ class PagesStep(Step):
             self.images.list.setCurrentRow(self.images.frames.index(spot[0]))
             self.place = spot[1]
         self._show_reading()
+
+    def provenance(self, frames: "Sequence[ImageRef]") -> Callable[[], Provenance]:
+        model, settings, region = self.model.load, self._settings(), self.region
+        return lambda: reading_provenance(frames, model(), settings, region)
 
     def _reader(self) -> "Callable[[ImageRef, Progress], Reading]":
         """For jobs: reads a page as things are set now."""

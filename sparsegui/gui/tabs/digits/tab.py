@@ -1,5 +1,6 @@
 """Drop a page or draw a digit; check the doubtful ones; export."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from sparsegui.errors import InputError
 from sparsegui.files import MODEL_SUFFIX
 from sparsegui.files.folders import contents_of
 from sparsegui.files.idx import is_idx
+from sparsegui.files.provenance import Provenance, file_source
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
@@ -19,6 +21,7 @@ from sparsegui.gui.tabs.digits.pages_step import PagesStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.layout import button, column
 from sparsegui.gui.widgets.welcome import Welcome
+from sparsegui.workflows.project.state import DigitsState
 
 SAMPLE = resource("samples", "digits", "synthetic form.jpg")
 WHAT_TO_DROP = "Photos or scans, or a folder of forms. Doubtful digits are marked for you to check."
@@ -81,7 +84,47 @@ class DigitsTab(SteppedTab):
         corrections = (
             [f"the corrections to {pages[0]}" + " and others" * (len(pages) > 1)] if pages else []
         )
-        return model + corrections + ["the export in progress"] * bool(self.pages.batch.exporting)
+        return model + corrections
+
+    def running(self) -> list[str]:
+        return ["an export"] * self.pages.batch.exporting
+
+    def state(self) -> DigitsState:
+        pages, review = self.pages, self.pages.review
+        return DigitsState(
+            pages.images.frames,
+            self.form.value(),
+            self.model.own,
+            self.model.name,
+            pages.region,
+            {frame: each for frame, each in review.readings.items() if each.touched},
+            set(review.stale),
+            self.training.example_paths,
+            pages.images.list.currentRow(),
+            self.bar.currentIndex(),
+        )
+
+    def restore(self, state: DigitsState) -> None:
+        pages = self.pages
+        pages.region = state.region
+        if state.region:
+            pages.region_choice.switch_on()
+        self.form.set_value(state.settings)
+        self.model.use(state.model_name, state.model, unsaved=state.model is not None)
+        pages.review.readings, pages.review.stale = dict(state.readings), set(state.stale)
+        if state.frames:
+            pages.images.set_frames(state.frames)
+            pages.images.list.setCurrentRow(state.row)
+        self.training.example_paths = state.examples
+        self.training.open_examples(state.examples)
+        self.bar.setCurrentIndex(state.step)
+
+    def provenance(self) -> Callable[[], Provenance]:
+        page, examples = self.pages.frame, self.training.examples
+        made = self.pages.provenance([page] if page and self.pages.active else [])
+        if examples and self.training.active:
+            return lambda: made() | {"sources": [*map(file_source, examples.files)]}
+        return made
 
     def refresh(self) -> None:
         super().refresh()

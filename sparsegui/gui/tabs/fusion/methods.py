@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from sparsegui.files.tables import write_table
+from sparsegui.files.tables import Table
 from sparsegui.fusion.settings import METHODS
 from sparsegui.gui import dialogs
+from sparsegui.gui.exports import export_from
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import button, column, label, tip
 
@@ -84,8 +85,8 @@ class MethodsPage(QWidget):
                 self.table.setItem(number, place, cell)
 
     def export(self, path: Path) -> None:
-        rows = ([name, *values] for name, values in zip(METHODS, self._numbers(), strict=True))
-        write_table(path, [["Method", *COLUMNS], *rows])
+        rows = [[name, *values] for name, values in zip(METHODS, self._numbers(), strict=True)]
+        export_from(self, path, Table(["Method", *COLUMNS], rows).save)
 
     def _numbers(self) -> list[tuple[float | None, ...]]:
         return [(*astuple(trial.scores), trial.seconds) for _, trial in self._compared]

@@ -8,7 +8,9 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QTabWidget
 
 from sparsegui.bundled import resource
+from sparsegui.files.provenance import Provenance
 from sparsegui.fusion.settings import METHODS
+from sparsegui.fusion.touch import Touch
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
@@ -18,11 +20,13 @@ from sparsegui.gui.tabs.fusion.evidence import EvidencePanel
 from sparsegui.gui.tabs.fusion.methods import MethodsPage
 from sparsegui.gui.tabs.fusion.pictures import Pictures
 from sparsegui.gui.tabs.fusion.points import PointsDialog
+from sparsegui.gui.tabs.fusion.retouching import RetouchPage
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.image_view import ViewLink
 from sparsegui.gui.widgets.layout import button, column, row, scrolling
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.progress import Progress
+from sparsegui.workflows.project.state import FusionState
 from sparsegui.workflows.settings import FileFusionSettings
 
 if TYPE_CHECKING:
@@ -34,7 +38,7 @@ if TYPE_CHECKING:
     from sparsegui.workflows.fusion import FusionFiles
 
 SAMPLE = [resource("samples", f"synthetic_{focus}.jpg") for focus in ("near", "far")]
-METHODS_PAGE = 2
+METHODS_PAGE, RETOUCH_PAGE = 2, 3
 WHAT_TO_DROP = (
     "Photographs focused at different depths, a visible and an infrared image, or two medical "
     "scans.\nPNG, JPEG, TIFF, BMP, WebP, PGM or DICOM; a folder or a multi-page TIFF is a stack."
@@ -58,7 +62,8 @@ class FusionTab(Tab):
         self.pictures, self.methods = Pictures(self.link), MethodsPage(self.link)
         self.evidence, self.dictionary = EvidencePanel(), DictionaryChoice(shelf, "Bundled")
         self._coder: PatchCoder | None = None  # of the patch last clicked
-        self._tried = False
+        self._tried, self._exported = False, set[Touch]()
+        self.retouch = RetouchPage(self.link)
         self._build()
         self._connect()
         self._inputs_changed()
@@ -94,11 +99,42 @@ class FusionTab(Tab):
         self.inspector.run(job, show)
 
     def save(self) -> None:
-        if (fused := self.fused) is None or self.saver.busy:
+        if not (fused := self.fused) or not self.save_button.isEnabled():
             return
         stem = f"{self.images.frames[0].path.stem}_fused"
         if path := dialogs.ask_result_path(self, stem, fused.result.image):
-            self.write(path, lambda: fused.files.save(fused.result, path))
+            self.write(
+                path,
+                lambda: fused.files.save(fused.result, path, fused.provenance()),
+                lambda: self._exported.update(touch for _, touch in fused.touches),
+            )
+
+    def save_depth(self) -> None:
+        name, formats = f"{self.images.frames[0].path.stem}_depth.png", dialogs.IMAGE_FORMATS
+        if (fused := self.fused) and (
+            path := dialogs.ask_save_path(self, "Save the depth map", name, formats)
+        ):
+            self.write(path, lambda: fused.files.save_depth(fused.result, path, fused.provenance()))
+
+    def unsaved(self) -> list[str]:
+        fresh = any(touch not in self._exported for _, touch in self.retouch.strokes)
+        return ["the retouching"] * fresh
+
+    def state(self) -> FusionState:
+        chosen = self.form.value(), self.dictionary.name, self.points, self.retouch.strokes
+        return FusionState(self.images.frames, *chosen, self.fused is not None or self.runner.busy)
+
+    def restore(self, state: FusionState) -> None:
+        self.images.set_frames(state.frames)
+        self.form.set_value(state.settings)
+        self.dictionary.choose(state.dictionary)
+        self.points, self.retouch.strokes = state.points, state.touches
+        self._enable()
+        if state.fused:
+            self.fuse()
+
+    def provenance(self) -> Callable[[], Provenance]:
+        return self.fused.provenance if self.fused else dict
 
     def inspect_dictionary(self) -> None:
         """The one that coded the patch last clicked, or else the method's main one."""
@@ -135,6 +171,9 @@ class FusionTab(Tab):
             "Compare methods", "Run and score all five methods.", self.compare
         )
         self.save_button = button("Save…", "Save the result (Ctrl+S).", self.save)
+        self.depth_button = button(
+            "Depth map…", "Save which frame is sharp where, as a grey picture.", self.save_depth
+        )
         self.sample_button = button(
             "Try a sample", "Fuse a photograph with synthetic blur.", self.try_sample
         )
@@ -146,10 +185,11 @@ class FusionTab(Tab):
         self.pages.addTab(self.pictures, "Side by side")
         self.pages.addTab(self.pictures.split_page, "Split")
         self.pages.addTab(scrolling(self.methods), "Methods")
+        self.pages.addTab(self.retouch, "Retouch")
         self.pages.setCornerWidget(self.inspect_button)
         self.arrange(
             column((self.images, 1), self.form, self.dictionary, self.points_button),
-            [self.fuse_button, row(self.compare_button, self.save_button)],
+            [self.fuse_button, row(self.compare_button, self.depth_button), self.save_button],
             Welcome(
                 "Drop two or more images of one scene here",
                 WHAT_TO_DROP,
@@ -165,6 +205,7 @@ class FusionTab(Tab):
             self.images.runner,
             self.inspector,
             self.pictures.overlay_runner,
+            self.retouch.runner,
         ):
             self.status.watch(runner)
         self.images.changed.connect(self._inputs_changed)
@@ -174,9 +215,12 @@ class FusionTab(Tab):
         self.form.changed.connect(self._settings_changed)
         self.dictionary.changed.connect(self._settings_changed)
         self.methods.chosen.connect(self._adopt)
-        self.saver.busy_changed.connect(self._enable)
+        self.retouch.retouched.connect(self._show)
+        self.retouch.chooser.runner.failed.connect(self.status.show_error)
+        for runner in (self.saver, self.retouch.runner):
+            runner.busy_changed.connect(self._enable)
         self.pages.currentChanged.connect(
-            lambda page: self.evidence.setVisible(page != METHODS_PAGE)
+            lambda page: self.evidence.setVisible(page < METHODS_PAGE)
         )
         pictures = self.pictures
         for view in (*pictures.source_views, pictures.result_view, pictures.split_view):
@@ -188,9 +232,10 @@ class FusionTab(Tab):
 
         def job(progress: Progress) -> Any:
             from sparsegui.gui.tabs.fusion import tasks
+            from sparsegui.workflows.fusion import FusionRequest
 
             self._files = tasks.files_for(frames, self._files)
-            return getattr(tasks, task)(self._files, request, progress)
+            return getattr(tasks, task)(self._files, FusionRequest(*request), progress)
 
         self.status.show_note("")
         self.runner.run(job, on_done)
@@ -211,6 +256,13 @@ class FusionTab(Tab):
         self._enable()
 
     def _show_result(self, fused: "Fused | None") -> None:
+        self._show(fused)
+        self.retouch.show_result(fused)
+        if fused is None and self.pages.currentIndex() == RETOUCH_PAGE:
+            self.pages.setCurrentIndex(0)
+        self.pages.setTabEnabled(RETOUCH_PAGE, fused is not None)
+
+    def _show(self, fused: "Fused | None") -> None:
         self.fused = fused
         self.inspector.cancel()
         self.evidence.clear()
@@ -219,7 +271,8 @@ class FusionTab(Tab):
         self.pictures.show_result(fused)
         self._enable()
         if fused:
-            self.status.show_note(" ".join(fused.result.notes) or "Done.")
+            strokes = [f"Retouching strokes: {len(fused.touches)}."] * bool(fused.touches)
+            self.status.show_note(" ".join([*fused.result.notes, *strokes]) or "Done.")
 
     def _show_new_result(self, fused: "Fused") -> None:
         self._show_comparison([])
@@ -245,7 +298,9 @@ class FusionTab(Tab):
         count = len(self.images.frames)
         self.fuse_button.setEnabled(count > 1)
         self.compare_button.setEnabled(count > 1)
-        self.save_button.setEnabled(self.fused is not None and not self.saver.busy)
+        ready = None if self.saver.busy or self.retouch.runner.busy else self.fused
+        self.save_button.setEnabled(ready is not None)
+        self.depth_button.setEnabled(ready is not None and ready.result.mode == "focus")
         self.inspect_button.setEnabled(self.fused is not None)
         self.points_button.setEnabled(count == 2)
         self.points_button.setText(

@@ -70,6 +70,9 @@ class LibraryStep(MetalStep):
     def adopt(self, name: str, library: Library) -> None:
         self._replace(name, lambda _: (library, []), unsaved=False)
 
+    def restore(self, name: str, library: Library) -> None:
+        self._built((library, []), name)
+
     def add(self, paths: Sequence[Path], class_name: str | None = None) -> None:
         """Without a class, a folder is one of its own, and files go to the chosen class."""
         chosen = self.classes.chosen

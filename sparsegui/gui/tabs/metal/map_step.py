@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QComboBox
 
 from sparsegui.errors import InputError
+from sparsegui.files import Key
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
@@ -21,7 +22,7 @@ from sparsegui.gui.widgets.layout import button, check_box, column, label, row, 
 from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.picture_item import Picture, PictureItem
 from sparsegui.gui.widgets.status import first_of
-from sparsegui.metallography.mapping.painting import Key, Painting, Stroke
+from sparsegui.metallography.mapping.painting import Painting, Stroke
 from sparsegui.metallography.names import unused_name
 from sparsegui.metallography.settings import MapSettings
 from sparsegui.progress import Progress

@@ -45,7 +45,7 @@ class MeasureStep(MetalStep):
     def __init__(self, tab: Tab, stage: Stage, session: Session) -> None:
         super().__init__(tab, stage)
         self.session = session
-        self._chosen: int | None = None  # the number of the phase that the user picked
+        self.chosen: int | None = None  # the number of the phase that the user picked
         self._build()
         session.changed.connect(self.refresh)
 
@@ -59,7 +59,7 @@ class MeasureStep(MetalStep):
         self.remark.setText("" if ready else NO_MODEL)
         if not (self.active and field and ready):
             return
-        request = self.session.study(), self._chosen, self.form.value()
+        request = self.session.study(), self.chosen, self.form.value()
 
         def job(progress: Progress) -> "Iterator[Lined | Figures]":
             from sparsegui.gui.tabs.metal import phase_tasks as tasks
@@ -84,7 +84,7 @@ class MeasureStep(MetalStep):
         if self.buttons.isEnabled() and (
             path := dialogs.ask_save_path(self, "Export", name, formats)
         ):
-            study, phase, settings = self.session.study(), self._chosen, self.form.value()
+            study, phase, settings = self.session.study(), self.chosen, self.form.value()
             self.export(path, write)
 
     def _build(self) -> None:
@@ -133,20 +133,20 @@ class MeasureStep(MetalStep):
 
     def _fill_phases(self, measured: int | None = None) -> None:
         phases = self.session.painting.phases
-        if self._chosen not in [phase.number for phase in phases]:
-            self._chosen = None
+        if self.chosen not in [phase.number for phase in phases]:
+            self.chosen = None
         self.phase_box.blockSignals(True)
         self.phase_box.clear()
         for phase in phases:
             self.phase_box.addItem(swatch(phase.colour), phase.name, phase.number)
-        wanted = self._chosen if measured is None else measured
+        wanted = self.chosen if measured is None else measured
         self.phase_box.setCurrentIndex(
             len(phases) - 1 if wanted is None else self.phase_box.findData(wanted)
         )
         self.phase_box.blockSignals(False)
 
     def _choose_phase(self) -> None:
-        self._chosen = self.phase_box.currentData()
+        self.chosen = self.phase_box.currentData()
         self.tab.status.show_note("")
         self.refresh()
 

@@ -2,49 +2,29 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QListWidget, QListWidgetItem, QSpinBox, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from sparsegui.files.images import UNLABELLED
+from sparsegui.gui.widgets.brush_tools import BrushTools
 from sparsegui.gui.widgets.drawing_view import Pen
-from sparsegui.gui.widgets.layout import row, small_buttons, swatch, tip, toggle
+from sparsegui.gui.widgets.layout import swatch
 from sparsegui.metallography.mapping.painting import Phase
 
-ERASER_COLOUR = (255, 255, 255)
 
-
-class Palette(QWidget):
+class Palette(BrushTools):
     """The widget is the row of tools; `list` is placed apart from it."""
 
-    changed = Signal()
-    tool_chosen = Signal()
-
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__("Paint the chosen phase", "Rub strokes out", 7)
         self._phases: Sequence[Phase] = ()
         self.list = QListWidget()
         self.list.setAccessibleName("Phases")
         self.list.setMinimumHeight(76)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.brush = toggle("Brush", "Paint the chosen phase (B).", self.changed.emit)
-        self.eraser = toggle("Eraser", "Rub strokes out (E).", self.changed.emit)
-        self.hand = toggle(
-            "Move", "Drag the picture (M). The middle button always does.", self.changed.emit
-        )
-        group = QButtonGroup(self)
-        for tool in (self.brush, self.eraser, self.hand):
-            group.addButton(tool)
-            tool.setShortcut(tool.text()[0])
-        self.brush.setChecked(True)
-        group.buttonClicked.connect(self.tool_chosen)
-        self.width_box = QSpinBox(minimum=3, maximum=999, singleStep=2, value=7, suffix=" px")
-        self.width_box.setAccessibleName("Brush width")
-        self.width_box.setToolTip(tip("The width of the brush and the eraser."))
-        self.width_box.valueChanged.connect(self.changed)
         self.list.currentRowChanged.connect(self.changed)
         self.list.itemClicked.connect(self.brush.click)
-        row(small_buttons(self.brush, self.eraser, self.hand), self.width_box, on=self)
 
     @property
     def phase(self) -> Phase | None:
@@ -56,13 +36,7 @@ class Palette(QWidget):
         return self.phase.number if self.phase and self.brush.isChecked() else UNLABELLED
 
     def pen(self) -> Pen | None:
-        if self.eraser.isChecked():
-            return Pen(ERASER_COLOUR, self.width_box.value())
-        return (
-            Pen(self.phase.colour, self.width_box.value())
-            if self.phase and self.brush.isChecked()
-            else None
-        )
+        return self.pen_in(self.phase.colour if self.phase else None)
 
     def show_phases(self, phases: Sequence[Phase]) -> None:
         """A phase that was added on its own is chosen."""

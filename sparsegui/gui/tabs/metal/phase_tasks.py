@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sparsegui.arrays import Array, Colour
-from sparsegui.errors import InputError
 from sparsegui.features.colours import class_colours
 from sparsegui.files.images import MOST_LABELS
 from sparsegui.files.tables import Table
@@ -126,7 +125,7 @@ def measure(
 ) -> Iterator[Lined | Figures]:
     """The field on show first, then ever more complete figures."""
     model, problems = study.validated_model(progress), list[str]()
-    phase, measured = _place_of(number, model), dict[Field, Measurement]()
+    phase, measured = model.place_of(number), dict[Field, Measurement]()
 
     def figures() -> Figures:
         done = [measured[field] for field in fields if field in measured]
@@ -178,7 +177,7 @@ def export_figures(
     progress: Progress,
 ) -> list[str]:
     """`kind` is report, summary, fields or particles."""
-    phase, problems = _place_of(number, study.model(progress)), list[str]()
+    phase, problems = study.model(progress).place_of(number), list[str]()
     measured, survey = study.survey(fields, phase, settings, span(progress, 0, 0.7), problems)
     if kind == "report":
         write_pdf(path, phase_report(study, measured, survey, problems, span(progress, 0.7, 1)))
@@ -188,15 +187,8 @@ def export_figures(
             "fields": survey.by_field,
             "particles": survey.by_particle,
         }
-        tables[kind]().save(path)
+        tables[kind]().save(path, study.provenance(measured, phase, settings))
     return problems
-
-
-def _place_of(number: int | None, model: PhaseModel) -> int:
-    numbers = [phase.number for phase in model.phases]
-    if number is not None and number not in numbers:
-        raise InputError("The chosen phase is not painted anywhere, so it cannot be measured.")
-    return len(numbers) - 1 if number is None else numbers.index(number)
 
 
 def _legend(labels: Array, model: PhaseModel) -> Legend:

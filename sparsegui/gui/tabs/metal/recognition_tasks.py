@@ -18,7 +18,11 @@ from sparsegui.metallography.recognition.recognition import Recognition, answer_
 from sparsegui.metallography.settings import RecognitionSettings
 from sparsegui.progress import Progress, span
 from sparsegui.workflows.batches import require_some, several_at_once
-from sparsegui.workflows.metal.answers import recognise_field, recogniser_for
+from sparsegui.workflows.metal.answers import (
+    recognise_field,
+    recogniser_for,
+    recognition_provenance,
+)
 from sparsegui.workflows.metal.fields import Field
 from sparsegui.workflows.metal.libraries import class_images, references_from, starter_library
 from sparsegui.workflows.metal.reports import recognition_report
@@ -73,14 +77,13 @@ def export_answers(
     problems: list[str] = []
     answers = dict(recognise(fields, library, settings, span(progress, 0, 0.5), problems))
     require_some(answers, problems)
+    library = library or starter_library()
     if path.suffix.lower() == ".pdf":
         rest = span(progress, 0.5, 1)
-        write_pdf(
-            path,
-            recognition_report(answers, library or starter_library(), settings, problems, rest),
-        )
+        write_pdf(path, recognition_report(answers, library, settings, problems, rest))
     else:
-        answer_table((field.name, each) for field, each in answers.items()).save(path)
+        table = answer_table((field.name, each) for field, each in answers.items())
+        table.save(path, recognition_provenance(answers, library, settings))
     return problems
 
 

@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from sparsegui.errors import InputError
+from sparsegui.files import Key
 from sparsegui.files.access import digest_of
 from sparsegui.gui.tabs.metal.stage import Stage
-from sparsegui.metallography.mapping.painting import Key, Painting
+from sparsegui.metallography.mapping.painting import Painting
 from sparsegui.metallography.mapping.work import PhaseWork
 from sparsegui.metallography.settings import MapSettings
 
 if TYPE_CHECKING:
     from sparsegui.files.images.reader import ImageRef
+    from sparsegui.metallography.mapping.model import PhaseModel
     from sparsegui.workflows.metal.study import Study
 
 START = PhaseWork(Painting().with_phase("Phase 1").with_phase("Phase 2"))
@@ -67,6 +69,11 @@ class Session(QObject):
     def missing(self) -> list[Key]:
         return [key for key in self.painting.layers if not key[0].exists()]
 
+    @property
+    def learned(self) -> "PhaseModel | None":
+        study = self._latest
+        return study.finished if study and study.work is self.work else None
+
     def paint(self, painting: Painting) -> None:
         """Naming or adding a phase changes nothing that a model has learned."""
         model = self.work.model if painting.layers is self.painting.layers else None
@@ -86,6 +93,10 @@ class Session(QObject):
         }
         self._record(replace(work, adjustments={**others, **work.adjustments}))
         self.saved = self.work
+
+    def restore(self, work: PhaseWork) -> None:
+        """As a project had it: there is nothing to undo."""
+        self._set(work)
 
     def undo(self) -> None:
         self._step(self.past, self.future)

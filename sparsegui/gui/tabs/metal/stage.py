@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
+from sparsegui.files import Key
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.metal.field_view import FieldView
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.image_view import ViewLink
 from sparsegui.metallography.adjustment import Adjustment
-from sparsegui.metallography.mapping.painting import Key
 from sparsegui.progress import Progress
 from sparsegui.workflows.metal.fields import Field
 

@@ -1,17 +1,19 @@
 """From a folder of micrographs to a report."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sparsegui.bundled import resource
 from sparsegui.errors import InputError
-from sparsegui.files import MODEL_SUFFIX, TABLE_SUFFIXES
+from sparsegui.files import MODEL_SUFFIX, TABLE_SUFFIXES, Key
 from sparsegui.files.folders import contents_of
+from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.metal.calibration import Calibration
-from sparsegui.gui.tabs.metal.library_step import LibraryStep
+from sparsegui.gui.tabs.metal.library_step import STARTER, LibraryStep
 from sparsegui.gui.tabs.metal.map_step import MapStep
 from sparsegui.gui.tabs.metal.measure_step import MeasureStep
 from sparsegui.gui.tabs.metal.recognise_step import RecogniseStep
@@ -20,14 +22,14 @@ from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.layout import button, column
 from sparsegui.gui.widgets.welcome import Welcome
-from sparsegui.metallography.mapping.painting import Key
 from sparsegui.metallography.mapping.work import PhaseWork
 from sparsegui.metallography.recognition.library import Library
 from sparsegui.metallography.settings import RecognitionSettings
 from sparsegui.progress import Progress
+from sparsegui.workflows.project.state import MetalState
 
 if TYPE_CHECKING:
-    from sparsegui.gui.tabs.metal.tasks import Sample
+    from sparsegui.workflows.metal.sample import Sample
 
 WHAT_TO_DROP = (
     "Files or a folder. They are recognised with a starter library of high-carbon steel under the "
@@ -81,9 +83,9 @@ class MetalTab(SteppedTab):
 
     def try_sample(self) -> None:
         def job(progress: Progress) -> "Sample":
-            from sparsegui.gui.tabs.metal import tasks
+            from sparsegui.workflows.metal.sample import metal_sample
 
-            return tasks.sample(resource("samples", "metal"), progress)
+            return metal_sample(progress)
 
         def show(sample: "Sample") -> None:
             self.library.adopt("Synthetic sample", sample.library)
@@ -96,10 +98,63 @@ class MetalTab(SteppedTab):
 
     def unsaved(self) -> list[str]:
         library = [f"the library “{self.library.name}”"] * self.library.unsaved
+        adjusted = bool(self.stage.adjustments) and self.session.work is not self.session.saved
+        mapping = "the painted phases" if self.session.unsaved else "the pixel sizes and crops"
+        return library + [mapping] * (self.session.unsaved or adjusted)
+
+    def running(self) -> list[str]:
         building = self.library.builder.busy and self.library.library is not None
         exporting = any(step.exporter.busy for step in self._steps)
-        running = ["the library being built"] * building + ["the export in progress"] * exporting
-        return library + ["the painted phases"] * self.session.unsaved + running
+        return ["building the library"] * building + ["an export"] * exporting
+
+    def state(self) -> MetalState:
+        starter = self.library.name == STARTER
+        return MetalState(
+            self.stage.images.frames,
+            None if starter else self.library.library,
+            self.library.name,
+            self.recognise.form.value(),
+            self.session.work,
+            self.measure.form.value(),
+            self.measure.chosen,
+            self.session.learned,
+            self.stage.images.list.currentRow(),
+            self.bar.currentIndex(),
+        )
+
+    def restore(self, state: MetalState) -> None:
+        if state.library:
+            self.library.restore(state.library_name, state.library)
+        self.recognise.form.set_value(state.recognition)
+        self.measure.form.set_value(state.measuring)
+        self.session.restore(state.work)
+        self.measure.chosen = state.measured_phase
+        self.stage.images.set_frames(state.frames)
+        self.stage.images.list.setCurrentRow(state.row)
+        self.bar.setCurrentIndex(state.step)
+
+    def provenance(self) -> Callable[[], Provenance]:
+        state, fields, study, step = (
+            self.state(),
+            self.stage.fields,
+            self.session.study(),
+            self.step,
+        )
+
+        def made() -> Provenance:
+            from sparsegui.workflows.metal.answers import recognition_provenance
+            from sparsegui.workflows.metal.libraries import starter_library
+
+            if step is self.measure:
+                phase = study().model().place_of(state.measured_phase)
+                return study().provenance(fields, phase, state.measuring)
+            library = state.library or starter_library()
+            made = recognition_provenance(
+                fields * (step is self.recognise), library, state.recognition
+            )
+            return made if step is self.recognise else made | {"sources": library.sources()}
+
+        return made
 
     def _is_library(self, path: Path) -> bool:
         if self.step not in (self.recognise, self.library) or not _holds_classes(path):

@@ -1,0 +1,75 @@
+"""What made an export: the version, the settings, and each source's SHA-256.
+
+PNG, TIFF and JPEG hold it inside, as JSON. Other exports get it in a file beside them.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sparsegui.arrays import Array
+from sparsegui.errors import InputError
+from sparsegui.files.access import digest_of, replacing
+from sparsegui.files.images.png_chunks import with_chunks
+from sparsegui.version import __version__
+
+if TYPE_CHECKING:
+    from sparsegui.files.images.reader import ImageRef
+
+Provenance = dict[str, Any]
+
+PNG_KEYWORD = "sparsegui"
+
+
+def provenance_of(
+    job: str, settings: Mapping[str, Any], sources: Iterable[Mapping[str, Any]]
+) -> Provenance:
+    """It has no date or folder, so the same work gives the same file anywhere."""
+    made = {"version": __version__, "job": job, "settings": settings, "sources": list(sources)}
+    return json.loads(json.dumps({"program": "sparsegui", **made}))
+
+
+def file_source(path: Path) -> dict[str, Any]:
+    """A file that has gone has no hash: that is no reason to lose what was made of it."""
+    try:
+        return {"file": path.name, "sha256": digest_of(path)}
+    except InputError:
+        return {"file": path.name, "sha256": None}
+
+
+def frame_source(frame: "ImageRef") -> dict[str, Any]:
+    paged = frame.frames_in_file > 1
+    return file_source(frame.path) | ({"page": frame.pages[0] + 1} if paged else {})
+
+
+def fingerprint(*arrays: Array) -> str:
+    """Identifies a model or dictionary by its numbers, whether or not it is in a file."""
+    digest = hashlib.sha256()
+    for array in arrays:
+        digest.update(array.tobytes())
+    return digest.hexdigest()
+
+
+def png_chunk(provenance: Provenance) -> bytes:
+    return f"tEXt{PNG_KEYWORD}\0{json.dumps(provenance)}".encode()
+
+
+def companion_of(export: Path) -> Path:
+    return export.with_name(f"{export.name}.provenance.json")
+
+
+def write_beside(export: Path, provenance: Provenance) -> None:
+    with replacing(companion_of(export)) as stream:
+        stream.write(json.dumps(provenance, indent=1).encode())
+
+
+def write_export(path: Path, content: bytes, provenance: Provenance | None) -> None:
+    inside = path.suffix.lower() == ".png"
+    with replacing(path) as stream:
+        stream.writelines(
+            with_chunks(content, [png_chunk(provenance)]) if inside and provenance else [content]
+        )
+    if provenance and not inside:
+        write_beside(path, provenance)

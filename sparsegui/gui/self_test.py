@@ -1,0 +1,33 @@
+"""The self-test's checks that need Qt. No window is shown, and no preference is touched."""
+
+from pathlib import Path
+
+from sparsegui.files.provenance import provenance_of
+from sparsegui.files.report import Report
+from sparsegui.gui.headless import start_qt
+from sparsegui.gui.pdf import write_pdf
+from sparsegui.gui.tabs.bench import Bench
+from sparsegui.workflows.project.saving import read_project, save_project
+from sparsegui.workflows.self_test import Check
+
+
+def _report(folder: Path) -> tuple[bool, str]:
+    write_pdf(folder / "a.pdf", Report("Self-test", provenance_of("self-test", {}, [])))
+    has_font = b"/FontFile" in (folder / "a.pdf").read_bytes()
+    return has_font, "printed as PDF" if has_font else "no font was found to print with"
+
+
+def _window(folder: Path) -> tuple[bool, str]:
+    start_qt()
+    bench = Bench(folder)
+    try:
+        drawn = [not tab.grab().isNull() for tab in bench.tabs.values()]
+        save_project(folder / "a.sgproj", bench.state())
+        again = read_project(folder / "a.sgproj", folder).workbench()
+    finally:
+        bench.shut_down()
+    same = again.tabs["fusion"] == bench.fusion.state()
+    return all(drawn) and same, f"{len(drawn)} tabs drawn, and saved as a project"
+
+
+CHECKS: dict[str, Check] = {"Reports": _report, "Window": _window}

@@ -1,0 +1,97 @@
+"""The left side of the Batch tab: the job, its folders, and where its settings come from."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from sparsegui.gui import dialogs
+from sparsegui.gui.forms import SettingsForm
+from sparsegui.gui.widgets.layout import button, column, label, row, tip
+from sparsegui.gui.widgets.path_choice import PathChoice
+from sparsegui.workflows.batch.settings import JOBS, BatchSettings
+from sparsegui.workflows.project.state import BatchState
+
+
+class Choices(QWidget):
+    inputs_changed = Signal()
+    tab_asked = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.job_box = QComboBox()
+        self.job_box.setAccessibleName("Job")
+        for name, job in JOBS.items():
+            self.job_box.addItem(job.title, name)
+        self.first = self._folder("Images", "The folder of images.")
+        self.second = self._folder(
+            "Partners", "Only if each pair's second image is in another folder.", "Same folder"
+        )
+        self.output = self._folder("Results", "The folder for the results.", "Beside the images")
+        self.settings_text, self.form = label(wrap=True), SettingsForm(BatchSettings)
+        self.pixel_size = _line("Pixel size", "From each file", "For all images, such as 0.5 µm.")
+        self.scheduler = _line(
+            "Cluster", "This computer", "A Dask scheduler's address, such as tcp://name:8786."
+        )
+        self.form.add_expert_row("Cluster", self.scheduler)
+        self._size_row = row(label("Pixel size"), (self.pixel_size, 1))
+        change = button(
+            "Change settings",
+            "Go to the tab whose settings and model are used. Try them on one image there.",
+            lambda: self.tab_asked.emit(JOBS[self.job].tab),
+        )
+        folders = self.first, self.second, self.output
+        for each in folders:
+            each.button.setMinimumWidth(self.second.button.sizeHint().width())
+        parts = *folders, self._size_row, self.settings_text, change, self.form
+        column(row(label("Job"), (self.job_box, 1)), *parts, None, on=self)
+        self.job_box.currentIndexChanged.connect(self._follow_job)
+        for each in folders:
+            each.changed.connect(self.inputs_changed)
+        self._follow_job()
+
+    @property
+    def job(self) -> str:
+        return str(self.job_box.currentData())
+
+    @property
+    def folders(self) -> list[Path]:
+        partners = [self.second.path] if self.second.path and self.job == "fuse" else []
+        return [self.first.path, *partners] if self.first.path else []
+
+    @property
+    def destination(self) -> Path:
+        first = self.folders[0].absolute()
+        return self.output.path or first.parent / f"{first.name} {JOBS[self.job].done}"
+
+    def state(self) -> BatchState:
+        size = self.pixel_size.text().strip()
+        return BatchState(self.job, self.folders, self.output.path, size, self.form.value())
+
+    def restore(self, state: BatchState) -> None:
+        self.job_box.setCurrentIndex(self.job_box.findData(state.job))
+        self.pixel_size.setText(state.pixel_size)
+        self.form.set_value(state.settings)
+        self.output.choose(state.output)
+        self.set_folders(state.folders)
+
+    def set_folders(self, folders: list[Path]) -> None:
+        first, second = [*folders, None, None][:2]
+        self.second.choose(second)
+        self.first.choose(first)
+
+    def _folder(self, title: str, help: str, nothing: str = "None") -> PathChoice:
+        return PathChoice(title, help, lambda: dialogs.ask_folder(self, help), nothing)
+
+    def _follow_job(self) -> None:
+        self.second.setVisible(self.job == "fuse")
+        self._size_row.setVisible(JOBS[self.job].tab == "metal")
+        self.form.editors["format"].setEnabled(self.job in ("fuse", "denoise"))
+        self.inputs_changed.emit()
+
+
+def _line(name: str, empty: str, help: str) -> QLineEdit:
+    line = QLineEdit(placeholderText=empty)
+    line.setAccessibleName(name)
+    line.setToolTip(tip(help))
+    return line

@@ -1,0 +1,177 @@
+"""Drop a folder, check the list, press Run."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from PySide6.QtCore import QTimer, QUrl, Signal
+from PySide6.QtGui import QDesktopServices, QShowEvent
+
+from sparsegui.files.provenance import Provenance, provenance_of
+from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.tabs.base import Tab, main_button
+from sparsegui.gui.tabs.batch.choices import Choices
+from sparsegui.gui.widgets.layout import button, column, headline
+from sparsegui.gui.widgets.status import first_of
+from sparsegui.gui.widgets.table_view import TableView
+from sparsegui.gui.widgets.welcome import Welcome
+from sparsegui.progress import Progress
+from sparsegui.workflows.batch.items import Item, Outcome, summary_table, tally
+from sparsegui.workflows.batch.settings import JOBS, SUMMARY
+from sparsegui.workflows.batch.wording import settings_used
+from sparsegui.workflows.project.state import BatchState, Workbench
+
+REDRAW = 300  # ms
+WHAT_TO_DROP = (
+    "Choose the job on the left. For fusion, name pairs like x_A and x_B, x_1 and x_2, or x_vis "
+    "and x_ir, or drop two folders with the same names in each."
+)
+
+
+class BatchTab(Tab):
+    title = "Batch"
+    tab_asked = Signal(str)
+
+    def __init__(self, workbench: Callable[[], Workbench], scratch: Path) -> None:
+        super().__init__()
+        self._workbench, self._scratch = workbench, scratch
+        self.outcomes: list[Outcome] = []
+        self.planner, self.runner, self.choices = JobRunner(self), JobRunner(self), Choices()
+        self.table, self.headline = TableView("Batch"), headline(1.2)
+        self.table.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
+        self.run_button = main_button("Run", "Do all that is not done yet.", self.run)
+        self.show_button = button("Show the results", "Open their folder.", self._show_folder)
+        self.sample_button = button("Try a sample", "Four synthetic pairs.", self.try_sample)
+        browse = button("Open folder…", "Choose a folder.", self.choices.first.button.click)
+        self.arrange(
+            self.choices,
+            [self.run_button, self.show_button],
+            Welcome("Drop a folder here", WHAT_TO_DROP, browse, self.sample_button),
+            column(self.headline, (self.table, 1)),
+        )
+        self._redraw = QTimer(self, interval=REDRAW, singleShot=True)
+        self._redraw.timeout.connect(self._show)
+        for runner in (self.planner, self.runner):
+            self.status.watch(runner)
+            runner.busy_changed.connect(self._show)
+        self.choices.inputs_changed.connect(lambda: self._plan())
+        self.choices.job_box.currentIndexChanged.connect(self._show_settings)
+        self.choices.tab_asked.connect(self.tab_asked)
+        self._show()
+
+    def open_files(self, paths: list[Path]) -> None:
+        """Files stand for their folder."""
+        folders = list(dict.fromkeys(path if path.is_dir() else path.parent for path in paths))
+        if self.runner.busy:
+            self.status.show_error("A batch is running; wait for it, or cancel it.")
+        elif len(folders) > 1 + (self.choices.job == "fuse"):
+            self.status.show_error("Drop one folder; fusion also takes two.")
+        elif folders:
+            self.choices.set_folders(folders)
+
+    def try_sample(self) -> None:
+        def job(_: Progress) -> Path:
+            from sparsegui.workflows.batch.sample import write_sample_pairs
+
+            return write_sample_pairs(self._scratch)
+
+        def show(folder: Path) -> None:
+            self.choices.restore(BatchState("fuse", [folder], None, "", self.choices.form.value()))
+            self._plan(then=self.run)
+
+        self.planner.run(job, show)
+
+    def run(self) -> None:
+        workbench, choices = self._workbench(), self.choices
+        folder, scheduler = choices.destination, choices.scheduler.text().strip()
+        batch: BatchState = workbench.tabs["batch"]
+
+        def job(progress: Progress) -> Iterator[list[Item] | tuple[int, Outcome] | None]:
+            from sparsegui.workflows.batch.from_workbench import recipe_from
+            from sparsegui.workflows.batch.planning import plan
+            from sparsegui.workflows.batch.running import run_batch
+
+            recipe = recipe_from(workbench, progress)
+            yield (items := plan(batch.job, batch.folders, progress))  # the folder may have grown
+            yield from run_batch(recipe, items, folder, batch.settings, scheduler, progress)
+            yield None
+
+        def take(result: list[Item] | tuple[int, Outcome] | None) -> None:
+            if isinstance(result, list):
+                self.outcomes = [Outcome.before(item) for item in result]
+            elif result:
+                self.outcomes[result[0]] = result[1]
+            else:
+                self._report(f"The summary is {folder / SUMMARY}.")
+            if not self._redraw.isActive():
+                self._redraw.start()
+
+        self.status.show_note(f"Saving into {folder}.")
+        self.runner.stream(job, take)
+
+    def save(self) -> None:
+        self.status.show_note("A batch saves its results and its summary as it runs.")
+
+    def running(self) -> list[str]:
+        return ["the batch"] * self.runner.busy
+
+    def state(self) -> BatchState:
+        return self.choices.state()
+
+    def restore(self, state: BatchState) -> None:
+        self.choices.restore(state)
+
+    def provenance(self) -> Callable[[], Provenance]:
+        sources, job = [each for done in self.outcomes for each in done.sources], self.choices.job
+        settings = next((done.settings for done in self.outcomes if done.settings), {})
+        return lambda: provenance_of(f"batch {job}", settings, sources)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_settings()
+
+    def _plan(self, then: Callable[[], object] = lambda: None) -> None:
+        job_name, folders = self.choices.job, self.choices.folders
+
+        def job(progress: Progress) -> list[Item]:
+            from sparsegui.workflows.batch.planning import plan
+
+            return plan(job_name, folders, progress)
+
+        def show(items: list[Item]) -> None:
+            self.outcomes = [Outcome.before(item) for item in items]
+            self._show()
+            self._report(
+                f"Check the list, then press Run. Results go to {self.choices.destination}."
+            )
+            then()
+
+        self.outcomes = []
+        self.planner.cancel()
+        self.status.show_note("")
+        self._show()
+        if folders:
+            self.planner.run(job, show)
+
+    def _report(self, text: str) -> None:
+        if problems := [each.note for each in self.outcomes if each.status == "failed"]:
+            self.status.show_error(f"{text} {first_of(problems, 'are named in the list')}")
+        else:
+            self.status.show_note(text)
+
+    def _show(self) -> None:
+        busy, chosen = self.runner.busy, bool(self.choices.folders)
+        self.show_work(chosen)
+        self.choices.setEnabled(not busy)
+        self.run_button.setEnabled(chosen and not busy and not self.planner.busy)
+        self.show_button.setEnabled(chosen and self.choices.destination.is_dir())
+        self.headline.setText(tally(self.outcomes) if self.outcomes else " ")
+        self.table.show_table(summary_table(self.outcomes))
+
+    def _show_settings(self) -> None:
+        if not self.runner.busy:
+            job = self.choices.job
+            self.choices.settings_text.setText(
+                settings_used(job, self._workbench().tabs[JOBS[job].tab])
+            )
+
+    def _show_folder(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(self.choices.destination))

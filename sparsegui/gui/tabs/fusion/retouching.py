@@ -1,0 +1,142 @@
+"""The page where a source is brushed into the result."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QWidget
+
+from sparsegui.files import Key
+from sparsegui.fusion.touch import Touch
+from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.widgets.brush_tools import BrushTools
+from sparsegui.gui.widgets.drawing_view import DrawingView, Points
+from sparsegui.gui.widgets.image_view import MARK, ViewLink
+from sparsegui.gui.widgets.layout import button, column, label, row, small_buttons, splitter
+from sparsegui.gui.widgets.source_chooser import SourceChooser
+from sparsegui.progress import Progress
+
+if TYPE_CHECKING:
+    from sparsegui.gui.tabs.fusion.tasks import Fused
+
+Strokes = tuple[tuple[Key, Touch], ...]
+SEE_THROUGH = 70  # the alpha of a stroke while it is drawn
+HINT = "Choose the source that is right somewhere, then paint there on either picture."
+
+
+class RetouchPage(QWidget):
+    """Strokes belong to their sources, and wait while those are not listed."""
+
+    retouched = Signal(object)  # the `Fused` with all its strokes
+
+    def __init__(self, link: ViewLink) -> None:
+        super().__init__()
+        self.strokes: Strokes = ()
+        self._past: list[Strokes] = []
+        self._future: list[Strokes] = []
+        self._plain: Fused | None = None
+        self._latest: Fused | None = None
+        self.runner, self.chooser = JobRunner(self), SourceChooser("Source to paint from")
+        self.tools = BrushTools("Paint from the source", "Bring the fused pixels back", 41)
+        self.source_view, self.view = DrawingView(link, "Source"), DrawingView(link, "Retouched")
+        self.undo_button = button("Undo", "Undo the last stroke (Ctrl+Z).", self.undo)
+        self.redo_button = button("Redo", "Redo it (Ctrl+Shift+Z).", self.redo)
+        self.clear_button = button("Clear", "Remove all strokes from this result.", self._clear)
+        QShortcut(QKeySequence.StandardKey.Undo, self, self.undo)
+        QShortcut(QKeySequence.StandardKey.Redo, self, self.redo)
+        history = small_buttons(self.undo_button, self.redo_button, self.clear_button)
+        title = label("Result")
+        title.setFixedHeight(self.chooser.sizeHint().height())
+        sides = column(self.chooser, (self.source_view, 1)), column(title, (self.view, 1))
+        pictures = splitter((sides[0], 1), (sides[1], 1))
+        column(row(self.tools, history, None), (pictures, 1), label(HINT, wrap=True), on=self)
+        self.chooser.loaded.connect(self._show_source)
+        self.tools.changed.connect(self._enable)
+        self.runner.busy_changed.connect(self._enable)
+        for view in (self.source_view, self.view):
+            view.drawn.connect(self.paint)
+
+    def show_result(self, fused: "Fused | None") -> None:
+        """A result without strokes. Any that belong to its sources are put on it."""
+        before, self._plain, self._latest = self._plain, fused, fused
+        if not (fused and before and fused.files is before.files):
+            self.chooser.set_frames(fused.files.images.frames if fused else [], 0)
+        self.view.item.show_picture(fused.picture if fused else None)
+        self._show_source()
+        self._set(self.strokes)
+
+    def paint(self, points: Points) -> None:
+        if fused := self._plain:
+            from sparsegui.fusion.retouch import touch_on  # which the fusion has imported
+
+            source, pen = self.chooser.shown, self.tools.width_box.value()
+            restores = self.tools.eraser.isChecked()
+            touch = touch_on(fused.result, source, np.subtract(points, 0.5), pen, restores)
+            self._record((*self.strokes, (fused.files.images.frames[source].key, touch)))
+
+    def undo(self) -> None:
+        self._step(self._past, self._future)
+
+    def redo(self) -> None:
+        self._step(self._future, self._past)
+
+    def _step(self, source: list[Strokes], target: list[Strokes]) -> None:
+        if source:
+            target.append(self.strokes)
+            self._set(source.pop())
+
+    def _clear(self) -> None:
+        self._record(tuple(each for each in self.strokes if each[0] not in self._keys()))
+
+    def _record(self, strokes: Strokes) -> None:
+        self._past.append(self.strokes)
+        self._future.clear()
+        self._set(strokes)
+
+    def _keys(self) -> dict[Key, int]:
+        frames = self._plain.files.images.frames if self._plain else []
+        return {frame.key: number for number, frame in enumerate(frames)}
+
+    def _set(self, strokes: Strokes) -> None:
+        self.strokes, plain, latest, numbers = strokes, self._plain, self._latest, self._keys()
+        touches = tuple((numbers[key], touch) for key, touch in strokes if key in numbers)
+        self.runner.cancel()
+        self.clear_button.setEnabled(bool(touches))
+        self._enable()
+        if plain is None or latest is None or touches == latest.touches:
+            self._wipe()
+            return
+
+        def job(progress: Progress) -> "Fused":
+            from sparsegui.gui.tabs.fusion import tasks
+
+            return tasks.retouched(plain, latest, touches, progress)
+
+        self.runner.run(job, self._show_retouched)
+
+    def _show_retouched(self, fused: "Fused") -> None:
+        self._latest = fused
+        self.view.item.show_picture(fused.picture)
+        self._wipe()
+        self.retouched.emit(fused)
+
+    def _show_source(self) -> None:
+        picture, to_view = self.chooser.picture, None
+        if picture and self._plain:
+            transforms = self._plain.result.scene.placement.transforms
+            to_view = np.linalg.inv(transforms[self.chooser.shown])
+        self.source_view.item.show_picture(picture, to_view)
+        self._enable()
+
+    def _wipe(self) -> None:
+        for view in (self.source_view, self.view):
+            view.wipe()
+
+    def _enable(self) -> None:
+        self.undo_button.setEnabled(bool(self._past))
+        self.redo_button.setEnabled(bool(self._future))
+        pen = self.tools.pen_in(MARK) if self.chooser.picture else None
+        for view in (self.source_view, self.view):
+            view.set_pen(pen and replace(pen, alpha=SEE_THROUGH))

@@ -1,0 +1,39 @@
+"""The row of tools beside a picture that can be painted on."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QButtonGroup, QSpinBox, QWidget
+
+from sparsegui.arrays import Colour
+from sparsegui.gui.widgets.drawing_view import Pen
+from sparsegui.gui.widgets.layout import row, small_buttons, tip, toggle
+
+ERASER_COLOUR = (255, 255, 255)
+
+
+class BrushTools(QWidget):
+    changed = Signal()
+    tool_chosen = Signal()
+
+    def __init__(self, brush_help: str, eraser_help: str, width: int) -> None:
+        super().__init__()
+        self.brush = toggle("Brush", f"{brush_help} (B).", self.changed.emit)
+        self.eraser = toggle("Eraser", f"{eraser_help} (E).", self.changed.emit)
+        self.hand = toggle(
+            "Move", "Drag the picture (M). The middle button always does.", self.changed.emit
+        )
+        group = QButtonGroup(self)
+        for tool in (self.brush, self.eraser, self.hand):
+            group.addButton(tool)
+            tool.setShortcut(tool.text()[0])
+        self.brush.setChecked(True)
+        group.buttonClicked.connect(self.tool_chosen)
+        self.width_box = QSpinBox(minimum=3, maximum=999, singleStep=2, value=width, suffix=" px")
+        self.width_box.setAccessibleName("Brush width")
+        self.width_box.setToolTip(tip("The width of the brush and the eraser."))
+        self.width_box.valueChanged.connect(self.changed)
+        row(small_buttons(self.brush, self.eraser, self.hand), self.width_box, on=self)
+
+    def pen_in(self, colour: Colour | None) -> Pen | None:
+        if self.eraser.isChecked():
+            return Pen(ERASER_COLOUR, self.width_box.value())
+        return Pen(colour, self.width_box.value()) if colour and self.brush.isChecked() else None

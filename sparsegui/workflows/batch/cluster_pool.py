@@ -1,0 +1,46 @@
+"""The workers of a Dask cluster, which must see the files under the same paths."""
+
+from concurrent.futures import CancelledError, Future
+
+from sparsegui.errors import InputError
+from sparsegui.workflows.batch.items import Item, Outcome
+from sparsegui.workflows.batch.order import Order, carry_out
+
+PATIENCE = 10  # seconds, to connect
+
+
+class ClusterPool:
+    """The scheduler gives a lost worker's items to another."""
+
+    def __init__(self, order: Order, address: str) -> None:
+        try:
+            from distributed import Client, KilledWorker
+        except ImportError:
+            raise InputError(
+                "A cluster needs the dask extra, which is not installed; see the manual."
+            ) from None
+        try:
+            self._client = Client(address, timeout=PATIENCE, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"{address}: no Dask scheduler answers there.") from error
+        self.crashes: tuple[type[BaseException], ...] = (KilledWorker, CancelledError)
+        self._address, self._executor = address, self._client.get_executor(pure=False)
+        # As a task's result, the order can be had again if the workers that hold it are lost.
+        self._order = self._client.submit(_same, order, pure=False)
+
+    @property
+    def width(self) -> int:
+        """Enough to keep every worker busy, also those that join later."""
+        if self._client.status != "running":
+            raise InputError(f"{self._address}: the scheduler was lost; run the batch again.")
+        return 2 * int(self._client.scheduler_info()["total_threads"]) + 2
+
+    def submit(self, item: Item) -> Future[Outcome]:
+        return self._executor.submit(carry_out, self._order, item)
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _same(order: Order) -> Order:
+    return order

@@ -1,0 +1,100 @@
+"""The output folder, and the receipts by which a batch knows its own results in it.
+
+A result is made in a hidden folder, its receipt is written, and only then is it moved into place.
+So whenever a run is stopped, what can be seen is whole and has a receipt.
+"""
+
+import json
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sparsegui.errors import InputError
+from sparsegui.files.access import digest_of, replacing
+
+HIDDEN, EARLIER = ".sparsegui-batch", "earlier"
+IN_THE_WAY = "already exists, and is not this batch's; allow overwriting, or choose another folder."
+
+Receipt = dict[str, Any]
+"""Has the `output`'s name and `sha256`, which are empty if there is no file."""
+
+
+@dataclass(frozen=True)
+class Destination:
+    folder: Path
+    overwrite: bool
+
+    def prepare(self) -> None:
+        with _writing(self.folder):
+            (self.folder / HIDDEN / "unfinished").mkdir(parents=True, exist_ok=True)
+
+    def tidy(self) -> None:
+        shutil.rmtree(self.folder / HIDDEN / "unfinished", ignore_errors=True)
+
+    @contextmanager
+    def workspace(self) -> Iterator[Path]:
+        # Not a system temporary folder: its private permissions would stay with the result.
+        folder = self.folder / HIDDEN / "unfinished" / secrets.token_hex(6)
+        with _writing(self.folder):
+            folder.mkdir()
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def receipt(self, key: str) -> Receipt:
+        """Empty if there is none that can be read."""
+        try:
+            return dict(json.loads(self._receipt_path(key).read_bytes()))
+        except (OSError, TypeError, ValueError):
+            return {}
+
+    def intact(self, receipt: Receipt) -> bool:
+        """Whether its file is still there as it was made."""
+        try:
+            name = receipt["output"]
+            return not name or digest_of(self.folder / name) == receipt["sha256"]
+        except (InputError, KeyError):
+            return False
+
+    def check_free(self, name: str, earlier: Receipt) -> None:
+        if (self.folder / name).exists() and name != earlier.get("output") and not self.overwrite:
+            raise InputError(f"{self.folder / name}: {IN_THE_WAY}")
+
+    def deliver(self, key: str, made: Path | None, receipt: Receipt, keep: bool = True) -> Receipt:
+        """With `keep`, an earlier result that differs is moved aside rather than replaced."""
+        receipt = receipt | {
+            "output": made.name if made else "",
+            "sha256": made and digest_of(made),
+        }
+        if made:
+            self.check_free(made.name, self.receipt(key))
+            if keep and not self.overwrite:
+                self._set_aside(self.folder / made.name, receipt["sha256"])
+        with replacing(self._receipt_path(key)) as stream:
+            stream.write(json.dumps(receipt).encode())
+        if made:
+            with _writing(self.folder / made.name):
+                made.replace(self.folder / made.name)
+        return receipt
+
+    def _set_aside(self, path: Path, unless_digest: str) -> None:
+        if path.is_file() and path.stat().st_size and (digest := digest_of(path)) != unless_digest:
+            with _writing(path):
+                (self.folder / EARLIER).mkdir(exist_ok=True)
+                path.replace(self.folder / EARLIER / f"{path.stem} {digest[:8]}{path.suffix}")
+
+    def _receipt_path(self, key: str) -> Path:
+        return self.folder / HIDDEN / f"{key}.receipt"
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}).") from error

@@ -1,0 +1,87 @@
+"""The pieces of a batch, and what became of each."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from sparsegui.files.tables import Table
+
+Status = Literal["waiting", "done", "skipped", "failed"]
+
+
+@dataclass(frozen=True)
+class Item:
+    """`name` is that of its result, less the suffix. With a `page`, it is that page of one file.
+
+    `kind` is the kind of fusion that the files' names give away. One with a `problem` is not run.
+    """
+
+    name: str
+    paths: tuple[Path, ...]
+    page: int | None = None
+    kind: str = "auto"
+    problem: str = ""
+
+    @property
+    def inputs(self) -> str:
+        names = [path.name for path in self.paths]
+        if len(set(names)) < len(names):
+            names = [f"{path.absolute().parent.name}/{path.name}" for path in self.paths]
+        return " + ".join(names)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`cells` are the job's own columns of the summary, and the last two are its provenance."""
+
+    item: Item
+    status: Status
+    output: str = ""
+    cells: Mapping[str, Any] = field(default_factory=dict)
+    note: str = ""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    sources: Sequence[Mapping[str, Any]] = ()
+
+    @classmethod
+    def before(cls, item: Item) -> "Outcome":
+        return cls(item, "failed" if item.problem else "waiting", note=item.problem)
+
+
+def with_unique_names(items: Sequence[Item]) -> list[Item]:
+    """Even where case is ignored, so that no result replaces another."""
+    counts, taken, unique = Counter(item.name.casefold() for item in items), set(), []
+    for item in items:
+        base = name = item.name
+        if counts[name.casefold()] > 1:
+            base = name = f"{name}_{item.paths[0].suffix[1:]}"
+        number = 1
+        while name.casefold() in taken or (name != item.name and name.casefold() in counts):
+            name = f"{base}_{(number := number + 1)}"
+        taken.add(name.casefold())
+        unique.append(replace(item, name=name))
+    return unique
+
+
+def summary_table(outcomes: Sequence[Outcome]) -> Table:
+    own = list(dict.fromkeys(title for each in outcomes for title in each.cells))
+    rows = [
+        [
+            *(each.item.name, each.item.inputs, each.status, each.output),
+            *(*map(each.cells.get, own), each.note),
+        ]
+        for each in outcomes
+    ]
+    return Table(["Name", "Input", "Status", "Output", *own, "Note"], rows)
+
+
+def tally(outcomes: Sequence[Outcome]) -> str:
+    counts = Counter(each.status for each in outcomes)
+    words: dict[Status, str] = {
+        "done": "done",
+        "skipped": "done before",
+        "failed": "failed",
+        "waiting": "to do",
+    }
+    return ", ".join(f"{counts[each]} {word}" for each, word in words.items() if counts[each]) + "."

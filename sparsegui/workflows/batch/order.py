@@ -1,0 +1,37 @@
+"""What a worker is asked to do, and how it does one item."""
+
+from dataclasses import dataclass, replace
+
+from sparsegui.files.images.reader import frame_at
+from sparsegui.progress import Progress, silent
+from sparsegui.workflows.batch.destination import Destination
+from sparsegui.workflows.batch.items import Item, Outcome, Status
+from sparsegui.workflows.batch.recipes import Recipe, Task
+from sparsegui.workflows.inputs import list_inputs
+
+
+@dataclass(frozen=True)
+class Order:
+    recipe: Recipe
+    destination: Destination
+    format: str
+
+    def task(self, item: Item) -> Task:
+        paths = item.paths
+        frames = list_inputs(paths) if item.page is None else [frame_at(paths[0], item.page)]
+        return Task(item.name, frames, item.kind, self.destination.folder, self.format)
+
+
+def carry_out(order: Order, item: Item, progress: Progress = silent) -> Outcome:
+    """Safe to repeat, as a cluster does when it loses a worker."""
+    destination, key, task = order.destination, f"{order.recipe.job} {item.name}", order.task(item)
+    provenance = order.recipe.provenance(task)
+    wanted, receipt = provenance | {"format": order.format}, destination.receipt(key)
+    status: Status = "skipped"
+    if receipt.get("from") != wanted or not destination.intact(receipt):
+        with destination.workspace() as folder:
+            cells, notes = order.recipe.make(replace(task, folder=folder), progress)
+            facts = {"from": wanted, "cells": cells, "note": " ".join(notes)}
+            status, receipt = "done", destination.deliver(key, next(folder.iterdir(), None), facts)
+    made = receipt["output"], receipt["cells"], receipt["note"]
+    return Outcome(item, status, *made, provenance["settings"], provenance["sources"])

@@ -1,0 +1,97 @@
+"""Running a batch, and writing its summary."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from sparsegui.errors import InputError
+from sparsegui.files.provenance import provenance_of, write_beside
+from sparsegui.log import LOG, explain
+from sparsegui.progress import Progress, silent
+from sparsegui.workflows.batch.cluster_pool import ClusterPool
+from sparsegui.workflows.batch.destination import Destination
+from sparsegui.workflows.batch.items import Item, Outcome, summary_table, tally
+from sparsegui.workflows.batch.local_pool import LocalPool
+from sparsegui.workflows.batch.order import Order
+from sparsegui.workflows.batch.recipes import Recipe
+from sparsegui.workflows.batch.settings import SUMMARY, BatchSettings
+
+GLANCE = 0.1  # seconds between looks for a cancel
+
+
+def run_batch(
+    recipe: Recipe,
+    items: Sequence[Item],
+    folder: Path,
+    settings: BatchSettings,
+    scheduler: str = "",
+    progress: Progress = silent,
+) -> Iterator[tuple[int, Outcome]]:
+    """Yields each item's number and outcome as it ends. A stopped run has its summary too."""
+    if folder.resolve() in {path.parent.resolve() for item in items for path in item.paths}:
+        raise InputError(f"{folder}: the sources are here; choose another folder for the results.")
+    destination = Destination(folder.absolute(), settings.overwrite)
+    destination.check_free(SUMMARY, destination.receipt("summary"))
+    order, outcomes = Order(recipe, destination, settings.format), [*map(Outcome.before, items)]
+    pool = (
+        ClusterPool(order, scheduler)
+        if scheduler
+        else LocalPool(order, settings.workers, len(items))
+    )
+    try:
+        with closing(pool):
+            destination.prepare()
+            for number, outcome in _outcomes(pool, items, progress):
+                outcomes[number] = outcome
+                yield number, outcome
+    finally:
+        LOG.info("Batch %s into %s: %s", recipe.job, folder, tally(outcomes))
+        try:
+            if any(each != Outcome.before(each.item) for each in outcomes):
+                _write_summary(order, outcomes)
+        finally:
+            destination.tidy()
+
+
+def _outcomes(
+    pool: LocalPool | ClusterPool, items: Sequence[Item], progress: Progress
+) -> Iterator[tuple[int, Outcome]]:
+    waiting = deque(number for number, item in enumerate(items) if not item.problem)
+    running: dict[Future[Outcome], int] = {}
+    while waiting or running:
+        for _ in range(min(pool.width - len(running), len(waiting))):
+            item = items[number := waiting.popleft()]
+            paths = tuple(path.absolute() for path in item.paths)
+            running[pool.submit(replace(item, paths=paths))] = number
+        ended = len(items) - len(waiting) - len(running)
+        progress(ended / len(items), f"{ended} of {len(items)}")
+        for future in wait(running, GLANCE, FIRST_COMPLETED).done:
+            item = items[number := running.pop(future)]
+            try:
+                outcome = replace(future.result(), item=item)
+            except pool.crashes:
+                note = f"{item.inputs}: its worker stopped, perhaps for lack of memory."
+                outcome = Outcome(item, "failed", note=note)
+            except Exception as error:  # noqa: BLE001 (whatever it is, the rest go on)
+                outcome = Outcome(item, "failed", note=explain(error))
+            yield number, outcome
+
+
+def _write_summary(order: Order, outcomes: Sequence[Outcome]) -> None:
+    destination, job = order.destination, order.recipe.job
+    sources = [source for each in outcomes for source in each.sources]
+    settings = order.recipe.provenance(order.task(Item("", ())))["settings"]
+    provenance = provenance_of(f"batch {job}", settings, sources)
+    earlier, basis = destination.receipt("summary"), [job, settings, _folders(outcomes)]
+    same_work = earlier.get("from") == basis and destination.intact(earlier)
+    with destination.workspace() as folder:
+        summary_table(outcomes).save(folder / SUMMARY, None)
+        destination.deliver("summary", folder / SUMMARY, {"from": basis}, keep=not same_work)
+    write_beside(destination.folder / SUMMARY, provenance)
+
+
+def _folders(outcomes: Sequence[Outcome]) -> list[str]:
+    return sorted({str(path.absolute().parent) for each in outcomes for path in each.item.paths})

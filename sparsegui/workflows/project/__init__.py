@@ -1,0 +1,1 @@
+"""Projects: the whole workbench in one file."""

@@ -1,0 +1,150 @@
+"""The files that a project refers to, and finding them again."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.bundled import resource
+from sparsegui.errors import InputError
+from sparsegui.files import PASTED_PREFIX
+from sparsegui.files.access import digest_of, reading, replacing
+from sparsegui.files.places import Beside
+from sparsegui.progress import Progress
+
+Entry = Mapping[str, Any]
+"""A `bundled` sample, a `pasted` image's array, or a path, with a file's `size` and `sha256`."""
+
+
+class Linker:
+    """Numbers the files as a project is packed. Those `lost` keep the entries that they had."""
+
+    def __init__(self, project: Path, lost: Mapping[Path, Entry]) -> None:
+        self._beside, self._lost = Beside(project), lost
+        self._numbers: dict[Path, int] = {}
+
+    def of(self, image: Path) -> dict[str, Any]:
+        return {"file": self._numbers.setdefault(image, len(self._numbers))}
+
+    def entries(self, arrays: dict[str, Array], hashed: bool, progress: Progress) -> list[Entry]:
+        """A pasted image's file goes when the window closes, so it joins the `arrays`."""
+        entries: list[Entry] = []
+        for path, number in self._numbers.items():
+            progress(number / len(self._numbers), "Saving")
+            if path.resolve().is_relative_to(resource().resolve()):
+                inside = path.resolve().relative_to(resource().resolve())
+                entries.append({"bundled": inside.as_posix()})
+            elif path.parent.name.startswith(PASTED_PREFIX) and path.is_file():
+                with reading(path, "image") as stream:
+                    arrays[f"pasted{number}"] = np.frombuffer(stream.read(), np.uint8)
+                entries.append({"pasted": f"pasted{number}"})
+            else:
+                entries.append(self._entry(path, hashed))
+        return entries
+
+    def _entry(self, path: Path, hashed: bool) -> Entry:
+        try:
+            facts = {"size": path.stat().st_size, "sha256": digest_of(path) if hashed else None}
+            return self._beside.of(path) | (facts if path.is_file() else {})
+        except (InputError, OSError):
+            return self._lost.get(path, self._beside.of(path))
+
+
+@dataclass(frozen=True)
+class Links:
+    """Where each entry's file is now. `missing` and `changed` are numbers of entries."""
+
+    entries: list[Entry]
+    paths: list[Path]
+    missing: list[int]
+    changed: list[int]
+
+    @classmethod
+    def resolved(
+        cls,
+        entries: list[Entry],
+        arrays: Mapping[str, Array],
+        project: Path,
+        pasted: Path,
+        progress: Progress,
+    ) -> "Links":
+        links = cls(entries, [], [], [])
+        for number, entry in enumerate(entries):
+            progress(number / len(entries), "Finding the images")
+            if "bundled" in entry:
+                path = resource(entry["bundled"])
+            elif "pasted" in entry:
+                path = _unpacked(arrays[entry["pasted"]].tobytes(), pasted)
+            elif same := [at for at in Beside(project).options(entry) if _is(at, entry)][:1]:
+                path = same[0]
+            else:
+                path = Beside(project).find(entry)
+                if "size" in entry:
+                    (links.changed if path.is_file() else links.missing).append(number)
+            links.paths.append(path)
+        return links
+
+    @property
+    def lost(self) -> dict[Path, Entry]:
+        return {self.paths[number]: self.entries[number] for number in self.missing}
+
+    def trouble(self) -> str:
+        if not self.changed:
+            return ""
+        return (
+            f"{len(self.changed)} of this project's files, such as {self.paths[self.changed[0]]}, "
+            "have changed since it was saved. Check any strokes and corrections on them."
+        )
+
+    def find(self, place: Entry) -> Path:
+        return self.paths[place["file"]]
+
+    def searched(self, folder: Path, progress: Progress) -> "Links":
+        """With the missing files that lie under `folder`, known by content even if renamed."""
+        by_size: dict[int, list[Path]] = {self.entries[at]["size"]: [] for at in self.missing}
+        for path, size in _files_under(folder.resolve(), progress):
+            by_size.get(size, []).append(path)
+        paths, missing, taken = list(self.paths), [], set(self.paths)
+        for done, number in enumerate(self.missing):
+            progress(done / len(self.missing), "Comparing")
+            entry, old = self.entries[number], paths[number]
+            likeliest = sorted(
+                (path for path in by_size[entry["size"]] if path not in taken),
+                key=lambda path: (path.name != old.name, path.parent.name != old.parent.name),
+            )
+            fitting = (at for at in likeliest if entry["sha256"] or at.name == old.name)
+            if found := next((path for path in fitting if _is(path, entry)), None):
+                paths[number] = found
+                taken.add(found)
+            else:
+                missing.append(number)
+        return replace(self, paths=paths, missing=missing)
+
+
+def _is(path: Path, entry: Entry) -> bool:
+    try:
+        same_size = path.stat().st_size == entry.get("size")
+        return same_size and (not entry["sha256"] or digest_of(path) == entry["sha256"])
+    except (InputError, OSError):
+        return False
+
+
+def _unpacked(content: bytes, folder: Path) -> Path:
+    path = folder.resolve() / f"pasted {hashlib.sha256(content).hexdigest()[:8]}.png"
+    with replacing(path) as stream:
+        stream.write(content)
+    return path
+
+
+def _files_under(folder: Path, progress: Progress) -> Iterator[tuple[Path, int]]:
+    for parent, _, names in os.walk(folder):
+        progress(0, "Searching")
+        for name in names:
+            with suppress(OSError):
+                yield Path(parent, name), Path(parent, name).stat().st_size

@@ -1,0 +1,151 @@
+"""Every job on the samples, each held against what is known of its sample."""
+
+import tempfile
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import tifffile
+
+from sparsegui.arrays import Array
+from sparsegui.bundled import resource
+from sparsegui.denoising import settings as denoising
+from sparsegui.dictionaries import settings as learning
+from sparsegui.digits.model import bundled_model
+from sparsegui.digits.settings import PageSettings
+from sparsegui.errors import Cancelled
+from sparsegui.features.filters import blur
+from sparsegui.features.levels import luma
+from sparsegui.files.images.model import Image
+from sparsegui.files.images.reader import list_frames, read_image
+from sparsegui.files.images.writer import FORMATS, write_image
+from sparsegui.fusion import settings as fusion
+from sparsegui.log import explain
+from sparsegui.metallography.settings import MeasureSettings
+from sparsegui.progress import Progress, silent
+from sparsegui.workflows import dictionaries
+from sparsegui.workflows.batch.planning import plan
+from sparsegui.workflows.batch.recipes import Fusing
+from sparsegui.workflows.batch.running import run_batch
+from sparsegui.workflows.batch.sample import PAIRS, write_sample_pairs
+from sparsegui.workflows.batch.settings import BatchSettings
+from sparsegui.workflows.denoising import denoise_file
+from sparsegui.workflows.digits.pages import read_frame
+from sparsegui.workflows.fusion import FusionFiles, FusionRequest
+from sparsegui.workflows.inputs import list_inputs
+from sparsegui.workflows.metal.answers import recognise_field, recogniser_for
+from sparsegui.workflows.metal.fields import Field
+from sparsegui.workflows.metal.libraries import starter_library
+from sparsegui.workflows.metal.sample import metal_sample
+from sparsegui.workflows.metal.study import Study
+from sparsegui.workflows.settings import FileFusionSettings
+
+Check = Callable[[Path], tuple[bool, str]]
+"""Gets an empty folder, and says whether the result is right and what it was."""
+
+SAMPLES = resource("samples")
+PATCH = (100, 60, 96, 96)
+
+
+@dataclass(frozen=True)
+class Checked:
+    name: str
+    passed: bool
+    detail: str
+
+
+def run_checks(checks: Mapping[str, Check], progress: Progress) -> Iterator[Checked]:
+    for number, (name, check) in enumerate(checks.items()):
+        progress(number / len(checks), name)
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            try:
+                passed, detail = check(Path(folder))
+            except Cancelled:
+                raise
+            except Exception as error:  # noqa: BLE001 (the other checks go on)
+                passed, detail = False, explain(error)
+        yield Checked(name, bool(passed), detail)
+
+
+def _files(folder: Path) -> tuple[bool, str]:
+    pixels = read_image(SAMPLES / "camera.png").pixels
+    paths = [folder / f"é 图{suffix}" for suffix in FORMATS]
+    for path in paths:
+        write_image(path, Image(pixels))
+    for compression in ("lzw", "deflate", "packbits", "zstd", "jpeg", "jpeg2000"):
+        paths.append(folder / f"{compression}.tif")
+        tifffile.imwrite(paths[-1], pixels, compression=compression)
+    errors = [np.abs(read_image(path).pixels - pixels.astype(int)).mean() for path in paths]
+    return max(errors) < 3, f"{len(paths)} kinds written and read back"
+
+
+def _fusion(folder: Path) -> tuple[bool, str]:
+    files, gains = FusionFiles(list_inputs(sorted(SAMPLES.glob("*.jpg")))), []
+
+    def detail(pixels: Array) -> float:
+        return float(np.abs(luma(pixels) - blur(luma(pixels), 1)).mean())
+
+    mean = np.mean([detail(frame.read().pixels) for frame in files.images.frames])
+    requests = [FileFusionSettings("focus", method, stride=4) for method in fusion.METHODS]
+    for settings in [*requests, FileFusionSettings("infrared", align_sensors=True)]:
+        gains.append(detail(files.fuse(FusionRequest(settings), silent).image) / mean)
+    return min(gains) > 1.1, f"every method has at least {min(gains):.2f} of the sources' detail"
+
+
+def _denoising(folder: Path) -> tuple[bool, str]:
+    frame, gains = list_frames(SAMPLES / "synthetic_noise.png")[0], []
+    for method in denoising.METHODS:
+        denoised = denoise_file(frame, denoising.DenoiseSettings(method), None, PATCH, silent)
+        scores = denoised.score_against(SAMPLES / "camera.png")
+        gains.append(scores.psnr - scores.psnr_before)
+    return min(gains) > 3, f"every method gains at least {min(gains):.1f} dB"
+
+
+def _learning(folder: Path) -> tuple[bool, str]:
+    frames, good = list_frames(SAMPLES / "camera.png"), []
+    for method in learning.METHODS:
+        settings = learning.LearningSettings(method, samples=3000, rounds=3, atoms=64)
+        (learned,) = deque(dictionaries.learn_from_files(frames, settings, None, silent), 1)
+        for name in ("a.sgdict", "a.mat"):
+            dictionaries.write_dictionary(folder / name, learned.dictionary)
+            again = dictionaries.open_dictionary(folder / name)
+            good.append(np.allclose(again.atoms, learned.dictionary.atoms, atol=1e-4))
+        good.append(0 < learned.errors[-1] < 20)
+    return all(good), f"{len(learning.METHODS)} learners, saved and opened again"
+
+
+def _metallography(folder: Path) -> tuple[bool, str]:
+    sample = metal_sample(silent)
+    field = Field(sample.frames[-1])
+    label = recognise_field(recogniser_for(sample.library, "best"), field).label
+    recognise_field(recogniser_for(starter_library(), "best"), field)
+    found = Study(sample.work).measure(field, 1, MeasureSettings())
+    right = "iron" in label and 0.02 < found.fractions.min() < 0.4
+    return right, f"{label}, with {found.fractions.min():.1%} of its smallest phase"
+
+
+def _digits(folder: Path) -> tuple[bool, str]:
+    (frame,) = list_inputs([SAMPLES / "digits"])
+    lines = read_frame(frame, bundled_model(), PageSettings(), None, silent).text()
+    return "604918273" in lines, f"read {' | '.join(lines)}"
+
+
+def _batch(folder: Path) -> tuple[bool, str]:
+    items, recipe = plan("fuse", [write_sample_pairs(folder)]), Fusing(FileFusionSettings())
+    run = run_batch(recipe, items, folder / "fused", BatchSettings(workers=2))
+    notes = [outcome.note for _, outcome in run if outcome.status != "done"]
+    made = len(list((folder / "fused").glob("*.png")))
+    return made == PAIRS, " ".join([f"{made} pairs fused by two processes", *notes[:1]])
+
+
+CHECKS: dict[str, Check] = {
+    "Image files": _files,
+    "Fusion": _fusion,
+    "Denoising": _denoising,
+    "Dictionaries": _learning,
+    "Metallography": _metallography,
+    "Digits": _digits,
+    "Batch": _batch,
+}
