@@ -27,7 +27,7 @@ from sparsegui.metallography.settings import MeasureSettings
 from sparsegui.progress import Progress, silent
 from sparsegui.workflows import dictionaries
 from sparsegui.workflows.batch.planning import plan
-from sparsegui.workflows.batch.recipes import Fusing
+from sparsegui.workflows.batch.recipes.fusing import Fusing
 from sparsegui.workflows.batch.running import run_batch
 from sparsegui.workflows.batch.sample import PAIRS, write_sample_pairs
 from sparsegui.workflows.batch.settings import BatchSettings

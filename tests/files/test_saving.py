@@ -1,6 +1,7 @@
 import csv
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -47,3 +48,31 @@ def test_names_stay_text_in_a_table(tmp_path):
     Table(["=1+1", "样品, é", -2.5, None], []).save(tmp_path / "表.csv", None)
     with (tmp_path / "表.csv").open(encoding="utf-8-sig", newline="") as stream:
         assert list(csv.reader(stream)) == [["'=1+1", "样品, é", "-2.5", ""]]
+
+
+PROJECT = """
+import os, pathlib, resource, sys, numpy
+from sparsegui.dictionaries.settings import LearningSettings
+from sparsegui.files.dictionaries import Dictionary
+from sparsegui.workflows.project.saving import save_project
+from sparsegui.workflows.project.state import DictionaryState, Workbench
+shelf = {"new": Dictionary(numpy.random.default_rng(0).normal(size=(4000, 64)))}
+%s
+state = DictionaryState(shelf, [], LearningSettings())
+save_project(pathlib.Path(sys.argv[1]), Workbench({"dictionary": state}))
+"""
+MISHAPS = {
+    "killed": "numpy.lib.format.write_array = lambda *_, **__: os.kill(os.getpid(), 9)",
+    "disk full": "resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))",
+}
+
+
+@posix
+@pytest.mark.parametrize("mishap", MISHAPS)
+def test_a_project_outlasts_a_mishap_while_it_is_saved_again(tmp_path, mishap):
+    earlier = (Path(__file__).parents[1] / "saved" / "format 1" / "project.sgproj").read_bytes()
+    (path := tmp_path / "a.sgproj").write_bytes(earlier)
+    command = [sys.executable, "-c", PROJECT % MISHAPS[mishap], path]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == -9 if mishap == "killed" else "cannot be written" in done.stderr
+    assert path.read_bytes() == earlier and list(tmp_path.glob("[!.]*")) == [path]

@@ -98,3 +98,21 @@ def click_pixel(qtbot):
         qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=position)
 
     return click
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    return lambda dialog, value: monkeypatch.setattr(dialogs, dialog, lambda *_: value)
+
+
+@pytest.fixture
+def drag(qtbot, settle):
+    def drag(view, *points):
+        places = [view.mapFromScene(view.box.mapViewToScene(QPointF(*each))) for each in points]
+        qtbot.mousePress(view.viewport(), Qt.MouseButton.LeftButton, pos=places[0])
+        for place in places[1:]:
+            qtbot.mouseMove(view.viewport(), place)
+        qtbot.mouseRelease(view.viewport(), Qt.MouseButton.LeftButton, pos=places[-1])
+        settle()
+
+    return drag

@@ -10,7 +10,6 @@ from PySide6.QtGui import QDropEvent, QImage
 from skimage import data
 
 from sparsegui import read_image
-from sparsegui.gui import dialogs
 from sparsegui.gui.tabs.metal.session import START
 from sparsegui.metallography.saving import load_phases
 from tests.micrographs import class_folders, discs, photographed, saved, texture, with_bar
@@ -23,24 +22,6 @@ HALVES = np.repeat(np.arange(260)[None] >= 65, 200, axis=0).astype(np.uint8)
 def tab(window):
     window.bench.setCurrentWidget(window.bench.metal)
     return window.bench.metal
-
-
-@pytest.fixture
-def answer(monkeypatch):
-    return lambda dialog, value: monkeypatch.setattr(dialogs, dialog, lambda *_: value)
-
-
-@pytest.fixture
-def drag(qtbot, settle):
-    def drag(view, *points):
-        places = [view.mapFromScene(view.box.mapViewToScene(QPointF(*each))) for each in points]
-        qtbot.mousePress(view.viewport(), LEFT, pos=places[0])
-        for place in places[1:]:
-            qtbot.mouseMove(view.viewport(), place)
-        qtbot.mouseRelease(view.viewport(), LEFT, pos=places[-1])
-        settle()
-
-    return drag
 
 
 @pytest.fixture
@@ -268,6 +249,7 @@ def test_strokes_outlive_the_list_a_closing_and_a_move(
     assert np.array_equal(painted.strokes.picture.values, before)
     assert painted.overlay
     answer("confirm", True)
+    answer("ask_to_save", False)
 
 
 def test_a_pasted_image_is_kept_beside_its_model(

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace, progress: Progress) -> Report:
     settings = denoise.chosen_settings(options)
-    from sparsegui.workflows.batch.recipes import Denoising
+    from sparsegui.workflows.batch.recipes.denoising import Denoising
 
     recipe = Denoising(settings, dictionary_from(options))
     return run_on([options.folder], recipe, options, progress)

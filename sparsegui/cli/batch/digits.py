@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace, progress: Progress) -> Report:
     settings, region = settings_from(options, PageSettings), read.region_from(options)
-    from sparsegui.workflows.batch.recipes import Reading
+    from sparsegui.workflows.batch.recipes.digits import Reading
 
     recipe = Reading(open_model(options.model), settings, region)
     return run_on([options.folder], recipe, options, progress)

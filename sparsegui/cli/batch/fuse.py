@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace, progress: Progress) -> Report:
     settings = settings_from(options, FileFusionSettings)
     from sparsegui.fusion.coders import coders_for
-    from sparsegui.workflows.batch.recipes import Fusing
+    from sparsegui.workflows.batch.recipes.fusing import Fusing
 
     dictionary = dictionary_from(options)
     coders_for(dictionary)  # refuses one that does not fit, once rather than for every pair

@@ -26,7 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace, progress: Progress) -> Report:
     from sparsegui.metallography.saving import PHASES
-    from sparsegui.workflows.batch.recipes import Adjustments, Measuring, Recipe, Recognising
+    from sparsegui.workflows.batch.recipes import Recipe
+    from sparsegui.workflows.batch.recipes.metal import Adjustments, Measuring, Recognising
 
     adjustments = Adjustments(common.adjustment_from(options))
     recipe: Recipe

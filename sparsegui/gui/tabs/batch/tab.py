@@ -81,6 +81,7 @@ class BatchTab(Tab):
         self.planner.run(job, show)
 
     def run(self) -> None:
+        self._show_settings()
         workbench, choices = self._workbench(), self.choices
         folder, scheduler = choices.destination, choices.scheduler.text().strip()
         batch: BatchState = workbench.tabs["batch"]

@@ -1,0 +1,44 @@
+"""What each job does with one item. A recipe holds its models, and is sent whole to each worker.
+
+One module a job, so that a worker imports only what it needs.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
+
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.files.images.reader import ImageRef
+from sparsegui.files.provenance import Provenance
+from sparsegui.progress import Progress
+
+
+@dataclass(frozen=True)
+class Task:
+    """One item, opened. Its result, if it has one, goes into `folder`."""
+
+    name: str
+    frames: Sequence[ImageRef]
+    kind: str
+    folder: Path
+    format: str
+
+    def picture_path(self, pixels: Array) -> Path:
+        fitting = "png" if pixels.dtype in (np.uint8, np.uint16) else "tif"
+        return self.folder / f"{self.name}.{fitting if self.format == 'auto' else self.format}"
+
+
+Made = tuple[Mapping[str, Any], Sequence[str]]
+"""Cells for the summary, and notes."""
+
+
+class Recipe(Protocol):
+    job: ClassVar[str]
+
+    def provenance(self, task: Task) -> Provenance:
+        """All that the result depends on, known before the work. The task may have no frames."""
+
+    def make(self, task: Task, progress: Progress) -> Made: ...

@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+from sparsegui import fuse, read_image
+from tests.micrographs import saved
+from tests.scenes import focus_pair, photograph
+
+
+@pytest.fixture
+def tab(window):
+    window.bench.setCurrentWidget(window.bench.batch)
+    return window.bench.batch
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name in range(30):
+        for ending, frame in zip("12", focus_pair(photograph()[:96, :128]), strict=True):
+            saved(tmp_path / "shots" / f"s{name}_{ending}.png", frame)
+    return tmp_path / "shots"
+
+
+def column(tab, title):
+    return [row[title] for row in tab.table.table.records()]
+
+
+def test_pairs_are_listed_first_and_fused_with_the_fusion_tabs_settings(
+    window, tab, folder, drop, settle, tmp_path
+):
+    window.bench.fusion.form.editors["method"].setCurrentText("Wavelet (DWT)")
+    (folder / "s1_2.png").write_bytes(b"no picture")
+    drop([folder])
+    settle()
+    assert column(tab, "Input")[:2] == ["s0_1.png + s0_2.png", "s1_1.png + s1_2.png"]
+    assert tab.headline.text() == "30 to do." and not (tmp_path / "shots fused").exists()
+    tab.run_button.click()
+    settle()
+    assert column(tab, "Status")[:3] == ["done", "failed", "done"]
+    assert "s1_2.png: this is not a PNG" in tab.status.message.text()
+    assert "Method: Wavelet (DWT)" in tab.choices.settings_text.text()
+    expected = fuse(focus_pair(photograph()[:96, :128]), method="dwt").image
+    np.testing.assert_array_equal(read_image(tmp_path / "shots fused" / "s0.png").pixels, expected)
+
+
+def test_cancel_stops_and_run_goes_on_from_there(tab, folder, drop, settle, qtbot):
+    drop([folder])
+    settle()
+    tab.run_button.click()
+    qtbot.waitUntil(lambda: tab.outcomes[0].status == "done", timeout=180_000)
+    tab.status.cancel_button.click()
+    assert "to do" in tab.headline.text()
+    tab.run_button.click()
+    settle()
+    assert set(column(tab, "Status")) == {"skipped", "done"}
+
+
+def test_phases_painted_in_the_window_are_measured_without_saving_a_model(
+    window, tab, drop, settle, tmp_path
+):
+    metal = window.bench.metal
+    tab.choices.job_box.setCurrentText("Map and measure phases")
+    metal.try_sample()
+    settle()
+    drop([metal.stage.fields[0].frame.path])
+    tab.choices.output.choose(tmp_path / "out")
+    tab.choices.pixel_size.setText("2 µm")
+    settle()
+    tab.run_button.click()
+    settle()
+    assert column(tab, "Pixel size, µm") == [2] * 3
+    assert len(list((tmp_path / "out").glob("*_phases.png"))) == 3

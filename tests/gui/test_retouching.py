@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+from sparsegui import read_image
+from sparsegui.files.provenance_reader import read_provenance
+
+SPOT = np.s_[96:104, 246:254]
+
+
+@pytest.fixture
+def page(fused, drag):
+    fused.pages.setCurrentWidget(fused.retouch)
+    drag(fused.retouch.view, (250, 80), (250, 120))
+    return fused.retouch
+
+
+def test_a_stroke_is_shown_undone_redone_and_saved(
+    tab, page, settle, pair_files, answer_save, tmp_path
+):
+    near = read_image(pair_files[0]).pixels[SPOT]
+    np.testing.assert_array_equal(page.view.item.picture.values[SPOT], near)
+    for button, painted in ((page.undo_button, False), (page.redo_button, True)):
+        button.click()
+        settle()
+        assert np.array_equal(tab.fused.result.image[SPOT], near) == painted
+    assert tab.unsaved() == ["the retouching"]
+    for name, button in (("out.png", tab.save_button), ("depth.png", tab.depth_button)):
+        answer_save(tmp_path / name)
+        button.click()
+        settle()
+    np.testing.assert_array_equal(read_image(tmp_path / "out.png").pixels[SPOT], near)
+    assert read_provenance(tmp_path / "out.png")["retouching"][0]["source"] == 1
+    assert read_image(tmp_path / "depth.png").pixels[[100, 200], 250].tolist() == [0, 65535]
+    assert not tab.unsaved()
+
+
+def test_strokes_follow_their_source_through_another_method_and_order(
+    tab, page, settle, pair_files
+):
+    tab.images.set_frames(tab.images.frames[::-1])
+    tab.form.editors["method"].setCurrentText("Wavelet (DWT)")
+    tab.fuse_button.click()
+    settle()
+    near = read_image(pair_files[0]).pixels[SPOT]
+    np.testing.assert_array_equal(tab.fused.result.image[SPOT], near)
+    page.clear_button.click()
+    settle()
+    assert not np.array_equal(tab.fused.result.image[SPOT], near)

@@ -1,0 +1,78 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sparsegui.workflows.batch.items import with_unique_names
+from sparsegui.workflows.batch.pairs import pairs_across, sets_in
+
+
+def found(items):
+    return {
+        item.name: " ".join(path.name for path in item.paths) for item in items if not item.problem
+    }
+
+
+def paths(names, folder="."):
+    return [Path(folder, name) for name in names.split()]
+
+
+@pytest.mark.parametrize(
+    ("names", "kind"),
+    [
+        ("x_A.jpg x_B.jpg", "auto"),
+        ("x-a.png X-B.TIF", "auto"),
+        ("x_1.png x_2.png", "auto"),
+        ("x_00.png x_01.png", "auto"),
+        ("x_A.png x_B.png x_C.png", "auto"),
+        (" ".join(f"x_{number}.png" for number in range(1, 12)), "auto"),
+        ("x_vis.jpg x_ir.tif", "infrared"),
+        ("x_Visible.jpg x_Thermal.tif", "infrared"),
+        ("x_ct.dcm x_mri.dcm", "medical"),
+    ],
+)
+def test_endings_make_a_set_in_the_order_that_fusion_needs(names, kind):
+    (item,) = sets_in(paths(names)[::-1])
+    assert (item.name.lower(), item.paths, item.kind) == ("x", tuple(paths(names)), kind)
+
+
+def test_only_the_last_ending_counts():
+    items = sets_in(paths("s_1_A.png s_1_B.png s_2_A.png s_2_B.png 样品_1.png 样品_2.png"))
+    assert list(found(items)) == ["s_1", "s_2", "样品"]
+
+
+@pytest.mark.parametrize(
+    "names", ["x_A.png y_B.png", "x_2.png x_3.png", "x_A.png x_A.jpg x_B.png", "x_A.png x_ir.png"]
+)
+def test_what_is_doubtful_is_named_and_not_guessed(names):
+    items = sets_in(paths(names))
+    assert [item.problem.split(":")[0] for item in items] == names.split()
+
+
+def test_two_folders_pair_by_name_and_then_by_ending():
+    first = paths("p.jpg q_1.jpg q_2.jpg r_ir.jpg lone_1.jpg", "one")
+    items = pairs_across(first, paths("p.png q_1.png q_2.png r_vis.png lone_2.png", "two"))
+    assert found(items) == {
+        "p": "p.jpg p.png",
+        "q_1": "q_1.jpg q_1.png",
+        "q_2": "q_2.jpg q_2.png",
+        "r": "r_vis.png r_ir.jpg",
+    }
+    assert sum(bool(item.problem) for item in items) == 2
+
+
+def test_folders_named_for_their_sensors_put_the_visible_image_first():
+    (item,) = pairs_across(paths("p.png", "IR"), paths("p.png", "vis"))
+    assert (item.inputs, item.kind) == ("vis/p.png + IR/p.png", "infrared")
+
+
+NAMES = st.sets(st.from_regex(r"[xX1_é]{1,3}[_ -]?(a|B|1|02|ir|vis|)\.(png|jpg)", fullmatch=True))
+
+
+@given(NAMES, NAMES)
+def test_every_file_is_in_one_item_and_no_results_share_a_name(ones, others):
+    first, second = [Path("a", at) for at in sorted(ones)], [Path("b", at) for at in sorted(others)]
+    for items, files in ((sets_in(first), first), (pairs_across(first, second), first + second)):
+        assert sorted(path for item in items for path in item.paths) == sorted(files)
+        assert len({item.name.lower() for item in with_unique_names(items)}) == len(items)
