@@ -1,5 +1,6 @@
 """The pieces of a batch, and what became of each."""
 
+import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -44,6 +45,11 @@ class Outcome:
     settings: Mapping[str, Any] = field(default_factory=dict)
     sources: Sequence[Mapping[str, Any]] = ()
 
+    @property
+    def short_note(self) -> str:
+        """Without the folder, which would push the cause out of sight."""
+        return self.note.removeprefix(f"{self.item.paths[0].absolute().parent}{os.sep}")
+
     @classmethod
     def before(cls, item: Item) -> "Outcome":
         return cls(item, "failed" if item.problem else "waiting", note=item.problem)
@@ -69,7 +75,7 @@ def summary_table(outcomes: Sequence[Outcome]) -> Table:
     rows = [
         [
             *(each.item.name, each.item.inputs, each.status, each.output),
-            *(*map(each.cells.get, own), each.note),
+            *(*map(each.cells.get, own), each.short_note),
         ]
         for each in outcomes
     ]

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QTimer, QUrl, Signal
-from PySide6.QtGui import QDesktopServices, QShowEvent
+from PySide6.QtGui import QColor, QDesktopServices, QShowEvent
 
 from sparsegui.files.provenance import Provenance, provenance_of
 from sparsegui.gui.jobs import JobRunner
@@ -12,7 +13,8 @@ from sparsegui.gui.tabs.base import Tab, main_button
 from sparsegui.gui.tabs.batch.choices import Choices
 from sparsegui.gui.widgets.layout import button, column, headline
 from sparsegui.gui.widgets.status import first_of
-from sparsegui.gui.widgets.table_view import TableView
+from sparsegui.gui.widgets.table_view import Index, Role, TableModel, TableView
+from sparsegui.gui.widgets.confusion_view import WRONG
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.progress import Progress
 from sparsegui.workflows.batch.items import Item, Outcome, summary_table, tally
@@ -27,6 +29,14 @@ WHAT_TO_DROP = (
 )
 
 
+class _FailuresShaded(TableModel):
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        status = self.table.rows[index.row()][self.table.header.index("Status")]
+        if role == Role.BackgroundRole and status == "failed":
+            return QColor(*WRONG, 60)
+        return super().data(index, role)
+
+
 class BatchTab(Tab):
     title = "Batch"
     tab_asked = Signal(str)
@@ -36,7 +46,7 @@ class BatchTab(Tab):
         self._workbench, self._scratch = workbench, scratch
         self.outcomes: list[Outcome] = []
         self.planner, self.runner, self.choices = JobRunner(self), JobRunner(self), Choices()
-        self.table, self.headline = TableView("Batch"), headline(1.2)
+        self.table, self.headline = TableView("Batch", _FailuresShaded()), headline(1.2)
         self.table.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
         self.run_button = main_button("Run", "Do all that is not done yet.", self.run)
         self.show_button = button("Show the results", "Open their folder.", self._show_folder)
@@ -153,7 +163,7 @@ class BatchTab(Tab):
             self.planner.run(job, show)
 
     def _report(self, text: str) -> None:
-        if problems := [each.note for each in self.outcomes if each.status == "failed"]:
+        if problems := [each.short_note for each in self.outcomes if each.status == "failed"]:
             self.status.show_error(f"{text} {first_of(problems, 'are named in the list')}")
         else:
             self.status.show_note(text)
