@@ -13,3 +13,7 @@ class Touch:
     points: tuple[tuple[float, float], ...]
     width: float
     restores: bool = False
+
+
+Content = tuple[str, int]  # a source file's SHA-256, and the page in it
+Strokes = tuple[tuple[Content, Touch], ...]

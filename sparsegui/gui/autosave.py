@@ -10,7 +10,7 @@ from PySide6.QtCore import QLockFile, QObject
 
 from sparsegui.errors import InputError
 from sparsegui.files import PROJECT_SUFFIX
-from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.jobs import JobRunner, Result
 from sparsegui.progress import Progress
 
 
@@ -24,17 +24,19 @@ class Autosave(QObject):
         self.runner = JobRunner(self)
         self._use(recovery_folder() / f"{secrets.token_hex(6)}{PROJECT_SUFFIX}")
 
-    def write(self, save: Callable[[Path, Progress], object], then: Callable[[], object]) -> None:
+    def write(
+        self, save: Callable[[Path, Progress], Result], then: Callable[[Result], object]
+    ) -> None:
         path, lock = self.path, self._lock
 
-        def job(progress: Progress) -> None:
+        def job(progress: Progress) -> Result:
             with suppress(OSError):
                 path.parent.mkdir(parents=True, exist_ok=True)
             if not (lock.isLocked() or lock.tryLock(0)):
                 raise InputError(f"{path.parent}: cannot be written.")
-            save(path, progress)
+            return save(path, progress)
 
-        self.runner.run(job, lambda _: then())
+        self.runner.run(job, then)
 
     def discard(self) -> None:
         """On the runner, so that it comes after a copy that is still being written."""

@@ -34,7 +34,7 @@ class Projects(QObject):
         self._window, self._scratch = window, scratch
         self.autosave = Autosave(self)
         self.path: Path | None = None
-        self._lost: Mapping[Path, Any] = {}
+        self._known: Mapping[Path, Any] = {}
         self._saved: Workbench | None = None  # None where nothing on disk is like the bench
         self.autosave.runner.failed.connect(
             lambda why: window.statusBar().showMessage(f"Autosave failed. {why}", 2 * GLANCE)
@@ -64,8 +64,10 @@ class Projects(QObject):
         if not (path := path or self.path):
             return self.save_as()
         state = self.bench.state()
-        if self._wait("Saving the project", partial(_save, path, state, self._lost)) is None:
+        known = self._wait("Saving the project", partial(_save, path, state, self._known))
+        if known is None:
             return False
+        self._known = known
         self.path, self._saved, self._copied, self._recovered = path, state, state, False
         self.autosave.discard()
         self._show_title()
@@ -115,10 +117,13 @@ class Projects(QObject):
         self._show_title()
         state = self.bench.state()
         if state != self._copied and not self.autosave.runner.busy:
-            lost, home = self._lost, self.path
+            known, home = self._known, self.path
+
+            def copied(now_known: Mapping[Path, Any]) -> None:
+                self._copied, self._known = state, now_known
+
             self.autosave.write(
-                lambda path, progress: _save(path, state, lost, progress, autosave=True, home=home),
-                lambda: setattr(self, "_copied", state),
+                lambda path, progress: _save(path, state, known, progress, home), copied
             )
 
     def shut_down(self) -> None:
@@ -139,7 +144,7 @@ class Projects(QObject):
             return False
         if not (workbench := self._wait("Opening the project", lambda _: project.workbench())):
             return False
-        self._replace_bench(workbench, project.home if recovering else path, project.links.lost)
+        self._replace_bench(workbench, project.home if recovering else path, project.links.known)
         if recovering or project.links.missing != first.links.missing:
             self._saved, self._recovered = None, recovering
             self._show_title()
@@ -148,7 +153,7 @@ class Projects(QObject):
         return True
 
     def _with_missing_found(self, project: "SavedProject") -> "SavedProject | None":
-        while lost := list(project.links.lost):
+        while lost := [project.links.paths[number] for number in project.links.missing]:
             question = (
                 f"{len(lost)} of this project's files cannot be found, such as {lost[0]}. Without "
                 "them it still opens, and keeps their strokes and corrections."
@@ -161,16 +166,16 @@ class Projects(QObject):
         return project
 
     def _replace_bench(
-        self, workbench: Workbench, path: Path | None, lost: Mapping[Path, Any] | None = None
+        self, workbench: Workbench, path: Path | None, known: Mapping[Path, Any] | None = None
     ) -> None:
         self.bench.shut_down()
         self.bench = Bench(self._scratch)
         self.bench.restore(workbench)
-        self._start(path, lost)
+        self._start(path, known)
         self.replaced.emit()
 
-    def _start(self, path: Path | None, lost: Mapping[Path, Any] | None) -> None:
-        self.path, self._lost, self._recovered = path, lost or {}, False
+    def _start(self, path: Path | None, known: Mapping[Path, Any] | None) -> None:
+        self.path, self._known, self._recovered = path, known or {}, False
         self._copied = self.bench.state()
         self._saved = self._copied
         self._window.setCentralWidget(self.bench)
@@ -184,8 +189,7 @@ class Projects(QObject):
         return wait_for(self._window, title, job)
 
 
-def _save(path: Path, *arguments: Any, **options: Any) -> Path:
+def _save(*arguments: Any) -> Mapping[Path, Any]:
     from sparsegui.workflows.project.saving import save_project
 
-    save_project(path, *arguments, **options)
-    return path
+    return save_project(*arguments)

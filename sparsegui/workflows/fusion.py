@@ -42,6 +42,7 @@ class FusionFiles:
         self.images = ImageFiles(frames)
         self.names = [frame.name for frame in frames]
         self.hashed = [frame_source(frame) for frame in frames]
+        self.contents = [(each["sha256"], each.get("page", 1)) for each in self.hashed]
         self._sources = {False: Sources(self.images, self.names, self._pixel_size)}
 
     def prepare(self, settings: FileFusionSettings, progress: Progress) -> tuple[Sources, Progress]:

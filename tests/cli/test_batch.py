@@ -84,8 +84,12 @@ def test_bad_files_are_named_the_rest_are_fused_and_a_rerun_does_only_what_chang
     assert_fused(out, pairs)
     assert {at.read_bytes() for at in (out / "earlier").iterdir()} == {earlier, b"edited by hand"}
 
-    records = json.loads(run("fuse", source, "-o", out, "--method", "dwt", "--json")[1])
-    assert [each["status"] for each in records] == ["done"] * 6
+    (source / "p5_A.png").write_bytes(b"spoilt")
+    words = "--method", "dwt", "--format", "tif", "--json"
+    records = json.loads(run("fuse", source, "-o", out, *words)[1])
+    assert [each["status"] for each in records] == ["done"] * 5 + ["failed"]
+    assert "p5.png is from an earlier run" in records[5]["note"]
+    assert [path.name for path in out.glob("*.png")] == ["p5.png"]
 
 
 def test_other_peoples_files_and_the_sources_folder_are_left_alone(run, tmp_path):

@@ -93,6 +93,7 @@ def test_missing_images_are_asked_for_and_their_work_outlasts_their_absence(
     for path in [*lab.glob("*.png"), *lab.glob("*.jpg")]:
         path.rename(away / f"renamed {path.name}")
     saved(away.parent / "near.png", photograph())  # the right name, but another picture
+    assert window.projects.save()  # while they are out of reach
     answer("choose", "Open without them")
     window.projects.open(lab / "work.sgproj")
     settle()
@@ -104,6 +105,19 @@ def test_missing_images_are_asked_for_and_their_work_outlasts_their_absence(
     window.projects.open(lab / "work.sgproj")
     settle()
     assert what_shows(window.bench) == before and window.projects.modified and not told
+
+
+def test_a_copy_keeps_its_results_to_itself_and_names_an_image_that_differs(
+    window, loaded, pair_files, tmp_path, tmp_path_factory, told
+):
+    window.bench.batch.choices.output.choose(tmp_path / "out")
+    window.projects.save(tmp_path / "a.sgproj")
+    copy = shutil.copytree(tmp_path, tmp_path_factory.mktemp("copy") / "lab")
+    (tmp_path / "out").mkdir()
+    saved(copy / "far.png", photograph())
+    window.projects.open(copy / "a.sgproj")
+    assert window.bench.batch.choices.output.path == copy / "out"
+    assert "far.png, were taken from their old place" in told[0]
 
 
 def test_a_changed_image_is_named(window, loaded, pair_files, tmp_path, told):

@@ -3,6 +3,8 @@ import pytest
 
 from sparsegui import read_image
 from sparsegui.files.provenance_reader import read_provenance
+from tests.micrographs import saved
+from tests.scenes import focus_pair, photograph
 
 SPOT = np.s_[96:104, 246:254]
 
@@ -46,3 +48,13 @@ def test_strokes_follow_their_source_through_another_method_and_order(
     page.clear_button.click()
     settle()
     assert not np.array_equal(tab.fused.result.image[SPOT], near)
+
+
+def test_another_scene_under_the_same_names_gets_no_strokes_and_no_undo(
+    tab, page, settle, pair_files
+):
+    for path, frame in zip(pair_files, focus_pair(photograph("astronaut")), strict=True):
+        saved(path, frame)
+    tab.fuse_button.click()
+    settle()
+    assert not tab.fused.touches and not page.undo_button.isEnabled() and page.strokes

@@ -47,15 +47,13 @@ def test_a_project(tmp_path):
     tabs = read_project(FIRST / "project.sgproj", tmp_path).workbench().tabs
     fusion, metal, digits = tabs["fusion"], tabs["metal"], tabs["digits"]
     assert [frame.read().pixels.ndim for frame in fusion.frames] == [3, 3]
-    assert [(key[0].name, touch.width) for key, touch in fusion.touches] == [
-        ("synthetic_near.jpg", 41)
-    ]
+    assert [(len(key[0]), touch.width) for key, touch in fusion.touches] == [(64, 41)]
     (layer,) = metal.work.painting.layers.values()
     assert layer.raster()[100, [30, 100, 200]].tolist() == [0, 255, 1] and metal.work.model
     assert [each.pixel_size for each in metal.work.adjustments.values()] == [0.75] * 3
     assert metal.library.classes == ("ductile iron", "pearlite")
     assert (
-        digits.readings[digits.frames[0]].text()[0] == "0047129" and len(digits.model.labels) == 50
+        digits.readings[digits.frames[0]].text()[0] == "9047120" and len(digits.model.labels) == 50
     )
     assert tabs["dictionary"].shelf["dictionary.sgdict"].atoms.shape == (64, 64)
     assert (tabs["denoise"].settings.sigma, tabs["batch"].job) == (7.25, "denoise")

@@ -76,3 +76,13 @@ def test_every_file_is_in_one_item_and_no_results_share_a_name(ones, others):
     for items, files in ((sets_in(first), first), (pairs_across(first, second), first + second)):
         assert sorted(path for item in items for path in item.paths) == sorted(files)
         assert len({item.name.lower() for item in with_unique_names(items)}) == len(items)
+
+
+def test_a_sensors_word_may_come_first_and_then_numbers_make_no_pair():
+    items = sets_in(paths("vis_1.png vis_2.png IR_1.png IR_2.png a_ir_1.png a_ir_2.png"))
+    assert found(items) == {"1": "vis_1.png IR_1.png", "2": "vis_2.png IR_2.png"}
+
+
+def test_across_folders_endings_count_only_if_each_folder_has_one():
+    assert list(found(pairs_across(paths("x_1.png y_1.png", "a"), paths("y_2.png", "b")))) == ["y"]
+    assert not found(pairs_across(paths("d_1.png e_2.png", "a"), paths("d_2.png e_1.png", "b")))

@@ -55,7 +55,8 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
         )
     )
     require_some(readings, problems)
-    provenance = reading_provenance(readings, model, settings, region)
+    sources = [each.source for each in readings.values()]
+    provenance = reading_provenance(sources, model, settings, region)
     if options.csv:
         as_table(readings).save(options.csv, provenance)
     if options.text:

@@ -1,7 +1,8 @@
 """What was read on a page, and the user's corrections to it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from sparsegui.arrays import Array, Box
 
@@ -32,7 +33,10 @@ class Symbol:
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """`source` names and hashes the file as it was when it was read."""
+
     lines: tuple[tuple[Symbol, ...], ...] = ()
+    source: Mapping[str, Any] = field(default_factory=dict)
 
     def __getitem__(self, place: Place) -> Symbol:
         return self.lines[place[0]][place[1]]
@@ -74,7 +78,9 @@ class Reading:
         """No text removes the symbol, and several digits take the place of one."""
         line = list(self.lines[place[0]])
         line[place[1]] = replace(self[place], text=text, checked=True)
-        return Reading((*self.lines[: place[0]], tuple(line), *self.lines[place[0] + 1 :]))
+        return replace(
+            self, lines=(*self.lines[: place[0]], tuple(line), *self.lines[place[0] + 1 :])
+        )
 
     def lessons(self) -> list[tuple[Array, int]]:
         """The glyphs that the user has confirmed or corrected as one digit."""

@@ -1,11 +1,12 @@
 """The workers of a Dask cluster, which must see the files under the same paths."""
 
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import Future
 
 from sparsegui.errors import InputError
 from sparsegui.workflows.batch.items import Item, Outcome
 from sparsegui.workflows.batch.order import Order, carry_out
 
+LOST = "The cluster's scheduler was lost; run the batch again to go on."
 PATIENCE = 10  # seconds, to connect
 
 
@@ -23,8 +24,8 @@ class ClusterPool:
             self._client = Client(address, timeout=PATIENCE, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(f"{address}: no Dask scheduler answers there.") from error
-        self.crashes: tuple[type[BaseException], ...] = (KilledWorker, CancelledError)
-        self._address, self._executor = address, self._client.get_executor(pure=False)
+        self.crashes: tuple[type[BaseException], ...] = (KilledWorker,)
+        self._executor = self._client.get_executor(pure=False)
         # As a task's result, the order can be had again if the workers that hold it are lost.
         self._order = self._client.submit(_same, order, pure=False)
 
@@ -32,7 +33,7 @@ class ClusterPool:
     def width(self) -> int:
         """Enough to keep every worker busy, also those that join later."""
         if self._client.status != "running":
-            raise InputError(f"{self._address}: the scheduler was lost; run the batch again.")
+            raise InputError(LOST)
         return 2 * int(self._client.scheduler_info()["total_threads"]) + 2
 
     def submit(self, item: Item) -> Future[Outcome]:

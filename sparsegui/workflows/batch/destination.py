@@ -5,13 +5,17 @@ So whenever a run is stopped, what can be seen is whole and has a receipt.
 """
 
 import json
+import os
+import platform
 import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from sparsegui.errors import InputError
 from sparsegui.files.access import digest_of, replacing
@@ -27,18 +31,26 @@ Receipt = dict[str, Any]
 class Destination:
     folder: Path
     overwrite: bool
+    run: str = field(
+        default_factory=lambda: f"{platform.node()} {os.getpid()} {secrets.token_hex(3)}"
+    )
 
     def prepare(self) -> None:
         with _writing(self.folder):
-            (self.folder / HIDDEN / "unfinished").mkdir(parents=True, exist_ok=True)
+            (self.folder / HIDDEN / "unfinished" / self.run).mkdir(parents=True, exist_ok=True)
 
     def tidy(self) -> None:
-        shutil.rmtree(self.folder / HIDDEN / "unfinished", ignore_errors=True)
+        """After this run, and after any on this computer that was killed."""
+        for run in (self.folder / HIDDEN).glob("unfinished/* * *"):
+            computer, process, _ = run.name.rsplit(" ", 2)
+            ended = computer == platform.node() and not psutil.pid_exists(int(process))
+            if ended or run.name == self.run:
+                shutil.rmtree(run, ignore_errors=True)
 
     @contextmanager
     def workspace(self) -> Iterator[Path]:
         # Not a system temporary folder: its private permissions would stay with the result.
-        folder = self.folder / HIDDEN / "unfinished" / secrets.token_hex(6)
+        folder = self.folder / HIDDEN / "unfinished" / self.run / secrets.token_hex(6)
         with _writing(self.folder):
             folder.mkdir()
         try:
@@ -72,7 +84,9 @@ class Destination:
             "sha256": made and digest_of(made),
         }
         if made:
-            self.check_free(made.name, self.receipt(key))
+            self.check_free(made.name, earlier := self.receipt(key))
+            if earlier.get("output", made.name) != made.name:
+                self._set_aside(self.folder / Path(earlier["output"]).name, "")
             if keep and not self.overwrite:
                 self._set_aside(self.folder / made.name, receipt["sha256"])
         with replacing(self._receipt_path(key)) as stream:

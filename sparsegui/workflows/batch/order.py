@@ -16,6 +16,15 @@ class Order:
     destination: Destination
     format: str
 
+    def key(self, item: Item) -> str:
+        return f"{self.recipe.job} {item.name}"
+
+    def failure(self, item: Item, reason: str) -> Outcome:
+        left = self.destination.receipt(self.key(item)).get("output")
+        if left and (self.destination.folder / left).exists():
+            reason += f" {left} is from an earlier run."
+        return Outcome(item, "failed", note=reason)
+
     def task(self, item: Item) -> Task:
         paths = item.paths
         frames = list_inputs(paths) if item.page is None else [frame_at(paths[0], item.page)]
@@ -24,7 +33,7 @@ class Order:
 
 def carry_out(order: Order, item: Item, progress: Progress = silent) -> Outcome:
     """Safe to repeat, as a cluster does when it loses a worker."""
-    destination, key, task = order.destination, f"{order.recipe.job} {item.name}", order.task(item)
+    destination, key, task = order.destination, order.key(item), order.task(item)
     provenance = order.recipe.provenance(task)
     wanted, receipt = provenance | {"format": order.format}, destination.receipt(key)
     status: Status = "skipped"

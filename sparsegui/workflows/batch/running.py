@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +11,7 @@ from sparsegui.errors import InputError
 from sparsegui.files.provenance import provenance_of, write_beside
 from sparsegui.log import LOG, explain
 from sparsegui.progress import Progress, silent
-from sparsegui.workflows.batch.cluster_pool import ClusterPool
+from sparsegui.workflows.batch.cluster_pool import LOST, ClusterPool
 from sparsegui.workflows.batch.destination import Destination
 from sparsegui.workflows.batch.items import Item, Outcome, summary_table, tally
 from sparsegui.workflows.batch.local_pool import LocalPool
@@ -44,7 +44,7 @@ def run_batch(
     try:
         with closing(pool):
             destination.prepare()
-            for number, outcome in _outcomes(pool, items, progress):
+            for number, outcome in _outcomes(pool, order, items, progress):
                 outcomes[number] = outcome
                 yield number, outcome
     finally:
@@ -57,7 +57,7 @@ def run_batch(
 
 
 def _outcomes(
-    pool: LocalPool | ClusterPool, items: Sequence[Item], progress: Progress
+    pool: LocalPool | ClusterPool, order: Order, items: Sequence[Item], progress: Progress
 ) -> Iterator[tuple[int, Outcome]]:
     waiting = deque(number for number, item in enumerate(items) if not item.problem)
     running: dict[Future[Outcome], int] = {}
@@ -72,11 +72,13 @@ def _outcomes(
             item = items[number := running.pop(future)]
             try:
                 outcome = replace(future.result(), item=item)
+            except CancelledError:
+                raise InputError(LOST) from None
             except pool.crashes:
                 note = f"{item.inputs}: its worker stopped, perhaps for lack of memory."
-                outcome = Outcome(item, "failed", note=note)
+                outcome = order.failure(item, note)
             except Exception as error:  # noqa: BLE001 (whatever it is, the rest go on)
-                outcome = Outcome(item, "failed", note=explain(error))
+                outcome = order.failure(item, explain(error))
             yield number, outcome
 
 
@@ -86,7 +88,8 @@ def _write_summary(order: Order, outcomes: Sequence[Outcome]) -> None:
     settings = order.recipe.provenance(order.task(Item("", ())))["settings"]
     provenance = provenance_of(f"batch {job}", settings, sources)
     earlier, basis = destination.receipt("summary"), [job, settings, _folders(outcomes)]
-    same_work = earlier.get("from") == basis and destination.intact(earlier)
+    complete = all(each.status != "waiting" for each in outcomes)
+    same_work = complete and earlier.get("from") == basis and destination.intact(earlier)
     with destination.workspace() as folder:
         summary_table(outcomes).save(folder / SUMMARY, None)
         destination.deliver("summary", folder / SUMMARY, {"from": basis}, keep=not same_work)

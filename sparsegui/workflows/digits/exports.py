@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sparsegui.digits.model import DigitModel
 from sparsegui.digits.page.reading import Reading
 from sparsegui.digits.page.region import Region
 from sparsegui.digits.settings import PageSettings
-from sparsegui.files.provenance import Provenance, frame_source, provenance_of, write_export
+from sparsegui.files.provenance import Provenance, provenance_of, write_export
 from sparsegui.files.tables import Table
 
 if TYPE_CHECKING:
@@ -32,10 +32,13 @@ def save_text(path: Path, readings: Readings, provenance: Provenance) -> None:
 
 
 def reading_provenance(
-    frames: "Iterable[ImageRef]", model: DigitModel, settings: PageSettings, region: Region | None
+    sources: Iterable[Mapping[str, Any]],
+    model: DigitModel,
+    settings: PageSettings,
+    region: Region | None,
 ) -> Provenance:
     chosen = {"model": model.fingerprint, "region": region and asdict(region)}
-    return provenance_of("digits", settings.record() | chosen, map(frame_source, frames))
+    return provenance_of("digits", settings.record() | chosen, sources)
 
 
 def as_table(readings: Readings) -> Table:

@@ -1,5 +1,7 @@
 """Reading image files."""
 
+from dataclasses import replace
+
 from sparsegui.digits.classifier import classifier_for
 from sparsegui.digits.model import DigitModel, bundled_model
 from sparsegui.digits.page.reader import read_page
@@ -7,6 +9,7 @@ from sparsegui.digits.page.reading import Reading
 from sparsegui.digits.page.region import Region
 from sparsegui.digits.settings import PageSettings
 from sparsegui.files.images.reader import ImageRef
+from sparsegui.files.provenance import frame_source
 from sparsegui.progress import Progress
 
 ENOUGH_TO_FIND = 100  # examples of each digit: a smaller model takes real digits for stray marks
@@ -25,7 +28,8 @@ def read_frame(
     )
     namer = classifier_for(model, settings.method)
     pixels = frame.refreshed().read().with_alpha()
-    return read_page(
+    source = frame_source(frame)
+    reading = read_page(
         pixels,
         finder,
         namer,
@@ -34,3 +38,4 @@ def read_frame(
         name=frame.name,
         progress=progress,
     )
+    return replace(reading, source=source)

@@ -55,7 +55,7 @@ class Study:
         self._trainer: Trainer = earlier._trainer if earlier else Trainer()
         self._lock: threading.RLock = earlier._lock if earlier else threading.RLock()
         self._model = work.model
-        self.finished: PhaseModel | None = None  # once learned and validated
+        self.finished: PhaseModel | None = None  # once learned from all strokes, and validated
         self._untested: Samples | None = None
         self._maps: dict[Field, Mapped] = {}
         self._measured: dict[tuple[Field, int, MeasureSettings], Measurement] = {}
@@ -73,7 +73,7 @@ class Study:
             self._model = self.model(progress)
             if self._untested:
                 self._model, self._untested = validated(self._model, self._untested, progress), None
-            self.finished = self._model
+            self.finished = None if self.notes else self._model
             return self._model
 
     def phase_map(self, field: Field, progress: Progress = silent) -> PhaseMap:

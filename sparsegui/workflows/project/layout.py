@@ -37,10 +37,9 @@ def _pack_fusion(state: FusionState, pack: Packer) -> Json:
         "dictionary": state.dictionary,
         "points": state.points,
         "touches": [
-            pack.places.of(path)
-            | {"page": page, "points": touch.points, "width": touch.width}
+            {"sha256": digest, "page": page, "points": touch.points, "width": touch.width}
             | {"restores": touch.restores}
-            for (path, page), touch in state.touches
+            for (digest, page), touch in state.touches
         ],
         "fused": state.fused,
     }
@@ -54,7 +53,7 @@ def _unpack_fusion(saved: Json, unpack: Unpacker) -> FusionState:
         [(one, other) for one, other in map(_points, saved["points"])],
         tuple(
             (
-                (unpack.places.find(each), int(each["page"])),
+                (str(each["sha256"]), int(each["page"])),
                 Touch(_points(each["points"]), float(each["width"]), bool(each["restores"])),
             )
             for each in saved["touches"]
@@ -83,12 +82,15 @@ def _pack_metal(state: MetalState, pack: Packer) -> Json:
 
 
 def _unpack_metal(saved: Json, unpack: Unpacker) -> MetalState:
+    work = unpack_phases(unpack.container(saved["phases"]), unpack.places.find)
+    if any(unpack.places.has_changed(path) for path, _ in work.painting.layers):
+        work = replace(work, model=None)
     return MetalState(
         unpack.frames(saved["images"]),
         saved["library"] and unpack_library(unpack.container(saved["library"]), unpack.places.find),
         str(saved["library_name"]),
         RecognitionSettings(**saved["recognition"]),
-        unpack_phases(unpack.container(saved["phases"]), unpack.places.find),
+        work,
         MeasureSettings(**saved["measuring"]),
         saved["measured_phase"],
         row=int(saved["row"]),
@@ -123,7 +125,11 @@ def _unpack_digits(saved: Json, unpack: Unpacker) -> DigitsState:
         str(saved["model_name"]),
         region and Region(tuple(region["box"]), region["shape"] and tuple(region["shape"])),
         {frame: _unpack_reading(page, unpack) for frame, page in pages.items()},
-        {frame for frame, page in pages.items() if page["stale"]},
+        {
+            frame
+            for frame, page in pages.items()
+            if page["stale"] or unpack.places.has_changed(frame.path)
+        },
         [unpack.places.find(each) for each in saved["examples"]],
         int(saved["row"]),
         int(saved["step"]),
@@ -136,7 +142,11 @@ def _pack_reading(reading: Reading, pack: Packer) -> dict[str, Any]:
         [vars(symbol) | {"glyph": symbol.glyph is not None} for symbol in line]
         for line in reading.lines
     ]
-    return {"lines": lines, "glyphs": pack.array(np.array(glyphs, np.uint8))}
+    return {
+        "lines": lines,
+        "source": reading.source,
+        "glyphs": pack.array(np.array(glyphs, np.uint8)),
+    }
 
 
 def _unpack_reading(saved: Json, unpack: Unpacker) -> Reading:
@@ -146,7 +156,9 @@ def _unpack_reading(saved: Json, unpack: Unpacker) -> Reading:
         glyph = shaped(glyphs.pop(), SIDE, SIDE) if each["glyph"] else None
         return Symbol(**{**each, "box": tuple(each["box"]), "glyph": glyph})
 
-    return Reading(tuple(tuple(map(symbol, line)) for line in saved["lines"]))
+    return Reading(
+        tuple(tuple(map(symbol, line)) for line in saved["lines"]), dict(saved["source"])
+    )
 
 
 def _pack_dictionary(state: DictionaryState, pack: Packer) -> Json:
@@ -207,7 +219,7 @@ def _unpack_batch(saved: Json, unpack: Unpacker) -> BatchState:
     return BatchState(
         {job: job for job in JOBS}[saved["job"]],
         [unpack.places.find(each) for each in saved["folders"]],
-        unpack.path(saved["output"]),
+        saved["output"] and unpack.places.destination(saved["output"]),
         str(saved["pixel_size"]),
         BatchSettings(**saved["settings"]),
     )

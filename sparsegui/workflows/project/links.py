@@ -23,16 +23,16 @@ Entry = Mapping[str, Any]
 
 
 class Linker:
-    """Numbers the files as a project is packed. Those `lost` keep the entries that they had."""
+    """Numbers the files as a project is packed. One that is out of reach keeps its `known` hash."""
 
-    def __init__(self, project: Path, lost: Mapping[Path, Entry]) -> None:
-        self._beside, self._lost = Beside(project), lost
+    def __init__(self, project: Path, known: Mapping[Path, Entry]) -> None:
+        self._beside, self.known = Beside(project), dict(known)
         self._numbers: dict[Path, int] = {}
 
     def of(self, image: Path) -> dict[str, Any]:
         return {"file": self._numbers.setdefault(image, len(self._numbers))}
 
-    def entries(self, arrays: dict[str, Array], hashed: bool, progress: Progress) -> list[Entry]:
+    def entries(self, arrays: dict[str, Array], progress: Progress) -> list[Entry]:
         """A pasted image's file goes when the window closes, so it joins the `arrays`."""
         entries: list[Entry] = []
         for path, number in self._numbers.items():
@@ -45,25 +45,28 @@ class Linker:
                     arrays[f"pasted{number}"] = np.frombuffer(stream.read(), np.uint8)
                 entries.append({"pasted": f"pasted{number}"})
             else:
-                entries.append(self._entry(path, hashed))
+                entries.append(self._entry(path))
         return entries
 
-    def _entry(self, path: Path, hashed: bool) -> Entry:
-        try:
-            facts = {"size": path.stat().st_size, "sha256": digest_of(path) if hashed else None}
-            return self._beside.of(path) | (facts if path.is_file() else {})
-        except (InputError, OSError):
-            return self._lost.get(path, self._beside.of(path))
+    def _entry(self, path: Path) -> Entry:
+        with suppress(InputError, OSError):
+            self.known[path] = {"sha256": digest_of(path), "size": path.stat().st_size}
+        return {**self._beside.of(path), **self.known.get(path, {})}
 
 
 @dataclass(frozen=True)
 class Links:
-    """Where each entry's file is now. `missing` and `changed` are numbers of entries."""
+    """Where each entry's file is now. The other lists hold numbers of entries.
 
+    One that is `displaced` was taken from its old place, since the file beside the project differs.
+    """
+
+    beside: Beside
     entries: list[Entry]
     paths: list[Path]
     missing: list[int]
     changed: list[int]
+    displaced: list[int]
 
     @classmethod
     def resolved(
@@ -74,33 +77,49 @@ class Links:
         pasted: Path,
         progress: Progress,
     ) -> "Links":
-        links = cls(entries, [], [], [])
+        links = cls(beside := Beside(project), entries, [], [], [], [])
         for number, entry in enumerate(entries):
             progress(number / len(entries), "Finding the images")
             if "bundled" in entry:
                 path = resource(entry["bundled"])
             elif "pasted" in entry:
                 path = _unpacked(arrays[entry["pasted"]].tobytes(), pasted)
-            elif same := [at for at in Beside(project).options(entry) if _is(at, entry)][:1]:
+            elif same := [at for at in beside.options(entry) if _is(at, entry)][:1]:
                 path = same[0]
+                links.displaced.extend([number] * (path != beside.find(entry)))
             else:
-                path = Beside(project).find(entry)
+                path = beside.find(entry)
                 if "size" in entry:
                     (links.changed if path.is_file() else links.missing).append(number)
             links.paths.append(path)
         return links
 
     @property
-    def lost(self) -> dict[Path, Entry]:
-        return {self.paths[number]: self.entries[number] for number in self.missing}
+    def known(self) -> dict[Path, Entry]:
+        return {
+            path: {"sha256": entry["sha256"], "size": entry["size"]}
+            for path, entry in zip(self.paths, self.entries, strict=True)
+            if "size" in entry
+        }
 
     def trouble(self) -> str:
-        if not self.changed:
-            return ""
-        return (
-            f"{len(self.changed)} of this project's files, such as {self.paths[self.changed[0]]}, "
-            "have changed since it was saved. Check any strokes and corrections on them."
+        fates = {
+            "have changed since it was saved; check any work on them.": self.changed,
+            "were taken from their old place: those beside the project differ.": self.displaced,
+        }
+        return " ".join(
+            f"{len(numbers)} of this project's files, such as {self.paths[numbers[0]]}, {fate}"
+            for fate, numbers in fates.items()
+            if numbers
         )
+
+    def has_changed(self, path: Path) -> bool:
+        return any(self.paths[number] == path for number in self.changed)
+
+    def destination(self, place: Entry) -> Path:
+        """A folder to write to moves with the project, even if it is not there yet."""
+        options = self.beside.options(self.entries[place["file"]])
+        return next((each for each in options if each.parent.is_dir()), options[-1])
 
     def find(self, place: Entry) -> Path:
         return self.paths[place["file"]]
@@ -118,8 +137,7 @@ class Links:
                 (path for path in by_size[entry["size"]] if path not in taken),
                 key=lambda path: (path.name != old.name, path.parent.name != old.parent.name),
             )
-            fitting = (at for at in likeliest if entry["sha256"] or at.name == old.name)
-            if found := next((path for path in fitting if _is(path, entry)), None):
+            if found := next((path for path in likeliest if _is(path, entry)), None):
                 paths[number] = found
                 taken.add(found)
             else:
@@ -130,7 +148,7 @@ class Links:
 def _is(path: Path, entry: Entry) -> bool:
     try:
         same_size = path.stat().st_size == entry.get("size")
-        return same_size and (not entry["sha256"] or digest_of(path) == entry["sha256"])
+        return same_size and digest_of(path) == entry["sha256"]
     except (InputError, OSError):
         return False
 

@@ -18,18 +18,17 @@ KIND = "project"
 def save_project(
     path: Path,
     workbench: Workbench,
-    lost: Mapping[Path, Entry] | None = None,
+    known: Mapping[Path, Entry] | None = None,
     progress: Progress = silent,
-    *,
-    autosave: bool = False,
     home: Path | None = None,
-) -> None:
-    """An `autosave` hashes no images, and remembers the `home` that the project is saved in."""
-    pack = Packer(Linker(path, lost or {}))
+) -> dict[Path, Entry]:
+    """Returns what is `known` of the files by now. An autosave remembers the project's `home`."""
+    pack = Packer(Linker(path, known or {}))
     tabs = {key: LAYOUTS[key][0](state, pack) for key, state in workbench.tabs.items()}
-    files = pack.places.entries(pack.arrays, not autosave, progress)
+    files = pack.places.entries(pack.arrays, progress)
     about = {"files": files, "shown": workbench.shown, "home": home and str(home.absolute())}
     save_container(path, Container(KIND, pack.arrays, tabs, about))
+    return pack.places.known
 
 
 @dataclass(frozen=True)

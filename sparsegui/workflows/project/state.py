@@ -14,8 +14,7 @@ from sparsegui.digits.model import DigitModel
 from sparsegui.digits.page.reading import Reading
 from sparsegui.digits.page.region import Region
 from sparsegui.digits.settings import PageSettings
-from sparsegui.files import Key
-from sparsegui.fusion.touch import Touch
+from sparsegui.fusion.touch import Strokes
 from sparsegui.metallography.mapping.work import PhaseWork
 from sparsegui.metallography.recognition.library import Library
 from sparsegui.metallography.settings import MeasureSettings, RecognitionSettings
@@ -35,13 +34,13 @@ def _view(default: Any) -> Any:
 
 @dataclass(frozen=True)
 class FusionState:
-    """`dictionary` is a name on the shelf. Each touch comes with its source."""
+    """`dictionary` is a name on the shelf."""
 
     frames: "list[ImageRef]"
     settings: FileFusionSettings
     dictionary: str
     points: "list[PointPair]"
-    touches: tuple[tuple[Key, Touch], ...]
+    touches: Strokes
     fused: bool = _view(False)
 
 

@@ -137,6 +137,9 @@ class DictionaryTab(Tab):
     def unsaved(self) -> list[str]:
         return sorted(f"“{entry.name}”" for entry in self._shelf.unsaved)
 
+    def running(self) -> list[str]:
+        return ["learning a dictionary"] * self.learning.runner.busy
+
     def state(self) -> DictionaryState:
         shelf = {name: entry.load() for name, entry in self._shelf.entries.items()}
         shown = self.choice.name, self.sparsity.value()

@@ -94,7 +94,8 @@ class PagesStep(Step):
 
     def provenance(self, frames: "Sequence[ImageRef]") -> Callable[[], Provenance]:
         model, settings, region = self.model.load, self._settings(), self.region
-        return lambda: reading_provenance(frames, model(), settings, region)
+        sources = [self.review.readings[at].source for at in frames if at in self.review.readings]
+        return lambda: reading_provenance(sources, model(), settings, region)
 
     def _reader(self) -> "Callable[[ImageRef, Progress], Reading]":
         """For jobs: reads a page as things are set now."""

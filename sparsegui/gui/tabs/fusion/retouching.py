@@ -8,8 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
-from sparsegui.files import Key
-from sparsegui.fusion.touch import Touch
+from sparsegui.fusion.touch import Content, Strokes
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.widgets.brush_tools import BrushTools
 from sparsegui.gui.widgets.drawing_view import DrawingView, Points
@@ -21,19 +20,19 @@ from sparsegui.progress import Progress
 if TYPE_CHECKING:
     from sparsegui.gui.tabs.fusion.tasks import Fused
 
-Strokes = tuple[tuple[Key, Touch], ...]
 SEE_THROUGH = 70  # the alpha of a stroke while it is drawn
 HINT = "Choose the source that is right somewhere, then paint there on either picture."
 
 
 class RetouchPage(QWidget):
-    """Strokes belong to their sources, and wait while those are not listed."""
+    """Strokes belong to their sources' content, and wait while those are not listed."""
 
     retouched = Signal(object)  # the `Fused` with all its strokes
 
     def __init__(self, link: ViewLink) -> None:
         super().__init__()
         self.strokes: Strokes = ()
+        self._sources: dict[Content, int] = {}  # of the last result
         self._past: list[Strokes] = []
         self._future: list[Strokes] = []
         self._plain: Fused | None = None
@@ -63,6 +62,11 @@ class RetouchPage(QWidget):
         before, self._plain, self._latest = self._plain, fused, fused
         if not (fused and before and fused.files is before.files):
             self.chooser.set_frames(fused.files.images.frames if fused else [], 0)
+        if fused:
+            sources = {each: at for at, each in enumerate(fused.files.contents)}
+            if sources.keys() != self._sources.keys():  # or Undo would change what is not on show
+                self._past, self._future = [], []
+            self._sources = sources
         self.view.item.show_picture(fused.picture if fused else None)
         self._show_source()
         self._set(self.strokes)
@@ -71,10 +75,15 @@ class RetouchPage(QWidget):
         if fused := self._plain:
             from sparsegui.fusion.retouch import touch_on  # which the fusion has imported
 
-            source, pen = self.chooser.shown, self.tools.width_box.value()
-            restores = self.tools.eraser.isChecked()
-            touch = touch_on(fused.result, source, np.subtract(points, 0.5), pen, restores)
-            self._record((*self.strokes, (fused.files.images.frames[source].key, touch)))
+            # Erasing goes with each source that was painted from, and lasts as long as it does.
+            erasing, centres = self.tools.eraser.isChecked(), np.subtract(points, 0.5)
+            painted = {self._sources[key] for key, _ in self.strokes if key in self._sources}
+            width, contents = self.tools.width_box.value(), fused.files.contents
+            new = [
+                (contents[source], touch_on(fused.result, source, centres, width, erasing))
+                for source in (sorted(painted) if erasing else [self.chooser.shown])
+            ]
+            self._record((*self.strokes, *new))
 
     def undo(self) -> None:
         self._step(self._past, self._future)
@@ -88,19 +97,15 @@ class RetouchPage(QWidget):
             self._set(source.pop())
 
     def _clear(self) -> None:
-        self._record(tuple(each for each in self.strokes if each[0] not in self._keys()))
+        self._record(tuple(each for each in self.strokes if each[0] not in self._sources))
 
     def _record(self, strokes: Strokes) -> None:
         self._past.append(self.strokes)
         self._future.clear()
         self._set(strokes)
 
-    def _keys(self) -> dict[Key, int]:
-        frames = self._plain.files.images.frames if self._plain else []
-        return {frame.key: number for number, frame in enumerate(frames)}
-
     def _set(self, strokes: Strokes) -> None:
-        self.strokes, plain, latest, numbers = strokes, self._plain, self._latest, self._keys()
+        self.strokes, plain, latest, numbers = strokes, self._plain, self._latest, self._sources
         touches = tuple((numbers[key], touch) for key, touch in strokes if key in numbers)
         self.runner.cancel()
         self.clear_button.setEnabled(bool(touches))

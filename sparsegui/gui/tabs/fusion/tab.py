@@ -205,7 +205,6 @@ class FusionTab(Tab):
             self.images.runner,
             self.inspector,
             self.pictures.overlay_runner,
-            self.retouch.runner,
         ):
             self.status.watch(runner)
         self.images.changed.connect(self._inputs_changed)
@@ -216,7 +215,8 @@ class FusionTab(Tab):
         self.dictionary.changed.connect(self._settings_changed)
         self.methods.chosen.connect(self._adopt)
         self.retouch.retouched.connect(self._show)
-        self.retouch.chooser.runner.failed.connect(self.status.show_error)
+        for runner in (self.retouch.runner, self.retouch.chooser.runner):
+            runner.failed.connect(self.status.show_error)
         for runner in (self.saver, self.retouch.runner):
             runner.busy_changed.connect(self._enable)
         self.pages.currentChanged.connect(

@@ -6,7 +6,7 @@ from typing import ClassVar
 from sparsegui.digits.model import DigitModel
 from sparsegui.digits.page.region import Region
 from sparsegui.digits.settings import PageSettings
-from sparsegui.files.provenance import Provenance
+from sparsegui.files.provenance import Provenance, frame_source
 from sparsegui.progress import Progress
 from sparsegui.workflows.batch.recipes import Made, Task
 from sparsegui.workflows.digits.exports import reading_provenance
@@ -21,7 +21,9 @@ class Reading:
     region: Region | None = None
 
     def provenance(self, task: Task) -> Provenance:
-        return reading_provenance(task.frames, self.model, self.settings, self.region)
+        return reading_provenance(
+            map(frame_source, task.frames), self.model, self.settings, self.region
+        )
 
     def make(self, task: Task, progress: Progress) -> Made:
         reading = read_frame(task.frames[0], self.model, self.settings, self.region, progress)
