@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Builds the .deb and the portable archive into dist. Run it on Debian 12. QUICK=1 packs lightly.
+source "$(dirname "$0")/common.sh"
+need micromamba dpkg-deb:dpkg objdump:binutils xz:xz-utils
+# Qt draws the icon here, and PyInstaller takes the xcb helpers from this system.
+absent=$(for package in libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 \
+    libxcb-{cursor0,icccm4,image0,keysyms1,render-util0,shape0,util1,xkb1}; do
+    dpkg -s "$package:amd64" &>/dev/null || echo "$package"
+done)
+[ -z "$absent" ] || fail "install these first: ${absent//$'\n'/ }"
+
+level=${QUICK:+0}
+program=build/frozen/sparsegui
+notices=$program/_internal/sparsegui/resources/NOTICES.txt
+
+make_environment linux
+freeze
+"$tools/python" -m compileall -q --invalidation-mode unchecked-hash -s $program \
+    $program/_internal/sparsegui
+# Only Python's own: strip can break a library whose wheel has rewritten its search path.
+strip --strip-unneeded $program/_internal/libpython3*.so* $program/_internal/python3*/lib-dynload/*
+chmod -R u=rwX,go=rX $program
+
+step "Packing $deb"
+root=build/deb
+share=$root/usr/share
+rm -rf $root
+mkdir -p $root/{DEBIAN,usr/bin,usr/lib}
+cp -al $program $root/usr/lib
+ln -s ../lib/sparsegui/sparsegui $root/usr/bin/sparsegui
+install -Dm644 packaging/linux/sparsegui.desktop -t $share/applications
+install -Dm644 packaging/linux/sparsegui.xml -t $share/mime/packages
+install -Dm644 resources/icon.svg $share/icons/hicolor/scalable/apps/sparsegui.svg
+install -Dm644 build/icons/sparsegui.png -t $share/icons/hicolor/256x256/apps
+install -Dm644 $notices $share/doc/sparsegui/copyright
+gzip -9n <CHANGELOG.md >$share/doc/sparsegui/changelog.gz
+sed "s/@VERSION@/$version/; s/@SIZE@/$(du -sk $root | cut -f 1)/" packaging/linux/control \
+    >$root/DEBIAN/control
+(cd $root && find usr -type f -exec md5sum {} + >DEBIAN/md5sums)
+dpkg-deb --root-owner-group -Zxz -z"${level:-6}" --build $root "$deb" >/dev/null
+
+step "Packing $portable"
+cp $notices packaging/linux/README.txt $program
+tar --create --owner 0 --group 0 --sort name --directory build/frozen sparsegui |
+    xz -T0 -"${level:-6}" >"$portable"
+
+step Done
+du --si "$deb" "$portable"

@@ -1,0 +1,103 @@
+#!/usr/bin/env bash
+# Tries what build-linux.sh built, in a clean Debian 12 without Python. Run it as root.
+# shellcheck disable=SC2016
+script=$(realpath "$0")
+source "$(dirname "$0")/common.sh"
+need debootstrap unshare:util-linux Xvfb:xvfb xdotool import:imagemagick \
+    desktop-file-validate:desktop-file-utils
+[ "$(id -u)" = 0 ] || fail "run this as root."
+[[ -f $deb && -f $portable && -d $tools ]] || fail "run packaging/build-linux.sh first."
+
+# The mounts and processes end with these namespaces, however the check ends.
+if [ $$ != 1 ]; then
+    root=$(mktemp -d)
+    trap 'rm -rf --one-file-system "$root"' EXIT
+    unshare --mount --pid --mount-proc --kill-child "$script" "$root"
+    exit
+fi
+root=$1
+home=$root/home/analyst
+pictures=$PWD/build/screenshots
+samples=_internal/sparsegui/resources/samples
+
+as_root() { env -i PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive chroot "$root" "$@"; }
+
+# as_user SHELL_COMMAND: offline, in the home folder.
+as_user() {
+    env -i PATH=/usr/sbin:/usr/bin HOME=/home/analyst LANG=C.UTF-8 DISPLAY="$DISPLAY" \
+        unshare --net --pid --kill-child chroot --userspec 1000:1000 "$root" bash -ec "cd; $1"
+}
+
+# opens_window FOLDER PICTURE
+opens_window() {
+    as_user "mkfifo close; '$1/sparsegui' '$1/$samples'/synthetic_*.jpg & cat close; rm close" &
+    photograph_window "$2" || return
+    : >"$home/close"
+    wait $!
+}
+
+libraries_resolve() {
+    # GTK's dialogs are optional, and numba's own thread pools are never used.
+    ! as_user 'cd /usr/lib/sparsegui/_internal
+        find . -type f -name "*.so*" ! -name libqgtk3.so ! -name "tbbpool*" ! -name "omppool*" |
+            LD_LIBRARY_PATH=$PWD xargs ldd 2>&1' | grep 'not found'
+}
+
+system_files() { (cd "$root" && find etc opt usr var/lib -iname '*sparsegui*'); }
+
+for file in "$deb" "$portable"; do
+    check "$file is at most 220 MB" test "$(stat -c %s "$file")" -le 220000000
+done
+check "the menu entry is valid" desktop-file-validate packaging/linux/sparsegui.desktop
+
+chmod 755 "$root"
+check "a clean Debian 12 is made" debootstrap --variant=minbase bookworm "$root"
+mount -t proc proc "$root/proc"
+mount -t tmpfs shm "$root/dev/shm"
+mount -t devpts -o newinstance,ptmxmode=666 pts "$root/dev/pts"
+install -d -m 1777 {"$root",}/tmp/.X11-unix
+mount --bind "$root/tmp/.X11-unix" /tmp/.X11-unix
+start_screen
+as_root useradd --create-home --uid 1000 analyst
+mkdir -p "$pictures"
+cp "$deb" "$portable" "$root/tmp"
+"$tools/python" packaging/write_compressed.py "$root/tmp/compressed"
+
+install=(as_root apt-get install --yes --no-install-recommends)
+check "the package installs" "${install[@]}" "/tmp/${deb#dist/}"
+check "the system has no Python" not as_user 'compgen -c python'
+check "Depends covers every library" libraries_resolve
+check "the notices are there" grep -q 'GNU LESSER' "$root/usr/share/doc/sparsegui/copyright"
+
+installed=/usr/lib/sparsegui
+pair="$installed/$samples/synthetic_*.jpg"
+check "it fuses a pair" as_user "sparsegui fuse $pair -o fused.png; test -s fused.png"
+check "it reads TIFF in every compression" as_user "sparsegui fuse /tmp/compressed/* -o all.tif"
+check "the self-test passes with no screen" as_user 'DISPLAY= sparsegui self-test'
+kernels=$home/.cache/sparsegui/kernels/$version
+compiled=$(listing "$kernels")
+check "the kernels are in the user's cache" grep -q '\.nbc' <<<"$compiled"
+check "it passes again from another folder" as_user 'mkdir other; cd other; sparsegui self-test'
+check "that run compiled nothing" diff <(echo "$compiled") <(listing "$kernels")
+check "the window opens" opens_window $installed "$pictures/deb.png"
+
+check "the desktop's tools install" "${install[@]}" desktop-file-utils shared-mime-info \
+    libglib2.0-bin xz-utils
+for suffix in sgproj sgdict sgmodel sgindex; do
+    check ".$suffix opens with sparsegui" as_user "
+        cp $installed/$samples/../dictionaries/edge.sgdict saved.$suffix
+        type=\$(gio info -a standard::content-type saved.$suffix | grep -o 'application/x-sparse.*')
+        gio mime \$type | grep '^Default.*sparsegui.desktop'"
+done
+check "it is offered for images" as_user 'gio mime image/tiff | grep sparsegui.desktop'
+check "it sets no default program" test -z "$(find "$root/"{etc,usr} -name '*mimeapps.list')"
+
+check "the package is removed" as_root apt-get remove --yes sparsegui
+check "nothing of it is left" diff /dev/null <(system_files)
+check "the user's files are left" test -s "$home/fused.png"
+
+unpacked="/home/analyst/my programs é"
+check "the archive unpacks" as_user "mkdir '$unpacked'; tar -xf /tmp/${portable#dist/} -C '$unpacked'"
+check "its self-test passes" as_user "'$unpacked/sparsegui/sparsegui' self-test"
+check "its window opens" opens_window "$unpacked/sparsegui" "$pictures/portable.png"
+step "All is well. See the windows in build/screenshots."
