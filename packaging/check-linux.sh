@@ -28,26 +28,31 @@ as_user() {
         unshare --net --pid --kill-child chroot --userspec 1000:1000 "$root" bash -ec "cd; $1"
 }
 
+start_screen() {
+    local number
+    exec 9< <(exec Xvfb -displayfd 1 -screen 0 1400x900x24 -nolisten tcp 2>/dev/null)
+    read -r number <&9
+    export DISPLAY=:$number
+}
+
 # opens_window FOLDER PICTURE
 opens_window() {
     as_user "mkfifo close; '$1/sparsegui' '$1/$samples'/synthetic_*.jpg & cat close; rm close" &
-    photograph_window "$2" || return
+    timeout 90 xdotool search --sync --onlyvisible --name sparsegui && sleep 15 &&
+        xdotool search --onlyvisible --name sparsegui && import -window root "$2" || return
     : >"$home/close"
     wait $!
 }
 
 libraries_resolve() {
-    # GTK's dialogs are optional, and numba's own thread pools are never used.
+    # GTK's dialogs are optional.
     ! as_user 'cd /usr/lib/sparsegui/_internal
-        find . -type f -name "*.so*" ! -name libqgtk3.so ! -name "tbbpool*" ! -name "omppool*" |
+        find . -type f -name "*.so*" ! -name libqgtk3.so |
             LD_LIBRARY_PATH=$PWD xargs ldd 2>&1' | grep 'not found'
 }
 
 system_files() { (cd "$root" && find etc opt usr var/lib -iname '*sparsegui*'); }
 
-for file in "$deb" "$portable"; do
-    check "$file is at most 220 MB" test "$(stat -c %s "$file")" -le 220000000
-done
 check "the menu entry is valid" desktop-file-validate packaging/linux/sparsegui.desktop
 
 chmod 755 "$root"
@@ -100,4 +105,8 @@ unpacked="/home/analyst/my programs é"
 check "the archive unpacks" as_user "mkdir '$unpacked'; tar -xf /tmp/${portable#dist/} -C '$unpacked'"
 check "its self-test passes" as_user "'$unpacked/sparsegui/sparsegui' self-test"
 check "its window opens" opens_window "$unpacked/sparsegui" "$pictures/portable.png"
+
+for file in "$deb" "$portable"; do
+    check "$file is at most 220 MB" test "$(stat -c %s "$file")" -le 220000000
+done
 step "All is well. See the windows in build/screenshots."

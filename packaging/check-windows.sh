@@ -1,14 +1,16 @@
 #!/usr/bin/env bash
 # Tries what build-windows.sh built, under Wine.
+# $chosen goes unquoted after /D= and _?=, as NSIS wants no quotation marks round a space there.
+# shellcheck disable=SC2086
 source "$(dirname "$0")/common.sh"
-need wine wineserver:wine64 makensis:nsis Xvfb:xvfb xdotool import:imagemagick
+need wine wineserver:wine64 makensis:nsis fc-match:fontconfig
 [[ -f $setup && -d $tools ]] || fail "run packaging/build-windows.sh first."
 
 scratch=$(mktemp -d)
 export WINEPREFIX=$scratch/wine WINEDEBUG=-all LC_ALL=C.UTF-8
 export WINEDLLOVERRIDES='ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe='
-start_screen
-trap 'wineserver --kill || true; wineserver --wait; kill $screen; rm -rf "$scratch"' EXIT
+unset DISPLAY WAYLAND_DISPLAY
+trap 'wineserver --kill || true; wineserver --wait; rm -rf "$scratch"' EXIT
 
 drive=$WINEPREFIX/drive_c
 profile=$drive/users/$(id -un)
@@ -19,29 +21,40 @@ app=$folder/sparsegui-app
 samples=$app/packages/sparsegui/resources/samples
 apps='HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\sparsegui'
 classes='HKCU\Software\Classes'
-pictures=$PWD/build/screenshots
+log=$profile/AppData/Local/sparsegui/Logs/sparsegui.log
 setup=$PWD/$setup
 
 # Through a pipe, as Python under Wine cannot write to a Unix file.
 windows() { wine "$@" </dev/null 2>&1 | cat; }
-sparsegui() { windows cmd /c sparsegui "$@"; }
+sparsegui() { windows sparsegui.exe "$@"; } # found on the user's PATH
 holds() { wine reg query "$1" /s | grep -aF -- "$2"; }
+set_variable() { wine reg add 'HKCU\Environment' /v "$1" /t REG_EXPAND_SZ /d "$2" /f &>/dev/null; }
 registry() { wine reg export HKCU 'C:\all.reg' /y >/dev/null && iconv -f UTF-16 "$drive/all.reg"; }
 registry_mentions() { registry | grep -i "$1"; }
 exits_with() { "${@:2}"; [ $? = "$1" ]; }
 files() { (cd "$folder" && find . -type f | sort); }
 uninstall() { windows "$folder/uninstall-sparsegui.exe" /S && wineserver --wait; }
 
+window_starts() {
+    for _ in {1..90}; do
+        grep -q Started "$log" && sleep 15 && return
+        sleep 1
+    done
+    false
+}
+
 # An earlier release, with a file that this one does not have.
-mkdir -p "$scratch/earlier/dropped" "$pictures"
+mkdir -p "$scratch/earlier/dropped"
 cp build/icons/sparsegui.ico "$scratch/earlier"
 touch "$scratch/earlier/dropped/stale.py"
 QUICK=1 packaging/windows/pack.sh "$scratch/earlier" 0.0.0 "$scratch/earlier.exe"
 "$tools/python" packaging/write_compressed.py "$scratch/compressed"
 
 check "Wine starts" wine winecfg -v win10
-long_path="%USERPROFILE%\\tools;C:\\$(printf 'long%.0s' {1..300})"
-wine reg add 'HKCU\Environment' /v Path /t REG_EXPAND_SZ /d "$long_path" /f &>/dev/null
+set_variable Path '%USERPROFILE%\tools'
+# Qt's plug-in for Windows aborts under Wine 8, so nothing is drawn on a screen.
+set_variable QT_QPA_PLATFORM offscreen
+set_variable QT_QPA_FONTDIR "Z:$(dirname "$(fc-match --format '%{file}')")"
 wine reg add "$classes\\.png" /ve /d Viewer.png /f &>/dev/null
 wine reg add "$classes\\.tif\\OpenWithProgids" /v Viewer.tif /f &>/dev/null
 cd "$drive"
@@ -52,8 +65,6 @@ default=$profile/AppData/Local/Programs/sparsegui
 check "the default folder is the user's" test -f "$default/uninstall-sparsegui.exe"
 mkdir "$folder"
 echo mine | tee "$folder"/{python.exe,NOTICES.txt} >/dev/null
-# /D= takes no quotation marks, so the space must reach it as a gap between arguments.
-# shellcheck disable=SC2086
 check "/D= moves it to an existing folder" wine "$scratch/earlier.exe" /S /D=$chosen
 check "the default folder is gone" test ! -e "$default"
 echo mine >"$app/result.png"
@@ -69,7 +80,7 @@ for suffix in sgproj sgdict sgmodel sgindex; do
 done
 check "it is offered for images" holds "$classes\\.png" sparsegui.image
 check "images keep their program" holds "$classes\\.png" Viewer.png
-check "a long PATH is kept whole" holds 'HKCU\Environment' "$long_path;"
+check "PATH keeps its entries" holds 'HKCU\Environment' '%USERPROFILE%\tools;'
 check "the notices are there" grep -q 'GNU LESSER' "$app/NOTICES.txt" "$samples/../NOTICES.txt"
 
 installed=$(files)
@@ -81,24 +92,31 @@ PYTHONHOME='C:\nowhere' PYTHONPATH=$(winepath -w "$user_site") \
     check "it fuses a pair, whatever PYTHONHOME, PYTHONPATH and the user's site hold" \
     sparsegui fuse synthetic_near.jpg synthetic_far.jpg -o fused.png
 check "it reads TIFF in every compression" sparsegui fuse ./*.tif -o all.png
+check "both results are there" test -s fused.png -a -s all.png
 check "bad input exits with 2" exits_with 2 sparsegui fuse absent.png fused.png -o none.png
 check "the self-test passes" sparsegui self-test
 kernels=$profile/AppData/Local/sparsegui/Cache/kernels/$version
 compiled=$(listing "$kernels")
 check "the kernels are in the user's cache" grep -q '\.nbc' <<<"$compiled"
 cd "$profile"
-check "it passes again with no console" wine start /wait /unix "$app/pythonw.exe" -I -B -m launch self-test
+check "it passes again with no console" \
+    windows start /wait /unix "$app/pythonw.exe" -I -B -m launch self-test
 check "that run compiled nothing" diff <(echo "$compiled") <(listing "$kernels")
 
 cp "$samples/../dictionaries/edge.sgdict" .
-wine start edge.sgdict &>/dev/null
-check "a saved file opens the window" photograph_window "$pictures/windows.png"
+wine start edge.sgdict </dev/null &>/dev/null
+check "a saved file starts the program" window_starts
 check "no upgrade while it runs" exits_with 3 wine "$setup" /S
+check "nor an uninstall" exits_with 3 windows "$folder/uninstall-sparsegui.exe" /S '_?='$chosen
+check "it logged no error" not grep ERROR "$log"
 check "running it added and removed no file" diff <(echo "$installed") <(files)
 wineserver --kill
 wineserver --wait
 
 echo mine >"$samples/saved.sgproj"
+# Only now, since Wine itself ignores a PATH this long.
+long_path=$(printf 'C:\\tool%s;' {100..200})
+set_variable Path "$long_path$chosen\\sparsegui-app\\bin;C:\\last"
 check "it uninstalls" uninstall
 check "the user's files are left, and no others" diff <(files) <(sort <<END
 ./NOTICES.txt
@@ -109,7 +127,7 @@ END
 )
 check "the Start-menu entry is gone" test ! -e "$shortcut"
 check "the registry no longer mentions it" not registry_mentions sparsegui
-check "PATH is as it was" holds 'HKCU\Environment' "$long_path"
+check "a long PATH loses only its entry" holds 'HKCU\Environment' "${long_path}C:\\last"
 check "other programs keep their images" holds "$classes\\.png" Viewer.png
 check "other programs are still offered" holds "$classes\\.tif" Viewer.tif
-step "All is well. See the window in build/screenshots."
+step "All is well."

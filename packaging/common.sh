@@ -54,26 +54,11 @@ freeze() {
 check() {
     local log
     log=$(mktemp)
-    "${@:2}" &>"$log" || fail "FAILED: $1"$'\n'"$(tail -n 40 "$log"; rm "$log")"
+    "${@:2}" &>"$log" || fail "FAILED, with status $?: $1"$'\n'"$(tail -n 40 "$log"; rm "$log")"
     rm "$log"
     step "ok: $1"
 }
 
 not() { ! "$@"; }
-
-# start_screen: sets DISPLAY to a new virtual screen, whose process is $screen.
-start_screen() {
-    local number
-    exec 9< <(exec Xvfb -displayfd 1 -screen 0 1400x900x24 -nolisten tcp 2>/dev/null)
-    screen=$!
-    read -r number <&9
-    export DISPLAY=:$number
-}
-
-# photograph_window FILE: waits for the program's window, and then for it to draw.
-photograph_window() {
-    timeout 90 xdotool search --sync --onlyvisible --name sparsegui && sleep 15 &&
-        xdotool search --onlyvisible --name sparsegui && import -window root "$1"
-}
 
 listing() { find "$@" -type f -printf '%p %s %T@\n' | sort; }

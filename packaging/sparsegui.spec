@@ -48,7 +48,7 @@ found = (from_python(*entry) for entry in analysis.binaries + analysis.datas)
 files = [entry for entry in found if is_shipped(*entry)]
 
 sources = [Path(source) for _, source, _ in files + analysis.pure + analysis.scripts if source]
-text = notices(sources, Path(sysconfig.get_path("purelib")), Path(sys.base_prefix))
+text = notices(sources, [Path(sysconfig.get_path("purelib"))], Path(sys.base_prefix))
 written = Path(workpath, "NOTICES.txt")
 written.write_text(text, encoding="utf-8")
 files.append(("sparsegui/resources/NOTICES.txt", str(written), "DATA"))
@@ -59,7 +59,6 @@ program = EXE(
     name="sparsegui",
     exclude_binaries=True,
     console=not ON_MACOS,
-    argv_emulation=ON_MACOS,  # a file opened from the Finder arrives as an argument
 )
 folder = COLLECT(program, files, name="sparsegui")
 

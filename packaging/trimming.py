@@ -26,6 +26,8 @@ UNUSED_MODULES = [
     *("PIL._avif", "PIL._imagingtk", "pydicom.data.test_files", "pyqtgraph.examples"),
     *("_tkinter", "tkinter", "turtledemo", "idlelib", "ensurepip", "lib2to3", "test", "venv"),
     *("_sqlite3", "sqlite3", "_curses", "curses", "setuptools", "pkg_resources"),
+    *("numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool"),  # the kernels are serial
+    "sparsegui.resources.scripts",
     "readline",  # which is under the GPL
 ]
 FOR_DEVELOPERS = {".a", ".c", ".cpp", ".h", ".lib", ".pdb", ".pxd", ".pyx"}
@@ -38,7 +40,7 @@ def is_wanted(file: PurePath) -> bool:
     module = ".".join(file.parts)
     if any(module.startswith(f"{unused}.") for unused in UNUSED_MODULES):
         return False
-    if module.startswith("sparsegui.resources.scripts."):
+    if module.startswith("skimage.data.") and file.suffix not in {".py", ".pyi"}:
         return False
     if file.parts[0] == "PySide6" or re.match(r"(lib)?Qt", file.name):
         return _is_wanted_of_qt(file)

@@ -67,7 +67,11 @@ InstallDirRegKey HKCU "${APPS_KEY}" InstallLocation
 !macroend
 
 !macro EditPath ACTION
-  ExecWait '"${WINDOW}" -I -B -m user_path ${ACTION} "${APP}\bin"'
+  nsExec::ExecToLog '"${APP}\python.exe" -I -B -m user_path ${ACTION} "${APP}\bin"'
+  Pop $0
+  ${If} $0 != 0
+    DetailPrint "PATH could not be changed. The window does not need it."
+  ${EndIf}
   SendMessage ${HWND_BROADCAST} ${WM_SETTINGCHANGE} 0 "STR:Environment" /TIMEOUT=1000
 !macroend
 
