@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds the .deb and the portable archive into dist. Run it on Debian 12. QUICK=1 packs lightly.
 source "$(dirname "$0")/common.sh"
-need micromamba dpkg-deb:dpkg objdump:binutils xz:xz-utils
+need micromamba dpkg-deb:dpkg strip:binutils xz:xz-utils
 # Qt draws the icon here, and PyInstaller takes the xcb helpers from this system.
 absent=$(for package in libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 \
     libxcb-{cursor0,icccm4,image0,keysyms1,render-util0,shape0,util1,xkb1}; do
@@ -17,8 +17,9 @@ make_environment linux
 freeze
 "$tools/python" -m compileall -q --invalidation-mode unchecked-hash -s $program \
     $program/_internal/sparsegui
-# Only Python's own: strip can break a library whose wheel has rewritten its search path.
-strip --strip-unneeded $program/_internal/libpython3*.so* $program/_internal/python3*/lib-dynload/*
+# Not all: strip can break a library whose wheel has rewritten its search path.
+strip --strip-unneeded $program/_internal/{libpython3*,python3*/lib-dynload/*,llvmlite/binding/*.so}
+find $program/_internal -type f -exec chmod a-x {} +
 chmod -R u=rwX,go=rX $program
 
 step "Packing $deb"
@@ -42,7 +43,7 @@ dpkg-deb --root-owner-group -Zxz -z"${level:-6}" --build $root "$deb" >/dev/null
 step "Packing $portable"
 cp $notices packaging/linux/README.txt $program
 tar --create --owner 0 --group 0 --sort name --directory build/frozen sparsegui |
-    xz -T0 -"${level:-6}" >"$portable"
+    xz -T0 --x86 --lzma2=preset="${level:-6}" >"$portable"
 
 step Done
 du --si "$deb" "$portable"

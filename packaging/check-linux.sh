@@ -12,7 +12,7 @@ need debootstrap unshare:util-linux Xvfb:xvfb xdotool import:imagemagick \
 if [ $$ != 1 ]; then
     root=$(mktemp -d)
     trap 'rm -rf --one-file-system "$root"' EXIT
-    unshare --mount --pid --mount-proc --kill-child "$script" "$root"
+    unshare --mount --pid --mount-proc --kill-child "$script" "$root" || exit
     exit
 fi
 root=$1
@@ -35,11 +35,12 @@ start_screen() {
     export DISPLAY=:$number
 }
 
-# opens_window FOLDER PICTURE
+# opens_window FOLDER PICTURE: with the sample pair, and presses Fuse.
 opens_window() {
     as_user "mkfifo close; '$1/sparsegui' '$1/$samples'/synthetic_*.jpg & cat close; rm close" &
-    timeout 90 xdotool search --sync --onlyvisible --name sparsegui && sleep 15 &&
-        xdotool search --onlyvisible --name sparsegui && import -window root "$2" || return
+    timeout 90 xdotool search --sync --onlyvisible --name sparsegui windowfocus || return
+    xdotool sleep 10 key ctrl+Return sleep 15 search --onlyvisible --name sparsegui || return
+    import -window root "$2"
     : >"$home/close"
     wait $!
 }
@@ -86,6 +87,8 @@ check "it passes again from another folder" as_user 'mkdir other; cd other; spar
 check "that run compiled nothing" diff <(echo "$compiled") <(listing "$kernels")
 check "the window opens" opens_window $installed "$pictures/deb.png"
 
+check "it logged no error" not grep -r ERROR "$home/.local/state/sparsegui/log"
+
 check "the desktop's tools install" "${install[@]}" desktop-file-utils shared-mime-info \
     libglib2.0-bin xz-utils
 for suffix in sgproj sgdict sgmodel sgindex; do
@@ -104,6 +107,7 @@ check "the user's files are left" test -s "$home/fused.png"
 unpacked="/home/analyst/my programs é"
 check "the archive unpacks" as_user "mkdir '$unpacked'; tar -xf /tmp/${portable#dist/} -C '$unpacked'"
 check "its self-test passes" as_user "'$unpacked/sparsegui/sparsegui' self-test"
+rm -r "$home/.local" # or the window would offer to recover the work of the last one
 check "its window opens" opens_window "$unpacked/sparsegui" "$pictures/portable.png"
 
 for file in "$deb" "$portable"; do

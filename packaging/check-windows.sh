@@ -35,9 +35,12 @@ exits_with() { "${@:2}"; [ $? = "$1" ]; }
 files() { (cd "$folder" && find . -type f | sort); }
 uninstall() { windows "$folder/uninstall-sparsegui.exe" /S && wineserver --wait; }
 
-window_starts() {
+# starts FILE: as a double click would.
+starts() {
+    : >"$log"
+    wine start /unix "$1" </dev/null &>/dev/null || return
     for _ in {1..90}; do
-        grep -q Started "$log" && sleep 15 && return
+        grep -q Started "$log" && sleep 10 && return
         sleep 1
     done
     false
@@ -104,8 +107,14 @@ check "it passes again with no console" \
 check "that run compiled nothing" diff <(echo "$compiled") <(listing "$kernels")
 
 cp "$samples/../dictionaries/edge.sgdict" .
-wine start edge.sgdict </dev/null &>/dev/null
-check "a saved file starts the program" window_starts
+# Wine's shell, unlike that of Windows, reads only the machine's associations.
+for key in .sgdict sparsegui.dictionary; do
+    wine reg copy "$classes\\$key" "HKCR\\$key" /s /f &>/dev/null
+done
+check "the Start-menu entry starts the program" starts "$shortcut"
+wineserver --kill
+wineserver --wait
+check "a saved file starts the program" starts "$profile/edge.sgdict"
 check "no upgrade while it runs" exits_with 3 wine "$setup" /S
 check "nor an uninstall" exits_with 3 windows "$folder/uninstall-sparsegui.exe" /S '_?='$chosen
 check "it logged no error" not grep ERROR "$log"

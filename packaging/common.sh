@@ -3,6 +3,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 umask 022
+trap 'echo "$0: stopped at line $LINENO: $BASH_COMMAND" >&2' ERR
 PATH=$PATH:/usr/sbin:/sbin
 
 version=$(cut -d '"' -f 2 sparsegui/version.py)
