@@ -105,7 +105,8 @@ check "nothing of it is left" diff /dev/null <(system_files)
 check "the user's files are left" test -s "$home/fused.png"
 
 unpacked="/home/analyst/my programs é"
-check "the archive unpacks" as_user "mkdir '$unpacked'; tar -xf /tmp/${portable#dist/} -C '$unpacked'"
+check "the archive unpacks" \
+    as_user "mkdir '$unpacked'; tar -xf /tmp/${portable#dist/} -C '$unpacked'"
 check "its self-test passes" as_user "'$unpacked/sparsegui/sparsegui' self-test"
 rm -r "$home/.local" # or the window would offer to recover the work of the last one
 check "its window opens" opens_window "$unpacked/sparsegui" "$pictures/portable.png"

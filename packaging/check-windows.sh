@@ -76,7 +76,8 @@ check "no file of the earlier one is left" test -f "$app/python.exe" -a ! -e "$a
 wineserver --wait # the next program starts with the new PATH
 
 check "Apps & features lists it" holds "$apps" "$version"
-check "nothing is registered for the machine" not grep -i 'uninstall.*sparsegui' "$WINEPREFIX/system.reg"
+check "nothing is registered for the machine" \
+    not grep -i 'uninstall.*sparsegui' "$WINEPREFIX/system.reg"
 check "the Start menu starts pythonw" grep -qa pythonw.exe "$shortcut"
 for suffix in sgproj sgdict sgmodel sgindex; do
     check ".$suffix belongs to sparsegui" holds "$classes\\.$suffix" sparsegui.
