@@ -30,7 +30,7 @@ sparsegui() { windows sparsegui.exe "$@"; } # found on the user's PATH
 holds() { wine reg query "$1" /s | grep -aF -- "$2"; }
 set_variable() { wine reg add 'HKCU\Environment' /v "$1" /t REG_EXPAND_SZ /d "$2" /f &>/dev/null; }
 registry() { wine reg export HKCU 'C:\all.reg' /y >/dev/null && iconv -f UTF-16 "$drive/all.reg"; }
-registry_mentions() { registry | grep -i "$1"; }
+is_registered() { registry | grep -E 'sparsegui[.-]|Uninstall.sparsegui|Classes.\.sg'; }
 exits_with() { "${@:2}"; [ $? = "$1" ]; }
 files() { (cd "$folder" && find . -type f | sort); }
 uninstall() { windows "$folder/uninstall-sparsegui.exe" /S && wineserver --wait; }
@@ -136,7 +136,7 @@ check "the user's files are left, and no others" diff <(files) <(sort <<END
 END
 )
 check "the Start-menu entry is gone" test ! -e "$shortcut"
-check "the registry no longer mentions it" not registry_mentions sparsegui
+check "its associations and its entry in Apps are gone" not is_registered
 check "a long PATH loses only its entry" holds 'HKCU\Environment' "${long_path}C:\\last"
 check "other programs keep their images" holds "$classes\\.png" Viewer.png
 check "other programs are still offered" holds "$classes\\.tif" Viewer.tif

@@ -53,10 +53,10 @@ freeze() {
 
 # check CLAIM COMMAND...: stops, with the command's output, unless it succeeds.
 check() {
-    local log
-    log=$(mktemp)
-    "${@:2}" &>"$log" || fail "FAILED, with status $?: $1"$'\n'"$(tail -n 40 "$log"; rm "$log")"
-    rm "$log"
+    local output
+    output=$(mktemp)
+    "${@:2}" &>"$output" || fail "FAILED, with status $?: $1"$'\n'"$(tail -n 40 "$output"; rm "$output")"
+    rm "$output"
     step "ok: $1"
 }
 
