@@ -8,9 +8,12 @@ import runpy
 from pathlib import Path
 from types import SimpleNamespace
 
+from sparsegui.workflows.collections.loading import Collection, load_collection
+
 SHARED = Path(os.environ.get("SPARSEGUI_SHARED", Path(__file__).parents[2] / "shared"))
 FUSION = SHARED / "data" / "fusion"
 DIGITS = SHARED / "data" / "digits"
+COLLECTIONS = SHARED / "data" / "collections"
 METAL = SHARED / "data" / "metal"
 
 
@@ -27,3 +30,9 @@ def sibling(first: Path, ending: str) -> Path:
 
 def scorer() -> SimpleNamespace:
     return SimpleNamespace(**runpy.run_path(str(SHARED / "tools" / "fusion_metrics.py")))
+
+
+def collection(name: str) -> Collection:
+    """A folder of classes, or the one table or matrix in it."""
+    inside = [*(COLLECTIONS / name).glob("*.mat"), *(COLLECTIONS / name).glob("*.csv")]
+    return load_collection(inside or [COLLECTIONS / name])

@@ -22,6 +22,7 @@ class Setting:
     bounds: tuple[float, float] = (0, 0)
     unit: str = ""
     expert: bool = False
+    slider: bool = False
     unset: str = ""  # what None means, for a number that defaults to it
 
     def wording(self, value: Any) -> str:

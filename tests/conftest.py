@@ -12,8 +12,10 @@ from sparsegui.files.images.writer import write_image
 from tests.scenes import focus_pair, photograph
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-# The log goes here, in place of the user's own folder.
-os.environ["XDG_STATE_HOME"] = tempfile.mkdtemp(prefix="sparsegui-tests-")
+# The log and the indexes go here, in place of the user's own folders.
+os.environ["XDG_STATE_HOME"] = os.environ["XDG_CACHE_HOME"] = tempfile.mkdtemp(
+    prefix="sparsegui-tests-"
+)
 atexit.register(shutil.rmtree, os.environ["XDG_STATE_HOME"], ignore_errors=True)
 settings.register_profile(
     "seeded",

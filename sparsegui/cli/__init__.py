@@ -12,6 +12,9 @@ from sparsegui.cli.batch import denoise as batch_denoise
 from sparsegui.cli.batch import digits as batch_digits
 from sparsegui.cli.batch import fuse as batch_fuse
 from sparsegui.cli.batch import metal as batch_metal
+from sparsegui.cli.collections import cluster, index, predict, query, select_features
+from sparsegui.cli.collections import evaluate as evaluate_classifier
+from sparsegui.cli.collections import train as train_classifier
 from sparsegui.cli.common import Parser, terminal_progress
 from sparsegui.cli.digits import evaluate, read
 from sparsegui.cli.digits import train as train_digits
@@ -34,6 +37,13 @@ COMMANDS = {
     "digits read": read,
     "digits train": train_digits,
     "digits evaluate": evaluate,
+    "classify train": train_classifier,
+    "classify evaluate": evaluate_classifier,
+    "classify predict": predict,
+    "select": select_features,
+    "search index": index,
+    "search query": query,
+    "cluster": cluster,
     "batch fuse": batch_fuse,
     "batch denoise": batch_denoise,
     "batch metal": batch_metal,
@@ -73,7 +83,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _window_parser() -> Parser:
-    commands = "\n".join(f"  {name:<18}{module.__doc__}" for name, module in COMMANDS.items())
+    commands = "\n".join(f"  {name:<19}{module.__doc__}" for name, module in COMMANDS.items())
     parser = Parser(
         prog="sparsegui",
         usage="%(prog)s [FILE ...]\n       %(prog)s COMMAND ...",

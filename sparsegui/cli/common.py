@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +16,6 @@ from sparsegui.settings import Settings
 
 if TYPE_CHECKING:
     from sparsegui.files.dictionaries import Dictionary
-    from sparsegui.files.images.reader import ImageRef
 
 Chosen = TypeVar("Chosen", bound=Settings)
 
@@ -40,7 +39,10 @@ class Parser(argparse.ArgumentParser):
 
 
 def add_settings(
-    parser: argparse.ArgumentParser, kind: type[Settings], title: str = "expert settings"
+    parser: argparse.ArgumentParser,
+    kind: type[Settings],
+    title: str = "expert settings",
+    aliases: Mapping[str, str] | None = None,
 ) -> None:
     expert = parser.add_argument_group(title)
     for name, setting in kind.declarations().items():
@@ -53,7 +55,7 @@ def add_settings(
             group.add_argument(f"--{flag}", action="store_true", help=text)
         else:
             group.add_argument(
-                f"--{flag}",
+                *filter(None, [(aliases or {}).get(name), f"--{flag}"]),
                 type=float if setting.default is None else type(setting.default),
                 default=setting.default,
                 metavar="|".join(setting.choices or ["N"]),
@@ -90,11 +92,6 @@ def dictionary_from(options: argparse.Namespace) -> "Dictionary | None":
     return open_dictionary(options.dictionary) if options.dictionary else None
 
 
-def source_of(frame: "ImageRef") -> dict[str, Any]:
-    paged = frame.frames_in_file > 1
-    return {"file": str(frame.path)} | ({"page": frame.pages[0] + 1} if paged else {})
-
-
 def add_exports(parser: argparse.ArgumentParser, **helps: str) -> None:
     for name, help in helps.items():
         parser.add_argument(f"--{name}", type=Path, metavar="FILE", help=help)
@@ -102,7 +99,7 @@ def add_exports(parser: argparse.ArgumentParser, **helps: str) -> None:
 
 
 def check_exports(
-    options: argparse.Namespace, outputs: Sequence[Path | None], frames: "Sequence[ImageRef]"
+    options: argparse.Namespace, outputs: Sequence[Path | None], sources: Sequence[Path]
 ) -> None:
     from sparsegui.workflows.inputs import protect_sources
 
@@ -110,7 +107,7 @@ def check_exports(
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("Two of the outputs have the same name.")
     for path in paths:
-        protect_sources(path, [frame.path for frame in frames])
+        protect_sources(path, sources)
         if (model := vars(options).get("model")) and path.resolve() == model.resolve():
             raise InputError(f"{path}: this is the model; choose another name.")
     check_paths(paths, options.overwrite)

@@ -52,7 +52,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
     for path in outputs:
         format_for(path)
     frames = list_inputs(options.images)
-    check_exports(options, outputs, frames)
+    check_exports(options, outputs, [frame.path for frame in frames])
     files = FusionFiles(frames)
     points = [((xa, ya), (xb, yb)) for xa, ya, xb, yb in options.point]
     request = FusionRequest(settings, points, dictionary_from(options))

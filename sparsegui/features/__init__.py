@@ -3,3 +3,12 @@
 # The fusion paper's μ1, on a 0–255 scale, and μ2. Here, so that settings need not import OpenCV.
 SMOOTH_VARIANCE = 13.0
 EDGE_COHERENCE = 0.75
+
+COLUMNS = "columns"  # the one description that a table's rows have
+DESCRIBED_AS = {
+    "pixels": "Pixels",
+    "lighting": "Pixels, light evened out",
+    "texture": "Texture",
+    "local": "Local descriptors",
+    "turned": "Local descriptors, any way up",
+}

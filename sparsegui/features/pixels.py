@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparsegui.arrays import Array, full_scale
+from sparsegui.arrays import Array, full_scale, is_grey
 from sparsegui.errors import InputError
 from sparsegui.features.filters import fill_holes
 from sparsegui.features.levels import WHITE, Range, black_and_white, bulk_range, luma
@@ -35,6 +35,17 @@ def split_opacity(image: Array, name: str) -> tuple[Array, Array | None]:
 def grey_levels(image: Array, name: str) -> tuple[Array, Array | None]:
     """Brightness from 0 to 255, continued smoothly under transparent pixels, and the opacity."""
     return levels_and_range(image, name)[:2]
+
+
+def colour_levels(image: Array, name: str) -> Array:
+    """Grey or RGB from 0 to 255. Transparent is mid-grey, so a cut-out keeps its outline."""
+    pixels, opacity = split_opacity(np.asarray(image), name)
+    pixels = pixels[..., 0] if is_grey(pixels) else pixels
+    ends = black_and_white(bulk_range(pixels), image.dtype)
+    levels = np.nan_to_num((pixels.astype(np.float32) - ends.low) * np.float32(WHITE / ends.span))
+    if opacity is None:
+        return levels
+    return WHITE / 2 + (levels - WHITE / 2) * (opacity[..., None] if levels.ndim == 3 else opacity)
 
 
 def levels_and_range(image: Array, name: str) -> tuple[Array, Array | None, Range]:

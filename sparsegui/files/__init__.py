@@ -6,6 +6,9 @@ Key = tuple[Path, int]  # an image file, and the page in it
 
 DICTIONARY_SUFFIXES = (".sgdict", ".npy", ".mat")
 MODEL_SUFFIX = ".sgmodel"
+CLASSIFIER = "classifier"  # the kind of a model file
+INDEX_SUFFIX = ".sgindex"
+DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".mat", ".npz")
 PROJECT_SUFFIX = ".sgproj"
 TABLE_SUFFIXES = (".csv", ".tsv")
 BUNDLED_DICTIONARIES = {

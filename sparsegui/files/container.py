@@ -61,7 +61,7 @@ def load_container(path: Path, kind: str) -> Container:
             )
         if manifest["kind"] != kind:
             raise InputError(f"this is a {manifest['kind']} file, not a {kind} file.")
-        arrays = {name: _read_array(archive, f"{name}.npy") for name in manifest["arrays"]}
+        arrays = {name: read_array(archive, f"{name}.npy") for name in manifest["arrays"]}
         return Container(kind, arrays, dict(manifest["settings"]), dict(manifest["provenance"]))
 
 
@@ -91,7 +91,7 @@ def _manifest(archive: zipfile.ZipFile) -> Any:
     return json.loads(archive.read(MANIFEST))
 
 
-def _read_array(archive: zipfile.ZipFile, name: str) -> Array:
+def read_array(archive: zipfile.ZipFile, name: str) -> Array:
     with archive.open(name) as member:
         # numpy allocates whatever the header claims, so hold the claim against the member's size.
         shape, _, dtype = HEADER_READERS[np.lib.format.read_magic(member)](member)

@@ -39,7 +39,9 @@ def _is_image(path: Path) -> bool:
 
 
 def in_counting_order(paths: Iterable[Path]) -> list[Path]:
-    """Sorted by name, with frame2 before frame10."""
-    return sorted(
-        paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.name.lower())
-    )
+    return sorted(paths, key=lambda path: counting_key(path.name))
+
+
+def counting_key(name: str) -> tuple[str, str]:
+    """Sorts frame2 before frame10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.lower()), name

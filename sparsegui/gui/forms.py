@@ -11,13 +11,14 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLineEdit,
     QPushButton,
+    QSlider,
     QSpinBox,
     QToolButton,
     QWidget,
 )
 
 from sparsegui.errors import InputError
-from sparsegui.gui.widgets.layout import column, tip
+from sparsegui.gui.widgets.layout import column, label, row, tip
 from sparsegui.settings import Setting, Settings
 
 Chosen = TypeVar("Chosen", bound=Settings)
@@ -78,6 +79,7 @@ class SettingsForm(QWidget, Generic[Chosen]):
     def _editor(self, setting: Setting) -> QWidget:
         if setting.choices is not None:
             choice = QComboBox()
+            choice.setMinimumWidth(choice.fontMetrics().averageCharWidth() * 14)
             for value, title in setting.choices.items():
                 choice.addItem(title, value)
             choice.currentIndexChanged.connect(self.changed)
@@ -90,13 +92,41 @@ class SettingsForm(QWidget, Generic[Chosen]):
             optional = OptionalNumber(setting)
             optional.textChanged.connect(self.changed)
             return optional
+        if setting.slider:
+            share = ShareSlider()
+            share.slider.valueChanged.connect(self.changed)
+            return share
         number: Any = QSpinBox() if isinstance(setting.default, int) else QDoubleSpinBox()
+        if isinstance(number, QDoubleSpinBox) and 0 < setting.bounds[0] < 0.01:
+            number.setDecimals(3)
         number.setRange(*setting.bounds)
         if isinstance(number, QDoubleSpinBox):
             number.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
         number.setSuffix(f" {setting.unit}".rstrip())
         number.valueChanged.connect(self.changed)
         return number
+
+
+class ShareSlider(QWidget):
+    """From 0 to 1, in hundredths."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.slider, number = QSlider(Qt.Orientation.Horizontal), label("0.00")
+        self.slider.setMaximum(100)
+        number.setFixedWidth(number.sizeHint().width())
+        self.slider.valueChanged.connect(lambda: number.setText(f"{self.value():.2f}"))
+        self.setFocusProxy(self.slider)
+        row((self.slider, 1), number, on=self)
+
+    def setAccessibleName(self, name: str) -> None:
+        self.slider.setAccessibleName(name)
+
+    def value(self) -> float:
+        return self.slider.value() / 100
+
+    def setValue(self, value: float) -> None:
+        self.slider.setValue(round(100 * value))
 
 
 class OptionalNumber(QLineEdit):

@@ -14,6 +14,7 @@ class Decision:
     coefficients: Array
     atom_classes: Array
     residuals: Array
+    rejected: bool = False  # as like none of the classes
 
     @property
     def label(self) -> int:
@@ -35,3 +36,14 @@ def class_errors(signal: Array, atoms: Array, code: Array, classes: Array, count
     used = np.flatnonzero(code)
     by_class = (classes[used] == np.arange(count)[:, None]) * code[used]
     return ((signal - by_class @ atoms[used]) ** 2).sum(axis=1)
+
+
+def class_residuals(
+    energy: float, correlations: Array, gram: Array, code: Array, classes: Array, count: int
+) -> Array:
+    """The same errors' roots from products alone, √(xᵀx − 2δᵀk + δᵀKδ), as a kernel needs."""
+    used = np.flatnonzero(code)
+    weights, own = code[used].astype(float), classes[used]
+    within = (gram[np.ix_(used, used)] * (own[:, None] == own)) @ weights
+    gained = np.bincount(own, weights * (2 * correlations[used] - within), count)
+    return np.sqrt(np.maximum(energy - gained, 0))

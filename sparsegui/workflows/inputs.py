@@ -53,6 +53,12 @@ def distinctly_named(frames: Sequence[ImageRef]) -> list[ImageRef]:
     ]
 
 
+def source_of(frame: ImageRef) -> dict[str, Any]:
+    """Names a frame for a script."""
+    paged = frame.frames_in_file > 1
+    return {"file": str(frame.path)} | ({"page": frame.pages[0] + 1} if paged else {})
+
+
 class ImageFiles(Sequence[Any]):
     """Frames as arrays, read from disk at each use. `tags` fills as they are read."""
 

@@ -11,6 +11,8 @@ import tifffile
 
 from sparsegui.arrays import Array
 from sparsegui.bundled import resource
+from sparsegui.clustering.grouping import cluster
+from sparsegui.clustering.settings import ClusterSettings
 from sparsegui.denoising import settings as denoising
 from sparsegui.dictionaries import settings as learning
 from sparsegui.digits.model import bundled_model
@@ -25,12 +27,19 @@ from sparsegui.fusion import settings as fusion
 from sparsegui.log import explain
 from sparsegui.metallography.settings import MeasureSettings
 from sparsegui.progress import Progress, silent
+from sparsegui.recognition.evaluation import trial
+from sparsegui.recognition.settings import ClassifySettings, SplitSettings
+from sparsegui.retrieval.settings import SearchSettings
+from sparsegui.selection.settings import SelectSettings
 from sparsegui.workflows import dictionaries
 from sparsegui.workflows.batch.planning import plan
 from sparsegui.workflows.batch.recipes.fusing import Fusing
 from sparsegui.workflows.batch.running import run_batch
 from sparsegui.workflows.batch.sample import PAIRS, write_sample_pairs
 from sparsegui.workflows.batch.settings import BatchSettings
+from sparsegui.workflows.collections.loading import load_collection
+from sparsegui.workflows.collections.searching import catalogue_of
+from sparsegui.workflows.collections.selecting import select_in
 from sparsegui.workflows.denoising import denoise_file
 from sparsegui.workflows.digits.pages import read_frame
 from sparsegui.workflows.fusion import FusionFiles, FusionRequest
@@ -132,6 +141,22 @@ def _digits(folder: Path) -> tuple[bool, str]:
     return "604918273" in lines, f"read {' | '.join(lines)}"
 
 
+def _collections(folder: Path) -> tuple[bool, str]:
+    found = load_collection([SAMPLES / "particles"])
+    truths, splits = found.labels, SplitSettings(2)
+    accuracy = trial(found.samples, truths, ClassifySettings(), splits).mean
+    groups = cluster(found.samples, ClusterSettings(5)).labels
+    others = [ClassifySettings("turned", method, "lda") for method in ("src", "kernel", "emod")]
+    right = [accuracy, *(trial(found.samples, truths, each, splits).mean for each in others)]
+    objectives = select_in(found, SelectSettings(splits=1), silent).objectives
+    catalogue = catalogue_of(SAMPLES / "particles" / "stars")
+    query = list_frames(catalogue.path(3))[0]
+    first = catalogue.matches(catalogue.likeness(query), SearchSettings())[0][0]
+    pure = len(set(zip(groups, truths, strict=True))) == len(set(truths))
+    passed = min(right) > 0.8 and pure and objectives[-1] < objectives[0] and first == 3
+    return passed, f"{accuracy:.0%} classified right; clustered, ranked and searched"
+
+
 def _batch(folder: Path) -> tuple[bool, str]:
     items, recipe = plan("fuse", [write_sample_pairs(folder)]), Fusing(FileFusionSettings())
     run = run_batch(recipe, items, folder / "fused", BatchSettings(workers=2))
@@ -147,5 +172,6 @@ CHECKS: dict[str, Check] = {
     "Dictionaries": _learning,
     "Metallography": _metallography,
     "Digits": _digits,
+    "Collections": _collections,
     "Batch": _batch,
 }

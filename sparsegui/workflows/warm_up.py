@@ -10,6 +10,7 @@ from sparsegui.fusion.pipeline import fuse
 from sparsegui.metallography.mapping.network import Network
 from sparsegui.metallography.mapping.texture import Texture
 from sparsegui.progress import Progress
+from sparsegui.sparse.homotopy import lasso_path
 from sparsegui.sparse.nonnegative import nonnegative_pursuit
 
 
@@ -20,6 +21,7 @@ def warm_up(progress: Progress) -> None:
     denoise(noise, progress=progress)
     _read_digits(progress)
     nonnegative_pursuit(np.eye(2), np.ones(2), 1)
+    lasso_path(np.eye(2), np.ones(2), 0.1)
     fine, layer = np.zeros((2, 4, 4), np.float32), np.zeros((4, 2), np.float32)
     Network(layer, layer[0], layer[:2], layer[0]).chances(Texture(fine, fine[:, :2, :2], layer))
 

@@ -11,7 +11,6 @@ from sparsegui.cli.common import (
     box_from,
     check_exports,
     settings_from,
-    source_of,
 )
 from sparsegui.cli.digits.common import add_model, open_model
 from sparsegui.digits.page.region import Region
@@ -40,11 +39,11 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
     settings, region = settings_from(options, PageSettings), region_from(options)
     from sparsegui.workflows.digits.exports import as_table, as_text, reading_provenance, save_text
     from sparsegui.workflows.digits.pages import read_frame
-    from sparsegui.workflows.inputs import distinctly_named, list_readable
+    from sparsegui.workflows.inputs import distinctly_named, list_readable, source_of
 
     frames, problems = list_readable(options.images, progress)
     require_some(frames, problems)
-    check_exports(options, [options.csv, options.text], frames)
+    check_exports(options, [options.csv, options.text], [frame.path for frame in frames])
     model = open_model(options.model)
     readings = dict(
         each_of(

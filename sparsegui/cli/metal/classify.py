@@ -10,7 +10,6 @@ from sparsegui.cli.common import (
     add_settings,
     check_exports,
     settings_from,
-    source_of,
 )
 from sparsegui.cli.metal import common
 from sparsegui.metallography.settings import RecognitionSettings
@@ -26,6 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, progress: Progress) -> Report:
+    from sparsegui.workflows.inputs import source_of
+
     settings = settings_from(options, RecognitionSettings)
     from sparsegui.metallography.recognition.recognition import answer_table
     from sparsegui.workflows.metal.answers import (
@@ -35,7 +36,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
     )
 
     fields, problems = common.fields_from(options, progress)
-    check_exports(options, [options.csv, options.report], [each.frame for each in fields])
+    check_exports(options, [options.csv, options.report], [each.frame.path for each in fields])
     library = common.open_library(options.model)
     recognise = partial(recognise_field, recogniser_for(library, settings.method))
     answers = dict(several_at_once(fields, recognise, progress, problems))

@@ -2,7 +2,7 @@
 
 import argparse
 
-from sparsegui.cli.common import Report, source_of
+from sparsegui.cli.common import Report
 from sparsegui.cli.metal import common
 from sparsegui.progress import Progress
 from sparsegui.workflows.batches import each_of, require_some
@@ -13,6 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, progress: Progress) -> Report:
+    from sparsegui.workflows.inputs import source_of
 
     fields, problems = common.fields_from(options, progress)
     records, lines = [], []

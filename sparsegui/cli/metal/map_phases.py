@@ -7,7 +7,6 @@ from sparsegui.cli.common import (
     Report,
     add_output,
     check_exports,
-    source_of,
 )
 from sparsegui.cli.metal import common
 from sparsegui.errors import InputError
@@ -24,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace, progress: Progress) -> Report:
     from sparsegui.metallography.measuring.fractions import phase_areas
+    from sparsegui.workflows.inputs import source_of
 
     (fields, problems), output = common.fields_from(options, progress), options.output
     study, single = common.open_study(options.model), output.suffix.lower() == ".png"
@@ -37,7 +37,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
         except OSError as error:
             raise InputError(f"{output}: cannot be made ({error.strerror}).") from error
     paths = {fields[0]: output} if single else label_paths(fields, output)
-    check_exports(options, list(paths.values()), [each.frame for each in fields])
+    check_exports(options, list(paths.values()), [each.frame.path for each in fields])
     names, records, notes = study.model().names, [], []
     for field, _ in each_of(
         fields, lambda each, part: study.save_map(each, paths[each], part), progress, problems

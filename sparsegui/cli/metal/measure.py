@@ -10,7 +10,6 @@ from sparsegui.cli.common import (
     add_settings,
     check_exports,
     settings_from,
-    source_of,
 )
 from sparsegui.cli.metal import common
 from sparsegui.errors import InputError
@@ -40,12 +39,16 @@ def add_choices(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, progress: Progress) -> Report:
+    from sparsegui.workflows.inputs import source_of
+
     settings = settings_from(options, MeasureSettings)
     from sparsegui.workflows.metal.reports import phase_report, validation_text
 
     fields, problems = common.fields_from(options, progress)
     check_exports(
-        options, [options.csv, options.particles, options.report], [each.frame for each in fields]
+        options,
+        [options.csv, options.particles, options.report],
+        [each.frame.path for each in fields],
     )
     study = common.open_study(options.model)
     names = study.model().names

@@ -8,12 +8,19 @@ from PySide6.QtWidgets import QTabWidget
 
 from sparsegui.digits.model import KIND as DIGIT_MODEL
 from sparsegui.errors import InputError
-from sparsegui.files import DICTIONARY_SUFFIXES, MODEL_SUFFIX
+from sparsegui.files import (
+    CLASSIFIER,
+    DICTIONARY_SUFFIXES,
+    INDEX_SUFFIX,
+    MODEL_SUFFIX,
+    TABLE_SUFFIXES,
+)
 from sparsegui.files.container import kind_of
 from sparsegui.files.idx import is_idx
 from sparsegui.gui.shelf import Entry, Shelf
 from sparsegui.gui.tabs.base import Tab
 from sparsegui.gui.tabs.batch.tab import BatchTab
+from sparsegui.gui.tabs.collections.tab import CollectionsTab
 from sparsegui.gui.tabs.denoise.tab import DenoiseTab
 from sparsegui.gui.tabs.dictionary.tab import DictionaryTab
 from sparsegui.gui.tabs.digits.tab import DigitsTab
@@ -35,6 +42,7 @@ class Bench(QTabWidget):
         shelf = Shelf(self)
         self.fusion, self.metal, self.digits = FusionTab(shelf), MetalTab(), DigitsTab()
         self.dictionary, self.denoise = DictionaryTab(shelf), DenoiseTab(shelf)
+        self.collections = CollectionsTab()
         self.batch = BatchTab(self.state, scratch)
         self.tabs: dict[str, Tab] = {
             "fusion": self.fusion,
@@ -42,6 +50,7 @@ class Bench(QTabWidget):
             "digits": self.digits,
             "dictionary": self.dictionary,
             "denoise": self.denoise,
+            "collections": self.collections,
             "batch": self.batch,
         }
         for tab in self.tabs.values():
@@ -63,15 +72,22 @@ class Bench(QTabWidget):
 
     def open_files(self, paths: list[Path]) -> None:
         """In the tab on show, unless their kind belongs to another."""
-        if any(path.suffix.lower() in DICTIONARY_SUFFIXES for path in paths):
+        suffixes = {path.suffix.lower() for path in paths if not path.is_dir()}
+        # Metallography takes tables of specimens, and a .mat may be a dictionary or a collection.
+        tables = suffixes & set(TABLE_SUFFIXES) and self.tab is not self.metal
+        matrix = ".mat" in suffixes and self.tab is self.collections
+        if tables or matrix or suffixes & {INDEX_SUFFIX, ".npz"}:
+            self.setCurrentWidget(self.collections)
+        elif suffixes & set(DICTIONARY_SUFFIXES):
             self.setCurrentWidget(self.dictionary)
         elif models := [path for path in paths if path.suffix.lower() == MODEL_SUFFIX]:
             try:
-                digits = kind_of(models[0]) == DIGIT_MODEL
+                kind = kind_of(models[0])
             except InputError as error:
                 self.tab.status.show_error(str(error))
                 return
-            self.setCurrentWidget(self.digits if digits else self.metal)
+            homes: dict[str, Tab] = {DIGIT_MODEL: self.digits, CLASSIFIER: self.collections}
+            self.setCurrentWidget(homes.get(kind, self.metal))
         elif any(map(is_idx, paths)):
             self.setCurrentWidget(self.digits)
         self.tab.open_files(paths)

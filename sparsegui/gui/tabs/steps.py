@@ -17,7 +17,7 @@ class Step(QWidget):
     choices: QWidget
     buttons: QWidget
 
-    def __init__(self, tab: Tab) -> None:
+    def __init__(self, tab: "SteppedTab") -> None:
         super().__init__()
         self.tab, self.active = tab, False
         self.runner = self.watched_runner()

@@ -25,6 +25,7 @@ class Chart(Plot):
     def __init__(self, title: str, across: str, first: float = 0, step: float = 1) -> None:
         super().__init__(title)
         self.series: Sequence[Series] = ()
+        self._positions = np.zeros(0)
         self.plotItem.getAxis("left").setTickDensity(0.6)
         self.set_positions(across, first, step)
 
@@ -32,13 +33,15 @@ class Chart(Plot):
         self._across, self._first, self._step = across, first, step
         self.plotItem.setLabel("bottom", across)
 
-    def show_series(self, series: Sequence[Series]) -> None:
-        self.series = series
+    def show_series(self, series: Sequence[Series], positions: Array | None = None) -> None:
+        """`positions` are for values that are not evenly spaced."""
+        count = max((len(each.values) for each in series), default=0)
+        even = self._first + self._step * np.arange(count)
+        self.series, self._positions = series, even if positions is None else positions
         self.plotItem.clear()
         for number, each in enumerate(series):
             if len(each.values):
-                self._draw(self._first + self._step * np.arange(len(each.values)), each, number)
-        count = max((len(each.values) for each in series), default=0)
+                self._draw(self._positions[: len(each.values)], each, number)
         whole = [(1, 0)] if count <= 10 and self._step == 1 else None
         self.plotItem.getAxis("bottom").setTickSpacing(levels=whole)
         self.plotItem.enableAutoRange()
@@ -49,9 +52,9 @@ class Chart(Plot):
         raise NotImplementedError
 
     def numbers(self) -> Table:
-        rows = enumerate(zip_longest(*(each.values for each in self.series)))
+        rows = zip_longest(self._positions.tolist(), *(each.values for each in self.series))
         header = [self._across, *(each.name for each in self.series)]
-        return Table(header, [[self._first + at * self._step, *values] for at, values in rows])
+        return Table(header, list(rows))
 
 
 class BarChart(Chart):

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from sparsegui.clustering.settings import ClusterSettings
 from sparsegui.denoising.settings import DenoiseSettings
 from sparsegui.dictionaries.settings import LearningSettings
 from sparsegui.digits.model import SIDE, pack_model, unpack_model
@@ -17,10 +18,15 @@ from sparsegui.files.dictionaries import pack_dictionary, unpack_dictionary
 from sparsegui.fusion.touch import Touch
 from sparsegui.metallography.saving import pack_library, pack_phases, unpack_library, unpack_phases
 from sparsegui.metallography.settings import MeasureSettings, RecognitionSettings
+from sparsegui.recognition.saving import pack_classifier, unpack_classifier
+from sparsegui.recognition.settings import ClassifySettings, SplitSettings
+from sparsegui.retrieval.settings import SearchSettings
+from sparsegui.selection.settings import SelectSettings
 from sparsegui.workflows.batch.settings import JOBS, BatchSettings
 from sparsegui.workflows.project.parcels import Json, Packer, Unpacker
 from sparsegui.workflows.project.state import (
     BatchState,
+    CollectionsState,
     DenoiseState,
     DictionaryState,
     DigitsState,
@@ -205,6 +211,34 @@ def _unpack_denoise(saved: Json, unpack: Unpacker) -> DenoiseState:
     )
 
 
+def _pack_collections(state: CollectionsState, pack: Packer) -> Json:
+    settings = ("classifying", "splits", "selecting", "searching", "clustering")
+    return {name: getattr(state, name).record() for name in settings} | {
+        "paths": [pack.path(each) for each in state.paths],
+        "label": state.label,
+        "model": state.model and pack.container(pack_classifier(state.model)),
+        "index": state.index and pack.places.of(state.index, hashed=False),
+        "query": state.query and pack.places.of(state.query[0]) | {"page": state.query[1]},
+        "step": state.step,
+    }
+
+
+def _unpack_collections(saved: Json, unpack: Unpacker) -> CollectionsState:
+    return CollectionsState(
+        [unpack.places.find(each) for each in saved["paths"]],
+        saved["label"],
+        saved["model"] and unpack_classifier(unpack.container(saved["model"])),
+        unpack.path(saved["index"]),
+        ClassifySettings(**saved["classifying"]),
+        SplitSettings(**saved["splits"]),
+        SelectSettings(**saved["selecting"]),
+        SearchSettings(**saved["searching"]),
+        ClusterSettings(**saved["clustering"]),
+        saved["query"] and (unpack.places.find(saved["query"]), int(saved["query"]["page"])),
+        int(saved["step"]),
+    )
+
+
 def _pack_batch(state: BatchState, pack: Packer) -> Json:
     return {
         "job": state.job,
@@ -231,5 +265,6 @@ LAYOUTS: dict[str, tuple[Callable[[Any, Packer], Json], Callable[[Json, Unpacker
     "digits": (_pack_digits, _unpack_digits),
     "dictionary": (_pack_dictionary, _unpack_dictionary),
     "denoise": (_pack_denoise, _unpack_denoise),
+    "collections": (_pack_collections, _unpack_collections),
     "batch": (_pack_batch, _unpack_batch),
 }

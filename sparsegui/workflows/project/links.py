@@ -27,9 +27,13 @@ class Linker:
 
     def __init__(self, project: Path, known: Mapping[Path, Entry]) -> None:
         self._beside, self.known = Beside(project), dict(known)
+        self._changing: set[Path] = set()
         self._numbers: dict[Path, int] = {}
 
-    def of(self, image: Path) -> dict[str, Any]:
+    def of(self, image: Path, hashed: bool = True) -> dict[str, Any]:
+        """A file that is meant to change is not `hashed`."""
+        if not hashed:
+            self._changing.add(image)
         return {"file": self._numbers.setdefault(image, len(self._numbers))}
 
     def entries(self, arrays: dict[str, Array], progress: Progress) -> list[Entry]:
@@ -49,6 +53,8 @@ class Linker:
         return entries
 
     def _entry(self, path: Path) -> Entry:
+        if path in self._changing:
+            return self._beside.of(path)
         with suppress(InputError, OSError):
             self.known[path] = {"sha256": digest_of(path), "size": path.stat().st_size}
         return {**self._beside.of(path), **self.known.get(path, {})}

@@ -8,16 +8,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sparsegui.clustering.settings import ClusterSettings
 from sparsegui.denoising.settings import DenoiseSettings
 from sparsegui.dictionaries.settings import LearningSettings
 from sparsegui.digits.model import DigitModel
 from sparsegui.digits.page.reading import Reading
 from sparsegui.digits.page.region import Region
 from sparsegui.digits.settings import PageSettings
+from sparsegui.files import Key
 from sparsegui.fusion.touch import Strokes
 from sparsegui.metallography.mapping.work import PhaseWork
 from sparsegui.metallography.recognition.library import Library
 from sparsegui.metallography.settings import MeasureSettings, RecognitionSettings
+from sparsegui.recognition.settings import ClassifySettings, SplitSettings
+from sparsegui.retrieval.settings import SearchSettings
+from sparsegui.selection.settings import SelectSettings
 from sparsegui.workflows.batch.settings import BatchSettings
 from sparsegui.workflows.settings import FileFusionSettings
 
@@ -26,6 +31,7 @@ if TYPE_CHECKING:
     from sparsegui.files.images.reader import ImageRef
     from sparsegui.fusion.alignment.geometry import PointPair
     from sparsegui.metallography.mapping.model import PhaseModel
+    from sparsegui.recognition.model import Model
 
 
 def _view(default: Any) -> Any:
@@ -93,6 +99,23 @@ class DenoiseState:
     reference: Path | None
     row: int = _view(0)
     denoised: bool = _view(False)
+
+
+@dataclass(frozen=True)
+class CollectionsState:
+    """`label` is the class column, if the user chose it, and `index` the file that they named."""
+
+    paths: list[Path]
+    label: str | None
+    model: "Model | None"
+    index: Path | None
+    classifying: ClassifySettings
+    splits: SplitSettings
+    selecting: SelectSettings
+    searching: SearchSettings
+    clustering: ClusterSettings
+    query: Key | None = field(default=None, compare=False)
+    step: int = _view(0)
 
 
 @dataclass(frozen=True)

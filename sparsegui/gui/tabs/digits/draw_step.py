@@ -8,11 +8,11 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QSlider
 
 from sparsegui.digits.settings import PageSettings
-from sparsegui.gui.tabs.base import Tab, main_button
+from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
 from sparsegui.gui.tabs.digits.evidence import Evidence
 from sparsegui.gui.tabs.digits.pad import Pad
-from sparsegui.gui.tabs.steps import Step
+from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.layout import button, column, headline, label, splitter, tip
 from sparsegui.progress import Progress
 
@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 class DrawStep(Step):
     title = "Draw"
 
-    def __init__(self, tab: Tab, model: ChosenModel, settings: Callable[[], PageSettings]) -> None:
+    def __init__(
+        self, tab: SteppedTab, model: ChosenModel, settings: Callable[[], PageSettings]
+    ) -> None:
         super().__init__(tab)
         self._model, self._settings = model, settings
         self.pad, self.evidence, self.answer = Pad(), Evidence(96), headline(2.2)

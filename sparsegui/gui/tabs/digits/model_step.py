@@ -8,10 +8,10 @@ from sparsegui.digits.settings import REJECTION_STEP, PageSettings
 from sparsegui.features.colours import DISTINCT
 from sparsegui.gui import dialogs
 from sparsegui.gui.shelf import Entry
-from sparsegui.gui.tabs.base import Tab, main_button
+from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.digits.chosen_model import BUNDLED, ChosenModel
 from sparsegui.gui.tabs.digits.evidence import picture_tile
-from sparsegui.gui.tabs.steps import Step
+from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.charts import LineChart, Series
 from sparsegui.gui.widgets.confusion_view import ConfusionView
 from sparsegui.gui.widgets.layout import button, column, label, scrolling, small_buttons, splitter
@@ -34,7 +34,9 @@ ROW, MOST_SHOWN = 20, 100
 class ModelStep(Step):
     title = "Model"
 
-    def __init__(self, tab: Tab, model: ChosenModel, settings: Callable[[], PageSettings]) -> None:
+    def __init__(
+        self, tab: SteppedTab, model: ChosenModel, settings: Callable[[], PageSettings]
+    ) -> None:
         super().__init__(tab)
         self.model, self._settings = model, settings
         self.examples: Examples | None = None

@@ -8,10 +8,11 @@ from PySide6.QtCore import Signal
 
 from sparsegui.errors import InputError
 from sparsegui.gui import dialogs
-from sparsegui.gui.tabs.base import Tab, main_button
+from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.metal.class_list import ClassList, thumbnail_of
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
+from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.confusion_view import ConfusionView
 from sparsegui.gui.widgets.gallery import Gallery
 from sparsegui.gui.widgets.layout import button, column, label, row, small_buttons, splitter
@@ -35,7 +36,7 @@ class LibraryStep(MetalStep):
     changed = Signal()
     image_asked = Signal(object)  # the `Key` of a reference to look at closely
 
-    def __init__(self, tab: Tab, stage: Stage, method: Callable[[], str]) -> None:
+    def __init__(self, tab: SteppedTab, stage: Stage, method: Callable[[], str]) -> None:
         super().__init__(tab, stage)
         self.library: Library | None = None
         self.name, self.unsaved, self._method = STARTER, False, method

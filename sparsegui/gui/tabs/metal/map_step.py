@@ -12,11 +12,12 @@ from sparsegui.files import Key
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.tabs.base import Tab, main_button
+from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.metal.palette import Palette
 from sparsegui.gui.tabs.metal.session import START, Session
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
+from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.drawing_view import Points
 from sparsegui.gui.widgets.layout import button, check_box, column, label, row, small_buttons, tip
 from sparsegui.gui.widgets.legend import Legend
@@ -38,7 +39,7 @@ REPLACE = "The strokes are not saved. Put them aside? Undo brings them back."
 class MapStep(MetalStep):
     title = "Map phases"
 
-    def __init__(self, tab: Tab, stage: Stage, session: Session) -> None:
+    def __init__(self, tab: SteppedTab, stage: Stage, session: Session) -> None:
         super().__init__(tab, stage)
         self.session = session
         self.overlay: Overlay | None = None

@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QComboBox, QMenu, QTabWidget
 
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
-from sparsegui.gui.tabs.base import Tab, main_button
+from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.metal.session import Session
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
+from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.charts import BarChart, Series
 from sparsegui.gui.widgets.layout import (
     button,
@@ -42,7 +43,7 @@ TABLES = {"summary": "Summary", "fields": "A row a field", "particles": "A row a
 class MeasureStep(MetalStep):
     title = "Measure"
 
-    def __init__(self, tab: Tab, stage: Stage, session: Session) -> None:
+    def __init__(self, tab: SteppedTab, stage: Stage, session: Session) -> None:
         super().__init__(tab, stage)
         self.session = session
         self.chosen: int | None = None  # the number of the phase that the user picked

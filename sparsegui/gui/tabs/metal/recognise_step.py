@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QTabWidget
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.shelf import Entry
-from sparsegui.gui.tabs.base import Tab, main_button
+from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.metal.class_list import thumbnail_of
 from sparsegui.gui.tabs.metal.library_step import LibraryStep
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
+from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.decision_plots import CoefficientBars, ResidualBars
 from sparsegui.gui.widgets.gallery import Gallery
 from sparsegui.gui.widgets.layout import (
@@ -52,7 +53,7 @@ class RecogniseStep(MetalStep):
 
     def __init__(
         self,
-        tab: Tab,
+        tab: SteppedTab,
         stage: Stage,
         libraries: LibraryStep,
         form: SettingsForm[RecognitionSettings],

@@ -4,9 +4,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from sparsegui.gui import dialogs
-from sparsegui.gui.tabs.base import Tab
 from sparsegui.gui.tabs.metal.stage import Stage
-from sparsegui.gui.tabs.steps import Step
+from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.progress import Progress
 from sparsegui.workflows.metal.fields import Field
@@ -16,7 +15,7 @@ Export = Callable[[Path, list[Field], Progress], list[str]]
 
 
 class MetalStep(Step):
-    def __init__(self, tab: Tab, stage: Stage) -> None:
+    def __init__(self, tab: SteppedTab, stage: Stage) -> None:
         super().__init__(tab)
         self.stage, self.exporter = stage, self.watched_runner()
 

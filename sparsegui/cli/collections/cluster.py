@@ -1,0 +1,44 @@
+"""Sort images or table rows into groups."""
+
+import argparse
+from pathlib import Path
+
+from sparsegui.cli.collections.common import add_collection, open_collection
+from sparsegui.cli.common import Report, add_exports, add_settings, settings_from
+from sparsegui.clustering.settings import ClusterSettings
+from sparsegui.files.provenance import provenance_of
+from sparsegui.progress import Progress, span
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_collection(parser, "a folder, a CSV table, or a .mat or .npz matrix")
+    add_settings(parser, ClusterSettings, aliases={"groups": "-k"})
+    parser.add_argument(
+        "--copy-to", type=Path, metavar="FOLDER", help="copy the images into a sub-folder a group"
+    )
+    add_exports(parser, csv="save each sample's group")
+
+
+def run(options: argparse.Namespace, progress: Progress) -> Report:
+    settings = settings_from(options, ClusterSettings)
+    from sparsegui.clustering.grouping import cluster
+    from sparsegui.workflows.collections import grouping
+
+    collection = open_collection(options, progress, options.csv)
+    if options.copy_to:
+        grouping.check_copying(collection, options.copy_to)
+    found = cluster(collection.samples, settings, span(progress, 0.1, 1))
+    made = provenance_of(
+        "cluster", settings.record() | {"picked": found.features}, collection.sources
+    )
+    if options.copy_to:
+        grouping.copy_groups(collection, found, options.copy_to, made, progress)
+    table = grouping.group_table(collection, found)
+    if options.csv:
+        table.save(options.csv, made)
+    record = [
+        collection.record(row) | {"cluster": group, "membership": strength}
+        for row, (_, group, strength) in enumerate(table.rows)
+    ]
+    text = "\n".join(f"{name}\t{group}" for name, group, _ in table.rows)
+    return Report(text, record, [*collection.notes, str(found)], collection.problems)

@@ -1,0 +1,37 @@
+"""What the commands on a collection share."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sparsegui.cli.common import check_exports
+from sparsegui.progress import Progress, span
+
+if TYPE_CHECKING:
+    from sparsegui.workflows.collections.loading import Collection
+
+
+def add_collection(parser: argparse.ArgumentParser, help: str) -> None:
+    parser.add_argument("collection", type=Path, metavar="FOLDER|TABLE", help=help)
+    add_label(parser)
+
+
+def add_label(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--label",
+        metavar="COLUMN",
+        help="a table's class column, by title or number; '' for none. Default: found, and named.",
+    )
+
+
+def open_collection(
+    options: argparse.Namespace, progress: Progress, *outputs: Path | None
+) -> "Collection":
+    from sparsegui.workflows.collections.loading import load_collection
+
+    found = load_collection([options.collection], span(progress, 0, 0.1), options.label)
+    check_exports(options, outputs, found.files)
+    return found
+
+
+LABELLED = "a folder with a sub-folder a class, a CSV table, or a .mat or .npz matrix"

@@ -1,0 +1,1 @@
+"""Sorting pictures or table rows into groups, without labels."""

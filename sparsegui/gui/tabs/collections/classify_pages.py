@@ -1,0 +1,67 @@
+"""What Classify shows: one sample's evidence, the confusion, the plane, and the methods."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from sparsegui.features.colours import class_colours
+from sparsegui.gui.widgets.confusion_view import ConfusionView
+from sparsegui.gui.widgets.decision_plots import CoefficientBars, ResidualBars
+from sparsegui.gui.widgets.layout import column, headline, label, scrolling
+from sparsegui.gui.widgets.legend import Legend
+from sparsegui.gui.widgets.maps import ScatterPlot
+from sparsegui.gui.widgets.table_view import EMPTY, TableView
+
+if TYPE_CHECKING:
+    from sparsegui.gui.tabs.collections.tasks import Answered, Trained
+
+NAMED_CLASSES = 16
+
+
+class ClassifyPages(QTabWidget):
+    def __init__(self, comparing: QWidget) -> None:
+        super().__init__(documentMode=True)
+        self.headline, self.verdict, self.legend = headline(1.2), label(wrap=True), Legend()
+        self.residuals, self.coefficients = ResidualBars(), CoefficientBars("Atom")
+        self.matrix, self.plane = ConfusionView(), ScatterPlot("The examples in two dimensions")
+        self.answers, self.methods = TableView("Answers"), TableView("Methods")
+        self.legend.setWordWrap(True)
+        self.coefficients.setMinimumHeight(150)
+        evidence = column((self.coefficients, 1), (self.residuals, 1))
+        self.addTab(column(self.headline, (scrolling(evidence), 1)), "Evidence")
+        self.addTab(self.answers, "Answers")
+        self.addTab(column(self.verdict, (self.matrix, 1)), "Confusion")
+        self.addTab(column((self.plane, 1), self.legend), "Projection")
+        self.addTab(column(comparing, (self.methods, 1)), "Methods")
+
+    def show_answer(self, answered: "Answered | None", row: int) -> None:
+        answer = answered.answers.get(row) if answered else None
+        for plot in (self.residuals, self.coefficients):
+            plot.show_decision(
+                answer.decision if answer else None, answer.classes if answer else ()
+            )
+        name = answered.shown.collection.names[row] if answered else ""
+        self.headline.setText(f"{name}: {answer or 'not tested'}" if answered else "Press Train.")
+
+    def show_answers(self, answered: "Answered | None") -> None:
+        confusion = answered.confusion if answered else None
+        self.answers.show_table(answered.table if answered else EMPTY)
+        self.matrix.show_confusion(confusion)
+        self.verdict.setText(
+            f"{confusion.accuracy:.1%} of {confusion.counts.sum():,} are right, {confusion.method}."
+            if confusion
+            else ""
+        )
+
+    def show_plane(self, trained: "Trained | None", names: list[str]) -> None:
+        if trained is None:
+            self.plane.show_points(np.zeros((0, 2)), np.zeros(0, int), [], [])
+            self.legend.show_entries([])
+            return
+        classes = trained.model.classes
+        self.plane.show_points(
+            trained.plane, trained.model.labels, classes, [names[at] for at in trained.rows]
+        )
+        entries = list(zip(classes, class_colours(len(classes)), strict=True))
+        self.legend.show_entries(entries * (len(entries) <= NAMED_CLASSES))

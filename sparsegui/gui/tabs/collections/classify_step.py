@@ -1,0 +1,259 @@
+"""Training on the collection, testing, and classifying new samples."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QMenu
+
+from sparsegui.files import DATA_SUFFIXES
+from sparsegui.files.provenance import Provenance, provenance_of
+from sparsegui.files.tables import Table
+from sparsegui.gui import dialogs
+from sparsegui.gui.forms import SettingsForm
+from sparsegui.gui.tabs.base import main_button
+from sparsegui.gui.tabs.collections.classify_pages import ClassifyPages
+from sparsegui.gui.tabs.collections.source import Source
+from sparsegui.gui.tabs.collections.step import CollectionStep, by_class, cell_of, grouped
+from sparsegui.gui.tabs.steps import SteppedTab
+from sparsegui.gui.widgets.browser import Browser, Cell, Group
+from sparsegui.gui.widgets.confusion_view import WRONG
+from sparsegui.gui.widgets.layout import button, column, label, small_buttons
+from sparsegui.gui.widgets.status import first_of
+from sparsegui.progress import Progress
+from sparsegui.recognition.settings import ClassifySettings, SplitSettings
+
+if TYPE_CHECKING:
+    from sparsegui.gui.tabs.collections.tasks import Answered, Shown, Trained
+    from sparsegui.recognition.model import Model
+
+
+class ClassifyStep(CollectionStep):
+    """The `model` stays until another is trained or opened, whatever becomes of the collection."""
+
+    title = "Classify"
+
+    def __init__(self, tab: SteppedTab, source: Source, browser: Browser) -> None:
+        super().__init__(tab, source, browser)
+        self.model: Model | None = None
+        self.answered: Answered | None = None
+        self._trained: Trained | None = None
+        self._basis: Shown | None = None
+        self._compared: Provenance = {}
+        self.comparer = self.watched_runner()
+        self._build()
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.source.paths or self.answered)
+
+    def open_files(self, paths: list[Path]) -> None:
+        """With a model, images that are not sorted into folders are there to be classified."""
+        lone = not any(path.is_dir() or path.suffix.lower() in DATA_SUFFIXES for path in paths)
+        if self.model and (lone or not self.source.paths):
+            self.classify(paths)
+        else:
+            self.source.open(paths)
+
+    def refresh(self) -> None:
+        if self.source.shown is not self._basis:
+            self._basis, self._trained, self.answered = self.source.shown, None, None
+            self._stop()
+            self.pages.methods.show_table()
+            self.pages.show_plane(None, [])
+        self._show()
+
+    def use(self, model: "Model | None") -> None:
+        self.model, self.answered, self._trained = model, None, None
+        self.pages.show_plane(None, [])
+        self._show()
+
+    def open_model(self, path: Path) -> None:
+        def job(_: Progress) -> "Model":
+            from sparsegui.recognition.saving import load_classifier
+
+            return load_classifier(path)
+
+        def done(model: "Model") -> None:
+            self.use(model)
+            self.tab.status.show_note(f"Opened {path.name}. Drop what you want classified.")
+
+        self.runner.run(job, done)
+
+    def train(self) -> None:
+        shown, settings = self.source.shown, self.form.value()
+
+        def job(progress: Progress) -> "Iterator[Trained | Answered]":
+            from sparsegui.gui.tabs.collections import tasks
+
+            yield from tasks.train(shown, settings, progress) if shown else ()
+
+        self.tab.status.show_note("")
+        self.runner.stream(job, self._take)
+
+    def classify(self, paths: list[Path]) -> None:
+        if not (paths and (model := self.model)):
+            return
+
+        def job(progress: Progress) -> "Answered":
+            from sparsegui.gui.tabs.collections import tasks
+
+            return tasks.classify(model, paths, progress)
+
+        def done(answered: "Answered") -> None:
+            self.answered = answered
+            self.tab.refresh()
+            if problems := answered.shown.collection.problems:
+                self.tab.status.show_error(f"Left out {first_of(problems, 'were left out')}")
+
+        self.runner.run(job, done)
+
+    def compare(self) -> None:
+        if not (shown := self.source.shown):
+            return
+        collection, settings, splits = shown.collection, self.form.value(), self.splits.value()
+        chosen = settings.record() | splits.record()
+        self._compared = provenance_of("classify evaluate", chosen, collection.sources)
+
+        def job(progress: Progress) -> Iterator[Table]:
+            from sparsegui.recognition.evaluation import compare, trial_table
+
+            (rows, names), trials = collection.labelled(), []
+            for each in compare(collection.samples.take(rows), names, settings, splits, progress):
+                trials.append(each)
+                yield trial_table(trials)
+
+        self.pages.methods.show_table()
+        self.comparer.stream(job, self.pages.methods.show_table)
+
+    def look_at(self, number: int) -> None:
+        self.pages.show_answer(self.answered, number)
+
+    def save(self) -> None:
+        def job() -> None:
+            from sparsegui.recognition.saving import save_classifier
+
+            if path and model:
+                save_classifier(path, model)
+
+        if (model := self.model) and (
+            path := dialogs.ask_save_path(
+                self, "Save the model", "classifier.sgmodel", dialogs.MODEL_FORMATS
+            )
+        ):
+            self.tab.write(path, job)
+
+    def provenance(self) -> Callable[[], Provenance]:
+        shown, model = self.answered.shown if self.answered else self.source.shown, self.model
+        if not (shown and model) or self.pages.methods.isVisible():
+            return self._compared.copy
+        from sparsegui.workflows.collections.classifying import classifying_provenance
+
+        return lambda: classifying_provenance(shown.collection, model)
+
+    def _build(self) -> None:
+        self.form, self.splits = SettingsForm(ClassifySettings), SettingsForm(SplitSettings)
+        self.compare_button = button(
+            "Compare methods", "Test every method on the same random splits.", self.compare
+        )
+        self.pages, self._about = (
+            ClassifyPages(column(self.splits, self.compare_button)),
+            label(wrap=True),
+        )
+        self.train_button = main_button("Train", "Train on the collection, and test.", self.train)
+        self.new_button, menu = (
+            button("Classify new", "Or drop images on the window.", lambda: None),
+            QMenu(self),
+        )
+        menu.addAction("Images…", lambda: self.classify(dialogs.ask_images(self)))
+        menu.addAction(
+            "A folder…", lambda: self._classify_one(dialogs.ask_folder(self, "Classify"))
+        )
+        menu.addAction(
+            "A table…", lambda: self._classify_one(dialogs.ask_one(self, "Tables", DATA_SUFFIXES))
+        )
+        self.new_button.setMenu(menu)
+        self.table_button = button(
+            "Answers…",
+            "Save the answers as CSV.",
+            lambda: self.ask_and_write("answers.csv", self.pages.answers.table.save),
+        )
+        self.save_button = button("Save model…", "Save the model (Ctrl+S).", self.save)
+        self.choices = column(self.form, self._about)
+        self.buttons = column(
+            self.train_button,
+            small_buttons(self.new_button, self.table_button),
+            small_buttons(self.open_button("model"), self.save_button),
+        )
+        column(self.pages, on=self)
+        self.form.changed.connect(self._settings_changed)
+        self.splits.changed.connect(self.comparer.cancel)
+        self.pages.plane.chosen.connect(self._point_chosen)
+        self.pages.answers.clicked.connect(lambda index: self._answer_chosen(index.row()))
+
+    def _answer_chosen(self, number: int) -> None:
+        if self.answered:
+            self.browser.turn_to(sorted(self.answered.answers)[number])
+
+    def _classify_one(self, path: Path | None) -> None:
+        self.classify([path] if path else [])
+
+    def _point_chosen(self, number: int) -> None:
+        if self._trained and (not self.answered or self.answered.shown is self.source.shown):
+            self.browser.turn_to(int(self._trained.rows[number]))
+
+    def _stop(self) -> None:
+        for runner in (self.runner, self.comparer):
+            runner.cancel()
+
+    def _settings_changed(self) -> None:
+        if self.runner.busy or self.model:
+            self.tab.status.show_note("The settings changed; press Train to apply them.")
+        self._stop()
+
+    def _take(self, result: "Trained | Answered") -> None:
+        from sparsegui.gui.tabs.collections.tasks import Trained  # which the job has imported
+
+        if isinstance(result, Trained):
+            self.model, self._trained, self.answered = result.model, result, None
+            self.pages.show_plane(result, self._basis.collection.names if self._basis else [])
+        else:
+            self.answered = result
+        self._show()
+        notes = self._trained.notes if self._trained else []
+        self.tab.status.show_note(" ".join([*notes[:1], self.pages.verdict.text(), *notes[1:]]))
+
+    def _show(self) -> None:
+        answered, model = self.answered, self.model
+        self._about.setText(f"Model: {model}, {len(model.classes)} classes" if model else "")
+        for each in (self.train_button, self.compare_button):
+            each.setEnabled(self.source.shown is not None)
+        for each in (self.new_button, self.save_button):
+            each.setEnabled(model is not None)
+        self.table_button.setEnabled(answered is not None)
+        self.pages.show_answers(answered)
+        self.pages.show_answer(None, 0)
+        groups = _by_answer(answered) if answered else by_class(self.source.shown)
+        self.show_groups(groups)
+        if self.active and answered:
+            self.browser.turn_to(groups[0][1][0].number)
+
+
+def _by_answer(answered: "Answered") -> list[Group]:
+    """Under their own classes if they have any. Wrong and doubtful ones come first, framed."""
+    shown, labels = answered.shown, answered.shown.collection.labels
+
+    def cell(row: int) -> Cell:
+        if not (answer := answered.answers.get(row)):
+            return cell_of(shown, row)
+        wrong = answered.confusion is not None and labels[row] not in ("", answer.label)
+        caption = f"→ {answer.label}" if wrong else answer.verdict * (answer.verdict != "sure")
+        return cell_of(shown, row, caption, f"→ {answer}", WRONG if caption else None)
+
+    answers = (answered.answers.get(row) for row in range(len(labels)))
+    titles = labels if answered.confusion else [each.label if each else "" for each in answers]
+    groups = grouped(titles, map(cell, range(len(labels))))
+    return [
+        (title, sorted(cells, key=lambda each: (not each.caption.startswith("→"), not each.frame)))
+        for title, cells in groups
+    ]

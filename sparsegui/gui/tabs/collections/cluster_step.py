@@ -1,0 +1,117 @@
+"""Sorting the collection into groups."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sparsegui.clustering.settings import ClusterSettings
+from sparsegui.files.provenance import Provenance, provenance_of
+from sparsegui.gui import dialogs
+from sparsegui.gui.forms import SettingsForm
+from sparsegui.gui.tabs.base import main_button
+from sparsegui.gui.tabs.collections.source import Source
+from sparsegui.gui.tabs.collections.step import CollectionStep, by_class, cell_of
+from sparsegui.gui.tabs.steps import SteppedTab
+from sparsegui.gui.widgets.browser import Browser
+from sparsegui.gui.widgets.layout import button, column, headline, label, small_buttons
+from sparsegui.gui.widgets.maps import HeatMap
+from sparsegui.progress import Progress
+
+if TYPE_CHECKING:
+    from sparsegui.clustering.grouping import Grouping
+
+
+class ClusterStep(CollectionStep):
+    title = "Cluster"
+
+    def __init__(self, tab: SteppedTab, source: Source, browser: Browser) -> None:
+        super().__init__(tab, source, browser)
+        self.found: Grouping | None = None
+        self._basis: object = None
+        self.copier = self.watched_runner()
+        self.form, self.headline, self.remark = (
+            SettingsForm(ClusterSettings),
+            headline(1.2),
+            label(wrap=True),
+        )
+        self.memberships = HeatMap("Membership: yellow is full", "Samples, group by group", "Group")
+        column(self.headline, (self.memberships, 1), self.remark, on=self)
+        self.group_button = main_button("Make groups", "Sort the samples into groups.", self.group)
+        self.table_button = button("Table…", "Save each sample's group as CSV (Ctrl+S).", self.save)
+        self.copy_button = button(
+            "Copy into folders…", "A folder a group. The originals stay.", self.copy
+        )
+        self.choices = column(self.form)
+        self.buttons = column(self.group_button, small_buttons(self.table_button, self.copy_button))
+        self.form.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        if (basis := (id(self.source.shown), self.form.value())) != self._basis:
+            self._basis, self.found = basis, None
+            self.runner.cancel()
+        self._show(self.found)
+
+    def group(self) -> None:
+        if not (shown := self.source.shown):
+            return
+        settings = self.form.value()
+
+        def job(progress: Progress) -> "Grouping":
+            from sparsegui.clustering.grouping import cluster
+
+            return cluster(shown.collection.samples, settings, progress)
+
+        self.tab.status.show_note("")
+        self.runner.run(job, self._show)
+
+    def look_at(self, number: int) -> None:
+        if (found := self.found) and (shown := self.source.shown):
+            share, group = found.strengths[number], found.labels[number]
+            self.remark.setText(f"{shown.collection.names[number]}: {share:.0%} in group {group}")
+
+    def save(self) -> None:
+        if self.found and self.source.shown:
+            from sparsegui.workflows.collections.grouping import group_table
+
+            self.ask_and_write(
+                "groups.csv", group_table(self.source.shown.collection, self.found).save
+            )
+
+    def copy(self) -> None:
+        found, shown, provenance = self.found, self.source.shown, self.provenance()
+        if not (found and shown) or self.copier.busy:
+            return
+        if folder := dialogs.ask_folder(self, "An empty folder for the copies"):
+
+            def job(progress: Progress) -> None:
+                from sparsegui.workflows.collections.grouping import copy_groups
+
+                copy_groups(shown.collection, found, folder, provenance(), progress)
+
+            self.copier.run(job, lambda _: self.tab.status.show_note(f"Copied into {folder}."))
+
+    def provenance(self) -> Callable[[], Provenance]:
+        sources = self.source.shown.collection.sources if self.source.shown else []
+        settings = self.form.value().record() | {"picked": self.found and self.found.features}
+        return lambda: provenance_of("cluster", settings, sources)
+
+    def _show(self, found: "Grouping | None") -> None:
+        self.found, shown = found, self.source.shown
+        self.group_button.setEnabled(shown is not None)
+        self.table_button.setEnabled(found is not None)
+        self.copy_button.setEnabled(bool(found and shown and shown.collection.frames))
+        self.headline.setText(str(found or "Choose how many groups, and press Make groups."))
+        self.remark.setText("")
+        if not (found and shown):
+            self.memberships.show_values(None)
+            self.show_groups(by_class(shown))
+            return
+        groups = [found.members(group) for group in range(found.memberships.shape[1])]
+        self.memberships.show_values(found.memberships[np.concatenate(groups)].T)
+        self.show_groups(
+            [
+                (f"Group {at}", [cell_of(shown, row) for row in rows.tolist()])
+                for at, rows in enumerate(groups)
+            ]
+        )

@@ -1,0 +1,192 @@
+"""Finding the folder's images that are most like a query."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sparsegui.files import DATA_SUFFIXES, Key
+from sparsegui.files.images import SUFFIXES
+from sparsegui.files.provenance import Provenance
+from sparsegui.gui import dialogs
+from sparsegui.gui.forms import SettingsForm
+from sparsegui.gui.tabs.base import main_button
+from sparsegui.gui.tabs.collections.source import Source
+from sparsegui.gui.tabs.collections.step import CollectionStep, short_name
+from sparsegui.gui.tabs.steps import SteppedTab
+from sparsegui.gui.widgets.browser import Browser, Cell
+from sparsegui.gui.widgets.image_view import ImageView, ViewLink
+from sparsegui.gui.widgets.layout import button, column, headline, small_buttons
+from sparsegui.gui.widgets.status import first_of
+from sparsegui.gui.widgets.table_view import EMPTY, TableView
+from sparsegui.progress import Progress
+from sparsegui.retrieval.settings import SearchSettings
+
+if TYPE_CHECKING:
+    from sparsegui.gui.tabs.collections.search_tasks import Found
+    from sparsegui.workflows.collections.searching import Catalogue
+
+INVITATION = "Drop a query image, or double-click a thumbnail."
+INDEX_FORMATS = {"sgindex": "sparsegui index (*.sgindex)"}
+
+
+class SearchStep(CollectionStep):
+    """The index lives in `index_path` if the user has named one, and else in the cache."""
+
+    title = "Search"
+    needs_collection = False
+
+    def __init__(self, tab: SteppedTab, source: Source, browser: Browser) -> None:
+        super().__init__(tab, source, browser)
+        self.catalogue: Catalogue | None = None
+        self.found: Found | None = None
+        self.index_path: Path | None = None
+        self.query: Key | None = None
+        self._paths: list[Path] = []
+        self.indexer = self.watched_runner()
+        self.form, self.headline = SettingsForm(SearchSettings), headline(1.2)
+        self.view, self.table = ImageView(ViewLink(), "Query"), TableView("Matches")
+        column(self.headline, (self.view, 1), (self.table, 1), on=self)
+        self.query_button = main_button(
+            "Choose a query…", "Or drop an image on the window.", self._ask_query
+        )
+        self.update_button = button(
+            "Update", "Look for added, changed and removed files.", self.update_index
+        )
+        self.index_button = button(
+            "Save index…", "Keep the index in a file of your own.", self._save_index
+        )
+        self.table_button = button("Table…", "Save the matches as CSV (Ctrl+S).", self.save)
+        self.choices = column(self.form)
+        self.buttons = column(
+            self.query_button,
+            small_buttons(self.update_button, self.index_button, self.table_button),
+        )
+        self.form.changed.connect(self._search)
+        browser.opened.connect(self._query_by)
+
+    @property
+    def folder(self) -> Path | None:
+        paths = self.source.paths
+        return paths[0] if len(paths) == 1 and not paths[0].is_file() else None
+
+    def open_files(self, paths: list[Path]) -> None:
+        if self.folder and paths[0].is_file() and paths[0].suffix.lower() not in DATA_SUFFIXES:
+            self.ask((paths[0], 0))
+        else:
+            self.source.open(paths)
+
+    def open_index(self, path: Path) -> None:
+        def job(_: Progress) -> "Catalogue":
+            from sparsegui.workflows.collections.index_files import load_catalogue
+
+            return load_catalogue(path)
+
+        def done(catalogue: "Catalogue") -> None:
+            self.restore([catalogue.folder], path, None)
+            self.catalogue = catalogue
+            self.source.open(self._paths)
+
+        self.indexer.run(job, done)
+
+    def restore(self, paths: list[Path], index_path: Path | None, query: Key | None) -> None:
+        """Before the source is given these `paths`."""
+        self._paths, self.index_path, self.query, self.catalogue = paths, index_path, query, None
+
+    def refresh(self) -> None:
+        if self.source.paths is not self._paths:
+            self.restore(self.source.paths, None, None)
+            self.indexer.cancel()
+        self._search()
+        if self.active and not self.indexer.busy:
+            self.update_index()
+
+    def ask(self, query: Key) -> None:
+        """Answered at once, and again if the folder turns out to have changed."""
+        self.query = query
+        self.refresh()
+
+    def update_index(self) -> None:
+        if not (folder := self.folder):
+            return
+        earlier, path = self.catalogue, self.index_path
+
+        def job(progress: Progress) -> "Catalogue":
+            from sparsegui.workflows.collections.index_files import kept_up_to_date
+
+            return kept_up_to_date(folder, earlier, path, progress)
+
+        def done(catalogue: "Catalogue") -> None:
+            if not earlier or catalogue.index is not earlier.index:
+                self.catalogue = catalogue
+                self._search()
+            if self.active and catalogue.problems:
+                self.tab.status.show_error(
+                    f"{catalogue.news} {first_of(catalogue.problems, 'were left out')}"
+                )
+            elif self.active and catalogue is self.catalogue:
+                self.tab.status.show_note(catalogue.news)
+
+        self.indexer.run(job, done)
+
+    def save(self) -> None:
+        if self.found and self.query:
+            self.ask_and_write("matches.csv", self.found.table.save)
+
+    def provenance(self) -> Callable[[], Provenance]:
+        return self.found.provenance.copy if self.found else dict
+
+    def _search(self) -> None:
+        catalogue, query = self.catalogue, self.query
+        self.runner.cancel()
+        self.buttons.setEnabled(self.folder is not None)
+        self.index_button.setEnabled(catalogue is not None)
+        if not (self.active and catalogue and (settings := self.tab.settings_in(self.form))):
+            self._show(None)
+            return
+
+        def job(progress: Progress) -> "Found":
+            from sparsegui.gui.tabs.collections import search_tasks
+
+            return search_tasks.search(catalogue, query, settings, progress)
+
+        self.runner.run(job, self._show)
+
+    def _show(self, found: "Found | None") -> None:
+        self.found, picture = found, found.query if found else None
+        text = f"Like {self.query[0].name}" if picture and self.query else INVITATION
+        self.headline.setText(text if self.folder else "Searching needs one folder of images.")
+        self.view.item.show_picture(picture)
+        if picture:
+            self.view.link.set_scene(picture.values.shape[1], picture.values.shape[0])
+        self.table.show_table(found.table if found else EMPTY)
+        self.table.setColumnHidden(0, True)
+        self.table_button.setEnabled(picture is not None)
+        cells = []
+        for rank, (number, score, thumbnail) in enumerate(found.hits if found else [], 1):
+            name = self.catalogue.name(number) if self.catalogue else ""
+            caption = short_name(name) if score is None else f"{rank}: {score:.2f}"
+            cells.append(Cell(number, lambda each=thumbnail: each, caption, name))  # type: ignore[misc]
+        self.show_groups([("", cells)])
+
+    def _query_by(self, number: int) -> None:
+        if self.active and self.catalogue:
+            self.ask((self.catalogue.path(number), self.catalogue.entries[number].page))
+
+    def _ask_query(self) -> None:
+        if path := dialogs.ask_one(self, "Images", SUFFIXES):
+            self.ask((path, 0))
+
+    def _save_index(self) -> None:
+        catalogue = self.catalogue
+        if catalogue and (
+            path := dialogs.ask_save_path(
+                self, "Save the index", f"{catalogue.folder.name}.sgindex", INDEX_FORMATS
+            )
+        ):
+            from sparsegui.workflows.collections.index_files import save_catalogue
+
+            def saved() -> None:
+                if self.catalogue and self.catalogue.folder == catalogue.folder:
+                    self.index_path = path
+
+            self.tab.write(path, lambda: save_catalogue(path, catalogue), saved)

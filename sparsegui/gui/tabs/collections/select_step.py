@@ -1,0 +1,123 @@
+"""Which columns or pixels tell the classes apart."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtWidgets import QTabWidget
+
+from sparsegui.features.colours import DISTINCT
+from sparsegui.files.provenance import Provenance, provenance_of
+from sparsegui.gui.forms import SettingsForm
+from sparsegui.gui.tabs.base import main_button
+from sparsegui.gui.tabs.collections.source import Source
+from sparsegui.gui.tabs.collections.step import CollectionStep, by_class
+from sparsegui.gui.tabs.steps import SteppedTab
+from sparsegui.gui.widgets.browser import Browser
+from sparsegui.gui.widgets.charts import LineChart, Series
+from sparsegui.gui.widgets.layout import button, column, headline
+from sparsegui.gui.widgets.legend import Legend
+from sparsegui.gui.widgets.maps import HeatMap
+from sparsegui.gui.widgets.table_view import TableView
+from sparsegui.progress import Progress
+from sparsegui.selection.settings import METHODS, SelectSettings
+
+if TYPE_CHECKING:
+    from sparsegui.selection.study import Selection
+
+
+class SelectStep(CollectionStep):
+    title = "Select features"
+
+    def __init__(self, tab: SteppedTab, source: Source, browser: Browser) -> None:
+        super().__init__(tab, source, browser)
+        self.found: Selection | None = None
+        self._basis: object = None
+        self.form, self.headline, legend = SettingsForm(SelectSettings), headline(1.2), Legend()
+        self.ranking, self.best = TableView("Ranking"), TableView("Best of each ranking")
+        self.heat = HeatMap("Each pixel's rank: yellow is best", "x", "y", square=True)
+        self.curve = LineChart("Held-out samples right, %", "Features")
+        self.objective = LineChart("SRPFS's objective", "Step", first=1)
+        legend.show_entries(list(zip(METHODS.values(), DISTINCT, strict=False)))
+        legend.setWordWrap(True)
+        self.pages = QTabWidget(documentMode=True)
+        self.pages.addTab(column((self.heat, 2), (self.ranking, 1)), "Ranking")
+        self.pages.addTab(column((self.curve, 2), legend, (self.best, 1)), "Accuracy")
+        self.pages.addTab(self.objective, "Convergence")
+        column(self.headline, (self.pages, 1), on=self)
+        self.rank_button = main_button(
+            "Rank features", "Rank them in four ways, and test each.", self.rank
+        )
+        self.save_button = button(
+            "Export kept columns…", "Save the samples with only those (Ctrl+S).", self.save
+        )
+        self.choices, self.buttons = column(self.form), column(self.rank_button, self.save_button)
+        self.form.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        """Which ranking is shown, and how much of it is kept, need no new work."""
+        settings, shown = self.form.value(), self.source.shown
+        if (basis := (id(shown), settings.splits, settings.alpha, settings.beta)) != self._basis:
+            self._basis, self.found = basis, None
+            self.runner.cancel()
+        self.rank_button.setEnabled(shown is not None)
+        self.show_groups(by_class(shown))
+        self._show(self.found)
+
+    def rank(self) -> None:
+        if not (shown := self.source.shown):
+            return
+        settings = self.form.value()
+
+        def job(progress: Progress) -> "Selection":
+            from sparsegui.workflows.collections.selecting import select_in
+
+            return select_in(shown.collection, settings, progress)
+
+        self.tab.status.show_note("")
+        self.runner.run(job, self._show)
+
+    def save(self) -> None:
+        if (found := self.found) and (shown := self.source.shown):
+            from sparsegui.workflows.collections.selecting import chosen_table
+
+            chosen = found.chosen(self.form.value())
+
+            def write(path: Path, provenance: Provenance) -> None:
+                chosen_table(shown.collection, chosen).save(path, provenance)
+
+            self.ask_and_write("kept columns.csv", write)
+
+    def provenance(self) -> Callable[[], Provenance]:
+        settings, sources = (
+            self.form.value(),
+            self.source.shown.collection.sources if self.source.shown else [],
+        )
+        picked = {"picked": self.found and self.found.method(settings)}
+        return lambda: provenance_of("select", settings.record() | picked, sources)
+
+    def _show(self, found: "Selection | None") -> None:
+        self.found, shown, settings = found, self.source.shown, self.form.value()
+        self.save_button.setEnabled(found is not None)
+        self.pages.setVisible(found is not None)
+        if not (found and shown):
+            self.headline.setText("Press Rank features.")
+            return
+        from sparsegui.workflows.collections import selecting  # which the job has imported
+
+        method, pictures = found.method(settings), not shown.collection.samples.columns
+        self.headline.setText(found.summary(settings))
+        self.ranking.show_table(selecting.ranking_table(shown.collection, found, settings))
+        self.best.show_table(selecting.best_table(found))
+        self.heat.setVisible(pictures)
+        self.heat.show_values(selecting.rank_picture(found.rankings[method]) if pictures else None)
+        curves = zip(found.accuracies.items(), DISTINCT, strict=False)
+        self.curve.show_series(
+            [
+                Series(METHODS[name], 100 * each.mean(axis=0), colour)
+                for (name, each), colour in curves
+            ],
+            found.counts,
+        )
+        self.objective.show_series([Series("Objective", np.array(found.objectives), DISTINCT[0])])

@@ -1,0 +1,100 @@
+"""The Collections tab's work. Runs, and is first imported, off the GUI thread."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.features import COLUMNS
+from sparsegui.features.confusion import Confusion
+from sparsegui.features.samples import Standardiser
+from sparsegui.files.tables import Table
+from sparsegui.progress import Progress, span
+from sparsegui.recognition.evaluation import FOLDS, Answer, confusion_of, held_out_answers
+from sparsegui.recognition.model import Model
+from sparsegui.recognition.settings import ClassifySettings
+from sparsegui.workflows.collections.classifying import answer_table, classify_files, train_on
+from sparsegui.workflows.collections.loading import Collection, load_collection
+
+BARS_HEIGHT, BARS_WIDTH, DEVIATIONS = 48, 96, 3
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A collection with a picture of each sample. A table's row is bars of its standard scores."""
+
+    collection: Collection
+    scores: Array | None
+
+    def picture(self, row: int) -> Array:
+        if self.scores is None:
+            return self.collection.samples.data[row]
+        heights = np.linspace(DEVIATIONS, -DEVIATIONS, BARS_HEIGHT)[:, None]
+        values = self.scores[row, np.arange(BARS_WIDTH) * self.scores.shape[1] // BARS_WIDTH]
+        return np.where((heights * values > 0) & (abs(heights) <= abs(values)), 60, 225).astype(
+            np.uint8
+        )
+
+
+@dataclass(frozen=True)
+class Answered:
+    """`confusion` is None unless the samples' classes are known."""
+
+    shown: Shown
+    answers: dict[int, Answer]
+    table: Table
+    confusion: Confusion | None
+
+
+@dataclass(frozen=True)
+class Trained:
+    """`plane` has the model's examples, which are these `rows` of the collection."""
+
+    model: Model
+    notes: list[str]
+    plane: Array
+    rows: Array
+
+
+def load(paths: Sequence[Path], label: str | None, progress: Progress) -> Shown:
+    return _shown(load_collection(paths, progress, label))
+
+
+def train(
+    shown: Shown, settings: ClassifySettings, progress: Progress
+) -> Iterator[Trained | Answered]:
+    """The model first, and then its test."""
+    model, notes, used = train_on(shown.collection, settings, span(progress, 0, 0.4))
+    model.fitted(span(progress, 0.4, 0.5))
+    yield Trained(model, notes, model.plane(), used)
+    rows, names = shown.collection.labelled()
+    found = held_out_answers(
+        shown.collection.samples.take(rows), names, settings, span(progress, 0.5, 1)
+    )
+    answers = {int(rows[at]): answer for at, answer in found.items()}
+    yield _answered(shown, answers, f"each held out in {FOLDS}-fold cross-validation")
+
+
+def classify(model: Model, paths: Sequence[Path], progress: Progress) -> Answered:
+    collection, answers = classify_files(model, paths, progress)
+    return _answered(_shown(collection), dict(enumerate(answers)), "by their own classes")
+
+
+def _shown(collection: Collection) -> Shown:
+    if not collection.samples.columns:
+        return Shown(collection, None)
+    table = collection.samples.vectors(COLUMNS)
+    return Shown(collection, Standardiser.of(table)(table))
+
+
+def _answered(shown: Shown, answers: dict[int, Answer], method: str) -> Answered:
+    labels = shown.collection.labels
+    known = [
+        (labels[row], each.label) for row, each in answers.items() if labels[row] in each.classes
+    ]
+    confusion = (
+        confusion_of([a for a, _ in known], [b for _, b in known], method) if known else None
+    )
+    return Answered(shown, answers, answer_table(shown.collection, answers), confusion)

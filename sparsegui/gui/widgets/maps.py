@@ -1,0 +1,71 @@
+"""Plots over a plane: points by class, and a matrix as colours."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Signal
+
+from sparsegui.arrays import Array
+from sparsegui.features.colours import class_colours
+from sparsegui.files.tables import Table
+from sparsegui.gui.widgets.plot import Plot
+
+SYMBOLS = ("o", "s", "t", "d", "+", "x", "p")  # seven, to fall out of step with the colours
+
+
+class ScatterPlot(Plot):
+    chosen = Signal(int)
+
+    def __init__(self, title: str) -> None:
+        super().__init__(title)
+        self._rows: list[list[object]] = []
+        self.plotItem.setLabels(bottom="First axis", left="Second axis")
+
+    def show_points(
+        self, points: Array, labels: Array, classes: Sequence[str], names: Sequence[str]
+    ) -> None:
+        self.plotItem.clear()
+        self._rows = [
+            [name, classes[label], *point]
+            for name, label, point in zip(names, labels, points.tolist(), strict=True)
+        ]
+        for label, colour in enumerate(class_colours(len(classes))):
+            own, symbol = np.flatnonzero(labels == label), SYMBOLS[label % len(SYMBOLS)]
+            dots = pg.ScatterPlotItem(
+                pos=points[own], data=own, symbol=symbol, size=8, pen=None, brush=colour
+            )
+            dots.sigClicked.connect(lambda _, spots, __: self.chosen.emit(int(spots[0].data())))
+            self.plotItem.addItem(dots)
+        self.plotItem.enableAutoRange()
+
+    def numbers(self) -> Table:
+        return Table(["Sample", "Class", "First axis", "Second axis"], self._rows)
+
+
+class HeatMap(Plot):
+    """Dark blue is 0 or the least, and yellow the most."""
+
+    def __init__(self, title: str, across: str, down: str, square: bool = False) -> None:
+        super().__init__(title)
+        self.values, self._down = np.zeros((0, 0)), down
+        self._image = pg.ImageItem(axisOrder="row-major", autoDownsample=True)
+        self._image.setColorMap(pg.colormap.get("viridis"))
+        self.plotItem.addItem(self._image)
+        self.plotItem.invertY()
+        self.plotItem.setAspectLocked(square)
+        self.plotItem.setLabels(bottom=across, left=down)
+
+    def show_values(self, values: Array | None) -> None:
+        self.values = np.zeros((0, 0)) if values is None else values
+        self._image.setVisible(values is not None)
+        if values is not None:
+            low = min(0, float(values.min()))
+            self._image.setImage(values, levels=(low, max(float(values.max()), low + 1e-30)))
+            self._image.setPos(-0.5, -0.5)
+            self.plotItem.getAxis("left").setTickSpacing(levels=[(1 + len(values) // 12, 0)])
+            self.plotItem.autoRange(padding=0)
+
+    def numbers(self) -> Table:
+        header = [self._down, *map(str, range(self.values.shape[1]))]
+        return Table(header, [[at, *row] for at, row in enumerate(self.values.tolist())])

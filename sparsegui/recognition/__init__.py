@@ -1,0 +1,1 @@
+"""Classifying pictures or table rows by their codes over labelled examples."""

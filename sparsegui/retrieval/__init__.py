@@ -1,0 +1,1 @@
+"""Finding the pictures that are most like a query."""

@@ -1,0 +1,33 @@
+"""What a user can choose about searching. Imports nothing heavy: `--help` reads it."""
+
+from dataclasses import dataclass
+
+from sparsegui.errors import InputError
+from sparsegui.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class SearchSettings(Settings):
+    method: str = setting(
+        "best",
+        "Method",
+        "pooled is the paper's. best also matches single SIFT points that agree on a turn.",
+        choices={"best": "Best", "pooled": "Pooled codes (paper)"},
+    )
+    top: int = setting(20, "Matches", "How many matches to give.", bounds=(1, 10_000))
+    sift: float = setting(
+        0.5, "Details (SIFT)", "The weight of distinct spots.", bounds=(0, 1), slider=True
+    )
+    lbp: float = setting(
+        0.3, "Texture (LBP)", "The weight of fine texture.", bounds=(0, 1), slider=True
+    )
+    hog: float = setting(0.2, "Shapes (HOG)", "The weight of outlines.", bounds=(0, 1), slider=True)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not any(self.weights):
+            raise InputError("At least one of the three weights must be above 0.")
+
+    @property
+    def weights(self) -> tuple[float, float, float]:
+        return self.sift, self.lbp, self.hog

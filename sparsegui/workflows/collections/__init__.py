@@ -1,0 +1,1 @@
+"""Collections from files to files: classifying, selecting, searching and clustering."""

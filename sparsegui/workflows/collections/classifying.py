@@ -1,0 +1,58 @@
+"""Training on a collection, and classifying another."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from sparsegui.arrays import Array
+from sparsegui.errors import InputError
+from sparsegui.files.provenance import Provenance, provenance_of
+from sparsegui.files.tables import Table
+from sparsegui.progress import Progress, span
+from sparsegui.recognition.evaluation import Answer, answers_of
+from sparsegui.recognition.model import Model
+from sparsegui.recognition.settings import ClassifySettings
+from sparsegui.recognition.training import MOST_EXAMPLES, even_sample, numbered, train
+from sparsegui.workflows.collections.loading import Collection, load_collection
+
+
+def train_on(
+    collection: Collection, settings: ClassifySettings, progress: Progress
+) -> tuple[Model, list[str], Array]:
+    """Also returns notes, the first of which says what was picked, and the rows that were used."""
+    rows, names = collection.labelled()
+    model = train(collection.samples.take(rows), names, settings, progress)
+    notes = [f"Picked: {model}.", *collection.class_notes()]
+    if len(model.labels) < len(rows):
+        notes.append(
+            f"{len(model.labels):,} of the {len(rows):,} samples are used, evenly by class."
+        )
+    used = rows[even_sample(numbered(names)[1], MOST_EXAMPLES)]
+    return replace(model, sources=collection.sources), notes, used
+
+
+def classify_files(
+    model: Model, paths: Sequence[Path], progress: Progress, label: str | None = None
+) -> tuple[Collection, list[Answer]]:
+    found = load_collection(paths, span(progress, 0, 0.3), label, model.columns or None)
+    if found.samples.columns != model.columns:
+        needed = f"a table with its {len(model.columns)} features" if model.columns else "pictures"
+        raise InputError(f"{paths[0]}: this model classifies {needed}.")
+    return found, list(answers_of(model, found.samples, span(progress, 0.3, 1)))
+
+
+def answer_table(collection: Collection, answers: Mapping[int, Answer]) -> Table:
+    known = any(collection.labels)
+    rows = [
+        [
+            *(collection.names[row], *[collection.labels[row]] * known),
+            *(each.label, each.verdict, 100 * each.decision.margin),
+        ]
+        for row, each in sorted(answers.items())
+    ]
+    return Table(["Sample", *["Class"] * known, "Answer", "Verdict", "Margin, %"], rows)
+
+
+def classifying_provenance(collection: Collection, model: Model) -> Provenance:
+    chosen = {"model": model.fingerprint, "picked": str(model)}
+    return provenance_of("classify", model.settings.record() | chosen, collection.sources)

@@ -1,0 +1,165 @@
+"""A collection from a folder, from image files, from a table or from a matrix."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.errors import InputError
+from sparsegui.features.descriptions import view_of
+from sparsegui.features.levels import WHITE, black_and_white, bulk_range
+from sparsegui.features.pixels import colour_levels
+from sparsegui.features.samples import Samples
+from sparsegui.files import DATA_SUFFIXES
+from sparsegui.files.data_matrices import read_data_matrix
+from sparsegui.files.data_tables import read_data_table
+from sparsegui.files.images.reader import ImageRef
+from sparsegui.files.provenance import file_source, frame_source
+from sparsegui.progress import Progress, silent, span
+from sparsegui.workflows.batches import require_some, several_at_once
+from sparsegui.workflows.collections.walking import images_under
+from sparsegui.workflows.inputs import distinctly_named, list_readable, source_of
+
+MOST_IMAGES = 20_000  # their views and descriptions then take up to 5 GB
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    """`labels` has "" for a sample without a class. `frames` is empty unless they are image files.
+
+    `problems` name the files that were left out. `titles` are a table's columns as it has them.
+    """
+
+    paths: Sequence[Path]
+    samples: Samples
+    names: list[str]
+    labels: list[str]
+    sources: list[dict[str, Any]]
+    frames: Sequence[ImageRef] = ()
+    notes: Sequence[str] = ()
+    problems: Sequence[str] = ()
+    titles: Sequence[str] = ()
+    label_title: str = ""
+
+    @property
+    def files(self) -> list[Path]:
+        return [frame.path for frame in self.frames] or list(self.paths)
+
+    def __str__(self) -> str:
+        classes, width = len(set(self.labels) - {""}), len(self.samples.columns)
+        what = f"rows of {width} features" if width else "images"
+        return f"{len(self.names):,} {what}" + f" in {classes} classes" * bool(classes)
+
+    def labelled(self) -> tuple[Array, list[str]]:
+        """The rows that have a class, and those classes."""
+        rows = np.flatnonzero([bool(label) for label in self.labels])
+        if len({self.labels[row] for row in rows}) < 2:
+            need = "a sub-folder of images" if self.frames else "labels"
+            raise InputError(f"{self.paths[0]}: this needs {need} for each of two or more classes.")
+        return rows, [self.labels[row] for row in rows]
+
+    def class_notes(self) -> list[str]:
+        counts = Counter(self.labels)
+        lone = [name for name, count in counts.items() if name and count == 1]
+        notes = [f"{counts['']} samples have no class, and are not trained on."] * ("" in counts)
+        named = ", ".join(f"“{name}”" for name in lone[:5]) + " and more" * (len(lone) > 5)
+        return notes + [f"Only one sample, which is trained on but not tested: {named}."] * bool(
+            lone
+        )
+
+    def record(self, row: int) -> dict[str, Any]:
+        """Names a sample for a script."""
+        if not self.frames:
+            return {"file": str(self.paths[0]), "row": row + 1, "name": self.names[row]}
+        return source_of(self.frames[row])
+
+
+def load_collection(
+    paths: Sequence[Path],
+    progress: Progress = silent,
+    label: str | None = None,
+    features: Sequence[str] | None = None,
+) -> Collection:
+    """In a folder, each sub-folder is a class. `read_data_table` explains the last two."""
+    data = [path for path in paths if path.suffix.lower() in DATA_SUFFIXES and not path.is_dir()]
+    if data and len(paths) > 1:
+        raise InputError(f"{data[0]}: open a table or matrix on its own.")
+    if not data:
+        return _from_images(paths, progress)
+    if data[0].suffix.lower() in (".mat", ".npz"):
+        return _from_matrix(data[0])
+    table = read_data_table(data[0], label, features)
+    return Collection(
+        data,
+        Samples.of(table.values, table.columns),
+        table.names,
+        table.labels or [""] * len(table.names),
+        [file_source(data[0]) | {"classes": table.label_title}],
+        notes=table.notes,
+        titles=table.titles,
+        label_title=table.label_title,
+    )
+
+
+def view_of_frame(frame: ImageRef) -> Array:
+    return view_of(colour_levels(frame.read().with_alpha(), str(frame.path)))
+
+
+def _from_images(paths: Sequence[Path], progress: Progress) -> Collection:
+    """Several folders together are a class each."""
+    problems, places = list[str](), dict[Path, tuple[str, str]]()
+    for path in paths:
+        root = path.parent if len(paths) > 1 else path
+        for file in images_under(path, progress, problems) if path.is_dir() else [path]:
+            parts = file.relative_to(root).parts if path.is_dir() else (file.name,)
+            places[file] = parts[0] if len(parts) > 1 else "", "/".join(parts[:-1])
+    listed, refused = list_readable(list(places), span(progress, 0, 0.2))
+    problems += refused
+    if len(listed) > MOST_IMAGES:
+        raise InputError(f"{paths[0]}: only Search takes more than {MOST_IMAGES:,} images.")
+
+    def view(frame: ImageRef) -> tuple[Array, dict[str, Any]]:
+        return view_of_frame(frame), frame_source(frame)
+
+    found = dict(several_at_once(listed, view, span(progress, 0.2, 1), problems))
+    require_some(found, problems)
+    frames = distinctly_named(
+        [replace(at, name=f"{places[at.path][1]}/{at.name}".lstrip("/")) for at in found]
+    )
+    return Collection(
+        paths,
+        Samples.of([each for each, _ in found.values()]),
+        [frame.name for frame in frames],
+        [places[frame.path][0] for frame in frames],
+        [
+            source | {"file": frame.name}
+            for frame, (_, source) in zip(frames, found.values(), strict=True)
+        ],
+        frames,
+        problems=problems,
+    )
+
+
+def _from_matrix(path: Path) -> Collection:
+    data, labels = read_data_matrix(path)
+    names, notes = [f"row {number + 1}" for number in range(len(data))], []
+    if data.ndim == 2:
+        values = np.where(np.isfinite(data), data, np.nan).astype(float)
+        samples = Samples.of(values, [f"column {number + 1}" for number in range(data.shape[1])])
+    else:  # on one scale, since their brightness may tell them apart
+        known = np.nan_to_num(data.astype(np.float32), posinf=0, neginf=0)
+        ends = black_and_white(bulk_range(known.reshape(len(known), -1)), known.dtype)
+        levels = known if data.dtype == np.uint8 else (known - ends.low) * (WHITE / ends.span)
+        samples = Samples.of(
+            [view_of(np.squeeze(each, 2) if each.shape[2:] == (1,) else each) for each in levels]
+        )
+        notes.append(
+            f"Each sample is taken as a picture of {data.shape[2]}×{data.shape[1]} pixels."
+        )
+    return Collection(
+        [path], samples, names, labels or [""] * len(data), [file_source(path)], notes=notes
+    )

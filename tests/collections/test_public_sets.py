@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+
+from benchmarks.clustering import accuracy
+from benchmarks.datasets import collection
+from sparsegui.clustering.grouping import cluster
+from sparsegui.clustering.settings import ClusterSettings
+from sparsegui.recognition.evaluation import trial
+from sparsegui.recognition.settings import ClassifySettings, SplitSettings
+
+pytestmark = pytest.mark.usefixtures("public_sets")
+
+
+def test_the_default_classifier_on_orl():
+    faces = collection("orl")
+    assert trial(faces.samples, faces.labels, ClassifySettings(), SplitSettings(2, 5)).mean >= 0.97
+
+
+def test_five_people_of_yale_b_are_clustered_through_their_lighting():
+    faces = collection("yaleb")
+    rows = np.flatnonzero(np.isin(faces.labels, ["2", "4", "6", "8", "10"]))
+    some = type(faces.samples).of([faces.samples.data[row] for row in rows])
+    found = cluster(some, ClusterSettings(5))
+    assert accuracy(np.array(faces.labels)[rows], found.labels) >= 0.95

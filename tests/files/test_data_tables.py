@@ -1,0 +1,118 @@
+import csv
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.io import savemat
+
+from sparsegui import InputError
+from sparsegui.files.data_matrices import read_data_matrix
+from sparsegui.files.data_tables import read_data_table
+from tests.scenes import grey, photograph
+
+PLAIN = "id,width,mass,class\na,1.5,1200,pea\nb,2.25,30,pea\nc,-3,4,bean\nd,0.5,7,bean\n"
+VALUES, LABELS = [[1.5, 1200], [2.25, 30], [-3, 4], [0.5, 7]], ["pea", "pea", "bean", "bean"]
+FORMS = {
+    "plain": PLAIN,
+    "semicolons and decimal commas": PLAIN.replace(",", ";")
+    .replace(".", ",")
+    .replace("1200", "1.200"),
+    "tabs, a mark and CRLF": "\ufeff" + PLAIN.replace(",", "\t").replace("\n", "\r\n"),
+    "spaces": PLAIN.replace(",", "  "),
+    "title and notes": "Seeds of 2024,,,\n\n"
+    + PLAIN.replace("\nc", "\n,,,\nc")
+    + "\nWeighed dry\n",
+    "units and a total": PLAIN.replace("class\n", "class\n,mm,,\n") + "Total,1.25,1241,\n",
+    "quoted thousands": PLAIN.replace("1200", '"1,200"').replace("-3", "−3"),
+    "no header": "1.5,1200,pea\n2.25,30,pea\n-3,4,bean\n0.5,7,bean",
+    "class first": "kind,w,m\npea,1.5,1200\npea,2.25,30\nbean,-3,4\nbean,0.5,7",
+    "row names of R": PLAIN.removeprefix("id,"),
+    "pandas index": ",w,m,y\n0,1.5,1200,pea\n1,2.25,30,pea\n2,-3,4,bean\n3,0.5,7,bean",
+    "wavelengths as titles": PLAIN.replace("width,mass", "400,410"),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, *rest):
+        (tmp_path / "a.csv").write_bytes(text.encode() if isinstance(text, str) else text)
+        return read_data_table(tmp_path / "a.csv", *rest)
+
+    return read
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_table_reads_the_same_however_it_was_saved(read, form):
+    table = read(FORMS[form])
+    assert (table.values.tolist(), table.labels) == (VALUES, LABELS)
+
+
+def test_gaps_categories_and_free_text_are_handled_and_named(read):
+    rows = [
+        f"{n},{n * 0.5 if n % 7 else 'NA'},{'ab'[n % 2]},remark {n // 2 * 3 + n % 2},{n % 3}"
+        for n in range(30)
+    ]
+    table = read("id,size,site,remark,target\n" + "\n".join(rows))
+    assert table.columns == ["size", "site=a", "site=b"] and table.labels[:3] == ["0", "1", "2"]
+    notes = " ".join(table.notes)
+    assert (
+        "5 missing values" in notes
+        and "“remark” was left out" in notes
+        and "“site” counts" in notes
+    )
+
+
+def test_a_models_columns_are_found_by_name_in_any_order(read):
+    table = read("site,extra,size\nb,9,2\n", None, ["size", "site=a", "site=b"])
+    assert table.values.tolist() == [[2, 0, 1]]
+    with pytest.raises(InputError, match="lacks the column “mass”"):
+        read(PLAIN.replace("mass", "weight"), None, ["width", "mass"])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (PLAIN + "e,1,2,pea\nf,about 3,2,pea\n", "line 7 has “about 3”"),
+        (PLAIN + "e,1,5,2,pea\n", "line 6 has 5 cells"),
+        ("a\tb\n1,200\tx\n3,400\ty\n", "can be read in two ways"),
+        (PLAIN.encode("utf-16"), "CSV UTF-8"),
+        ("a,b,c\n", "no rows under them"),
+    ],
+)
+def test_what_cannot_be_known_is_refused_by_its_cause(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
+
+
+@given(st.lists(st.tuples(*[st.floats(-1e30, 1e30)] * 2), min_size=3), st.sampled_from(",;\t"))
+def test_numbers_survive_the_csv_module(tmp_path, rows, delimiter):
+    with (tmp_path / "a.csv").open("w", newline="") as stream:
+        csv.writer(stream, delimiter=delimiter).writerows(
+            [["p", "q", "class"], *([*at, "k"] for at in rows)]
+        )
+    assert read_data_table(tmp_path / "a.csv").values.tolist() == [list(row) for row in rows]
+
+
+@given(st.text(',;\t"\n 1.a-e', max_size=60))
+def test_any_text_is_read_or_refused_plainly(read, text):
+    try:
+        table = read(text)
+    except InputError as error:
+        assert "damaged" not in str(error)
+    else:
+        assert table.values.shape == (len(table.names), len(table.columns))
+
+
+def test_matrices_give_upright_pictures_and_spectra_stay_rows(tmp_path):
+    pictures = np.array([grey(photograph())[at : at + 16, 100:116] for at in range(0, 200, 5)])
+    labels = np.arange(40) % 2
+    savemat(
+        tmp_path / "a.mat", {"fea": pictures.swapaxes(1, 2).reshape(40, -1).T, "gnd": labels + 1.0}
+    )
+    np.savez(tmp_path / "a.npz", X=pictures.reshape(40, -1), y=np.array(["x", "é"])[labels])
+    for name, classes in (("a.mat", ["1", "2"]), ("a.npz", ["x", "é"])):
+        data, found = read_data_matrix(tmp_path / name)
+        assert np.array_equal(data, pictures) and found == classes * 20
+    np.savez(tmp_path / "b.npz", X=np.random.default_rng(0).normal(size=(40, 256)).cumsum(axis=1))
+    assert read_data_matrix(tmp_path / "b.npz")[0].shape == (40, 256)
