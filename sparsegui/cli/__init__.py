@@ -12,6 +12,7 @@ from sparsegui.cli.batch import denoise as batch_denoise
 from sparsegui.cli.batch import digits as batch_digits
 from sparsegui.cli.batch import fuse as batch_fuse
 from sparsegui.cli.batch import metal as batch_metal
+from sparsegui.cli.change import estimate, simulate, sweep
 from sparsegui.cli.collections import cluster, index, predict, query, select_features
 from sparsegui.cli.collections import evaluate as evaluate_classifier
 from sparsegui.cli.collections import train as train_classifier
@@ -44,6 +45,9 @@ COMMANDS = {
     "search index": index,
     "search query": query,
     "cluster": cluster,
+    "change simulate": simulate,
+    "change sweep": sweep,
+    "change estimate": estimate,
     "batch fuse": batch_fuse,
     "batch denoise": batch_denoise,
     "batch metal": batch_metal,

@@ -52,7 +52,7 @@ def cluster(samples: Samples, settings: ClusterSettings, progress: Progress = si
         labels, memberships, kind = _by_graph(samples, settings, progress)
     else:
         kind = COLUMNS if samples.columns else settings.features.replace("auto", "pixels")
-        signals = np.nan_to_num(samples.vectors(kind, span(progress, 0, 0.3)))
+        signals = _points(samples, kind, "codes", np.arange(len(samples)), span(progress, 0, 0.3))
         found = ProbabilisticSubspaces(settings.groups).fit(signals, None, span(progress, 0.3, 1))
         labels, memberships = found.labels_, found.memberships_
     order = list(dict.fromkeys([*labels.tolist(), *range(settings.groups)]))
@@ -117,6 +117,7 @@ def _points(
     samples: Samples, kind: str, graph: str, rows: Array, progress: Progress = silent
 ) -> Array:
     vectors = samples.take(rows).vectors(kind, progress)
-    if graph == "nearest":
-        return Standardiser.of(samples.vectors(kind))(vectors)
-    return unit_rows(np.nan_to_num(vectors))
+    if not samples.columns:
+        return unit_rows(vectors)
+    standardiser = Standardiser.of(samples.vectors(kind))
+    return standardiser(vectors) if graph == "nearest" else unit_rows(standardiser.filled(vectors))

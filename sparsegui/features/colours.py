@@ -15,6 +15,7 @@ DISTINCT: list[Colour] = [
     (240, 228, 66),
     (140, 140, 140),
 ]
+DARKER, BRIGHTER = DISTINCT[1], DISTINCT[5]  # the two signs of a difference
 
 
 def class_colours(count: int) -> list[Colour]:

@@ -37,15 +37,15 @@ def grey_levels(image: Array, name: str) -> tuple[Array, Array | None]:
     return levels_and_range(image, name)[:2]
 
 
-def colour_levels(image: Array, name: str) -> Array:
-    """Grey or RGB from 0 to 255. Transparent is mid-grey, so a cut-out keeps its outline."""
+def colour_levels(image: Array, name: str) -> tuple[Array, Range]:
+    """Grey or RGB from 0 to 255, and the values that those stand for. Transparent is mid-grey."""
     pixels, opacity = split_opacity(np.asarray(image), name)
     pixels = pixels[..., 0] if is_grey(pixels) else pixels
     ends = black_and_white(bulk_range(pixels), image.dtype)
     levels = np.nan_to_num((pixels.astype(np.float32) - ends.low) * np.float32(WHITE / ends.span))
-    if opacity is None:
-        return levels
-    return WHITE / 2 + (levels - WHITE / 2) * (opacity[..., None] if levels.ndim == 3 else opacity)
+    if opacity is not None:
+        levels += (WHITE / 2 - levels) * (1 - (opacity[..., None] if levels.ndim == 3 else opacity))
+    return levels, ends
 
 
 def levels_and_range(image: Array, name: str) -> tuple[Array, Array | None, Range]:

@@ -63,5 +63,8 @@ class Standardiser:
         means, deviations = known.mean(axis=0).filled(0), known.std(axis=0).filled(0)
         return cls(means, np.where(deviations > 1e-12 * np.abs(means), deviations, np.inf))
 
+    def filled(self, table: Array) -> Array:
+        return np.where(np.isnan(table), self.means, table)
+
     def __call__(self, table: Array) -> Array:
         return np.nan_to_num((table - self.means) / self.deviations).astype(np.float32)

@@ -9,6 +9,7 @@ MODEL_SUFFIX = ".sgmodel"
 CLASSIFIER = "classifier"  # the kind of a model file
 INDEX_SUFFIX = ".sgindex"
 DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".mat", ".npz")
+VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".wmv", ".mpg", ".mpeg", ".mts")
 PROJECT_SUFFIX = ".sgproj"
 TABLE_SUFFIXES = (".csv", ".tsv")
 BUNDLED_DICTIONARIES = {

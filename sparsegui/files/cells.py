@@ -41,15 +41,19 @@ def read_rows(stream: BinaryIO) -> tuple[list[Row], str]:
     # Decimal commas cut lines evenly too, so the other delimiters win unless clearly worse.
     counts = {delimiter: evenness(delimiter) for delimiter in DELIMITERS}
     best = max(counts.values())
-    delimiter = next(each for each in DELIMITERS if counts[each] >= 0.7 * best) if best else " "
+    delimiter = next(each for each in DELIMITERS if counts[each] >= 0.7 * best)
+    delimiter = " " if best < 2 and evenness(" ") > best + 1 else delimiter
     return _rows(text, delimiter), delimiter
 
 
 def _rows(text: str, delimiter: str) -> list[Row]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     rows = ((reader.line_num, [cell.strip() for cell in line]) for line in reader)
+    # A comment has one cell; with more, it is NumPy's header.
     return [
-        (number, cells) for number, cells in rows if any(cells) and not cells[0].startswith("# ")
+        (number, [cells[0].removeprefix("# "), *cells[1:]])
+        for number, cells in rows
+        if any(cells) and (any(cells[1:]) or not cells[0].startswith("# "))
     ]
 
 

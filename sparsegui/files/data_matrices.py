@@ -15,7 +15,7 @@ from sparsegui.files.container import MAX_UNPACKED_BYTES, read_array
 
 LABEL_NAMES = ("y", "gnd", "labels", "label", "target", "classes", "class")
 SMALLEST_PICTURE = 12  # pixels a side
-LIKE_NEIGHBOURS = 0.5
+UNEVEN = 1.5
 
 
 def read_data_matrix(path: Path) -> tuple[Array, list[str] | None]:
@@ -42,7 +42,10 @@ def read_data_matrix(path: Path) -> tuple[Array, list[str] | None]:
         if named and named[0] not in vectors:
             raise InputError(f"its labels “{named[0]}” are not one for each row or column.")
         few = [
-            name for name, each in vectors.items() if len(set(map(_name, each))) <= len(each) / 2
+            name
+            for name, each in vectors.items()
+            if len(set(map(_name, each))) <= len(each) / 2
+            and (len(each) == len(data) or data.ndim > 2)
         ]
         if not named and len(few) > 1:
             raise InputError(f"“{few[0]}” and “{few[1]}” could both be the labels; name them y.")
@@ -90,7 +93,12 @@ def _as_pictures(rows: Array, matlab: bool) -> Array:
         np.mean((some[:, step:] - some[:, :-step]) ** 2)
         for step in (side, side // 2, side * side // 3)
     )
-    if not below < min(0.9 * between, 2 * LIKE_NEIGHBOURS * max(far, between)):
+    if not below < min(0.9 * between, max(far, between)):
+        return rows
+    # A periodic signal passes that too, but its steps are alike at every place in a line.
+    steps = np.mean(np.diff(some) ** 2, axis=0)
+    by_place = [steps[place::side].mean() for place in range(side)]
+    if max(by_place) < UNEVEN * min(by_place):
         return rows
     pictures = rows.reshape(-1, side, side)
     return pictures.swapaxes(1, 2) if matlab else pictures

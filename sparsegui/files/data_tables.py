@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from sparsegui.files.cells import decimal_mark, is_missing, is_number, number_in
 from sparsegui.files.table_layout import LABEL_TITLES, NAME_TITLE, titles_and_body
 
 MOST_CATEGORIES = 20
-MOSTLY = 0.8  # of its cells are numbers: then the rest are slips, not categories
+MOSTLY = 0.5  # of its cells are numbers: then the rest are slips, not categories
 NO_LABELS = ""
 
 
@@ -47,16 +47,20 @@ def read_data_table(
         titles, body, notes = titles_and_body(rows)
         mark, lines = decimal_mark(body, delimiter), [line for line, _ in body]
         cells = {title: [row[at] for _, row in body] for at, title in enumerate(titles)}
-        cells = {title: each for title, each in cells.items() if not all(map(is_missing, each))}
+        cells = {title: each for title, each in cells.items() if any(map(_class_name, each))}
         free = {title: each for title, each in cells.items() if not _among(title, features or ())}
-        name_title = _name_column(free)
-        label_title = _label_column(free, name_title, titles, label)
+        identifiers = _identifiers(free)
+        label_title = _label_column(free, identifiers, titles, label)
+        identifiers = [title for title in identifiers if title != label_title]
+        notes += [
+            f"“{title}” names the rows, and is no feature." for title in identifiers if title != "#"
+        ]
         columns: dict[str, Sequence[float]] = {}
-        for title in (each for each in cells if each not in (name_title, label_title)):
+        for title in (each for each in cells if each not in (*identifiers, label_title)):
             columns |= _features(title, cells[title], lines, mark, notes, features)
         if features is not None:
             notes, columns = (
-                [],
+                _unknown(columns, features),
                 {name: _wanted(name, columns, titles, len(body)) for name in features},
             )
         if not columns:
@@ -68,21 +72,26 @@ def read_data_table(
     if label_title:
         labels = [_class_name(cell) for cell in cells[label_title]]
         notes.insert(0, f"The classes are in “{label_title}”.")
-    names = cells[name_title] if name_title else [f"row {at + 1}" for at in range(len(body))]
+    names = max(map(cells.__getitem__, identifiers[::-1]), key=lambda at: len(set(at)), default=[])
+    names = names or [f"row {at + 1}" for at in range(len(body))]
     return DataTable(names, labels, list(columns), values, notes, list(cells), label_title)
 
 
-def _name_column(cells: dict[str, list[str]]) -> str:
+def _identifiers(cells: dict[str, list[str]]) -> list[str]:
+    """As features they would give the class away, where rows are sorted by it."""
+    found: list[str] = []
     for title, each in cells.items():
-        if len(set(each)) > 0.9 * len(each) and title.lower() not in LABEL_TITLES:
-            counts = each == [str(at) for at in range(1, len(each) + 1)] and len(each) > 9
-            if NAME_TITLE.fullmatch(title) or counts or not any(map(is_number, each)):
-                return title
-    return ""
+        distinct, worded = len(set(each)) / len(each), not any(map(is_number, each))
+        measured = any(is_number(cell) and not cell.isdecimal() for cell in each)
+        counts = each == [str(at) for at in range(1, len(each) + 1)] and len(each) > 9
+        titled = NAME_TITLE.fullmatch(title) and not measured and (distinct > 0.5 or not worded)
+        if titled or counts or (worded and distinct > 0.9 and not found):
+            found.append(title)
+    return found
 
 
 def _label_column(
-    cells: dict[str, list[str]], name_title: str, titles: list[str], label: str | None
+    cells: dict[str, list[str]], identifiers: list[str], titles: list[str], label: str | None
 ) -> str:
     if label is not None:
         numbered = {str(number): title for number, title in enumerate(titles, 1)}
@@ -93,17 +102,15 @@ def _label_column(
     few = [
         at
         for at, each in cells.items()
-        if at != name_title and len(set(each)) <= max(2, len(each) / 2)
+        if at not in identifiers and len(set(each)) <= max(2, 0.7 * len(each))
     ]
-    named = [
-        at
-        for word in LABEL_TITLES
-        for at in cells
-        if at.lower() == word and (at in few or word != "y")
-    ]
+    words = [word for word in LABEL_TITLES if word != "y" or "x" not in map(str.lower, titles)]
+    named = [at for word in words for at in cells if at.lower() == word]
+    named, doubtful = [at for at in named if at in few], [at for at in named if at.lower() != "y"]
     worded = [at for at in few if np.mean([is_number(cell) for cell in cells[at]]) < 0.5][::-1]
     ends = [at for at in few if at in (titles[-1], titles[0]) and _are_codes(cells[at])][::-1]
-    return next(iter(named + [at for at in worded + ends if at == titles[-1]] + worded + ends), "")
+    last = [at for at in worded + ends if at == titles[-1]]
+    return next(iter(named + last + worded + doubtful + ends), "")
 
 
 def _are_codes(cells: list[str]) -> bool:
@@ -111,12 +118,17 @@ def _are_codes(cells: list[str]) -> bool:
 
 
 def _class_name(cell: str) -> str:
-    """ "None" can be a class, and 1.0 is the class 1."""
+    """Na, None and − can be classes, and 1.0 is the class 1."""
     return (
         ""
-        if is_missing(cell) and cell.lower() != "none"
+        if cell in ("NA", "N/A", "#N/A", "NaN", "nan", "?")
         else re.sub(r"^(-?\d+)[.,]0+$", r"\1", cell)
     )
+
+
+def _unknown(columns: Mapping[str, object], features: Sequence[str]) -> list[str]:
+    unknown = ", ".join(f"“{name}”" for name in [at for at in columns if at not in features][:5])
+    return [f"The model has not seen {unknown}."] * bool(unknown)
 
 
 def _features(

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from sparsegui.errors import InputError
-from sparsegui.files.cells import Row, is_missing, is_number
+from sparsegui.files.cells import Row, is_missing, is_number, number_in
 
 LABEL_TITLES = (
     "class",
@@ -20,74 +20,89 @@ LABEL_TITLES = (
     "y",
 )
 NAME_TITLE = re.compile(
-    r"(.*[\W_])?(id|index|name|file|filename|no|nr|row)\W*|#|sample|unnamed.*", re.I
+    r"(?i:(.*[\W_])?(id|index|name|file|filename|no|nr|row)\W*|#|sample|unnamed.*)|.*[a-z](ID|Id)"
 )
-TOTAL = re.compile(r"(grand )?(total|sum|mean|average)s?:?", re.IGNORECASE)
+TOTAL = re.compile(r"(?i)((grand )?total|sum|mean|average|median|sd|std|stdev|min|max)s?[.:]?")
+UNIT = re.compile(r"[\[(].*[])]")
+MOST_HEADINGS = 10
 
 
 def titles_and_body(rows: list[Row]) -> tuple[list[str], list[Row], list[str]]:
     """Titles, the rows of data, and notes. Text above and below the table is passed over."""
-    filled = [sum(map(bool, cells)) for _, cells in rows]
-    usual = int(np.median(filled)) if rows else 0
-    full = [at for at, count in enumerate(filled) if count >= max(2, 0.6 * usual)]
-    if not full:
-        raise InputError(
-            "it has no rows of two or more columns, parted by commas, semicolons or tabs."
-        )
-    end = max(at for at, count in enumerate(filled) if count > 1 or at == full[-1])
-    while end > full[-1] and not any(map(is_number, rows[end][1])):
-        end -= 1
-    rows = rows[full[0] : end + 1]
-    if len(rows) == 1 and not any(map(is_number, rows[0][1])):
-        raise InputError("it has titles, but no rows under them.")
-    width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
-    for line, cells in rows:
-        if any(cells[width:]):
-            raise InputError(f"line {line} has {len(cells)} cells, where the others have {width}.")
-    short_header = len(rows[0][1]) == width - 1 and not any(map(is_number, rows[0][1]))
-    rows[0] = rows[0][0], [""] * short_header + rows[0][1]  # R gives its row names no title
-    rows = [(line, (cells + [""] * width)[:width]) for line, cells in rows]
-    numeric = [
-        bool(np.mean([is_number(cells[at]) for _, cells in rows[-50:]]) > 0.5)
-        for at in range(width)
-    ]
+    rows = _of_one_width(_without_surroundings(rows))
+    last, width = [cells for _, cells in rows[-50:]], len(rows[0][1])
+    numeric = [bool(np.mean([is_number(row[at]) for row in last]) >= 0.5) for at in range(width)]
     heads = 0
-    while heads < min(len(rows) - 1, 10) and _is_heading(
-        rows[heads][1], numeric, rows[heads + 1 :], heads
-    ):
+    while heads < min(len(rows) - 1, MOST_HEADINGS) and _is_heading(rows[heads:], numeric, heads):
         heads += 1
-    header = max(
-        reversed([cells for _, cells in rows[:heads]]), key=_title_merit, default=[""] * width
-    )
+    header = max((cells for _, cells in rows[:heads]), key=_title_merit, default=[""] * width)
     titles: list[str] = []
     for number, title in enumerate(header, 1):
         title = " ".join(title.split()) or ("#" if heads and number == 1 else f"column {number}")
         titles.append(title if title not in titles else f"{title} ({number})")
     body, notes = [row for row in rows[heads:] if row[1] != header], []
-    if len(body) > 1 and any(map(TOTAL.fullmatch, body[-1][1])):
-        word = next(filter(TOTAL.fullmatch, body[-1][1]))
-        if not any(word in cells for _, cells in body[:-1]):
-            notes.append(f"Line {body.pop()[0]}, “{word}”, was left out.")
+    while len(body) > 1 and (word := next(filter(TOTAL.fullmatch, body[-1][1]), "")):
+        if any(word in cells for _, cells in body[:-1]):
+            break
+        notes.append(f"Line {body.pop()[0]}, “{word}”, was left out.")
     return titles, body, notes
 
 
-def _title_merit(cells: list[str]) -> tuple[int, int]:
-    """Of several heading rows, the one with the most different words; a row of units has fewer."""
-    return len(set(cells) - {""}), sum(map(len, cells))
+def _without_surroundings(rows: list[Row]) -> list[Row]:
+    filled = [sum(map(bool, cells)) for _, cells in rows]
+    usual = int(np.median(filled)) if rows else 0
+    full = [at for at, count in enumerate(filled) if count >= min(usual, max(2, 0.6 * usual))]
+    numbered = [at for at, (_, cells) in enumerate(rows) if any(map(is_number, cells))]
+    if len(rows) < 2 and not numbered:
+        raise InputError("it has no rows of data.")
+    return rows[
+        min(full[:1] + [at for at in numbered[:1] if len(rows[at][1]) > 1]) : max(
+            full[-1:] + numbered[-1:]
+        )
+        + 1
+    ]
 
 
-def _is_heading(cells: list[str], numeric: list[bool], below: list[Row], number: int) -> bool:
+def _of_one_width(rows: list[Row]) -> list[Row]:
+    (first_line, first), body = rows[0], rows[1:] or rows
+    width = Counter(len(cells) for _, cells in body).most_common(1)[0][0]
+    if not any(map(is_number, first)):
+        if len(first) == width - 1 and any(any(cells[width - 1 :]) for _, cells in body):
+            first = ["", *first]  # R gives its row names no title
+        width = max(width, len(first))
+    rows = [(first_line, first), *rows[1:]]
+    for line, cells in rows:
+        if any(cells[width:]):
+            raise InputError(f"line {line} has {len(cells)} cells, where the others have {width}.")
+    return [(line, (cells + [""] * width)[:width]) for line, cells in rows]
+
+
+def _known_titles(cells: list[str]) -> list[int]:
+    return [
+        at
+        for at, cell in enumerate(cells)
+        if cell.lower() in LABEL_TITLES or NAME_TITLE.fullmatch(cell)
+    ]
+
+
+def _title_merit(cells: list[str]) -> tuple[bool, int]:
+    """Of several heading rows. Units repeat, have gaps or stand in brackets."""
+    words = {cell for cell in cells if not (is_missing(cell) or UNIT.fullmatch(cell))}
+    return bool(_known_titles(cells)), len(words)
+
+
+def _is_heading(rows: list[Row], numeric: list[bool], number: int) -> bool:
+    """Whether the first of these rows is one. `number` of them have come before."""
+    cells, below = rows[0][1], [cells for _, cells in rows[1:]]
     over_numbers = [cell for cell, is_so in zip(cells, numeric, strict=True) if is_so]
     words = [not is_number(cell) and not is_missing(cell) for cell in over_numbers]
     units = number > 0 and any(words) and not any(map(is_number, cells))
     if units or (words and np.mean(words) > 0.5):
         return True
-    # Titles may be numbers, such as wavelengths, and a table may have no numbers at all.
-    known = [
-        at
-        for at, cell in enumerate(cells)
-        if cell.lower() in LABEL_TITLES or NAME_TITLE.fullmatch(cell)
-    ]
-    unique = any(all(row[at] != cells[at] for _, row in below) for at in known)
-    counting = [cell for cell in cells if cell] == list(map(str, range(sum(map(bool, cells)))))
-    return number == 0 and (unique or not any(numeric) or (counting and len(cells) > 3))
+    if number > 0:
+        return False
+    # A table may have no numbers, and titles may be numbers, such as wavelengths.
+    own = [at for at, cell in enumerate(cells) if all(row[at] != cell for row in below)]
+    steps = np.diff([number_in(cell, ".") or 0 for cell in over_numbers if is_number(cell)])
+    even = len(steps) > 2 and steps.min() > 0 and steps.max() < 1.1 * steps.min()
+    return bool(own and (even or not any(numeric) or set(own) & set(_known_titles(cells))))

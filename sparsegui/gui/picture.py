@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from sparsegui.arrays import Array, full_scale
+from sparsegui.features.colours import BRIGHTER, DARKER
 from sparsegui.features.filters import shrink
 from sparsegui.features.levels import WHITE, black_and_white, bulk_range
-from sparsegui.files.images.model import Image
+from sparsegui.files.images.model import Image, PixelSize
 from sparsegui.gui.widgets.picture_item import Picture
 
 SMALLEST_SIDE = 256
@@ -59,6 +60,14 @@ def difference_picture(first: Array, second: Array) -> Picture:
     for target, row in zip(shown, difference, strict=True):
         target[:] = (128 + 127 * row / spread).clip(0, WHITE)
     return Picture(_halvings(shown), difference)
+
+
+def signed_picture(values: Array, reach: float, pixel_size: PixelSize | None) -> Picture:
+    """Pale where it is 0, and of full colour at ± `reach`."""
+    stops = np.array([DARKER, (245, 245, 245), BRIGHTER])
+    table = np.column_stack([np.interp(range(256), (0, 127.5, 255), each) for each in stops.T])
+    places = np.rint(127.5 + values * np.float32(127.5 / reach)).clip(0, 255).astype(np.uint8)
+    return Picture(_halvings(table.astype(np.uint8)[places]), values, pixel_size)
 
 
 def levels_picture(levels: Array) -> Picture:

@@ -60,6 +60,7 @@ class Model:
     settings: ClassifySettings
     tuning: tuple[float, float] = (0.5, 0.01)
     sources: list[dict[str, Any]] = field(default_factory=list)
+    ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # of its pictures
     _fitted: list[tuple[Space, CodeClassifier]] = field(default_factory=list, init=False)
 
     @property

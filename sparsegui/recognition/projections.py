@@ -27,6 +27,7 @@ class Projection(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         vectors = validate_data(self, X, dtype=np.float32, ensure_min_samples=2)
+        y = None if y is None else np.asarray(y)
         count = min(max(FIRST_AXES, self.n_components), vectors.shape[1], len(vectors) * 2 // 3)
         with np.errstate(invalid="ignore"):  # all alike, they have no variance to share out
             reduced = (pca := PCA(count, random_state=0)).fit_transform(vectors).astype(float)
@@ -40,6 +41,11 @@ class Projection(TransformerMixin, BaseEstimator):
         return (
             validate_data(self, X, dtype=np.float32, reset=False) - self.mean_
         ) @ self.components_.T
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
 
     def _axes(self, reduced: Array, labels: Array) -> Array:
         """As columns."""

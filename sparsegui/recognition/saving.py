@@ -1,6 +1,7 @@
 """Classifiers on disk (`.sgmodel`)."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -18,8 +19,12 @@ def pack_classifier(model: Model) -> Container:
         kind: each if kind == COLUMNS else each.astype(np.float16)
         for kind, each in model.examples.items()
     }
-    about = {"classes": model.classes, "columns": model.columns, "features": list(arrays)}
-    about |= {"tuning": model.tuning, "sources": model.sources}  # type: ignore[dict-item]
+    about: dict[str, Any] = {
+        "classes": model.classes,
+        "columns": model.columns,
+        "features": list(arrays),
+    }
+    about |= {"tuning": model.tuning, "sources": model.sources, "ranges": model.ranges}
     return Container(CLASSIFIER, arrays | {"labels": model.labels}, model.settings.record(), about)
 
 
@@ -36,7 +41,8 @@ def unpack_classifier(saved: Container) -> Model:
         raise ValueError("its labels do not number its classes")
     sharpness, ridge = map(float, about["tuning"])
     settings, sources = ClassifySettings(**saved.settings), list(about["sources"])
-    return Model(examples, labels, classes, columns, settings, (sharpness, ridge), sources)
+    ranges = {kind: (float(low), float(high)) for kind, (low, high) in about["ranges"].items()}
+    return Model(examples, labels, classes, columns, settings, (sharpness, ridge), sources, ranges)
 
 
 def save_classifier(path: Path, model: Model) -> None:

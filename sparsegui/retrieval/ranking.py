@@ -17,6 +17,8 @@ from sparsegui.retrieval.vocabulary import ATOMS, Signature
 FARTHEST = 21  # bits in which two points may differ and still match
 TURNS = 16  # bins of the angle between two matched points
 WEIGHTS = np.append(0, ((np.arange(FARTHEST + 1) + 3) / (FARTHEST + 3)) ** 1.5).astype(np.float32)
+LOOKS = 0.15  # the share of plain likeness, which orders the pictures that match in nothing
+FEWEST_POINTS = 100  # with fewer, chance matches would count for too much
 PARTS = 4
 SELECTIVITY = 6  # the power of a pooled likeness: unrelated pictures have some too
 
@@ -35,7 +37,8 @@ class Likeness:
         if settings.method == "pooled":
             return self.cosines @ weights**2 / np.sum(weights**2)
         parts = self.correlations.clip(0) ** SELECTIVITY
-        parts[:, 0] = np.maximum(parts[:, 0], np.sqrt(self.matched))
+        parts[:, 0] = np.maximum(parts[:, 0], self.matched**0.75)
+        parts += LOOKS * (self.cosines - parts)
         return parts @ weights / weights.sum()
 
     def ranked(self, settings: SearchSettings) -> Iterator[tuple[int, float]]:
@@ -69,7 +72,7 @@ def _matched(index: Index, query: Signature) -> Array:
 
     # In order of word, so that a word's list is still in the cache for its next point.
     votes = reduce(iadd, parallel_map(votes_of, np.array_split(np.argsort(query.words), PARTS)))
-    return (_peaks(votes) / np.sqrt(index.points * len(query.words)).clip(20)).clip(0, 1)
+    return (_peaks(votes) / np.sqrt(index.points * len(query.words)).clip(FEWEST_POINTS)).clip(0, 1)
 
 
 @njit(nogil=True, cache=True)

@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 import tifffile
 
 from sparsegui.arrays import Array
 from sparsegui.bundled import resource
+from sparsegui.change.settings import ESTIMATORS, ChangeSettings
 from sparsegui.clustering.grouping import cluster
 from sparsegui.clustering.settings import ClusterSettings
 from sparsegui.denoising import settings as denoising
@@ -37,6 +39,8 @@ from sparsegui.workflows.batch.recipes.fusing import Fusing
 from sparsegui.workflows.batch.running import run_batch
 from sparsegui.workflows.batch.sample import PAIRS, write_sample_pairs
 from sparsegui.workflows.batch.settings import BatchSettings
+from sparsegui.workflows.change.footage import Footage
+from sparsegui.workflows.change.runs import simulated
 from sparsegui.workflows.collections.loading import load_collection
 from sparsegui.workflows.collections.searching import catalogue_of
 from sparsegui.workflows.collections.selecting import select_in
@@ -157,6 +161,22 @@ def _collections(folder: Path) -> tuple[bool, str]:
     return passed, f"{accuracy:.0%} classified right; clustered, ranked and searched"
 
 
+def _change(folder: Path) -> tuple[bool, str]:
+    """Through a video file, so that the video reader is tried too."""
+    frames, path = tifffile.imread(SAMPLES / "change" / "synthetic motion.tif"), folder / "a.avi"
+    codec, size = cv2.VideoWriter.fourcc(*"MJPG"), frames.shape[:0:-1]
+    video = cv2.VideoWriter(str(path), cv2.CAP_OPENCV_MJPEG, codec, 10, size)
+    for frame in frames:
+        video.write(np.dstack([frame] * 3))
+    video.release()
+    footage, shares = Footage([path]), []
+    for estimator in ESTIMATORS:
+        run = simulated(footage, ChangeSettings(estimator, matrix="dpc"), silent)
+        error, no_change = run.overall([run.figures(run.step(run.scored_from, silent))]) or (1, 1)
+        shares.append(error / no_change)
+    return shares[0] < 0.5 and max(shares) < 1, f"the error is {shares[0]:.2f} of “nothing changed”"
+
+
 def _batch(folder: Path) -> tuple[bool, str]:
     items, recipe = plan("fuse", [write_sample_pairs(folder)]), Fusing(FileFusionSettings())
     run = run_batch(recipe, items, folder / "fused", BatchSettings(workers=2))
@@ -173,5 +193,6 @@ CHECKS: dict[str, Check] = {
     "Metallography": _metallography,
     "Digits": _digits,
     "Collections": _collections,
+    "Change": _change,
     "Batch": _batch,
 }

@@ -60,6 +60,18 @@ def test_colour_alone_can_tell_classes_apart(run, tmp_path):
     assert run("classify", "evaluate", tmp_path)[1]["accuracy"] == 1
 
 
+def test_twelve_bit_pictures_keep_their_brightness_also_when_classified_alone(run, tmp_path):
+    random = np.random.default_rng(0)
+    for name, level in (("dim", 1000), ("bright", 3000)):
+        for number in range(5):
+            pixels = random.normal(level, 100, (40, 40)).astype(np.uint16)
+            saved(tmp_path / "in" / name / f"{number}.png", pixels)
+    run("classify", "train", tmp_path / "in", "-o", model := tmp_path / "m.sgmodel")
+    for name, level in (("dim", 1050), ("bright", 2950)):
+        new = saved(tmp_path / "new.png", random.normal(level, 100, (40, 40)).astype(np.uint16))
+        assert run("classify", "predict", new, "--model", model)[1][0]["label"] == name
+
+
 def test_a_table_is_compared_trained_on_and_predicted(run, wine, tmp_path):
     _, record, err = run("classify", "evaluate", wine, "--compare", "--splits", 2)
     assert len(record["methods"]) == 6 and min(at["accuracy"] for at in record["methods"]) > 0.88

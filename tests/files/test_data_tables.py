@@ -29,6 +29,13 @@ FORMS = {
     "class first": "kind,w,m\npea,1.5,1200\npea,2.25,30\nbean,-3,4\nbean,0.5,7",
     "row names of R": PLAIN.removeprefix("id,"),
     "pandas index": ",w,m,y\n0,1.5,1200,pea\n1,2.25,30,pea\n2,-3,4,bean\n3,0.5,7,bean",
+    "trailing commas": PLAIN.replace("a\n", "a,\n").replace("n\n", "n,\n"),
+    "units in brackets": PLAIN.replace("class\n", "class\n[1],[millimetre],[gram],[kind]\n"),
+    "mean and deviation": PLAIN + "Mean,1,2,\nSD,3,4,\n",
+    "an unused last title": PLAIN.replace("class\n", "class,comment\n"),
+    "NumPy's header": "# " + PLAIN,
+    "two identifiers": ",SampleID,w,m,class\n"
+    "0,7,1.5,1200,pea\n1,8,2.25,30,pea\n2,9,-3,4,bean\n3,11,0.5,7,bean",
     "wavelengths as titles": PLAIN.replace("width,mass", "400,410"),
 }
 
@@ -63,6 +70,14 @@ def test_gaps_categories_and_free_text_are_handled_and_named(read):
     )
 
 
+def test_measurements_and_classes_with_misleading_names_are_kept(read):
+    table = read("x,y,NO,element\n0,0,1.5,Na\n0,1,2.5,Na\n1,0,3.5,-\n1,1,4.5,-\n")
+    assert table.columns == ["x", "y", "NO"] and table.labels == ["Na", "Na", "-", "-"]
+    assert len(read("400,410,420,430,variety\n1,5,2,8,p\n3,1,4,1,p\n").names) == 2
+    assert len(read("a,b\n0,0.1\n3,3.1\n3.2,\n,0.2\n", None, ["a", "b"]).names) == 4
+    assert read("a\n1.5\n2\n", None, ["a"]).values.tolist() == [[1.5], [2]]
+
+
 def test_a_models_columns_are_found_by_name_in_any_order(read):
     table = read("site,extra,size\nb,9,2\n", None, ["size", "site=a", "site=b"])
     assert table.values.tolist() == [[2, 0, 1]]
@@ -77,7 +92,7 @@ def test_a_models_columns_are_found_by_name_in_any_order(read):
         (PLAIN + "e,1,5,2,pea\n", "line 6 has 5 cells"),
         ("a\tb\n1,200\tx\n3,400\ty\n", "can be read in two ways"),
         (PLAIN.encode("utf-16"), "CSV UTF-8"),
-        ("a,b,c\n", "no rows under them"),
+        ("a,b,c\n", "no rows of data"),
     ],
 )
 def test_what_cannot_be_known_is_refused_by_its_cause(read, text, cause):
@@ -115,4 +130,7 @@ def test_matrices_give_upright_pictures_and_spectra_stay_rows(tmp_path):
         data, found = read_data_matrix(tmp_path / name)
         assert np.array_equal(data, pictures) and found == classes * 20
     np.savez(tmp_path / "b.npz", X=np.random.default_rng(0).normal(size=(40, 256)).cumsum(axis=1))
+    waves = np.sin(np.arange(256) * np.pi / 8 + np.arange(40)[:, None])
+    np.savez(tmp_path / "c.npz", X=waves)
+    assert read_data_matrix(tmp_path / "c.npz")[0].shape == (40, 256)
     assert read_data_matrix(tmp_path / "b.npz")[0].shape == (40, 256)

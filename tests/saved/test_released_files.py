@@ -9,13 +9,21 @@ from sparsegui import load_dictionary
 from sparsegui.bundled import resource
 from sparsegui.digits.classifier import DigitClassifier
 from sparsegui.digits.model import bundled_model, load_model
+from sparsegui.files.images.reader import list_frames
 from sparsegui.metallography.saving import load_library, load_phases
+from sparsegui.progress import silent
+from sparsegui.recognition.saving import load_classifier
+from sparsegui.retrieval.settings import SearchSettings
+from sparsegui.workflows.collections.classifying import classify_files
+from sparsegui.workflows.collections.index_files import load_catalogue
+from sparsegui.workflows.collections.loading import load_collection
 from sparsegui.workflows.metal.answers import recognise_field, recogniser_for
 from sparsegui.workflows.metal.fields import Field
 from sparsegui.workflows.metal.study import Study
 from sparsegui.workflows.project.saving import read_project
 
 FIRST = Path(__file__).parent / "format 1"
+PARTICLES = resource("samples", "particles")
 IRON = resource("samples", "metal", "fields", "synthetic iron 2.png"), 0
 
 
@@ -43,6 +51,22 @@ def test_a_digit_model_still_reads():
     assert np.mean(DigitClassifier(model).classify(others.glyphs).labels == others.labels) > 0.85
 
 
+def test_a_classifier_still_classifies():
+    model = load_classifier(FIRST / "classifier.sgmodel")
+    found, answers = classify_files(model, sorted(PARTICLES.glob("r*/* 1?.jpg")), silent)
+    assert [each.label for each in answers] == [frame.path.parent.name for frame in found.frames]
+    again = load_collection([PARTICLES / "rings" / "synthetic 1.jpg"]).samples
+    for kind, examples in model.examples.items():
+        np.testing.assert_allclose(again.vectors(kind)[0], examples[0], atol=2e-3)
+
+
+def test_an_index_still_knows_its_images():
+    catalogue = load_catalogue(FIRST / "index.sgindex")
+    likeness = catalogue.likeness(list_frames(PARTICLES / "rings" / "synthetic 2.jpg")[0])
+    number, score = catalogue.matches(likeness, SearchSettings())[0]
+    assert catalogue.name(number) == "rings/synthetic 2.jpg" and score > 0.5
+
+
 def test_a_project(tmp_path):
     tabs = read_project(FIRST / "project.sgproj", tmp_path).workbench().tabs
     fusion, metal, digits = tabs["fusion"], tabs["metal"], tabs["digits"]
@@ -55,5 +79,7 @@ def test_a_project(tmp_path):
     assert (
         digits.readings[digits.frames[0]].text()[0] == "9047120" and len(digits.model.labels) == 50
     )
+    assert tabs["collections"].model.classes == ("rings", "rods")
+    assert tabs["change"].settings.measurements == 9 and tabs["change"].paths[0].exists()
     assert tabs["dictionary"].shelf["dictionary.sgdict"].atoms.shape == (64, 64)
     assert (tabs["denoise"].settings.sigma, tabs["batch"].job) == (7.25, "denoise")

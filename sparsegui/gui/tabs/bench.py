@@ -14,12 +14,14 @@ from sparsegui.files import (
     INDEX_SUFFIX,
     MODEL_SUFFIX,
     TABLE_SUFFIXES,
+    VIDEO_SUFFIXES,
 )
 from sparsegui.files.container import kind_of
 from sparsegui.files.idx import is_idx
 from sparsegui.gui.shelf import Entry, Shelf
 from sparsegui.gui.tabs.base import Tab
 from sparsegui.gui.tabs.batch.tab import BatchTab
+from sparsegui.gui.tabs.change.tab import ChangeTab
 from sparsegui.gui.tabs.collections.tab import CollectionsTab
 from sparsegui.gui.tabs.denoise.tab import DenoiseTab
 from sparsegui.gui.tabs.dictionary.tab import DictionaryTab
@@ -42,7 +44,7 @@ class Bench(QTabWidget):
         shelf = Shelf(self)
         self.fusion, self.metal, self.digits = FusionTab(shelf), MetalTab(), DigitsTab()
         self.dictionary, self.denoise = DictionaryTab(shelf), DenoiseTab(shelf)
-        self.collections = CollectionsTab()
+        self.collections, self.change = CollectionsTab(), ChangeTab()
         self.batch = BatchTab(self.state, scratch)
         self.tabs: dict[str, Tab] = {
             "fusion": self.fusion,
@@ -51,6 +53,7 @@ class Bench(QTabWidget):
             "dictionary": self.dictionary,
             "denoise": self.denoise,
             "collections": self.collections,
+            "change": self.change,
             "batch": self.batch,
         }
         for tab in self.tabs.values():
@@ -78,6 +81,8 @@ class Bench(QTabWidget):
         matrix = ".mat" in suffixes and self.tab is self.collections
         if tables or matrix or suffixes & {INDEX_SUFFIX, ".npz"}:
             self.setCurrentWidget(self.collections)
+        elif suffixes & set(VIDEO_SUFFIXES) or (".npy" in suffixes and self.tab is self.change):
+            self.setCurrentWidget(self.change)
         elif suffixes & set(DICTIONARY_SUFFIXES):
             self.setCurrentWidget(self.dictionary)
         elif models := [path for path in paths if path.suffix.lower() == MODEL_SUFFIX]:

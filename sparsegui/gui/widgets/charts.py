@@ -17,6 +17,7 @@ class Series:
     name: str
     values: Array
     colour: Colour
+    dashed: bool = False  # a line to compare with
 
 
 class Chart(Plot):
@@ -42,7 +43,9 @@ class Chart(Plot):
         for number, each in enumerate(series):
             if len(each.values):
                 self._draw(self._positions[: len(each.values)], each, number)
-        whole = [(1, 0)] if count <= 10 and self._step == 1 else None
+        whole = (
+            [(1, 0)] if np.ptp(self._positions if count else 0) < 10 and self._step == 1 else None
+        )
         self.plotItem.getAxis("bottom").setTickSpacing(levels=whole)
         self.plotItem.enableAutoRange()
         for side in ("left", "bottom"):
@@ -77,4 +80,5 @@ class LineChart(Chart):
             "symbolPen": None,
             "symbolBrush": series.colour,
         }
-        self.plotItem.plot(positions, series.values, pen=pg.mkPen(series.colour, width=2), **dots)
+        pen = pg.mkPen(series.colour, width=2, dash=[4, 3] if series.dashed else None)
+        self.plotItem.plot(positions, series.values, pen=pen, **({} if series.dashed else dots))

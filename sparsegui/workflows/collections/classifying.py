@@ -28,13 +28,15 @@ def train_on(
             f"{len(model.labels):,} of the {len(rows):,} samples are used, evenly by class."
         )
     used = rows[even_sample(numbered(names)[1], MOST_EXAMPLES)]
-    return replace(model, sources=collection.sources), notes, used
+    return replace(model, sources=collection.sources, ranges=collection.ranges), notes, used
 
 
 def classify_files(
     model: Model, paths: Sequence[Path], progress: Progress, label: str | None = None
 ) -> tuple[Collection, list[Answer]]:
-    found = load_collection(paths, span(progress, 0, 0.3), label, model.columns or None)
+    found = load_collection(
+        paths, span(progress, 0, 0.3), label, model.columns or None, model.ranges
+    )
     if found.samples.columns != model.columns:
         needed = f"a table with its {len(model.columns)} features" if model.columns else "pictures"
         raise InputError(f"{paths[0]}: this model classifies {needed}.")

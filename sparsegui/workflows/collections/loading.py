@@ -1,8 +1,8 @@
 """A collection from a folder, from image files, from a table or from a matrix."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.features.descriptions import view_of
-from sparsegui.features.levels import WHITE, black_and_white, bulk_range
+from sparsegui.features.levels import WHITE, Range, black_and_white, bulk_range
 from sparsegui.features.pixels import colour_levels
 from sparsegui.features.samples import Samples
 from sparsegui.files import DATA_SUFFIXES
@@ -23,6 +23,8 @@ from sparsegui.progress import Progress, silent, span
 from sparsegui.workflows.batches import require_some, several_at_once
 from sparsegui.workflows.collections.walking import images_under
 from sparsegui.workflows.inputs import distinctly_named, list_readable, source_of
+
+Ranges = Mapping[str, tuple[float, float]]  # black and white, by the type of pixel
 
 MOST_IMAGES = 20_000  # their views and descriptions then take up to 5 GB
 
@@ -44,6 +46,7 @@ class Collection:
     problems: Sequence[str] = ()
     titles: Sequence[str] = ()
     label_title: str = ""
+    ranges: Ranges = field(default_factory=dict)
 
     @property
     def files(self) -> list[Path]:
@@ -83,15 +86,19 @@ def load_collection(
     progress: Progress = silent,
     label: str | None = None,
     features: Sequence[str] | None = None,
+    ranges: Ranges | None = None,
 ) -> Collection:
-    """In a folder, each sub-folder is a class. `read_data_table` explains the last two."""
+    """In a folder, each sub-folder is a class. `features` and `ranges` are a model's.
+
+    Pictures share one scale of brightness, since that may be what tells them apart.
+    """
     data = [path for path in paths if path.suffix.lower() in DATA_SUFFIXES and not path.is_dir()]
     if data and len(paths) > 1:
         raise InputError(f"{data[0]}: open a table or matrix on its own.")
     if not data:
-        return _from_images(paths, progress)
+        return _from_images(paths, ranges or {}, progress)
     if data[0].suffix.lower() in (".mat", ".npz"):
-        return _from_matrix(data[0])
+        return _from_matrix(data[0], ranges or {})
     table = read_data_table(data[0], label, features)
     return Collection(
         data,
@@ -106,10 +113,10 @@ def load_collection(
 
 
 def view_of_frame(frame: ImageRef) -> Array:
-    return view_of(colour_levels(frame.read().with_alpha(), str(frame.path)))
+    return view_of(colour_levels(frame.read().with_alpha(), str(frame.path))[0])
 
 
-def _from_images(paths: Sequence[Path], progress: Progress) -> Collection:
+def _from_images(paths: Sequence[Path], ranges: Ranges, progress: Progress) -> Collection:
     """Several folders together are a class each."""
     problems, places = list[str](), dict[Path, tuple[str, str]]()
     for path in paths:
@@ -122,37 +129,53 @@ def _from_images(paths: Sequence[Path], progress: Progress) -> Collection:
     if len(listed) > MOST_IMAGES:
         raise InputError(f"{paths[0]}: only Search takes more than {MOST_IMAGES:,} images.")
 
-    def view(frame: ImageRef) -> tuple[Array, dict[str, Any]]:
-        return view_of_frame(frame), frame_source(frame)
+    def view(frame: ImageRef) -> tuple[Array, str, Range, dict[str, Any]]:
+        pixels = frame.read().with_alpha()
+        levels, ends = colour_levels(pixels, str(frame.path))
+        return view_of(levels), pixels.dtype.name, ends, frame_source(frame)
 
     found = dict(several_at_once(listed, view, span(progress, 0.2, 1), problems))
     require_some(found, problems)
+    widest: dict[str, Range] = {}
+    for _, kind, ends, _ in found.values():
+        widest[kind] = ends | widest.get(kind, ends)
+    ranges = {kind: (ends.low, ends.high) for kind, ends in widest.items()} | dict(ranges)
+    views = [_on_scale(each, ends, Range(*ranges[kind])) for each, kind, ends, _ in found.values()]
     frames = distinctly_named(
         [replace(at, name=f"{places[at.path][1]}/{at.name}".lstrip("/")) for at in found]
     )
     return Collection(
         paths,
-        Samples.of([each for each, _ in found.values()]),
+        Samples.of(views),
         [frame.name for frame in frames],
         [places[frame.path][0] for frame in frames],
         [
             source | {"file": frame.name}
-            for frame, (_, source) in zip(frames, found.values(), strict=True)
+            for frame, (*_, source) in zip(frames, found.values(), strict=True)
         ],
         frames,
         problems=problems,
+        ranges=ranges,
     )
 
 
-def _from_matrix(path: Path) -> Collection:
+def _on_scale(view: Array, own: Range, shared: Range) -> Array:
+    if own == shared:
+        return view
+    return view_of((view * (own.span / WHITE) + own.low - shared.low) * (WHITE / shared.span))
+
+
+def _from_matrix(path: Path, ranges: Ranges) -> Collection:
     data, labels = read_data_matrix(path)
     names, notes = [f"row {number + 1}" for number in range(len(data))], []
     if data.ndim == 2:
         values = np.where(np.isfinite(data), data, np.nan).astype(float)
         samples = Samples.of(values, [f"column {number + 1}" for number in range(data.shape[1])])
-    else:  # on one scale, since their brightness may tell them apart
+    else:
         known = np.nan_to_num(data.astype(np.float32), posinf=0, neginf=0)
         ends = black_and_white(bulk_range(known.reshape(len(known), -1)), known.dtype)
+        ranges = {"matrix": (ends.low, ends.high)} | dict(ranges)
+        ends = Range(*ranges["matrix"])
         levels = known if data.dtype == np.uint8 else (known - ends.low) * (WHITE / ends.span)
         samples = Samples.of(
             [view_of(np.squeeze(each, 2) if each.shape[2:] == (1,) else each) for each in levels]
@@ -161,5 +184,11 @@ def _from_matrix(path: Path) -> Collection:
             f"Each sample is taken as a picture of {data.shape[2]}×{data.shape[1]} pixels."
         )
     return Collection(
-        [path], samples, names, labels or [""] * len(data), [file_source(path)], notes=notes
+        [path],
+        samples,
+        names,
+        labels or [""] * len(data),
+        [file_source(path)],
+        notes=notes,
+        ranges=ranges,
     )

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from sparsegui.change.settings import ChangeSettings, EstimateSettings, SweepSettings
 from sparsegui.clustering.settings import ClusterSettings
 from sparsegui.denoising.settings import DenoiseSettings
 from sparsegui.dictionaries.settings import LearningSettings
@@ -26,6 +27,7 @@ from sparsegui.workflows.batch.settings import JOBS, BatchSettings
 from sparsegui.workflows.project.parcels import Json, Packer, Unpacker
 from sparsegui.workflows.project.state import (
     BatchState,
+    ChangeState,
     CollectionsState,
     DenoiseState,
     DictionaryState,
@@ -239,6 +241,25 @@ def _unpack_collections(saved: Json, unpack: Unpacker) -> CollectionsState:
     )
 
 
+def _pack_change(state: ChangeState, pack: Packer) -> Json:
+    return {name: getattr(state, name).record() for name in ("settings", "sweep", "estimating")} | {
+        "paths": [pack.path(each) for each in state.paths],
+        "device_files": [pack.path(each) for each in state.device_files],
+        "step": state.step,
+    }
+
+
+def _unpack_change(saved: Json, unpack: Unpacker) -> ChangeState:
+    return ChangeState(
+        [unpack.places.find(each) for each in saved["paths"]],
+        ChangeSettings(**saved["settings"]),
+        SweepSettings(**saved["sweep"]),
+        [unpack.path(each) for each in saved["device_files"]],
+        EstimateSettings(**saved["estimating"]),
+        int(saved["step"]),
+    )
+
+
 def _pack_batch(state: BatchState, pack: Packer) -> Json:
     return {
         "job": state.job,
@@ -266,5 +287,6 @@ LAYOUTS: dict[str, tuple[Callable[[Any, Packer], Json], Callable[[Json, Unpacker
     "dictionary": (_pack_dictionary, _unpack_dictionary),
     "denoise": (_pack_denoise, _unpack_denoise),
     "collections": (_pack_collections, _unpack_collections),
+    "change": (_pack_change, _unpack_change),
     "batch": (_pack_batch, _unpack_batch),
 }

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sparsegui.change.settings import ChangeSettings, EstimateSettings, SweepSettings
 from sparsegui.clustering.settings import ClusterSettings
 from sparsegui.denoising.settings import DenoiseSettings
 from sparsegui.dictionaries.settings import LearningSettings
@@ -115,6 +116,18 @@ class CollectionsState:
     searching: SearchSettings
     clustering: ClusterSettings
     query: Key | None = field(default=None, compare=False)
+    step: int = _view(0)
+
+
+@dataclass(frozen=True)
+class ChangeState:
+    """`device_files` are the measurements, the matrix and the first frame."""
+
+    paths: list[Path]
+    settings: ChangeSettings
+    sweep: SweepSettings
+    device_files: list[Path | None]
+    estimating: EstimateSettings
     step: int = _view(0)
 
 

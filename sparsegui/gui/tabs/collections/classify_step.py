@@ -1,12 +1,15 @@
 """Training on the collection, testing, and classifying new samples."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu
 
+from sparsegui.errors import InputError
 from sparsegui.files import DATA_SUFFIXES
+from sparsegui.files.folders import contents_of
 from sparsegui.files.provenance import Provenance, provenance_of
 from sparsegui.files.tables import Table
 from sparsegui.gui import dialogs
@@ -48,9 +51,8 @@ class ClassifyStep(CollectionStep):
         return bool(self.source.paths or self.answered)
 
     def open_files(self, paths: list[Path]) -> None:
-        """With a model, images that are not sorted into folders are there to be classified."""
-        lone = not any(path.is_dir() or path.suffix.lower() in DATA_SUFFIXES for path in paths)
-        if self.model and (lone or not self.source.paths):
+        """With a model, images that are not sorted into class folders are to be classified."""
+        if self.model and not (self.source.paths and any(map(_may_have_classes, paths))):
             self.classify(paths)
         else:
             self.source.open(paths)
@@ -105,6 +107,8 @@ class ClassifyStep(CollectionStep):
             self.tab.refresh()
             if problems := answered.shown.collection.problems:
                 self.tab.status.show_error(f"Left out {first_of(problems, 'were left out')}")
+            else:
+                self.tab.status.show_note(" ".join(answered.shown.collection.notes))
 
         self.runner.run(job, done)
 
@@ -143,6 +147,9 @@ class ClassifyStep(CollectionStep):
         ):
             self.tab.write(path, job)
 
+    def inputs(self) -> list[Path]:
+        return super().inputs() + (self.answered.shown.collection.files if self.answered else [])
+
     def provenance(self) -> Callable[[], Provenance]:
         shown, model = self.answered.shown if self.answered else self.source.shown, self.model
         if not (shown and model) or self.pages.methods.isVisible():
@@ -176,7 +183,7 @@ class ClassifyStep(CollectionStep):
         self.table_button = button(
             "Answers…",
             "Save the answers as CSV.",
-            lambda: self.ask_and_write("answers.csv", self.pages.answers.table.save),
+            self._save_answers,
         )
         self.save_button = button("Save model…", "Save the model (Ctrl+S).", self.save)
         self.choices = column(self.form, self._about)
@@ -187,9 +194,14 @@ class ClassifyStep(CollectionStep):
         )
         column(self.pages, on=self)
         self.form.changed.connect(self._settings_changed)
-        self.splits.changed.connect(self.comparer.cancel)
+        for form in (self.form, self.splits):
+            form.changed.connect(self._drop_comparison)
         self.pages.plane.chosen.connect(self._point_chosen)
         self.pages.answers.clicked.connect(lambda index: self._answer_chosen(index.row()))
+
+    def _save_answers(self) -> None:
+        self.pages.setCurrentWidget(self.pages.answers)  # what is on show gives the provenance
+        self.ask_and_write("answers.csv", self.pages.answers.table.save)
 
     def _answer_chosen(self, number: int) -> None:
         if self.answered:
@@ -201,6 +213,10 @@ class ClassifyStep(CollectionStep):
     def _point_chosen(self, number: int) -> None:
         if self._trained and (not self.answered or self.answered.shown is self.source.shown):
             self.browser.turn_to(int(self._trained.rows[number]))
+
+    def _drop_comparison(self) -> None:
+        self.comparer.cancel()
+        self.pages.methods.show_table()
 
     def _stop(self) -> None:
         for runner in (self.runner, self.comparer):
@@ -237,6 +253,12 @@ class ClassifyStep(CollectionStep):
         self.show_groups(groups)
         if self.active and answered:
             self.browser.turn_to(groups[0][1][0].number)
+
+
+def _may_have_classes(path: Path) -> bool:
+    with suppress(InputError):
+        return bool(contents_of(path)[1]) if path.is_dir() else path.suffix.lower() in DATA_SUFFIXES
+    return True
 
 
 def _by_answer(answered: "Answered") -> list[Group]:

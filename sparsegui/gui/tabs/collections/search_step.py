@@ -62,6 +62,7 @@ class SearchStep(CollectionStep):
             small_buttons(self.update_button, self.index_button, self.table_button),
         )
         self.form.changed.connect(self._search)
+        self.runner.failed.connect(lambda: self._show(None))
         browser.opened.connect(self._query_by)
 
     @property

@@ -34,6 +34,9 @@ class Source(QWidget):
         self.table_button = button(
             "Table…", "A CSV table, or a .mat or .npz matrix.", self._ask_table
         )
+        self.reload_button = button(
+            "Reload", "Read the files again.", lambda: self.open(self.paths, self.label)
+        )
         self.label_box = QComboBox()
         self.label_box.setAccessibleName("Class column")
         self.label_box.setToolTip(tip("The column that holds each row's class."))
@@ -45,7 +48,7 @@ class Source(QWidget):
         )
         self._label_row = row(label("Classes in"), (self.label_box, 1))
         column(
-            small_buttons(self.folder_button, self.table_button),
+            small_buttons(self.folder_button, self.table_button, self.reload_button),
             self._about,
             self._label_row,
             on=self,
@@ -86,6 +89,7 @@ class Source(QWidget):
         )
         self._about.setText(f"{name}: {found}" if found else name)
         self._label_row.setVisible(bool(found and found.titles))
+        self.reload_button.setEnabled(bool(self.paths))
         self.label_box.clear()
         if found:
             self.label_box.addItem("No column", "")

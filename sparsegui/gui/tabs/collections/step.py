@@ -40,6 +40,10 @@ class CollectionStep(Step):
     def provenance(self) -> Callable[[], Provenance]:
         raise NotImplementedError
 
+    def inputs(self) -> list[Path]:
+        """The files that no export may replace."""
+        return self.source.shown.collection.files if self.source.shown else []
+
     def show_groups(self, groups: list[Group]) -> None:
         if self.active:
             self.browser.show_groups(groups)
@@ -47,7 +51,7 @@ class CollectionStep(Step):
     def ask_and_write(
         self, name: str, write: Write, formats: Mapping[str, str] = dialogs.TABLE_FORMATS
     ) -> None:
-        sources = self.source.shown.collection.files if self.source.shown else []
+        sources = self.inputs()
 
         def guarded(path: Path, provenance: Provenance) -> None:
             from sparsegui.workflows.inputs import protect_sources

@@ -1,0 +1,1 @@
+"""Difference images, estimated from compressive measurements of the later frame."""

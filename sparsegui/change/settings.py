@@ -1,0 +1,119 @@
+"""What a user can choose about change. Imports nothing heavy: `--help` reads it."""
+
+from dataclasses import dataclass
+
+from sparsegui.errors import InputError
+from sparsegui.settings import Settings, setting
+
+MATRICES = {
+    "optimal": "Optimal",
+    "wdpc": "WDPC",
+    "wpc": "WPC",
+    "dpc": "DPC",
+    "pc": "PC",
+    "gaussian": "Gaussian",
+}
+ESTIMATORS = {
+    "best": "Best",
+    "l2": "L2 (paper)",
+    "l1": "Sparse difference",
+    "tv": "TV, isotropic",
+    "tv-anisotropic": "TV, anisotropic",
+    "bpdn": "BPDN",
+}
+NOISELESS = 200  # dB
+
+
+@dataclass(frozen=True)
+class EstimateSettings(Settings):
+    estimator: str = setting(
+        "best",
+        "Estimator",
+        "best predicts each block from what moved into it. The others are the paper's.",
+        choices=ESTIMATORS,
+    )
+    snr: float = setting(
+        40.0,
+        "Signal to noise",
+        f"The scene's mean square over the noise's variance. From {NOISELESS} there is no noise.",
+        bounds=(0, NOISELESS),
+        unit="dB",
+    )
+    threshold: float = setting(
+        20.0,
+        "Changed from",
+        "A pixel has changed if its difference is larger than this, where white is 255.",
+        bounds=(0, 255),
+    )
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "snr", min(self.snr, float(NOISELESS)))
+        super().__post_init__()
+
+    def noise(self, mean_square: float) -> float:
+        """Its standard deviation."""
+        return 0 if self.snr >= NOISELESS else (mean_square / 10 ** (self.snr / 10)) ** 0.5
+
+
+@dataclass(frozen=True)
+class ChangeSettings(EstimateSettings):
+    measurements: int = setting(
+        16, "Measurements", "Of each block; an 8×8 block has 64 pixels.", bounds=(1, 256)
+    )
+    matrix: str = setting(
+        "optimal",
+        "Matrix",
+        "pc and dpc are principal components of blocks and of their differences; wpc and wdpc "
+        "share out the light among them.",
+        choices=MATRICES,
+    )
+    lag: int = setting(
+        1, "Frames apart", "Each frame is compared with this one on.", bounds=(1, 100)
+    )
+    closed_loop: bool = setting(
+        False,
+        "Only the first frame is whole",
+        "Feed each estimate back as the next reference. Otherwise each earlier frame is whole.",
+    )
+    block: str = setting(
+        "8", "Block", "Pixels a side.", choices={"8": "8×8", "16": "16×16"}, expert=True
+    )
+    learn: int = setting(
+        20,
+        "Learn on at most",
+        "These first frames, and at most half, give the statistics. With 0 they are bundled.",
+        bounds=(0, 1000),
+        unit="frames",
+        expert=True,
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.measurements > self.side**2:
+            raise InputError(
+                f"“Measurements” must be at most {self.side**2}, the pixels of a block."
+            )
+
+    @property
+    def side(self) -> int:
+        return int(self.block)
+
+
+@dataclass(frozen=True)
+class SweepSettings(Settings):
+    against: str = setting(
+        "measurements",
+        "Against",
+        "What varies along the curves.",
+        choices={"measurements": "Measurements", "snr": "Signal to noise"},
+    )
+    curves: str = setting(
+        "matrix",
+        "A curve each",
+        "What differs between the curves. The other settings stay as they are.",
+        choices={"matrix": "Matrix", "estimator": "Estimator"},
+    )
+
+    @property
+    def axis(self) -> str:
+        return "Measurements" if self.against == "measurements" else "Signal to noise, dB"

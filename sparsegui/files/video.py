@@ -1,0 +1,52 @@
+"""Video files, a frame at a time."""
+
+import os
+from pathlib import Path
+
+from sparsegui.arrays import Array
+from sparsegui.errors import InputError
+from sparsegui.files.access import reading
+from sparsegui.files.images.model import check_size
+from sparsegui.progress import Progress
+
+os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # we name the trouble in our own words
+
+import cv2
+
+
+class Video:
+    """Headers guess the count and seeking is inexact, so both step through the frames."""
+
+    def __init__(self, path: Path, progress: Progress) -> None:
+        self.path, self.count = path, 0
+        with reading(path, "video"):
+            self._rewind()
+            check_size(
+                *(
+                    int(self._capture.get(at))
+                    for at in (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT)
+                )
+            )
+        promised = self._capture.get(cv2.CAP_PROP_FRAME_COUNT)
+        while self._capture.grab():
+            self.count += 1
+            progress(min(self.count / max(promised, 1), 1), "Counting the frames")
+        if not self.count:
+            raise InputError(f"{path}: this is no video that can be read.")
+        self._next = self.count
+
+    def read(self, number: int, progress: Progress) -> Array:
+        """8-bit RGB."""
+        if number < self._next:
+            self._rewind()
+        while self._next <= number:
+            progress(self._next / (number + 1), "Winding the video")
+            self._capture.grab()
+            self._next += 1
+        found, frame = self._capture.retrieve()
+        if not found:
+            raise InputError(f"{self.path}: frame {number + 1} cannot be read.")
+        return cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)
+
+    def _rewind(self) -> None:
+        self._capture, self._next = cv2.VideoCapture(str(self.path.absolute()), cv2.CAP_FFMPEG), 0

@@ -1,0 +1,100 @@
+"""The two steps that show differences: of the user's frames, and of a device's measurements."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sparsegui.change.settings import ChangeSettings, EstimateSettings
+from sparsegui.files.images import SUFFIXES
+from sparsegui.gui import dialogs
+from sparsegui.gui.forms import SettingsForm
+from sparsegui.gui.tabs.change.viewer import MakeRun, Viewer
+from sparsegui.gui.tabs.steps import SteppedTab
+from sparsegui.gui.widgets.layout import column, label
+from sparsegui.gui.widgets.path_choice import PathChoice
+from sparsegui.progress import Progress
+
+if TYPE_CHECKING:
+    from sparsegui.workflows.change.footage import Footage
+    from sparsegui.workflows.change.runs import Run
+
+HOW_TO_RECORD = (
+    "Save a matrix under Simulate, and measure each block of each frame with it. The measurements "
+    "are a .npy of frames × block rows × block columns × measurements."
+)
+
+
+class SimulateStep(Viewer):
+    title = "Simulate"
+
+    def __init__(self, tab: SteppedTab, form: SettingsForm[ChangeSettings]) -> None:
+        super().__init__(tab)
+        self.paths: list[Path] = []
+        self._form, self._opened = form, list["Footage"]()
+        self.choices = column()
+
+    def open(self, paths: list[Path]) -> None:
+        self.paths, self._opened = paths, []
+        self.slider.blockSignals(True)
+        self.slider.setMaximum(0)
+        self.slider.blockSignals(False)
+
+    def request(self) -> tuple[object, MakeRun] | None:
+        paths, opened = self.paths, self._opened
+        if not (paths and (settings := self.tab.settings_in(self._form))):
+            return None
+
+        def make(progress: Progress) -> "Run":
+            from sparsegui.workflows.change.footage import Footage
+            from sparsegui.workflows.change.runs import simulated
+
+            if not opened:  # once, since a video has to be counted
+                opened.append(Footage(paths, progress))
+            return simulated(opened[0], settings, progress)
+
+        return (id(opened), settings), make
+
+
+class DeviceStep(Viewer):
+    title = "Your device"
+
+    def __init__(self, tab: SteppedTab) -> None:
+        super().__init__(tab)
+        self.form = SettingsForm(EstimateSettings)
+        self.measurements = self._file("Measurements", "What the device recorded.", [".npy"])
+        self.matrix = self._file("Matrix", "The matrix that it measured with.", [".npy"])
+        self.reference = self._file(
+            "First frame", "A whole frame from just before, if any.", SUFFIXES
+        )
+        self.files = self.measurements, self.matrix, self.reference
+        self.choices = column(*self.files, self.form, label(HOW_TO_RECORD, wrap=True))
+        for each in (*self.files, self.form):
+            each.changed.connect(tab.refresh)
+
+    def request(self) -> tuple[object, MakeRun] | None:
+        (measurements, matrix, reference), settings = (
+            (at.path for at in self.files),
+            self.form.value(),
+        )
+        if not (measurements and matrix):
+            return None
+
+        def make(_: Progress) -> "Run":
+            from sparsegui.workflows.change.device import recorded
+
+            return recorded(measurements, matrix, reference, settings)
+
+        return (measurements, matrix, reference, settings), make
+
+    def take(self, arrays: list[Path], images: list[Path]) -> None:
+        """Of two arrays, the smaller is the matrix. One alone goes by its name."""
+        for place, path in enumerate(
+            sorted(arrays, key=lambda each: each.exists() and each.stat().st_size)
+        ):
+            is_matrix = place == 0 if len(arrays) > 1 else "matrix" in path.stem.lower()
+            (self.matrix if is_matrix else self.measurements).choose(path)
+        if images:
+            self.reference.choose(images[0])
+
+    def _file(self, title: str, help: str, suffixes: Sequence[str]) -> PathChoice:
+        return PathChoice(title, help, lambda: dialogs.ask_one(self, title, suffixes))

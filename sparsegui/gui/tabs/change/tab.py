@@ -1,0 +1,120 @@
+"""What changed between frames, and how few measurements would see it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from sparsegui.bundled import resource
+from sparsegui.change.settings import ChangeSettings
+from sparsegui.files import VIDEO_SUFFIXES
+from sparsegui.files.images import SUFFIXES
+from sparsegui.files.provenance import Provenance
+from sparsegui.gui import dialogs
+from sparsegui.gui.forms import SettingsForm
+from sparsegui.gui.tabs.change.steps import DeviceStep, SimulateStep
+from sparsegui.gui.tabs.change.sweep_step import SweepStep
+from sparsegui.gui.tabs.steps import SteppedTab
+from sparsegui.gui.widgets.layout import button, column, label, small_buttons
+from sparsegui.gui.widgets.welcome import Welcome
+from sparsegui.workflows.project.state import ChangeState
+
+SAMPLE = resource("samples", "change", "synthetic motion.tif")
+WHAT_TO_DROP = "Two frames, a folder of frames, a multi-page TIFF or a video, from a fixed camera."
+
+
+class ChangeTab(SteppedTab):
+    title = "Change"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.form, self._about = SettingsForm(ChangeSettings), label(wrap=True)
+        self.simulate, self.device = SimulateStep(self, self.form), DeviceStep(self)
+        self.sweeps = SweepStep(self, self.form, lambda: self.simulate.paths)
+        self._steps = self.simulate, self.sweeps, self.device
+        self.set_steps(self._steps)
+        self.sample_button = button(
+            "Try a sample", "Synthetic motion over a photograph.", lambda: self.open_files([SAMPLE])
+        )
+        opening = small_buttons(
+            button("Frames…", "Images or a video.", self._ask_frames),
+            button("Folder…", "A folder of frames.", self._ask_folder),
+        )
+        self._frames = column(opening, self._about, self.form)
+        self.arrange(
+            column(self._frames, *(step.choices for step in self.steps), None),
+            [step.buttons for step in self.steps],
+            Welcome(
+                "Drop frames here",
+                WHAT_TO_DROP,
+                button("Open frames…", "Choose files.", self._ask_frames),
+                self.sample_button,
+            ),
+            column(*((step, 1) for step in self.steps)),
+            above=[self.bar],
+        )
+        self.form.changed.connect(self.refresh)
+        self.refresh()
+
+    def open_files(self, paths: list[Path]) -> None:
+        """A second image that comes after a lone first one joins it."""
+        arrays = [path for path in paths if path.suffix.lower() == ".npy"]
+        if arrays or (self.device.active and paths):
+            self.go_to(self.device)
+            self.device.take(arrays, [path for path in paths if path not in arrays])
+        elif paths:
+            waiting = self.simulate.paths if self._lone_image() and len(paths) == 1 else []
+            self.simulate.open([*waiting, *paths])
+            self.opened.emit(paths)
+            self.refresh()
+
+    def refresh(self) -> None:
+        super().refresh()
+        paths = self.simulate.paths
+        self._frames.setVisible(not self.device.active)
+        self._about.setText(
+            paths[0].name + f" and {len(paths) - 1} more" * (len(paths) > 1)
+            if paths
+            else "No frames"
+        )
+        self.show_work(bool(paths) or self.device.active)
+
+    def running(self) -> list[str]:
+        return ["an export"] * (self.simulate.exporting or self.device.exporting)
+
+    def state(self) -> ChangeState:
+        return ChangeState(
+            self.simulate.paths,
+            self.form.last_valid(),
+            self.sweeps.form.value(),
+            [each.path for each in self.device.files],
+            self.device.form.value(),
+            self.bar.currentIndex(),
+        )
+
+    def restore(self, state: ChangeState) -> None:
+        self.form.set_value(state.settings)
+        self.sweeps.form.set_value(state.sweep)
+        self.device.form.set_value(state.estimating)
+        for choice, path in zip(self.device.files, state.device_files, strict=True):
+            choice.choose(path)
+        self.simulate.open(state.paths)
+        self.bar.setCurrentIndex(state.step)
+        self.refresh()
+
+    def provenance(self) -> Callable[[], Provenance]:
+        return self._steps[self.bar.currentIndex()].provenance()
+
+    def _lone_image(self) -> bool:
+        paths, busy = self.simulate.paths, self.simulate.shown or self.simulate.runner.busy
+        return (
+            len(paths) == 1
+            and paths[0].suffix.lower() in SUFFIXES
+            and self.simulate.active
+            and not busy
+        )
+
+    def _ask_frames(self) -> None:
+        self.open_files(dialogs.ask_files(self, "Frames", [*SUFFIXES, *VIDEO_SUFFIXES]))
+
+    def _ask_folder(self) -> None:
+        if folder := dialogs.ask_folder(self, "A folder of frames"):
+            self.open_files([folder])

@@ -1,0 +1,65 @@
+"""The Change tab's work. Runs, and is first imported, off the GUI thread."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.files.dictionaries import Dictionary
+from sparsegui.gui.picture import signed_picture, veil_of
+from sparsegui.gui.widgets.image_view import MARK
+from sparsegui.gui.widgets.picture_item import Picture
+from sparsegui.progress import Progress
+from sparsegui.workflows.change.runs import Run, verdict
+
+MASK_ALPHA = 150
+LEAST_REACH = 8.0  # grey levels
+
+
+@dataclass(frozen=True)
+class Shown:
+    """The truth, the estimate and the error, each with its mask; a device has only the estimate."""
+
+    run: Run
+    pictures: list[tuple[Picture, Picture | None] | None]
+    text: str
+
+
+def show(run: Run, number: int, progress: Progress) -> Shown:
+    step = run.step(number, progress)
+    figures, truth = run.figures(step), step.truth
+    reach = max(
+        float(np.quantile(np.abs(step.estimate if truth is None else truth), 0.999)), LEAST_REACH
+    )
+
+    def drawn(difference: Array, masked: bool = True) -> tuple[Picture, Picture | None]:
+        mask = veil_of(run.mask(difference) * np.uint8(MASK_ALPHA), MARK) if masked else None
+        return signed_picture(
+            difference * np.float32(run.unit), reach * run.unit, run.pixel_size
+        ), mask
+
+    area = (
+        f" or {figures.area * run.pixel_size[0] * run.pixel_size[1]:.4g} µm²"
+        if run.pixel_size
+        else ""
+    )
+    share = figures.area / step.estimate.size
+    text = f"{run.name(number)}: {figures.area:,} px{area} changed ({share:.1%})"
+    scale = f"Full colour is ±{reach * run.unit:.3g}."
+    if truth is None or figures.error is None or figures.no_change is None:
+        return Shown(run, [None, drawn(step.estimate), None], f"{text}. {scale}")
+    early = " The statistics are learned on these frames, so bundled ones stand in." * (
+        number < run.scored_from
+    )
+    text += (
+        f", truly {figures.true_area:,}. {verdict(figures.error, figures.no_change)} {scale}{early}"
+    )
+    return Shown(
+        run, [drawn(truth), drawn(step.estimate), drawn(step.estimate - truth, False)], text
+    )
+
+
+def as_dictionary(matrix: Array) -> Dictionary:
+    """Rows that get no light are no atoms."""
+    lit = matrix[matrix.any(axis=1)]
+    return Dictionary((lit / np.linalg.norm(lit, axis=1, keepdims=True)).astype(np.float32))

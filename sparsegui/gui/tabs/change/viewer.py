@@ -1,0 +1,213 @@
+"""A run's differences, one at a time, with its matrix and its exports."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSlider
+
+from sparsegui.features.colours import BRIGHTER, DARKER
+from sparsegui.files.provenance import Provenance
+from sparsegui.gui import dialogs
+from sparsegui.gui.shelf import Entry
+from sparsegui.gui.tabs.base import main_button
+from sparsegui.gui.tabs.steps import Step, SteppedTab
+from sparsegui.gui.widgets.image_view import ImageView, ViewLink
+from sparsegui.gui.widgets.layout import (
+    button,
+    check_box,
+    column,
+    label,
+    row,
+    scrolling,
+    small_buttons,
+)
+from sparsegui.gui.widgets.legend import Legend
+from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
+from sparsegui.progress import Progress
+
+if TYPE_CHECKING:
+    from sparsegui.gui.tabs.change.tasks import Shown
+    from sparsegui.workflows.change.runs import Run
+
+TITLES = ("True difference", "Estimate", "Error")
+MakeRun = Callable[[Progress], "Run"]
+
+
+class Viewer(Step):
+    """A step that shows whatever run `request` describes. Its jobs take turns on one runner, since
+    a run keeps its place in a video or a closed loop.
+    """
+
+    def __init__(self, tab: SteppedTab) -> None:
+        super().__init__(tab)
+        self.shown: Shown | None = None
+        self.exporting = False
+        self._basis: object = None
+        self._made: list[Run] = []  # by the runner's thread
+        self._make: MakeRun | None = None
+        link = ViewLink()
+        self.views = [ImageView(link, title) for title in TITLES]
+        self._panes = [
+            column(label(title), (view, 1)) for title, view in zip(TITLES, self.views, strict=True)
+        ]
+        self.slider, self.text = QSlider(Qt.Orientation.Horizontal), label(wrap=True)
+        self.slider.setAccessibleName("Frame")
+        self.slider.setPageStep(1)
+        self.text.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        self.mask_box = check_box("Mask", "Mark what has changed.", False, lambda _: self._draw())
+        self.atoms, legend = TileRows("Sampling matrix", 40), Legend()
+        legend.show_entries([("Darker", DARKER), ("Brighter", BRIGHTER)])
+        legend.setFixedWidth(legend.sizeHint().width())
+        atoms = scrolling(self.atoms)
+        atoms.setFixedHeight(self.atoms.row_height() + 16)
+        pictures = row(*((pane, 1) for pane in self._panes))
+        column(
+            (pictures, 1),
+            row(label("Frame"), (self.slider, 1), self.mask_box, legend),
+            self.text,
+            atoms,
+            on=self,
+        )
+        self.export_button = main_button(
+            "Export all…", "Save every difference and mask, and a table.", self.save
+        )
+        self.matrix_button = button(
+            "Save matrix…", "As .npy, for a device to measure with.", self._save_matrix
+        )
+        self.inspect_button = button(
+            "Inspect matrix", "Open its rows in the Dictionary tab.", self._inspect
+        )
+        self.buttons = column(
+            self.export_button, small_buttons(self.matrix_button, self.inspect_button)
+        )
+        self.slider.valueChanged.connect(lambda: self._estimate())
+        self.runner.failed.connect(lambda: self._show(None))
+        self.runner.busy_changed.connect(self._follow_runner)
+        self._show(None)
+
+    def request(self) -> "tuple[object, MakeRun] | None":
+        """What the run depends on, and how to make it."""
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        basis, self._make = self.request() or (None, None)
+        if basis != self._basis:
+            self._basis, self._made = basis, []
+            self.runner.cancel()
+            self._show(None)
+        if self.active and not (self.shown or self.runner.busy):
+            self._estimate()
+
+    def save(self) -> None:
+        if (
+            not self.shown
+            or self.exporting
+            or not (folder := dialogs.ask_folder(self, "A folder for the results"))
+        ):
+            return
+        from sparsegui.workflows.change.runs import export, outputs_in, verdict
+
+        run = self.shown.run
+        there = sum(path.exists() for path in outputs_in(folder, run))
+        if there and not dialogs.confirm(
+            self, f"{there} of the files are there already. Replace them?"
+        ):
+            return
+
+        def job(progress: Progress) -> str:
+            overall = run.overall(export(run, folder, progress))
+            return f"Saved into {folder}. " + (
+                f"Over all scored: {verdict(*overall)}" if overall else ""
+            )
+
+        self.runner.run(job, self.tab.status.show_note)
+        self._set_exporting(True)
+
+    def provenance(self) -> Callable[[], Provenance]:
+        run = self.shown.run if self.shown else None
+        return lambda: run.provenance(0) if run else {}
+
+    def _estimate(self) -> None:
+        make, made, number = self._make, self._made, self.slider.value()
+        if make is None:
+            return
+
+        def job(progress: Progress) -> "tuple[Shown, int]":
+            from sparsegui.gui.tabs.change import tasks
+
+            if not made:
+                made.append(make(progress))
+            at = min(number, made[0].count - 1) if moved else made[0].scored_from
+            return tasks.show(made[0], at, progress), at
+
+        moved = self.slider.maximum() > 0
+        self.runner.run(job, self._take)
+
+    def _take(self, result: "tuple[Shown, int]") -> None:
+        shown, number = result
+        self.slider.blockSignals(True)
+        self.slider.setMaximum(shown.run.count - 1)
+        self.slider.setValue(number)
+        self.slider.blockSignals(False)
+        self._show(shown)
+        if self.active:
+            self.tab.status.show_note(shown.run.about)
+
+    def _show(self, shown: "Shown | None") -> None:
+        self.shown = shown
+        self.text.setText(shown.text if shown else "")
+        self.buttons.setEnabled(shown is not None)
+        rows = []
+        if shown:
+            matrix = shown.run.matrix
+            side, peak = round(matrix.shape[1] ** 0.5), float(abs(matrix).max())
+            tiles = [
+                Tile(each.reshape(side, side), str(at), peak) for at, each in enumerate(matrix, 1)
+            ]
+            rows = [TileRow("The matrix: how each measurement weighs a block's pixels", tiles)]
+        self.atoms.show_rows(rows)
+        self._draw()
+
+    def _draw(self) -> None:
+        pictures = self.shown.pictures if self.shown else [None] * 3
+        for pane, view, drawn in zip(self._panes, self.views, pictures, strict=True):
+            picture, mask = drawn or (None, None)
+            pane.setVisible(picture is not None or self.shown is None)
+            view.item.show_picture(picture)
+            view.overlay.show_picture(mask if self.mask_box.isChecked() else None)
+            if picture:
+                view.link.set_scene(picture.values.shape[1], picture.values.shape[0])
+
+    def _follow_runner(self, busy: bool) -> None:
+        if not busy:
+            self._set_exporting(False)
+
+    def _set_exporting(self, exporting: bool) -> None:
+        self.exporting = exporting
+        for each in (self.slider, self.export_button):
+            each.setEnabled(not exporting)
+
+    def _save_matrix(self) -> None:
+        formats = {"npy": "NumPy (*.npy)"}
+        if self.shown and (
+            path := dialogs.ask_save_path(self, "Save the matrix", "matrix.npy", formats)
+        ):
+            from sparsegui.workflows.change.runs import save_matrix
+            from sparsegui.workflows.inputs import protect_sources
+
+            run = self.shown.run
+
+            def write(path: Path, provenance: Provenance) -> None:
+                protect_sources(path, run.files)
+                save_matrix(path, run.matrix, provenance)
+
+            self.tab.export_shown(path, write)
+
+    def _inspect(self) -> None:
+        if self.shown:
+            from sparsegui.gui.tabs.change.tasks import as_dictionary
+
+            entry = Entry.of("Change: sampling matrix", as_dictionary(self.shown.run.matrix))
+            self.tab.inspection_asked.emit(entry, None)

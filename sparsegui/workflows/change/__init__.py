@@ -1,0 +1,1 @@
+"""Change from files to files."""

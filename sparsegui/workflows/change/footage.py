@@ -1,0 +1,89 @@
+"""Frames from image files or a video, as grey levels on one scale. Few are in memory at once."""
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.errors import InputError
+from sparsegui.features.levels import WHITE, Range, luma
+from sparsegui.features.pixels import levels_and_range
+from sparsegui.files import VIDEO_SUFFIXES
+from sparsegui.files.images.model import Image
+from sparsegui.files.provenance import file_source, frame_source
+from sparsegui.files.video import Video
+from sparsegui.progress import Progress, silent
+from sparsegui.workflows.inputs import list_inputs
+
+KEPT_BYTES = 1 << 30
+
+
+class Footage(Sequence[Any]):
+    """The first frame sets the size and the scale. `progress` is the reading job's."""
+
+    def __init__(self, paths: Sequence[Path], progress: Progress = silent) -> None:
+        videos = [path for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
+        if videos and len(paths) > 1:
+            raise InputError(f"{videos[0]}: open a video on its own.")
+        self._video = Video(videos[0], progress) if videos else None
+        self._frames = [] if videos else list_inputs(paths, progress)
+        self.files = videos or [frame.path for frame in self._frames]
+        self.progress, self.keep = progress, 3
+        self._kept: dict[int, Array] = {}
+        self._lock = threading.Lock()
+        first = self._read(0)
+        self.shape, self._dtype = first.pixels.shape[:2], first.pixels.dtype
+        self.pixel_size = first.tags.physical_size
+        self.ends: Range = levels_and_range(first.with_alpha(), self.name(0))[2]
+
+    def __len__(self) -> int:
+        return self._video.count if self._video else len(self._frames)
+
+    def __getitem__(self, number: Any) -> Any:
+        with self._lock:
+            if number not in self._kept:
+                # On the way through a video, keep the frames that a lag will come back for.
+                reached = max(self._kept, default=number) if self._video else number
+                for at in range(min(max(reached + 1, number - self.keep + 1), number), number + 1):
+                    self._kept[at] = self._levels(at)
+                    if len(self._kept) > max(
+                        2, min(self.keep, KEPT_BYTES // self._kept[at].nbytes)
+                    ):
+                        del self._kept[next(iter(self._kept))]
+            return self._kept[number]
+
+    @property
+    def unit(self) -> float:
+        """A grey level in the files' own units."""
+        return self.ends.span / WHITE
+
+    def name(self, number: int) -> str:
+        return f"frame {number + 1}" if self._video else self._frames[number].name
+
+    def sources(self, numbers: Sequence[int]) -> list[dict[str, Any]]:
+        if self._video:
+            return [file_source(self._video.path)]
+        return [frame_source(self._frames[number]) for number in numbers]
+
+    def _read(self, number: int) -> Image:
+        if self._video:
+            return Image(self._video.read(number, self.progress))
+        return self._frames[number].read()
+
+    def _levels(self, number: int) -> Array:
+        pixels, name = self._read(number).pixels, self.name(number)
+        if pixels.shape[:2] != self.shape:
+            raise InputError(
+                f"{name}: is {pixels.shape[1]}×{pixels.shape[0]} pixels and {self.name(0)} is "
+                f"{self.shape[1]}×{self.shape[0]}; frames must be of one size."
+            )
+        if pixels.dtype != self._dtype:
+            raise InputError(
+                f"{name}: has {pixels.dtype} pixels and {self.name(0)} has {self._dtype}; frames "
+                "must be of one depth."
+            )
+        levels = (luma(pixels) - np.float32(self.ends.low)) / np.float32(self.unit)
+        return np.nan_to_num(levels, posinf=WHITE, neginf=0)
