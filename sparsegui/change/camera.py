@@ -1,5 +1,6 @@
 """A compressive camera: what it measures, and the differences that are estimated from that."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -55,11 +56,11 @@ class Camera:
             found = penalised_difference(self.estimator, whole, *known, usual, progress)
         return found[: len(reference), : reference.shape[1]].astype(np.float32)
 
-    def first_frame(self, measured: Array, shape: tuple[int, int]) -> Array:
+    def first_frame(self, measured: Array, shape: Sequence[int]) -> Array:
         """The linear estimate of a frame from its measurements alone, for when none is whole."""
         across, variance = self.matrix @ self.statistics.scene, max(self.noise, LEAST_NOISE) ** 2
         gain = np.linalg.solve(across @ self.matrix.T + variance * np.eye(len(across)), across)
-        return to_frame(measured @ gain, shape).astype(np.float32)
+        return to_frame(measured @ gain, tuple(shape)).astype(np.float32)
 
     @cached_property
     def _linear(self) -> Array:

@@ -42,11 +42,16 @@ def predicted_difference(
     """`reference` divides into blocks, as do the statistics' past frames."""
     side, noise = int(statistics.size**0.5), max(noise, LEAST_NOISE)
     earlier, doubt = _cleaned(reference, noise, statistics.background)
-    known = reference if statistics.background is None else earlier
-    surprise = measured - to_blocks(known, side) @ matrix.T
-    covariance = noise**2 * np.eye(len(matrix)) + doubt * matrix @ matrix.T
-    change, energies = _by_energy(surprise, matrix, covariance, statistics)
+    surprise = measured - to_blocks(reference, side) @ matrix.T
+    covariance = noise**2 * (np.eye(len(matrix)) + matrix @ matrix.T)
+    plain, energies = _by_energy(surprise, matrix, covariance, statistics)
+    # Where noise outweighs the change, candidates fit the noise, and the linear estimate is safer.
+    clarity = energies / (energies + noise**2)
+    change = plain.copy()
     if statistics.background is not None:
+        surprise = measured - to_blocks(earlier, side) @ matrix.T
+        covariance = noise**2 * np.eye(len(matrix)) + doubt * matrix @ matrix.T
+        change, energies = _by_energy(surprise, matrix, covariance, statistics)
         offset = to_blocks(statistics.background - earlier, side)
         novel, novelty = _by_energy(surprise - offset @ matrix.T, matrix, covariance, statistics)
         change += (offset + novel - change) * (energies / (energies + novelty))[:, None]
@@ -65,7 +70,7 @@ def predicted_difference(
         for done, (rows, found) in enumerate(parallel_map(partial(problem.refined, later), parts)):
             progress((number + done / len(parts)) / ROUNDS, "Estimating")
             change[rows] = found
-    return to_frame(change, earlier.shape)
+    return to_frame(plain + clarity[:, None] * (change - plain), earlier.shape)
 
 
 def _cleaned(reference: Array, noise: float, background: Array | None) -> tuple[Array, float]:

@@ -1,7 +1,7 @@
 """Pointing a simulated camera at real frames. Memory does not depend on their number."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,15 @@ from sparsegui.change.settings import ChangeSettings
 from sparsegui.change.statistics import Statistics, bundled_statistics, learn_statistics
 from sparsegui.errors import InputError
 from sparsegui.progress import Progress, silent, span
+
+
+def some_early(count: int) -> list[int]:
+    """The frames that a scene's brightness is judged by: the first alone may be dark."""
+    return sorted({at * (min(count, 21) - 1) // 4 for at in range(5)})
+
+
+def mean_square(frames: Iterable[Array]) -> float:
+    return float(np.mean([np.mean(np.square(each, dtype=float)) for each in frames]))
 
 
 @dataclass(frozen=True)
@@ -62,8 +71,9 @@ class Simulation:
         settings: ChangeSettings,
         progress: Progress = silent,
         statistics: Statistics | None = None,
+        power: float | None = None,
     ) -> None:
-        """`statistics` are those of an earlier simulation of the same frames, blocks and lag."""
+        """`statistics` and `power`, the mean square, may be those of an earlier simulation."""
         self.frames, self.settings, self.count = frames, settings, len(frames) - settings.lag
         if self.count < 1:
             apart = f" {settings.lag} apart" * (settings.lag > 1)
@@ -75,12 +85,13 @@ class Simulation:
             min(len(frames) // 2, self.count - 1),
         )
         self.learned = learned if (learned := min(settings.learn, usable)) > lag else 0
+        self.power = power or mean_square(frames[at] for at in some_early(len(frames)))
         if statistics is None and self.learned:
             statistics = learn_statistics(
                 frames, learned, lag, settings.side, span(progress, 0, 0.7)
             )
         self.statistics = statistics or bundled_statistics(settings.side)
-        self.noise = settings.noise(float(np.mean(np.square(frames[0], dtype=float))))
+        self.noise = settings.noise(self.power)
         self.camera = self._camera(self.statistics, span(progress, 0.7, 1))
         self._early: Camera | None = None
         self._loops: dict[Camera, Loop] = {}

@@ -38,11 +38,10 @@ def sweep(
     scale = settings.side**2 // 64 if choice.against == "measurements" else 1
     positions = [each * scale for each in POSITIONS[choice.against]]
     points = [_with(replace(settings, learn=0), choice.against, each) for each in positions]
-    power = float(np.mean(np.square(cut[0], dtype=float)))
     truths = np.subtract(cut[settings.lag :], cut[: -settings.lag])
     curves = {
         NOTHING: np.full(len(points), _rms(truths)),
-        FULL_FRAMES: np.array([2**0.5 * each.noise(power) for each in points]),
+        FULL_FRAMES: np.array([2**0.5 * each.noise(whole.power) for each in points]),
     }
     titles = MATRICES if choice.curves == "matrix" else ESTIMATORS
     for line, (name, title) in enumerate(titles.items()):
@@ -50,7 +49,9 @@ def sweep(
         for number, point in enumerate(points):
             share = 1 / (len(titles) * len(points))
             part = span(progress, *[(line * len(points) + number + end) * share for end in (0, 1)])
-            run = Simulation(cut, _with(point, choice.curves, name), span(part, 0, 0), statistics)
+            run = Simulation(
+                cut, _with(point, choice.curves, name), span(part, 0, 0), statistics, whole.power
+            )
             errors.append(_rms(np.array([step.estimate for step in run.steps(part)]) - truths))
         curves = curves | {title: np.array(errors)}
         yield Sweep(np.array(positions), curves)

@@ -33,20 +33,25 @@ class Video:
             progress(min(self.count / max(promised, 1), 1), "Counting the frames")
         if not self.count:
             raise InputError(f"{path}: this is no video that can be read.")
-        self._next = self.count
+        self.position = self.count  # of the next frame
+        short = f"The video promises {promised:.0f} frames, but only {self.count} can be read."
+        self.notes = [short] * (self.count < 0.9 * promised - 1)
 
     def read(self, number: int, progress: Progress) -> Array:
         """8-bit RGB."""
-        if number < self._next:
+        if number < self.position:
             self._rewind()
-        while self._next <= number:
-            progress(self._next / (number + 1), "Winding the video")
+        while self.position <= number:
+            progress(self.position / (number + 1), "Winding the video")
             self._capture.grab()
-            self._next += 1
+            self.position += 1
         found, frame = self._capture.retrieve()
         if not found:
             raise InputError(f"{self.path}: frame {number + 1} cannot be read.")
         return cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)
 
     def _rewind(self) -> None:
-        self._capture, self._next = cv2.VideoCapture(str(self.path.absolute()), cv2.CAP_FFMPEG), 0
+        self._capture, self.position = (
+            cv2.VideoCapture(str(self.path.absolute()), cv2.CAP_FFMPEG),
+            0,
+        )

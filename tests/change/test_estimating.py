@@ -103,7 +103,8 @@ def test_every_estimator_beats_answering_that_nothing_changed(estimator, block):
 
 def test_the_default_beats_the_papers_estimators_and_is_of_use_in_heavy_noise():
     assert share(FRAMES, 9) < 0.8 * min(share(FRAMES, 9, estimator=each) for each in ("l2", "tv"))
-    assert share(FRAMES, 9, snr=10) < 1
+    assert share(FRAMES, 9, snr=10) < 0.95
+    assert share(FRAMES, 9, snr=0, learn=0) < 1.02
 
 
 def test_the_scored_frames_are_not_learned_from():
@@ -131,5 +132,5 @@ def test_a_sweep_has_a_curve_each_and_both_references():
     *_, found = sweep(ODD[:2], ChangeSettings("l2"), SweepSettings("snr"), silent)
     assert list(found.curves) == [NOTHING, FULL_FRAMES, *MATRICES.values()]
     assert found.curves[NOTHING] == pytest.approx(rms(ODD[1] - ODD[0]))
-    assert found.curves[FULL_FRAMES][2] == pytest.approx(2**0.5 * rms(ODD[0]) / 10, rel=1e-4)
+    assert found.curves[FULL_FRAMES][2] == pytest.approx(2**0.5 * rms(ODD[:2]) / 10, rel=1e-4)
     assert found.curves["Optimal"][-1] < 0.7 * found.curves["Optimal"][0]

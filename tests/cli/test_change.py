@@ -102,6 +102,33 @@ def test_a_device_that_measures_with_the_exported_matrix_gets_its_differences(ru
     assert ("10×12 blocks" if whole else "not frames × rows") in run(*words)[2]
 
 
+def test_a_dark_first_frame_sets_neither_the_scale_nor_the_noise(run, tmp_path):
+    frames = np.array([0 * ODD[0], *ODD * 16], np.uint16)
+    tifffile.imwrite(path := tmp_path / "a.tif", frames, photometric="minisblack")
+    quiet, noisy = (run("simulate", path, "--snr", snr, "--overwrite")[1] for snr in (60, 10))
+    assert (
+        quiet["rmse"] < noisy["rmse"] / 2
+        and quiet["differences"][-1]["Changed, px"] < ODD[0].size / 5
+    )
+    run("simulate", path, "--lag", 4, "--overwrite")
+    assert len(list((tmp_path / "out").glob("mask*"))) == 3
+
+
+def test_a_lag_does_not_wind_a_video_back_for_each_difference(run, tmp_path, monkeypatch):
+    path, openings = video(tmp_path / "a.avi", FRAMES[np.arange(60) % 16, :32, :32]), []
+    real = cv2.VideoCapture
+    monkeypatch.setattr(cv2, "VideoCapture", lambda *words: openings.append(1) or real(*words))
+    assert run("simulate", path, "--lag", 5, "--estimator", "l2")[0] == 0 and len(openings) < 10
+
+
+def test_a_mirror_device_may_repeat_its_patterns(run, tmp_path):
+    patterns = np.tile(np.random.default_rng(0).random((8, 64)) > 0.5, (2, 1))
+    np.save(tmp_path / "m.npy", patterns)
+    np.save(tmp_path / "y.npy", np.full((2, 3, 4, 64), 100.0) @ patterns.T)
+    assert run("estimate", tmp_path / "y.npy", "--matrix", tmp_path / "m.npy", "--snr", 200)[0] == 0
+    assert np.abs(tifffile.imread(tmp_path / "out" / "difference_0001.tif")).max() < 0.1
+
+
 def test_the_default_on_the_fixed_camera(run, public_sets):
     record = run("simulate", SHARED / "data" / "change" / "fixedcam")[1]
     assert record["rmse"] < 0.55 * record["rmse_no_change"]

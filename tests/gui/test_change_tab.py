@@ -77,6 +77,7 @@ def test_an_exported_matrix_serves_a_device_and_all_is_kept_in_the_project(
 ):
     answer("ask_folder", tmp_path / "out")
     tab.simulate.export_button.click()
+    tab.form.editors["threshold"].setValue(30)
     settle()
     assert "Over all scored: RMSE" in tab.status.message.text()
     blocks = FRAMES[:3, :176].reshape(3, 22, 8, 30, 8).swapaxes(2, 3).reshape(3, 22, 30, 64)
@@ -90,3 +91,7 @@ def test_an_exported_matrix_serves_a_device_and_all_is_kept_in_the_project(
     settle()
     np.testing.assert_array_equal(window.tab.device.views[1].item.picture.values, before)
     assert window.tab.simulate.paths == pair
+    np.save(tmp_path / "y.npy", np.load(tmp_path / "y.npy")[:1])
+    window.tab.device.slider.setValue(1)
+    settle()
+    assert "the file has changed" in window.tab.status.message.text()

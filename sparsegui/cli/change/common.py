@@ -24,10 +24,7 @@ def add_frames(parser: argparse.ArgumentParser) -> None:
 def exported(run: "Run", options: argparse.Namespace, progress: Progress) -> Report:
     from sparsegui.workflows.change.runs import export, outputs_in, verdict
 
-    there = [path for path in outputs_in(options.output, run) if path.exists()]
-    check_paths(
-        [path for path in there if not any(map(path.samefile, run.files))], options.overwrite
-    )
+    check_paths(outputs_in(options.output, run), options.overwrite)
     figures = export(run, options.output, progress)
     overall = run.overall(figures)
     record = {

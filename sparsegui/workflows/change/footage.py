@@ -2,15 +2,17 @@
 
 import threading
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from sparsegui.arrays import Array
+from sparsegui.change.simulation import some_early
 from sparsegui.errors import InputError
-from sparsegui.features.levels import WHITE, Range, luma
-from sparsegui.features.pixels import levels_and_range
+from sparsegui.features.levels import WHITE, black_and_white, bulk_range, luma
 from sparsegui.files import VIDEO_SUFFIXES
 from sparsegui.files.images.model import Image
 from sparsegui.files.provenance import file_source, frame_source
@@ -22,7 +24,7 @@ KEPT_BYTES = 1 << 30
 
 
 class Footage(Sequence[Any]):
-    """The first frame sets the size and the scale. `progress` is the reading job's."""
+    """The first frames set the size and the scale. `progress` is the reading job's."""
 
     def __init__(self, paths: Sequence[Path], progress: Progress = silent) -> None:
         videos = [path for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
@@ -31,13 +33,16 @@ class Footage(Sequence[Any]):
         self._video = Video(videos[0], progress) if videos else None
         self._frames = [] if videos else list_inputs(paths, progress)
         self.files = videos or [frame.path for frame in self._frames]
+        self.folders = [path for path in paths if path.is_dir()]
         self.progress, self.keep = progress, 3
         self._kept: dict[int, Array] = {}
         self._lock = threading.Lock()
         first = self._read(0)
         self.shape, self._dtype = first.pixels.shape[:2], first.pixels.dtype
         self.pixel_size = first.tags.physical_size
-        self.ends: Range = levels_and_range(first.with_alpha(), self.name(0))[2]
+        bulks = (bulk_range(self._checked(number)) for number in some_early(len(self)))
+        self.ends = black_and_white(reduce(or_, bulks), self._dtype)
+        self.notes = self._video.notes if self._video else []
 
     def __len__(self) -> int:
         return self._video.count if self._video else len(self._frames)
@@ -46,7 +51,9 @@ class Footage(Sequence[Any]):
         with self._lock:
             if number not in self._kept:
                 # On the way through a video, keep the frames that a lag will come back for.
-                reached = max(self._kept, default=number) if self._video else number
+                reached = self._video.position - 1 if self._video else number
+                if self._video and number <= reached:
+                    self._kept, reached = {}, -1
                 for at in range(min(max(reached + 1, number - self.keep + 1), number), number + 1):
                     self._kept[at] = self._levels(at)
                     if len(self._kept) > max(
@@ -74,6 +81,9 @@ class Footage(Sequence[Any]):
         return self._frames[number].read()
 
     def _levels(self, number: int) -> Array:
+        return (luma(self._checked(number)) - np.float32(self.ends.low)) / np.float32(self.unit)
+
+    def _checked(self, number: int) -> Array:
         pixels, name = self._read(number).pixels, self.name(number)
         if pixels.shape[:2] != self.shape:
             raise InputError(
@@ -85,5 +95,8 @@ class Footage(Sequence[Any]):
                 f"{name}: has {pixels.dtype} pixels and {self.name(0)} has {self._dtype}; frames "
                 "must be of one depth."
             )
-        levels = (luma(pixels) - np.float32(self.ends.low)) / np.float32(self.unit)
-        return np.nan_to_num(levels, posinf=WHITE, neginf=0)
+        if pixels.dtype.kind == "f" and not np.isfinite(pixels).all():
+            raise InputError(
+                f"{name}: some of its pixels are not numbers, so no change is known there."
+            )
+        return pixels

@@ -132,8 +132,8 @@ def simulated(footage: Footage, settings: ChangeSettings, progress: Progress) ->
         simulation.camera.matrix,
         footage.unit,
         settings.threshold,
-        footage.files,
-        about if learned else "The statistics are the bundled ones.",
+        [*footage.files, *footage.folders],
+        " ".join([*footage.notes, about if learned else "The statistics are the bundled ones."]),
         learned,
         footage.pixel_size,
     )
@@ -145,24 +145,37 @@ def verdict(error: float, no_change: float) -> str:
 
 
 def outputs_in(folder: Path, run: Run) -> list[Path]:
-    pictures = [path for number in range(run.count) for path in _pictures(folder, number)]
-    return [folder / TABLE, folder / MATRIX, *pictures]
+    """The files of an earlier run, which an export replaces. A matrix that is in use stays."""
+    names = [
+        "difference_[0-9][0-9][0-9][0-9]*.tif",
+        "mask_[0-9][0-9][0-9][0-9]*.png",
+        TABLE,
+        MATRIX,
+    ]
+    found, used = (
+        [path for name in names for path in folder.glob(name)],
+        set(map(Path.resolve, run.files)),
+    )
+    return [path for path in found if path.name != MATRIX or path.resolve() not in used]
 
 
 def export(run: Run, folder: Path, progress: Progress) -> list[Figures]:
     """Each estimate as a float TIFF with its mask, then the matrix and the table."""
     sources = {path.resolve() for path in run.files}
-    if folder.resolve() in {path.parent for path in sources} and len(sources) > 3:
+    if folder.resolve() in sources | {path.parent for path in sources if len(sources) > 3}:
         raise InputError(f"{folder}: the frames are here; choose another folder for the results.")
     for path in outputs_in(folder, run):
-        if path.name != MATRIX and path.resolve() in sources:
+        if path.resolve() in sources:
             protect_sources(path, sources)
-    figures, tags = [], Tags(pixel_size=run.pixel_size)
+    figures, tags = list[Figures](), Tags(pixel_size=run.pixel_size)
     for step in steps_of(run, progress):
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"{folder}: cannot be made ({error.strerror}).") from error
+        if not figures:  # nothing of an earlier run may be taken for part of this one
+            for path in outputs_in(folder, run):
+                path.unlink()
         mask: Array = run.mask(step.estimate) * np.uint8(255)
         pictures = [step.estimate * np.float32(run.unit), mask]
         for path, pixels in zip(_pictures(folder, step.number), pictures, strict=True):

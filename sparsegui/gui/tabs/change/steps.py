@@ -68,8 +68,13 @@ class DeviceStep(Viewer):
         )
         self.files = self.measurements, self.matrix, self.reference
         self.choices = column(*self.files, self.form, label(HOW_TO_RECORD, wrap=True))
+        self._choosings = 0  # a file that is chosen again may have been recorded anew
         for each in (*self.files, self.form):
-            each.changed.connect(tab.refresh)
+            each.changed.connect(self._chosen)
+
+    def _chosen(self) -> None:
+        self._choosings += 1
+        self.tab.refresh()
 
     def request(self) -> tuple[object, MakeRun] | None:
         (measurements, matrix, reference), settings = (
@@ -84,7 +89,7 @@ class DeviceStep(Viewer):
 
             return recorded(measurements, matrix, reference, settings)
 
-        return (measurements, matrix, reference, settings), make
+        return self._choosings, make
 
     def take(self, arrays: list[Path], images: list[Path]) -> None:
         """Of two arrays, the smaller is the matrix. One alone goes by its name."""

@@ -61,7 +61,7 @@ class ChangeTab(SteppedTab):
             self.go_to(self.device)
             self.device.take(arrays, [path for path in paths if path not in arrays])
         elif paths:
-            waiting = self.simulate.paths if self._lone_image() and len(paths) == 1 else []
+            waiting = self.simulate.paths if self._lone_image() and _is_one_image(paths) else []
             self.simulate.open([*waiting, *paths])
             self.opened.emit(paths)
             self.refresh()
@@ -104,13 +104,8 @@ class ChangeTab(SteppedTab):
         return self._steps[self.bar.currentIndex()].provenance()
 
     def _lone_image(self) -> bool:
-        paths, busy = self.simulate.paths, self.simulate.shown or self.simulate.runner.busy
-        return (
-            len(paths) == 1
-            and paths[0].suffix.lower() in SUFFIXES
-            and self.simulate.active
-            and not busy
-        )
+        step = self.simulate
+        return _is_one_image(step.paths) and step.active and not (step.shown or step.runner.busy)
 
     def _ask_frames(self) -> None:
         self.open_files(dialogs.ask_files(self, "Frames", [*SUFFIXES, *VIDEO_SUFFIXES]))
@@ -118,3 +113,7 @@ class ChangeTab(SteppedTab):
     def _ask_folder(self) -> None:
         if folder := dialogs.ask_folder(self, "A folder of frames"):
             self.open_files([folder])
+
+
+def _is_one_image(paths: list[Path]) -> bool:
+    return len(paths) == 1 and paths[0].suffix.lower() in SUFFIXES

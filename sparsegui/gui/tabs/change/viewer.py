@@ -92,6 +92,8 @@ class Viewer(Step):
         raise NotImplementedError
 
     def refresh(self) -> None:
+        if self.exporting:  # what has changed is taken up when it ends
+            return
         basis, self._make = self.request() or (None, None)
         if basis != self._basis:
             self._basis, self._made = basis, []
@@ -110,9 +112,9 @@ class Viewer(Step):
         from sparsegui.workflows.change.runs import export, outputs_in, verdict
 
         run = self.shown.run
-        there = sum(path.exists() for path in outputs_in(folder, run))
+        there = len(outputs_in(folder, run))
         if there and not dialogs.confirm(
-            self, f"{there} of the files are there already. Replace them?"
+            self, f"{there} files of an earlier run are there. Replace them?"
         ):
             return
 
@@ -126,8 +128,8 @@ class Viewer(Step):
         self._set_exporting(True)
 
     def provenance(self) -> Callable[[], Provenance]:
-        run = self.shown.run if self.shown else None
-        return lambda: run.provenance(0) if run else {}
+        run, number = self.shown.run if self.shown else None, self.slider.value()
+        return lambda: run.provenance(number) if run else {}
 
     def _estimate(self) -> None:
         make, made, number = self._make, self._made, self.slider.value()
@@ -152,7 +154,7 @@ class Viewer(Step):
         self.slider.setValue(number)
         self.slider.blockSignals(False)
         self._show(shown)
-        if self.active:
+        if self.active and not self.tab.status.message.text():
             self.tab.status.show_note(shown.run.about)
 
     def _show(self, shown: "Shown | None") -> None:
@@ -181,8 +183,9 @@ class Viewer(Step):
                 view.link.set_scene(picture.values.shape[1], picture.values.shape[0])
 
     def _follow_runner(self, busy: bool) -> None:
-        if not busy:
+        if self.exporting and not busy:
             self._set_exporting(False)
+            self.refresh()
 
     def _set_exporting(self, exporting: bool) -> None:
         self.exporting = exporting
