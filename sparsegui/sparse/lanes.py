@@ -1,8 +1,10 @@
-"""A vector of float32 lanes for numba kernels.
+"""Vectors of float32 lanes for numba kernels.
 
 Left to itself, numba keeps to half of an AVX-512 register and cannot vectorise an arg-max. These
 operations map one to one onto LLVM's vector instructions, which it lowers for any processor. Each
 lane is computed alone, so results do not depend on the number of lanes.
+
+A vector has `LANES` lanes, one register, or is `WIDE`: several, which hide each other's latency.
 """
 
 from collections.abc import Callable
@@ -13,26 +15,24 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-LANES = 16 if binding.get_host_cpu_features().get("avx512f") else 8
-
-_FLOATS = ir.VectorType(ir.FloatType(), LANES)
-_INTEGERS = ir.VectorType(ir.IntType(32), LANES)
+LANES, WIDE = (16, 64) if binding.get_host_cpu_features().get("avx512f") else (8, 16)
 
 Emit = Callable[..., Any]
 
 
 class _LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("lanes")
+    def __init__(self, count: int) -> None:
+        super().__init__(f"lanes{count}")
+        self.vector = ir.VectorType(ir.FloatType(), count)
 
 
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _FLOATS)
+        super().__init__(manager, numba_type, numba_type.vector)
 
 
-_lanes = _LanesType()
+_narrow, _wide = _LanesType(LANES), _LanesType(WIDE)
 
 
 def _lowered(signature: Any, emit: Emit) -> Any:
@@ -45,77 +45,105 @@ def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
 
-def _address(context: Any, builder: Any, array_type: Any, array: Any, offset: Any) -> Any:
-    data = context.make_array(array_type)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [offset]), _FLOATS.as_pointer())
+def _address(context: Any, builder: Any, kinds: tuple[Any, Any], array: Any, offset: Any) -> Any:
+    data = context.make_array(kinds[0])(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [offset]), kinds[1].vector.as_pointer())
 
 
-def _splat(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(_FLOATS(ir.Undefined), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, _INTEGERS(None))
+def _load(lanes: _LanesType, array: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        address = _address(context, builder, (array, lanes), *values)
+        return builder.load(address, align=4, typ=lanes.vector)
+
+    return lanes(array, types.intp), emit
 
 
-def _larger(builder: Any, left: Any, right: Any) -> Any:
-    return builder.fcmp_ordered(">", left, right)
+def _splat(lanes: _LanesType) -> Any:
+    def emit(builder: Any, value: Any) -> Any:
+        first = builder.insert_element(lanes.vector(ir.Undefined), value, ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, _integers(first)(None))
+
+    return _lowered(lanes(types.float32), emit)
+
+
+def _integers(values: Any) -> Any:
+    return ir.VectorType(ir.IntType(32), values.type.count)
 
 
 def _reduce(builder: Any, operation: str, values: Any) -> Any:
     # Non-negative floats order as their bits do, and integer reductions are quicker.
-    name = f"llvm.vector.reduce.{operation}.v{LANES}i32"
-    bits = _call(builder, name, ir.IntType(32), builder.bitcast(values, _INTEGERS))
+    name = f"llvm.vector.reduce.{operation}.v{values.type.count}i32"
+    bits = _call(builder, name, ir.IntType(32), builder.bitcast(values, _integers(values)))
     return builder.bitcast(bits, ir.FloatType())
 
 
 @intrinsic
 def load(_: Any, array: Any, offset: Any) -> Any:
     """The lanes that start `offset` items into a contiguous float32 array."""
+    return _load(_narrow, array)
+
+
+@intrinsic
+def load_wide(_: Any, array: Any, offset: Any) -> Any:
+    return _load(_wide, array)
+
+
+@intrinsic
+def item(_: Any, array: Any, offset: Any) -> Any:
+    """One item of a contiguous array, without the test for a negative index."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values), align=4, typ=_FLOATS)
+        data = context.make_array(array)(context, builder, values[0]).data
+        return builder.load(builder.gep(data, [values[1]]))
 
-    return _lanes(array, types.intp), emit
+    return array.dtype(array, types.intp), emit
 
 
 @intrinsic
 def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, array, *values[:2]), align=4)
+        builder.store(values[2], _address(context, builder, (array, lanes), *values[:2]), align=4)
 
-    return types.none(array, types.intp, _lanes), emit
+    return types.none(array, types.intp, lanes), emit
 
 
 @intrinsic
 def splat(_: Any, value: Any) -> Any:
     """One value in every lane."""
-    return _lowered(_lanes(types.float32), _splat)
+    return _splat(_narrow)
 
 
 @intrinsic
-def lane_numbers(_: Any) -> Any:
-    return _lowered(_lanes(), lambda builder: _FLOATS([float(lane) for lane in range(LANES)]))
+def splat_wide(_: Any, value: Any) -> Any:
+    return _splat(_wide)
+
+
+@intrinsic
+def wide_lane_numbers(_: Any) -> Any:
+    return _lowered(_wide(), lambda builder: _wide.vector([float(lane) for lane in range(WIDE)]))
 
 
 @intrinsic
 def multiply_add(_: Any, left: Any, right: Any, addend: Any) -> Any:
     def emit(builder: Any, *values: Any) -> Any:
-        return _call(builder, f"llvm.fmuladd.v{LANES}f32", _FLOATS, *values)
+        return _call(builder, f"llvm.fmuladd.v{left.vector.count}f32", left.vector, *values)
 
-    return _lowered(_lanes(_lanes, _lanes, _lanes), emit)
+    return _lowered(left(left, left, left), emit)
 
 
 @intrinsic
 def multiply(_: Any, left: Any, right: Any) -> Any:
-    return _lowered(_lanes(_lanes, _lanes), lambda builder, *values: builder.fmul(*values))
+    return _lowered(left(left, left), lambda builder, *values: builder.fmul(*values))
 
 
 @intrinsic
 def divide(_: Any, left: Any, right: Any) -> Any:
-    return _lowered(_lanes(_lanes, _lanes), lambda builder, *values: builder.fdiv(*values))
+    return _lowered(left(left, left), lambda builder, *values: builder.fdiv(*values))
 
 
 @intrinsic
 def add(_: Any, left: Any, right: Any) -> Any:
-    return _lowered(_lanes(_lanes, _lanes), lambda builder, *values: builder.fadd(*values))
+    return _lowered(left(left, left), lambda builder, *values: builder.fadd(*values))
 
 
 @intrinsic
@@ -123,18 +151,18 @@ def where_larger(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> An
     """`then` in the lanes where `left` exceeds `right`, `otherwise` in the rest."""
 
     def emit(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
-        return builder.select(_larger(builder, left, right), then, otherwise)
+        return builder.select(builder.fcmp_ordered(">", left, right), then, otherwise)
 
-    return _lowered(_lanes(_lanes, _lanes, _lanes, _lanes), emit)
+    return _lowered(left(left, left, left, left), emit)
 
 
 @intrinsic
 def largest(_: Any, lanes: Any) -> Any:
     """The largest of non-negative lanes."""
-    return _lowered(types.float32(_lanes), lambda builder, value: _reduce(builder, "smax", value))
+    return _lowered(types.float32(lanes), lambda builder, value: _reduce(builder, "smax", value))
 
 
 @intrinsic
 def smallest(_: Any, lanes: Any) -> Any:
     """The smallest of non-negative lanes."""
-    return _lowered(types.float32(_lanes), lambda builder, value: _reduce(builder, "smin", value))
+    return _lowered(types.float32(lanes), lambda builder, value: _reduce(builder, "smin", value))

@@ -8,6 +8,7 @@ from sparsegui.errors import InputError
 from sparsegui.parallel import chunks, parallel_map
 from sparsegui.progress import Progress, silent
 from sparsegui.sparse.codes import SparseCodes
+from sparsegui.sparse.lanes import WIDE
 from sparsegui.sparse.omp_kernel import pursue
 from sparsegui.sparse.products import PANEL, aligned_zeros, product
 
@@ -43,7 +44,7 @@ class Coder:
         count, length = self.atoms.shape
         lengths = np.linalg.norm(self.atoms.astype(np.float64), axis=1)
         self._scales = (1 / np.where(lengths > 0, lengths, 1)).astype(np.float32)
-        width = -(-count // PANEL) * PANEL
+        width = -(-count // WIDE) * WIDE
         unit = np.zeros((width, length), np.float32)
         unit[:count] = self.atoms * self._scales[:, None]
         self._panels = aligned_zeros(unit.size).reshape(-1, length, PANEL)

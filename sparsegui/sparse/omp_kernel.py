@@ -1,31 +1,34 @@
 """The compiled inner loops of batch OMP (Rubinstein, Zibulevsky and Elad 2008).
 
 A signal's pursuit works on the Gram matrix alone. It keeps the orthonormalised Gram rows of the
-chosen atoms, so a step is an arg-max, one new row and one update of the correlations. The residual
-energy falls by the square of each new projection; no residual is formed.
+chosen atoms, so a step is one pass: a new row, an update of the correlations, and their arg-max.
+The residual energy falls by the square of each new projection; no residual is formed.
 
 Helpers take whole arrays and row numbers, because a view costs two atomic reference counts.
 """
+
+from typing import Any
 
 import numpy as np
 from numba import njit
 
 from sparsegui.arrays import Array
 from sparsegui.sparse.lanes import (
-    LANES,
+    WIDE,
     add,
     divide,
-    lane_numbers,
+    item,
     largest,
-    load,
+    load_wide,
     multiply,
     multiply_add,
     smallest,
-    splat,
+    splat_wide,
     store,
     where_larger,
+    wide_lane_numbers,
 )
-from sparsegui.sparse.products import PANEL, aligned_zeros, product
+from sparsegui.sparse.products import aligned_zeros, product
 
 BLOCK = 16  # signals correlated in one go: their correlations stay in the first-level cache
 TEAM = 4  # signals pursued in turns, so that one works while another waits for its arg-max
@@ -41,69 +44,58 @@ def _energy(signals: Array, signal: int) -> float:
     return total
 
 
-@njit(nogil=True, cache=True, forceinline=True, error_model="numpy")
-def _best_atom(
-    correlations: Array, row: int, spare: Array, member: int, scale: float, order_recursive: bool
-) -> int:
-    """The first atom with the largest squared correlation: if order-recursive, over the `spare`
-    energy that it has outside the chosen atoms. `scale` keeps the squares within float32.
-    """
+@njit(nogil=True, cache=True, forceinline=True)
+def _keep_larger(gains: Any, at: int, top: Any, places: Any) -> tuple[Any, Any]:
+    return where_larger(gains, top, gains, top), where_larger(gains, top, splat_wide(at), places)
+
+
+@njit(nogil=True, cache=True, forceinline=True)
+def _first_largest(top: Any, places: Any) -> int:
+    atoms = add(places, wide_lane_numbers())
+    return int(smallest(where_larger(splat_wide(largest(top)), top, splat_wide(np.inf), atoms)))
+
+
+@njit(nogil=True, cache=True, forceinline=True)
+def _begin(correlations: Array, row: int, scale: float, work: Array, own: int) -> int:
+    """Scale the correlations, so that their squares stay within float32; the first best atom."""
     width = correlations.shape[1]
-    top = top_atoms = splat(0)
-    atoms = lane_numbers()
-    for at in range(0, width, LANES):
-        scaled = multiply(load(correlations, row * width + at), splat(scale))
-        gains = multiply(scaled, scaled)
+    top = places = splat_wide(0)
+    for at in range(0, width, WIDE):
+        scaled = multiply(load_wide(correlations, row * width + at), splat_wide(scale))
+        store(work, own + at, scaled)
+        store(work, own + width + at, splat_wide(1))
+        top, places = _keep_larger(multiply(scaled, scaled), at, top, places)
+    return _first_largest(top, places)
+
+
+@njit(nogil=True, cache=True, forceinline=True, error_model="numpy")
+def _advance(
+    gram: Array, atom: int, step: int, scale: float, work: Array, own: int, order_recursive: bool
+) -> int:
+    """Orthonormalise the atom's Gram row as the next row; take it out of the correlations.
+
+    Returns the next atom: the first with the largest squared correlation, if order-recursive over
+    the spare energy that it has outside the chosen atoms.
+    """
+    width, newest = gram.shape[1], own + (2 + step) * gram.shape[1]
+    projection = splat_wide(-item(work, own + atom) * scale)
+    top = places = splat_wide(0)
+    for at in range(0, width, WIDE):
+        new, row = load_wide(gram, atom * width + at), own + 2 * width
+        while row < newest:  # a `for` would be unrolled, at more cost than these few rows have
+            weight = multiply(splat_wide(item(work, row + atom)), splat_wide(-1))
+            new, row = multiply_add(weight, load_wide(work, row + at), new), row + width
+        new = multiply(new, splat_wide(scale))
+        rest = multiply_add(projection, new, load_wide(work, own + at))
+        spare = multiply_add(multiply(new, splat_wide(-1)), new, load_wide(work, own + width + at))
+        store(work, own + at, rest)
+        store(work, own + width + at, spare)
+        store(work, newest + at, new)
+        gains = multiply(rest, rest)
         if order_recursive:
-            left = load(spare, member * width + at)
-            gains = where_larger(left, splat(DEPENDENT), divide(gains, left), splat(0))
-        top_atoms = where_larger(gains, top, atoms, top_atoms)
-        top = where_larger(gains, top, gains, top)
-        atoms = add(atoms, splat(LANES))
-    return int(smallest(where_larger(splat(largest(top)), top, splat(width), top_atoms)))
-
-
-@njit(nogil=True, cache=True, forceinline=True)
-def _project_out(
-    gram: Array,
-    atom: int,
-    step: int,
-    projection: float,
-    correlations: Array,
-    row: int,
-    member: int,
-    factors: Array,
-    rows: Array,
-    spare: Array,
-    order_recursive: bool,
-) -> None:
-    """Orthonormalise the atom's Gram row as the member's next; take it out of the correlations."""
-    _, steps, width = rows.shape
-    scale, first_row = splat(factors[member, step, step]), member * steps * width
-    for at in range(0, width, PANEL):
-        low, high = load(gram, atom * width + at), load(gram, atom * width + at + LANES)
-        for earlier in range(step):
-            weight, place = splat(factors[member, step, earlier]), first_row + earlier * width + at
-            low = multiply_add(weight, load(rows, place), low)
-            high = multiply_add(weight, load(rows, place + LANES), high)
-        for half, values in ((at, low), (at + LANES, high)):
-            new, own, left = multiply(values, scale), row * width + half, member * width + half
-            store(rows, first_row + step * width + half, new)
-            store(correlations, own, multiply_add(splat(-projection), new, load(correlations, own)))
-            if order_recursive:
-                store(spare, left, multiply_add(multiply(new, splat(-1)), new, load(spare, left)))
-
-
-@njit(nogil=True, cache=True, forceinline=True)
-def _back_substitute(
-    factors: Array, member: int, coefficients: Array, signal: int, count: int
-) -> None:
-    """Turn projections on the orthonormalised atoms into coefficients of the atoms themselves."""
-    for step in range(count - 1, -1, -1):
-        value = coefficients[signal, step] * factors[member, step, step]
-        coefficients[signal, step] = value
-        for earlier in range(step):
-            coefficients[signal, earlier] += factors[member, step, earlier] * value
+            gains = where_larger(spare, splat_wide(DEPENDENT), divide(gains, spare), splat_wide(0))
+        top, places = _keep_larger(gains, at, top, places)
+    return _first_largest(top, places)
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
@@ -121,63 +113,54 @@ def pursue(
     """Code `signals` on unit atoms, filling the last four arrays (which come zeroed)."""
     width, steps = gram.shape[1], indices.shape[1]
     correlations = aligned_zeros(BLOCK * width).reshape(BLOCK, width)
-    rows = aligned_zeros(TEAM * steps * width).reshape(TEAM, steps, width)
-    spare = aligned_zeros(TEAM * width).reshape(TEAM, width)
-    # Cholesky factors of the chosen atoms, negated, and with the diagonal inverted.
-    factors = np.zeros((TEAM, steps, steps), np.float32)
-    scales, chosen = np.zeros(TEAM, np.float32), np.zeros(TEAM, np.int64)
+    # For each member: its correlations, each atom's spare energy, and the orthonormalised rows.
+    size = (steps + 1) * width + 16
+    work = aligned_zeros(TEAM * size)
+    scales = np.zeros(TEAM * steps, np.float32)
+    lengths, chosen = np.zeros(TEAM), np.zeros(TEAM, np.int64)
+    atoms, weights = indices.reshape(-1), coefficients.reshape(-1)
     for team in range(0, len(signals), TEAM):
         if team % BLOCK == 0:
             product(signals[team : team + BLOCK], panels, correlations)
         members = min(TEAM, len(signals) - team)
         for member in range(members):
-            energies[team + member] = _energy(signals, team + member)
-            scales[member] = 1 / np.sqrt(energies[team + member])
-            for at in range(0, width, LANES):
-                store(spare, member * width + at, splat(1))
+            signal, chosen[member] = np.uint64(team + member), -1
+            energies[signal] = _energy(signals, signal)
+            lengths[member] = np.sqrt(energies[signal])
+            if energy_bound < energies[signal] < np.inf:
+                row, scale = (team + member) % BLOCK, 1 / lengths[member]
+                chosen[member] = _begin(correlations, row, scale, work, member * size)
         for step in range(steps):
             busy = False
             for member in range(members):
-                signal, chosen[member] = team + member, -1
-                if counts[signal] == step and energy_bound < energies[signal] < np.inf:
-                    chosen[member] = _best_atom(
-                        correlations, signal % BLOCK, spare, member, scales[member], order_recursive
-                    )
+                atom, chosen[member], own = chosen[member], -1, member * size
+                if atom < 0:
+                    continue
+                correlation, spare = item(work, own + atom), item(work, own + width + atom)
+                if abs(correlation) <= EXHAUSTED or spare <= DEPENDENT:
+                    continue
+                signal, place = np.uint64(team + member), np.uint64((team + member) * steps + step)
+                scale = scales[np.uint64(member * steps + step)] = np.float32(1) / np.sqrt(spare)
+                projection = correlation * scale * lengths[member]
+                atoms[place], weights[place], counts[signal] = atom, projection, step + 1
+                energies[signal] -= projection**2
+                if step + 1 < steps and energies[signal] > energy_bound:
+                    chosen[member] = _advance(gram, atom, step, scale, work, own, order_recursive)
                     busy = True
             if not busy:
                 break
+        # From projections on the orthonormalised atoms to coefficients of the atoms themselves.
+        for step in range(steps - 1, -1, -1):
             for member in range(members):
-                signal, atom = team + member, chosen[member]
-                row = signal % BLOCK
-                if atom < 0 or abs(correlations[row, atom]) * scales[member] <= EXHAUSTED:
-                    continue
-                outside = np.float32(1)
-                for earlier in range(step):
-                    factors[member, step, earlier] = -rows[member, earlier, atom]
-                    outside -= rows[member, earlier, atom] * rows[member, earlier, atom]
-                if outside <= DEPENDENT:
-                    continue
-                factors[member, step, step] = np.float32(1) / np.sqrt(outside)
-                projection = correlations[row, atom] * factors[member, step, step]
-                indices[signal, step], coefficients[signal, step] = atom, projection
-                counts[signal] += 1
-                energies[signal] -= np.float64(projection) ** 2
-                if step + 1 < steps and energies[signal] > energy_bound:
-                    _project_out(
-                        gram,
-                        atom,
-                        step,
-                        projection,
-                        correlations,
-                        row,
-                        member,
-                        factors,
-                        rows,
-                        spare,
-                        order_recursive,
-                    )
-        for member in range(members):
-            _back_substitute(factors, member, coefficients, team + member, counts[team + member])
+                if step < item(counts, team + member):
+                    first = (team + member) * steps
+                    value = item(weights, first + step) * item(scales, member * steps + step)
+                    weights[np.uint64(first + step)] = value
+                    at, place = member * size + 2 * width + item(atoms, first + step), first
+                    end = at + step * width
+                    while at < end:
+                        weights[np.uint64(place)] -= item(work, at) * value
+                        at, place = at + width, place + 1
 
 
 @njit(nogil=True, cache=True)
