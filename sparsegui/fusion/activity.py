@@ -6,6 +6,7 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.features.block_classes import PATCH_SIZE
 from sparsegui.features.filters import blur
+from sparsegui.features.strips import for_strips, with_margin
 from sparsegui.fusion.coders import PatchCoder
 from sparsegui.parallel import chunks
 from sparsegui.sparse.patches import patch_grid, take_patches
@@ -13,6 +14,7 @@ from sparsegui.sparse.patches import patch_grid, take_patches
 CELL = 4  # pixels between patches
 ATOMS_A_PATCH = 4
 DETAIL_SIGMA = 1.7
+REACH = 8  # pixels that a cell's patch and its blur see beyond the cell
 PATCHES_AT_ONCE = 4096
 
 
@@ -21,14 +23,19 @@ def fine_detail(grey: Array) -> Array:
     return grey - blur(grey, DETAIL_SIGMA)
 
 
-def sharpness_map(detail: Array, coder: PatchCoder) -> Array:
-    """The sharpness of the patch centred on each cell."""
-    rows, columns = (-(-side // CELL) for side in detail.shape)
-    margin = (PATCH_SIZE - CELL) // 2
-    padded = cv2.copyMakeBorder(detail, margin, PATCH_SIZE, margin, PATCH_SIZE, cv2.BORDER_REFLECT)
-    tops, lefts = patch_grid(np.arange(rows) * CELL, np.arange(columns) * CELL)
-    values = np.empty(len(tops), np.float32)
-    for part in chunks(len(tops), PATCHES_AT_ONCE):
-        patches, _ = take_patches(padded, tops[part], lefts[part], PATCH_SIZE)
-        values[part] = coder.sharpness(coder.code(patches, ATOMS_A_PATCH))
-    return values.reshape(rows, columns)
+def sharpness_map(grey: Array, coder: PatchCoder) -> Array:
+    """The sharpness of the fine detail in the patch centred on each cell."""
+    values = np.empty([-(-side // CELL) for side in grey.shape], np.float32)
+
+    def measure(rows: slice) -> None:
+        around, own = with_margin(rows, REACH)
+        margins = ((PATCH_SIZE - CELL) // 2, PATCH_SIZE) * 2
+        padded = cv2.copyMakeBorder(fine_detail(grey[around]), *margins, cv2.BORDER_REFLECT)
+        found = values[rows.start // CELL : -(-rows.stop // CELL)].reshape(-1)
+        tops, lefts = patch_grid(np.r_[own.start : own.stop : CELL], np.r_[: grey.shape[1] : CELL])
+        for part in chunks(len(tops), PATCHES_AT_ONCE):
+            patches, _ = take_patches(padded, tops[part], lefts[part], PATCH_SIZE)
+            found[part] = coder.sharpness(coder.code(patches, ATOMS_A_PATCH))
+
+    for_strips(measure, len(grey))
+    return values

@@ -34,6 +34,7 @@ def decompose(image: Array, levels: int, pause: Callable[[], None] = lambda: Non
     multiple = PERIOD << (levels - 1)
     padded = np.pad(image, [(0, -side % multiple) for side in image.shape], "symmetric")
     bands, low = laplacian_pyramid(padded, levels)
+    del padded
     for band in bands:
         for lattice, along, other, odd in _splits(band):
             pause()
@@ -88,6 +89,8 @@ def _fan(image: Array, along: Step, other: Step) -> Array:
         for distance, tap in enumerate(TAPS):
             ahead = np.roll(image, np.multiply(step, distance + 1), (0, 1))
             ahead -= np.roll(image, np.multiply(step, -distance), (0, 1))
-            filtered += tap * ahead
+            ahead *= tap
+            filtered += ahead
+            del ahead
         image = filtered
     return np.roll(image, -np.add(along, other) // 2, (0, 1))

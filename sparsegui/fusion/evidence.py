@@ -98,7 +98,7 @@ def _surroundings(frame: Frame, top: int, left: int, factor: int) -> Array:
         slice(max(start - CONTEXT, 0) * factor, (start + PATCH_SIZE + CONTEXT) * factor)
         for start in (top, left)
     )
-    return Frame(frame.pixels[rows, columns], frame.gain, frame.offset, None).grey(factor)
+    return frame.part((rows, columns)).grey(factor)
 
 
 def _coder_and_rule(result: FusionResult, block_class: BlockClass) -> tuple[PatchCoder, str]:

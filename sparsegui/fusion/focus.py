@@ -8,12 +8,15 @@
 Frames pass through one at a time, so memory does not depend on their number.
 """
 
+from functools import partial
+
 import cv2
 import numpy as np
 from numba import njit
 
 from sparsegui.arrays import Array
-from sparsegui.features.filters import blur, enlarge, shrink
+from sparsegui.features.filters import blur, shrink
+from sparsegui.features.strips import enlarged_rows, for_strips, with_margin
 from sparsegui.fusion.activity import CELL
 from sparsegui.fusion.blend import Blend
 from sparsegui.fusion.coders import PatchCoder
@@ -32,6 +35,7 @@ DETAIL_POWER = 28
 OPACITY_POWER = 200
 OUTWEIGHED = 12  # in the logarithm of weight: past this, a frame changes no 16-bit value
 SLOPE = 0.1
+DETAIL_REACH = 8  # pixels that a pixel's detail depends on
 
 
 def fuse_focus(scene: Scene, coder: PatchCoder, progress: Progress) -> Blend:
@@ -41,36 +45,49 @@ def fuse_focus(scene: Scene, coder: PatchCoder, progress: Progress) -> Blend:
 
 
 def _blend(scene: Scene, factor: int, votes: Votes, progress: Progress) -> Blend:
-    shape = tuple(-(-side // factor) for side in scene.shape)
+    height, width = shape = tuple(-(-side // factor) for side in scene.shape)
     membrane = Membrane(votes.confidence, STIFFNESS * (1 + (votes.gap / SEAM) ** 2))
-    sureness = np.minimum(blur(votes.confidence, 1) / SURE, 1)
-    detail_power = enlarge(DETAIL_POWER * sureness, CELL, shape)
-    detail_floor = enlarge(1.2 + 0.1 * (votes.noise + votes.gap), CELL, shape)
-
-    def weigh(index: int, frame: Frame) -> tuple[Frame, Array, Array]:
-        share = membrane.spread(votes.winners == index)
-        share = enlarge(blur(share.clip(1e-6, 1), 1), CELL, shape)
-        detail = _pixel_detail(frame.grey(factor))
-        log_weight: Array = cv2.log(detail + detail_floor)
-        log_weight *= detail_power
-        log_weight += VOTE_POWER * cv2.log(share)
-        if frame.opacity is not None:
-            log_weight += OPACITY_POWER * np.log(shrink(frame.opacity, factor) + 1e-9)
-        return frame, detail, log_weight
-
+    detail_power = DETAIL_POWER * np.minimum(blur(votes.confidence, 1) / SURE, 1)
+    detail_floor = 1.2 + 0.1 * (votes.noise + votes.gap)
     channels = 3 if scene.colour else 1
     fused = np.zeros((*scene.shape, channels), np.float32)
     reduced = fused if factor == 1 else np.zeros((*shape, channels), np.float32)
     log_total, heaviest = np.full((2, *shape), -1e30, np.float32)
-    source_map, seams = np.zeros(shape, np.uint16), Seams(shape, channels)
-    for index, (frame, detail, log_weight) in enumerate(scene.each(weigh, progress, "Blending")):
-        share = _join(log_weight, log_total, heaviest, source_map, index)
+    share, source_map = np.empty(shape, np.float32), np.zeros(shape, np.uint16)
+    seams = Seams(shape, channels)
+
+    def add(index: int, frame: Frame) -> None:
+        voted = blur(membrane.spread(votes.winners == index).clip(1e-6, 1), 1)
         pixels = shrink(frame.pixels, factor).reshape(reduced.shape)
-        seams.record(reduced, share, pixels, frame.gain, frame.offset, detail)
-        _mix_in(reduced, pixels, frame.gain, frame.offset, share)
+        small = Frame(pixels if scene.colour else pixels[..., 0], frame.gain, frame.offset, None)
+        opacity = None if frame.opacity is None else shrink(frame.opacity, factor)
+
+        def weigh(rows: slice) -> None:
+            around, own = with_margin(rows, DETAIL_REACH)
+            detail = _pixel_detail(small.part(around).grey())[own]
+            seams.notice(rows, detail)
+            log_weight: Array = cv2.log(detail + enlarged_rows(detail_floor, CELL, rows, width))
+            log_weight *= enlarged_rows(detail_power, CELL, rows, width)
+            log_weight += VOTE_POWER * cv2.log(enlarged_rows(voted, CELL, rows, width))
+            if opacity is not None:
+                log_weight += OPACITY_POWER * np.log(opacity[rows] + 1e-9)
+            _join(log_weight, log_total[rows], heaviest[rows], source_map[rows], index, share[rows])
+
+        def mix_in(mean: Array, values: Array, step: int, rows: slice) -> None:
+            shares = enlarged_rows(share, step, rows, mean.shape[1])
+            _mix_in(mean[rows], values[rows], frame.gain, frame.offset, shares)
+
+        for_strips(weigh, height)
+        seams.record(reduced, share, pixels, frame.gain, frame.offset)
+        for_strips(partial(mix_in, reduced, pixels, 1), height)
         if factor > 1:
-            share = enlarge(share, factor, scene.shape)
-            _mix_in(fused, frame.pixels.reshape(fused.shape), frame.gain, frame.offset, share)
+            for_strips(
+                partial(mix_in, fused, frame.pixels.reshape(fused.shape), factor), len(fused)
+            )
+
+    for index in range(len(scene)):
+        progress(index / len(scene), "Blending")
+        add(index, scene.frame(index))
     seams.heal(fused, factor)
     return Blend(fused if scene.colour else fused[..., 0], source_map, factor)
 
@@ -82,10 +99,15 @@ def _pixel_detail(grey: Array) -> Array:
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 def _join(
-    log_weight: Array, log_total: Array, heaviest: Array, source_map: Array, index: int
-) -> Array:
-    """Add a frame's weight to the total so far, and return its share of that."""
-    share = np.zeros(log_weight.shape, np.float32)
+    log_weight: Array,
+    log_total: Array,
+    heaviest: Array,
+    source_map: Array,
+    index: int,
+    share: Array,
+) -> None:
+    """Add a frame's weight to the total so far, and fill in its `share` of that."""
+    share[:] = 0
     for y in range(log_weight.shape[0]):
         for x in range(log_weight.shape[1]):
             lead = log_weight[y, x] - log_total[y, x]
@@ -96,7 +118,6 @@ def _join(
                 log_total[y, x] = log_weight[y, x] - np.log(share[y, x])
             if log_weight[y, x] > heaviest[y, x]:
                 heaviest[y, x], source_map[y, x] = log_weight[y, x], index
-    return share
 
 
 @njit(nogil=True, cache=True, fastmath=True)

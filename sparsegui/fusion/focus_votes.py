@@ -11,10 +11,9 @@ import numpy as np
 
 from sparsegui.arrays import Array
 from sparsegui.features.filters import blur, laplacian_pyramid, shrink
-from sparsegui.fusion.activity import CELL, fine_detail, sharpness_map
+from sparsegui.fusion.activity import CELL, sharpness_map
 from sparsegui.fusion.coders import PatchCoder
 from sparsegui.fusion.scene import Frame, Scene
-from sparsegui.fusion.sources import FRAMES_AT_ONCE
 from sparsegui.parallel import parallel_map
 from sparsegui.progress import Progress
 
@@ -52,7 +51,7 @@ def working_factor(scene: Scene, progress: Progress) -> int:
 
     probes = np.unique(np.linspace(0, len(scene) - 1, PROBED_FRAMES).round().astype(int)).tolist()
     strengths = np.zeros(octaves + 1)
-    for number, found in enumerate(parallel_map(band_strengths, probes, FRAMES_AT_ONCE)):
+    for number, found in enumerate(parallel_map(band_strengths, probes, scene.sources.at_once)):
         progress(number / len(probes), "Finding focus")
         strengths = np.maximum(strengths, found)
     real = strengths[:-1] >= np.maximum(DETAIL_FALL * strengths[1:], ONLY_NOISE * strengths.max())
@@ -67,7 +66,7 @@ def vote(scene: Scene, coder: PatchCoder, factor: int, progress: Progress) -> Vo
 
     def measure(_: int, frame: Frame) -> tuple[Array, Array]:
         grey = frame.grey(factor)
-        sharpness, brightness = sharpness_map(fine_detail(grey), coder), shrink(grey, CELL)
+        sharpness, brightness = sharpness_map(grey, coder), shrink(grey, CELL)
         if frame.opacity is not None:
             hidden = shrink(frame.opacity, factor * CELL) < frame.opacity.max() / 2
             sharpness[hidden] = brightness[hidden] = np.nan

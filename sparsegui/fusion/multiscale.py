@@ -1,6 +1,7 @@
 """The paper's two transform comparisons: mean low band, larger magnitude in every other."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pywt
@@ -20,9 +21,9 @@ def fuse_dwt(first: Array, second: Array, share: float = 0.5, progress: Progress
     progress(1 / 3, "Fusing")
     other_low, *other_details = pywt.wavedec2(second, WAVELET, level=levels)
     progress(2 / 3, "Fusing")
-    fused = pywt.waverec2(
-        [low + share * (other_low - low), *_larger(details, other_details)], WAVELET
-    )
+    _keep_larger(details, other_details)
+    del other_details
+    fused = pywt.waverec2([low + share * (other_low - low), *details], WAVELET)
     return np.asarray(fused[: first.shape[0], : first.shape[1]])
 
 
@@ -32,14 +33,11 @@ def fuse_contourlet(
     one = contourlet.decompose(first, LEVELS, lambda: progress(0, "Fusing"))
     other = contourlet.decompose(second, LEVELS, lambda: progress(1 / 3, "Fusing"))
     low = one.low + share * (other.low - one.low)
-    directions = _larger(one.directions, other.directions)
-    return contourlet.reconstruct(
-        replace(one, directions=directions, low=low), lambda: progress(2 / 3, "Fusing")
-    )
+    _keep_larger(one.directions, other.directions)
+    del other
+    return contourlet.reconstruct(replace(one, low=low), lambda: progress(2 / 3, "Fusing"))
 
 
-def _larger(levels: list[list[Array]], others: list[list[Array]]) -> list[list[Array]]:
-    return [
-        [np.where(np.abs(a) >= np.abs(b), a, b) for a, b in zip(bands, other, strict=True)]
-        for bands, other in zip(levels, others, strict=True)
-    ]
+def _keep_larger(levels: list[list[Array]], others: list[list[Array]]) -> None:
+    for band, other in zip(chain(*levels), chain(*others), strict=True):
+        np.copyto(band, other, where=np.abs(other) > np.abs(band))

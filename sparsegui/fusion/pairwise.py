@@ -7,11 +7,13 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.features.filters import blur
 from sparsegui.features.levels import WHITE, luma
+from sparsegui.features.strips import for_strips, with_margin
 from sparsegui.fusion.blend import Blend
 from sparsegui.fusion.scene import STRIP_ROWS, Frame, Scene, either_opacity
 from sparsegui.parallel import chunks
 from sparsegui.progress import Progress, span
 
+BLUR_REACH = 6  # pixels, at a sigma of 2
 KEPT_COLOUR = 0.85  # of a scan's saturation, at least; the rest leaves room for anatomy
 
 PairMethod = Callable[[Array, Array, float, Progress], Array]
@@ -25,31 +27,25 @@ def fuse_pairwise(
     finish: Callable[[Array], Array] = lambda grey: grey,
 ) -> Blend:
     """Fuse each frame's brightness into the result so far. Colour is carried, not fused."""
-    first = scene.frame(0)
-    fused, opacity = first.grey(), first.opacity
-    chroma = _chroma(first, fused)
-    source_map = np.zeros(scene.shape, np.uint16)
+    fused, opacity = _grey_and_opacity(scene.frame(0))
+    source_map, chroma = np.zeros(scene.shape, np.uint16), None
     for index in range(1, len(scene)):
         stage = span(progress, (index - 1) / (len(scene) - 1), index / (len(scene) - 1))
-        frame = scene.frame(index)
-        before, grey = fused, frame.grey()
+        before, (grey, other_opacity) = fused, _grey_and_opacity(scene.frame(index))
         fused = method(before, grey, 1 / (index + 1), stage)
         stage(1, "Fusing")
-        fused = _only_where_present(fused, before, opacity, grey, frame.opacity)
+        fused = _only_where_present(fused, before, opacity, grey, other_opacity)
         share = _only_where_present(
-            _share_of_second(fused, before, grey), 0, opacity, 1, frame.opacity
+            _share_of_second(fused, before, grey), 0, opacity, 1, other_opacity
         )
+        del before, grey  # colour needs their room
         source_map[share > 0.5] = index
-        if chroma is None or frame.pixels.ndim == 2:
-            chroma = _chroma(frame, grey) if chroma is None else chroma
-        else:
-            other = frame.levels() - grey[..., None]
-            if scene.mode != "focus":
-                share = _only_where_present(
-                    _colour_share(chroma, other), 0, opacity, 1, frame.opacity
-                )
-            chroma += share[..., None] * (other - chroma)
-        opacity = either_opacity(opacity, frame.opacity)
+        if index == 1:
+            chroma = _chroma(scene.frame(0))
+        stage(1, "Colouring")
+        chroma = _carry_colour(chroma, opacity, scene.frame(index), share, scene.mode)
+        opacity = either_opacity(opacity, other_opacity)
+        del share
     fused = finish(fused)
     if chroma is None:
         return Blend(fused, source_map, 1)
@@ -57,6 +53,10 @@ def fuse_pairwise(
         progress(1, "Colouring")
         chroma[rows] = _recolour(fused[rows], chroma[rows], scene.mode)
     return Blend(chroma, source_map, 1)
+
+
+def _grey_and_opacity(frame: Frame) -> tuple[Array, Array | None]:
+    return frame.grey(), frame.opacity
 
 
 def _only_where_present(
@@ -73,23 +73,53 @@ def _only_where_present(
 
 def _share_of_second(fused: Array, first: Array, second: Array) -> Array:
     """How far the result's detail is the second image's rather than the first's."""
-    from_first, from_second = (
-        blur((rest - blur(rest, 2)) ** 2, 2) + 1e-3 for rest in (fused - first, fused - second)
-    )
-    return np.asarray(from_first / (from_first + from_second))
+    share = np.empty_like(fused)
+
+    def measure(rows: slice) -> None:
+        around, own = with_margin(rows, 2 * BLUR_REACH)
+        rests = fused[around] - first[around], fused[around] - second[around]
+        from_first, from_second = (blur((rest - blur(rest, 2)) ** 2, 2) + 1e-3 for rest in rests)
+        share[rows] = (from_first / (from_first + from_second))[own]
+
+    for_strips(measure, len(fused))
+    return share
 
 
-def _chroma(frame: Frame, grey: Array) -> Array | None:
+def _chroma(frame: Frame) -> Array | None:
     if frame.pixels.ndim == 2:
         return None
-    chroma = frame.levels() - grey[..., None]
-    return np.asarray(chroma if frame.opacity is None else chroma * (frame.opacity > 0)[..., None])
+    chroma = np.empty(frame.pixels.shape, np.float32)
+    for_strips(lambda rows: np.copyto(chroma[rows], _own_chroma(frame.part(rows))), len(chroma))
+    if frame.opacity is not None:
+        chroma[frame.opacity <= 0] = 0
+    return chroma
 
 
-def _colour_share(first: Array, second: Array) -> Array:
-    """Across sensors, the stronger colour prevails."""
-    strength, other_strength = (blur(luma(each**2), 2) + 1e-3 for each in (first, second))
-    return other_strength / (strength + other_strength)
+def _own_chroma(frame: Frame) -> Array:
+    return frame.levels() - frame.grey()[..., None]
+
+
+def _carry_colour(
+    chroma: Array | None, opacity: Array | None, frame: Frame, share: Array, mode: str
+) -> Array | None:
+    """Focus frames give colour as they gave detail. Across sensors, the stronger prevails."""
+    if chroma is None or frame.pixels.ndim == 2:
+        return _chroma(frame) if chroma is None else chroma
+
+    def compare(rows: slice) -> None:
+        around, own = with_margin(rows, BLUR_REACH)
+        colours = chroma[around], _own_chroma(frame.part(around))
+        strength, other = (blur(luma(each**2), 2)[own] + 1e-3 for each in colours)
+        share[rows] = other / (strength + other)
+
+    def mix(rows: slice) -> None:
+        chroma[rows] += share[rows, :, None] * (_own_chroma(frame.part(rows)) - chroma[rows])
+
+    if mode != "focus":
+        for_strips(compare, len(chroma))
+        share = _only_where_present(share, 0, opacity, 1, frame.opacity)
+    for_strips(mix, len(chroma))
+    return chroma
 
 
 def _recolour(grey: Array, chroma: Array, mode: str) -> Array:

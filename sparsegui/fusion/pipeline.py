@@ -148,8 +148,11 @@ def _blend(
     hot = highlighted_source(scene.sources, scene.mode, guess=settings.mode == "auto")
     role = "infrared image" if scene.mode == "infrared" else "CT or PET scan"
     notes.append(f"Took {scene.sources.names[hot]} as the {role}.")
-    frame = scene.frame(hot)
-    present = frame.grey() if frame.opacity is None else frame.grey() * frame.opacity
-    return fuse_pairwise(
-        scene, methods["best"], progress, lambda grey: keep_highlights(grey, present)
-    )
+
+    def finish(grey: Array) -> Array:
+        frame = scene.frame(hot)
+        present = frame.grey() if frame.opacity is None else frame.grey() * frame.opacity
+        del frame
+        return keep_highlights(grey, present)
+
+    return fuse_pairwise(scene, methods["best"], progress, finish)

@@ -47,9 +47,9 @@ def retouch(
             continue
         paint = fused.image[window]
         if not touch.restores:
-            frame = frame_of(source)
-            paint = scene.to_output(replace(frame, pixels=frame.pixels[window]).levels())
-            share = share if frame.opacity is None else share * frame.opacity[window]
+            part = frame_of(source).part(window)
+            paint = scene.to_output(part.levels())
+            share = share if part.opacity is None else share * part.opacity
         target, weight = np.atleast_3d(image[window]), share[..., None].astype(float)
         mixed = (1 - weight) * target + weight * np.atleast_3d(paint)
         target[:] = mixed if image.dtype.kind == "f" else np.rint(mixed)

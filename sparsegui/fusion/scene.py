@@ -13,8 +13,9 @@ from sparsegui.arrays import Array, full_scale
 from sparsegui.features.filters import blur, shrink
 from sparsegui.features.levels import LUMA, WHITE, Range, luma
 from sparsegui.fusion.alignment.geometry import Placement, footprint, scale_of, warp
+from sparsegui.fusion.alignment.lanczos import lanczos_warp
 from sparsegui.fusion.exposure import cell_means, match_exposure, typical_frame
-from sparsegui.fusion.sources import FRAMES_AT_ONCE, KEPT_BYTES, KEPT_IMAGES, Sources
+from sparsegui.fusion.sources import KEPT_BYTES, KEPT_IMAGES, Sources
 from sparsegui.parallel import chunks, parallel_map
 from sparsegui.progress import Progress
 
@@ -34,6 +35,10 @@ class Frame:
     opacity: Array | None
     _greys: dict[int, Array] = field(default_factory=dict, init=False)
 
+    def part(self, window: slice | tuple[slice, slice]) -> "Frame":
+        opacity = None if self.opacity is None else self.opacity[window]
+        return Frame(self.pixels[window], self.gain, self.offset, opacity)
+
     def levels(self) -> Array:
         if self.pixels.ndim == 2:
             return np.asarray(self.pixels * np.float32(self.gain[0]) + np.float32(self.offset[0]))
@@ -46,11 +51,10 @@ class Frame:
             return self._greys[factor]
         weights = LUMA if self.pixels.ndim == 3 else np.ones(1)
         mixing: Array = np.append(weights * self.gain, weights @ self.offset)[None]
-        strips = [
-            shrink(cv2.transform(self.pixels[rows].astype(np.float32, copy=False), mixing), factor)
-            for rows in chunks(len(self.pixels), STRIP_ROWS * factor)
-        ]
-        grey = np.concatenate(strips)
+        grey = np.empty([-(-side // factor) for side in self.pixels.shape[:2]], np.float32)
+        for rows in chunks(len(grey), max(1, STRIP_ROWS // factor)):
+            values = self.pixels[rows.start * factor : rows.stop * factor].astype(np.float32)
+            grey[rows] = shrink(cv2.transform(values, mixing), factor)
         if grey.size <= KEPT_GREY_PIXELS:
             self._greys[factor] = grey
         return grey
@@ -104,7 +108,7 @@ class Scene:
             frame = self._matched(index, frame, self._target)
         if self.mode == "focus" and self.colour and frame.pixels.ndim == 2:
             frame = _coloured_like(frame, self.frame(self.colour_source))
-        if len(self) <= KEPT_IMAGES and frame.pixels.nbytes * len(self) <= KEPT_BYTES / 2:
+        if len(self) <= KEPT_IMAGES and frame.pixels.nbytes * len(self) <= KEPT_BYTES / 3:
             self._kept[index] = frame
         return frame
 
@@ -113,7 +117,7 @@ class Scene:
     ) -> Iterator[Result]:
         """`function` of every frame's number and the frame, in order."""
         results = parallel_map(
-            lambda at: function(at, self.frame(at)), range(len(self)), FRAMES_AT_ONCE
+            lambda at: function(at, self.frame(at)), range(len(self)), self.sources.at_once
         )
         for index, result in enumerate(results):
             progress(index / len(self), doing)
@@ -152,7 +156,7 @@ class Scene:
         source, transform = self.sources[index], self.placement.transforms[index]
         pixels, opacity = self._resample(source.pixels, transform), None
         if source.opacity is not None:
-            opacity = self._resample(source.opacity, transform, cv2.INTER_NEAREST)
+            opacity = self._resample(source.opacity, transform, nearest=True)
         if not self.placement.cropped:
             reached = footprint(self.sources.facts[index].shape, transform, self.shape)
             if not reached.all():
@@ -161,15 +165,17 @@ class Scene:
         gain = np.full(1 if pixels.ndim == 2 else 3, WHITE / levels.span)
         return Frame(pixels, gain, -levels.low * gain, opacity)
 
-    def _resample(self, image: Array, transform: Array, how: int = cv2.INTER_LANCZOS4) -> Array:
+    def _resample(self, image: Array, transform: Array, nearest: bool = False) -> Array:
         left, top = np.rint(transform[:2, 2]).astype(int)
         if np.allclose(transform[:2], [[1, 0, left], [0, 1, top]], rtol=0, atol=1e-6):
             cropped = image[max(top, 0) : top + self.shape[0], max(left, 0) : left + self.shape[1]]
             if cropped.shape[:2] == self.shape:
                 return np.ascontiguousarray(cropped)
-        if how != cv2.INTER_NEAREST and (scale := scale_of(transform)) > 1.5:
+        if nearest:
+            return warp(image, transform, self.shape, cv2.INTER_NEAREST)
+        if (scale := scale_of(transform)) > 1.5:
             image = blur(image, 0.35 * scale)  # against aliasing
-        return warp(image, transform, self.shape, how)
+        return lanczos_warp(image, transform, self.shape)
 
     def _matched(self, index: int, frame: Frame, target: Frame) -> Frame:
         small = _cells(frame)

@@ -10,6 +10,7 @@ from sparsegui.arrays import Array
 from sparsegui.features.block_classes import PATCH_SIZE
 from sparsegui.features.filters import blur, collapse, enlarge, laplacian_pyramid, shrink
 from sparsegui.features.levels import WHITE
+from sparsegui.features.strips import for_strips, with_margin
 from sparsegui.fusion.activity import ATOMS_A_PATCH
 from sparsegui.fusion.coders import PatchCoder
 from sparsegui.progress import Progress
@@ -29,9 +30,8 @@ def fuse_sensors(first: Array, second: Array, coder: PatchCoder, progress: Progr
     other_bands, other_low = laplacian_pyramid(second, levels)
     for level, (band, other) in enumerate(zip(bands, other_bands, strict=True)):
         progress(level / levels, "Fusing")
-        window = 1.1 if level == 0 else 0.8
-        energy, other_energy = (blur(each**2, window) + 0.03 for each in (band, other))
-        band[:] = _mix(band, other, (other_energy / energy).clip(1e-6, 1e6) ** ENERGY_POWER)
+        bands[level] = _stronger(band, other, window=1.1 if level == 0 else 0.8)
+    del other_bands
     odds = (_activity(other_low, coder) / _activity(low, coder)) ** LOW_BAND_POWER
     return collapse(bands, _mix(low, other_low, odds))
 
@@ -49,11 +49,26 @@ def keep_highlights(fused: Array, source: Array) -> Array:
     too_bright, too_dark = np.maximum(lifted - WHITE, 0), np.maximum(-lifted, 0)
     room = (blur(lifted, 1) / 30).clip(0, 1)  # but a black ground stays black
     lift += 2.5 * (room * blur(too_dark, 5) - blur(too_bright, 5))
-    return np.asarray(fused + enlarge(lift, factor, fused.shape))
+    result = enlarge(lift, factor, fused.shape)
+    result += fused
+    return result
 
 
 def _octaves(image: Array) -> int:
     return max(0, round(float(np.log2(np.sqrt(image.size) / USUAL_SIDE))))
+
+
+def _stronger(first: Array, second: Array, window: float) -> Array:
+    mixed = np.empty_like(first)
+
+    def mix(rows: slice) -> None:
+        around, own = with_margin(rows, round(3 * window) + 1)
+        energy, other = (blur(each[around] ** 2, window)[own] + 0.03 for each in (first, second))
+        odds = (other / energy).clip(1e-6, 1e6) ** ENERGY_POWER
+        mixed[rows] = _mix(first[rows], second[rows], odds)
+
+    for_strips(mix, len(first))
+    return mixed
 
 
 def _mix(first: Array, second: Array, odds: Array) -> Array:

@@ -23,6 +23,7 @@ Finding = TypeVar("Finding")
 KEPT_IMAGES = 8  # longer stacks are read again for each pass, so that memory does not grow
 KEPT_BYTES = 600 << 20
 FRAMES_AT_ONCE = 2
+LARGE_PIXELS = 16_000_000
 COLOURFUL = 2.0  # mean levels away from grey; JPEG leaves less than this in a grey picture
 
 
@@ -96,6 +97,12 @@ class Sources:
             return found
 
         self.facts = self.remember("facts", facts_of_all)
+
+    @property
+    def at_once(self) -> int:
+        """How many frames to work on together; a large one keeps the cores busy by itself."""
+        largest = max(facts.shape[0] * facts.shape[1] for facts in self.facts)
+        return 1 if largest > LARGE_PIXELS else FRAMES_AT_ONCE
 
     def shared_levels(self, index: int) -> Range:
         """Black and white for a focus frame, on one scale with all the others."""

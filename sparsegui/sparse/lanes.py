@@ -4,7 +4,8 @@ Left to itself, numba keeps to half of an AVX-512 register and cannot vectorise 
 operations map one to one onto LLVM's vector instructions, which it lowers for any processor. Each
 lane is computed alone, so results do not depend on the number of lanes.
 
-A vector has `LANES` lanes, one register, or is `WIDE`: several, which hide each other's latency.
+A vector has `LANES` lanes, one register; or is `WIDE`, several, which hide each other's latency; or
+is a quad of four, for one pixel's channels.
 """
 
 from collections.abc import Callable
@@ -32,7 +33,7 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, numba_type.vector)
 
 
-_narrow, _wide = _LanesType(LANES), _LanesType(WIDE)
+_quad, _narrow, _wide = _LanesType(4), _LanesType(LANES), _LanesType(WIDE)
 
 
 def _lowered(signature: Any, emit: Emit) -> Any:
@@ -89,6 +90,11 @@ def load_wide(_: Any, array: Any, offset: Any) -> Any:
 
 
 @intrinsic
+def load_quad(_: Any, array: Any, offset: Any) -> Any:
+    return _load(_quad, array)
+
+
+@intrinsic
 def item(_: Any, array: Any, offset: Any) -> Any:
     """One item of a contiguous array, without the test for a negative index."""
 
@@ -116,6 +122,11 @@ def splat(_: Any, value: Any) -> Any:
 @intrinsic
 def splat_wide(_: Any, value: Any) -> Any:
     return _splat(_wide)
+
+
+@intrinsic
+def splat_quad(_: Any, value: Any) -> Any:
+    return _splat(_quad)
 
 
 @intrinsic

@@ -4,7 +4,7 @@ from sklearn.linear_model import orthogonal_mp
 
 from sparsegui import fuse
 from sparsegui.files.dictionaries import bundled_dictionary
-from sparsegui.fusion.activity import fine_detail, sharpness_map
+from sparsegui.fusion.activity import sharpness_map
 from sparsegui.fusion.comparison import compare_methods
 from sparsegui.fusion.evidence import block_class_map, inspect_patch
 from sparsegui.fusion.settings import METHODS, FusionSettings
@@ -16,10 +16,7 @@ PAIR = focus_pair(grey(photograph("chelsea")))
 
 def test_the_sharpness_shown_is_the_one_that_voted():
     evidence = inspect_patch(fuse(PAIR), 250, 101)
-    voted = [
-        sharpness_map(fine_detail(frame.astype(np.float32)), evidence.coder)[25, 62]
-        for frame in PAIR
-    ]
+    voted = [sharpness_map(frame.astype(np.float32), evidence.coder)[25, 62] for frame in PAIR]
     assert [code.sharpness for code in evidence.codes] == pytest.approx(voted, rel=1e-3)
     assert evidence.used == 1
 
