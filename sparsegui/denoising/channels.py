@@ -32,7 +32,7 @@ class Channels:
         if min(image.shape[:2]) < SMALLEST_SIDE:
             raise InputError(f"{name}: an image must be at least {SMALLEST_SIDE} pixels each way.")
         if opacity is not None:
-            pixels = np.atleast_3d(fill_holes(np.squeeze(pixels), opacity > 0))
+            pixels = fill_holes(pixels, opacity > 0)
         pixels = pixels[..., :1] if is_grey(pixels) else pixels
         levels = black_and_white(bulk_range(pixels), image.dtype)
         planes = np.empty((pixels.shape[2], *pixels.shape[:2]), np.float32)

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import DTypeLike
 
 from sparsegui.arrays import Array
 
@@ -62,20 +63,24 @@ def collapse(bands: list[Array], low: Array) -> Array:
     return low
 
 
-def fill_holes(image: Array, known: Array) -> Array:
+def fill_holes(image: Array, known: Array, dtype: DTypeLike = np.float32) -> Array:
     """Continue the image smoothly into the pixels where `known` is false, ignoring their values."""
-    weights = known.astype(np.float32)
-    if image.ndim == 3:
-        weights = np.dstack([weights] * image.shape[2])
-    return _normalise(np.where(weights > 0, image, 0).astype(np.float32), weights)
+    filled, weights = np.empty(image.shape, dtype), known.astype(np.float32)
+    for channel, plane in zip(_planes(filled), _planes(image), strict=True):
+        channel[:] = _normalise(np.where(weights > 0, plane, 0).astype(np.float32), weights)
+    return filled
+
+
+def _planes(image: Array) -> Array:
+    return np.moveaxis(np.atleast_3d(image), 2, 0)
 
 
 def _normalise(weighted: Array, weights: Array) -> Array:
-    means = weighted / np.maximum(weights, 1e-30)
-    if weights.all() or max(weights.shape[:2]) == 1:
-        return means
-    coarse = _normalise(cv2.pyrDown(weighted), cv2.pyrDown(weights))
-    return np.where(weights > 0, means, expand(coarse, weights.shape))
+    """In place."""
+    if not weights.all() and max(weights.shape) > 1:
+        coarse = _normalise(cv2.pyrDown(weighted), cv2.pyrDown(weights))
+        np.copyto(weighted, expand(coarse, weights.shape), where=weights <= 0)
+    return np.divide(weighted, weights, out=weighted, where=weights > 0)
 
 
 def zoomed(image: Array, zoom: float, enlarging: int = cv2.INTER_LINEAR) -> tuple[Array, Array]:

@@ -1,5 +1,6 @@
 """The images to fuse, checked, and read no more than one or two at a time."""
 
+import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -74,6 +75,7 @@ class Sources:
         self.names = list(names or (f"Image {number + 1}" for number in range(len(images))))
         self._kept: dict[int, Source] = {}
         self._findings: dict[Hashable, object] = {}
+        self._filling = threading.Lock()
 
     def __len__(self) -> int:
         return len(self.names)
@@ -144,7 +146,8 @@ class Sources:
         dtype = image.dtype.newbyteorder("=")
         working = dtype if dtype in (np.uint8, np.uint16) else np.dtype(np.float32)
         if opacity is not None:  # so that hidden values cannot leak out through any filter
-            pixels = np.atleast_3d(fill_holes(np.squeeze(pixels), opacity > 0))
+            with self._filling:  # two large frames at once would double the peak of memory
+                pixels = fill_holes(pixels, opacity > 0, working)
         pixels = pixels[..., 0] if is_grey(pixels) else pixels
         return Source(np.require(pixels, working, ["C", "W"]), opacity), dtype
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sparsegui.denoising.pipeline import denoise
 from sparsegui.files.dictionaries import Dictionary
 from sparsegui.files.images.model import Image, Tags
 from sparsegui.files.images.reader import ImageRef
@@ -48,6 +47,8 @@ class FusionFiles:
     def prepare(self, settings: FileFusionSettings, progress: Progress) -> tuple[Sources, Progress]:
         """The sources to fuse, and the progress that is left for that."""
         if settings.denoise not in self._sources:
+            from sparsegui.denoising.pipeline import denoise  # slow to import, seldom used
+
             denoised = Spool()
             for index, name in enumerate(self.names):
                 stage = span(

@@ -6,6 +6,7 @@ from sparsegui.denoising.pipeline import denoise
 from sparsegui.digits.classifier import DigitClassifier
 from sparsegui.digits.model import bundled_model
 from sparsegui.digits.page.reader import read_page
+from sparsegui.fusion.alignment.lanczos import lanczos_warp
 from sparsegui.fusion.pipeline import fuse
 from sparsegui.metallography.mapping.network import Network
 from sparsegui.metallography.mapping.texture import Texture
@@ -18,6 +19,7 @@ def warm_up(progress: Progress) -> None:
     noise = np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8)
     for method in ("best", "block-sparse"):
         fuse([noise, noise], "focus", method, progress=progress)
+    lanczos_warp(noise, np.eye(3), (8, 8))
     denoise(noise, progress=progress)
     _read_digits(progress)
     nonnegative_pursuit(np.eye(2), np.ones(2), 1)

@@ -17,14 +17,15 @@ def equalise_blur(first: Array, second: Array) -> tuple[Array, Array]:
     results = [image.copy() for image in originals]
     least = _mismatch(*originals)
     for side in (0, 1):
-        pair = list(originals)
+        pair, changed = list(originals), np.zeros(first.shape, np.uint8)
         for box in BOXES:
             pair[side] = cv2.blur(pair[side], (box, box))
             mismatch = _mismatch(*pair)
             better = enlarge((mismatch < least).view(np.uint8), 2, first.shape)
             np.minimum(least, mismatch, out=least)
-            for result, image in zip(results, pair, strict=True):
-                cv2.copyTo(image, better, result)
+            cv2.copyTo(pair[side], better, results[side])
+            changed |= better
+        cv2.copyTo(originals[1 - side], changed, results[1 - side])
     return results[0], results[1]
 
 

@@ -1,6 +1,7 @@
 """Aligning a focus stack: each frame to one shortly before it, whose blur is most like its own."""
 
 from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 
 import cv2
 import numpy as np
@@ -75,11 +76,16 @@ def align_stack(sources: Sources, progress: Progress) -> Placement:
 
 
 def _chain(sources: Sources, progress: Progress) -> list[tuple[int, Link]]:
-    views = parallel_map(lambda index: _view(sources, index), range(len(sources)), FRAMES_AT_ONCE)
+    def link_to_last(pair: tuple[_View, _View]) -> tuple[_View, Link]:
+        """Worked out ahead, since in a moving stack the anchor is the frame before."""
+        return pair[1], first_link(sources) if pair[1].index == 1 else _link(*pair)
+
+    views = parallel_map(lambda index: _view(sources, index), range(len(sources)), sources.at_once)
     anchor, links = next(views), []
-    for view in views:
+    for view, link in parallel_map(link_to_last, pairwise(chain([anchor], views))):
         progress(view.index / len(sources), "Aligning")
-        link = first_link(sources) if view.index == 1 else _link(anchor, view)
+        if anchor.index != view.index - 1:
+            link = _link(anchor, view)
         _require_one_scene(sources, view.index, anchor.index, link)
         links.append((anchor.index, link))
         # Holding on to an anchor lets movements that are too small to see add up until they show.
