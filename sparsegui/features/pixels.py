@@ -23,9 +23,9 @@ def split_opacity(image: Array, name: str) -> tuple[Array, Array | None]:
         raise InputError(f"{name}: an array of {image.dtype} shaped {image.shape} is no image.")
     image, opacity = np.atleast_3d(image), None
     if channels in (2, 4):
-        image, opacity = image[..., :-1], image[..., -1].astype(np.float32)
-        np.divide(opacity, full_scale(image.dtype), out=opacity)
-        np.fmin(np.fmax(opacity, 0, out=opacity), 1, out=opacity)
+        alpha = np.divide(image[..., -1], full_scale(image.dtype), dtype=np.float32)
+        np.fmin(np.fmax(alpha, 0, out=alpha), 1, out=alpha)  # which also makes NaN transparent
+        image, opacity = image[..., :-1], alpha
     if image.dtype.kind == "f" and not (finite := np.isfinite(image)).all():
         opacity = finite.all(axis=2) * (np.float32(1) if opacity is None else opacity)
     if opacity is not None and not opacity.any():
