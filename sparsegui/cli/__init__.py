@@ -1,6 +1,8 @@
 """The `sparsegui` command: a sub-command runs a job, anything else opens the window."""
 
 import argparse
+import atexit
+import gc
 import io
 import json
 import sys
@@ -108,6 +110,7 @@ def _run_command(name: str, words: list[str]) -> int:
     command.add_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     options = parser.parse_intermixed_args(words)
+    atexit.register(gc.freeze)  # collecting all of numba at exit takes longer than many jobs
     with terminal_progress() as progress:
         report = command.run(options, progress)
     for note in [*report.notes, *(f"sparsegui: {each}" for each in report.failures)]:

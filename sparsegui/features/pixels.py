@@ -27,7 +27,7 @@ def split_opacity(image: Array, name: str) -> tuple[Array, Array | None]:
         np.fmin(np.fmax(alpha, 0, out=alpha), 1, out=alpha)  # which also makes NaN transparent
         image, opacity = image[..., :-1], alpha
     if image.dtype.kind == "f" and not (finite := np.isfinite(image)).all():
-        opacity = finite.all(axis=2) * (np.float32(1) if opacity is None else opacity)
+        opacity = np.where(finite.all(axis=2), np.float32(1) if opacity is None else opacity, 0)
     if opacity is not None and not opacity.any():
         raise InputError(f"{name}: every pixel is transparent.")
     return image, None if opacity is None or opacity.min() == 1 else opacity
