@@ -9,9 +9,9 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.features.fidelity import ssim_map
 from sparsegui.features.levels import WHITE
+from sparsegui.features.strips import STRIP_ROWS, with_margin
 from sparsegui.parallel import chunks
 
-STRIP_ROWS = 256
 SSIM_RADIUS = 3
 
 
@@ -49,15 +49,18 @@ def _whole(levels: Array) -> Array:
 def _strips(images: list[Array], margin: int) -> Iterator[tuple[list[Array], slice]]:
     """Strips with `margin` rows of context, and the rows of each that are its own."""
     for rows in chunks(len(images[0]), STRIP_ROWS):
-        top = max(rows.start - margin, 0)
-        strips = [image[top : rows.stop + margin].astype(np.float64) for image in images]
-        yield strips, slice(rows.start - top, rows.stop - top)
+        around, own = with_margin(rows, margin)
+        yield [image[around].astype(np.float64) for image in images], own
 
 
 def _mutual_information(source: Array, fused: Array) -> float:
     """In bits. Summed over the sources, this is MI (Qu, Zhang and Yan 2002)."""
-    joint = cv2.calcHist([source, fused], [0, 1], None, [256, 256], [0, 256, 0, 256])
-    joint = joint.astype(np.float64) / source.size
+    return information_in(cv2.calcHist([source, fused], [0, 1], None, [256, 256], [0, 256] * 2))
+
+
+def information_in(counts: Array) -> float:
+    """The mutual information of a joint histogram, in bits."""
+    joint = counts / max(counts.sum(dtype=np.float64), np.float64(1))
     independent, seen = np.outer(joint.sum(axis=1), joint.sum(axis=0)), joint > 0
     return float(np.sum(joint[seen] * np.log2(joint[seen] / independent[seen])))
 

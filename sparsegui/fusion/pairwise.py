@@ -7,9 +7,9 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.features.filters import blur
 from sparsegui.features.levels import WHITE, luma
-from sparsegui.features.strips import for_strips, with_margin
+from sparsegui.features.strips import STRIP_ROWS, for_strips, with_margin
 from sparsegui.fusion.blend import Blend
-from sparsegui.fusion.scene import STRIP_ROWS, Frame, Scene, either_opacity
+from sparsegui.fusion.scene import Frame, Scene, either_opacity
 from sparsegui.parallel import chunks
 from sparsegui.progress import Progress, span
 

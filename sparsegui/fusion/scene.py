@@ -12,6 +12,7 @@ import numpy as np
 from sparsegui.arrays import Array, full_scale
 from sparsegui.features.filters import blur, shrink
 from sparsegui.features.levels import LUMA, WHITE, Range, luma
+from sparsegui.features.strips import STRIP_ROWS, for_strips
 from sparsegui.fusion.alignment.geometry import Placement, footprint, scale_of, warp
 from sparsegui.fusion.alignment.lanczos import lanczos_warp
 from sparsegui.fusion.exposure import cell_means, match_exposure, typical_frame
@@ -21,7 +22,6 @@ from sparsegui.progress import Progress
 
 Result = TypeVar("Result")
 
-STRIP_ROWS = 128
 KEPT_GREY_PIXELS = 4_000_000
 
 
@@ -138,11 +138,14 @@ class Scene:
         if self.dtype.kind != "f":
             low, high = max(low, np.iinfo(self.dtype).min), min(high, full_scale(self.dtype))
         working = np.float32 if self.dtype.itemsize < 4 else np.float64
-        for rows in chunks(len(levels), STRIP_ROWS // 4):
+
+        def convert(rows: slice) -> None:
             values: Array = levels[rows] * working(self._output.span / WHITE)
             values += self._output.low
             np.clip(values, low, high, out=values)
             image[rows] = values if self.dtype.kind == "f" else np.rint(values, out=values)
+
+        for_strips(convert, len(levels))
         return image
 
     def grey_of_output(self, image: Array) -> Array:

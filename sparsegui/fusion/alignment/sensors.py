@@ -19,6 +19,7 @@ from sparsegui.fusion.alignment.likeness import (
     reduce,
     thumbnails,
 )
+from sparsegui.fusion.metrics import information_in
 from sparsegui.fusion.sources import Sources
 from sparsegui.progress import Progress, span
 
@@ -144,10 +145,8 @@ def _polish(
 def _shared_information(first: Array, second: Array, inside: Array) -> float:
     """Mutual information in the overlap, in bits a pixel of the whole frame."""
     bounds = [-WHITE / 62, WHITE + WHITE / 62] * 2
-    joint = cv2.calcHist([first, second], [0, 1], inside.view(np.uint8), [32, 32], bounds) + 1e-6
-    joint /= joint.sum()
-    independent = np.outer(joint.sum(axis=1), joint.sum(axis=0))
-    return float(np.sum(joint * np.log2(joint / independent)) * inside.mean())
+    counts = cv2.calcHist([first, second], [0, 1], inside.view(np.uint8), [32, 32], bounds)
+    return information_in(counts) * float(inside.mean())
 
 
 def _inside(moving: Array, transform: Array, shape: geometry.Shape) -> Array:
