@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -48,14 +48,14 @@ def run(files: Sequence[Path]) -> int:
     sys.excepthook = lambda _, error, __: window.tab.status.show_error(explain(error))
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.show()
-    window.warm_up()
 
     def begin() -> None:
+        window.warm_up()
         window.projects.offer_recovery()
         if files:
             window.open_files(list(files))
 
-    QTimer.singleShot(0, begin)
+    window.painted.connect(begin, Qt.ConnectionType.QueuedConnection)
     exit_code = application.exec()
     collector.timer.stop()
     return exit_code

@@ -47,7 +47,7 @@ class Projects(QObject):
 
     @property
     def modified(self) -> bool:
-        return self.bench.state() != self._saved
+        return self._saved is None or self.bench.differs_from(self._saved)
 
     def new(self) -> None:
         if self.may_leave():
@@ -86,7 +86,7 @@ class Projects(QObject):
             self._window, f"Still running: {running}. Stop now?"
         ):
             return False
-        self.bench.dictionary.learning.runner.cancel()  # which keeps what it has learned
+        self.bench.keep_what_is_learned()
         unsaved = ", ".join(self.bench.unsaved())
         if not (self.modified and (self.path or unsaved or self._recovered)):
             return True
@@ -115,9 +115,8 @@ class Projects(QObject):
 
     def glance(self) -> None:
         self._show_title()
-        state = self.bench.state()
-        if state != self._copied and not self.autosave.runner.busy:
-            known, home = self._known, self.path
+        if self.bench.differs_from(self._copied) and not self.autosave.runner.busy:
+            state, known, home = self.bench.state(), self._known, self.path
 
             def copied(now_known: Mapping[Path, Any]) -> None:
                 self._copied, self._known = state, now_known
@@ -169,7 +168,7 @@ class Projects(QObject):
         self, workbench: Workbench, path: Path | None, known: Mapping[Path, Any] | None = None
     ) -> None:
         self.bench.shut_down()
-        self.bench = Bench(self._scratch)
+        self.bench = Bench(self._scratch, workbench.shown)
         self.bench.restore(workbench)
         self._start(path, known)
         self.replaced.emit()

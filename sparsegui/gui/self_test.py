@@ -6,7 +6,7 @@ from sparsegui.files.provenance import provenance_of
 from sparsegui.files.report import Report
 from sparsegui.gui.headless import start_qt
 from sparsegui.gui.pdf import write_pdf
-from sparsegui.gui.tabs.bench import Bench
+from sparsegui.gui.tabs.bench import KEYS, Bench
 from sparsegui.workflows.project.saving import read_project, save_project
 from sparsegui.workflows.self_test import Check
 
@@ -21,7 +21,7 @@ def _window(folder: Path) -> tuple[bool, str]:
     start_qt()
     bench = Bench(folder)
     try:
-        drawn = [not tab.grab().isNull() for tab in bench.tabs.values()]
+        drawn = [not bench.go_to(key).grab().isNull() for key in KEYS]
         save_project(folder / "a.sgproj", bench.state())
         again = read_project(folder / "a.sgproj", folder).workbench()
     finally:

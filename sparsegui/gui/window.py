@@ -7,8 +7,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, QTimer, QUrl
-from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtCore import QByteArray, QSettings, QSize, QTimer, QUrl, Signal
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDesktopServices,
+    QDragEnterEvent,
+    QDropEvent,
+    QKeySequence,
+    QPaintEvent,
+)
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
 from sparsegui.bundled import resource
@@ -34,8 +41,11 @@ FRAME = QSize(10, 40)  # room for the title bar and borders
 
 
 class MainWindow(QMainWindow):
+    painted = Signal()  # for the first time: work that starts sooner would hold that up
+
     def __init__(self) -> None:
         super().__init__()
+        self._painted = False
         self.setAcceptDrops(True)
         self.pixel_label = label()
         self.statusBar().addPermanentWidget(self.pixel_label)
@@ -88,6 +98,12 @@ class MainWindow(QMainWindow):
             self.open_files([path])
         else:
             self.tab.status.show_note("The clipboard holds no image or file.")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self._painted:
+            self._painted = True
+            self.painted.emit()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if local_paths(event.mimeData()):

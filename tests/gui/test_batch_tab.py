@@ -8,7 +8,7 @@ from tests.scenes import focus_pair, photograph
 
 @pytest.fixture
 def tab(window):
-    window.bench.setCurrentWidget(window.bench.batch)
+    window.bench.go_to("batch")
     return window.bench.batch
 
 

@@ -9,7 +9,7 @@ from tests.micrographs import saved
 
 @pytest.fixture
 def tab(window):
-    window.bench.setCurrentWidget(window.bench.change)
+    window.bench.go_to("change")
     return window.bench.change
 
 

@@ -13,7 +13,7 @@ PARTICLES = resource("samples", "particles")
 
 @pytest.fixture
 def tab(window):
-    window.bench.setCurrentWidget(window.bench.collections)
+    window.bench.go_to("collections")
     return window.bench.collections
 
 

@@ -8,7 +8,7 @@ from sparsegui.gui.tabs.denoise.tab import SAMPLE
 
 @pytest.fixture
 def tab(window, settle):
-    window.bench.setCurrentWidget(window.bench.denoise)
+    window.bench.go_to("denoise")
     window.bench.denoise.sample_button.click()
     settle()
     return window.bench.denoise

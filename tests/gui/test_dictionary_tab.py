@@ -14,7 +14,7 @@ QUICK = LearningSettings(atoms=40, rounds=3, samples=3000)
 
 @pytest.fixture
 def tab(window, settle):
-    window.bench.setCurrentWidget(window.bench.dictionary)
+    window.bench.go_to("dictionary")
     window.bench.dictionary.sample_button.click()
     settle()
     return window.bench.dictionary

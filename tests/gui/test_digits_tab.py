@@ -14,7 +14,7 @@ Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 
 @pytest.fixture
 def tab(window):
-    window.bench.setCurrentWidget(window.bench.digits)
+    window.bench.go_to("digits")
     return window.bench.digits
 
 

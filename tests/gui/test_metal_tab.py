@@ -20,7 +20,7 @@ HALVES = np.repeat(np.arange(260)[None] >= 65, 200, axis=0).astype(np.uint8)
 
 @pytest.fixture
 def tab(window):
-    window.bench.setCurrentWidget(window.bench.metal)
+    window.bench.go_to("metal")
     return window.bench.metal
 
 

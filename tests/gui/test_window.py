@@ -87,8 +87,7 @@ def test_deep_images_are_shown_bright_enough_and_read_out_in_their_own_units(tab
     [("metal", range(4)), ("digits", range(3)), ("dictionary", range(4)), ("denoise", range(3))],
 )
 def test_the_other_tabs_fit_960_by_540(window, settle, qtbot, name, pages):
-    tab = getattr(window.bench, name)
-    window.bench.setCurrentWidget(tab)
+    tab = window.bench.go_to(name)
     tab.sample_button.click()
     settle()
     for page in pages:

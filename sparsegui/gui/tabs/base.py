@@ -19,7 +19,6 @@ SIDE_WIDTH = 40  # characters
 
 
 class Tab(QWidget):
-    title: str
     opened = Signal(list)  # the paths that were taken in
     inspection_asked = Signal(object, object)  # a shelf `Entry`, and a frame to try it on
 

@@ -66,6 +66,7 @@ class ImageView(pg.GraphicsView):
         self.link = link
         self.setAccessibleName(name)
         self.setMinimumSize(80, 60)
+        self.setAcceptDrops(False)  # they are the window's
         self.box = pg.ViewBox(lockAspect=True, invertY=True, enableMenu=False)
         self.box.setBackgroundColor((128, 128, 128, 40))
         self.box.setLimits(minXRange=4, minYRange=4, maxXRange=1e6, maxYRange=1e6)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QTimer, QUrl, Signal
+from PySide6.QtCore import QTimer, QUrl
 from PySide6.QtGui import QColor, QDesktopServices, QShowEvent
 
 from sparsegui.files.provenance import Provenance, provenance_of
@@ -38,10 +38,10 @@ class _FailuresShaded(TableModel):
 
 
 class BatchTab(Tab):
-    title = "Batch"
-    tab_asked = Signal(str)
-
-    def __init__(self, workbench: Callable[[], Workbench], scratch: Path) -> None:
+    def __init__(
+        self, workbench: Callable[..., Workbench], go_to: Callable[[str], object], scratch: Path
+    ) -> None:
+        """`workbench` gives the state of at least the tabs whose keys it is called with."""
         super().__init__()
         self._workbench, self._scratch = workbench, scratch
         self.outcomes: list[Outcome] = []
@@ -65,7 +65,7 @@ class BatchTab(Tab):
             runner.busy_changed.connect(self._show)
         self.choices.inputs_changed.connect(lambda: self._plan())
         self.choices.job_box.currentIndexChanged.connect(self._show_settings)
-        self.choices.tab_asked.connect(self.tab_asked)
+        self.choices.tab_asked.connect(go_to)
         self._show()
 
     def open_files(self, paths: list[Path]) -> None:
@@ -92,7 +92,8 @@ class BatchTab(Tab):
 
     def run(self) -> None:
         self._show_settings()
-        workbench, choices = self._workbench(), self.choices
+        choices = self.choices
+        workbench = self._workbench(JOBS[choices.job].tab, "dictionary")
         folder, scheduler = choices.destination, choices.scheduler.text().strip()
         batch: BatchState = workbench.tabs["batch"]
 
@@ -179,10 +180,8 @@ class BatchTab(Tab):
 
     def _show_settings(self) -> None:
         if not self.runner.busy:
-            job = self.choices.job
-            self.choices.settings_text.setText(
-                settings_used(job, self._workbench().tabs[JOBS[job].tab])
-            )
+            job, key = self.choices.job, JOBS[self.choices.job].tab
+            self.choices.settings_text.setText(settings_used(job, self._workbench(key).tabs[key]))
 
     def _show_folder(self) -> None:
         QDesktopServices.openUrl(QUrl.fromLocalFile(self.choices.destination))

@@ -22,8 +22,6 @@ WHAT_TO_DROP = "Two frames, a folder of frames, a multi-page TIFF or a video, fr
 
 
 class ChangeTab(SteppedTab):
-    title = "Change"
-
     def __init__(self) -> None:
         super().__init__()
         self.form, self._about = SettingsForm(ChangeSettings), label(wrap=True)

@@ -29,8 +29,6 @@ WHAT_TO_DROP = (
 
 
 class CollectionsTab(SteppedTab):
-    title = "Collections"
-
     def __init__(self) -> None:
         super().__init__()
         self.source, self.browser = Source(), Browser()

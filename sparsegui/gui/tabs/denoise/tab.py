@@ -37,8 +37,6 @@ WHAT_TO_DROP = "Grey or colour, at any depth. The noise level is measured for yo
 
 
 class DenoiseTab(Tab):
-    title = "Denoise"
-
     def __init__(self, shelf: Shelf) -> None:
         super().__init__()
         self.outcome: Outcome | None = None

@@ -54,8 +54,6 @@ MOST_SPARSITY = 16
 
 
 class DictionaryTab(Tab):
-    title = "Dictionary"
-
     def __init__(self, shelf: Shelf) -> None:
         super().__init__()
         self.study: Study | None = None

@@ -28,8 +28,6 @@ WHAT_TO_DROP = "Photos or scans, or a folder of forms. Doubtful digits are marke
 
 
 class DigitsTab(SteppedTab):
-    title = "Digits"
-
     def __init__(self) -> None:
         super().__init__()
         self.model, self.form = ChosenModel(self), SettingsForm(PageSettings)

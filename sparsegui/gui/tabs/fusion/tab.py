@@ -46,8 +46,6 @@ WHAT_TO_DROP = (
 
 
 class FusionTab(Tab):
-    title = "Fusion"
-
     def __init__(self, shelf: Shelf) -> None:
         super().__init__()
         self.fused: Fused | None = None

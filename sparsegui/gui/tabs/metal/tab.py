@@ -38,8 +38,6 @@ WHAT_TO_DROP = (
 
 
 class MetalTab(SteppedTab):
-    title = "Metallography"
-
     def __init__(self) -> None:
         super().__init__()
         self.stage, self.opener = Stage(self), JobRunner(self)
