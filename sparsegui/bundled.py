@@ -4,7 +4,14 @@ from pathlib import Path
 
 
 def resource(*parts: str) -> Path:
-    """A path under `resources/`, which a build puts inside the package and a checkout beside it."""
+    return _root().joinpath("resources", *parts)
+
+
+def manual_page(name: str) -> Path:
+    return _root() / "docs" / f"{name}.md"
+
+
+def _root() -> Path:
+    """A build puts `resources/` and `docs/` inside the package, and a checkout beside it."""
     package = Path(__file__).parent
-    root = package if (package / "resources").is_dir() else package.parent
-    return root.joinpath("resources", *parts)
+    return package if (package / "resources").is_dir() else package.parent

@@ -2,10 +2,14 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from sparsegui.bundled import resource
-from sparsegui.gui.widgets.layout import button, column, label, row
+from sparsegui.gui.widgets.controls import (
+    button,
+    label,
+)
+from sparsegui.gui.widgets.layout import Pages, column, row
 from sparsegui.log import system
 
 PAGES = {"Credits": "CREDITS.txt", "Third-party licences": "NOTICES.txt"}
@@ -19,7 +23,8 @@ def show_about(parent: QWidget) -> QDialog:
 
 
 def show_texts(parent: QWidget, title: str, heading: str, pages: Mapping[str, str]) -> QDialog:
-    dialog, tabs = QDialog(parent), QTabWidget(tabBarAutoHide=True)
+    dialog, tabs = QDialog(parent), Pages()
+    tabs.setTabBarAutoHide(True)
     dialog.setWindowTitle(title)
     for name, text in pages.items():
         page = QPlainTextEdit(plainText=text, readOnly=True, tabChangesFocus=True)

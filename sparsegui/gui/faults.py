@@ -6,7 +6,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 
-from sparsegui.gui.widgets.layout import button, column, label, row
+from sparsegui.gui.widgets.controls import (
+    button,
+    label,
+)
+from sparsegui.gui.widgets.layout import column, row
 from sparsegui.log import LOG, log_path
 
 ADVICE = "Something went wrong inside sparsegui. Your work is still there, and you can save it."
@@ -21,7 +25,9 @@ class FaultDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("sparsegui: an error")
-        self.details = QPlainTextEdit(readOnly=True, maximumBlockCount=MOST_LINES)
+        self.details = QPlainTextEdit(
+            readOnly=True, tabChangesFocus=True, maximumBlockCount=MOST_LINES
+        )
         self.details.setAccessibleName("Details")
         self.details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.copy_button = button("Copy details", "Put the details on the clipboard.", self._copy)

@@ -18,7 +18,11 @@ from PySide6.QtWidgets import (
 )
 
 from sparsegui.errors import InputError
-from sparsegui.gui.widgets.layout import column, label, row, tip
+from sparsegui.gui.widgets.controls import (
+    label,
+    named,
+)
+from sparsegui.gui.widgets.layout import column, row
 from sparsegui.settings import Setting, Settings
 
 Chosen = TypeVar("Chosen", bound=Settings)
@@ -37,8 +41,7 @@ class SettingsForm(QWidget, Generic[Chosen]):
         forms = QFormLayout(plain), QFormLayout(expert)
         for name, setting in kind.declarations().items():
             editor = self.editors[name] = self._editor(setting)
-            editor.setToolTip(tip(setting.help))
-            editor.setAccessibleName(setting.label)
+            named(editor, setting.label, setting.help)
             if isinstance(editor, QCheckBox):
                 forms[setting.expert].addRow(editor)
             else:

@@ -1,10 +1,16 @@
 """The self-test's checks that need Qt. No window is shown, and no preference is touched."""
 
+import re
 from pathlib import Path
 
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QTextDocument
+
+from sparsegui.bundled import manual_page
 from sparsegui.files.provenance import provenance_of
 from sparsegui.files.report import Report
 from sparsegui.gui.headless import start_qt
+from sparsegui.gui.manual import Page, pages
 from sparsegui.gui.pdf import write_pdf
 from sparsegui.gui.tabs.bench import KEYS, Bench
 from sparsegui.workflows.project.saving import read_project, save_project
@@ -30,4 +36,15 @@ def _window(folder: Path) -> tuple[bool, str]:
     return all(drawn) and same, f"{len(drawn)} tabs drawn, and saved as a project"
 
 
-CHECKS: dict[str, Check] = {"Reports": _report, "Window": _window}
+def _manual(_: Path) -> tuple[bool, str]:
+    start_qt()
+    page = Page()
+    page.setSource(QUrl.fromLocalFile(manual_page("fusion")))
+    pictures = re.findall(r'<img src="(.+?)"', page.toHtml())
+    drawn = [
+        page.loadResource(QTextDocument.ResourceType.ImageResource.value, at) for at in pictures
+    ]
+    return bool(drawn) and all(drawn), f"{len(pages())} pages"
+
+
+CHECKS: dict[str, Check] = {"Reports": _report, "Manual": _manual, "Window": _window}

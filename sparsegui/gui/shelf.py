@@ -4,11 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtCore import QObject, QSignalBlocker, Signal
+from PySide6.QtWidgets import QWidget
 
 from sparsegui.files import BUNDLED_DICTIONARIES
-from sparsegui.gui.widgets.layout import label, row, tip
+from sparsegui.gui.widgets.controls import (
+    drop_down,
+    label,
+)
+from sparsegui.gui.widgets.layout import row
 
 if TYPE_CHECKING:
     from sparsegui.files.dictionaries import Dictionary
@@ -78,13 +82,8 @@ class DictionaryChoice(QWidget):
         super().__init__()
         self._shelf, self._nothing, self._fixed = shelf, nothing, fixed
         self.entry: Entry | None = None
-        self.box = QComboBox()
-        self.box.setAccessibleName(title)
-        self.box.setToolTip(
-            tip("Dictionaries opened or learned in the Dictionary tab are listed too.")
-        )
-        self.box.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        self.box = drop_down(
+            title, "Dictionaries opened or learned in the Dictionary tab are listed too."
         )
         self.box.currentIndexChanged.connect(self._follow)
         row(label(title), (self.box, 1), on=self)
@@ -104,11 +103,10 @@ class DictionaryChoice(QWidget):
     def _refill(self) -> None:
         self._entries = [None, *self._fixed, *self._shelf.entries.values()]
         chosen = self.box.currentText()
-        self.box.blockSignals(True)
-        self.box.clear()
-        self.box.addItems([entry.name if entry else self._nothing for entry in self._entries])
-        self.box.setCurrentText(chosen)
-        self.box.blockSignals(False)
+        with QSignalBlocker(self.box):
+            self.box.clear()
+            self.box.addItems([entry.name if entry else self._nothing for entry in self._entries])
+            self.box.setCurrentText(chosen)
         self._follow()
 
     def _follow(self) -> None:

@@ -113,7 +113,7 @@ def test_views_zoom_and_pan_together(fused, qtbot):
     view = fused.pictures.source_views[0]
     view.box.scaleBy((0.2, 0.2), QPointF(40, 50))
     view.box.sigRangeChangedManually.emit([True, True])
-    qtbot.keyClick(view, Qt.Key.Key_Right)
+    qtbot.keyClick(view, Qt.Key.Key_Right, Qt.KeyboardModifier.ControlModifier)
     shown = fused.pictures.result_view.box.viewRect()
     assert (shown.center() - view.box.viewRect().center()).manhattanLength() < 0.01
     assert shown.height() < 120

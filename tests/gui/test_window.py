@@ -4,7 +4,14 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, QRect, QTimer
 from PySide6.QtGui import QColor, QImage, QPalette
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QScrollArea, QToolButton
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QLineEdit,
+    QMenu,
+    QScrollArea,
+    QToolButton,
+)
 
 from sparsegui.files.images.model import Image, Tags
 from sparsegui.gui import dialogs
@@ -46,8 +53,8 @@ def test_recent_files_and_the_size_are_remembered(window, loaded, pair_files, qt
     window.resize(700, 500)
     window.close()
     qtbot.addWidget(again := MainWindow())
-    again.recent_menu.aboutToShow.emit()
-    assert [action.text() for action in again.recent_menu.actions()] == list(map(str, pair_files))
+    (menu := again.findChild(QMenu, "recent")).aboutToShow.emit()
+    assert [action.text() for action in menu.actions()] == list(map(str, pair_files))
     assert again.size() == window.size()
 
 

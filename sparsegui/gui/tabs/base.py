@@ -9,10 +9,15 @@ from PySide6.QtWidgets import QPushButton, QSplitter, QStackedWidget, QWidget
 
 from sparsegui.errors import InputError
 from sparsegui.files.provenance import Provenance
+from sparsegui.gui import dialogs
 from sparsegui.gui.exports import Write
 from sparsegui.gui.forms import Chosen, SettingsForm
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.widgets.layout import button, column, scrolling
+from sparsegui.gui.widgets.controls import (
+    button,
+)
+from sparsegui.gui.widgets.image_list import ImageList
+from sparsegui.gui.widgets.layout import column, scrolling
 from sparsegui.gui.widgets.status import StatusLine
 
 SIDE_WIDTH = 40  # characters
@@ -92,6 +97,19 @@ class Tab(QWidget):
         whole.setStretchFactor(1, 1)
         whole.setSizes([side.minimumWidth(), 1000])
         column(whole, on=self, margin=6)
+
+    def follow(self, images: ImageList) -> None:
+        """Show how opening its files goes, and remember them."""
+        self.status.watch(images.runner)
+        images.opened.connect(self.opened)
+        images.refused.connect(self.status.show_error)
+
+    def browse_button(self) -> QPushButton:
+        return button(
+            "Open images…",
+            "Choose files (Ctrl+O).",
+            lambda: self.open_files(dialogs.ask_images(self)),
+        )
 
     def show_work(self, shown: bool) -> None:
         self._middle.setCurrentIndex(shown)

@@ -4,8 +4,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QSpinBox, QWidget
 
 from sparsegui.arrays import Colour
+from sparsegui.gui.widgets.controls import (
+    named,
+    toggle,
+)
 from sparsegui.gui.widgets.drawing_view import Pen
-from sparsegui.gui.widgets.layout import row, small_buttons, tip, toggle
+from sparsegui.gui.widgets.layout import row, small_buttons
 
 ERASER_COLOUR = (255, 255, 255)
 
@@ -28,8 +32,7 @@ class BrushTools(QWidget):
         self.brush.setChecked(True)
         group.buttonClicked.connect(self.tool_chosen)
         self.width_box = QSpinBox(minimum=3, maximum=999, singleStep=2, value=width, suffix=" px")
-        self.width_box.setAccessibleName("Brush width")
-        self.width_box.setToolTip(tip("The width of the brush and the eraser."))
+        named(self.width_box, "Brush width", "The width of the brush and the eraser.")
         self.width_box.valueChanged.connect(self.changed)
         row(small_buttons(self.brush, self.eraser, self.hand), self.width_box, on=self)
 

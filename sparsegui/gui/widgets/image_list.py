@@ -6,11 +6,16 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QListWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.widgets.layout import button, column, small_buttons, tip
+from sparsegui.gui.widgets.controls import (
+    NameList,
+    button,
+    tip,
+)
+from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.progress import Progress
 
@@ -33,12 +38,8 @@ class ImageList(QWidget):
         self.frames: list[ImageRef] = []
         self.runner = JobRunner(self)
         self._waiting: list[Path] = []
-        self.list = QListWidget()
-        self.list.setAccessibleName("Images")
-        self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
-        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.setMinimumHeight(60)
+        self.list = NameList("Images")
+        self.list.setSelectionMode(NameList.SelectionMode.ExtendedSelection)
         self.list.itemSelectionChanged.connect(self._enable)
         delete = QShortcut(QKeySequence.StandardKey.Delete, self.list, self.remove_selected)
         delete.setContext(Qt.ShortcutContext.WidgetShortcut)

@@ -1,7 +1,7 @@
 """Views of pictures that zoom and pan together and tell the pixel under the pointer."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,16 +10,12 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem
 
+from sparsegui.gui.widgets.key_pointer import ARROWS, KeyPointer
 from sparsegui.gui.widgets.picture_item import PictureItem
 
 ZOOM_STEP = 1.5
 MARK = (240, 228, 66)
-ARROWS = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, -1),
-    Qt.Key.Key_Down: (0, 1),
-}
+ZOOM_KEYS = {"+": ZOOM_STEP, "=": ZOOM_STEP, "-": 1 / ZOOM_STEP}
 
 
 class ViewLink:
@@ -29,10 +25,11 @@ class ViewLink:
         self.views: list[ImageView] = []
         self._whole = self._shown = QRectF(0, 0, 1, 1)
 
-    def set_scene(self, width: int, height: int) -> bool:
-        """Fit a scene if its size is new, and say if it is. Otherwise the user's zoom stays."""
-        if new := QRectF(0, 0, width, height) != self._whole:
-            self._whole = QRectF(0, 0, width, height)
+    def set_scene(self, shape: Sequence[int]) -> bool:
+        """Fit a scene if its shape is new, and say if it is. Otherwise the user's zoom stays."""
+        whole = QRectF(0, 0, shape[1], shape[0])
+        if new := whole != self._whole:
+            self._whole = whole
             self.fit()
         return new
 
@@ -76,6 +73,7 @@ class ImageView(pg.GraphicsView):
         for depth, each in enumerate((self.item, self.overlay, self._mark)):
             self.add(each, depth)
         link.views.append(self)
+        self.pointer = KeyPointer(self, self._handles, self._pan)
         self.box.sigRangeChangedManually.connect(lambda: link.show(self.box.viewRect()))
         self.box.sigResized.connect(lambda: link.show())
         self.scene().sigMouseMoved.connect(self._hover)
@@ -104,17 +102,35 @@ class ImageView(pg.GraphicsView):
         return self.minimumSize()  # layouts then share out the room, and scroll only if they must
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        shown = self.box.viewRect()
+        """Plain arrows go to the `pointer`, and so these are with Ctrl."""
         if step := ARROWS.get(Qt.Key(event.key())):
-            self.link.show(shown.translated(QPointF(*step) * shown.width() / 10))
-        elif event.key() == Qt.Key.Key_Space:
-            self.clicked.emit(shown.center().x(), shown.center().y())
+            self._pan(QPointF(*step) * self.width() / 10)
+        elif event.text() in ZOOM_KEYS:
+            self.link.zoom(ZOOM_KEYS[event.text()])
+        elif event.key() == Qt.Key.Key_Home:
+            self.link.fit()
         else:
             event.ignore()
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
         self.hovered.emit("")
+
+    def _pan(self, step: QPointF) -> None:
+        """By screen pixels."""
+        shown = self.box.viewRect()
+        self.link.show(shown.translated(step * shown.width() / self.box.width()))
+
+    def _handles(self) -> list[QPointF]:
+        """Where on the screen each visible rectangle and line can be taken hold of."""
+        room, places = QRectF(self.rect()), []
+        for item in self.box.childGroup.childItems():
+            if isinstance(item, pg.ROI) and item.isVisible():
+                places += [handle.scenePos() for handle in item.getHandles()]
+                places.append(item.sceneBoundingRect().intersected(room).center())
+            elif isinstance(item, pg.InfiniteLine) and item.isVisible():
+                places.append(QPointF(item.scenePos().x(), room.height() / 4))
+        return [place for place in places if room.adjusted(-2, -2, 2, 2).contains(place)]
 
     def _hover(self, position: QPointF) -> None:
         point = self.box.mapSceneToView(position)

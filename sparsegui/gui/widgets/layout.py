@@ -1,20 +1,19 @@
-"""Short ways to build layouts, buttons and labels."""
+"""Short ways to arrange widgets."""
 
-import html
-from collections.abc import Callable
+from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
-    QCheckBox,
     QFrame,
-    QLabel,
     QPushButton,
     QScrollArea,
     QSplitter,
+    QTabWidget,
     QWidget,
 )
+
+from sparsegui.gui.widgets.key_pointer import FocusRing
 
 Part = QWidget | tuple[QWidget, int] | None
 """A widget, a widget with its share of spare room, or None for a stretching gap."""
@@ -44,50 +43,26 @@ def _box(
     return on
 
 
-def scrolling(content: QWidget) -> QScrollArea:
-    area = QScrollArea()
+def scrolling(content: QWidget, name: str = "") -> QScrollArea:
+    """Name one that has no controls in it: the keyboard then stops at it, to scroll."""
+    area = QScrollArea(widgetResizable=True)
+    area.setAccessibleName(name)
     area.setWidget(content)
-    area.setWidgetResizable(True)
     area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    if name:
+        FocusRing(area)
     return area
 
 
-def label(text: str = "", wrap: bool = False) -> QLabel:
-    """A label that shows its text as typed, never as HTML, and that cannot widen the window."""
-    widget = QLabel(text)
-    widget.setTextFormat(Qt.TextFormat.PlainText)
-    widget.setWordWrap(wrap)
-    widget.setMinimumWidth(1)
-    return widget
+class Pages(QTabWidget):
+    """Ways to look at one result, by their titles."""
 
-
-def headline(scale: float = 1.4) -> QLabel:
-    widget = label(" ", wrap=True)
-    font = widget.font()
-    font.setPointSizeF(font.pointSizeF() * scale)
-    widget.setFont(font)
-    return widget
-
-
-def button(text: str, help: str, action: Callable[[], object]) -> QPushButton:
-    widget = QPushButton(text)
-    widget.setToolTip(tip(help))
-    widget.clicked.connect(lambda: action())
-    return widget
-
-
-def toggle(text: str, help: str, action: Callable[[], object]) -> QPushButton:
-    widget = button(text, help, action)
-    widget.setCheckable(True)
-    return widget
-
-
-def check_box(text: str, help: str, checked: bool, action: Callable[[bool], object]) -> QCheckBox:
-    widget = QCheckBox(text)
-    widget.setToolTip(tip(help))
-    widget.setChecked(checked)
-    widget.toggled.connect(action)
-    return widget
+    def __init__(self, pages: Mapping[str, QWidget] | None = None) -> None:
+        super().__init__(documentMode=True)
+        self.tabBar().setAccessibleName("Pages")
+        for title, page in (pages or {}).items():
+            self.addTab(page, title)
 
 
 def splitter(*parts: tuple[QWidget, int]) -> QSplitter:
@@ -106,18 +81,3 @@ def small_buttons(*buttons: QPushButton) -> QWidget:
     for each in buttons:
         each.setMinimumWidth(each.fontMetrics().horizontalAdvance(each.text()) + 14)
     return row(*buttons)
-
-
-def swatch(colour: tuple[int, int, int]) -> QIcon:
-    square = QPixmap(12, 12)
-    square.fill(Qt.GlobalColor.white)  # a rim, for when the row is selected
-    with QPainter(square) as painter:
-        painter.fillRect(1, 1, 10, 10, QColor(*colour))
-    icon = QIcon(square)
-    icon.addPixmap(square, QIcon.Mode.Selected)
-    return icon
-
-
-def tip(text: str) -> str:
-    """A tool tip that wraps and shows its text as typed."""
-    return f"<p>{html.escape(text)}</p>"

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QApplication
 from sparsegui.arrays import Array
 from sparsegui.features.colours import class_colours
 from sparsegui.features.mosaic import Mosaic
-from sparsegui.gui.widgets.image_view import ARROWS, ImageView, ViewLink
+from sparsegui.gui.widgets.image_view import ImageView, ViewLink
+from sparsegui.gui.widgets.key_pointer import ARROWS
 from sparsegui.gui.widgets.picture_item import Picture
 
 if TYPE_CHECKING:
@@ -28,6 +29,8 @@ class MosaicView(ImageView):
         super().__init__(ViewLink(), name)
         self.mosaic = Mosaic(np.empty(0, int), 1, 1)
         self.selected: list[int] = []
+        self.pointer.roams = False
+        self.setAccessibleDescription("Arrow keys select an atom, and with Shift add it.")
         self.clicked.connect(self._pick)
 
     def show_atoms(self, dictionary: "Dictionary | None", order: Array | None = None) -> None:
@@ -44,7 +47,7 @@ class MosaicView(ImageView):
             self.mosaic = Mosaic.fitting(order, dictionary.side)
             pixels = self.mosaic.draw(atoms, borders)
             self.item.show_picture(Picture([pixels], pixels, crisp=True))
-            self.link.set_scene(pixels.shape[1], pixels.shape[0])
+            self.link.set_scene(pixels.shape)
         shown = set(self.mosaic.order.tolist())
         self.select([atom for atom in self.selected if atom in shown])
 
@@ -59,13 +62,16 @@ class MosaicView(ImageView):
         return "" if atom is None else f"Atom #{atom}"
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        order = self.mosaic.order.tolist()
-        if (step := ARROWS.get(Qt.Key(event.key()))) and order:
-            move = step[0] + step[1] * self.mosaic.columns
-            place = order.index(self.selected[-1]) + move if self.selected else 0
-            self.select([order[min(max(place, 0), len(order) - 1)]])
-        else:
-            event.ignore()
+        order, held = self.mosaic.order.tolist(), event.modifiers()
+        step = ARROWS.get(Qt.Key(event.key()))
+        if not (step and order) or held & Qt.KeyboardModifier.ControlModifier:
+            super().keyPressEvent(event)
+            return
+        move = step[0] + step[1] * self.mosaic.columns
+        place = order.index(self.selected[-1]) + move if self.selected else 0
+        atom = order[min(max(place, 0), len(order) - 1)]
+        kept = self.selected if held & Qt.KeyboardModifier.ShiftModifier else []
+        self.select([*(each for each in kept if each != atom), atom])
 
     def _pick(self, x: float, y: float) -> None:
         atom, keys = self.mosaic.atom_at(x, y), QApplication.keyboardModifiers()

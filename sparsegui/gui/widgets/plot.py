@@ -11,6 +11,7 @@ from sparsegui.files.provenance import write_export
 from sparsegui.files.tables import Table
 from sparsegui.gui import dialogs
 from sparsegui.gui.exports import export_from
+from sparsegui.gui.widgets.key_pointer import FocusRing
 
 FORMATS = {"png": "Picture (*.png)", "svg": "Drawing (*.svg)", "csv": "Numbers (*.csv)"}
 
@@ -21,6 +22,7 @@ class Plot(pg.PlotWidget):
         self._title = title
         self.setAccessibleName(title)
         self.setMinimumSize(120, 90)
+        self.setAcceptDrops(False)  # they are the window's
         self.plotItem.setMouseEnabled(False, False)
         self.plotItem.hideButtons()
         self.plotItem.getAxis("bottom").enableAutoSIPrefix(False)
@@ -29,6 +31,7 @@ class Plot(pg.PlotWidget):
         self.addAction(export)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self._follow_palette()
+        FocusRing(self)  # the Menu key then exports it
 
     def numbers(self) -> Table:
         raise NotImplementedError

@@ -3,12 +3,14 @@
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Signal
+from PySide6.QtCore import QRectF, QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox
 
 from sparsegui.arrays import Box
+from sparsegui.gui.widgets.controls import (
+    tip,
+)
 from sparsegui.gui.widgets.image_view import MARK, ImageView
-from sparsegui.gui.widgets.layout import tip
 
 STARTING_SIDE = 400  # pixels, at most
 
@@ -53,9 +55,8 @@ class RegionChoice(QCheckBox):
 
     def switch_on(self) -> None:
         """For a region that `carry_over` will place."""
-        self.blockSignals(True)
-        self.setChecked(True)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.setChecked(True)
         self.box.show()
 
     def region(self) -> Box | None:

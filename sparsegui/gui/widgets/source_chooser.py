@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox
 
 from sparsegui.gui.jobs import JobRunner
@@ -31,11 +31,10 @@ class SourceChooser(QComboBox):
 
     def set_frames(self, frames: "Sequence[ImageRef]", chosen: int) -> None:
         self._frames = frames
-        self.blockSignals(True)
-        self.clear()
-        self.addItems([f"{number}  {frame.name}" for number, frame in enumerate(frames, 1)])
-        self.setCurrentIndex(chosen if chosen < len(frames) else -1)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.clear()
+            self.addItems([f"{number}  {frame.name}" for number, frame in enumerate(frames, 1)])
+            self.setCurrentIndex(chosen if chosen < len(frames) else -1)
         self.runner.cancel()
         self._show(None, 0)
         self.reload()

@@ -6,7 +6,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.widgets.layout import button, label, row
+from sparsegui.gui.widgets.controls import (
+    button,
+    label,
+)
+from sparsegui.gui.widgets.layout import row
 
 ERROR_STYLE = "background: #f6d5bd; color: black; border-left: 4px solid #d55e00; padding: 4px"
 
@@ -27,12 +31,13 @@ class StatusLine(QWidget):
         row((self.message, 1), self.bar, self.cancel_button, on=self)
         self._show_busy()
 
-    def watch(self, runner: JobRunner) -> None:
-        """Show a runner's progress and errors, and let the user cancel it."""
-        self._runners.append(runner)
-        runner.busy_changed.connect(self._show_busy)
-        runner.progressed.connect(self._show_progress)
-        runner.failed.connect(self.show_error)
+    def watch(self, *runners: JobRunner) -> None:
+        """Show their progress and errors, and let the user cancel them."""
+        self._runners += runners
+        for runner in runners:
+            runner.busy_changed.connect(self._show_busy)
+            runner.progressed.connect(self._show_progress)
+            runner.failed.connect(self.show_error)
 
     def show_note(self, text: str) -> None:
         self.message.setStyleSheet("")

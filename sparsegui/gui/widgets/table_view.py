@@ -2,14 +2,16 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QTableView
 
 from sparsegui.files.tables import Table, shown
 from sparsegui.gui import dialogs
 from sparsegui.gui.exports import export_from
-from sparsegui.gui.widgets.layout import tip
+from sparsegui.gui.widgets.controls import (
+    tip,
+)
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -39,6 +41,8 @@ class TableModel(QAbstractTableModel):
 
 
 class TableView(QTableView):
+    row_chosen = Signal(int)  # by a click or Enter
+
     def __init__(self, name: str, model: TableModel | None = None) -> None:
         super().__init__()
         self._model = model or TableModel()
@@ -52,6 +56,8 @@ class TableView(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.horizontalHeader().setResizeContentsPrecision(50)
         self.horizontalHeader().setMinimumSectionSize(24)
+        for chosen in (self.clicked, self.activated):
+            chosen.connect(lambda index: self.row_chosen.emit(index.row()))
         export = QAction("Export as CSV…", self)
         export.triggered.connect(self._export)
         self.addAction(export)

@@ -3,7 +3,10 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QPushButton
 
-from sparsegui.gui.widgets.layout import column, label, row
+from sparsegui.gui.widgets.controls import (
+    label,
+)
+from sparsegui.gui.widgets.layout import column, row
 
 
 class Welcome(QFrame):

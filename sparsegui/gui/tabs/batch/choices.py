@@ -3,11 +3,17 @@
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
-from sparsegui.gui.widgets.layout import button, column, label, row, tip
+from sparsegui.gui.widgets.controls import (
+    button,
+    drop_down,
+    label,
+    named,
+)
+from sparsegui.gui.widgets.layout import column, row
 from sparsegui.gui.widgets.path_choice import PathChoice
 from sparsegui.workflows.batch.settings import JOBS, BatchSettings
 from sparsegui.workflows.project.state import BatchState
@@ -19,10 +25,7 @@ class Choices(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.job_box = QComboBox()
-        self.job_box.setAccessibleName("Job")
-        for name, job in JOBS.items():
-            self.job_box.addItem(job.title, name)
+        self.job_box = drop_down("Job", titles={name: job.title for name, job in JOBS.items()})
         self.first = self._folder("Images", "The folder of images.")
         self.second = self._folder(
             "Partners", "Only if each pair's second image is in another folder.", "Same folder"
@@ -91,7 +94,4 @@ class Choices(QWidget):
 
 
 def _line(name: str, empty: str, help: str) -> QLineEdit:
-    line = QLineEdit(placeholderText=empty)
-    line.setAccessibleName(name)
-    line.setToolTip(tip(help))
-    return line
+    return named(QLineEdit(placeholderText=empty), name, help)

@@ -4,13 +4,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QSignalBlocker
+
 from sparsegui.change.settings import ChangeSettings, EstimateSettings
 from sparsegui.files.images import SUFFIXES
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.change.viewer import MakeRun, Viewer
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.layout import column, label
+from sparsegui.gui.widgets.controls import (
+    label,
+)
+from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.path_choice import PathChoice
 from sparsegui.progress import Progress
 
@@ -35,9 +40,8 @@ class SimulateStep(Viewer):
 
     def open(self, paths: list[Path]) -> None:
         self.paths, self._opened = paths, []
-        self.slider.blockSignals(True)
-        self.slider.setMaximum(0)
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setMaximum(0)
 
     def request(self) -> tuple[object, MakeRun] | None:
         paths, opened = self.paths, self._opened

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSlider
+from PySide6.QtCore import QSignalBlocker
 
 from sparsegui.features.colours import BRIGHTER, DARKER
 from sparsegui.files.provenance import Provenance
@@ -13,16 +12,14 @@ from sparsegui.gui import dialogs
 from sparsegui.gui.shelf import Entry
 from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.steps import Step, SteppedTab
-from sparsegui.gui.widgets.image_view import ImageView, ViewLink
-from sparsegui.gui.widgets.layout import (
+from sparsegui.gui.widgets.controls import (
     button,
     check_box,
-    column,
     label,
-    row,
-    scrolling,
-    small_buttons,
+    slider,
 )
+from sparsegui.gui.widgets.image_view import ImageView, ViewLink
+from sparsegui.gui.widgets.layout import column, row, scrolling, small_buttons
 from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
 from sparsegui.progress import Progress
@@ -52,15 +49,14 @@ class Viewer(Step):
         self._panes = [
             column(label(title), (view, 1)) for title, view in zip(TITLES, self.views, strict=True)
         ]
-        self.slider, self.text = QSlider(Qt.Orientation.Horizontal), label(wrap=True)
-        self.slider.setAccessibleName("Frame")
+        self.slider, self.text = slider("Frame"), label(wrap=True)
         self.slider.setPageStep(1)
         self.text.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
         self.mask_box = check_box("Mask", "Mark what has changed.", False, lambda _: self._draw())
         self.atoms, legend = TileRows("Sampling matrix", 40), Legend()
         legend.show_entries([("Darker", DARKER), ("Brighter", BRIGHTER)])
         legend.setFixedWidth(legend.sizeHint().width())
-        atoms = scrolling(self.atoms)
+        atoms = scrolling(self.atoms, "Sampling matrix")
         atoms.setFixedHeight(self.atoms.row_height() + 16)
         pictures = row(*((pane, 1) for pane in self._panes))
         column(
@@ -149,10 +145,9 @@ class Viewer(Step):
 
     def _take(self, result: "tuple[Shown, int]") -> None:
         shown, number = result
-        self.slider.blockSignals(True)
-        self.slider.setMaximum(shown.run.count - 1)
-        self.slider.setValue(number)
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setMaximum(shown.run.count - 1)
+            self.slider.setValue(number)
         self._show(shown)
         if self.active and not self.tab.status.message.text():
             self.tab.status.show_note(shown.run.about)
@@ -180,7 +175,7 @@ class Viewer(Step):
             view.item.show_picture(picture)
             view.overlay.show_picture(mask if self.mask_box.isChecked() else None)
             if picture:
-                view.link.set_scene(picture.values.shape[1], picture.values.shape[0])
+                view.link.set_scene(picture.values.shape)
 
     def _follow_runner(self, busy: bool) -> None:
         if self.exporting and not busy:

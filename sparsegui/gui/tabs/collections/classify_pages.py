@@ -3,12 +3,16 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from sparsegui.features.colours import class_colours
 from sparsegui.gui.widgets.confusion_view import ConfusionView
+from sparsegui.gui.widgets.controls import (
+    headline,
+    label,
+)
 from sparsegui.gui.widgets.decision_plots import CoefficientBars, ResidualBars
-from sparsegui.gui.widgets.layout import column, headline, label, scrolling
+from sparsegui.gui.widgets.layout import Pages, column, scrolling
 from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.maps import ScatterPlot
 from sparsegui.gui.widgets.table_view import EMPTY, TableView
@@ -19,9 +23,9 @@ if TYPE_CHECKING:
 NAMED_CLASSES = 16
 
 
-class ClassifyPages(QTabWidget):
+class ClassifyPages(Pages):
     def __init__(self, comparing: QWidget) -> None:
-        super().__init__(documentMode=True)
+        super().__init__()
         self.headline, self.verdict, self.legend = headline(1.2), label(wrap=True), Legend()
         self.residuals, self.coefficients = ResidualBars(), CoefficientBars("Atom")
         self.matrix, self.plane = ConfusionView(), ScatterPlot("The examples in two dimensions")

@@ -5,8 +5,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QMenu
-
 from sparsegui.errors import InputError
 from sparsegui.files import DATA_SUFFIXES
 from sparsegui.files.folders import contents_of
@@ -21,7 +19,12 @@ from sparsegui.gui.tabs.collections.step import CollectionStep, by_class, cell_o
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser, Cell, Group
 from sparsegui.gui.widgets.confusion_view import WRONG
-from sparsegui.gui.widgets.layout import button, column, label, small_buttons
+from sparsegui.gui.widgets.controls import (
+    button,
+    label,
+    menu_button,
+)
+from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.progress import Progress
 from sparsegui.recognition.settings import ClassifySettings, SplitSettings
@@ -168,23 +171,13 @@ class ClassifyStep(CollectionStep):
             label(wrap=True),
         )
         self.train_button = main_button("Train", "Train on the collection, and test.", self.train)
-        self.new_button, menu = (
-            button("Classify new", "Or drop images on the window.", lambda: None),
-            QMenu(self),
-        )
-        menu.addAction("Images…", lambda: self.classify(dialogs.ask_images(self)))
-        menu.addAction(
-            "A folder…", lambda: self._classify_one(dialogs.ask_folder(self, "Classify"))
-        )
-        menu.addAction(
-            "A table…", lambda: self._classify_one(dialogs.ask_one(self, "Tables", DATA_SUFFIXES))
-        )
-        self.new_button.setMenu(menu)
-        self.table_button = button(
-            "Answers…",
-            "Save the answers as CSV.",
-            self._save_answers,
-        )
+        sources = {
+            "Images…": lambda: self.classify(dialogs.ask_images(self)),
+            "A folder…": lambda: self._classify_one(dialogs.ask_folder(self, "Classify")),
+            "A table…": lambda: self._classify_one(dialogs.ask_one(self, "Tables", DATA_SUFFIXES)),
+        }
+        self.new_button = menu_button("Classify new", "Or drop images on the window.", sources)
+        self.table_button = button("Answers…", "Save the answers as CSV.", self._save_answers)
         self.save_button = button("Save model…", "Save the model (Ctrl+S).", self.save)
         self.choices = column(self.form, self._about)
         self.buttons = column(
@@ -197,7 +190,7 @@ class ClassifyStep(CollectionStep):
         for form in (self.form, self.splits):
             form.changed.connect(self._drop_comparison)
         self.pages.plane.chosen.connect(self._point_chosen)
-        self.pages.answers.clicked.connect(lambda index: self._answer_chosen(index.row()))
+        self.pages.answers.row_chosen.connect(self._answer_chosen)
 
     def _save_answers(self) -> None:
         self.pages.setCurrentWidget(self.pages.answers)  # what is on show gives the provenance

@@ -14,7 +14,12 @@ from sparsegui.gui.tabs.collections.source import Source
 from sparsegui.gui.tabs.collections.step import CollectionStep, by_class, cell_of
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser
-from sparsegui.gui.widgets.layout import button, column, headline, label, small_buttons
+from sparsegui.gui.widgets.controls import (
+    button,
+    headline,
+    label,
+)
+from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.maps import HeatMap
 from sparsegui.progress import Progress
 

@@ -14,8 +14,12 @@ from sparsegui.gui.tabs.collections.source import Source
 from sparsegui.gui.tabs.collections.step import CollectionStep, short_name
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser, Cell
+from sparsegui.gui.widgets.controls import (
+    button,
+    headline,
+)
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
-from sparsegui.gui.widgets.layout import button, column, headline, small_buttons
+from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.table_view import EMPTY, TableView
 from sparsegui.progress import Progress
@@ -158,7 +162,7 @@ class SearchStep(CollectionStep):
         self.headline.setText(text if self.folder else "Searching needs one folder of images.")
         self.view.item.show_picture(picture)
         if picture:
-            self.view.link.set_scene(picture.values.shape[1], picture.values.shape[0])
+            self.view.link.set_scene(picture.values.shape)
         self.table.show_table(found.table if found else EMPTY)
         self.table.setColumnHidden(0, True)
         self.table_button.setEnabled(picture is not None)

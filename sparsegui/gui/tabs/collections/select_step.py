@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtWidgets import QTabWidget
 
 from sparsegui.features.colours import DISTINCT
 from sparsegui.files.provenance import Provenance, provenance_of
@@ -16,7 +15,11 @@ from sparsegui.gui.tabs.collections.step import CollectionStep, by_class
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser
 from sparsegui.gui.widgets.charts import LineChart, Series
-from sparsegui.gui.widgets.layout import button, column, headline
+from sparsegui.gui.widgets.controls import (
+    button,
+    headline,
+)
+from sparsegui.gui.widgets.layout import Pages, column
 from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.maps import HeatMap
 from sparsegui.gui.widgets.table_view import TableView
@@ -41,7 +44,7 @@ class SelectStep(CollectionStep):
         self.objective = LineChart("SRPFS's objective", "Step", first=1)
         legend.show_entries(list(zip(METHODS.values(), DISTINCT, strict=False)))
         legend.setWordWrap(True)
-        self.pages = QTabWidget(documentMode=True)
+        self.pages = Pages()
         self.pages.addTab(column((self.heat, 2), (self.ranking, 1)), "Ranking")
         self.pages.addTab(column((self.curve, 2), legend, (self.best, 1)), "Accuracy")
         self.pages.addTab(self.objective, "Convergence")

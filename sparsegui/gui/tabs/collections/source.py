@@ -4,12 +4,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from sparsegui.files import DATA_SUFFIXES
 from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.widgets.layout import button, column, label, row, small_buttons, tip
+from sparsegui.gui.widgets.controls import (
+    button,
+    drop_down,
+    label,
+)
+from sparsegui.gui.widgets.layout import column, row, small_buttons
 from sparsegui.progress import Progress
 
 if TYPE_CHECKING:
@@ -37,12 +42,7 @@ class Source(QWidget):
         self.reload_button = button(
             "Reload", "Read the files again.", lambda: self.open(self.paths, self.label)
         )
-        self.label_box = QComboBox()
-        self.label_box.setAccessibleName("Class column")
-        self.label_box.setToolTip(tip("The column that holds each row's class."))
-        self.label_box.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.label_box = drop_down("Class column", "The column that holds each row's class.")
         self.label_box.activated.connect(
             lambda: self.open(self.paths, self.label_box.currentData())
         )

@@ -14,7 +14,10 @@ from sparsegui.gui.tabs.collections.source import Source
 from sparsegui.gui.tabs.collections.step import CollectionStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser
-from sparsegui.gui.widgets.layout import button, column, splitter
+from sparsegui.gui.widgets.controls import (
+    button,
+)
+from sparsegui.gui.widgets.layout import column, splitter
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.workflows.project.state import CollectionsState

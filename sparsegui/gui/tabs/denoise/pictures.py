@@ -3,10 +3,12 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtWidgets import QTabWidget
 
+from sparsegui.gui.widgets.controls import (
+    label,
+)
 from sparsegui.gui.widgets.image_view import ImageView, SplitView, ViewLink
-from sparsegui.gui.widgets.layout import column, label, row
+from sparsegui.gui.widgets.layout import Pages, column, row
 from sparsegui.gui.widgets.mosaic_view import MosaicView
 from sparsegui.gui.widgets.picture_item import Picture
 
@@ -22,10 +24,9 @@ ABOUT_ATOMS = {
 }
 
 
-class Pictures(QTabWidget):
+class Pictures(Pages):
     def __init__(self) -> None:
         super().__init__()
-        self.setDocumentMode(True)
         self.link = ViewLink()
         self.split, self.removed = (
             SplitView(self.link, "Split view"),
@@ -43,7 +44,7 @@ class Pictures(QTabWidget):
         self.split.left.show_picture(picture)
         self.split.ground.show_picture(picture)
         if picture:
-            self.link.set_scene(picture.values.shape[1], picture.values.shape[0])
+            self.link.set_scene(picture.values.shape)
 
     def show_outcome(self, outcome: "Outcome | None") -> None:
         self._hint.setText(SPLIT if outcome else "")

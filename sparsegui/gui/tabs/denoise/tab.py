@@ -16,8 +16,11 @@ from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.shelf import BUNDLED, DictionaryChoice, Entry, Shelf
 from sparsegui.gui.tabs.base import Tab, main_button
 from sparsegui.gui.tabs.denoise.pictures import Pictures
+from sparsegui.gui.widgets.controls import (
+    button,
+)
 from sparsegui.gui.widgets.image_list import ImageList
-from sparsegui.gui.widgets.layout import button, column
+from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.path_choice import PathChoice
 from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.gui.widgets.region import RegionChoice
@@ -116,9 +119,7 @@ class DenoiseTab(Tab):
         self.sample_button = button(
             "Try a sample", "A photograph with synthetic noise.", self.try_sample
         )
-        browse = button(
-            "Open image…", "Choose a file.", lambda: self.open_files(dialogs.ask_images(self))
-        )
+        browse = self.browse_button()
         self.arrange(
             column((self.images, 1), self.reference, self.form, self.dictionary, self.region),
             [self.denoise_button, self.save_button],
@@ -127,10 +128,8 @@ class DenoiseTab(Tab):
         )
 
     def _connect(self) -> None:
-        for runner in (self.runner, self.images.runner, self.inspector):
-            self.status.watch(runner)
-        self.images.opened.connect(self.opened)
-        self.images.refused.connect(self.status.show_error)
+        self.status.watch(self.runner, self.inspector)
+        self.follow(self.images)
         self.images.changed.connect(self._images_changed)
         self.images.list.currentRowChanged.connect(self._choose_image)
         for runner in (self.loader, self.scorer):

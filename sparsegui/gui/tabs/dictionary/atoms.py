@@ -3,11 +3,15 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from sparsegui.arrays import Array
 from sparsegui.dictionaries.arranging import FILTERS, ORDERS, arrange
-from sparsegui.gui.widgets.layout import column, label, row, scrolling
+from sparsegui.gui.widgets.controls import (
+    drop_down,
+    label,
+)
+from sparsegui.gui.widgets.layout import column, row, scrolling
 from sparsegui.gui.widgets.mosaic_view import MosaicView
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
 
@@ -23,19 +27,19 @@ class AtomsPanel(QWidget):
         super().__init__()
         self._study: Study | None = None
         self.view, self.count = MosaicView("Atoms"), label()
-        self.order, self.filter = QComboBox(), QComboBox()
-        for choice, name, titles in ((self.order, "Sort", ORDERS), (self.filter, "Show", FILTERS)):
-            choice.setAccessibleName(name)
-            choice.setSizeAdjustPolicy(
-                QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-            )
-            for key, title in titles.items():
-                choice.addItem(title, key)
+        self.order, self.filter = (
+            drop_down("Sort", titles=ORDERS),
+            drop_down("Show", titles=FILTERS),
+        )
+        for choice in (self.order, self.filter):
+            choice.setMinimumWidth(1)
             choice.activated.connect(self.rearrange)
         self.enlarged, self.neighbours = TileRows("Selected atom", 76), TileRows("Nearest atoms")
         self.wave = label()
         self.wave.setIndent(8)
-        details = scrolling(row(self.enlarged, (column(self.neighbours, self.wave, None), 1)))
+        details = scrolling(
+            row(self.enlarged, (column(self.neighbours, self.wave, None), 1)), "Selected atom"
+        )
         details.setFixedHeight(136)
         self.view.selection_changed.connect(self._describe)
         head = row((self.order, 1), (self.filter, 1))

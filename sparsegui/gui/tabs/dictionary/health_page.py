@@ -7,8 +7,12 @@ from PySide6.QtWidgets import QWidget
 
 from sparsegui.features.colours import DISTINCT
 from sparsegui.gui.widgets.charts import BarChart, LineChart, Series
+from sparsegui.gui.widgets.controls import (
+    label,
+    tip,
+)
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
-from sparsegui.gui.widgets.layout import column, label, row, tip
+from sparsegui.gui.widgets.layout import column, row
 
 if TYPE_CHECKING:
     from sparsegui.gui.tabs.dictionary.tasks import Study
@@ -33,7 +37,7 @@ class HealthPage(QWidget):
         self.matrix.item.show_picture(study.coherence if study else None)
         trial, colour = study.trial if study else None, DISTINCT[1]
         if study:
-            self.matrix.link.set_scene(*study.coherence.values.shape)
+            self.matrix.link.set_scene(study.coherence.values.shape)
         self.histogram.show_series(
             [Series("Pairs", study.anatomy.histogram, colour)] if study else []
         )

@@ -4,12 +4,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from sparsegui.features.colours import DISTINCT
 from sparsegui.gui.widgets.charts import BarChart, Series
+from sparsegui.gui.widgets.controls import (
+    drop_down,
+    label,
+)
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
-from sparsegui.gui.widgets.layout import column, label, row, scrolling
+from sparsegui.gui.widgets.layout import column, row, scrolling
 from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows, code_tiles
 
@@ -17,6 +21,7 @@ if TYPE_CHECKING:
     from sparsegui.gui.tabs.dictionary.tasks import Trial
 
 HEAT_CELLS = 120  # a side, at most: finer ones would vanish on the screen
+PICTURES = "Original", "Rebuilt", "Residual"
 HEAT = (255, 120, 0)
 
 
@@ -25,9 +30,8 @@ class ImagePage(QWidget):
         super().__init__()
         self._trial: Trial | None = None
         self._pixel = 0, 0
-        self.view, self.shown, self.summary = ImageView(ViewLink(), "Image"), QComboBox(), label()
-        self.shown.setAccessibleName("Picture shown")
-        self.shown.addItems(["Original", "Rebuilt", "Residual"])
+        self.view, self.summary = ImageView(ViewLink(), "Image"), label()
+        self.shown = drop_down("Picture shown", titles=dict(enumerate(PICTURES)))
         self.shown.setCurrentText("Rebuilt")
         self.shown.currentIndexChanged.connect(self._show_picture)
         self.steps = TileRows("Steps of the code", 36)
@@ -35,7 +39,11 @@ class ImagePage(QWidget):
         self.residuals = BarChart("Residual (RMS)", "Atoms used")
         self.view.pointed.connect(self._point)
         self.view.clicked.connect(self._point)
-        below = row((scrolling(self.steps), 5), (self.coefficients, 3), (self.residuals, 3))
+        below = row(
+            (scrolling(self.steps, "Steps of the code"), 5),
+            (self.coefficients, 3),
+            (self.residuals, 3),
+        )
         below.setFixedHeight(160)
         column(row(self.shown, (self.summary, 1)), (self.view, 1), below, on=self)
 
@@ -50,7 +58,7 @@ class ImagePage(QWidget):
                 chart.show_series([])
             return
         height, width = trial.usage.grey.shape
-        if self.view.link.set_scene(width, height):
+        if self.view.link.set_scene((height, width)):
             self._pixel = width // 2, height // 2
         self.summary.setText(f"PSNR {trial.usage.psnr:.2f} dB. Move the pointer over the image.")
         self._show_patch()

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QSlider, QSplitter, QTabWidget
+from PySide6.QtWidgets import QSplitter
 
 from sparsegui.bundled import resource
 from sparsegui.dictionaries.settings import LearningSettings
@@ -26,8 +26,13 @@ from sparsegui.gui.tabs.dictionary.editing import Editor
 from sparsegui.gui.tabs.dictionary.health_page import HealthPage
 from sparsegui.gui.tabs.dictionary.image_page import ImagePage
 from sparsegui.gui.tabs.dictionary.learning import LearningPage
+from sparsegui.gui.widgets.controls import (
+    button,
+    label,
+    slider,
+)
 from sparsegui.gui.widgets.image_list import ImageList
-from sparsegui.gui.widgets.layout import button, column, label, row, scrolling, tip
+from sparsegui.gui.widgets.layout import Pages, column, row, scrolling
 from sparsegui.gui.widgets.region import RegionChoice
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.progress import Progress
@@ -178,24 +183,31 @@ class DictionaryTab(Tab):
         )
         self.image, self.health = ImagePage(), HealthPage(self.select_button)
         self.comparison = ComparePage(self._shelf)
-        self.pages = QTabWidget()
-        self.pages.setDocumentMode(True)
-        self.pages.addTab(self.image, "Image")
-        self.pages.addTab(scrolling(self.health), "Health")
-        self.pages.addTab(self.comparison, "Compare")
-        self.pages.addTab(self.learning, "Learning")
-        self.sparsity, self._sparsity_text = QSlider(Qt.Orientation.Horizontal), label()
-        self.sparsity.setRange(1, MOST_SPARSITY)
+        self.pages = Pages(
+            {
+                "Image": self.image,
+                "Health": scrolling(self.health),
+                "Compare": self.comparison,
+                "Learning": self.learning,
+            }
+        )
+        self.sparsity, self._sparsity_text = (
+            slider(
+                "Atoms a patch",
+                "How many atoms may build each patch of the image.",
+                1,
+                MOST_SPARSITY,
+            ),
+            label(),
+        )
         self.sparsity.setValue(LearningSettings().sparsity)
-        self.sparsity.setAccessibleName("Atoms a patch")
-        self.sparsity.setToolTip(tip("How many atoms may build each patch of the image."))
         work = QSplitter()
         work.addWidget(self.atoms)
-        slider = row(self._sparsity_text, (self.sparsity, 1))
+        sparsity = row(self._sparsity_text, (self.sparsity, 1))
         self.pages.currentChanged.connect(
-            lambda: slider.setHidden(self.pages.currentWidget() is self.learning)
+            lambda: sparsity.setHidden(self.pages.currentWidget() is self.learning)
         )
-        work.addWidget(column((self.pages, 1), slider))
+        work.addWidget(column((self.pages, 1), sparsity))
         work.setChildrenCollapsible(False)
         work.setSizes([4400, 5600])
         self.region = RegionChoice("Learn from a region only", self.image.view)
@@ -219,16 +231,8 @@ class DictionaryTab(Tab):
         )
 
     def _connect(self) -> None:
-        for runner in (
-            self.student,
-            self.comparer,
-            self.opener,
-            self.learning.runner,
-            self.images.runner,
-        ):
-            self.status.watch(runner)
-        self.images.opened.connect(self.opened)
-        self.images.refused.connect(self.status.show_error)
+        self.status.watch(self.student, self.comparer, self.opener, self.learning.runner)
+        self.follow(self.images)
         self.images.changed.connect(self._images_changed)
         self.images.list.currentRowChanged.connect(self._frame_chosen)
         self.choice.changed.connect(self._dictionary_chosen)
@@ -333,9 +337,8 @@ class DictionaryTab(Tab):
         if self.student.busy:
             return
         if self.study and self.study.trial and self.study.trial.frame == self._frame:
-            self.sparsity.blockSignals(True)
-            self.sparsity.setValue(sparsity := self.study.trial.usage.indices.shape[2])
-            self.sparsity.blockSignals(False)
+            with QSignalBlocker(self.sparsity):
+                self.sparsity.setValue(sparsity := self.study.trial.usage.indices.shape[2])
             self._sparsity_text.setText(f"Atoms a patch: {sparsity}")
         else:
             self._restudy(without_image=True)

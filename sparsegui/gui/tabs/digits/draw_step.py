@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QSlider
 
 from sparsegui.digits.settings import PageSettings
 from sparsegui.gui.tabs.base import main_button
@@ -13,7 +11,13 @@ from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
 from sparsegui.gui.tabs.digits.evidence import Evidence
 from sparsegui.gui.tabs.digits.pad import Pad
 from sparsegui.gui.tabs.steps import Step, SteppedTab
-from sparsegui.gui.widgets.layout import button, column, headline, label, splitter, tip
+from sparsegui.gui.widgets.controls import (
+    button,
+    headline,
+    label,
+    slider,
+)
+from sparsegui.gui.widgets.layout import column, splitter
 from sparsegui.progress import Progress
 
 if TYPE_CHECKING:
@@ -29,8 +33,8 @@ class DrawStep(Step):
         super().__init__(tab)
         self._model, self._settings = model, settings
         self.pad, self.evidence, self.answer = Pad(), Evidence(96), headline(2.2)
-        self.noise = self._slider("Noise", "Add grain to the drawing before it is read.", 80)
-        self.shade = self._slider("Uneven light", "Let the light fall off toward one corner.", 90)
+        self.noise = slider("Noise", "Add grain to the drawing before it is read.", most=80)
+        self.shade = slider("Uneven light", "Let the light fall off toward one corner.", most=90)
         self.choices = column(label("Noise"), self.noise, label("Uneven light"), self.shade, None)
         self.clear_button = main_button(
             "Clear", "Empty the pad; so does a right click.", self.pad.clear
@@ -39,7 +43,8 @@ class DrawStep(Step):
         undo.setShortcut(QKeySequence.StandardKey.Undo)
         self.buttons = column(self.clear_button, undo)
         column(splitter((column(self.answer, (self.pad, 1)), 2), (self.evidence, 3)), on=self)
-        self.pad.changed.connect(self.refresh)
+        for changed in (self.pad.changed, self.noise.valueChanged, self.shade.valueChanged):
+            changed.connect(lambda: self.refresh())
 
     def refresh(self) -> None:
         strokes, model, method = (
@@ -62,14 +67,6 @@ class DrawStep(Step):
 
     def save(self) -> None:
         self._model.save()
-
-    def _slider(self, name: str, help: str, most: int) -> QSlider:
-        slider = QSlider(Qt.Orientation.Horizontal)
-        slider.setMaximum(most)
-        slider.setAccessibleName(name)
-        slider.setToolTip(tip(help))
-        slider.valueChanged.connect(lambda: self.refresh())
-        return slider
 
     def _show(self, explained: "Explained | None") -> None:
         found = explained.explanation if explained else None

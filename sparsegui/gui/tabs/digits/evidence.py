@@ -28,7 +28,7 @@ class Evidence(QWidget):
             TileRows("Atoms used", 36),
         )
         self.coefficients, self.residuals = CoefficientBars("Example"), ResidualBars()
-        tiles = scrolling(column(self.panels, self.atoms))
+        tiles = scrolling(column(self.panels, self.atoms), "The digit and its atoms")
         tiles.setFixedHeight(self.panels.row_height() + self.atoms.row_height() + 22)
         column(tiles, (row((self.coefficients, 1), (self.residuals, 1)), 1), on=self)
 

@@ -14,7 +14,11 @@ from sparsegui.gui.tabs.digits.evidence import picture_tile
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.charts import LineChart, Series
 from sparsegui.gui.widgets.confusion_view import ConfusionView
-from sparsegui.gui.widgets.layout import button, column, label, scrolling, small_buttons, splitter
+from sparsegui.gui.widgets.controls import (
+    button,
+    label,
+)
+from sparsegui.gui.widgets.layout import column, scrolling, small_buttons, splitter
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.tile_rows import TileRow, TileRows
 from sparsegui.progress import Progress
@@ -153,7 +157,7 @@ class ModelStep(Step):
         column(
             self.verdict,
             (splitter((self.matrix, 1), (self.curve, 1)), 3),
-            (scrolling(self.cell), 2),
+            (scrolling(self.cell, "Digits in the chosen cell"), 2),
             on=self,
         )
         self.matrix.chosen.connect(self._show_cell)

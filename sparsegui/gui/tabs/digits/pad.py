@@ -4,6 +4,8 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from sparsegui.gui.widgets.key_pointer import KeyPointer
+
 PEN = 7
 
 
@@ -17,6 +19,7 @@ class Pad(QWidget):
         self.setAccessibleName("Drawing pad")
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setMinimumSize(140, 140)
+        self.pointer = KeyPointer(self)
 
     def clear(self) -> None:
         self._keep(0)

@@ -20,8 +20,12 @@ from sparsegui.gui.tabs.digits.page_batch import PageBatch
 from sparsegui.gui.tabs.digits.review import Review
 from sparsegui.gui.tabs.digits.review_view import KEYS, ReviewView
 from sparsegui.gui.tabs.steps import Step, SteppedTab
+from sparsegui.gui.widgets.controls import (
+    button,
+    label,
+)
 from sparsegui.gui.widgets.image_list import ImageList
-from sparsegui.gui.widgets.layout import button, column, label, scrolling, small_buttons, splitter
+from sparsegui.gui.widgets.layout import column, scrolling, small_buttons, splitter
 from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.gui.widgets.region import RegionChoice
 from sparsegui.gui.widgets.source_chooser import load_picture
@@ -181,7 +185,7 @@ class PagesStep(Step):
         box = self.region.on((height, width)) if self.region and picture else None
         self.region_choice.carry_over(width, height, box)
         if picture:
-            self.view.link.set_scene(width, height)
+            self.view.link.set_scene(picture.values.shape)
             self._show_reading()
 
     def _region_changed(self) -> None:

@@ -60,6 +60,8 @@ class ReviewView(ImageView):
         super().__init__(ViewLink(), "Page")
         self.boxes = Boxes()
         self.add(self.boxes, 5)
+        self.pointer.roams = False
+        self.setAccessibleDescription(KEYS)
         self.clicked.connect(self._pick)
 
     def show_reading(self, reading: Reading, place: Place | None) -> None:
@@ -87,7 +89,7 @@ class ReviewView(ImageView):
             self.edit_asked.emit()
         elif key in (Key.Key_PageUp, Key.Key_PageDown):
             self.paged.emit(1 if key == Key.Key_PageDown else -1)
-        elif key in steps:
+        elif key in steps and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             self.stepped.emit(*steps[key])
         else:
             super().keyPressEvent(event)

@@ -12,14 +12,16 @@ from sparsegui.files import MODEL_SUFFIX
 from sparsegui.files.folders import contents_of
 from sparsegui.files.idx import is_idx
 from sparsegui.files.provenance import Provenance, file_source
-from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
 from sparsegui.gui.tabs.digits.draw_step import DrawStep
 from sparsegui.gui.tabs.digits.model_step import ModelStep
 from sparsegui.gui.tabs.digits.pages_step import PagesStep
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.layout import button, column
+from sparsegui.gui.widgets.controls import (
+    button,
+)
+from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.workflows.project.state import DigitsState
 
@@ -41,9 +43,7 @@ class DigitsTab(SteppedTab):
         self.sample_button = button(
             "Try a sample", "A synthetic form.", lambda: self.open_files([SAMPLE])
         )
-        browse = button(
-            "Open images…", "Choose files.", lambda: self.open_files(dialogs.ask_images(self))
-        )
+        browse = self.browse_button()
         draw = button(
             "Draw a digit", "Write with the mouse or a pen.", lambda: self.go_to(self.draw)
         )
@@ -54,9 +54,7 @@ class DigitsTab(SteppedTab):
             column(*((step, 1) for step in self.steps)),
             above=[self.bar],
         )
-        self.status.watch(self.pages.images.runner)
-        self.pages.images.opened.connect(self.opened)
-        self.pages.images.refused.connect(self.status.show_error)
+        self.follow(self.pages.images)
         self.model.changed.connect(self.refresh)
         self.form.changed.connect(self.refresh)
         self.refresh()

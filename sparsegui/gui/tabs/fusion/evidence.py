@@ -6,7 +6,10 @@ from PySide6.QtWidgets import QWidget
 
 from sparsegui.gui.colours import colours_for
 from sparsegui.gui.widgets.charts import BarChart, Series
-from sparsegui.gui.widgets.layout import column, label, row, scrolling
+from sparsegui.gui.widgets.controls import (
+    label,
+)
+from sparsegui.gui.widgets.layout import column, row, scrolling
 from sparsegui.gui.widgets.tile_rows import TileRow, TileRows, code_tiles
 
 if TYPE_CHECKING:
@@ -22,7 +25,9 @@ class EvidencePanel(QWidget):
         self.atoms = TileRows("Atoms used")
         self.coefficients = BarChart("Coefficients", "Atom, in the order chosen", first=1)
         self.residuals = BarChart("Residual in grey levels (RMS)", "Atoms used")
-        self._details = row((scrolling(self.atoms), 5), (self.coefficients, 4), (self.residuals, 4))
+        self._details = row(
+            (scrolling(self.atoms, "Atoms used"), 5), (self.coefficients, 4), (self.residuals, 4)
+        )
         self._details.setFixedHeight(160)
         column(self.summary, (self._details, 1), on=self)
         self.clear()

@@ -11,8 +11,13 @@ from sparsegui.files.tables import Table
 from sparsegui.fusion.settings import METHODS
 from sparsegui.gui import dialogs
 from sparsegui.gui.exports import export_from
+from sparsegui.gui.widgets.controls import (
+    button,
+    label,
+    tip,
+)
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
-from sparsegui.gui.widgets.layout import button, column, label, tip
+from sparsegui.gui.widgets.layout import column
 
 if TYPE_CHECKING:
     from sparsegui.fusion.comparison import Trial

@@ -4,12 +4,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from sparsegui.arrays import Array
 from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.widgets.controls import (
+    drop_down,
+    label,
+)
 from sparsegui.gui.widgets.image_view import ImageView, SplitView, ViewLink
-from sparsegui.gui.widgets.layout import column, label, row, tip
+from sparsegui.gui.widgets.layout import column, row
 from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.source_chooser import SourceChooser
 from sparsegui.progress import Progress
@@ -33,13 +37,10 @@ class Pictures(QSplitter):
         self.choosers = [SourceChooser(f"{place} source") for place in ("Upper", "Lower", "Left")]
         self.source_views = [ImageView(link, f"{place} source") for place in ("Upper", "Lower")]
         self.result_view, self.split_view = ImageView(link, "Result"), SplitView(link, "Split view")
-        self.overlay_choice, self.legend = QComboBox(), Legend()
-        self.overlay_choice.setAccessibleName("Overlay")
-        self.overlay_choice.setToolTip(
-            tip("Colour the result by the source used, or by patch class.")
+        self.legend = Legend()
+        self.overlay_choice = drop_down(
+            "Overlay", "Colour the result by the source used, or by patch class.", OVERLAYS
         )
-        for kind, title in OVERLAYS.items():
-            self.overlay_choice.addItem(title, kind)
         self.overlay_choice.currentIndexChanged.connect(self._find_overlay)
         self.overlay_runner = JobRunner(self)
         for chooser in self.choosers:
@@ -77,7 +78,7 @@ class Pictures(QSplitter):
     def _show_sources(self) -> None:
         scene = self._fused.picture if self._fused else self.choosers[0].picture
         if scene:
-            self._link.set_scene(scene.values.shape[1], scene.values.shape[0])
+            self._link.set_scene(scene.values.shape)
         items = [*(view.item for view in self.source_views), self.split_view.left]
         for chooser, item in zip(self.choosers, items, strict=True):
             to_source: Array | None = None

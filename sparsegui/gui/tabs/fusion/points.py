@@ -8,8 +8,12 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
+from sparsegui.gui.widgets.controls import (
+    button,
+    label,
+)
 from sparsegui.gui.widgets.image_view import MARK, ImageView, ViewLink
-from sparsegui.gui.widgets.layout import button, column, label, row
+from sparsegui.gui.widgets.layout import column, row
 from sparsegui.gui.widgets.picture_item import Picture
 
 if TYPE_CHECKING:
@@ -34,7 +38,7 @@ class PointsDialog(QDialog):
         self.views = [ImageView(ViewLink(), f"Image {number}") for number in (1, 2)]
         for side, (view, picture) in enumerate(zip(self.views, pictures, strict=True)):
             view.item.show_picture(picture)
-            view.link.set_scene(picture.values.shape[1], picture.values.shape[0])
+            view.link.set_scene(picture.values.shape)
             view.clicked.connect(partial(self._add, side))
         self._count = label()
         self.buttons = QDialogButtonBox(

@@ -11,9 +11,13 @@ from PySide6.QtWidgets import QWidget
 from sparsegui.fusion.touch import Content, Strokes
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.widgets.brush_tools import BrushTools
+from sparsegui.gui.widgets.controls import (
+    button,
+    label,
+)
 from sparsegui.gui.widgets.drawing_view import DrawingView, Points
 from sparsegui.gui.widgets.image_view import MARK, ViewLink
-from sparsegui.gui.widgets.layout import button, column, label, row, small_buttons, splitter
+from sparsegui.gui.widgets.layout import column, row, small_buttons, splitter
 from sparsegui.gui.widgets.source_chooser import SourceChooser
 from sparsegui.progress import Progress
 

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QTabWidget
 
 from sparsegui.bundled import resource
 from sparsegui.files.provenance import Provenance
@@ -21,9 +20,12 @@ from sparsegui.gui.tabs.fusion.methods import MethodsPage
 from sparsegui.gui.tabs.fusion.pictures import Pictures
 from sparsegui.gui.tabs.fusion.points import PointsDialog
 from sparsegui.gui.tabs.fusion.retouching import RetouchPage
+from sparsegui.gui.widgets.controls import (
+    button,
+)
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.image_view import ViewLink
-from sparsegui.gui.widgets.layout import button, column, row, scrolling
+from sparsegui.gui.widgets.layout import Pages, column, row, scrolling
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.progress import Progress
 from sparsegui.workflows.project.state import FusionState
@@ -175,15 +177,15 @@ class FusionTab(Tab):
         self.sample_button = button(
             "Try a sample", "Fuse a photograph with synthetic blur.", self.try_sample
         )
-        browse = button(
-            "Open images…", "Choose files.", lambda: self.open_files(dialogs.ask_images(self))
+        browse = self.browse_button()
+        self.pages = Pages(
+            {
+                "Side by side": self.pictures,
+                "Split": self.pictures.split_page,
+                "Methods": scrolling(self.methods),
+                "Retouch": self.retouch,
+            }
         )
-        self.pages = QTabWidget()
-        self.pages.setDocumentMode(True)
-        self.pages.addTab(self.pictures, "Side by side")
-        self.pages.addTab(self.pictures.split_page, "Split")
-        self.pages.addTab(scrolling(self.methods), "Methods")
-        self.pages.addTab(self.retouch, "Retouch")
         self.pages.setCornerWidget(self.inspect_button)
         self.arrange(
             column((self.images, 1), self.form, self.dictionary, self.points_button),
@@ -198,16 +200,9 @@ class FusionTab(Tab):
         )
 
     def _connect(self) -> None:
-        for runner in (
-            self.runner,
-            self.images.runner,
-            self.inspector,
-            self.pictures.overlay_runner,
-        ):
-            self.status.watch(runner)
+        self.status.watch(self.runner, self.inspector, self.pictures.overlay_runner)
         self.images.changed.connect(self._inputs_changed)
-        self.images.opened.connect(self.opened)
-        self.images.refused.connect(self.status.show_error)
+        self.follow(self.images)
         self.pictures.failed.connect(self.status.show_error)
         self.form.changed.connect(self._settings_changed)
         self.dictionary.changed.connect(self._settings_changed)

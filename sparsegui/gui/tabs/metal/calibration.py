@@ -6,8 +6,14 @@ from sparsegui.arrays import Box
 from sparsegui.errors import InputError
 from sparsegui.gui import dialogs
 from sparsegui.gui.tabs.metal.stage import Stage
+from sparsegui.gui.widgets.controls import (
+    button,
+    label,
+    named,
+    toggle,
+)
 from sparsegui.gui.widgets.drawing_view import Points
-from sparsegui.gui.widgets.layout import button, label, row, small_buttons, tip, toggle
+from sparsegui.gui.widgets.layout import row, small_buttons
 from sparsegui.gui.widgets.status import StatusLine
 from sparsegui.metallography.adjustment import SMALLEST_SIDE
 from sparsegui.metallography.lengths import drawn_length, microns_in
@@ -19,10 +25,10 @@ class Calibration(QWidget):
     def __init__(self, stage: Stage, status: StatusLine) -> None:
         super().__init__()
         self._stage, self._status = stage, status
-        self.size_box = QLineEdit()
-        self.size_box.setAccessibleName("Pixel size")
-        self.size_box.setToolTip(
-            tip("Type a size such as 0.5 µm, or leave it empty for the file's.")
+        self.size_box = named(
+            QLineEdit(),
+            "Pixel size",
+            "Type a size such as 0.5 µm, or leave it empty for the file's.",
         )
         self.size_box.setMaximumWidth(self.fontMetrics().averageCharWidth() * 26)
         self.size_box.editingFinished.connect(self._typed)

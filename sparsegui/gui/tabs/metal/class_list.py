@@ -2,28 +2,27 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QListWidgetItem
 
 from sparsegui.features.colours import class_colours
 from sparsegui.gui.drops import local_paths
+from sparsegui.gui.widgets.controls import (
+    NameList,
+    swatch,
+)
 from sparsegui.gui.widgets.gallery import Thumbnail
-from sparsegui.gui.widgets.layout import swatch
 from sparsegui.metallography.recognition.library import Library, Reference
 
 
-class ClassList(QListWidget):
+class ClassList(NameList):
     dropped = Signal(list, object)  # the paths, and the class that they fell on or None
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__("Classes", 80)
         self._names: Sequence[str] = ()
-        self.setAccessibleName("Classes")
         self.setAcceptDrops(True)
-        self.setMinimumHeight(80)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     @property
     def chosen(self) -> str:
@@ -31,15 +30,14 @@ class ClassList(QListWidget):
 
     def show_library(self, library: Library, chosen: str = "") -> None:
         chosen, self._names = chosen or self.chosen, library.classes
-        self.blockSignals(True)
-        self.clear()
-        used = library.used_classes
-        colours = dict(zip(used, class_colours(len(used)), strict=True))
-        for name in self._names:
-            text = f"{name} ({len(library.of_class(name))})"
-            QListWidgetItem(swatch(colours.get(name, (220, 220, 220))), text, self)
-        self.setCurrentRow(self._names.index(chosen) if chosen in self._names else 0)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.clear()
+            used = library.used_classes
+            colours = dict(zip(used, class_colours(len(used)), strict=True))
+            for name in self._names:
+                text = f"{name} ({len(library.of_class(name))})"
+                QListWidgetItem(swatch(colours.get(name, (220, 220, 220))), text, self)
+            self.setCurrentRow(self._names.index(chosen) if chosen in self._names else 0)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         self.dragMoveEvent(event)

@@ -14,8 +14,12 @@ from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.confusion_view import ConfusionView
+from sparsegui.gui.widgets.controls import (
+    button,
+    label,
+)
 from sparsegui.gui.widgets.gallery import Gallery
-from sparsegui.gui.widgets.layout import button, column, label, row, small_buttons, splitter
+from sparsegui.gui.widgets.layout import column, row, small_buttons, splitter
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.metallography.names import unused_name
 from sparsegui.metallography.recognition.library import Library, Reference

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QComboBox
 
 from sparsegui.errors import InputError
 from sparsegui.files import Key
@@ -18,8 +17,15 @@ from sparsegui.gui.tabs.metal.session import START, Session
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab
+from sparsegui.gui.widgets.controls import (
+    button,
+    check_box,
+    drop_down,
+    label,
+    tip,
+)
 from sparsegui.gui.widgets.drawing_view import Points
-from sparsegui.gui.widgets.layout import button, check_box, column, label, row, small_buttons, tip
+from sparsegui.gui.widgets.layout import column, row, small_buttons
 from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.picture_item import Picture, PictureItem
 from sparsegui.gui.widgets.status import first_of
@@ -33,6 +39,7 @@ if TYPE_CHECKING:
     from sparsegui.gui.tabs.metal.phase_tasks import Overlay
 
 HOW_TO_START = "Choose a phase on the left, and paint a few strokes on it. Then do the next."
+LAYERS = "Map", "Doubt", "No map"
 REPLACE = "The strokes are not saved. Put them aside? Undo brings them back."
 
 
@@ -146,10 +153,11 @@ class MapStep(MetalStep):
         for each, lines in ((self.legend, 1), (self.remark, 2)):
             each.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 2)
         self.view.add(self.strokes, 3)
-        self.layer_box = QComboBox()
-        self.layer_box.addItems(["Map", "Doubt", "No map"])
-        self.layer_box.setAccessibleName("Overlay")
-        self.layer_box.setToolTip(tip("Doubt marks where two phases are about equally likely."))
+        self.layer_box = drop_down(
+            "Overlay",
+            "Doubt marks where two phases are about equally likely.",
+            dict(enumerate(LAYERS)),
+        )
         self.undo_button = button("Undo", "Undo the last change (Ctrl+Z).", self.session.undo)
         self.redo_button = button("Redo", "Redo it (Ctrl+Shift+Z).", self.session.redo)
         QShortcut(QKeySequence.StandardKey.Undo, self, self.session.undo)

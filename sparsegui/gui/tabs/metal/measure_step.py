@@ -1,12 +1,13 @@
 """Fractions, particles and intercepts: of the field on show, and over all fields."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QComboBox, QMenu, QTabWidget
+from PySide6.QtCore import QSignalBlocker
 
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
@@ -16,16 +17,14 @@ from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.charts import BarChart, Series
-from sparsegui.gui.widgets.layout import (
-    button,
+from sparsegui.gui.widgets.controls import (
     check_box,
-    column,
+    drop_down,
     label,
-    row,
-    splitter,
+    menu_button,
     swatch,
-    tip,
 )
+from sparsegui.gui.widgets.layout import Pages, column, row, splitter
 from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.table_view import TableView
@@ -97,17 +96,17 @@ class MeasureStep(MetalStep):
         self.crossings.setParentItem(self.lines)
         self.summary, self.by_field = TableView("Summary"), TableView("Fields")
         self.sizes, self.remark = BarChart("Particle sizes", "Diameter"), label(wrap=True)
-        self.pages = QTabWidget()
-        self.pages.setDocumentMode(True)
-        self.pages.addTab(column((self.summary, 3), (self.sizes, 2)), "Over all fields")
-        self.pages.addTab(self.by_field, "Field by field")
+        self.pages = Pages(
+            {
+                "Over all fields": column((self.summary, 3), (self.sizes, 2)),
+                "Field by field": self.by_field,
+            }
+        )
         picture = column((self.view, 1), self.legend)
         column((splitter((picture, 1), (self.pages, 1)), 1), self.remark, on=self)
-        self.phase_box, self.form = QComboBox(), SettingsForm(MeasureSettings)
-        self.phase_box.setAccessibleName("Measured phase")
-        self.phase_box.setToolTip(tip("The phase whose particles and intercepts are measured."))
-        self.phase_box.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        self.form = SettingsForm(MeasureSettings)
+        self.phase_box = drop_down(
+            "Measured phase", "The phase whose particles and intercepts are measured."
         )
         self.lines_box = check_box(
             "Draw intercepts",
@@ -119,15 +118,11 @@ class MeasureStep(MetalStep):
         self.report_button = main_button(
             "Report…", "Save a PDF report on every listed image.", self.save
         )
-        self.csv_button, menu = (
-            button("Table", "Save the figures as CSV.", lambda: None),
-            QMenu(self),
+        self.csv_button = menu_button(
+            "Table",
+            "Save the figures as CSV.",
+            {f"{title}…": partial(self.save_table, kind) for kind, title in TABLES.items()},
         )
-        for kind, title in TABLES.items():
-            menu.addAction(f"{title}…").triggered.connect(
-                lambda _=False, kind=kind: self.save_table(kind)
-            )
-        self.csv_button.setMenu(menu)
         self.buttons = column(self.report_button, self.csv_button)
         self.phase_box.currentIndexChanged.connect(self._choose_phase)
         self.form.changed.connect(self.refresh)
@@ -136,15 +131,14 @@ class MeasureStep(MetalStep):
         phases = self.session.painting.phases
         if self.chosen not in [phase.number for phase in phases]:
             self.chosen = None
-        self.phase_box.blockSignals(True)
-        self.phase_box.clear()
-        for phase in phases:
-            self.phase_box.addItem(swatch(phase.colour), phase.name, phase.number)
-        wanted = self.chosen if measured is None else measured
-        self.phase_box.setCurrentIndex(
-            len(phases) - 1 if wanted is None else self.phase_box.findData(wanted)
-        )
-        self.phase_box.blockSignals(False)
+        with QSignalBlocker(self.phase_box):
+            self.phase_box.clear()
+            for phase in phases:
+                self.phase_box.addItem(swatch(phase.colour), phase.name, phase.number)
+            wanted = self.chosen if measured is None else measured
+            self.phase_box.setCurrentIndex(
+                len(phases) - 1 if wanted is None else self.phase_box.findData(wanted)
+            )
 
     def _choose_phase(self) -> None:
         self.chosen = self.phase_box.currentData()

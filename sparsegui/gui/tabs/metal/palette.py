@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QListWidgetItem
 
 from sparsegui.files.images import UNLABELLED
 from sparsegui.gui.widgets.brush_tools import BrushTools
+from sparsegui.gui.widgets.controls import (
+    NameList,
+    swatch,
+)
 from sparsegui.gui.widgets.drawing_view import Pen
-from sparsegui.gui.widgets.layout import swatch
 from sparsegui.metallography.mapping.painting import Phase
 
 
@@ -18,11 +21,7 @@ class Palette(BrushTools):
     def __init__(self) -> None:
         super().__init__("Paint the chosen phase", "Rub strokes out", 7)
         self._phases: Sequence[Phase] = ()
-        self.list = QListWidget()
-        self.list.setAccessibleName("Phases")
-        self.list.setMinimumHeight(76)
-        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list = NameList("Phases", 76)
         self.list.currentRowChanged.connect(self.changed)
         self.list.itemClicked.connect(self.brush.click)
 
@@ -47,11 +46,10 @@ class Palette(BrushTools):
         numbers = [phase.number for phase in phases]
         if self.phase and self.phase.number in numbers and not added:
             chosen = numbers.index(self.phase.number)
-        self.list.blockSignals(True)
-        self.list.clear()
-        self._phases = phases
-        for phase in phases:
-            QListWidgetItem(swatch(phase.colour), phase.name, self.list)
-        self.list.setCurrentRow(chosen)
-        self.list.blockSignals(False)
+        with QSignalBlocker(self.list):
+            self.list.clear()
+            self._phases = phases
+            for phase in phases:
+                QListWidgetItem(swatch(phase.colour), phase.name, self.list)
+            self.list.setCurrentRow(chosen)
         self.changed.emit()

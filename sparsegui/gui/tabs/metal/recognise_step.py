@@ -5,8 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QTabWidget
-
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.shelf import Entry
@@ -16,18 +14,14 @@ from sparsegui.gui.tabs.metal.library_step import LibraryStep
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.decision_plots import CoefficientBars, ResidualBars
-from sparsegui.gui.widgets.gallery import Gallery
-from sparsegui.gui.widgets.layout import (
+from sparsegui.gui.widgets.controls import (
     button,
-    column,
     headline,
     label,
-    row,
-    scrolling,
-    small_buttons,
-    splitter,
 )
+from sparsegui.gui.widgets.decision_plots import CoefficientBars, ResidualBars
+from sparsegui.gui.widgets.gallery import Gallery
+from sparsegui.gui.widgets.layout import Pages, column, row, scrolling, small_buttons, splitter
 from sparsegui.gui.widgets.polar_plot import PolarPlot
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.table_view import TableView
@@ -153,22 +147,19 @@ class RecogniseStep(MetalStep):
         self.nearest.setFixedHeight(self.nearest.minimumHeight() + 14)
         self.table, self._library_name = TableView("Microstructures"), label(wrap=True)
         self.table.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
-        self.table.clicked.connect(lambda index: self.stage.turn_to(self._listed[index.row()].key))
+        self.table.row_chosen.connect(lambda row: self.stage.turn_to(self._listed[row].key))
         plots = row((self.coefficients, 3), (self.weights, 2))
         evidence = column(
             (self.residuals, 1), (plots, 1), label("Nearest references"), self.nearest
         )
-        self.pages = QTabWidget()
-        self.pages.setDocumentMode(True)
-        self.pages.addTab(scrolling(evidence), "Evidence")
-        self.pages.addTab(self.table, "All images")
+        self.pages = Pages({"Evidence": scrolling(evidence), "All images": self.table})
         self.inspect_button = button(
             "Inspect dictionary",
             "Open the Gabor filters behind the responses.",
             self.inspect_dictionary,
         )
         self.pages.setCornerWidget(self.inspect_button)
-        responses = scrolling(self.directions)
+        responses = scrolling(self.directions, "Responses by direction")
         responses.setFixedHeight(self.directions.row_height() + 16)
         picture = column(self.headline, (self.view, 1), responses)
         column(splitter((picture, 1), (self.pages, 1)), on=self)

@@ -92,7 +92,7 @@ class Stage(QObject):
         for view in self.views:
             view.show_field(shown.picture if shown else None, shown.crop if shown else None)
         if shown:
-            self.link.set_scene(shown.shape[1], shown.shape[0])
+            self.link.set_scene(shown.shape)
         self.loaded.emit()
 
 

@@ -20,7 +20,10 @@ from sparsegui.gui.tabs.metal.recognise_step import RecogniseStep
 from sparsegui.gui.tabs.metal.session import START, Session
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.steps import Step, SteppedTab
-from sparsegui.gui.widgets.layout import button, column
+from sparsegui.gui.widgets.controls import (
+    button,
+)
+from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.metallography.mapping.work import PhaseWork
 from sparsegui.metallography.recognition.library import Library
@@ -51,13 +54,11 @@ class MetalTab(SteppedTab):
         self.calibration = Calibration(self.stage, self.status)
         self._sample: Sample | None = None
         self._build()
-        for runner in (self.opener, self.stage.images.runner):
-            self.status.watch(runner)
+        self.status.watch(self.opener)
         self.stage.loader.failed.connect(self.status.show_error)
-        self.stage.images.opened.connect(self.opened)
+        self.follow(self.stage.images)
         self.stage.images.opened.connect(self._follow_opened)
         self.mapping.tools.tool_chosen.connect(self.calibration.set_mode)
-        self.stage.images.refused.connect(self.status.show_error)
         self.stage.changed.connect(self.refresh)
         self.library.image_asked.connect(self._look_at)
         form.changed.connect(self.library.show_validation)
@@ -178,9 +179,7 @@ class MetalTab(SteppedTab):
         self.sample_button = button(
             "Try a sample", "Synthetic micrographs, with a library and strokes.", self.try_sample
         )
-        files = button(
-            "Open images…", "Choose files.", lambda: self.open_files(dialogs.ask_images(self))
-        )
+        files = self.browse_button()
         folder = button("Open folder…", "Choose a folder of images.", self._ask_folder)
         stretches: dict[Step, int] = {self.library: 1, self.mapping: 1}
         self.arrange(
