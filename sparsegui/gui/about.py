@@ -5,10 +5,7 @@ from collections.abc import Mapping
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from sparsegui.bundled import resource
-from sparsegui.gui.widgets.controls import (
-    button,
-    label,
-)
+from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.layout import Pages, column, row
 from sparsegui.log import system
 

@@ -9,9 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 from sparsegui.arrays import Array
 from sparsegui.files import DICTIONARY_SUFFIXES, MODEL_SUFFIX, TABLE_SUFFIXES
 from sparsegui.files.images import SUFFIXES
-from sparsegui.gui.widgets.controls import (
-    tip,
-)
+from sparsegui.gui.widgets.controls import tip
 
 IMAGE_FORMATS = {
     "png": "PNG (*.png)",

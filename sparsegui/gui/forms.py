@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QFormLayout,
     QLineEdit,
-    QPushButton,
     QSlider,
     QSpinBox,
     QToolButton,
@@ -18,10 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from sparsegui.errors import InputError
-from sparsegui.gui.widgets.controls import (
-    label,
-    named,
-)
+from sparsegui.gui.widgets.controls import button, label, named
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.settings import Setting, Settings
 
@@ -46,9 +42,10 @@ class SettingsForm(QWidget, Generic[Chosen]):
                 forms[setting.expert].addRow(editor)
             else:
                 forms[setting.expert].addRow(setting.label, editor)
-        reset = QPushButton("Reset all settings")
-        reset.clicked.connect(lambda: self.set_value(kind()))
-        forms[1].addRow(reset)
+        self._reset = button(
+            "Reset all settings", "Go back to the defaults.", lambda: self.set_value(kind())
+        )
+        forms[1].addRow(self._reset)
         self._expert, self._valid = forms[1], kind()
         for form in forms:
             form.setContentsMargins(0, 0, 0, 0)
@@ -68,6 +65,7 @@ class SettingsForm(QWidget, Generic[Chosen]):
 
     def add_expert_row(self, title: str, editor: QWidget) -> None:
         self._expert.insertRow(self._expert.rowCount() - 1, title, editor)
+        self.setTabOrder(editor, self._reset)
 
     def set_value(self, settings: Chosen) -> None:
         for name, editor in self.editors.items():
@@ -160,13 +158,13 @@ def _value_of(editor: Any) -> Any:
 def _fold(title: str, content: QWidget) -> QToolButton:
     def show(opened: bool) -> None:
         content.setVisible(opened)
-        button.setArrowType(Qt.ArrowType.DownArrow if opened else Qt.ArrowType.RightArrow)
+        fold.setArrowType(Qt.ArrowType.DownArrow if opened else Qt.ArrowType.RightArrow)
 
-    button = QToolButton()
-    button.setText(title)
-    button.setCheckable(True)
-    button.setAutoRaise(True)
-    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    button.toggled.connect(show)
+    fold = QToolButton()
+    fold.setText(title)
+    fold.setCheckable(True)
+    fold.setAutoRaise(True)
+    fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    fold.toggled.connect(show)
     show(False)
-    return button
+    return fold

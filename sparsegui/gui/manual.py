@@ -52,6 +52,7 @@ class Page(QTextBrowser):
     def follow(self, link: QUrl) -> None:
         if _is_bundled(address := self.source().resolved(link)):
             self.setSource(address)
+            self.scrollToAnchor(address.fragment())  # which `_lay_out` has only now made
         else:
             self.refused.emit(link.toString())
 
@@ -97,7 +98,6 @@ class Page(QTextBrowser):
                 style.setCellPadding(4)
                 style.setBorderBrush(self.palette().mid())
                 table.setFormat(style)
-        self.scrollToAnchor(self.source().fragment())
 
 
 class Manual(QDialog):

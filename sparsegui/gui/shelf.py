@@ -8,10 +8,7 @@ from PySide6.QtCore import QObject, QSignalBlocker, Signal
 from PySide6.QtWidgets import QWidget
 
 from sparsegui.files import BUNDLED_DICTIONARIES
-from sparsegui.gui.widgets.controls import (
-    drop_down,
-    label,
-)
+from sparsegui.gui.widgets.controls import drop_down, label
 from sparsegui.gui.widgets.layout import row
 
 if TYPE_CHECKING:

@@ -7,10 +7,7 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.widgets.controls import (
-    button,
-    label,
-)
+from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.progress import Progress
 

@@ -7,12 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, QTimer, Signal
-from PySide6.QtGui import (
-    QCloseEvent,
-    QDragEnterEvent,
-    QDropEvent,
-    QPaintEvent,
-)
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
 from sparsegui.bundled import resource
@@ -27,9 +22,7 @@ from sparsegui.gui.menus import add_menus
 from sparsegui.gui.projects import Projects
 from sparsegui.gui.tabs.base import Tab
 from sparsegui.gui.tabs.bench import TITLES, Bench
-from sparsegui.gui.widgets.controls import (
-    label,
-)
+from sparsegui.gui.widgets.controls import label
 from sparsegui.progress import Progress
 
 if TYPE_CHECKING:

@@ -48,7 +48,7 @@ def test_the_slider_shows_each_difference_with_its_estimate_error_and_mask(
     assert_buttons_reachable(window, qtbot)
     step.inspect_button.click()
     settle()
-    assert window.tab.study.dictionary.atoms.shape == (16, 64)
+    assert window.tab.examiner.study.dictionary.atoms.shape == (16, 64)
 
 
 def test_settings_that_do_not_fit_leave_no_stale_picture(tab, pair, settle):

@@ -45,9 +45,9 @@ def test_training_shows_a_misfiled_image_first_with_its_evidence(
     assert pages.headline.text().endswith("z misfiled.jpg: rings")
     assert min(pages.residuals.numbers().rows, key=lambda row: row[1])[0] == "rings"
     assert pages.matrix.table.rows[1][1] == 1 and len(pages.plane.numbers().rows) == 27
-    step.splits.editors["splits"].setValue(2)
+    step.comparing.form.editors["splits"].setValue(2)
     step.form.editors["turns"].setValue(4)
-    step.compare_button.click()
+    step.comparing.button.click()
     settle()
     assert len(pages.methods.table.rows) == 7
     for page in range(pages.count()):

@@ -26,28 +26,28 @@ def choose(box, text):
 
 
 def test_clicking_an_atom_shows_it_and_where_it_is_used(tab, click_pixel, qtbot):
-    choose(tab.atoms.order, "By use")
-    click_pixel(tab.atoms.view, 4, 4)
-    counts = tab.study.trial.usage.counts
-    assert tab.atoms.view.selected == [counts.argmax()]
-    shown = tab.atoms.enlarged.rows[0].items[0].values
+    choose(tab.examiner.atoms.order, "By use")
+    click_pixel(tab.examiner.atoms.view, 4, 4)
+    counts = tab.examiner.study.trial.usage.counts
+    assert tab.examiner.atoms.view.selected == [counts.argmax()]
+    shown = tab.examiner.atoms.enlarged.rows[0].items[0].values
     np.testing.assert_allclose(shown.ravel(), GENERAL.atoms[counts.argmax()], atol=1e-6)
-    assert np.count_nonzero(tab.image.view.overlay.picture.values) == counts.max()
-    qtbot.keyClick(tab.atoms.view, Qt.Key.Key_Right)
-    assert counts[tab.atoms.view.selected[0]] == np.sort(counts)[-2]
+    assert np.count_nonzero(tab.examiner.image.view.overlay.picture.values) == counts.max()
+    qtbot.keyClick(tab.examiner.atoms.view, Qt.Key.Key_Right)
+    assert counts[tab.examiner.atoms.view.selected[0]] == np.sort(counts)[-2]
     assert not tab.grab().isNull()
 
 
 def test_the_pointer_and_the_slider_update_the_code(tab, settle):
-    before = tab.study.trial.usage.psnr
-    tab.sparsity.setValue(9)
+    before = tab.examiner.study.trial.usage.psnr
+    tab.examiner.sparsity.setValue(9)
     settle()
-    tab.image.view.pointed.emit(200.5, 120.5)
-    patch = tab.study.trial.usage.grey[116:124, 196:204]
-    errors = tab.image.residuals.series[0].values
+    tab.examiner.image.view.pointed.emit(200.5, 120.5)
+    patch = tab.examiner.study.trial.usage.grey[116:124, 196:204]
+    errors = tab.examiner.image.residuals.series[0].values
     assert (len(errors), errors[0]) == (10, pytest.approx(patch.std(), rel=1e-4))
-    assert tab.study.trial.usage.psnr > before + 2
-    assert f"{tab.study.trial.usage.psnr:.2f} dB" in tab.image.summary.text()
+    assert tab.examiner.study.trial.usage.psnr > before + 2
+    assert f"{tab.examiner.study.trial.usage.psnr:.2f} dB" in tab.examiner.image.summary.text()
 
 
 def test_spare_atoms_are_found_removed_and_put_back(window, tab, settle, drop, tmp_path):
@@ -56,24 +56,24 @@ def test_spare_atoms_are_found_removed_and_put_back(window, tab, settle, drop, t
     drop([tmp_path / "mine.npy"])
     settle()
     assert window.tab is tab
-    assert "Duplicates: 1" in tab.health.summary.text()
-    tab.select_button.click()
-    tab.remove_button.click()
+    assert "Duplicates: 1" in tab.examiner.health.summary.text()
+    tab.examiner.select_button.click()
+    tab.examiner.remove_button.click()
     settle()
-    np.testing.assert_array_equal(tab.study.dictionary.atoms, GENERAL.atoms[:30])
-    tab.undo_button.click()
+    np.testing.assert_array_equal(tab.examiner.study.dictionary.atoms, GENERAL.atoms[:30])
+    tab.examiner.undo_button.click()
     settle()
-    assert len(tab.study.dictionary.atoms) == 32
-    assert not tab.undo_button.isEnabled()
+    assert len(tab.examiner.study.dictionary.atoms) == 32
+    assert not tab.examiner.undo_button.isEnabled()
 
 
 def test_two_dictionaries_compare_side_by_side(tab, settle):
-    tab.comparison.choice.choose("DCT (bundled)")
+    tab.examiner.comparison.choice.choose("DCT (bundled)")
     settle()
-    learned, fixed = (series.values for series in tab.comparison.curves.series)
+    learned, fixed = (series.values for series in tab.examiner.comparison.curves.series)
     assert learned[4] < fixed[4]
-    assert "of the left atoms have a near twin" in tab.comparison.summary.text()
-    assert len(tab.comparison.view.mosaic.order) == 256
+    assert "of the left atoms have a near twin" in tab.examiner.comparison.summary.text()
+    assert len(tab.examiner.comparison.view.mosaic.order) == 256
 
 
 def test_stopping_keeps_what_was_learned(tab, settle, qtbot, answer_save, tmp_path):
@@ -82,7 +82,7 @@ def test_stopping_keeps_what_was_learned(tab, settle, qtbot, answer_save, tmp_pa
     qtbot.waitUntil(
         lambda: any(len(s.values) > 2 for s in tab.learning.errors.series), timeout=180_000
     )
-    assert len(tab.atoms.view.mosaic.order) == 40
+    assert len(tab.examiner.atoms.view.mosaic.order) == 40
     tab.learn_button.click()
     settle()
     errors = tab.learning.errors.series[0].values
@@ -101,7 +101,7 @@ def test_closing_while_learning_ends_cleanly(window, tab, qtbot):
     qtbot.waitUntil(lambda: tab.learning.latest is not None, timeout=180_000)
     window.close()
     qtbot.wait(50)
-    assert not (tab.learning.runner.busy or tab.student.busy)
+    assert not (tab.learning.runner.busy or tab.examiner.student.busy)
 
 
 def test_learning_from_a_region_uses_only_its_patches(tab, settle):
@@ -111,8 +111,8 @@ def test_learning_from_a_region_uses_only_its_patches(tab, settle):
     tab.region.box.setSize((40, 30))
     tab.learn_button.click()
     settle()
-    assert tab.study.dictionary.provenance["images"] == ["The region of camera.png"]
-    assert 600 < tab.study.dictionary.provenance["patches"] <= 33 * 23
+    assert tab.examiner.study.dictionary.provenance["images"] == ["The region of camera.png"]
+    assert 600 < tab.examiner.study.dictionary.provenance["patches"] <= 33 * 23
 
 
 def test_settings_that_clash_are_refused_at_once(tab):
@@ -126,7 +126,7 @@ def test_a_learned_dictionary_is_chosen_in_fusion_and_denoise(window, tab, settl
     tab.form.set_value(QUICK)
     tab.learn_button.click()
     settle()
-    dictionary, pair = tab.study.dictionary, focus_pair(photograph())
+    dictionary, pair = tab.examiner.study.dictionary, focus_pair(photograph())
     for other, start in (
         (window.bench.fusion, window.bench.fusion.fuse),
         (window.bench.denoise, window.bench.denoise.denoise),
@@ -151,8 +151,8 @@ def test_fusion_opens_the_dictionary_behind_its_result(window, settle, pair_file
     settle()
     window.bench.fusion.inspect_button.click()
     settle()
-    assert window.tab.study.dictionary is bundled_dictionary("edge")
-    assert window.tab.study.trial.usage.grey.shape == (256, 320)
+    assert window.tab.examiner.study.dictionary is bundled_dictionary("edge")
+    assert window.tab.examiner.study.trial.usage.grey.shape == (256, 320)
 
 
 def test_a_damaged_image_or_dictionary_is_named_and_the_atoms_still_show(
@@ -164,7 +164,7 @@ def test_a_damaged_image_or_dictionary_is_named_and_the_atoms_still_show(
         tab.open_files([path])
         settle()
         assert f"{path.name}: this" in tab.status.message.text()
-        assert tab.study.dictionary is GENERAL
+        assert tab.examiner.study.dictionary is GENERAL
 
 
 def test_closing_asks_until_what_was_learned_is_saved(
@@ -192,7 +192,7 @@ def test_inspecting_replaces_no_dictionary_and_adds_no_training_image(
         window.bench.denoise.inspect_button.click()
         settle()
     assert tab.choice.entry.name == "Denoise: Best 2"
-    assert tab.study.trial.frame.path == pair_files[1]
+    assert tab.examiner.study.trial.frame.path == pair_files[1]
     assert len(tab.images.frames) == 1
 
 
@@ -201,14 +201,14 @@ def test_a_bad_dictionary_does_not_keep_a_good_one_from_opening(tab, settle, tmp
     np.save(tmp_path / "good.npy", GENERAL.atoms[:70])
     tab.open_files([tmp_path / "bad.sgdict", tmp_path / "good.npy"])
     settle()
-    assert len(tab.study.dictionary.atoms) == 70
+    assert len(tab.examiner.study.dictionary.atoms) == 70
     assert "bad.sgdict" in tab.status.message.text()
 
 
 def test_cancelling_puts_the_slider_back(tab):
-    tab.sparsity.setValue(12)
+    tab.examiner.sparsity.setValue(12)
     tab.status.cancel()
-    assert tab.sparsity.value() == 4
+    assert tab.examiner.sparsity.value() == 4
 
 
 @pytest.mark.parametrize("name", ["a.npy", "a.mat"])
@@ -219,4 +219,4 @@ def test_a_matrix_exported_from_the_window_opens_in_it(tab, settle, answer_save,
     tab.open_files([tmp_path / name])
     settle()
     assert tab.choice.entry.name == name
-    np.testing.assert_array_equal(tab.study.dictionary.atoms, GENERAL.atoms)
+    np.testing.assert_array_equal(tab.examiner.study.dictionary.atoms, GENERAL.atoms)

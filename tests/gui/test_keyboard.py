@@ -16,8 +16,10 @@ from sparsegui.gui.tabs.bench import KEYS
 from sparsegui.gui.tabs.fusion.points import PointsDialog
 from sparsegui.gui.widgets.image_view import ImageView
 from sparsegui.gui.widgets.key_pointer import STEP
+from tests.gui.reach import assert_buttons_reachable
 
 Key, Held = Qt.Key, Qt.KeyboardModifier
+PAUSE = 12  # ms: pyqtgraph ignores a pointer that moves over 100 times a second
 
 
 @pytest.fixture(autouse=True)
@@ -38,8 +40,11 @@ def press(qtbot):
 @pytest.fixture
 def drag_by_keys(qtbot, press):
     def drag_by_keys(*keys):
+        qtbot.wait(PAUSE)
         qtbot.keyPress(widget := QApplication.focusWidget(), Key.Key_Space)
-        press(*keys)
+        for key in keys:
+            qtbot.wait(PAUSE)
+            press(key)
         qtbot.keyRelease(widget, Key.Key_Space)
 
     return drag_by_keys
@@ -99,7 +104,10 @@ def assert_works_by_keys(window, press):
 
 
 @pytest.mark.parametrize("key", KEYS)
-def test_tab_reaches_every_control_in_order_and_each_has_a_name(window, settle, press, qtbot, key):
+def test_at_960_by_540_every_control_is_in_reach_in_order_and_named(
+    window, settle, press, qtbot, key
+):
+    window.resize(960, 510)
     tab = window.bench.go_to(key)
     assert_works_by_keys(window, press)
     tab.sample_button.click()
@@ -108,7 +116,7 @@ def test_tab_reaches_every_control_in_order_and_each_has_a_name(window, settle, 
         fold.setChecked(True)
     for _ in every_page(tab):
         settle()
-        qtbot.wait(1)
+        assert_buttons_reachable(window, qtbot)
         assert_works_by_keys(window, press)
 
 

@@ -110,11 +110,11 @@ def test_a_library_is_built_edited_validated_saved_and_reopened(
     settle()
     step.validate_button.click()
     settle()
-    step.matrix.setCurrentIndex(step.matrix.model().index(0, 2))
-    assert [each.caption for each in step.gallery.thumbnails] == ["odd.png"]
-    step.gallery.selectAll()
+    step.references.matrix.setCurrentIndex(step.references.matrix.model().index(0, 2))
+    assert [each.caption for each in step.references.gallery.thumbnails] == ["odd.png"]
+    step.references.gallery.selectAll()
     step.drop_button.click()
-    assert step.validation is None
+    assert step.references.validation is None
     step.classes.setCurrentRow(2)
     drop([saved(tmp_path / "v.png", texture("veins", 0))])
     settle()
@@ -146,11 +146,11 @@ def test_the_map_follows_strokes_eraser_undo_and_redo(tab, painted, drag, settle
     drag(painted.view, (200, 20), (130, 180))
     assert set(np.unique(strokes(tab))) == {0, 255}
     assert painted.overlay is None
-    painted.undo_button.click()
+    painted.history.undo.click()
     settle()
     assert np.array_equal(strokes(tab), before)
     assert painted.overlay
-    painted.redo_button.click()
+    painted.history.redo.click()
     settle()
     assert painted.overlay is None
 
@@ -205,7 +205,9 @@ def test_a_table_of_specimens_changes_how_a_library_is_validated(
     for button in (tab.library.specimens_button, tab.library.validate_button):
         button.click()
         settle()
-    assert "4 images were right, holding out whole specimens." in tab.library.verdict.text()
+    assert (
+        "4 images were right, holding out whole specimens." in tab.library.references.verdict.text()
+    )
 
 
 def test_the_crop_is_shown_adjusted_and_reset(tab, painted, settle):
@@ -214,7 +216,7 @@ def test_the_crop_is_shown_adjusted_and_reset(tab, painted, settle):
     painted.view.crop_box.setSize((130, 200))
     settle()
     assert "Phase 1: 50.0%" in painted.legend.text()
-    for button, width in ((tab.calibration.reset, 260), (painted.undo_button, 130)):
+    for button, width in ((tab.calibration.reset, 260), (painted.history.undo, 130)):
         button.click()
         settle()
         assert tab.stage.shown.crop == (0, 0, width, 200)
@@ -240,7 +242,7 @@ def test_strokes_outlive_the_list_a_closing_and_a_move(
     assert "f0.png: there is no such file" in tab.status.message.text()
     drop([saved(tmp_path / "other" / "f0.png", with_bar(photographed(HALVES, 5)))])
     answer("ask_text", "Ferrite")
-    painted.rename_button.click()
+    painted.editor.rename_button.click()
     settle()
     assert painted.strokes.picture is None
     assert "Ferrite" in painted.legend.text()
@@ -293,13 +295,13 @@ def test_labels_are_imported_whole_or_not_at_all(tab, fields, settle, answer, tm
     )
     for paths, names in (([good, bad], ["Phase 1", "Phase 2"]), ([good], ["0", "7"])):
         answer("ask_images", paths)
-        tab.mapping.import_button.click()
+        tab.mapping.editor.import_button.click()
         settle()
         assert tab.session.painting.names == names
         assert ("these labels are 64×64" in tab.status.message.text()) == (bad in paths)
     assert np.array_equal(tab.mapping.overlay.phases.values[:200], HALVES)
     answer("ask_text", "Ferrite")
-    tab.mapping.rename_button.click()
-    tab.mapping.import_labels([saved(tmp_path / "f1.png", 7 - HALVES * 7)])
+    tab.mapping.editor.rename_button.click()
+    tab.mapping.editor.import_labels([saved(tmp_path / "f1.png", 7 - HALVES * 7)])
     settle()
     assert len(tab.session.painting.names) == 2

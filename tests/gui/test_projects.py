@@ -69,7 +69,7 @@ def what_shows(bench):
         "text": bench.digits.pages.text.toPlainText(),
         "region": bench.digits.pages.region,
         "sigma": bench.denoise.form.value().sigma,
-        "atoms": bench.dictionary.study.dictionary.atoms.tobytes(),
+        "atoms": bench.dictionary.examiner.study.dictionary.atoms.tobytes(),
     }
 
 

@@ -1,20 +1,70 @@
 import logging
 import os
 import random
+import threading
+from collections import Counter
 
+import numpy as np
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QSlider, QSpinBox, QTabBar
 
 from sparsegui.bundled import resource
 from sparsegui.gui import dialogs
+from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.tabs.bench import KEYS
 from sparsegui.gui.tabs.fusion.points import PointsDialog
 
 SEEDS = range(int(os.environ.get("SPARSEGUI_WALKS", 2)))
 
 
+@pytest.fixture
+def fates(monkeypatch):
+    """Counts what becomes of every run, by a record of its own of which are still wanted."""
+    fates, wanted = Counter(), {}
+    run, stream, cancel = JobRunner.run, JobRunner.stream, JobRunner.cancel
+
+    def checked(runner, deliver, ticket):
+        def check(result):
+            fates["delivered" if wanted.get(runner) is ticket else "stale"] += 1
+            deliver(result)
+
+        return check
+
+    def counted_run(runner, job, on_done):
+        fates["replaced"] += runner.busy
+        wanted[runner] = job
+        run(runner, job, checked(runner, on_done, job))
+
+    def counted_stream(runner, job, on_item):
+        stream(runner, job, lambda item: take(item))
+        take = checked(runner, on_item, wanted[runner])
+
+    def counted_cancel(runner):
+        fates["cancelled"] += runner.busy
+        wanted.pop(runner, None)
+        cancel(runner)
+
+    for name, spy in (("run", counted_run), ("stream", counted_stream), ("cancel", counted_cancel)):
+        monkeypatch.setattr(JobRunner, name, spy)
+    return fates
+
+
+def assert_results_are_of_the_inputs(bench):
+    if fused := "fusion" in bench.built and bench.fusion.fused:
+        listed = bench.fusion.images.frames
+        assert [each.path for each in fused.files.images.frames] == [each.path for each in listed]
+    if outcome := "denoise" in bench.built and bench.denoise.outcome:
+        images = bench.denoise.images
+        assert outcome.denoised.frame.path == images.frames[images.list.currentRow()].path
+    if study := "dictionary" in bench.built and bench.dictionary.examiner.study:
+        assert np.array_equal(study.dictionary.atoms, bench.dictionary.choice.value().atoms)
+    if shown := "metal" in bench.built and bench.metal.stage.shown:
+        assert shown.shape[:2] == bench.metal.stage.field.frame.read().pixels.shape[:2]
+
+
 @pytest.mark.parametrize("seed", SEEDS)
-def test_any_order_of_actions_ends_without_a_fault_or_a_thread(
-    window, qtbot, answer, monkeypatch, caplog, pair_files, tmp_path, seed
+def test_any_order_of_actions_ends_without_a_fault_a_stale_result_or_a_thread(
+    window, qtbot, answer, monkeypatch, caplog, pair_files, tmp_path, fates, seed
 ):
     chance = random.Random(seed)
     (tmp_path / "t.csv").write_text("a,b,class\n" + "1,2,x\n3,1,y\n2,2.5,x\n4,0,y\n" * 3)
@@ -50,12 +100,22 @@ def test_any_order_of_actions_ends_without_a_fault_or_a_thread(
         nudge: 2,
         lambda: window.tab.sample_button.click(): 2,
         lambda: window.open_files(chance.choice(inputs)): 2,
-        lambda: window.bench.setCurrentIndex(chance.randrange(window.bench.count())): 1,
-        lambda: window.tab.status.cancel(): 1,
+        lambda: window.tab.status.cancel(): 1.5,
         lambda: window.projects.save(tmp_path / "a.sgproj"): 0.3,
     }
-    for action in chance.choices(list(actions), list(actions.values()), k=150):
-        action()
-        qtbot.wait(chance.choice([1, 1, 20, 200]))
+    for key in chance.sample(KEYS * 2, 2 * len(KEYS)):  # jobs run on in the tab that is left
+        window.bench.go_to(key)
+        for action in chance.choices(list(actions), list(actions.values()), k=9):
+            action()
+            qtbot.wait(chance.choice([1, 1, 1, 20, 150]))
+            assert_results_are_of_the_inputs(window.bench)
+    for key in KEYS:
+        window.bench.go_to(key).sample_button.click()
+    assert sum(runner.busy for runner in window.findChildren(JobRunner)) >= len(KEYS) - 1
     assert window.close()
+    delivered = fates["delivered"]
+    qtbot.wait(20)
+    assert fates["stale"] == 0 and fates["delivered"] == delivered > 0
+    assert fates["cancelled"] and fates["replaced"]
+    assert not [each for each in threading.enumerate() if each.name.startswith("sparsegui-job")]
     assert [each.getMessage() for each in caplog.records if each.levelno >= logging.ERROR] == []

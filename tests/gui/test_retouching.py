@@ -21,7 +21,7 @@ def test_a_stroke_is_shown_undone_redone_and_saved(
 ):
     near = read_image(pair_files[0]).pixels[SPOT]
     np.testing.assert_array_equal(page.view.item.picture.values[SPOT], near)
-    for button, painted in ((page.undo_button, False), (page.redo_button, True)):
+    for button, painted in ((page.history.undo, False), (page.history.redo, True)):
         button.click()
         settle()
         assert np.array_equal(tab.fused.result.image[SPOT], near) == painted
@@ -45,7 +45,7 @@ def test_strokes_follow_their_source_through_another_method_and_order(
     settle()
     near = read_image(pair_files[0]).pixels[SPOT]
     np.testing.assert_array_equal(tab.fused.result.image[SPOT], near)
-    page.clear_button.click()
+    page.history.clear.click()
     settle()
     assert not np.array_equal(tab.fused.result.image[SPOT], near)
 
@@ -57,4 +57,4 @@ def test_another_scene_under_the_same_names_gets_no_strokes_and_no_undo(
         saved(path, frame)
     tab.fuse_button.click()
     settle()
-    assert not tab.fused.touches and not page.undo_button.isEnabled() and page.strokes
+    assert not tab.fused.touches and not page.history.undo.isEnabled() and page.strokes

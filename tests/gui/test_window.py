@@ -2,14 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, QRect, QTimer
+from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtGui import QColor, QImage, QPalette
 from PySide6.QtWidgets import (
-    QAbstractButton,
     QApplication,
     QLineEdit,
     QMenu,
-    QScrollArea,
     QToolButton,
 )
 
@@ -18,17 +16,7 @@ from sparsegui.gui import dialogs
 from sparsegui.gui.picture import picture_of
 from sparsegui.gui.window import MainWindow
 from sparsegui.workflows.settings import FileFusionSettings
-
-
-def assert_buttons_reachable(window, qtbot):
-    window.resize(960, 510)
-    qtbot.wait(20)
-    assert (window.width(), window.height()) == (960, 510)
-    for button in window.findChildren(QAbstractButton):
-        if button.isVisible() and button.text():
-            for area in window.findChildren(QScrollArea):
-                area.ensureWidgetVisible(button)
-            assert button.visibleRegion().boundingRect() == QRect(button.rect()), button.text()
+from tests.gui.reach import assert_buttons_reachable
 
 
 def test_the_form_holds_every_setting_within_its_bounds(tab):
@@ -87,21 +75,6 @@ def test_deep_images_are_shown_bright_enough_and_read_out_in_their_own_units(tab
     assert (
         tab.pictures.result_view.describe(QPointF(10.5, 4.5)) == "x 10, y 4 (5.00, 2.00 mm):  -900"
     )
-
-
-@pytest.mark.parametrize(
-    ("name", "pages"),
-    [("metal", range(4)), ("digits", range(3)), ("dictionary", range(4)), ("denoise", range(3))],
-)
-def test_the_other_tabs_fit_960_by_540(window, settle, qtbot, name, pages):
-    tab = window.bench.go_to(name)
-    tab.sample_button.click()
-    settle()
-    for page in pages:
-        switch = {"dictionary": "pages", "denoise": "pictures"}.get(name, "bar")
-        getattr(tab, switch).setCurrentIndex(page)
-        settle()
-        assert_buttons_reachable(window, qtbot)
 
 
 @pytest.mark.parametrize(

@@ -13,9 +13,7 @@ from sparsegui.gui import dialogs
 from sparsegui.gui.exports import Write
 from sparsegui.gui.forms import Chosen, SettingsForm
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.widgets.controls import (
-    button,
-)
+from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.layout import column, scrolling
 from sparsegui.gui.widgets.status import StatusLine

@@ -7,9 +7,7 @@ from PySide6.QtWidgets import QPushButton, QTabBar, QWidget
 from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.base import Tab
-from sparsegui.gui.widgets.controls import (
-    button,
-)
+from sparsegui.gui.widgets.controls import button
 
 
 class Step(QWidget):

@@ -1,17 +1,36 @@
 """The row of tools beside a picture that can be painted on."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QButtonGroup, QSpinBox, QWidget
 
 from sparsegui.arrays import Colour
-from sparsegui.gui.widgets.controls import (
-    named,
-    toggle,
-)
+from sparsegui.gui.widgets.controls import button, named, toggle
 from sparsegui.gui.widgets.drawing_view import Pen
 from sparsegui.gui.widgets.layout import row, small_buttons
 
 ERASER_COLOUR = (255, 255, 255)
+
+
+class History(QWidget):
+    """The buttons for a painting's history. Their keys work while they are on show."""
+
+    def __init__(
+        self, undo: Callable[[], object], redo: Callable[[], object], clear: Callable[[], object]
+    ) -> None:
+        super().__init__()
+        self.undo = button("Undo", "Undo the last change (Ctrl+Z).", undo)
+        self.redo = button("Redo", "Redo it (Ctrl+Shift+Z).", redo)
+        self.clear = button("Clear", "Remove all strokes from this picture.", clear)
+        QShortcut(QKeySequence.StandardKey.Undo, self, undo)
+        QShortcut(QKeySequence.StandardKey.Redo, self, redo)
+        row(small_buttons(self.undo, self.redo, self.clear), on=self)
+
+    def offer(self, undo: bool, redo: bool, clear: bool) -> None:
+        for each, possible in ((self.undo, undo), (self.redo, redo), (self.clear, clear)):
+            each.setEnabled(possible)
 
 
 class BrushTools(QWidget):

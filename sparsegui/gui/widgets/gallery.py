@@ -11,9 +11,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from sparsegui.arrays import Array, Colour
 from sparsegui.errors import InputError
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.widgets.controls import (
-    tip,
-)
+from sparsegui.gui.widgets.controls import tip
 from sparsegui.gui.widgets.qimage import as_qimage
 from sparsegui.progress import Progress
 

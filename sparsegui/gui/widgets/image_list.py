@@ -10,11 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.widgets.controls import (
-    NameList,
-    button,
-    tip,
-)
+from sparsegui.gui.widgets.controls import NameList, button, tip
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.progress import Progress

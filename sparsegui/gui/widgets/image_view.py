@@ -45,6 +45,10 @@ class ViewLink:
         zoomed.moveCenter(self._shown.center())
         self.show(zoomed)
 
+    def mark(self, squares: Sequence[tuple[float, float, float]]) -> None:
+        for view in self.views:
+            view.mark(squares)
+
     def show(self, part: QRectF | None = None) -> None:
         self._shown = self._shown if part is None else part
         for view in self.views:

@@ -36,10 +36,8 @@ class PolarPlot(Plot):
         dots = {"symbol": "o", "symbolSize": 5, "symbolPen": None, "symbolBrush": colour}
         self.plotItem.plot(outline.real, outline.imag, pen=pg.mkPen(colour, width=2), **dots)
         for degrees in (0, 45, 90, 135):
-            text, at = (
-                pg.TextItem(f"{degrees}°", GRID, anchor=(0.5, 0.5)),
-                np.exp(1j * np.radians(degrees)),
-            )
+            text = pg.TextItem(f"{degrees}°", GRID, anchor=(0.5, 0.5))
+            at = np.exp(1j * np.radians(degrees))
             text.setPos(1.3 * reach * at.real, 1.25 * reach * at.imag)
             self.plotItem.addItem(text)
         self.plotItem.setRange(xRange=(-1.2 * reach, 1.5 * reach), yRange=(-reach, 1.4 * reach))

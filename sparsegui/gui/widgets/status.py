@@ -6,10 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.widgets.controls import (
-    button,
-    label,
-)
+from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.layout import row
 
 ERROR_STYLE = "background: #f6d5bd; color: black; border-left: 4px solid #d55e00; padding: 4px"

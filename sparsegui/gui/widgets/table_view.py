@@ -9,9 +9,7 @@ from PySide6.QtWidgets import QTableView
 from sparsegui.files.tables import Table, shown
 from sparsegui.gui import dialogs
 from sparsegui.gui.exports import export_from
-from sparsegui.gui.widgets.controls import (
-    tip,
-)
+from sparsegui.gui.widgets.controls import tip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

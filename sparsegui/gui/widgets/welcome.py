@@ -3,9 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QPushButton
 
-from sparsegui.gui.widgets.controls import (
-    label,
-)
+from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.layout import column, row
 
 

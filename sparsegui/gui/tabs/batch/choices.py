@@ -7,12 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
-from sparsegui.gui.widgets.controls import (
-    button,
-    drop_down,
-    label,
-    named,
-)
+from sparsegui.gui.widgets.controls import button, drop_down, label, named
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.gui.widgets.path_choice import PathChoice
 from sparsegui.workflows.batch.settings import JOBS, BatchSettings

@@ -12,10 +12,7 @@ from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.base import Tab, main_button
 from sparsegui.gui.tabs.batch.choices import Choices
 from sparsegui.gui.widgets.confusion_view import WRONG
-from sparsegui.gui.widgets.controls import (
-    button,
-    headline,
-)
+from sparsegui.gui.widgets.controls import button, headline
 from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.table_view import Index, Role, TableModel, TableView

@@ -12,9 +12,7 @@ from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.change.viewer import MakeRun, Viewer
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.controls import (
-    label,
-)
+from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.path_choice import PathChoice
 from sparsegui.progress import Progress
@@ -81,10 +79,8 @@ class DeviceStep(Viewer):
         self.tab.refresh()
 
     def request(self) -> tuple[object, MakeRun] | None:
-        (measurements, matrix, reference), settings = (
-            (at.path for at in self.files),
-            self.form.value(),
-        )
+        (measurements, matrix, reference) = (at.path for at in self.files)
+        settings = self.form.value()
         if not (measurements and matrix):
             return None
 

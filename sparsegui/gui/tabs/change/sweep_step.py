@@ -12,9 +12,7 @@ from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.charts import LineChart, Series
-from sparsegui.gui.widgets.controls import (
-    button,
-)
+from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.legend import Legend
 from sparsegui.progress import Progress

@@ -13,10 +13,7 @@ from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.change.steps import DeviceStep, SimulateStep
 from sparsegui.gui.tabs.change.sweep_step import SweepStep
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.controls import (
-    button,
-    label,
-)
+from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.workflows.project.state import ChangeState

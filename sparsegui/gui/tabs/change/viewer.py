@@ -12,12 +12,7 @@ from sparsegui.gui import dialogs
 from sparsegui.gui.shelf import Entry
 from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.steps import Step, SteppedTab
-from sparsegui.gui.widgets.controls import (
-    button,
-    check_box,
-    label,
-    slider,
-)
+from sparsegui.gui.widgets.controls import button, check_box, label, slider
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, row, scrolling, small_buttons
 from sparsegui.gui.widgets.legend import Legend

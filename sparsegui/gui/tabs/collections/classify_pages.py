@@ -7,10 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from sparsegui.features.colours import class_colours
 from sparsegui.gui.widgets.confusion_view import ConfusionView
-from sparsegui.gui.widgets.controls import (
-    headline,
-    label,
-)
+from sparsegui.gui.widgets.controls import headline, label
 from sparsegui.gui.widgets.decision_plots import CoefficientBars, ResidualBars
 from sparsegui.gui.widgets.layout import Pages, column, scrolling
 from sparsegui.gui.widgets.legend import Legend
@@ -29,7 +26,7 @@ class ClassifyPages(Pages):
         self.headline, self.verdict, self.legend = headline(1.2), label(wrap=True), Legend()
         self.residuals, self.coefficients = ResidualBars(), CoefficientBars("Atom")
         self.matrix, self.plane = ConfusionView(), ScatterPlot("The examples in two dimensions")
-        self.answers, self.methods = TableView("Answers"), TableView("Methods")
+        self.answers = TableView("Answers")
         self.legend.setWordWrap(True)
         self.coefficients.setMinimumHeight(150)
         evidence = column((self.coefficients, 1), (self.residuals, 1))
@@ -37,7 +34,7 @@ class ClassifyPages(Pages):
         self.addTab(self.answers, "Answers")
         self.addTab(column(self.verdict, (self.matrix, 1)), "Confusion")
         self.addTab(column((self.plane, 1), self.legend), "Projection")
-        self.addTab(column(comparing, (self.methods, 1)), "Methods")
+        self.addTab(comparing, "Methods")
 
     def show_answer(self, answered: "Answered | None", row: int) -> None:
         answer = answered.answers.get(row) if answered else None

@@ -8,26 +8,22 @@ from typing import TYPE_CHECKING
 from sparsegui.errors import InputError
 from sparsegui.files import DATA_SUFFIXES
 from sparsegui.files.folders import contents_of
-from sparsegui.files.provenance import Provenance, provenance_of
-from sparsegui.files.tables import Table
+from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.base import main_button
+from sparsegui.gui.tabs.collections.cells import by_answer, by_class
 from sparsegui.gui.tabs.collections.classify_pages import ClassifyPages
+from sparsegui.gui.tabs.collections.comparing import Comparing
 from sparsegui.gui.tabs.collections.source import Source
-from sparsegui.gui.tabs.collections.step import CollectionStep, by_class, cell_of, grouped
+from sparsegui.gui.tabs.collections.step import CollectionStep
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.browser import Browser, Cell, Group
-from sparsegui.gui.widgets.confusion_view import WRONG
-from sparsegui.gui.widgets.controls import (
-    button,
-    label,
-    menu_button,
-)
+from sparsegui.gui.widgets.browser import Browser
+from sparsegui.gui.widgets.controls import button, label, menu_button
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.progress import Progress
-from sparsegui.recognition.settings import ClassifySettings, SplitSettings
+from sparsegui.recognition.settings import ClassifySettings
 
 if TYPE_CHECKING:
     from sparsegui.gui.tabs.collections.tasks import Answered, Shown, Trained
@@ -45,8 +41,6 @@ class ClassifyStep(CollectionStep):
         self.answered: Answered | None = None
         self._trained: Trained | None = None
         self._basis: Shown | None = None
-        self._compared: Provenance = {}
-        self.comparer = self.watched_runner()
         self._build()
 
     @property
@@ -64,7 +58,6 @@ class ClassifyStep(CollectionStep):
         if self.source.shown is not self._basis:
             self._basis, self._trained, self.answered = self.source.shown, None, None
             self._stop()
-            self.pages.methods.show_table()
             self.pages.show_plane(None, [])
         self._show()
 
@@ -115,24 +108,6 @@ class ClassifyStep(CollectionStep):
 
         self.runner.run(job, done)
 
-    def compare(self) -> None:
-        if not (shown := self.source.shown):
-            return
-        collection, settings, splits = shown.collection, self.form.value(), self.splits.value()
-        chosen = settings.record() | splits.record()
-        self._compared = provenance_of("classify evaluate", chosen, collection.sources)
-
-        def job(progress: Progress) -> Iterator[Table]:
-            from sparsegui.recognition.evaluation import compare, trial_table
-
-            (rows, names), trials = collection.labelled(), []
-            for each in compare(collection.samples.take(rows), names, settings, splits, progress):
-                trials.append(each)
-                yield trial_table(trials)
-
-        self.pages.methods.show_table()
-        self.comparer.stream(job, self.pages.methods.show_table)
-
     def look_at(self, number: int) -> None:
         self.pages.show_answer(self.answered, number)
 
@@ -155,21 +130,17 @@ class ClassifyStep(CollectionStep):
 
     def provenance(self) -> Callable[[], Provenance]:
         shown, model = self.answered.shown if self.answered else self.source.shown, self.model
-        if not (shown and model) or self.pages.methods.isVisible():
-            return self._compared.copy
+        if not (shown and model) or self.comparing.isVisible():
+            return self.comparing.provenance.copy
         from sparsegui.workflows.collections.classifying import classifying_provenance
 
         return lambda: classifying_provenance(shown.collection, model)
 
     def _build(self) -> None:
-        self.form, self.splits = SettingsForm(ClassifySettings), SettingsForm(SplitSettings)
-        self.compare_button = button(
-            "Compare methods", "Test every method on the same random splits.", self.compare
-        )
-        self.pages, self._about = (
-            ClassifyPages(column(self.splits, self.compare_button)),
-            label(wrap=True),
-        )
+        self.form, self._about = SettingsForm(ClassifySettings), label(wrap=True)
+        self.comparing = Comparing(self.source, self.form.value)
+        self.pages = ClassifyPages(self.comparing)
+        self.tab.status.watch(self.comparing.runner)
         self.train_button = main_button("Train", "Train on the collection, and test.", self.train)
         sources = {
             "Images…": lambda: self.classify(dialogs.ask_images(self)),
@@ -187,8 +158,6 @@ class ClassifyStep(CollectionStep):
         )
         column(self.pages, on=self)
         self.form.changed.connect(self._settings_changed)
-        for form in (self.form, self.splits):
-            form.changed.connect(self._drop_comparison)
         self.pages.plane.chosen.connect(self._point_chosen)
         self.pages.answers.row_chosen.connect(self._answer_chosen)
 
@@ -207,13 +176,9 @@ class ClassifyStep(CollectionStep):
         if self._trained and (not self.answered or self.answered.shown is self.source.shown):
             self.browser.turn_to(int(self._trained.rows[number]))
 
-    def _drop_comparison(self) -> None:
-        self.comparer.cancel()
-        self.pages.methods.show_table()
-
     def _stop(self) -> None:
-        for runner in (self.runner, self.comparer):
-            runner.cancel()
+        self.runner.cancel()
+        self.comparing.clear()
 
     def _settings_changed(self) -> None:
         if self.runner.busy or self.model:
@@ -235,14 +200,14 @@ class ClassifyStep(CollectionStep):
     def _show(self) -> None:
         answered, model = self.answered, self.model
         self._about.setText(f"Model: {model}, {len(model.classes)} classes" if model else "")
-        for each in (self.train_button, self.compare_button):
+        for each in (self.train_button, self.comparing.button):
             each.setEnabled(self.source.shown is not None)
         for each in (self.new_button, self.save_button):
             each.setEnabled(model is not None)
         self.table_button.setEnabled(answered is not None)
         self.pages.show_answers(answered)
         self.pages.show_answer(None, 0)
-        groups = _by_answer(answered) if answered else by_class(self.source.shown)
+        groups = by_answer(answered) if answered else by_class(self.source.shown)
         self.show_groups(groups)
         if self.active and answered:
             self.browser.turn_to(groups[0][1][0].number)
@@ -252,23 +217,3 @@ def _may_have_classes(path: Path) -> bool:
     with suppress(InputError):
         return bool(contents_of(path)[1]) if path.is_dir() else path.suffix.lower() in DATA_SUFFIXES
     return True
-
-
-def _by_answer(answered: "Answered") -> list[Group]:
-    """Under their own classes if they have any. Wrong and doubtful ones come first, framed."""
-    shown, labels = answered.shown, answered.shown.collection.labels
-
-    def cell(row: int) -> Cell:
-        if not (answer := answered.answers.get(row)):
-            return cell_of(shown, row)
-        wrong = answered.confusion is not None and labels[row] not in ("", answer.label)
-        caption = f"→ {answer.label}" if wrong else answer.verdict * (answer.verdict != "sure")
-        return cell_of(shown, row, caption, f"→ {answer}", WRONG if caption else None)
-
-    answers = (answered.answers.get(row) for row in range(len(labels)))
-    titles = labels if answered.confusion else [each.label if each else "" for each in answers]
-    groups = grouped(titles, map(cell, range(len(labels))))
-    return [
-        (title, sorted(cells, key=lambda each: (not each.caption.startswith("→"), not each.frame)))
-        for title, cells in groups
-    ]

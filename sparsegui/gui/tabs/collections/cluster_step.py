@@ -10,15 +10,12 @@ from sparsegui.files.provenance import Provenance, provenance_of
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.base import main_button
+from sparsegui.gui.tabs.collections.cells import by_class, cell_of
 from sparsegui.gui.tabs.collections.source import Source
-from sparsegui.gui.tabs.collections.step import CollectionStep, by_class, cell_of
+from sparsegui.gui.tabs.collections.step import CollectionStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser
-from sparsegui.gui.widgets.controls import (
-    button,
-    headline,
-    label,
-)
+from sparsegui.gui.widgets.controls import button, headline, label
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.maps import HeatMap
 from sparsegui.progress import Progress
@@ -35,11 +32,9 @@ class ClusterStep(CollectionStep):
         self.found: Grouping | None = None
         self._basis: object = None
         self.copier = self.watched_runner()
-        self.form, self.headline, self.remark = (
-            SettingsForm(ClusterSettings),
-            headline(1.2),
-            label(wrap=True),
-        )
+        self.form = SettingsForm(ClusterSettings)
+        self.headline = headline(1.2)
+        self.remark = label(wrap=True)
         self.memberships = HeatMap("Membership: yellow is full", "Samples, group by group", "Group")
         column(self.headline, (self.memberships, 1), self.remark, on=self)
         self.group_button = main_button("Make groups", "Sort the samples into groups.", self.group)

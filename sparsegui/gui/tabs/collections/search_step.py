@@ -10,14 +10,12 @@ from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.base import main_button
+from sparsegui.gui.tabs.collections.cells import short_name
 from sparsegui.gui.tabs.collections.source import Source
-from sparsegui.gui.tabs.collections.step import CollectionStep, short_name
+from sparsegui.gui.tabs.collections.step import CollectionStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser, Cell
-from sparsegui.gui.widgets.controls import (
-    button,
-    headline,
-)
+from sparsegui.gui.widgets.controls import button, headline
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.status import first_of

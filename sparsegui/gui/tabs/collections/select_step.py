@@ -10,15 +10,13 @@ from sparsegui.features.colours import DISTINCT
 from sparsegui.files.provenance import Provenance, provenance_of
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.base import main_button
+from sparsegui.gui.tabs.collections.cells import by_class
 from sparsegui.gui.tabs.collections.source import Source
-from sparsegui.gui.tabs.collections.step import CollectionStep, by_class
+from sparsegui.gui.tabs.collections.step import CollectionStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser
 from sparsegui.gui.widgets.charts import LineChart, Series
-from sparsegui.gui.widgets.controls import (
-    button,
-    headline,
-)
+from sparsegui.gui.widgets.controls import button, headline
 from sparsegui.gui.widgets.layout import Pages, column
 from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.maps import HeatMap
@@ -93,10 +91,8 @@ class SelectStep(CollectionStep):
             self.ask_and_write("kept columns.csv", write)
 
     def provenance(self) -> Callable[[], Provenance]:
-        settings, sources = (
-            self.form.value(),
-            self.source.shown.collection.sources if self.source.shown else [],
-        )
+        settings = self.form.value()
+        sources = self.source.shown.collection.sources if self.source.shown else []
         picked = {"picked": self.found and self.found.method(settings)}
         return lambda: provenance_of("select", settings.record() | picked, sources)
 

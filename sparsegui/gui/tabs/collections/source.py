@@ -9,11 +9,7 @@ from PySide6.QtWidgets import QWidget
 from sparsegui.files import DATA_SUFFIXES
 from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.widgets.controls import (
-    button,
-    drop_down,
-    label,
-)
+from sparsegui.gui.widgets.controls import button, drop_down, label
 from sparsegui.gui.widgets.layout import column, row, small_buttons
 from sparsegui.progress import Progress
 

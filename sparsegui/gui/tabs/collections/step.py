@@ -1,21 +1,18 @@
 """What the four tasks share: the collection, and the one browser."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sparsegui.arrays import Colour
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.exports import Write
 from sparsegui.gui.tabs.collections.source import Source
 from sparsegui.gui.tabs.steps import Step, SteppedTab
-from sparsegui.gui.widgets.browser import Browser, Cell, Group
+from sparsegui.gui.widgets.browser import Browser, Group
 
 if TYPE_CHECKING:
-    from sparsegui.gui.tabs.collections.tasks import Shown
+    pass
 
 
 class CollectionStep(Step):
@@ -61,32 +58,3 @@ class CollectionStep(Step):
 
         if path := dialogs.ask_save_path(self, "Export", name, formats):
             self.tab.export_shown(path, guarded)
-
-
-def cell_of(
-    shown: "Shown", row: int, caption: str = "", remark: str = "", frame: Colour | None = None
-) -> Cell:
-    name = shown.collection.names[row]
-    return Cell(
-        row,
-        partial(shown.picture, row),
-        caption or short_name(name),
-        f"{name} {remark}",
-        frame,
-    )
-
-
-def short_name(name: str) -> str:
-    return re.sub(r"\.[A-Za-z]{3,4}(?=$|, page)", "", name.rpartition("/")[2])
-
-
-def grouped(titles: Iterable[str], cells: Iterable[Cell]) -> list[Group]:
-    groups: dict[str, list[Cell]] = {}
-    for title, cell in zip(titles, cells, strict=True):
-        groups.setdefault(title or "No class", []).append(cell)
-    return list(groups.items())
-
-
-def by_class(shown: "Shown | None") -> list[Group]:
-    labels = shown.collection.labels if shown else []
-    return grouped(labels, (cell_of(shown, row) for row in range(len(labels)) if shown))

@@ -14,9 +14,7 @@ from sparsegui.gui.tabs.collections.source import Source
 from sparsegui.gui.tabs.collections.step import CollectionStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser
-from sparsegui.gui.widgets.controls import (
-    button,
-)
+from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.layout import column, splitter
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.welcome import Welcome
@@ -103,7 +101,7 @@ class CollectionsTab(SteppedTab):
             self.classify.model,
             self.search.index_path,
             self.classify.form.value(),
-            self.classify.splits.value(),
+            self.classify.comparing.form.value(),
             self.select.form.value(),
             self.search.form.last_valid(),
             self.cluster.form.value(),
@@ -113,7 +111,7 @@ class CollectionsTab(SteppedTab):
 
     def restore(self, state: CollectionsState) -> None:
         self.classify.form.set_value(state.classifying)
-        self.classify.splits.set_value(state.splits)
+        self.classify.comparing.form.set_value(state.splits)
         self.select.form.set_value(state.selecting)
         self.search.form.set_value(state.searching)
         self.cluster.form.set_value(state.clustering)

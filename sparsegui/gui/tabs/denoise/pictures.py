@@ -4,9 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sparsegui.gui.widgets.controls import (
-    label,
-)
+from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.image_view import ImageView, SplitView, ViewLink
 from sparsegui.gui.widgets.layout import Pages, column, row
 from sparsegui.gui.widgets.mosaic_view import MosaicView
@@ -28,10 +26,8 @@ class Pictures(Pages):
     def __init__(self) -> None:
         super().__init__()
         self.link = ViewLink()
-        self.split, self.removed = (
-            SplitView(self.link, "Split view"),
-            ImageView(self.link, "Removed noise"),
-        )
+        self.split = SplitView(self.link, "Split view")
+        self.removed = ImageView(self.link, "Removed noise")
         self.clusters, self.atoms = ImageView(self.link, "Patch clusters"), MosaicView("Atoms")
         self._about_atoms, self._hint = label(wrap=True), label()
         self.addTab(column(self._hint, (self.split, 1), margin=2), "Before and after")

@@ -16,9 +16,7 @@ from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.shelf import BUNDLED, DictionaryChoice, Entry, Shelf
 from sparsegui.gui.tabs.base import Tab, main_button
 from sparsegui.gui.tabs.denoise.pictures import Pictures
-from sparsegui.gui.widgets.controls import (
-    button,
-)
+from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.path_choice import PathChoice

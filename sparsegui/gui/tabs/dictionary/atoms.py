@@ -7,10 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from sparsegui.arrays import Array
 from sparsegui.dictionaries.arranging import FILTERS, ORDERS, arrange
-from sparsegui.gui.widgets.controls import (
-    drop_down,
-    label,
-)
+from sparsegui.gui.widgets.controls import drop_down, label
 from sparsegui.gui.widgets.layout import column, row, scrolling
 from sparsegui.gui.widgets.mosaic_view import MosaicView
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
@@ -27,10 +24,8 @@ class AtomsPanel(QWidget):
         super().__init__()
         self._study: Study | None = None
         self.view, self.count = MosaicView("Atoms"), label()
-        self.order, self.filter = (
-            drop_down("Sort", titles=ORDERS),
-            drop_down("Show", titles=FILTERS),
-        )
+        self.order = drop_down("Sort", titles=ORDERS)
+        self.filter = drop_down("Show", titles=FILTERS)
         for choice in (self.order, self.filter):
             choice.setMinimumWidth(1)
             choice.activated.connect(self.rearrange)

@@ -9,9 +9,7 @@ from sparsegui.features.colours import DISTINCT
 from sparsegui.gui.shelf import BUNDLED, DictionaryChoice, Shelf
 from sparsegui.gui.tabs.dictionary.health_page import describe_health
 from sparsegui.gui.widgets.charts import LineChart, Series
-from sparsegui.gui.widgets.controls import (
-    label,
-)
+from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.mosaic_view import MosaicView

@@ -7,10 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from sparsegui.features.colours import DISTINCT
 from sparsegui.gui.widgets.charts import BarChart, LineChart, Series
-from sparsegui.gui.widgets.controls import (
-    label,
-    tip,
-)
+from sparsegui.gui.widgets.controls import label, tip
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, row
 

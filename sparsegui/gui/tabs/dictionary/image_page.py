@@ -8,10 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from sparsegui.features.colours import DISTINCT
 from sparsegui.gui.widgets.charts import BarChart, Series
-from sparsegui.gui.widgets.controls import (
-    drop_down,
-    label,
-)
+from sparsegui.gui.widgets.controls import drop_down, label
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, row, scrolling
 from sparsegui.gui.widgets.picture_item import Picture

@@ -12,9 +12,7 @@ from sparsegui.dictionaries.settings import METHODS, LearningSettings
 from sparsegui.features.colours import DISTINCT
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.widgets.charts import LineChart, Series
-from sparsegui.gui.widgets.controls import (
-    label,
-)
+from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.layout import column
 from sparsegui.progress import Progress
 

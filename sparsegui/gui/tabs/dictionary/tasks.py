@@ -38,6 +38,11 @@ class Study:
     def dictionary(self) -> Dictionary:
         return self.anatomy.dictionary
 
+    def spare_atoms(self) -> list[int]:
+        """The duplicates, and those that the image does not use."""
+        dead = self.trial.usage.counts == 0 if self.trial else False
+        return np.flatnonzero(self.anatomy.duplicate | dead).tolist()
+
 
 @dataclass(frozen=True)
 class Comparison:

@@ -8,10 +8,7 @@ from PySide6.QtWidgets import QWidget
 from sparsegui.digits.model import DigitModel, bundled_model, save_model
 from sparsegui.gui import dialogs
 from sparsegui.gui.tabs.base import Tab
-from sparsegui.gui.widgets.controls import (
-    button,
-    label,
-)
+from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.layout import row
 
 BUNDLED = "Bundled"

@@ -11,12 +11,7 @@ from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
 from sparsegui.gui.tabs.digits.evidence import Evidence
 from sparsegui.gui.tabs.digits.pad import Pad
 from sparsegui.gui.tabs.steps import Step, SteppedTab
-from sparsegui.gui.widgets.controls import (
-    button,
-    headline,
-    label,
-    slider,
-)
+from sparsegui.gui.widgets.controls import button, headline, label, slider
 from sparsegui.gui.widgets.layout import column, splitter
 from sparsegui.progress import Progress
 
@@ -47,11 +42,9 @@ class DrawStep(Step):
             changed.connect(lambda: self.refresh())
 
     def refresh(self) -> None:
-        strokes, model, method = (
-            list(map(tuple, self.pad.strokes)),
-            self._model.load,
-            self._settings().method,
-        )
+        strokes = list(map(tuple, self.pad.strokes))
+        model = self._model.load
+        method = self._settings().method
         spoil = self.noise.value(), self.shade.value() / 100
 
         def job(_: Progress) -> "Explained | None":

@@ -1,16 +1,23 @@
 """Why a digit was read as it was."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
 from sparsegui.arrays import Array
+from sparsegui.digits.model import DigitModel
+from sparsegui.digits.page.reading import Symbol
+from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.widgets.decision_plots import CoefficientBars, ResidualBars
 from sparsegui.gui.widgets.layout import column, row, scrolling
+from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
+from sparsegui.progress import Progress
 
 if TYPE_CHECKING:
     from sparsegui.digits.classifier import Explanation
+    from sparsegui.gui.tabs.digits.tasks import Explained
 
 MOST_ATOMS = 8
 
@@ -23,14 +30,32 @@ def picture_tile(levels: Array, caption: str = "") -> Tile:
 class Evidence(QWidget):
     def __init__(self, tile: int) -> None:
         super().__init__()
-        self.panels, self.atoms = (
-            TileRows("Input and reconstruction", tile),
-            TileRows("Atoms used", 36),
-        )
+        self._runner = JobRunner(self)
+        self.panels = TileRows("Input and reconstruction", tile)
+        self.atoms = TileRows("Atoms used", 36)
         self.coefficients, self.residuals = CoefficientBars("Example"), ResidualBars()
         tiles = scrolling(column(self.panels, self.atoms), "The digit and its atoms")
         tiles.setFixedHeight(self.panels.row_height() + self.atoms.row_height() + 22)
         column(tiles, (row((self.coefficients, 1), (self.residuals, 1)), 1), on=self)
+
+    def explain(
+        self,
+        symbol: Symbol | None,
+        page: Picture | None,
+        model: Callable[[], DigitModel],
+        method: str,
+    ) -> None:
+        self._runner.cancel()
+        if not (symbol and symbol.glyph is not None and page):
+            self.show_explanation(None)
+            return
+
+        def job(_: Progress) -> "Explained":
+            from sparsegui.gui.tabs.digits import tasks
+
+            return tasks.explain_symbol(symbol, page, model(), method)
+
+        self._runner.run(job, lambda found: self.show_explanation(found.explanation, found.source))
 
     def show_explanation(self, found: "Explanation | None", source: Array | None = None) -> None:
         """`source` is the picture that the glyph was made from."""

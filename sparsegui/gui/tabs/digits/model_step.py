@@ -14,10 +14,7 @@ from sparsegui.gui.tabs.digits.evidence import picture_tile
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.charts import LineChart, Series
 from sparsegui.gui.widgets.confusion_view import ConfusionView
-from sparsegui.gui.widgets.controls import (
-    button,
-    label,
-)
+from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.layout import column, scrolling, small_buttons, splitter
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.tile_rows import TileRow, TileRows
@@ -184,9 +181,7 @@ class ModelStep(Step):
     def _show_cell(self, truth: int, answer: int) -> None:
         if self.evaluation:
             glyphs = self.evaluation.cell(truth, answer)
-            tiles, title = (
-                [*map(picture_tile, glyphs[:MOST_SHOWN])],
-                f"{truth}, taken for {answer}: {len(glyphs)}",
-            )
+            tiles = [*map(picture_tile, glyphs[:MOST_SHOWN])]
+            title = f"{truth}, taken for {answer}: {len(glyphs)}"
             starts = range(0, max(1, len(tiles)), ROW)
             self.cell.show_rows([TileRow(title * (at == 0), tiles[at : at + ROW]) for at in starts])

@@ -56,10 +56,8 @@ class PageBatch:
         """`then` gets a sentence for each page that could not be read. An export waits on."""
         then = then or (self._then if self.runner.busy else None)
         self._frames, self._then = frames, then
-        unread, read = (
-            [each for each in frames if each not in self._review.readings],
-            self._reader(),
-        )
+        unread = [each for each in frames if each not in self._review.readings]
+        read = self._reader()
         problems: list[str] = []
 
         def job(progress: Progress) -> "Iterator[tuple[ImageRef, Reading] | None]":

@@ -20,10 +20,7 @@ from sparsegui.gui.tabs.digits.page_batch import PageBatch
 from sparsegui.gui.tabs.digits.review import Review
 from sparsegui.gui.tabs.digits.review_view import KEYS, ReviewView
 from sparsegui.gui.tabs.steps import Step, SteppedTab
-from sparsegui.gui.widgets.controls import (
-    button,
-    label,
-)
+from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.layout import column, scrolling, small_buttons, splitter
 from sparsegui.gui.widgets.picture_item import Picture
@@ -34,7 +31,6 @@ from sparsegui.workflows.digits.exports import reading_provenance
 
 if TYPE_CHECKING:
     from sparsegui.files.images.reader import ImageRef
-    from sparsegui.gui.tabs.digits.tasks import Explained
 
 KEPT = " It is corrected, so it is not read again unasked."
 
@@ -54,7 +50,7 @@ class PagesStep(Step):
         self._adding = False  # the last digit of a line has just been typed
         self._basis: object = None
         self._listed: list[ImageRef] = []
-        self.loader, self.explainer = JobRunner(self), JobRunner(self)
+        self.loader = JobRunner(self)
         self.batch = PageBatch(
             self, self.review, model, self._reader, self._show_reading, self.provenance
         )
@@ -206,20 +202,16 @@ class PagesStep(Step):
 
         None accepts the digit, and jumps to the next doubtful one.
         """
-        if not (self.frame and self.reading and self.place):
+        frame, reading, place = self.frame, self.reading, self.place
+        if not (frame and reading and place):
             return
-        symbol, at_end = (
-            self.reading[self.place],
-            self.place[1] + 1 == len(self.reading.lines[self.place[0]]),
-        )
+        symbol = reading[place]
         if text is None:
-            self.review.correct(self.frame, self.place, symbol.text)
+            self.review.correct(frame, place, symbol.text)
             self._step(1, symbol.open)
             return
-        self.review.correct(
-            self.frame, self.place, symbol.text + text if self._adding and text else text
-        )
-        if at_end:
+        self.review.correct(frame, place, symbol.text + text if self._adding and text else text)
+        if place[1] + 1 == len(reading.lines[place[0]]):
             self._show_reading()
             self._adding = bool(text)
         else:
@@ -272,23 +264,7 @@ class PagesStep(Step):
         self.buttons.setEnabled(bool(self.images.frames))
         self.again_button.setEnabled(reading.touched)
         self.learn_button.setEnabled(bool(self.review.lessons(self.images.frames)))
-        self._explain(reading)
-
-    def _explain(self, reading: Reading) -> None:
-        symbol, picture = reading[self.place] if self.place else None, self.view.item.picture
-        model, method = self.model.load, self._settings().method
-
-        def show(explained: "Explained") -> None:
-            self.evidence.show_explanation(explained.explanation, explained.source)
-
-        self.explainer.cancel()
-        if not (self.active and symbol and symbol.glyph is not None and picture):
-            self.evidence.show_explanation(None)
-            return
-
-        def job(_: Progress) -> "Explained":
-            from sparsegui.gui.tabs.digits import tasks
-
-            return tasks.explain_symbol(symbol, picture, model(), method)
-
-        self.explainer.run(job, show)
+        symbol = reading[self.place] if self.active and self.place else None
+        self.evidence.explain(
+            symbol, self.view.item.picture, self.model.load, self._settings().method
+        )

@@ -18,9 +18,7 @@ from sparsegui.gui.tabs.digits.draw_step import DrawStep
 from sparsegui.gui.tabs.digits.model_step import ModelStep
 from sparsegui.gui.tabs.digits.pages_step import PagesStep
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.controls import (
-    button,
-)
+from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.workflows.project.state import DigitsState
@@ -34,11 +32,9 @@ class DigitsTab(SteppedTab):
         super().__init__()
         self.model, self.form = ChosenModel(self), SettingsForm(PageSettings)
         shared = self, self.model, self.form.value
-        self.pages, self.draw, self.training = (
-            PagesStep(*shared),
-            DrawStep(*shared),
-            ModelStep(*shared),
-        )
+        self.pages = PagesStep(*shared)
+        self.draw = DrawStep(*shared)
+        self.training = ModelStep(*shared)
         self.set_steps([self.pages, self.draw, self.training])
         self.sample_button = button(
             "Try a sample", "A synthetic form.", lambda: self.open_files([SAMPLE])

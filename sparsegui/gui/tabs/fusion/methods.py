@@ -11,11 +11,7 @@ from sparsegui.files.tables import Table
 from sparsegui.fusion.settings import METHODS
 from sparsegui.gui import dialogs
 from sparsegui.gui.exports import export_from
-from sparsegui.gui.widgets.controls import (
-    button,
-    label,
-    tip,
-)
+from sparsegui.gui.widgets.controls import button, label, tip
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column
 
@@ -102,6 +98,6 @@ class MethodsPage(QWidget):
 
     def _ask_and_export(self) -> None:
         if path := dialogs.ask_save_path(
-            self, "Export scores", "scores.csv", {"csv": "CSV (*.csv)"}
+            self, "Export scores", "scores.csv", dialogs.TABLE_FORMATS
         ):
             self.export(path)

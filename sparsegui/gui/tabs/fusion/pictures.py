@@ -8,13 +8,11 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from sparsegui.arrays import Array
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.widgets.controls import (
-    drop_down,
-    label,
-)
+from sparsegui.gui.widgets.controls import drop_down, label
 from sparsegui.gui.widgets.image_view import ImageView, SplitView, ViewLink
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.gui.widgets.legend import Legend
+from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.gui.widgets.source_chooser import SourceChooser
 from sparsegui.progress import Progress
 
@@ -74,6 +72,11 @@ class Pictures(QSplitter):
         elif fused and before and fused.files is not before.files:  # changed on disk
             for chooser in self.choosers:
                 chooser.reload()
+
+    def first_two(self) -> list[Picture]:
+        """Those of the first two sources that are loaded beside the result, in order."""
+        loaded = {each.shown: each.picture for each in self.choosers[:2] if each.picture}
+        return [loaded[at] for at in (0, 1) if at in loaded]
 
     def _show_sources(self) -> None:
         scene = self._fused.picture if self._fused else self.choosers[0].picture

@@ -8,10 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
-from sparsegui.gui.widgets.controls import (
-    button,
-    label,
-)
+from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.image_view import MARK, ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.gui.widgets.picture_item import Picture

@@ -5,19 +5,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from sparsegui.fusion.touch import Content, Strokes
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.widgets.brush_tools import BrushTools
-from sparsegui.gui.widgets.controls import (
-    button,
-    label,
-)
+from sparsegui.gui.widgets.brush_tools import BrushTools, History
+from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.drawing_view import DrawingView, Points
 from sparsegui.gui.widgets.image_view import MARK, ViewLink
-from sparsegui.gui.widgets.layout import column, row, small_buttons, splitter
+from sparsegui.gui.widgets.layout import column, row, splitter
 from sparsegui.gui.widgets.source_chooser import SourceChooser
 from sparsegui.progress import Progress
 
@@ -44,17 +40,12 @@ class RetouchPage(QWidget):
         self.runner, self.chooser = JobRunner(self), SourceChooser("Source to paint from")
         self.tools = BrushTools("Paint from the source", "Bring the fused pixels back", 41)
         self.source_view, self.view = DrawingView(link, "Source"), DrawingView(link, "Retouched")
-        self.undo_button = button("Undo", "Undo the last stroke (Ctrl+Z).", self.undo)
-        self.redo_button = button("Redo", "Redo it (Ctrl+Shift+Z).", self.redo)
-        self.clear_button = button("Clear", "Remove all strokes from this result.", self._clear)
-        QShortcut(QKeySequence.StandardKey.Undo, self, self.undo)
-        QShortcut(QKeySequence.StandardKey.Redo, self, self.redo)
-        history = small_buttons(self.undo_button, self.redo_button, self.clear_button)
+        self.history = History(self.undo, self.redo, self._clear)
         title = label("Result")
         title.setFixedHeight(self.chooser.sizeHint().height())
         sides = column(self.chooser, (self.source_view, 1)), column(title, (self.view, 1))
         pictures = splitter((sides[0], 1), (sides[1], 1))
-        column(row(self.tools, history, None), (pictures, 1), label(HINT, wrap=True), on=self)
+        column(row(self.tools, self.history, None), (pictures, 1), label(HINT, wrap=True), on=self)
         self.chooser.loaded.connect(self._show_source)
         self.tools.changed.connect(self._enable)
         self.runner.busy_changed.connect(self._enable)
@@ -112,7 +103,6 @@ class RetouchPage(QWidget):
         self.strokes, plain, latest, numbers = strokes, self._plain, self._latest, self._sources
         touches = tuple((numbers[key], touch) for key, touch in strokes if key in numbers)
         self.runner.cancel()
-        self.clear_button.setEnabled(bool(touches))
         self._enable()
         if plain is None or latest is None or touches == latest.touches:
             self._wipe()
@@ -144,8 +134,8 @@ class RetouchPage(QWidget):
             view.wipe()
 
     def _enable(self) -> None:
-        self.undo_button.setEnabled(bool(self._past))
-        self.redo_button.setEnabled(bool(self._future))
+        painted = any(key in self._sources for key, _ in self.strokes)
+        self.history.offer(bool(self._past), bool(self._future), painted)
         pen = self.tools.pen_in(MARK) if self.chooser.picture else None
         for view in (self.source_view, self.view):
             view.set_pen(pen and replace(pen, alpha=SEE_THROUGH))

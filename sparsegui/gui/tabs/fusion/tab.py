@@ -20,9 +20,7 @@ from sparsegui.gui.tabs.fusion.methods import MethodsPage
 from sparsegui.gui.tabs.fusion.pictures import Pictures
 from sparsegui.gui.tabs.fusion.points import PointsDialog
 from sparsegui.gui.tabs.fusion.retouching import RetouchPage
-from sparsegui.gui.widgets.controls import (
-    button,
-)
+from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.image_view import ViewLink
 from sparsegui.gui.widgets.layout import Pages, column, row, scrolling
@@ -33,9 +31,7 @@ from sparsegui.workflows.settings import FileFusionSettings
 
 if TYPE_CHECKING:
     from sparsegui.fusion.alignment.geometry import PointPair
-    from sparsegui.fusion.coders import PatchCoder
     from sparsegui.fusion.comparison import Trial
-    from sparsegui.fusion.evidence import PatchEvidence
     from sparsegui.gui.tabs.fusion.tasks import Fused
     from sparsegui.workflows.fusion import FusionFiles
 
@@ -53,15 +49,11 @@ class FusionTab(Tab):
         self.fused: Fused | None = None
         self.points: list[PointPair] = []
         self._files: FusionFiles | None = None  # used on the runner's thread alone
-        self.runner, self.inspector = JobRunner(self), JobRunner(self)
-        self.images, self.form, self.link = (
-            ImageList(),
-            SettingsForm(FileFusionSettings),
-            ViewLink(),
-        )
+        self.runner, self.link = JobRunner(self), ViewLink()
+        self.images, self.form = ImageList(), SettingsForm(FileFusionSettings)
         self.pictures, self.methods = Pictures(self.link), MethodsPage(self.link)
-        self.evidence, self.dictionary = EvidencePanel(), DictionaryChoice(shelf, "Bundled")
-        self._coder: PatchCoder | None = None  # of the patch last clicked
+        self.evidence = EvidencePanel(self.link)
+        self.dictionary = DictionaryChoice(shelf, "Bundled")
         self._tried, self._exported = False, set[Touch]()
         self.retouch = RetouchPage(self.link)
         self._build()
@@ -82,21 +74,8 @@ class FusionTab(Tab):
         self._start("compare", self._show_comparison)
 
     def inspect(self, x: float, y: float) -> None:
-        fused, pixel = self.fused, self.pictures.result_view.item.pixel_at(QPointF(x, y))
-        if fused is None or pixel is None:
-            return
-
-        def job(progress: Progress) -> "PatchEvidence":
-            from sparsegui.fusion.evidence import inspect_patch
-
-            return inspect_patch(fused.result, *pixel, progress)
-
-        def show(evidence: "PatchEvidence") -> None:
-            self.evidence.show_evidence(evidence, fused.files.names)
-            self._coder = evidence.coder
-            self._mark([evidence.box])
-
-        self.inspector.run(job, show)
+        if self.fused and (pixel := self.pictures.result_view.item.pixel_at(QPointF(x, y))):
+            self.evidence.inspect(self.fused, *pixel)
 
     def save(self) -> None:
         if not (fused := self.fused) or not self.save_button.isEnabled():
@@ -140,16 +119,12 @@ class FusionTab(Tab):
         """The one that coded the patch last clicked, or else the method's main one."""
         if fused := self.fused:
             coders, by_class = fused.result.coders, fused.result.settings.method == "block-sparse"
-            coder = self._coder or (coders.edge if by_class else coders.general)
+            coder = self.evidence.coder or (coders.edge if by_class else coders.general)
             entry = Entry.of(f"Fusion: {coder.name}", coder.dictionary)
             self.inspection_asked.emit(entry, self.images.frames[fused.result.reference])
 
     def pick_points(self) -> None:
-        choosers = sorted(self.pictures.choosers[:2], key=lambda chooser: chooser.shown)
-        pictures = [
-            each.picture for at, each in enumerate(choosers) if each.picture and each.shown == at
-        ]
-        if len(pictures) < 2:
+        if len(pictures := self.pictures.first_two()) < 2:
             self.status.show_note("Show both images beside the result, then pick the points.")
             return
         dialog = PointsDialog(self, pictures, self.points)
@@ -200,7 +175,7 @@ class FusionTab(Tab):
         )
 
     def _connect(self) -> None:
-        self.status.watch(self.runner, self.inspector, self.pictures.overlay_runner)
+        self.status.watch(self.runner, self.evidence.runner, self.pictures.overlay_runner)
         self.images.changed.connect(self._inputs_changed)
         self.follow(self.images)
         self.pictures.failed.connect(self.status.show_error)
@@ -257,10 +232,7 @@ class FusionTab(Tab):
 
     def _show(self, fused: "Fused | None") -> None:
         self.fused = fused
-        self.inspector.cancel()
         self.evidence.clear()
-        self._mark([])
-        self._coder = None
         self.pictures.show_result(fused)
         self._enable()
         if fused:
@@ -282,10 +254,6 @@ class FusionTab(Tab):
     def _adopt(self, fused: "Fused") -> None:
         self.form.editors["method"].setCurrentText(METHODS[fused.result.settings.method])
         self._show_result(fused)
-
-    def _mark(self, squares: list[tuple[int, int, int]]) -> None:
-        for view in self.link.views:
-            view.mark(squares)
 
     def _enable(self) -> None:
         count = len(self.images.frames)

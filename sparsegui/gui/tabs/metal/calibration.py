@@ -6,12 +6,7 @@ from sparsegui.arrays import Box
 from sparsegui.errors import InputError
 from sparsegui.gui import dialogs
 from sparsegui.gui.tabs.metal.stage import Stage
-from sparsegui.gui.widgets.controls import (
-    button,
-    label,
-    named,
-    toggle,
-)
+from sparsegui.gui.widgets.controls import button, label, named, toggle
 from sparsegui.gui.widgets.drawing_view import Points
 from sparsegui.gui.widgets.layout import row, small_buttons
 from sparsegui.gui.widgets.status import StatusLine

@@ -8,10 +8,7 @@ from PySide6.QtWidgets import QListWidgetItem
 
 from sparsegui.features.colours import class_colours
 from sparsegui.gui.drops import local_paths
-from sparsegui.gui.widgets.controls import (
-    NameList,
-    swatch,
-)
+from sparsegui.gui.widgets.controls import NameList, swatch
 from sparsegui.gui.widgets.gallery import Thumbnail
 from sparsegui.metallography.recognition.library import Library, Reference
 

@@ -9,27 +9,22 @@ from PySide6.QtCore import Signal
 from sparsegui.errors import InputError
 from sparsegui.gui import dialogs
 from sparsegui.gui.tabs.base import main_button
-from sparsegui.gui.tabs.metal.class_list import ClassList, thumbnail_of
+from sparsegui.gui.tabs.metal.class_list import ClassList
+from sparsegui.gui.tabs.metal.references import References
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.confusion_view import ConfusionView
-from sparsegui.gui.widgets.controls import (
-    button,
-    label,
-)
-from sparsegui.gui.widgets.gallery import Gallery
-from sparsegui.gui.widgets.layout import column, row, small_buttons, splitter
+from sparsegui.gui.widgets.controls import button, label
+from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.metallography.names import unused_name
-from sparsegui.metallography.recognition.library import Library, Reference
+from sparsegui.metallography.recognition.library import Library
 from sparsegui.progress import Progress
 
 if TYPE_CHECKING:
     from sparsegui.metallography.recognition.validation import Validation
 
 STARTER = "UHCS steel (starter)"
-NOT_VALIDATED = "Press Validate to see how well this library tells its classes apart."
 Built = tuple[Library, list[str]]
 
 
@@ -38,14 +33,11 @@ class LibraryStep(MetalStep):
 
     title = "Library"
     changed = Signal()
-    image_asked = Signal(object)  # the `Key` of a reference to look at closely
 
     def __init__(self, tab: SteppedTab, stage: Stage, method: Callable[[], str]) -> None:
         super().__init__(tab, stage)
         self.library: Library | None = None
         self.name, self.unsaved, self._method = STARTER, False, method
-        self.validation: Validation | None = None
-        self._on_show: Sequence[Reference] = ()
         self._waiting: list[tuple[Path, str]] = []
         self.builder = self.watched_runner()
         self.builder.busy_changed.connect(self._enable)
@@ -139,16 +131,10 @@ class LibraryStep(MetalStep):
 
     def show_validation(self, validation: "Validation | None" = None) -> None:
         self.runner.cancel()
-        self.validation = validation
-        self.matrix.show_confusion(validation.confusion if validation else None)
-        hint = f"{validation} Click a cell to see its images."
-        self.verdict.setText(hint if validation else NOT_VALIDATED)
+        self.references.show_validation(validation)
 
     def _build(self) -> None:
-        self.classes, self.gallery = ClassList(), Gallery("Reference images", 132)
-        self.matrix, self.verdict = ConfusionView(), label(NOT_VALIDATED, wrap=True)
-        self._about, self._caption = label(wrap=True), label(wrap=True)
-        self.gallery.setSelectionMode(Gallery.SelectionMode.ExtendedSelection)
+        self.classes, self._about = ClassList(), label(wrap=True)
         self.new_button = button(
             "New", "Start an empty library.", lambda: self.adopt("New library", Library())
         )
@@ -187,16 +173,12 @@ class LibraryStep(MetalStep):
         self.validate_button = main_button("Validate", "Test the library on itself.", self.validate)
         self.save_button = button("Save library…", "Save the library (Ctrl+S).", self.save)
         self.buttons = column(self.validate_button, self.save_button)
-        pictures = column(
-            self._caption, (self.gallery, 1), row(self.images_button, self.drop_button, None)
-        )
-        column(splitter((pictures, 1), (column(self.verdict, (self.matrix, 1)), 1)), on=self)
+        self.references = References(self.images_button, self.drop_button)
+        column(self.references, on=self)
         self.classes.currentRowChanged.connect(self._show_class)
         self.classes.itemClicked.connect(self._show_class)
         self.classes.dropped.connect(self.add)
-        self.matrix.chosen.connect(self._show_cell)
-        self.gallery.itemSelectionChanged.connect(self._enable)
-        self.gallery.itemActivated.connect(self._open_image)
+        self.references.gallery.itemSelectionChanged.connect(self._enable)
         self._enable()
 
     def _replace(self, name: str, job: Callable[[Progress], Built], unsaved: bool) -> None:
@@ -243,43 +225,16 @@ class LibraryStep(MetalStep):
             self._edit(lambda library: library.without([name]))
 
     def _remove_images(self) -> None:
-        unwanted = [self._on_show[index.row()] for index in self.gallery.selectedIndexes()]
+        unwanted = self.references.selected
         if dialogs.confirm(self, f"Take {len(unwanted)} of the images out of the library?"):
             self._edit(lambda library: library.without(unwanted))
-
-    def _open_image(self) -> None:
-        reference = self._on_show[self.gallery.currentRow()]
-        if reference.path:
-            self.image_asked.emit((reference.path, reference.page))
 
     def _show_name(self) -> None:
         about = self.library.about if self.library else ""
         self._about.setText(f"{self.name}{', not saved' * self.unsaved}\n{about}".strip())
 
     def _show_class(self) -> None:
-        name = self.classes.chosen
-        caption = (
-            f"{name}. Drop images here or on a class."
-            if name
-            else "Add a class, or drop one folder a class."
-        )
-        self._show_references(self.library.of_class(name) if self.library else [], caption)
-
-    def _show_cell(self, truth: int, answer: int) -> None:
-        if self.validation:
-            names = self.validation.confusion.classes
-            found = self.validation.cell(truth, answer)
-            self._show_references(found, f"{names[truth]}, taken for {names[answer]}: {len(found)}")
-
-    def _show_references(self, references: Sequence[Reference], caption: str) -> None:
-        self._on_show, classes = references, self.library.used_classes if self.library else ()
-        self._caption.setText(caption)
-        self.gallery.show_thumbnails(
-            [
-                thumbnail_of(each, classes, each.specimen and f"specimen {each.specimen}")
-                for each in references
-            ]
-        )
+        self.references.show_class(self.library or Library(), self.classes.chosen)
         self._enable()
 
     def _enable(self) -> None:
@@ -294,4 +249,4 @@ class LibraryStep(MetalStep):
             each.setEnabled(free)
         for each in (self.rename_button, self.remove_button, self.images_button):
             each.setEnabled(free and bool(self.classes.chosen))
-        self.drop_button.setEnabled(free and bool(self.gallery.selectedIndexes()))
+        self.drop_button.setEnabled(free and bool(self.references.selected))

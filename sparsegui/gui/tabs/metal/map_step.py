@@ -1,37 +1,26 @@
 """Painting phases, and watching the map follow."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QKeySequence, QShortcut
-
-from sparsegui.errors import InputError
 from sparsegui.files import Key
 from sparsegui.gui import dialogs
-from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.metal.palette import Palette
-from sparsegui.gui.tabs.metal.session import START, Session
+from sparsegui.gui.tabs.metal.phase_editor import PhaseEditor
+from sparsegui.gui.tabs.metal.session import Session
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.controls import (
-    button,
-    check_box,
-    drop_down,
-    label,
-    tip,
-)
+from sparsegui.gui.widgets.brush_tools import History
+from sparsegui.gui.widgets.controls import button, check_box, drop_down, label, tip
 from sparsegui.gui.widgets.drawing_view import Points
 from sparsegui.gui.widgets.layout import column, row, small_buttons
 from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.picture_item import Picture, PictureItem
-from sparsegui.gui.widgets.status import first_of
-from sparsegui.metallography.mapping.painting import Painting, Stroke
-from sparsegui.metallography.names import unused_name
-from sparsegui.metallography.settings import MapSettings
+from sparsegui.metallography.mapping.painting import Stroke
 from sparsegui.progress import Progress
 from sparsegui.workflows.metal.fields import Field, label_paths
 
@@ -40,7 +29,6 @@ if TYPE_CHECKING:
 
 HOW_TO_START = "Choose a phase on the left, and paint a few strokes on it. Then do the next."
 LAYERS = "Map", "Doubt", "No map"
-REPLACE = "The strokes are not saved. Put them aside? Undo brings them back."
 
 
 class MapStep(MetalStep):
@@ -52,7 +40,8 @@ class MapStep(MetalStep):
         self.overlay: Overlay | None = None
         self._on_show: Key | None = None
         self._fresh = False  # whether the map on show is that of the strokes as they are
-        self.inker, self.importer = JobRunner(self), self.watched_runner()
+        self.inker, self.tools = JobRunner(self), Palette()
+        self.choices = self.editor = PhaseEditor(stage, session, self.tools, tab.status)
         self._build()
         session.changed.connect(self.refresh)
         self.runner.failed.connect(lambda: self._show(None))
@@ -61,8 +50,7 @@ class MapStep(MetalStep):
     def refresh(self) -> None:
         painting, field = self.session.painting, self.stage.field
         key = field.key if field else None
-        self.tools.show_phases(painting.phases)
-        self.form.set_value(self.session.work.settings)
+        self.editor.refresh()
         self._enable(key)
         for runner in (self.runner, self.inker):
             runner.cancel()
@@ -91,28 +79,6 @@ class MapStep(MetalStep):
             self._show(None)
             self.remark.setText(HOW_TO_START)
 
-    def import_labels(self, paths: Sequence[Path]) -> None:
-        before, fields, shown = self.session.painting, self.stage.fields, self.stage.field
-
-        def job(progress: Progress) -> tuple[Painting, list[str]]:
-            from sparsegui.gui.tabs.metal import phase_tasks as tasks
-
-            start = Painting() if before is START.painting else before
-            return tasks.import_labels(start, fields, shown, paths, progress)
-
-        def done(outcome: tuple[Painting, list[str]]) -> None:
-            if self.session.painting is not before:
-                self.tab.status.show_error(
-                    "The strokes changed meanwhile; import the labels again."
-                )
-                return
-            self._edit(lambda _: outcome[0])
-            if outcome[1]:
-                self.tab.status.show_error(first_of(outcome[1], "have no image"))
-
-        if paths:
-            self.importer.run(job, done)
-
     def map_all(self) -> None:
         def write(folder: Path, fields: list[Field], progress: Progress) -> list[str]:
             from sparsegui.gui.tabs.metal import phase_tasks as tasks
@@ -139,16 +105,9 @@ class MapStep(MetalStep):
                 path, lambda: study().save(path), lambda: setattr(self.session, "saved", work)
             )
 
-    def may_replace(self) -> bool:
-        return not self.session.unsaved or dialogs.confirm(self, REPLACE)
-
     def _build(self) -> None:
-        self.view, self.tools, self.strokes = (
-            self.stage.new_view("Phases"),
-            Palette(),
-            PictureItem(),
-        )
-        self.form, self.legend, self.remark = SettingsForm(MapSettings), Legend(), label(wrap=True)
+        self.view, self.strokes = self.stage.new_view("Phases"), PictureItem()
+        self.legend, self.remark = Legend(), label(wrap=True)
         # Or the picture would move under the brush when they change.
         for each, lines in ((self.legend, 1), (self.remark, 2)):
             each.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 2)
@@ -158,38 +117,14 @@ class MapStep(MetalStep):
             "Doubt marks where two phases are about equally likely.",
             dict(enumerate(LAYERS)),
         )
-        self.undo_button = button("Undo", "Undo the last change (Ctrl+Z).", self.session.undo)
-        self.redo_button = button("Redo", "Redo it (Ctrl+Shift+Z).", self.session.redo)
-        QShortcut(QKeySequence.StandardKey.Undo, self, self.session.undo)
-        QShortcut(QKeySequence.StandardKey.Redo, self, self.session.redo)
-        self.clear_button = button("Clear", "Remove all strokes from this image.", self._clear)
+        self.history = History(self.session.undo, self.session.redo, self.editor.clear)
         self.strokes_box = check_box("Strokes", "Show the strokes.", True, self.strokes.setVisible)
-        history = small_buttons(self.undo_button, self.redo_button, self.clear_button)
-        tools = row(self.tools, history, None, self.strokes_box, self.layer_box)
+        tools = row(self.tools, self.history, None, self.strokes_box, self.layer_box)
         column(tools, (self.view, 1), self.legend, self.remark, on=self)
-        self.add_button = button("Add phase", "Add a phase to paint.", self._add_phase)
-        self.rename_button = button("Rename", "Rename the chosen phase.", self._rename_phase)
-        self.remove_button = button(
-            "Remove", "Remove the chosen phase and its strokes.", self._remove_phase
-        )
-        self.import_button = button(
-            "Import labels…",
-            "Label images, named like their micrographs. Each value or colour becomes a phase.",
-            lambda: self.import_labels(dialogs.ask_images(self)),
-        )
-        self.painted_button = button(
-            "", "Put the painted images back on the list.", self.list_painted
-        )
-        self.choices = column(
-            (self.tools.list, 1),
-            small_buttons(self.add_button, self.rename_button, self.remove_button),
-            small_buttons(self.import_button, self.painted_button),
-            self.form,
-        )
         self.all_button = main_button(
             "Map all…", "Save a label image of every listed image into a folder.", self.map_all
         )
-        self.new_button = button("New", "Start again, without strokes.", self._start_again)
+        self.new_button = button("New", "Start again, without strokes.", self.editor.start_again)
         self.save_button = button(
             "Save model…", "Save the model and its strokes (Ctrl+S).", self.save
         )
@@ -198,84 +133,24 @@ class MapStep(MetalStep):
             small_buttons(self.new_button, self.open_button("model"), self.save_button),
         )
         self.tools.changed.connect(lambda: self.view.set_brush(self.tools.pen()))
-        self.tools.list.itemDoubleClicked.connect(self._rename_phase)
         self.view.painted.connect(self._paint)
         self.layer_box.currentIndexChanged.connect(lambda: self._show(self.overlay))
-        self.form.changed.connect(self._configure)
-
-    def list_painted(self) -> None:
-        self.stage.images.add(list(dict.fromkeys(path for path, _ in self.session.painting.layers)))
+        self.editor.refused.connect(self.view.wipe)
 
     def _enable(self, key: Key | None) -> None:
         session = self.session
-        self.undo_button.setEnabled(bool(session.past))
-        self.redo_button.setEnabled(bool(session.future))
-        self.clear_button.setEnabled(key in session.painting.layers)
-        self.import_button.setEnabled(key is not None)
+        self.history.offer(bool(session.past), bool(session.future), key in session.painting.layers)
         self.all_button.setEnabled(session.ready and key is not None)
         self.save_button.setEnabled(session.ready)
-        self.painted_button.setText(f"{len(session.painting.layers)} painted")
-        self.painted_button.setEnabled(bool(session.painting.layers))
-
-    def _edit(self, edit: Callable[[Painting], Painting]) -> None:
-        try:
-            painting = edit(self.session.painting)
-            if painting.layers is self.session.painting.layers or self._may_relearn():
-                self.session.paint(painting)
-            else:
-                self.view.wipe()
-            self.tab.status.show_note("")
-        except InputError as error:
-            self.view.wipe()
-            self.tab.status.show_error(str(error))
-
-    def _may_relearn(self) -> bool:
-        missing = self.session.missing if self.session.work.model else []
-        return not missing or dialogs.confirm(
-            self,
-            f"{len(missing)} of this model's painted images, such as {missing[0][0].name}, are "
-            "missing. After this change it is learned anew without them. Go on?",
-        )
-
-    def _configure(self) -> None:
-        if self.form.value() == self.session.work.settings or self._may_relearn():
-            self.session.configure(self.form.value())
-        else:
-            self.form.set_value(self.session.work.settings)
 
     def _paint(self, points: Points) -> None:
         field, shown = self.stage.field, self.stage.shown
         stroke = Stroke(points, self.tools.width_box.value(), self.tools.paint)
         if field and shown:
             self.strokes_box.setChecked(True)
-            self._edit(
+            self.editor.edit(
                 lambda painting: painting.with_mark(field.key, shown.shape, stroke, shown.digest)
             )
-
-    def _clear(self) -> None:
-        if field := self.stage.field:
-            self._edit(lambda painting: painting.cleared(field.key))
-
-    def _start_again(self) -> None:
-        if self.may_replace():
-            self.session.open(START)
-
-    def _add_phase(self) -> None:
-        suggestion = unused_name("Phase", self.session.painting.names)
-        if name := dialogs.ask_text(self, "The new phase's name:", suggestion):
-            self._edit(lambda painting: painting.with_phase(name))
-            self.tools.brush.click()
-
-    def _rename_phase(self) -> None:
-        phase = self.tools.phase
-        if phase and (
-            name := dialogs.ask_text(self, f"A new name for “{phase.name}”:", phase.name)
-        ):
-            self._edit(lambda painting: painting.renamed(phase, name))
-
-    def _remove_phase(self) -> None:
-        if phase := self.tools.phase:
-            self._edit(lambda painting: painting.without(phase))
 
     def _show_strokes(self, picture: Picture | None) -> None:
         self.strokes.show_picture(picture)

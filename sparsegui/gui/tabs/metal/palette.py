@@ -7,10 +7,7 @@ from PySide6.QtWidgets import QListWidgetItem
 
 from sparsegui.files.images import UNLABELLED
 from sparsegui.gui.widgets.brush_tools import BrushTools
-from sparsegui.gui.widgets.controls import (
-    NameList,
-    swatch,
-)
+from sparsegui.gui.widgets.controls import NameList, swatch
 from sparsegui.gui.widgets.drawing_view import Pen
 from sparsegui.metallography.mapping.painting import Phase
 

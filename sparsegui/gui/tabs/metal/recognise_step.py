@@ -14,11 +14,7 @@ from sparsegui.gui.tabs.metal.library_step import LibraryStep
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.controls import (
-    button,
-    headline,
-    label,
-)
+from sparsegui.gui.widgets.controls import button, headline, label
 from sparsegui.gui.widgets.decision_plots import CoefficientBars, ResidualBars
 from sparsegui.gui.widgets.gallery import Gallery
 from sparsegui.gui.widgets.layout import Pages, column, row, scrolling, small_buttons, splitter
@@ -139,10 +135,8 @@ class RecogniseStep(MetalStep):
         self.view, self.headline = self.stage.new_view("Micrograph"), headline()
         self.directions = TileRows("Direction responses", 52)
         self.residuals, self.coefficients = ResidualBars(), CoefficientBars("Reference")
-        self.weights, self.nearest = (
-            PolarPlot("Direction weights"),
-            Gallery("Nearest references", 76),
-        )
+        self.weights = PolarPlot("Direction weights")
+        self.nearest = Gallery("Nearest references", 76)
         self.nearest.setWrapping(False)
         self.nearest.setFixedHeight(self.nearest.minimumHeight() + 14)
         self.table, self._library_name = TableView("Microstructures"), label(wrap=True)

@@ -20,9 +20,7 @@ from sparsegui.gui.tabs.metal.recognise_step import RecogniseStep
 from sparsegui.gui.tabs.metal.session import START, Session
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.steps import Step, SteppedTab
-from sparsegui.gui.widgets.controls import (
-    button,
-)
+from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.metallography.mapping.work import PhaseWork
@@ -60,7 +58,7 @@ class MetalTab(SteppedTab):
         self.stage.images.opened.connect(self._follow_opened)
         self.mapping.tools.tool_chosen.connect(self.calibration.set_mode)
         self.stage.changed.connect(self.refresh)
-        self.library.image_asked.connect(self._look_at)
+        self.library.references.opened.connect(self._look_at)
         form.changed.connect(self.library.show_validation)
         self.refresh()
 
@@ -88,7 +86,7 @@ class MetalTab(SteppedTab):
 
         def show(sample: "Sample") -> None:
             self.library.adopt("Synthetic sample", sample.library)
-            if self.mapping.may_replace():
+            if self.mapping.editor.may_replace():
                 self.session.open(sample.work)
             self.stage.images.set_frames(sample.frames)
             self._sample = sample
@@ -133,12 +131,10 @@ class MetalTab(SteppedTab):
         self.bar.setCurrentIndex(state.step)
 
     def provenance(self) -> Callable[[], Provenance]:
-        state, fields, study, step = (
-            self.state(),
-            self.stage.fields,
-            self.session.study(),
-            self.step,
-        )
+        state = self.state()
+        fields = self.stage.fields
+        study = self.session.study()
+        step = self.step
 
         def made() -> Provenance:
             from sparsegui.workflows.metal.answers import recognition_provenance
@@ -213,12 +209,12 @@ class MetalTab(SteppedTab):
             self.library.adopt(path.stem, saved)
             if self.step is not self.recognise or not has_images:
                 self.go_to(self.library)
-        elif self.mapping.may_replace():
+        elif self.mapping.editor.may_replace():
             self.session.open(saved)
             if self.step is not self.measure:
                 self.go_to(self.mapping)
             if not has_images:
-                self.mapping.list_painted()
+                self.mapping.editor.list_painted()
 
     def _look_at(self, key: Key) -> None:
         self.go_to(self.recognise)

@@ -1,0 +1,51 @@
+"""The page that tests every classifier on the same random splits."""
+
+from collections.abc import Callable, Iterator
+
+from PySide6.QtWidgets import QWidget
+
+from sparsegui.files.provenance import Provenance, provenance_of
+from sparsegui.files.tables import Table
+from sparsegui.gui.forms import SettingsForm
+from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.tabs.collections.source import Source
+from sparsegui.gui.widgets.controls import button
+from sparsegui.gui.widgets.layout import column
+from sparsegui.gui.widgets.table_view import TableView
+from sparsegui.progress import Progress
+from sparsegui.recognition.settings import ClassifySettings, SplitSettings
+
+
+class Comparing(QWidget):
+    def __init__(self, source: Source, settings: Callable[[], ClassifySettings]) -> None:
+        super().__init__()
+        self._source, self._settings, self.runner = source, settings, JobRunner(self)
+        self.provenance: Provenance = {}
+        self.form, self.table = SettingsForm(SplitSettings), TableView("Methods")
+        self.button = button(
+            "Compare methods", "Test every method on the same random splits.", self._compare
+        )
+        column(self.form, self.button, (self.table, 1), on=self)
+        self.form.changed.connect(self.clear)
+
+    def clear(self) -> None:
+        self.runner.cancel()
+        self.table.show_table()
+
+    def _compare(self) -> None:
+        if not (shown := self._source.shown):
+            return
+        collection, settings, splits = shown.collection, self._settings(), self.form.value()
+        chosen = settings.record() | splits.record()
+        self.provenance = provenance_of("classify evaluate", chosen, collection.sources)
+
+        def job(progress: Progress) -> Iterator[Table]:
+            from sparsegui.recognition.evaluation import compare, trial_table
+
+            (rows, names), trials = collection.labelled(), []
+            for each in compare(collection.samples.take(rows), names, settings, splits, progress):
+                trials.append(each)
+                yield trial_table(trials)
+
+        self.table.show_table()
+        self.runner.stream(job, self.table.show_table)

@@ -1,0 +1,185 @@
+"""The chosen dictionary: its atoms, how they build an image, and taking some out."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QWidget
+
+from sparsegui.dictionaries.settings import LearningSettings
+from sparsegui.errors import InputError
+from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.shelf import DictionaryChoice, Shelf
+from sparsegui.gui.tabs.dictionary.atoms import AtomsPanel
+from sparsegui.gui.tabs.dictionary.compare_page import ComparePage
+from sparsegui.gui.tabs.dictionary.editing import Editor
+from sparsegui.gui.tabs.dictionary.health_page import HealthPage
+from sparsegui.gui.tabs.dictionary.image_page import ImagePage
+from sparsegui.gui.tabs.dictionary.learning import LearningPage
+from sparsegui.gui.widgets.controls import button, label, slider
+from sparsegui.gui.widgets.layout import Pages, column, row, scrolling, splitter
+from sparsegui.gui.widgets.status import StatusLine
+from sparsegui.progress import Progress
+
+if TYPE_CHECKING:
+    from sparsegui.files.dictionaries import Dictionary
+    from sparsegui.files.images.reader import ImageRef
+    from sparsegui.gui.tabs.dictionary.tasks import Comparison, Study
+
+MOST_SPARSITY = 16
+ABOUT_SPARSITY = "How many atoms may build each patch of the image."
+
+
+class Examiner(QWidget):
+    """`study` is None while it is being made, and while a dictionary is being learned."""
+
+    studied = Signal()
+
+    def __init__(
+        self, shelf: Shelf, choice: DictionaryChoice, learning: LearningPage, status: StatusLine
+    ) -> None:
+        super().__init__()
+        self.study: Study | None = None
+        self.frame: ImageRef | None = None
+        self._choice, self._learning, self._status = choice, learning, status
+        self._with_image = False
+        self.student, self.comparer = JobRunner(self), JobRunner(self)
+        self._editor, self.comparison = Editor(shelf, choice), ComparePage(shelf)
+        self._build()
+        self._connect()
+        self._show_study(None)
+
+    def set_frame(self, frame: "ImageRef | None") -> None:
+        self.frame = frame
+        self._restudy()
+
+    def _build(self) -> None:
+        self.remove_button = button("Remove", "Remove the selected atoms (Delete).", self._remove)
+        self.undo_button = button("Undo", "Put the removed atoms back (Ctrl+Z).", self._editor.undo)
+        self.undo_button.setShortcut(QKeySequence.StandardKey.Undo)
+        self.atoms = AtomsPanel(self.remove_button, self.undo_button)
+        delete = QShortcut(QKeySequence.StandardKey.Delete, self.atoms.view, self._remove)
+        delete.setContext(Qt.ShortcutContext.WidgetShortcut)
+        self.select_button = button(
+            "Select dead and duplicate atoms", "Then press Remove.", self._select_spare
+        )
+        self.image, self.health = ImagePage(), HealthPage(self.select_button)
+        self.pages = Pages(
+            {
+                "Image": self.image,
+                "Health": scrolling(self.health),
+                "Compare": self.comparison,
+                "Learning": self._learning,
+            }
+        )
+        self.sparsity = slider("Atoms a patch", ABOUT_SPARSITY, 1, MOST_SPARSITY)
+        self.sparsity.setValue(LearningSettings().sparsity)
+        self._sparsity_text = label()
+        sparsity = row(self._sparsity_text, (self.sparsity, 1))
+        self.pages.currentChanged.connect(
+            lambda: sparsity.setHidden(self.pages.currentWidget() is self._learning)
+        )
+        column(splitter((self.atoms, 4), (column((self.pages, 1), sparsity), 5)), on=self)
+
+    def _connect(self) -> None:
+        self._status.watch(self.student, self.comparer)
+        self._status.cancelled.connect(self._cancelled)
+        self._choice.changed.connect(self._dictionary_chosen)
+        self._learning.advanced.connect(self._show_round)
+        self.sparsity.valueChanged.connect(lambda: self._restudy())
+        self.student.failed.connect(self._study_failed)
+        self.comparison.choice.changed.connect(self._compare)
+        self.atoms.order.activated.connect(
+            lambda: self.comparison.sort(self.atoms.order.currentData())
+        )
+        self.atoms.view.selection_changed.connect(self._selection_changed)
+
+    def _dictionary_chosen(self) -> None:
+        self._status.show_note("")
+        self._show_study(None)
+        self._restudy()
+
+    def _restudy(self, without_image: bool = False) -> None:
+        entry, sparsity = self._choice.entry, self.sparsity.value()
+        frame = None if without_image else self.frame
+        self._with_image = frame is not None
+        self._sparsity_text.setText(f"Atoms a patch: {sparsity}")
+        self.comparer.cancel()
+        if entry is None or self._learning.latest:
+            self.student.cancel()
+            return
+
+        def job(progress: Progress) -> "Study":
+            from sparsegui.gui.tabs.dictionary import tasks
+
+            return tasks.study(entry.load(), frame, sparsity, progress)
+
+        self.student.run(job, self._show_study)
+
+    def _study_failed(self) -> None:
+        """If the image is at fault, the dictionary can still be shown alone."""
+        if self._with_image:
+            self._restudy(without_image=True)
+
+    def _show_study(self, study: "Study | None") -> None:
+        self.study = study
+        trial = study.trial if study else None
+        self.image.show_trial(trial, waiting=study is None and self.frame is not None)
+        self.atoms.show_study(study)
+        self.health.show_study(study)
+        self._learning.show_record(study.dictionary if study else None)
+        self._compare()
+        self.studied.emit()
+
+    def _compare(self) -> None:
+        self.comparer.cancel()
+        first, entry, sparsity = self.study, self.comparison.choice.entry, self.sparsity.value()
+        if first is None or entry is None:
+            self.comparison.show_comparison()
+            return
+        frame = self.frame if first.trial else None
+
+        def job(progress: Progress) -> "Comparison":
+            from sparsegui.gui.tabs.dictionary import tasks
+
+            return tasks.compare(first, entry.load(), frame, sparsity, progress)
+
+        self.comparer.run(job, lambda found: self.comparison.show_comparison(first, found))
+
+    def _cancelled(self) -> None:
+        """Leave nothing on show that was asked for and not done."""
+        if self.student.busy:
+            return
+        if self.study and self.study.trial and self.study.trial.frame == self.frame:
+            with QSignalBlocker(self.sparsity):
+                self.sparsity.setValue(sparsity := self.study.trial.usage.indices.shape[2])
+            self._sparsity_text.setText(f"Atoms a patch: {sparsity}")
+        else:
+            self._restudy(without_image=True)
+
+    def _show_round(self, dictionary: "Dictionary") -> None:
+        if self.study or self.student.busy:
+            self.student.cancel()
+            self._show_study(None)
+            self.pages.setCurrentWidget(self._learning)
+        self.atoms.show_unmeasured(dictionary)
+
+    def _selection_changed(self) -> None:
+        selected = self.atoms.view.selected
+        self.image.show_heat(selected[-1] if selected else None)
+        self.remove_button.setEnabled(bool(self.study and selected))
+        self.undo_button.setEnabled(self._editor.can_undo)
+
+    def _select_spare(self) -> None:
+        if study := self.study:
+            self.atoms.filter.setCurrentIndex(0)
+            self.atoms.rearrange()
+            self.atoms.view.select(study.spare_atoms())
+            self._status.show_note(f"Dead or duplicate atoms: {len(self.atoms.view.selected)}.")
+
+    def _remove(self) -> None:
+        if self.study and (selected := self.atoms.view.selected):
+            try:
+                self._editor.remove(self.study.dictionary, selected)
+            except InputError as error:
+                self._status.show_error(str(error))
