@@ -1,7 +1,8 @@
-"""The window's start-up against a bare PySide6 and pyqtgraph one: python -m benchmarks.start_up
+"""How quickly the window shows, and how smoothly it moves 24 MP: python -m benchmarks.start_up
 
-Each is timed from the start of its process to the end of its first paint, with its bytecode cached
-and a fresh profile. It needs a screen, or QT_QPA_PLATFORM=offscreen.
+Start-up is timed from the start of the process to the end of its first paint, with bytecode cached
+and a fresh profile, against a bare PySide6 and pyqtgraph window. Frames are timed in the Fusion tab
+on a 16-bit colour pair, against the small sample. It needs a screen, or QT_QPA_PLATFORM=offscreen.
 """
 
 import os
@@ -9,9 +10,19 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 from statistics import median
 
-REPEATS = 11
+import numpy as np
+from PySide6.QtCore import QEventLoop, QPointF, QTimer
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.memory import MAKE_IMAGES
+from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.tabs.bench import Bench
+from sparsegui.gui.tabs.fusion.tab import SAMPLE
+
+REPEATS = 15
 STOP_AT_FIRST_PAINT = """
 import os
 from PySide6.QtCore import QEvent, QObject
@@ -54,7 +65,7 @@ def seconds_to_paint(program: str, environment: dict[str, str]) -> float:
         return time.perf_counter() - start
 
 
-def main() -> None:
+def start_up() -> None:
     with tempfile.TemporaryDirectory() as folder:
         homes = [f"XDG_{kind}_HOME" for kind in ("CONFIG", "DATA", "STATE", "CACHE")]
         environment = os.environ | dict.fromkeys([*homes, "PYTHONPYCACHEPREFIX", "TMPDIR"], folder)
@@ -69,5 +80,59 @@ def main() -> None:
     print(f"{median(ours / bare for bare, ours in rounds):.2f} times the bare window's start-up")
 
 
+def longest_pause(bench: Bench) -> float:
+    """Waits for the jobs, and gives the most seconds for which the window could not answer."""
+    loop, timer, beats = QEventLoop(), QTimer(interval=10), [time.perf_counter()]
+    runners = bench.findChildren(JobRunner)
+
+    def beat() -> None:
+        beats.append(time.perf_counter())
+        if not any(runner.busy for runner in runners):
+            loop.quit()
+
+    timer.timeout.connect(beat)
+    timer.start()
+    loop.exec()
+    timer.stop()
+    return np.diff(beats).max()
+
+
+def frame_times(bench: Bench) -> list[float]:
+    """Zooms from the whole picture to a hundredth of its width, and pans at each step."""
+    link, times = bench.fusion.link, []
+    link.fit()
+    for _ in range(25):
+        link.zoom(100 ** (1 / 25))
+        for way in (1, 1, -1, -1):
+            start = time.perf_counter()
+            link.show(link.shown.translated(QPointF(way, way) * link.shown.width() / 50))
+            for _ in range(2):  # the scenes tell their views, which then paint
+                QApplication.processEvents()
+            times.append(time.perf_counter() - start)
+    return times
+
+
+def smoothness() -> None:
+    QApplication([]).setStyle("Fusion")
+    with tempfile.TemporaryDirectory() as name:
+        subprocess.run([sys.executable, "-c", MAKE_IMAGES], cwd=name, check=True)
+        bench, medians = Bench(Path(name)), []
+        bench.resize(1280, 720)
+        bench.show()
+        for title, paths in (("sample", SAMPLE), ("24 MP", sorted(Path(name).glob("*.tif")))):
+            bench.fusion.images.add(paths, replace=True, then=bench.fusion.fuse)
+            pause = longest_pause(bench)
+            assert bench.fusion.fused, bench.fusion.status.message.text()
+            typical, slow = np.percentile(frame_times(bench), (50, 95)) * 1e3
+            medians.append(typical)
+            print(
+                f"{title}: a frame takes {typical:.1f} ms (95th percentile {slow:.1f}); "
+                f"longest pause while opening and fusing {pause * 1e3:.0f} ms"
+            )
+        bench.shut_down()
+    print(f"{medians[1] / medians[0]:.2f} times the sample's frame time")
+
+
 if __name__ == "__main__":
-    main()
+    start_up()
+    smoothness()

@@ -198,10 +198,11 @@ def test_the_split_line_is_moved(fused, press, drag_by_keys, qtbot):
     assert view.line.value() == pytest.approx(under_pointer(view)[0], abs=1)
 
 
-def test_a_digit_is_written_and_read(window, drag_by_keys, settle):
+def test_a_digit_is_written_and_read(window, drag_by_keys, settle, qtbot):
     tab = window.bench.go_to("digits")
     tab.go_to(tab.draw)
     tab.draw.pad.setFocus()
     drag_by_keys(*[Key.Key_Right] * 7, *[Key.Key_Down, Key.Key_Down, Key.Key_Left] * 5)
     settle()
     assert tab.draw.answer.text().startswith("7")
+    assert_buttons_reachable(window, qtbot)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtGui import QColor, QImage, QPalette
 from PySide6.QtWidgets import (
     QApplication,
+    QLabel,
     QLineEdit,
     QMenu,
     QToolButton,
@@ -57,13 +58,15 @@ def test_every_button_is_reachable_at_960_by_540(window, loaded, settle, qtbot, 
     assert_buttons_reachable(window, qtbot)
 
 
-def test_charts_follow_a_dark_palette(tab, qapp, qtbot):
+def test_charts_and_text_follow_a_dark_palette(tab, qapp, qtbot):
     light = qapp.palette()
     qapp.setPalette(QPalette(QColor(40, 40, 40)))
     qtbot.wait(10)
     chart = tab.evidence.residuals
     ground, ink = chart.backgroundBrush().color(), chart.getAxis("left").textPen().color()
+    texts = [each.palette().windowText().color() for each in tab.findChildren(QLabel)]
     qapp.setPalette(light)
+    assert min(each.lightness() for each in texts) > 100
     assert ground.lightness() < 100 < ink.lightness()
 
 

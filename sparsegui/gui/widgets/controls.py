@@ -61,7 +61,14 @@ def menu_button(text: str, help: str, actions: Mapping[str, Callable[[], object]
 
 def toggle(text: str, help: str, action: Callable[[], object]) -> QPushButton:
     widget = button(text, help, action)
+
+    def embolden(on: bool) -> None:  # in a dark theme, a pressed button looks much like the rest
+        font = widget.font()
+        font.setBold(on)
+        widget.setFont(font)
+
     widget.setCheckable(True)
+    widget.toggled.connect(embolden)
     return widget
 
 

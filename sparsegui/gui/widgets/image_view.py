@@ -53,6 +53,7 @@ class ViewLink:
         self._shown = self._shown if part is None else part
         for view in self.views:
             view.box.setRange(self._shown, padding=0)
+            view.box.updateMatrix()  # left until it paints, this would make it paint twice
 
 
 class ImageView(pg.GraphicsView):

@@ -59,7 +59,7 @@ class Pages(QTabWidget):
     """Ways to look at one result, by their titles."""
 
     def __init__(self, pages: Mapping[str, QWidget] | None = None) -> None:
-        super().__init__(documentMode=True)
+        super().__init__(documentMode=True, usesScrollButtons=False)
         self.tabBar().setAccessibleName("Pages")
         for title, page in (pages or {}).items():
             self.addTab(page, title)

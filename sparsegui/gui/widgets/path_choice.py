@@ -1,6 +1,6 @@
 """A button that asks for a file or folder, beside the name of the one chosen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -36,3 +36,9 @@ class PathChoice(QWidget):
     def _choose_another(self) -> None:
         if path := self._ask():
             self.choose(path)
+
+
+def line_up(choices: Sequence[PathChoice]) -> None:
+    width = max(each.button.sizeHint().width() for each in choices)
+    for each in choices:
+        each.button.setMinimumWidth(width)

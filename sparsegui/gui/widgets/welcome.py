@@ -1,16 +1,16 @@
 """What an empty tab shows."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QPushButton
+from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.layout import column, row
 
 
-class Welcome(QFrame):
+class Welcome(QWidget):
     def __init__(self, headline: str, explanation: str, *buttons: QPushButton) -> None:
         super().__init__()
-        self.setStyleSheet("Welcome { border: 2px dashed palette(mid); border-radius: 10px }")
         title, text = label(headline, wrap=True), label(explanation, wrap=True)
         font = title.font()
         font.setPointSizeF(font.pointSizeF() * 1.8)
@@ -19,3 +19,10 @@ class Welcome(QFrame):
             each.setAlignment(Qt.AlignmentFlag.AlignCenter)
             each.setMargin(6)
         column(None, title, text, row(None, *buttons, None), None, on=self, margin=20)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A style sheet's border would stop the text following a change of theme."""
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(self.palette().placeholderText(), 1.5, Qt.PenStyle.DashLine))
+            painter.drawRoundedRect(self.rect().adjusted(1, 1, -1, -1), 10, 10)

@@ -9,7 +9,7 @@ from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.widgets.controls import button, drop_down, label, named
 from sparsegui.gui.widgets.layout import column, row
-from sparsegui.gui.widgets.path_choice import PathChoice
+from sparsegui.gui.widgets.path_choice import PathChoice, line_up
 from sparsegui.workflows.batch.settings import JOBS, BatchSettings
 from sparsegui.workflows.project.state import BatchState
 
@@ -39,8 +39,7 @@ class Choices(QWidget):
             lambda: self.tab_asked.emit(JOBS[self.job].tab),
         )
         folders = self.first, self.second, self.output
-        for each in folders:
-            each.button.setMinimumWidth(self.second.button.sizeHint().width())
+        line_up(folders)
         parts = *folders, self._size_row, self.settings_text, change, self.form
         column(row(label("Job"), (self.job_box, 1)), *parts, None, on=self)
         self.job_box.currentIndexChanged.connect(self._follow_job)

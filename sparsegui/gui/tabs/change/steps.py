@@ -14,7 +14,7 @@ from sparsegui.gui.tabs.change.viewer import MakeRun, Viewer
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.layout import column
-from sparsegui.gui.widgets.path_choice import PathChoice
+from sparsegui.gui.widgets.path_choice import PathChoice, line_up
 from sparsegui.progress import Progress
 
 if TYPE_CHECKING:
@@ -69,6 +69,7 @@ class DeviceStep(Viewer):
             "First frame", "A whole frame from just before, if any.", SUFFIXES
         )
         self.files = self.measurements, self.matrix, self.reference
+        line_up(self.files)
         self.choices = column(*self.files, self.form, label(HOW_TO_RECORD, wrap=True))
         self._choosings = 0  # a file that is chosen again may have been recorded anew
         for each in (*self.files, self.form):

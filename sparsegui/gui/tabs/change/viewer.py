@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from sparsegui.workflows.change.runs import Run
 
 TITLES = ("True difference", "Estimate", "Error")
+ESTIMATE = 1  # the one pane that every run has
 MakeRun = Callable[[Progress], "Run"]
 
 
@@ -166,7 +167,7 @@ class Viewer(Step):
         pictures = self.shown.pictures if self.shown else [None] * 3
         for pane, view, drawn in zip(self._panes, self.views, pictures, strict=True):
             picture, mask = drawn or (None, None)
-            pane.setVisible(picture is not None or self.shown is None)
+            pane.setVisible(picture is not None or view is self.views[ESTIMATE])
             view.item.show_picture(picture)
             view.overlay.show_picture(mask if self.mask_box.isChecked() else None)
             if picture:

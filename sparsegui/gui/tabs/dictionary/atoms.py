@@ -30,7 +30,7 @@ class AtomsPanel(QWidget):
             choice.setMinimumWidth(1)
             choice.activated.connect(self.rearrange)
         self.enlarged, self.neighbours = TileRows("Selected atom", 76), TileRows("Nearest atoms")
-        self.wave = label()
+        self.wave = label(wrap=True)
         self.wave.setIndent(8)
         details = scrolling(
             row(self.enlarged, (column(self.neighbours, self.wave, None), 1)), "Selected atom"

@@ -25,7 +25,7 @@ class HealthPage(QWidget):
         self.histogram = BarChart("Pairs of atoms", "Coherence", first=0.025, step=0.05)
         self.uses = BarChart("Uses in the image", "Atom")
         self.curve = LineChart("Error in grey levels (RMS)", "Atoms a patch")
-        matrix = column(label("Coherence of each pair (white is 1)"), (self.matrix, 1))
+        matrix = column(label("Coherence of each pair (white is 1)", wrap=True), (self.matrix, 1))
         upper, lower = row((matrix, 1), (self.histogram, 1)), row((self.uses, 1), (self.curve, 1))
         column(self.summary, row(*buttons, None), (upper, 1), (lower, 1), on=self)
 

@@ -12,7 +12,7 @@ from sparsegui.gui.tabs.digits.evidence import Evidence
 from sparsegui.gui.tabs.digits.pad import Pad
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.controls import button, headline, label, slider
-from sparsegui.gui.widgets.layout import column, splitter
+from sparsegui.gui.widgets.layout import column, scrolling, splitter
 from sparsegui.progress import Progress
 
 if TYPE_CHECKING:
@@ -37,7 +37,10 @@ class DrawStep(Step):
         undo = button("Undo stroke", "Take back the last stroke (Ctrl+Z).", self.pad.undo)
         undo.setShortcut(QKeySequence.StandardKey.Undo)
         self.buttons = column(self.clear_button, undo)
-        column(splitter((column(self.answer, (self.pad, 1)), 2), (self.evidence, 3)), on=self)
+        column(
+            splitter((column(self.answer, (self.pad, 1)), 2), (scrolling(self.evidence), 3)),
+            on=self,
+        )
         for changed in (self.pad.changed, self.noise.valueChanged, self.shade.valueChanged):
             changed.connect(lambda: self.refresh())
 

@@ -143,6 +143,7 @@ class RecogniseStep(MetalStep):
         self.table.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
         self.table.row_chosen.connect(lambda row: self.stage.turn_to(self._listed[row].key))
         plots = row((self.coefficients, 3), (self.weights, 2))
+        plots.setMinimumHeight(130)
         evidence = column(
             (self.residuals, 1), (plots, 1), label("Nearest references"), self.nearest
         )
