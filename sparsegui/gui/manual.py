@@ -96,6 +96,9 @@ class Page(QTextBrowser):
             if isinstance(table, QTextTable):
                 style = table.format()
                 style.setCellPadding(4)
+                style.setBorderCollapse(True)
+                style.setBorderStyle(style.BorderStyle.BorderStyle_Solid)
+                style.setBorder(1)
                 style.setBorderBrush(self.palette().mid())
                 table.setFormat(style)
 

@@ -3,15 +3,18 @@ import threading
 from pathlib import Path
 
 import pytest
+import scipy.linalg  # noqa: F401 (so that its BLAS is found too)
 from PySide6.QtCore import QMimeData, QPointF, QSettings, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
+from threadpoolctl import ThreadpoolController
 
 from sparsegui.gui import autosave, dialogs
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.window import MainWindow
 
 PATIENCE = 180_000  # ms: the first job may have to compile the kernels
+BLAS = ThreadpoolController()
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +29,8 @@ def tidy(qapp, tmp_path_factory, monkeypatch):
     monkeypatch.setattr(autosave, "recovery_folder", lambda: Path(folder, "recovery"))
     before = set(threading.enumerate())
     gc.disable()
-    yield
+    with BLAS.limit(limits=1):  # its threads spin for each other when other tests have the cores
+        yield
     gc.collect()
     gc.enable()
     assert set(threading.enumerate()) <= before

@@ -49,7 +49,7 @@ def test_training_shows_a_misfiled_image_first_with_its_evidence(
     step.form.editors["turns"].setValue(4)
     step.comparing.button.click()
     settle()
-    assert len(pages.methods.table.rows) == 7
+    assert len(tab.classify.comparing.table.table.rows) == 7
     for page in range(pages.count()):
         pages.setCurrentIndex(page)
         assert_buttons_reachable(window, qtbot)

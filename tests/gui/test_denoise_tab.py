@@ -64,7 +64,7 @@ def test_clusters_and_their_dictionaries_show_and_open_in_the_dictionary_tab(win
     assert len(np.unique(tab.pictures.clusters.overlay.picture.values)) == 15
     tab.inspect_button.click()
     settle()
-    atoms = window.tab.atoms
+    atoms = window.tab.examiner.atoms
     atoms.filter.setCurrentText("Class 3")
     atoms.rearrange()
     assert atoms.view.mosaic.order.tolist() == list(range(256, 384))

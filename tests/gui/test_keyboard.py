@@ -128,7 +128,7 @@ def test_keys_switch_tabs_from_anywhere(window, loaded, press):
     assert window.bench.key == "denoise"
 
 
-def test_keys_zoom_pan_and_fit(loaded, press):
+def test_keys_zoom_pan_fit_and_read_out_a_pixel(window, loaded, press, qtbot):
     (view := loaded.pictures.source_views[0]).setFocus()
     whole = view.link.shown
     press(Key.Key_Plus, Key.Key_Plus, Key.Key_Plus, Key.Key_Minus)
@@ -138,6 +138,10 @@ def test_keys_zoom_pan_and_fit(loaded, press):
     assert view.link.shown.center().y() > zoomed.center().y()
     press(Key.Key_Home)
     assert view.link.shown == whole
+    qtbot.wait(PAUSE)
+    press(Key.Key_Up)
+    x, y = map(int, under_pointer(view))
+    assert window.pixel_label.text().startswith(f"x {x}, y {y}:")
 
 
 def under_pointer(view):

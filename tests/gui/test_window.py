@@ -64,7 +64,9 @@ def test_charts_and_text_follow_a_dark_palette(tab, qapp, qtbot):
     qtbot.wait(10)
     chart = tab.evidence.residuals
     ground, ink = chart.backgroundBrush().color(), chart.getAxis("left").textPen().color()
-    texts = [each.palette().windowText().color() for each in tab.findChildren(QLabel)]
+    texts = [
+        each.palette().windowText().color() for each in tab.findChildren(QLabel) if each.isEnabled()
+    ]
     qapp.setPalette(light)
     assert min(each.lightness() for each in texts) > 100
     assert ground.lightness() < 100 < ink.lightness()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QWidget
 Key, Kind, Modifier = Qt.Key, QEvent.Type, Qt.KeyboardModifier
 ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
 STEP, FINE_STEP = 10, 1  # screen pixels
-ARM = 11
+GAP, ARM = 6, 16  # of the cross
 BY_KEY = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
 HOW = "Arrow keys move a pointer. Space clicks, and drags while it is held."
 
@@ -53,22 +53,24 @@ class KeyPointer(FocusRing):
     ) -> None:
         self._handles, self._push = handles, push
         self.roams, self._down, self._jumps = True, False, 0
-        self._place: QPointF | None = None  # until it is first moved
+        self._offset: QPointF | None = None  # once moved; from the centre, as a picture is placed
         super().__init__(owner)
         owner.setAccessibleDescription(HOW)
 
     @property
     def place(self) -> QPointF:
-        place, room = self._place, QRectF(self.owner.rect())
-        return place if place is not None and room.contains(place) else room.center()
+        room = QRectF(self.owner.rect())
+        place = room.center() + (self._offset or QPointF())
+        return place if room.contains(place) else room.center()
 
     def move_to(self, place: QPointF) -> None:
-        self._place = QPointF(
+        inside = QPointF(
             min(max(place.x(), 1), self.owner.width() - 2),
             min(max(place.y(), 1), self.owner.height() - 2),
         )
-        if place != self._place and not self._down:
-            self._push(place - self._place)
+        self._offset = inside - QRectF(self.owner.rect()).center()
+        if place != inside and not self._down:
+            self._push(place - inside)
         self.show()
         self.update()
         self._send(Kind.MouseMove)
@@ -82,17 +84,17 @@ class KeyPointer(FocusRing):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if not self.roams and self._place is None:
+        if not self.roams and self._offset is None:
             return
         with QPainter(self) as painter:
-            for colour, width in ((Qt.GlobalColor.black, 4), (Qt.GlobalColor.white, 2)):
+            for colour, width in ((Qt.GlobalColor.black, 5), (Qt.GlobalColor.white, 3)):
                 painter.setPen(QPen(colour, width))
                 for way in (QPointF(*each) for each in ARROWS.values()):
-                    painter.drawLine(self.place + way * 4, self.place + way * ARM)
+                    painter.drawLine(self.place + way * GAP, self.place + way * ARM)
 
     def _take(self, event: QKeyEvent) -> bool:
         key, pressed, held = event.key(), event.type() == Kind.KeyPress, event.modifiers()
-        if key == Key.Key_Space and (self.roams or self._place is not None):
+        if key == Key.Key_Space and (self.roams or self._offset is not None):
             if not event.isAutoRepeat():
                 self._set_down(pressed)
         elif not pressed or held & (Modifier.ControlModifier | Modifier.AltModifier):

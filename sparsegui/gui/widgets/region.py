@@ -40,8 +40,7 @@ class RegionChoice(QCheckBox):
     def set_picture_size(self, width: int, height: int) -> None:
         """A new picture switches the region off."""
         self.setChecked(False)
-        self._bounds = self.box.maxBounds = QRectF(0, 0, width, height)
-        self.setEnabled(width > 0)
+        self.carry_over(width, height, None)
 
     def carry_over(self, width: int, height: int, box: Box | None) -> None:
         """Show a region on a new picture, without reporting a change."""

@@ -11,15 +11,12 @@ from sparsegui.gui.widgets.charts import BarChart, Series
 from sparsegui.gui.widgets.controls import drop_down, label
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, row, scrolling
-from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows, code_tiles
 
 if TYPE_CHECKING:
     from sparsegui.gui.tabs.dictionary.tasks import Trial
 
-HEAT_CELLS = 120  # a side, at most: finer ones would vanish on the screen
 PICTURES = "Original", "Rebuilt", "Residual"
-HEAT = (255, 120, 0)
 
 
 class ImagePage(QWidget):
@@ -61,18 +58,8 @@ class ImagePage(QWidget):
         self._show_patch()
 
     def show_heat(self, atom: int | None) -> None:
-        """Tint the patches that use an atom, by the size of its coefficient."""
-        if self._trial is None or atom is None:
-            self.view.overlay.show_picture(None)
-            return
-        usage = self._trial.usage
-        pool = -(-max(usage.indices.shape[:2]) // HEAT_CELLS)
-        heat, step = usage.heat(atom, pool), pool * usage.stride
-        pixels = np.full((*heat.shape, 4), (*HEAT, 0), np.uint8)
-        pixels[heat > 0, 3] = 50 + 205 * np.sqrt(heat[heat > 0] / heat.max())
-        centre = (usage.side - 1 + step - usage.stride) / 2
-        to_view = np.array([[step, 0, centre], [0, step, centre], [0, 0, 1]])
-        self.view.overlay.show_picture(Picture([pixels], heat, crisp=True), to_view)
+        heat = self._trial.heat(atom) if self._trial and atom is not None else (None,)
+        self.view.overlay.show_picture(*heat)
 
     def _show_picture(self) -> None:
         trial = self._trial

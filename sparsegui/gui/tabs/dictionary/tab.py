@@ -168,7 +168,12 @@ class DictionaryTab(Tab):
                 self.choice, row(browse, self.save_button), (self.images, 1), self.form, self.region
             ),
             [self.learn_button],
-            Welcome("Drop a dictionary or images here", WHAT_TO_DROP, self.sample_button),
+            Welcome(
+                "Drop a dictionary or images here",
+                WHAT_TO_DROP,
+                self.browse_button(),
+                self.sample_button,
+            ),
             self.examiner,
         )
 

@@ -15,6 +15,9 @@ from sparsegui.gui.picture import difference_picture, levels_picture
 from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.progress import Progress, silent, span
 
+HEAT_CELLS = 120  # a side, at most: finer ones would vanish on the screen
+HEAT = (255, 120, 0)
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -24,6 +27,17 @@ class Trial:
     usage: Usage
     curve: Array
     pictures: tuple[Picture, Picture, Picture]
+
+    def heat(self, atom: int) -> tuple[Picture, Array]:
+        """A tint on the patches that use an atom, by its coefficient's size, and where it lies."""
+        usage = self.usage
+        pool = -(-max(usage.indices.shape[:2]) // HEAT_CELLS)
+        heat, step = usage.heat(atom, pool), pool * usage.stride
+        pixels = np.full((*heat.shape, 4), (*HEAT, 0), np.uint8)
+        pixels[heat > 0, 3] = 50 + 205 * np.sqrt(heat[heat > 0] / heat.max())
+        centre = (usage.side - 1 + step - usage.stride) / 2
+        to_view = np.array([[step, 0, centre], [0, step, centre], [0, 0, 1]])
+        return Picture([pixels], heat, crisp=True), to_view
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,6 @@ class PagesStep(Step):
             lambda: self.batch.learn(self.images.frames),
         )
         self.choices = column(
-            (self.images, 1),
             self.region_choice,
             small_buttons(self.again_button, self.learn_button),
         )

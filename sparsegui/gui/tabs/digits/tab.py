@@ -44,7 +44,14 @@ class DigitsTab(SteppedTab):
             "Draw a digit", "Write with the mouse or a pen.", lambda: self.go_to(self.draw)
         )
         self.arrange(
-            column(self.model, self.form, *((step.choices, 1) for step in self.steps)),
+            column(
+                (self.pages.images, 1),
+                self.model,
+                self.form,
+                self.pages.choices,
+                (self.draw.choices, 1),
+                (self.training.choices, 1),
+            ),
             [step.buttons for step in self.steps],
             Welcome("Drop handwritten digits here", WHAT_TO_DROP, browse, self.sample_button, draw),
             column(*((step, 1) for step in self.steps)),
@@ -120,7 +127,8 @@ class DigitsTab(SteppedTab):
 
     def refresh(self) -> None:
         super().refresh()
-        self.form.editors["separators"].setVisible(self.pages.active)
+        for part in (self.pages.images, self.form.editors["separators"]):
+            part.setVisible(self.pages.active)
         self.show_work(not self.pages.active or bool(self.pages.images.frames))
 
 
