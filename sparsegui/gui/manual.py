@@ -1,6 +1,7 @@
 """The manual, read from its Markdown pages. Nothing outside it is opened."""
 
 import html
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -163,5 +164,5 @@ def _blocks(document: QTextDocument) -> Iterator[QTextBlock]:
 
 
 def _is_bundled(address: QUrl) -> bool:
-    path = Path(address.toLocalFile())
-    return address.isLocalFile() and path.is_relative_to(resource().parent) and path.is_file()
+    path, root = Path(address.toLocalFile()), os.path.normpath(resource().parent)
+    return address.isLocalFile() and path.is_relative_to(root) and path.is_file()
