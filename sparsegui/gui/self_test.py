@@ -1,12 +1,18 @@
 """The self-test's checks that need Qt. No window is shown, and no preference is touched."""
 
+import re
 from pathlib import Path
 
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QTextDocument
+
+from sparsegui.bundled import manual_page
 from sparsegui.files.provenance import provenance_of
 from sparsegui.files.report import Report
 from sparsegui.gui.headless import start_qt
+from sparsegui.gui.manual import Page, pages
 from sparsegui.gui.pdf import write_pdf
-from sparsegui.gui.tabs.bench import Bench
+from sparsegui.gui.tabs.bench import KEYS, Bench
 from sparsegui.workflows.project.saving import read_project, save_project
 from sparsegui.workflows.self_test import Check
 
@@ -21,7 +27,7 @@ def _window(folder: Path) -> tuple[bool, str]:
     start_qt()
     bench = Bench(folder)
     try:
-        drawn = [not tab.grab().isNull() for tab in bench.tabs.values()]
+        drawn = [not bench.go_to(key).grab().isNull() for key in KEYS]
         save_project(folder / "a.sgproj", bench.state())
         again = read_project(folder / "a.sgproj", folder).workbench()
     finally:
@@ -30,4 +36,15 @@ def _window(folder: Path) -> tuple[bool, str]:
     return all(drawn) and same, f"{len(drawn)} tabs drawn, and saved as a project"
 
 
-CHECKS: dict[str, Check] = {"Reports": _report, "Window": _window}
+def _manual(_: Path) -> tuple[bool, str]:
+    start_qt()
+    page = Page()
+    page.setSource(QUrl.fromLocalFile(manual_page("fusion")))
+    pictures = re.findall(r'<img src="(.+?)"', page.toHtml())
+    drawn = [
+        page.loadResource(QTextDocument.ResourceType.ImageResource.value, at) for at in pictures
+    ]
+    return bool(drawn) and all(drawn), f"{len(pages())} pages"
+
+
+CHECKS: dict[str, Check] = {"Reports": _report, "Manual": _manual, "Window": _window}

@@ -2,26 +2,22 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, QRect, QTimer
+from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtGui import QColor, QImage, QPalette
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QScrollArea, QToolButton
+from PySide6.QtWidgets import (
+    QApplication,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QToolButton,
+)
 
 from sparsegui.files.images.model import Image, Tags
 from sparsegui.gui import dialogs
 from sparsegui.gui.picture import picture_of
 from sparsegui.gui.window import MainWindow
 from sparsegui.workflows.settings import FileFusionSettings
-
-
-def assert_buttons_reachable(window, qtbot):
-    window.resize(960, 510)
-    qtbot.wait(20)
-    assert (window.width(), window.height()) == (960, 510)
-    for button in window.findChildren(QAbstractButton):
-        if button.isVisible() and button.text():
-            for area in window.findChildren(QScrollArea):
-                area.ensureWidgetVisible(button)
-            assert button.visibleRegion().boundingRect() == QRect(button.rect()), button.text()
+from tests.gui.reach import assert_buttons_reachable
 
 
 def test_the_form_holds_every_setting_within_its_bounds(tab):
@@ -46,8 +42,8 @@ def test_recent_files_and_the_size_are_remembered(window, loaded, pair_files, qt
     window.resize(700, 500)
     window.close()
     qtbot.addWidget(again := MainWindow())
-    again.recent_menu.aboutToShow.emit()
-    assert [action.text() for action in again.recent_menu.actions()] == list(map(str, pair_files))
+    (menu := again.findChild(QMenu, "recent")).aboutToShow.emit()
+    assert [action.text() for action in menu.actions()] == list(map(str, pair_files))
     assert again.size() == window.size()
 
 
@@ -62,13 +58,17 @@ def test_every_button_is_reachable_at_960_by_540(window, loaded, settle, qtbot, 
     assert_buttons_reachable(window, qtbot)
 
 
-def test_charts_follow_a_dark_palette(tab, qapp, qtbot):
+def test_charts_and_text_follow_a_dark_palette(tab, qapp, qtbot):
     light = qapp.palette()
     qapp.setPalette(QPalette(QColor(40, 40, 40)))
     qtbot.wait(10)
     chart = tab.evidence.residuals
     ground, ink = chart.backgroundBrush().color(), chart.getAxis("left").textPen().color()
+    texts = [
+        each.palette().windowText().color() for each in tab.findChildren(QLabel) if each.isEnabled()
+    ]
     qapp.setPalette(light)
+    assert min(each.lightness() for each in texts) > 100
     assert ground.lightness() < 100 < ink.lightness()
 
 
@@ -80,22 +80,6 @@ def test_deep_images_are_shown_bright_enough_and_read_out_in_their_own_units(tab
     assert (
         tab.pictures.result_view.describe(QPointF(10.5, 4.5)) == "x 10, y 4 (5.00, 2.00 mm):  -900"
     )
-
-
-@pytest.mark.parametrize(
-    ("name", "pages"),
-    [("metal", range(4)), ("digits", range(3)), ("dictionary", range(4)), ("denoise", range(3))],
-)
-def test_the_other_tabs_fit_960_by_540(window, settle, qtbot, name, pages):
-    tab = getattr(window.bench, name)
-    window.bench.setCurrentWidget(tab)
-    tab.sample_button.click()
-    settle()
-    for page in pages:
-        switch = {"dictionary": "pages", "denoise": "pictures"}.get(name, "bar")
-        getattr(tab, switch).setCurrentIndex(page)
-        settle()
-        assert_buttons_reachable(window, qtbot)
 
 
 @pytest.mark.parametrize(

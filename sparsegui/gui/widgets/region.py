@@ -3,12 +3,12 @@
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Signal
+from PySide6.QtCore import QRectF, QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox
 
 from sparsegui.arrays import Box
+from sparsegui.gui.widgets.controls import tip
 from sparsegui.gui.widgets.image_view import MARK, ImageView
-from sparsegui.gui.widgets.layout import tip
 
 STARTING_SIDE = 400  # pixels, at most
 
@@ -40,8 +40,7 @@ class RegionChoice(QCheckBox):
     def set_picture_size(self, width: int, height: int) -> None:
         """A new picture switches the region off."""
         self.setChecked(False)
-        self._bounds = self.box.maxBounds = QRectF(0, 0, width, height)
-        self.setEnabled(width > 0)
+        self.carry_over(width, height, None)
 
     def carry_over(self, width: int, height: int, box: Box | None) -> None:
         """Show a region on a new picture, without reporting a change."""
@@ -53,9 +52,8 @@ class RegionChoice(QCheckBox):
 
     def switch_on(self) -> None:
         """For a region that `carry_over` will place."""
-        self.blockSignals(True)
-        self.setChecked(True)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.setChecked(True)
         self.box.show()
 
     def region(self) -> Box | None:

@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QSignalBlocker
+
 from sparsegui.change.settings import ChangeSettings, EstimateSettings
 from sparsegui.files.images import SUFFIXES
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.change.viewer import MakeRun, Viewer
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.layout import column, label
-from sparsegui.gui.widgets.path_choice import PathChoice
+from sparsegui.gui.widgets.controls import label
+from sparsegui.gui.widgets.layout import column
+from sparsegui.gui.widgets.path_choice import PathChoice, line_up
 from sparsegui.progress import Progress
 
 if TYPE_CHECKING:
@@ -35,9 +38,8 @@ class SimulateStep(Viewer):
 
     def open(self, paths: list[Path]) -> None:
         self.paths, self._opened = paths, []
-        self.slider.blockSignals(True)
-        self.slider.setMaximum(0)
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setMaximum(0)
 
     def request(self) -> tuple[object, MakeRun] | None:
         paths, opened = self.paths, self._opened
@@ -67,6 +69,7 @@ class DeviceStep(Viewer):
             "First frame", "A whole frame from just before, if any.", SUFFIXES
         )
         self.files = self.measurements, self.matrix, self.reference
+        line_up(self.files)
         self.choices = column(*self.files, self.form, label(HOW_TO_RECORD, wrap=True))
         self._choosings = 0  # a file that is chosen again may have been recorded anew
         for each in (*self.files, self.form):
@@ -77,10 +80,8 @@ class DeviceStep(Viewer):
         self.tab.refresh()
 
     def request(self) -> tuple[object, MakeRun] | None:
-        (measurements, matrix, reference), settings = (
-            (at.path for at in self.files),
-            self.form.value(),
-        )
+        (measurements, matrix, reference) = (at.path for at in self.files)
+        settings = self.form.value()
         if not (measurements and matrix):
             return None
 

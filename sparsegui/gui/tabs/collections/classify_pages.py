@@ -3,12 +3,13 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from sparsegui.features.colours import class_colours
 from sparsegui.gui.widgets.confusion_view import ConfusionView
+from sparsegui.gui.widgets.controls import headline, label
 from sparsegui.gui.widgets.decision_plots import CoefficientBars, ResidualBars
-from sparsegui.gui.widgets.layout import column, headline, label, scrolling
+from sparsegui.gui.widgets.layout import Pages, column, scrolling
 from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.maps import ScatterPlot
 from sparsegui.gui.widgets.table_view import EMPTY, TableView
@@ -19,13 +20,13 @@ if TYPE_CHECKING:
 NAMED_CLASSES = 16
 
 
-class ClassifyPages(QTabWidget):
+class ClassifyPages(Pages):
     def __init__(self, comparing: QWidget) -> None:
-        super().__init__(documentMode=True)
+        super().__init__()
         self.headline, self.verdict, self.legend = headline(1.2), label(wrap=True), Legend()
         self.residuals, self.coefficients = ResidualBars(), CoefficientBars("Atom")
         self.matrix, self.plane = ConfusionView(), ScatterPlot("The examples in two dimensions")
-        self.answers, self.methods = TableView("Answers"), TableView("Methods")
+        self.answers = TableView("Answers")
         self.legend.setWordWrap(True)
         self.coefficients.setMinimumHeight(150)
         evidence = column((self.coefficients, 1), (self.residuals, 1))
@@ -33,7 +34,7 @@ class ClassifyPages(QTabWidget):
         self.addTab(self.answers, "Answers")
         self.addTab(column(self.verdict, (self.matrix, 1)), "Confusion")
         self.addTab(column((self.plane, 1), self.legend), "Projection")
-        self.addTab(column(comparing, (self.methods, 1)), "Methods")
+        self.addTab(comparing, "Methods")
 
     def show_answer(self, answered: "Answered | None", row: int) -> None:
         answer = answered.answers.get(row) if answered else None

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QWidget
 
 from sparsegui.features.colours import DISTINCT
 from sparsegui.gui.widgets.charts import BarChart, LineChart, Series
+from sparsegui.gui.widgets.controls import label, tip
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
-from sparsegui.gui.widgets.layout import column, label, row, tip
+from sparsegui.gui.widgets.layout import column, row
 
 if TYPE_CHECKING:
     from sparsegui.gui.tabs.dictionary.tasks import Study
@@ -24,7 +25,7 @@ class HealthPage(QWidget):
         self.histogram = BarChart("Pairs of atoms", "Coherence", first=0.025, step=0.05)
         self.uses = BarChart("Uses in the image", "Atom")
         self.curve = LineChart("Error in grey levels (RMS)", "Atoms a patch")
-        matrix = column(label("Coherence of each pair (white is 1)"), (self.matrix, 1))
+        matrix = column(label("Coherence of each pair (white is 1)", wrap=True), (self.matrix, 1))
         upper, lower = row((matrix, 1), (self.histogram, 1)), row((self.uses, 1), (self.curve, 1))
         column(self.summary, row(*buttons, None), (upper, 1), (lower, 1), on=self)
 
@@ -33,7 +34,7 @@ class HealthPage(QWidget):
         self.matrix.item.show_picture(study.coherence if study else None)
         trial, colour = study.trial if study else None, DISTINCT[1]
         if study:
-            self.matrix.link.set_scene(*study.coherence.values.shape)
+            self.matrix.link.set_scene(study.coherence.values.shape)
         self.histogram.show_series(
             [Series("Pairs", study.anatomy.histogram, colour)] if study else []
         )

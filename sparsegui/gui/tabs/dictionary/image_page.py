@@ -4,20 +4,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from sparsegui.features.colours import DISTINCT
 from sparsegui.gui.widgets.charts import BarChart, Series
+from sparsegui.gui.widgets.controls import drop_down, label
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
-from sparsegui.gui.widgets.layout import column, label, row, scrolling
-from sparsegui.gui.widgets.picture_item import Picture
+from sparsegui.gui.widgets.layout import column, row, scrolling
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows, code_tiles
 
 if TYPE_CHECKING:
     from sparsegui.gui.tabs.dictionary.tasks import Trial
 
-HEAT_CELLS = 120  # a side, at most: finer ones would vanish on the screen
-HEAT = (255, 120, 0)
+PICTURES = "Original", "Rebuilt", "Residual"
 
 
 class ImagePage(QWidget):
@@ -25,9 +24,8 @@ class ImagePage(QWidget):
         super().__init__()
         self._trial: Trial | None = None
         self._pixel = 0, 0
-        self.view, self.shown, self.summary = ImageView(ViewLink(), "Image"), QComboBox(), label()
-        self.shown.setAccessibleName("Picture shown")
-        self.shown.addItems(["Original", "Rebuilt", "Residual"])
+        self.view, self.summary = ImageView(ViewLink(), "Image"), label()
+        self.shown = drop_down("Picture shown", titles=dict(enumerate(PICTURES)))
         self.shown.setCurrentText("Rebuilt")
         self.shown.currentIndexChanged.connect(self._show_picture)
         self.steps = TileRows("Steps of the code", 36)
@@ -35,7 +33,11 @@ class ImagePage(QWidget):
         self.residuals = BarChart("Residual (RMS)", "Atoms used")
         self.view.pointed.connect(self._point)
         self.view.clicked.connect(self._point)
-        below = row((scrolling(self.steps), 5), (self.coefficients, 3), (self.residuals, 3))
+        below = row(
+            (scrolling(self.steps, "Steps of the code"), 5),
+            (self.coefficients, 3),
+            (self.residuals, 3),
+        )
         below.setFixedHeight(160)
         column(row(self.shown, (self.summary, 1)), (self.view, 1), below, on=self)
 
@@ -50,24 +52,14 @@ class ImagePage(QWidget):
                 chart.show_series([])
             return
         height, width = trial.usage.grey.shape
-        if self.view.link.set_scene(width, height):
+        if self.view.link.set_scene((height, width)):
             self._pixel = width // 2, height // 2
         self.summary.setText(f"PSNR {trial.usage.psnr:.2f} dB. Move the pointer over the image.")
         self._show_patch()
 
     def show_heat(self, atom: int | None) -> None:
-        """Tint the patches that use an atom, by the size of its coefficient."""
-        if self._trial is None or atom is None:
-            self.view.overlay.show_picture(None)
-            return
-        usage = self._trial.usage
-        pool = -(-max(usage.indices.shape[:2]) // HEAT_CELLS)
-        heat, step = usage.heat(atom, pool), pool * usage.stride
-        pixels = np.full((*heat.shape, 4), (*HEAT, 0), np.uint8)
-        pixels[heat > 0, 3] = 50 + 205 * np.sqrt(heat[heat > 0] / heat.max())
-        centre = (usage.side - 1 + step - usage.stride) / 2
-        to_view = np.array([[step, 0, centre], [0, step, centre], [0, 0, 1]])
-        self.view.overlay.show_picture(Picture([pixels], heat, crisp=True), to_view)
+        heat = self._trial.heat(atom) if self._trial and atom is not None else (None,)
+        self.view.overlay.show_picture(*heat)
 
     def _show_picture(self) -> None:
         trial = self._trial

@@ -12,14 +12,14 @@ from sparsegui.files import MODEL_SUFFIX
 from sparsegui.files.folders import contents_of
 from sparsegui.files.idx import is_idx
 from sparsegui.files.provenance import Provenance, file_source
-from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
 from sparsegui.gui.tabs.digits.draw_step import DrawStep
 from sparsegui.gui.tabs.digits.model_step import ModelStep
 from sparsegui.gui.tabs.digits.pages_step import PagesStep
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.layout import button, column
+from sparsegui.gui.widgets.controls import button
+from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.workflows.project.state import DigitsState
 
@@ -28,37 +28,36 @@ WHAT_TO_DROP = "Photos or scans, or a folder of forms. Doubtful digits are marke
 
 
 class DigitsTab(SteppedTab):
-    title = "Digits"
-
     def __init__(self) -> None:
         super().__init__()
         self.model, self.form = ChosenModel(self), SettingsForm(PageSettings)
         shared = self, self.model, self.form.value
-        self.pages, self.draw, self.training = (
-            PagesStep(*shared),
-            DrawStep(*shared),
-            ModelStep(*shared),
-        )
+        self.pages = PagesStep(*shared)
+        self.draw = DrawStep(*shared)
+        self.training = ModelStep(*shared)
         self.set_steps([self.pages, self.draw, self.training])
         self.sample_button = button(
             "Try a sample", "A synthetic form.", lambda: self.open_files([SAMPLE])
         )
-        browse = button(
-            "Open images…", "Choose files.", lambda: self.open_files(dialogs.ask_images(self))
-        )
+        browse = self.browse_button()
         draw = button(
             "Draw a digit", "Write with the mouse or a pen.", lambda: self.go_to(self.draw)
         )
         self.arrange(
-            column(self.model, self.form, *((step.choices, 1) for step in self.steps)),
+            column(
+                (self.pages.images, 1),
+                self.model,
+                self.form,
+                self.pages.choices,
+                (self.draw.choices, 1),
+                (self.training.choices, 1),
+            ),
             [step.buttons for step in self.steps],
             Welcome("Drop handwritten digits here", WHAT_TO_DROP, browse, self.sample_button, draw),
             column(*((step, 1) for step in self.steps)),
             above=[self.bar],
         )
-        self.status.watch(self.pages.images.runner)
-        self.pages.images.opened.connect(self.opened)
-        self.pages.images.refused.connect(self.status.show_error)
+        self.follow(self.pages.images)
         self.model.changed.connect(self.refresh)
         self.form.changed.connect(self.refresh)
         self.refresh()
@@ -128,7 +127,8 @@ class DigitsTab(SteppedTab):
 
     def refresh(self) -> None:
         super().refresh()
-        self.form.editors["separators"].setVisible(self.pages.active)
+        for part in (self.pages.images, self.form.editors["separators"]):
+            part.setVisible(self.pages.active)
         self.show_work(not self.pages.active or bool(self.pages.images.frames))
 
 

@@ -20,7 +20,8 @@ from sparsegui.gui.tabs.metal.recognise_step import RecogniseStep
 from sparsegui.gui.tabs.metal.session import START, Session
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.steps import Step, SteppedTab
-from sparsegui.gui.widgets.layout import button, column
+from sparsegui.gui.widgets.controls import button
+from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.metallography.mapping.work import PhaseWork
 from sparsegui.metallography.recognition.library import Library
@@ -38,8 +39,6 @@ WHAT_TO_DROP = (
 
 
 class MetalTab(SteppedTab):
-    title = "Metallography"
-
     def __init__(self) -> None:
         super().__init__()
         self.stage, self.opener = Stage(self), JobRunner(self)
@@ -53,15 +52,13 @@ class MetalTab(SteppedTab):
         self.calibration = Calibration(self.stage, self.status)
         self._sample: Sample | None = None
         self._build()
-        for runner in (self.opener, self.stage.images.runner):
-            self.status.watch(runner)
+        self.status.watch(self.opener)
         self.stage.loader.failed.connect(self.status.show_error)
-        self.stage.images.opened.connect(self.opened)
+        self.follow(self.stage.images)
         self.stage.images.opened.connect(self._follow_opened)
         self.mapping.tools.tool_chosen.connect(self.calibration.set_mode)
-        self.stage.images.refused.connect(self.status.show_error)
         self.stage.changed.connect(self.refresh)
-        self.library.image_asked.connect(self._look_at)
+        self.library.references.opened.connect(self._look_at)
         form.changed.connect(self.library.show_validation)
         self.refresh()
 
@@ -89,7 +86,7 @@ class MetalTab(SteppedTab):
 
         def show(sample: "Sample") -> None:
             self.library.adopt("Synthetic sample", sample.library)
-            if self.mapping.may_replace():
+            if self.mapping.editor.may_replace():
                 self.session.open(sample.work)
             self.stage.images.set_frames(sample.frames)
             self._sample = sample
@@ -134,12 +131,10 @@ class MetalTab(SteppedTab):
         self.bar.setCurrentIndex(state.step)
 
     def provenance(self) -> Callable[[], Provenance]:
-        state, fields, study, step = (
-            self.state(),
-            self.stage.fields,
-            self.session.study(),
-            self.step,
-        )
+        state = self.state()
+        fields = self.stage.fields
+        study = self.session.study()
+        step = self.step
 
         def made() -> Provenance:
             from sparsegui.workflows.metal.answers import recognition_provenance
@@ -180,9 +175,7 @@ class MetalTab(SteppedTab):
         self.sample_button = button(
             "Try a sample", "Synthetic micrographs, with a library and strokes.", self.try_sample
         )
-        files = button(
-            "Open images…", "Choose files.", lambda: self.open_files(dialogs.ask_images(self))
-        )
+        files = self.browse_button()
         folder = button("Open folder…", "Choose a folder of images.", self._ask_folder)
         stretches: dict[Step, int] = {self.library: 1, self.mapping: 1}
         self.arrange(
@@ -216,12 +209,12 @@ class MetalTab(SteppedTab):
             self.library.adopt(path.stem, saved)
             if self.step is not self.recognise or not has_images:
                 self.go_to(self.library)
-        elif self.mapping.may_replace():
+        elif self.mapping.editor.may_replace():
             self.session.open(saved)
             if self.step is not self.measure:
                 self.go_to(self.mapping)
             if not has_images:
-                self.mapping.list_painted()
+                self.mapping.editor.list_painted()
 
     def _look_at(self, key: Key) -> None:
         self.go_to(self.recognise)
