@@ -23,7 +23,7 @@ class Setting:
     unit: str = ""
     expert: bool = False
     slider: bool = False
-    unset: str = ""  # what None means, for a number that defaults to it
+    unset: str = ""  # what None means, for a number that defaults to it; or else the lowest value
 
     def wording(self, value: Any) -> str:
         if isinstance(value, bool):

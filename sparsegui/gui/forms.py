@@ -103,6 +103,7 @@ class SettingsForm(QWidget, Generic[Chosen]):
         number.setRange(*setting.bounds)
         if isinstance(number, QDoubleSpinBox):
             number.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
+        number.setSpecialValueText(setting.unset)
         number.setSuffix(f" {setting.unit}".rstrip())
         number.valueChanged.connect(self.changed)
         return number

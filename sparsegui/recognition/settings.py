@@ -71,4 +71,5 @@ class SplitSettings(Settings):
         "Examples a class",
         "How many of each class a split trains on. 0 is half.",
         bounds=(0, 100_000),
+        unset="Half",
     )

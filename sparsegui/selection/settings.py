@@ -20,6 +20,7 @@ class SelectSettings(Settings):
         "Features to keep",
         "0 is the fewest that do about as well as any number.",
         bounds=(0, 100_000),
+        unset="As few as will do",
     )
     splits: int = setting(
         10,
