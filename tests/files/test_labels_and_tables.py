@@ -76,7 +76,7 @@ def test_a_table_without_the_columns_says_which_it_needs(tmp_path):
 
 
 def test_names_stay_text_in_a_report():
-    report, name = Report("<i>"), "<b>α & β"
+    report, name = Report("<i>", {}), "<b>α & β"
     report.paragraphs(name)
     report.legend([(name, (0, 0, 0))])
     report.table(Table([name], [[name]]))
