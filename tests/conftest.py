@@ -25,6 +25,10 @@ settings.register_profile(
     database=None,
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
+# For a long search: pytest --hypothesis-profile=long
+settings.register_profile(
+    "long", settings.get_profile("seeded"), derandomize=False, max_examples=2000
+)
 settings.load_profile("seeded")
 
 

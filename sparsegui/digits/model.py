@@ -11,8 +11,9 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.bundled import resource
 from sparsegui.errors import InputError
-from sparsegui.files.container import Container, checking, load_container, save_container
+from sparsegui.files.container import Container, load_as, save_container
 from sparsegui.files.provenance import fingerprint
+from sparsegui.files.saved_values import Sources, shaped, typed
 
 KIND = "digit model"
 BUNDLED = resource("models", "digits.sgmodel")
@@ -36,6 +37,8 @@ class DigitModel:
             raise InputError("the labels must be the digits 0 to 9.")
         if len(np.unique(self.labels)) < 2:
             raise InputError("a model needs examples of at least two digits.")
+        if not 0 <= self.added <= len(self.labels):
+            raise InputError("more examples are said to be added than there are.")
 
     def with_examples(
         self, glyphs: Array, labels: Array, sources: Sequence[Mapping[str, Any]] = ()
@@ -84,8 +87,11 @@ def pack_model(model: DigitModel) -> Container:
 
 def unpack_model(saved: Container) -> DigitModel:
     arrays, about = saved.arrays, saved.provenance
-    history = str(about["about"]), int(about["added"]), list(about.get("sources", []))
-    return DigitModel(arrays["glyphs"], arrays["labels"], *history)
+    history = typed(
+        tuple[str, int, Sources], [about["about"], about["added"], about.get("sources", [])]
+    )
+    labels = shaped(arrays["labels"], np.uint8, len(arrays["glyphs"]))
+    return DigitModel(arrays["glyphs"], labels, *history)
 
 
 def save_model(path: Path, model: DigitModel) -> None:
@@ -93,9 +99,7 @@ def save_model(path: Path, model: DigitModel) -> None:
 
 
 def load_model(path: Path) -> DigitModel:
-    saved = load_container(path, KIND)
-    with checking(path, KIND):
-        return unpack_model(saved)
+    return load_as(path, KIND, unpack_model)
 
 
 @cache

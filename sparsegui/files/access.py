@@ -4,13 +4,14 @@ import hashlib
 import os
 import secrets
 import shutil
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
-from sparsegui.errors import InputError
+from sparsegui.errors import Cancelled, InputError
 
 
 @contextmanager
@@ -30,12 +31,17 @@ def reading(path: Path, kind: str) -> Iterator[BinaryIO]:
         try:
             yield stream
         except InputError as error:
-            raise InputError(f"{path}: {error}") from error
-        except MemoryError:
+            raise InputError(f"{path}: {one_line(error)}") from error
+        except (Cancelled, MemoryError):
             raise
         except Exception as error:  # decoders raise every type there is
-            detail = " ".join(str(error).split())[:120] or type(error).__name__
+            detail = one_line(error, 120) or type(error).__name__
             raise InputError(f"{path}: this {kind} is damaged or incomplete ({detail}).") from error
+
+
+def one_line(error: Exception, width: int = 300) -> str:
+    """A message may quote the file, which can hold anything."""
+    return textwrap.shorten(str(error), width, placeholder=" …")
 
 
 @contextmanager

@@ -1,28 +1,28 @@
 """The one format of saved files: a zip of `manifest.json` and `.npy` arrays."""
 
 import json
-import math
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
-from sparsegui.files.access import reading, replacing
+from sparsegui.files.access import one_line, reading, replacing
+from sparsegui.files.archives import open_archive, read_array
+from sparsegui.files.saved_values import require, typed
 from sparsegui.version import __version__
 
 FORMAT_VERSION = 1
-MAX_UNPACKED_BYTES = 4 << 30
 MANIFEST = "manifest.json"
-HEADER_READERS = {
-    (1, 0): np.lib.format.read_array_header_1_0,
-    (2, 0): np.lib.format.read_array_header_2_0,
-}
+MAX_MANIFEST_BYTES = 256 << 20  # an index of a million images has less
+MAX_NESTING = 32  # a project has ten levels; Python could not write a thousand back
+
+Loaded = TypeVar("Loaded")
 
 
 @dataclass(frozen=True)
@@ -52,17 +52,29 @@ def save_container(path: Path, container: Container) -> None:
 
 def load_container(path: Path, kind: str) -> Container:
     """Read a saved file, which must be of this `kind`."""
-    with reading(path, f"{kind} file") as stream, zipfile.ZipFile(stream) as archive:
+    with reading(path, f"{kind} file") as stream, open_archive(stream) as archive:
         manifest = _manifest(archive)
-        if manifest["format_version"] > FORMAT_VERSION:
+        if typed(int, manifest["format_version"]) > FORMAT_VERSION:
             raise InputError(
                 f"it has format version {manifest['format_version']}, and this sparsegui reads up "
                 f"to {FORMAT_VERSION}; update sparsegui to open it."
             )
         if manifest["kind"] != kind:
             raise InputError(f"this is a {manifest['kind']} file, not a {kind} file.")
-        arrays = {name: read_array(archive, f"{name}.npy") for name in manifest["arrays"]}
-        return Container(kind, arrays, dict(manifest["settings"]), dict(manifest["provenance"]))
+        names = dict.fromkeys(typed(list[str], manifest["arrays"]))
+        arrays = {name: read_array(archive, f"{name}.npy") for name in names}
+        return container_of(manifest, arrays)
+
+
+def container_of(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Container:
+    records = (typed(dict[str, Any], manifest[key]) for key in ("settings", "provenance"))
+    return Container(typed(str, manifest["kind"]), arrays, *records)
+
+
+def load_as(path: Path, kind: str, unpack: Callable[[Container], Loaded]) -> Loaded:
+    saved = load_container(path, kind)
+    with checking(path, kind):
+        return unpack(saved)
 
 
 @contextmanager
@@ -70,32 +82,25 @@ def checking(path: Path, kind: str) -> Iterator[None]:
     """For making sense of what was loaded: anything missing or mistyped is damage to the file."""
     try:
         yield
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: this {kind} file is damaged ({error}).") from error
-
-
-def shaped(array: Array, *shape: int) -> Array:
-    if array.shape != shape or not np.isfinite(array).all():
-        raise ValueError("an array has the wrong size or values")
-    return array
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        detail = f"it lacks {one_line(error)}" if isinstance(error, KeyError) else one_line(error)
+        raise InputError(f"{path}: this {kind} file is damaged ({detail.rstrip('.')}).") from error
 
 
 def kind_of(path: Path) -> str:
-    with reading(path, "saved file") as stream, zipfile.ZipFile(stream) as archive:
-        return str(_manifest(archive)["kind"])
+    with reading(path, "saved file") as stream, open_archive(stream) as archive:
+        return typed(str, _manifest(archive)["kind"])
 
 
 def _manifest(archive: zipfile.ZipFile) -> Any:
-    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-        raise InputError("it would unpack to more than the limit of 4 GB.")
-    return json.loads(archive.read(MANIFEST))
-
-
-def read_array(archive: zipfile.ZipFile, name: str) -> Array:
-    with archive.open(name) as member:
-        # numpy allocates whatever the header claims, so hold the claim against the member's size.
-        shape, _, dtype = HEADER_READERS[np.lib.format.read_magic(member)](member)
-        if math.prod(shape) * dtype.itemsize > archive.getinfo(name).file_size:
-            raise ValueError(f"{name} is shorter than its header says")
-        member.seek(0)
-        return np.lib.format.read_array(member, allow_pickle=False)
+    require(
+        (size := archive.getinfo(MANIFEST).file_size) <= MAX_MANIFEST_BYTES, "it lists too much"
+    )
+    with archive.open(MANIFEST) as member:
+        manifest = json.loads(member.read(size))
+    level = [manifest]
+    for _ in range(MAX_NESTING):
+        holders = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [each for holder in holders for each in holder if isinstance(each, dict | list)]
+    require(not level, "its manifest is nested too deeply")
+    return manifest

@@ -1,17 +1,16 @@
 """Samples and their classes in a MATLAB `.mat` or NumPy `.npz` file."""
 
 import math
-import zipfile
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
-from scipy import io, sparse
 
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files.access import reading
-from sparsegui.files.container import MAX_UNPACKED_BYTES, read_array
+from sparsegui.files.archives import open_archive, read_array
+from sparsegui.files.matlab import read_matlab
 
 LABEL_NAMES = ("y", "gnd", "labels", "label", "target", "classes", "class")
 SMALLEST_PICTURE = 12  # pixels a side
@@ -22,7 +21,7 @@ def read_data_matrix(path: Path) -> tuple[Array, list[str] | None]:
     """The largest array, a sample first: N×D, or N×H×W(×3) where they are pictures."""
     matlab = path.suffix.lower() == ".mat"
     with reading(path, "matrix file") as stream:
-        arrays = _read_mat(stream) if matlab else _read_npz(stream)
+        arrays = read_matlab(stream) if matlab else _read_npz(stream)
         numeric = [at for at in arrays.values() if at.dtype.kind in "buif" and 2 <= at.ndim <= 4]
         data = max(numeric, key=np.size, default=np.zeros(0))
         if not data.size:
@@ -57,19 +56,8 @@ def read_data_matrix(path: Path) -> tuple[Array, list[str] | None]:
         return _as_pictures(data, matlab) if data.ndim == 2 else data, labels
 
 
-def _read_mat(stream: BinaryIO) -> dict[str, Array]:
-    if io.matlab.matfile_version(stream)[0] == 2:
-        raise InputError("this is a MATLAB 7.3 file; save it again with the option -v7.")
-    if sum(8 * math.prod(shape) for _, shape, _ in io.whosmat(stream)) > MAX_UNPACKED_BYTES:
-        raise InputError("it would unpack to more than the limit of 4 GB.")
-    found = {name: each for name, each in io.loadmat(stream).items() if not name.startswith("__")}
-    return {name: each.toarray() if sparse.issparse(each) else each for name, each in found.items()}
-
-
 def _read_npz(stream: BinaryIO) -> dict[str, Array]:
-    with zipfile.ZipFile(stream) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise InputError("it would unpack to more than the limit of 4 GB.")
+    with open_archive(stream) as archive:
         return {name.removesuffix(".npy"): read_array(archive, name) for name in archive.namelist()}
 
 

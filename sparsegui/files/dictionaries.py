@@ -13,8 +13,9 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.bundled import resource
 from sparsegui.errors import InputError
-from sparsegui.files.container import Container, load_container, save_container
+from sparsegui.files.container import Container, load_as, save_container
 from sparsegui.files.provenance import Provenance, fingerprint, provenance_of
+from sparsegui.files.saved_values import LARGEST_WEIGHT, Sources, typed
 from sparsegui.sparse.dct import overcomplete_dct
 
 KIND = "dictionary"
@@ -44,8 +45,7 @@ class Dictionary:
             )
         if len(atoms) > MOST_ATOMS:
             raise InputError(f"{len(atoms)} atoms are more than the limit of {MOST_ATOMS}.")
-        if not np.isfinite(atoms).all():
-            raise InputError("some of the atoms' values are not finite numbers.")
+        check_weights(atoms)
         if not np.ptp(atoms, axis=1).any():
             raise InputError("every atom is flat, so this is no dictionary.")
         if classes is not None and not (
@@ -80,6 +80,11 @@ class Dictionary:
         )
 
 
+def check_weights(atoms: Array) -> None:
+    if not -LARGEST_WEIGHT <= float(atoms.min()) <= float(atoms.max()) <= LARGEST_WEIGHT:
+        raise InputError("some of the atoms' values are not finite numbers of a usable size.")
+
+
 def pack_dictionary(dictionary: Dictionary) -> Container:
     arrays = {"atoms": dictionary.atoms}
     if dictionary.classes is not None:
@@ -89,6 +94,8 @@ def pack_dictionary(dictionary: Dictionary) -> Container:
 
 def unpack_dictionary(saved: Container) -> Dictionary:
     atoms, classes = saved.arrays.get("atoms", np.empty(0)), saved.arrays.get("classes")
+    typed(Sources, saved.provenance.get("sources", []))
+    typed(int, saved.provenance.get("atoms_removed", 0))
     return Dictionary(atoms, saved.settings, saved.provenance, classes)
 
 
@@ -97,11 +104,7 @@ def save_dictionary(path: Path, dictionary: Dictionary) -> None:
 
 
 def load_dictionary(path: str | os.PathLike[str]) -> Dictionary:
-    saved = load_container(Path(path), KIND)
-    try:
-        return unpack_dictionary(saved)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    return load_as(Path(path), KIND, unpack_dictionary)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -36,6 +37,11 @@ def _is_image(path: Path) -> bool:
         return False
     with path.open("rb") as stream:
         return stream.read(132)[128:] == b"DICM"
+
+
+def folded(name: str) -> str:
+    """The same for names that some file system takes for one: case and accents' encoding aside."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def in_counting_order(paths: Iterable[Path]) -> list[Path]:

@@ -10,7 +10,7 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files.access import reading
-from sparsegui.files.container import MAX_UNPACKED_BYTES
+from sparsegui.files.archives import check_unpacked
 
 UNSIGNED_BYTES = b"\0\0\x08"
 PIECE = 1 << 24
@@ -27,11 +27,12 @@ def read_idx(path: Path) -> Array:
             raise InputError("this is no IDX file of unsigned bytes.")
         dimensions = stream.read(1)[0]
         shape = np.frombuffer(stream.read(4 * dimensions), ">u4", dimensions).tolist()
-        if (size := math.prod(shape)) > MAX_UNPACKED_BYTES:
-            raise InputError("it would unpack to more than the limit of 4 GB.")
-        # In pieces, so that a header that lies does not claim the memory.
-        content = b"".join(stream.read(min(PIECE, size - at)) for at in range(0, size, PIECE))
-        stream.read(1)  # at its end, gzip checks the sum
+        check_unpacked(size := math.prod(shape))
+        content = bytearray()  # grown in pieces, so that a header that lies claims no memory
+        while len(content) < size and (piece := stream.read(min(PIECE, size - len(content)))):
+            content += piece
         if len(content) < size:
             raise ValueError("it ends early")
+        if stream.read(1):  # at its end, gzip also checks the sum
+            raise ValueError("it is longer than its header says")
         return np.frombuffer(content, np.uint8).reshape(shape)

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from scipy import io, sparse
+from scipy import io
 
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files.access import reading, replacing
-from sparsegui.files.dictionaries import MOST_ATOMS, SIDES, Dictionary
+from sparsegui.files.dictionaries import MOST_ATOMS, SIDES, Dictionary, check_weights
+from sparsegui.files.matlab import matlab_shapes, read_matlab
 from sparsegui.files.provenance import file_source, write_beside
 from sparsegui.sparse.learning import unit_rows
 
@@ -32,6 +33,7 @@ def import_matrix(path: Path) -> Dictionary:
             or not 0 < matrix.size <= MOST_VALUES
         ):
             raise InputError(f"an array of {matrix.dtype} shaped {matrix.shape} is no dictionary.")
+        check_weights(matrix)
         # Transposing a MATLAB array gives the layout that NumPy would have used.
         atoms = _atoms_as_rows(np.array(matrix.T if matlab else matrix, np.float32))
         if matlab:
@@ -53,9 +55,7 @@ def export_matrix(path: Path, dictionary: Dictionary) -> None:
 
 
 def _read_mat(stream: BinaryIO) -> Array:
-    if io.matlab.matfile_version(stream)[0] == 2:
-        raise InputError("this is a MATLAB 7.3 file; save it again with the option -v7.")
-    shapes = {name: shape for name, shape, _ in io.whosmat(stream)}
+    shapes = matlab_shapes(stream)
     names = [name for name in shapes if name.lower() in USUAL_NAMES] or [
         name for name, shape in shapes.items() if min(shape) > 1
     ]
@@ -64,8 +64,7 @@ def _read_mat(stream: BinaryIO) -> Array:
         raise InputError(f"it holds {found}; save the dictionary under the name D.")
     if math.prod(shapes[names[0]]) > MOST_VALUES:
         raise InputError(f"{names[0]} is too large to be a dictionary.")
-    matrix = io.loadmat(stream, variable_names=names)[names[0]]
-    return matrix.toarray() if sparse.issparse(matrix) else matrix
+    return read_matlab(stream, names)[names[0]]
 
 
 def _atoms_as_rows(matrix: Array) -> Array:

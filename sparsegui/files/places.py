@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from sparsegui.files.saved_values import require
+
 Namer = Callable[[Path], dict[str, Any]]
 """Gives what to save for an image."""
 Finder = Callable[[Mapping[str, Any]], Path]
@@ -31,6 +33,7 @@ class Beside:
         return next(filter(os.path.exists, options), options[-1])
 
     def options(self, place: Mapping[str, Any]) -> list[Path]:
+        require("\0" not in place["path"], "a path is impossible")
         folder = self.saved.resolve().parent
         moved = [(folder / place["relative"]).resolve()] if "relative" in place else []
         return [*moved, Path(place["path"])]

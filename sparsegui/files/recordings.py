@@ -7,6 +7,7 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files.access import reading
+from sparsegui.files.saved_values import LARGEST_WEIGHT
 
 
 class Recording:
@@ -32,8 +33,9 @@ class Recording:
         if _stamp(self._path) != self._stamp:
             raise InputError(f"{self._path}: the file has changed; choose it again.")
         frame = np.array(values.reshape(self.frames, -1, self._count)[number], float)
-        if not np.isfinite(frame).all():
-            raise InputError(f"{self._path}: frame {number + 1} has values that are not numbers.")
+        if not np.abs(frame).max() <= LARGEST_WEIGHT:
+            problem = "has values that are not numbers, or are impossibly large"
+            raise InputError(f"{self._path}: frame {number + 1} {problem}.")
         return frame
 
 

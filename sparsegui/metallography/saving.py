@@ -11,9 +11,12 @@ from sparsegui.arrays import Array
 from sparsegui.bundled import resource
 from sparsegui.features.confusion import Confusion
 from sparsegui.features.gabor import DIRECTIONS, WAVELENGTHS
-from sparsegui.files.container import Container, checking, load_container, save_container, shaped
-from sparsegui.files.images import MOST_LABELS
+from sparsegui.files import Key
+from sparsegui.files.container import Container, load_as, save_container
+from sparsegui.files.images import MOST_LABELS, UNLABELLED
+from sparsegui.files.images.model import is_plausible
 from sparsegui.files.places import Beside, Finder, Namer
+from sparsegui.files.saved_values import require, shaped, typed
 from sparsegui.metallography.adjustment import Adjustment
 from sparsegui.metallography.mapping.exposure import Brightness, Exposure
 from sparsegui.metallography.mapping.model import PhaseModel
@@ -34,9 +37,7 @@ def save_library(path: Path, library: Library) -> None:
 
 
 def load_library(path: Path) -> Library:
-    saved = load_container(path, LIBRARY)
-    with checking(path, LIBRARY):
-        return unpack_library(saved, Beside(path).find)
+    return load_as(path, LIBRARY, lambda saved: unpack_library(saved, Beside(path).find))
 
 
 def save_phases(path: Path, work: PhaseWork) -> None:
@@ -44,9 +45,7 @@ def save_phases(path: Path, work: PhaseWork) -> None:
 
 
 def load_phases(path: Path) -> PhaseWork:
-    saved = load_container(path, PHASES)
-    with checking(path, PHASES):
-        return unpack_phases(saved, Beside(path).find)
+    return load_as(path, PHASES, lambda saved: unpack_phases(saved, Beside(path).find))
 
 
 def pack_library(library: Library, place: Namer) -> Container:
@@ -71,14 +70,14 @@ def unpack_library(saved: Container, find: Finder) -> Library:
         about["references"], arrays["statistics"], arrays["maps"], strict=True
     ):
         description = Description(
-            shaped(statistics, len(ZOOMS), LENGTH),
-            shaped(maps, DIRECTIONS, len(WAVELENGTHS) * MAP_SIDE**2),
+            shaped(statistics, np.float16, len(ZOOMS), LENGTH),
+            shaped(maps, np.float16, DIRECTIONS, len(WAVELENGTHS) * MAP_SIDE**2),
         )
-        name, label, specimen = (str(entry[key]) for key in ("name", "class", "specimen"))
+        name, label, specimen = (typed(str, entry[key]) for key in ("name", "class", "specimen"))
         source = find(entry) if "path" in entry else None
-        page, digest = int(entry["page"]), entry.get("sha256")
+        page, digest = typed(int, entry["page"]), typed(str | None, entry.get("sha256"))
         references.append(Reference(name, label, description, specimen, source, page, digest))
-    empty = Library(tuple(map(str, about["classes"])), about=str(about["about"]))
+    empty = Library(typed(tuple[str, ...], about["classes"]), about=typed(str, about["about"]))
     return empty.with_references(references)
 
 
@@ -110,53 +109,62 @@ def pack_phases(work: PhaseWork, place: Namer) -> Container:
 
 
 def unpack_phases(saved: Container, find: Finder) -> PhaseWork:
-    layers, adjustments = {}, {}
-    about = saved.provenance
+    about, layers = saved.provenance, {}
+    phases = _phases(about["phases"])
     for number, entry in enumerate(about["images"]):
-        key, strokes = (
-            (find(entry), int(entry["page"])),
-            saved.arrays[f"strokes{number}"],
-        )
-        height, width = strokes.shape
-        layers[key] = Layer((height, width), (Imported.of(strokes),), str(entry["sha256"]))
-    for entry in about["adjustments"]:
-        key = find(entry), int(entry["page"])
-        adjustments[key] = Adjustment(entry["crop"] and tuple(entry["crop"]), entry["pixel_size"])
-    model = _model(about["model"], saved.arrays) if "model" in about else None
-    painting = Painting(_phases(about["phases"]), layers)
-    return PhaseWork(painting, MapSettings(**saved.settings), model, adjustments)
+        height, width = (strokes := saved.arrays[f"strokes{number}"]).shape
+        strokes = shaped(strokes, np.uint8, height, width)
+        known = np.isin(np.arange(256), [UNLABELLED, *(each.number for each in phases)])
+        require(strokes.size and known[strokes].all(), "its strokes are not of its phases")
+        digest = typed(str, entry["sha256"])
+        layers[_key(entry, find)] = Layer((height, width), (Imported.of(strokes),), digest)
+    adjustments = {_key(entry, find): _adjustment(entry) for entry in about["adjustments"]}
+    model = _model(about["model"], saved.arrays).renamed(phases) if "model" in about else None
+    return PhaseWork(Painting(phases, layers), MapSettings(**saved.settings), model, adjustments)
+
+
+def _key(entry: Mapping[str, Any], find: Finder) -> Key:
+    return find(entry), typed(int, entry["page"])
+
+
+def _adjustment(entry: Mapping[str, Any]) -> Adjustment:
+    found: Adjustment = typed(Adjustment, entry)
+    require(min(found.crop or [0]) >= 0, "a crop lies outside its image")
+    require(
+        found.pixel_size is None or is_plausible(found.pixel_size), "a pixel size is impossible"
+    )
+    return found
 
 
 def _model(about: Mapping[str, Any], arrays: Mapping[str, Array]) -> PhaseModel:
     phases, atoms = _phases(about["phases"]), len(arrays["thresholds"])
-    count, channels = len(phases), CHANNELS + TINT_CHANNELS * bool(about["coloured"])
+    thin, coloured = typed(bool, about["thin"]), typed(bool, about["coloured"])
+    count, channels = len(phases), CHANNELS + TINT_CHANNELS * coloured
+    require(count > 1 and atoms, "its model is empty")
     network = Network(
-        shaped(arrays["atoms"], channels, atoms).astype(np.float32),
-        shaped(arrays["thresholds"], atoms).astype(np.float32),
-        shaped(arrays["votes"], atoms, count).astype(np.float32),
-        shaped(arrays["priors"], count).astype(np.float32),
+        shaped(arrays["atoms"], np.float32, channels, atoms),
+        shaped(arrays["thresholds"], np.float32, atoms),
+        shaped(arrays["votes"], np.float32, atoms, count),
+        shaped(arrays["priors"], np.float32, count),
     )
-    means, spreads = shaped(arrays["brightness"], 2, count)
+    means, spreads = shaped(arrays["brightness"], np.float32, 2, count)
+    exposure = typed(Exposure, about["exposure"])
+    usable = 1e-10 < exposure.spread < 1e30 and abs(exposure.centre) < 1e30
+    require(usable and spreads.min() >= 0, "its brightness is impossible")
+    sizes = typed(tuple[float, float] | None, about["pixel_sizes"])
+    require(all(map(is_plausible, sizes or ())), "a pixel size is impossible")
     validation = None
     if "validation" in about:
-        counts = shaped(arrays["confusion"], count, count)
-        validation = Confusion(
-            tuple(each.name for each in phases), counts, str(about["validation"])
-        )
-    return PhaseModel(
-        phases,
-        network,
-        Brightness(means, spreads, Exposure(**about["exposure"])),
-        bool(about["thin"]),
-        bool(about["coloured"]),
-        MapSettings(**about["settings"]),
-        about["pixel_sizes"] and tuple(about["pixel_sizes"]),
-        validation,
-    )
+        counts = shaped(arrays["confusion"], float, count, count)
+        require(counts.min() >= 0 and counts.any(), "its validation is impossible")
+        names = tuple(each.name for each in phases)
+        validation = Confusion(names, counts, typed(str, about["validation"]))
+    brightness, settings = Brightness(means, spreads, exposure), MapSettings(**about["settings"])
+    return PhaseModel(phases, network, brightness, thin, coloured, settings, sizes, validation)
 
 
-def _phases(entries: list[dict[str, Any]]) -> tuple[Phase, ...]:
-    return tuple(
-        Phase(range(MOST_LABELS)[each["number"]], str(each["name"]), str(each["value"]))
-        for each in entries
-    )
+def _phases(entries: Any) -> tuple[Phase, ...]:
+    phases: tuple[Phase, ...] = typed(tuple[Phase, ...], entries)
+    numbers = {each.number for each in phases} & set(range(MOST_LABELS))
+    require(len(numbers) == len(phases), "its phases are wrongly numbered")
+    return phases

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from sparsegui import InputError
-from sparsegui.files import container
+from sparsegui.files import archives
 from sparsegui.files.container import Container, load_container, save_container
 from sparsegui.files.dictionaries import load_dictionary
 
@@ -64,7 +64,7 @@ def test_a_wrong_file_is_refused_with_the_cause(tmp_path, array, changes, messag
 
 
 def test_a_file_that_would_unpack_too_far_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(container, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="unpack"):
         load_dictionary(handmade(tmp_path / "a.sgdict", npy(np.eye(40))))
 

@@ -1,7 +1,8 @@
 from pathlib import Path
+from unicodedata import normalize
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from sparsegui.workflows.batch.items import with_unique_names
@@ -67,17 +68,6 @@ def test_folders_named_for_their_sensors_put_the_visible_image_first():
     assert (item.inputs, item.kind) == ("vis/p.png + IR/p.png", "infrared")
 
 
-NAMES = st.sets(st.from_regex(r"[xX1_é]{1,3}[_ -]?(a|B|1|02|ir|vis|)\.(png|jpg)", fullmatch=True))
-
-
-@given(NAMES, NAMES)
-def test_every_file_is_in_one_item_and_no_results_share_a_name(ones, others):
-    first, second = [Path("a", at) for at in sorted(ones)], [Path("b", at) for at in sorted(others)]
-    for items, files in ((sets_in(first), first), (pairs_across(first, second), first + second)):
-        assert sorted(path for item in items for path in item.paths) == sorted(files)
-        assert len({item.name.lower() for item in with_unique_names(items)}) == len(items)
-
-
 def test_a_sensors_word_may_come_first_and_then_numbers_make_no_pair():
     items = sets_in(paths("vis_1.png vis_2.png IR_1.png IR_2.png a_ir_1.png a_ir_2.png"))
     assert found(items) == {"1": "vis_1.png IR_1.png", "2": "vis_2.png IR_2.png"}
@@ -86,3 +76,26 @@ def test_a_sensors_word_may_come_first_and_then_numbers_make_no_pair():
 def test_across_folders_endings_count_only_if_each_folder_has_one():
     assert list(found(pairs_across(paths("x_1.png y_1.png", "a"), paths("y_2.png", "b")))) == ["y"]
     assert not found(pairs_across(paths("d_1.png e_2.png", "a"), paths("d_2.png e_1.png", "b")))
+
+
+PIECES = ["", " ", "_", "-", ".", "x", "A", "b", "1", "002", "٢", "²", "ir", "VIS", "ct", "mr"]
+PIECES += ["ß", "ss", "İ", "ſ", "K", "é", "e\u0301", "\n", "\udce9", "fused", "_png", "图"]
+ODD_NAMES = st.sets(
+    st.builds(
+        "{}{}".format,
+        st.lists(st.sampled_from(PIECES), min_size=1, max_size=4).map("".join),
+        st.sampled_from(["_A.png", "_b.png", "_B.tif", "_vis.png", "_ir.png", ".png", ".PNG"]),
+    ).filter(lambda name: name[0] != "."),
+    max_size=12,
+)
+
+
+@given(ODD_NAMES, ODD_NAMES)
+@example({"é_A.png", "é_B.png", "e\u0301_vis.png", "e\u0301_ir.png"}, set())
+def test_any_names_give_results_that_no_file_system_takes_for_one(ones, others):
+    first, second = [Path("a", at) for at in sorted(ones)], [Path("b", at) for at in sorted(others)]
+    for items, files in ((sets_in(first), first), (pairs_across(first, second), first + second)):
+        assert sorted(path for item in items for path in item.paths) == sorted(files)
+        assert all(item.problem or len(item.paths) > 1 for item in items)
+        names = {normalize("NFD", item.name).casefold() for item in with_unique_names(items)}
+        assert len(names) == len(items) and all(name and name[0] != "." for name in names)

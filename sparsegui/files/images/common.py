@@ -30,11 +30,16 @@ SAVE_OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def read_common(stream: BinaryIO, format_name: str) -> Decoded:
+    if format_name == "WEBP":
+        _check_canvas(stream.read(30))
     try:
         opened = PIL.Image.open(stream, formats=[format_name])
     except PIL.UnidentifiedImageError:
         raise InputError("the image's header is damaged or incomplete.") from None
     check_size(*opened.size)
+    if format_name == "PNG":  # Pillow's decoder passes over the pixels' checksums
+        opened.verify()
+        opened = PIL.Image.open(stream, formats=[format_name])
     samples = _deep_samples(stream, opened) if _is_deep(stream, opened) else _samples(opened)
     exif = opened.getexif()
     across, down = opened.info.get("dpi", (0, 0))
@@ -44,6 +49,12 @@ def read_common(stream: BinaryIO, format_name: str) -> Decoded:
         pixel_size_from(across, down, MICRONS_AN_INCH),
     )
     return Decoded(samples, tags, exif.get(ORIENTATION, 1))
+
+
+def _check_canvas(header: bytes) -> None:
+    """Pillow claims the memory for a WebP's canvas before it tells the size."""
+    if header[12:16] == b"VP8X":
+        check_size(*(int.from_bytes(header[at : at + 3], "little") + 1 for at in (24, 27)))
 
 
 def _is_deep(stream: BinaryIO, opened: Any) -> bool:

@@ -1,19 +1,31 @@
 """The pixel size in a TIFF, as FEI, Zeiss, Olympus SIS, OME and ImageJ record it."""
 
-import math
+from contextlib import suppress
 from typing import Any
 
 import tifffile
 from tifffile import RESUNIT
 
-from sparsegui.files.images.model import MICRONS, MICRONS_AN_INCH, PixelSize, pixel_size_from
+from sparsegui.files.images.model import (
+    MICRONS,
+    MICRONS_AN_INCH,
+    PixelSize,
+    is_plausible,
+    pixel_size_from,
+)
 
 RESOLUTION_UNITS = {RESUNIT.INCH: MICRONS_AN_INCH, RESUNIT.CENTIMETER: 1e4}
+# What a garbled tag raises. It leaves the scale unknown, but is no reason to refuse the picture.
+GARBLED = (ArithmeticError, AttributeError, LookupError, SyntaxError, TypeError, ValueError)
 
 
 def instrument_size(tiff: Any, page: Any) -> PixelSize | None:
     """An editor's calibration goes before the microscope's."""
-    return _ome(tiff, page) or _imagej(tiff, page) or _fei(page) or _zeiss(page) or _sis(tiff)
+    for read in (_ome, _imagej, _fei, _zeiss, _sis):
+        with suppress(*GARBLED):
+            if size := read(tiff, page):
+                return size
+    return None
 
 
 def resolution_size(tiff: Any, page: Any) -> PixelSize | None:
@@ -25,10 +37,12 @@ def resolution_size(tiff: Any, page: Any) -> PixelSize | None:
 
 
 def field_height(page: Any) -> int | None:
-    image = _fei_entries(page).get("Image", {})
-    height = image.get("ResolutionY")
-    unedited = image.get("ResolutionX") == page.imagewidth and isinstance(height, int)
-    return height if unedited and 0 < height <= page.imagelength else None
+    with suppress(*GARBLED):
+        image = _fei_entries(page)["Image"]
+        height = image["ResolutionY"]
+        unedited = image["ResolutionX"] == page.imagewidth and type(height) is int
+        return height if unedited and 0 < height <= page.imagelength else None
+    return None
 
 
 def _ome(tiff: Any, page: Any) -> PixelSize | None:
@@ -54,7 +68,7 @@ def _imagej(tiff: Any, page: Any) -> PixelSize | None:
     return _from_resolution(page, *map(MICRONS.get, units))
 
 
-def _fei(page: Any) -> PixelSize | None:
+def _fei(tiff: Any, page: Any) -> PixelSize | None:
     scan = _fei_entries(page).get("Scan", {})
     across, down = (_length(scan.get(key), "m") for key in ("PixelWidth", "PixelHeight"))
     return (across, down or across) if across else None
@@ -64,7 +78,7 @@ def _fei_entries(page: Any) -> Any:
     return page.tags.valueof("FEI_SFEG", {}) | page.tags.valueof("FEI_HELIOS", {})
 
 
-def _zeiss(page: Any) -> PixelSize | None:
+def _zeiss(tiff: Any, page: Any) -> PixelSize | None:
     """Not from "Pixel Size", which is that of a picture 1,024 wide, whatever was stored."""
     entries = page.tags.valueof("CZ_SEM", {})
     for key, pixels in (("ap_image_pixel_size", 1), ("ap_width", page.imagewidth)):
@@ -74,7 +88,7 @@ def _zeiss(page: Any) -> PixelSize | None:
     return None
 
 
-def _sis(tiff: Any) -> PixelSize | None:
+def _sis(tiff: Any, page: Any) -> PixelSize | None:
     entries = tiff.sis_metadata or {}
     across, down = (_length(entries.get(f"pixelsize{axis}"), "m") for axis in "xy")
     # An uncalibrated image says one metre.
@@ -82,11 +96,12 @@ def _sis(tiff: Any) -> PixelSize | None:
 
 
 def _from_resolution(page: Any, across: float | None, down: float | None) -> PixelSize | None:
+    if not (across and down and "XResolution" in page.tags):
+        return None
     dots = page.resolution
-    size = pixel_size_from(dots[0], dots[1], 1) if "XResolution" in page.tags else None
-    return (size[0] * across, size[1] * down) if size and across and down else None
+    return pixel_size_from(dots[0] / across, dots[1] / down, 1)
 
 
 def _length(value: Any, unit: str) -> float | None:
-    known = unit in MICRONS and isinstance(value, int | float) and 0 < value < math.inf
-    return value * MICRONS[unit] if known else None
+    microns = value * MICRONS[unit] if unit in MICRONS and type(value) in (int, float) else 0
+    return microns if is_plausible(microns) else None

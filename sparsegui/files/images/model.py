@@ -73,4 +73,10 @@ def check_size(width: int, height: int) -> None:
 
 def pixel_size_from(across: float, down: float, unit: float) -> tuple[float, float] | None:
     """The size in µm of pixels that come so many to a `unit` of µm."""
-    return (unit / float(across), unit / float(down)) if across > 0 and down > 0 else None
+    size = (unit / float(across), unit / float(down)) if across > 0 and down > 0 else (0, 0)
+    return size if all(map(is_plausible, size)) else None
+
+
+def is_plausible(microns: float) -> bool:
+    """As a pixel's size. Beyond these, areas and ratios would overflow."""
+    return 1e-12 <= microns <= 1e12

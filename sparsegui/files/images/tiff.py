@@ -65,6 +65,7 @@ def read_tiff(stream: BinaryIO, numbers: tuple[int, ...]) -> Decoded:
         pages: list[Any] = [tiff.pages[number].aspage() for number in numbers]
         for page in pages:
             check_size(page.imagewidth, page.imagelength * page.imagedepth)
+            check_size(page.tilewidth, page.tilelength * page.tiledepth)
             if max(np.add(page.dataoffsets, page.databytecounts)) > file_size:
                 raise ValueError("its pixels end early")
         first = pages[0]

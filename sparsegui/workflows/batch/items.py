@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from sparsegui.files.folders import folded
 from sparsegui.files.tables import Table
 
 Status = Literal["waiting", "done", "skipped", "failed"]
@@ -57,15 +58,15 @@ class Outcome:
 
 def with_unique_names(items: Sequence[Item]) -> list[Item]:
     """Even where case is ignored, so that no result replaces another."""
-    counts, taken, unique = Counter(item.name.casefold() for item in items), set(), []
+    counts, taken, unique = Counter(folded(item.name) for item in items), set(), []
     for item in items:
         base = name = item.name
-        if counts[name.casefold()] > 1:
+        if counts[folded(name)] > 1:
             base = name = f"{name}_{item.paths[0].suffix[1:]}"
         number = 1
-        while name.casefold() in taken or (name != item.name and name.casefold() in counts):
+        while folded(name) in taken or (name != item.name and folded(name) in counts):
             name = f"{base}_{(number := number + 1)}"
-        taken.add(name.casefold())
+        taken.add(folded(name))
         unique.append(replace(item, name=name))
     return unique
 

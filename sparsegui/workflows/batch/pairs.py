@@ -1,11 +1,11 @@
 """Finding, by their names, the images that belong together."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from string import ascii_lowercase
 
+from sparsegui.files.folders import folded
 from sparsegui.workflows.batch.items import Item
 
 # The kinds of fusion that words in a name give away: words for the first image, and for the second.
@@ -61,7 +61,7 @@ def _grouped(files: Sequence[Path], split: Callable[[Path], tuple[str, str]]) ->
     groups: dict[tuple[str, bool], Marked] = {}
     for path in files:
         name, mark = split(path)
-        key = unicodedata.normalize("NFC", name).casefold(), bool(mark)
+        key = folded(name), bool(mark)
         groups.setdefault(key, []).append((mark, path))
     return list(groups.values())
 

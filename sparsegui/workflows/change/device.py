@@ -16,6 +16,7 @@ from sparsegui.errors import InputError
 from sparsegui.features.levels import WHITE
 from sparsegui.files.provenance import file_source, provenance_of
 from sparsegui.files.recordings import Recording, numbers_in, size_text
+from sparsegui.files.saved_values import LARGEST_WEIGHT
 from sparsegui.progress import Progress
 from sparsegui.workflows.change.footage import Footage
 from sparsegui.workflows.change.runs import Run
@@ -78,6 +79,7 @@ def _matrix_in(path: Path) -> Array:
         raise InputError(
             f"{path}: a sampling matrix is M×64 or M×256, and this is {size_text(matrix.shape)}."
         )
-    if not (np.isfinite(matrix).all() and matrix.any()):
-        raise InputError(f"{path}: its weights must be finite, and not all 0.")
-    return np.array(matrix, float)
+    weights = np.array(matrix, float)
+    if not 1 / LARGEST_WEIGHT <= np.abs(weights).max() <= LARGEST_WEIGHT:
+        raise InputError(f"{path}: its weights must be finite, of a usable size, and not all 0.")
+    return weights

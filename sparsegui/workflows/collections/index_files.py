@@ -2,17 +2,21 @@
 
 import hashlib
 import os
+from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import astuple, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from platformdirs import user_cache_path
 
+from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files import INDEX_SUFFIX
-from sparsegui.files.container import Container, checking, load_container, save_container, shaped
+from sparsegui.files.container import Container, load_as, save_container
 from sparsegui.files.places import Beside
+from sparsegui.files.saved_values import require, shaped, typed
 from sparsegui.progress import Progress
 from sparsegui.retrieval.descriptors import LENGTHS
 from sparsegui.retrieval.index import Index
@@ -37,40 +41,41 @@ def save_catalogue(path: Path, catalogue: Catalogue) -> None:
 
 
 def load_catalogue(path: Path) -> Catalogue:
-    saved = load_container(path, KIND)
-    with checking(path, KIND):
-        arrays, about = saved.arrays, saved.provenance
-        entries = [
-            Entry(str(file), int(page), (int(size), int(time)), str(digest))
-            for file, page, (size, time), digest in about["images"]
-        ]
-        vocabulary = Vocabulary(
-            [
-                shaped(arrays[f"{kind}_mean"], size)
-                for kind, size in zip(KINDS, LENGTHS, strict=True)
-            ],
-            [
-                shaped(arrays[f"{kind}_atoms"], ATOMS, size)
-                for kind, size in zip(KINDS, LENGTHS, strict=True)
-            ],
-            shaped(arrays["planes"], LENGTHS[0], BITS),
-        )
-        count = len(arrays["words"])
-        points = [
-            shaped(arrays[name], count).astype(kind, copy=False) for name, kind in POINTS.items()
-        ]
-        pooled = shaped(arrays["pooled"], len(entries), len(KINDS), ATOMS).astype(
-            np.uint8, copy=False
-        )
-        index = Index(vocabulary, pooled, *points)
-        # The ranking's kernels trust these numbers.
-        if not entries or not 0 <= index.owners.min(initial=0) <= index.owners.max(initial=0) < len(
-            entries
-        ):
-            raise ValueError("its points do not belong to its images")
-        return Catalogue(
-            _folder(path, about["folder"], entries), entries, index, int(about["learned_on"])
-        )
+    return load_as(path, KIND, partial(_unpack, path))
+
+
+def _unpack(path: Path, saved: Container) -> Catalogue:
+    about = saved.provenance
+    entries = [
+        Entry(file, typed(int, page), (int(size), int(time)), str(digest))
+        for file, page, (size, time), digest in about["images"]
+    ]
+    named = all(typed(str, each.file) and "\0" not in each.file for each in entries)
+    require(entries and named, "it does not name its images")
+    folder, index = _folder(path, about["folder"], entries), _index(saved.arrays, len(entries))
+    return Catalogue(folder, entries, index, typed(int, about["learned_on"]))
+
+
+def _index(arrays: Mapping[str, Array], images: int) -> Index:
+    lengths = dict(zip(KINDS, LENGTHS, strict=True))
+    vocabulary = Vocabulary(
+        [shaped(arrays[f"{kind}_mean"], np.float32, size) for kind, size in lengths.items()],
+        [shaped(arrays[f"{at}_atoms"], np.float32, ATOMS, size) for at, size in lengths.items()],
+        shaped(arrays["planes"], np.float32, LENGTHS[0], BITS),
+    )
+    points = [shaped(arrays[name], kind, len(arrays["words"])) for name, kind in POINTS.items()]
+    index = Index(
+        vocabulary, shaped(arrays["pooled"], np.uint8, images, len(KINDS), ATOMS), *points
+    )
+    # The ranking's kernels trust these numbers.
+    words, owners = index.words, index.owners
+    owned = owners.min(initial=0) >= 0 and owners.max(initial=0) < images
+    require(owned, "its points do not belong to its images")
+    require(
+        words.max(initial=0) < ATOMS and (words[1:] >= words[:-1]).all(),
+        "its points are out of order",
+    )
+    return index
 
 
 def kept_up_to_date(

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sparsegui.files import Key
+from sparsegui.files.folders import folded
 from sparsegui.files.provenance import frame_source
 from sparsegui.metallography.adjustment import Adjustment
 
@@ -57,13 +58,12 @@ def label_paths(fields: Sequence[Field], folder: Path) -> dict[Field, Path]:
     """Where each field's label image goes. No two share a name."""
     paths: dict[str, Path] = {}
     for each in fields:
-        stem = each.frame.path.stem + f"_page{each.frame.pages[0] + 1}" * (
-            each.frame.frames_in_file > 1
-        )
+        page = f"_page{each.frame.pages[0] + 1}" if each.frame.frames_in_file > 1 else ""
+        stem = each.frame.path.stem + page
         stem = f"{each.name.split('/')[0]}_{stem}" if "/" in each.name else stem
         names = (
             f"{stem}{f'_{copy}' * (copy > 1)}{MAP_ENDING}" for copy in range(1, len(fields) + 1)
         )
-        name = next(name for name in names if name.lower() not in paths)
-        paths[name.lower()] = folder / name
+        name = next(name for name in names if folded(name) not in paths)
+        paths[folded(name)] = folder / name
     return dict(zip(fields, paths.values(), strict=True))

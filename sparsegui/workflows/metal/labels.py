@@ -8,6 +8,7 @@ import numpy as np
 
 from sparsegui.errors import InputError
 from sparsegui.files.access import digest_of
+from sparsegui.files.folders import folded
 from sparsegui.files.images import UNLABELLED
 from sparsegui.files.images.labels import LabelImage, read_labels
 from sparsegui.metallography.mapping.painting import Imported, Painting
@@ -24,17 +25,17 @@ def pair_labels(
     """By stem, after which a label's name may have a word such as `_mask`. Also returns notes."""
     by_stem: dict[str, list[Field]] = {}
     for field in fields:
-        by_stem.setdefault(field.frame.path.stem.lower(), []).append(field)
+        by_stem.setdefault(folded(field.frame.path.stem), []).append(field)
     pairs: dict[Field, Path] = {}
     notes = []
     for path in labels:
-        stem = path.stem.lower()
+        stem = folded(path.stem)
         candidates = [*by_stem.get(stem, []), *by_stem.get(ENDING.sub("", stem), [])]
         candidates = [each for each in candidates if each.key[0] != path.resolve()]
         if not candidates:
             notes.append(f"No image has the name of {path.name}.")
             continue
-        field, rivals = candidates[0], by_stem[candidates[0].frame.path.stem.lower()]
+        field, rivals = candidates[0], by_stem[folded(candidates[0].frame.path.stem)]
         if sum(each in candidates for each in rivals) > 1:
             raise InputError(
                 f"{path}: it could be the labels of {rivals[0].name} or {rivals[1].name}."

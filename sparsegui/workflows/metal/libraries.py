@@ -1,6 +1,5 @@
 """Building reference libraries from folders and tables."""
 
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
@@ -8,13 +7,13 @@ from pathlib import Path, PureWindowsPath
 
 from sparsegui.errors import InputError
 from sparsegui.files import TABLE_SUFFIXES
-from sparsegui.files.folders import contents_of
+from sparsegui.files.folders import contents_of, folded
 from sparsegui.files.provenance import file_source
 from sparsegui.files.tables import read_columns
 from sparsegui.metallography.recognition.descriptors import describe
 from sparsegui.metallography.recognition.library import Library, Reference
 from sparsegui.metallography.saving import STARTER, load_library
-from sparsegui.progress import Progress, silent
+from sparsegui.progress import Progress, silent, span
 from sparsegui.workflows.batches import several_at_once
 from sparsegui.workflows.inputs import list_readable
 from sparsegui.workflows.metal.fields import Field
@@ -74,7 +73,7 @@ def references_from(
     placements: Mapping[Path, Placement], progress: Progress
 ) -> tuple[list[Reference], list[str]]:
     """Also returns a sentence for each file that was left out."""
-    frames, problems = list_readable(list(placements), silent)
+    frames, problems = list_readable(list(placements), span(progress, 0, 0))
     references = []
     for field, description in several_at_once(
         [Field(frame) for frame in frames], lambda each: describe(each.load()), progress, problems
@@ -90,7 +89,7 @@ def with_specimens(library: Library, table: Path) -> tuple[Library, str]:
     rows: dict[tuple[str, ...], set[str]] = {}
     for file, specimen in read_columns(table, COLUMNS):
         if specimen:
-            parts = PureWindowsPath(_plain(file)).parts[-3:]
+            parts = PureWindowsPath(folded(file)).parts[-3:]
             rows.setdefault(parts, set()).add(specimen)
             if len(parts) == 3:  # the library's folder may have been renamed
                 rows.setdefault(parts[1:], set()).add(specimen)
@@ -98,7 +97,7 @@ def with_specimens(library: Library, table: Path) -> tuple[Library, str]:
     for each in library.references:
         ways = [path for path in (each.path, Path(each.label, each.name)) if path]
         ways += [path.with_suffix("") for path in ways]
-        spellings = [tuple(map(_plain, way.parts)) for way in ways]
+        spellings = [tuple(map(folded, way.parts)) for way in ways]
         endings = (parts[-length:] for length in (3, 2, 1) for parts in spellings)
         found = next((rows[ending] for ending in endings if ending in rows), set())
         if len(found) > 1:
@@ -111,7 +110,3 @@ def with_specimens(library: Library, table: Path) -> tuple[Library, str]:
         raise InputError(f"{table}: it names none of the library's images, read as UTF-8.")
     note = f"{table.name} gave the specimens of {matched} of {len(references)} images."
     return replace(library, references=tuple(references)), note
-
-
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", name).lower()

@@ -16,6 +16,7 @@ from sparsegui.errors import InputError
 from sparsegui.files import PASTED_PREFIX
 from sparsegui.files.access import digest_of, reading, replacing
 from sparsegui.files.places import Beside
+from sparsegui.files.saved_values import require, typed
 from sparsegui.progress import Progress
 
 Entry = Mapping[str, Any]
@@ -86,7 +87,12 @@ class Links:
         links = cls(beside := Beside(project), entries, [], [], [], [])
         for number, entry in enumerate(entries):
             progress(number / len(entries), "Finding the images")
+            if "size" in entry:
+                require(
+                    type(entry["size"]) is int and typed(str, entry["sha256"]), "a file has no hash"
+                )
             if "bundled" in entry:
+                require("\0" not in entry["bundled"], "a path is impossible")
                 path = resource(entry["bundled"])
             elif "pasted" in entry:
                 path = _unpacked(arrays[entry["pasted"]].tobytes(), pasted)
@@ -128,6 +134,7 @@ class Links:
         return next((each for each in options if each.parent.is_dir()), options[-1])
 
     def find(self, place: Entry) -> Path:
+        require(typed(int, place["file"]) >= 0, "a file is wrongly numbered")
         return self.paths[place["file"]]
 
     def searched(self, folder: Path, progress: Progress) -> "Links":

@@ -8,8 +8,9 @@ from typing import Any
 
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
-from sparsegui.files.container import Container
+from sparsegui.files.container import Container, container_of
 from sparsegui.files.images.reader import ImageRef, list_frames
+from sparsegui.files.saved_values import require, typed
 from sparsegui.workflows.project.links import Linker, Links
 
 Json = Mapping[str, Any]
@@ -32,6 +33,9 @@ class Packer:
     def path(self, path: Path | None) -> Json | None:
         return self.places.of(path) if path else None
 
+    def paths(self, paths: Iterable[Path | None]) -> list[Json | None]:
+        return [self.path(each) for each in paths]
+
     def frame(self, frame: ImageRef) -> Json:
         facts = {"name": frame.name, "pages": frame.pages, "frames": frame.frames_in_file}
         return self.places.of(frame.path.resolve()) | facts
@@ -47,18 +51,22 @@ class Unpacker:
 
     def container(self, saved: Json) -> Container:
         arrays = {name: self.arrays[stored] for name, stored in saved["arrays"].items()}
-        return Container(saved["kind"], arrays, saved["settings"], saved["provenance"])
+        return container_of(saved, arrays)
 
     def path(self, saved: Json | None) -> Path | None:
-        return self.places.find(saved) if saved else None
+        return self.places.find(saved) if saved is not None else None
+
+    def paths(self, saved: Iterable[Json]) -> list[Path]:
+        return [self.places.find(each) for each in saved]
 
     def frame(self, saved: Json) -> ImageRef:
         """One that cannot be opened stays on its list, so that what was done with it is kept."""
-        path, name, pages = self.places.find(saved), str(saved["name"]), tuple(saved["pages"])
+        path, name = self.places.find(saved), typed(str, saved["name"])
+        require(pages := typed(tuple[int, ...], saved["pages"]), "an image has no page")
         try:
             frame = next(each for each in self._listed(path) if each.pages == pages)
         except (InputError, StopIteration):
-            return ImageRef(path, name, pages, (0, 0), int(saved["frames"]))
+            return ImageRef(path, name, pages, (0, 0), typed(int, saved["frames"]))
         return replace(frame, name=name) if path.name in name else frame
 
     def frames(self, saved: Iterable[Json]) -> list[ImageRef]:

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from sparsegui.errors import InputError
 from sparsegui.files.container import Container, checking, load_container, save_container
+from sparsegui.files.saved_values import require, typed
 from sparsegui.progress import Progress, silent
 from sparsegui.workflows.project.layout import LAYOUTS
 from sparsegui.workflows.project.links import Entry, Linker, Links
@@ -24,7 +26,7 @@ def save_project(
 ) -> dict[Path, Entry]:
     """Returns what is `known` of the files by now. An autosave remembers the project's `home`."""
     pack = Packer(Linker(path, known or {}))
-    tabs = {key: LAYOUTS[key][0](state, pack) for key, state in workbench.tabs.items()}
+    tabs = {key: LAYOUTS[key].pack_state(state, pack) for key, state in workbench.tabs.items()}
     files = pack.places.entries(pack.arrays, progress)
     about = {"files": files, "shown": workbench.shown, "home": home and str(home.absolute())}
     save_container(path, Container(KIND, pack.arrays, tabs, about))
@@ -51,7 +53,10 @@ class SavedProject:
             raise InputError(f"{self.path}: it has tabs that this sparsegui lacks; update it.")
         unpack = Unpacker(self.links, self.saved.arrays)
         with checking(self.path, KIND):
-            tabs = {key: LAYOUTS[key][1](each, unpack) for key, each in self.saved.settings.items()}
+            tabs = {
+                key: LAYOUTS[key].unpack_state(each, unpack)
+                for key, each in self.saved.settings.items()
+            }
             return Workbench(tabs, str(self.saved.provenance["shown"]))
 
 
@@ -59,7 +64,11 @@ def read_project(path: Path, pasted: Path, progress: Progress = silent) -> Saved
     """Pasted images are put back into the folder `pasted`."""
     saved = load_container(path, KIND)
     with checking(path, KIND):
-        files = list(saved.provenance["files"])
+        files = typed(list[dict[str, Any]], saved.provenance["files"])
+        require(
+            "\0" not in (typed(str | None, saved.provenance.get("home")) or ""),
+            "a path is impossible",
+        )
         return SavedProject(
             path, saved, Links.resolved(files, saved.arrays, path, pasted, progress)
         )
