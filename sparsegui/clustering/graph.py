@@ -12,6 +12,7 @@ from sklearn.neighbors import kneighbors_graph
 from sklearn.utils.validation import validate_data
 
 from sparsegui.arrays import Array
+from sparsegui.progress import Progress, silent, span
 from sparsegui.sparse.homotopy import lasso_path
 from sparsegui.sparse.learning import unit_rows
 
@@ -31,9 +32,10 @@ class SparseGraphClustering(ClusterMixin, BaseEstimator):
     def __init__(self, n_clusters: int = 2, links: int = 8, graph: str = "codes") -> None:
         self.n_clusters, self.links, self.graph = n_clusters, links, graph
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, progress: Progress = silent) -> Self:
         points = validate_data(self, X, dtype=np.float32, ensure_min_samples=2)
-        links = self._links(points)
+        links = self._links(points, span(progress, 0, 0.7))
+        progress(0.7, "Grouping")
         links = links + links.T
         links += BACKGROUND * links.mean() + 1e-12
         scales, size = links.sum(axis=1) ** -0.5, len(links)
@@ -42,6 +44,7 @@ class SparseGraphClustering(ClusterMixin, BaseEstimator):
         axes = linalg.eigh(links * scales * scales[:, None], subset_by_index=leading)[1]
         partitions = []
         for count in counts:
+            progress(0.9, "Grouping")
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                 labels = KMeans(count, n_init=4, random_state=0).fit_predict(
                     unit_rows(axes[:, -count:])
@@ -57,17 +60,20 @@ class SparseGraphClustering(ClusterMixin, BaseEstimator):
         self.memberships_ = shared / shared.sum(axis=1, keepdims=True)
         return self
 
-    def _links(self, points: Array) -> Array:
+    def _links(self, points: Array, progress: Progress) -> Array:
         count = max(1, min(self.links, len(points) // self.n_clusters - 1))
         if self.graph == "nearest":
             return kneighbors_graph(points, count).toarray()
         unit = unit_rows(points)
         gram = unit @ unit.T
         if self.graph == "whitened":
+            progress(0, "Grouping")
             values, axes = np.linalg.eigh(gram)
+            progress(0, "Grouping")
             unit = unit_rows(axes * values.clip(0) ** 0.25)
             gram = unit @ unit.T
-        codes = np.abs(lasso_path(gram, gram, PENALTY, count, left_out=np.arange(len(gram))))
+        own = np.arange(len(gram))
+        codes = np.abs(lasso_path(gram, gram, PENALTY, count, left_out=own, progress=progress))
         return codes / np.maximum(codes.max(axis=1, keepdims=True), 1e-12)
 
 

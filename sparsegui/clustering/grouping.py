@@ -63,25 +63,17 @@ def _by_graph(
     samples: Samples, settings: ClusterSettings, progress: Progress
 ) -> tuple[Array, Array, str]:
     rows = np.sort(np.random.default_rng(0).permutation(len(samples))[:MOST_IN_GRAPH])
-    ways, rounds = (
-        _ways(samples, settings),
-        [MORE_LINKS] if samples.columns else [FEW_LINKS, MORE_LINKS],
-    )
-    for links in rounds:
+    ways = _ways(samples, settings)
+    for links in [MORE_LINKS] if samples.columns else [FEW_LINKS, MORE_LINKS]:
         tried = []
         for number, (kind, graph) in enumerate(ways):
             part = span(progress, number / len(ways), (number + 1) / len(ways))
             part(0, "Grouping")
-            points = _points(samples, kind, graph, rows, part)
-            tried.append(SparseGraphClustering(settings.groups, links, graph).fit(points))
-        best = int(
-            np.argmin(
-                [
-                    at.cut_ * HANDICAPS.get(kind, 1)
-                    for at, (kind, _) in zip(tried, ways, strict=True)
-                ]
-            )
-        )
+            points = _points(samples, kind, graph, rows, span(part, 0, 0.5))
+            clustering = SparseGraphClustering(settings.groups, links, graph)
+            tried.append(clustering.fit(points, None, span(part, 0.5, 1)))
+        handicaps = [HANDICAPS.get(kind, 1) for kind, _ in ways]
+        best = int(np.argmin(np.multiply([each.cut_ for each in tried], handicaps)))
         if tried[best].cut_ < CLEAN_CUT:
             break
     found, (kind, graph) = tried[best], ways[best]
@@ -97,10 +89,8 @@ def _by_graph(
             progress(part_of_rest.start / len(rest), "Placing the rest")
             some = rest[part_of_rest]
             weights = judge.predict(_points(samples, kind, graph, some)).clip(1e-9)
-            labels[some], memberships[some] = (
-                weights.argmax(axis=1),
-                weights / weights.sum(axis=1)[:, None],
-            )
+            labels[some] = weights.argmax(axis=1)
+            memberships[some] = weights / weights.sum(axis=1)[:, None]
     return labels, memberships, kind
 
 

@@ -17,8 +17,6 @@ from sparsegui.progress import Progress, silent, span
 NO_NOISE = 1e-3  # levels
 CLUSTER_CELLS = 1_000_000
 
-"""Left, top, width and height."""
-
 
 @dataclass(frozen=True)
 class DenoiseResult:

@@ -95,6 +95,7 @@ def _collect(
     for number, name in enumerate(names):
         progress(number / len(names), "Collecting patches")
         grey, opacity = grey_levels(images[number], name)
+        progress((number + 0.5) / len(names), "Collecting patches")
         if min(grey.shape) >= max(size, PATCH_SIZE):
             corners = random_corners(_usable(grey, opacity, settings), settings.samples, random)
             found.append(random.permutation(take_patches(grey, *corners, size)[0]))

@@ -17,10 +17,9 @@ from sparsegui.digits.settings import DigitSettings
 from sparsegui.errors import InputError
 from sparsegui.features.levels import luma
 from sparsegui.parallel import chunks, parallel_map, serial_blas
-from sparsegui.progress import Progress, silent
+from sparsegui.progress import Progress, silent, span
 from sparsegui.sparse.decision import Decision
 
-CHUNK = 128
 DOUBTFUL = 0.88  # flags under 3% of held-out training digits, even with 120 examples a class
 
 
@@ -71,7 +70,7 @@ class DigitClassifier:
     @serial_blas()
     def classify(self, glyphs: Array, progress: Progress = silent) -> Classified:
         """`glyphs` are as `glyph_of` makes them. A blank one is flagged."""
-        residuals, parts = np.full((len(glyphs), 10), np.inf), chunks(len(glyphs), CHUNK)
+        residuals, parts = np.full((len(glyphs), 10), np.inf), chunks(len(glyphs), self.coder.chunk)
         coded = parallel_map(lambda part: self.coder.code(glyphs[part]), parts)
         for part, codes in zip(parts, coded, strict=True):
             progress(part.stop / len(glyphs), "Reading")
@@ -102,9 +101,16 @@ class DigitClassifier:
         )
 
 
+def classifier_for(model: DigitModel, method: str, progress: Progress = silent) -> DigitClassifier:
+    """The last few are remembered, since preparing one takes seconds."""
+    if not (prepared := _place_for(model, method)):
+        prepared.append(DigitClassifier(model, method, progress))
+    return prepared[0]
+
+
 @lru_cache(3)
-def classifier_for(model: DigitModel, method: str) -> DigitClassifier:
-    return DigitClassifier(model, method)
+def _place_for(model: DigitModel, method: str) -> list[DigitClassifier]:
+    return []
 
 
 def classify_digits(
@@ -116,7 +122,8 @@ def classify_digits(
 ) -> Classified:
     """Name each picture's digit: bright ink on dark, of any size. `model` is a saved one's path."""
     examples = bundled_model() if model is None else load_model(Path(model))
-    return classifier_for(examples, method).classify(glyphs_of(glyphs), progress)
+    classifier = classifier_for(examples, method, span(progress, 0, 0.2))
+    return classifier.classify(glyphs_of(glyphs), span(progress, 0.2, 1))
 
 
 def glyphs_of(pictures: Iterable[ArrayLike]) -> Array:

@@ -10,7 +10,7 @@ from sparsegui.arrays import Array
 from sparsegui.digits.model import DigitModel
 from sparsegui.digits.strokes import LENGTH, WARPS, describe, set_upright
 from sparsegui.parallel import chunks, parallel_map
-from sparsegui.progress import Progress
+from sparsegui.progress import Progress, span
 from sparsegui.sparse.decision import class_errors
 from sparsegui.sparse.neighbourhoods import code_by_class
 from sparsegui.sparse.omp import Coder
@@ -45,6 +45,7 @@ class StrokeCoder:
     """
 
     pictures = staticmethod(set_upright)
+    chunk = 128  # glyphs between two reports of progress
 
     def __init__(self, model: DigitModel, progress: Progress) -> None:
         self.model, self.classes = model, np.unique(model.labels)
@@ -54,11 +55,11 @@ class StrokeCoder:
             model.labels[self._order], [*self.classes, 10]
         )
         progress(0, "Preparing the model")
-        self._projection = self._learn_projection()
+        self._projection = self._learn_projection(span(progress, 0, 0.3))
         self.atoms = np.empty((len(model.labels) * len(self._warps), COMPONENTS), np.float32)
         parts = chunks(len(model.labels), 256)
         for part, atoms in zip(parts, parallel_map(self._atoms_of, parts), strict=True):
-            progress(part.stop / len(model.labels), "Preparing the model")
+            progress(0.3 + 0.7 * part.stop / len(model.labels), "Preparing the model")
             self.atoms[part.start * len(self._warps) : part.stop * len(self._warps)] = atoms
         leading = LEADING if len(self.atoms) > MANY_ATOMS else COMPONENTS
         self._leading = np.ascontiguousarray(self.atoms[:, :leading].T)
@@ -90,14 +91,17 @@ class StrokeCoder:
     def _atoms_of(self, part: slice) -> Array:
         return self.signals(self._warped(self._order[part]).reshape(-1, LENGTH))
 
-    def _learn_projection(self) -> Array:
+    def _learn_projection(self, progress: Progress) -> Array:
         """Onto the principal components, with the variation within a class partly undone.
 
         The components come in order of their size.
         """
         some = self._order[:: -(-len(self._order) // STATISTICS_FROM)]
-        features = np.concatenate([*parallel_map(self._warped, np.array_split(some, 2))])
-        rows = features.reshape(-1, LENGTH)
+        parts, features = [some[part] for part in chunks(len(some), 256)], list[Array]()
+        for found in parallel_map(self._warped, parts):
+            features.append(found)
+            progress(len(features) / len(parts), "Preparing the model")
+        rows = np.concatenate(features).reshape(-1, LENGTH)
         basis = eigh(rows.T @ rows, subset_by_index=(LENGTH - COMPONENTS, LENGTH - 1))[1]
         reduced, labels = rows @ basis, np.repeat(self.model.labels[some], len(self._warps))
         for label in np.unique(labels):
@@ -114,6 +118,7 @@ class PixelCoder:
     def __init__(self, model: DigitModel, method: str) -> None:
         self.model, self.classes = model.first_of_each(PAPER_EXAMPLES), np.unique(model.labels)
         self.atoms, self._method = self.signals(self.model.glyphs), method
+        self.chunk = 8 if method == "half" else 128
         self._gram = self.atoms @ self.atoms.T
         self._largest = float(eigh(self._gram, eigvals_only=True)[-1])
 

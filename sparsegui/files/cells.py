@@ -7,12 +7,15 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import BinaryIO
 
 from sparsegui.errors import InputError
+from sparsegui.progress import Progress, silent
 
 DELIMITERS = "\t;,|"
 TRIED_LINES = 200
+LINES_A_REPORT = 500
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "–", "—", ".", "missing"}
 MISSING |= {"#div/0!", "#value!", "#num!", "inf", "-inf", "+inf"}
 _SPACES = re.compile(r"(?<=\d)[ '’\u00a0\u202f](?=\d{3})")
@@ -27,14 +30,14 @@ Row = tuple[int, list[str]]
 """A line's number, and its cells."""
 
 
-def read_rows(stream: BinaryIO) -> tuple[list[Row], str]:
+def read_rows(stream: BinaryIO, progress: Progress = silent) -> tuple[list[Row], str]:
     """The rows that are not blank, and the delimiter: the one that cuts the most lines alike."""
     text = unicodedata.normalize("NFC", stream.read().decode("utf-8-sig", "backslashreplace"))
     if "\0" in text:
         raise InputError("this is no table in UTF-8; save it as “CSV UTF-8”.")
+    start = "".join(islice(io.StringIO(text, newline=""), TRIED_LINES))
 
     def evenness(delimiter: str) -> int:
-        start = "".join(text.splitlines(keepends=True)[:TRIED_LINES])
         widths = Counter(len(cells) for _, cells in _rows(start, delimiter) if len(cells) > 1)
         return max(widths.values(), default=0)
 
@@ -43,18 +46,20 @@ def read_rows(stream: BinaryIO) -> tuple[list[Row], str]:
     best = max(counts.values())
     delimiter = next(each for each in DELIMITERS if counts[each] >= 0.7 * best)
     delimiter = " " if best < 2 and evenness(" ") > best + 1 else delimiter
-    return _rows(text, delimiter), delimiter
+    return _rows(text, delimiter, progress), delimiter
 
 
-def _rows(text: str, delimiter: str) -> list[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    rows = ((reader.line_num, [cell.strip() for cell in line]) for line in reader)
-    # A comment has one cell; with more, it is NumPy's header.
-    return [
-        (number, [cells[0].removeprefix("# "), *cells[1:]])
-        for number, cells in rows
-        if any(cells) and (any(cells[1:]) or not cells[0].startswith("# "))
-    ]
+def _rows(text: str, delimiter: str, progress: Progress = silent) -> list[Row]:
+    lines, rows = io.StringIO(text, newline=""), list[Row]()
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    for line in reader:
+        if reader.line_num % LINES_A_REPORT == 1:
+            progress(lines.tell() / len(text), "Reading the table")
+        cells = [cell.strip() for cell in line]
+        # A comment has one cell; with more, it is NumPy's header.
+        if any(cells) and (any(cells[1:]) or not cells[0].startswith("# ")):
+            rows.append((reader.line_num, [cells[0].removeprefix("# "), *cells[1:]]))
+    return rows
 
 
 def is_missing(cell: str) -> bool:

@@ -13,6 +13,7 @@ from sparsegui.errors import InputError
 from sparsegui.files.access import reading
 from sparsegui.files.cells import decimal_mark, is_missing, is_number, number_in, read_rows
 from sparsegui.files.table_layout import LABEL_TITLES, NAME_TITLE, titles_and_body
+from sparsegui.progress import Progress, silent, span
 
 MOST_CATEGORIES = 20
 MOSTLY = 0.5  # of its cells are numbers: then the rest are slips, not categories
@@ -36,27 +37,36 @@ class DataTable:
 
 
 def read_data_table(
-    path: Path, label: str | None = None, features: Sequence[str] | None = None
+    path: Path,
+    label: str | None = None,
+    features: Sequence[str] | None = None,
+    progress: Progress = silent,
 ) -> DataTable:
     """`label` is the class column's title or number; None finds it, and NO_LABELS takes none.
 
     With a model's `features`, exactly those are made.
     """
     with reading(path, "table") as stream:
-        rows, delimiter = read_rows(stream)
+        rows, delimiter = read_rows(stream, span(progress, 0, 0.1))
         titles, body, notes = titles_and_body(rows)
+        progress(0.15, "Reading the table")
         mark, lines = decimal_mark(body, delimiter), [line for line, _ in body]
+        progress(0.2, "Reading the table")
         cells = {title: [row[at] for _, row in body] for at, title in enumerate(titles)}
         cells = {title: each for title, each in cells.items() if any(map(_class_name, each))}
         free = {title: each for title, each in cells.items() if not _among(title, features or ())}
+        progress(0.25, "Reading the table")
         identifiers = _identifiers(free)
+        progress(0.3, "Reading the table")
         label_title = _label_column(free, identifiers, titles, label)
         identifiers = [title for title in identifiers if title != label_title]
         notes += [
             f"“{title}” names the rows, and is no feature." for title in identifiers if title != "#"
         ]
         columns: dict[str, Sequence[float]] = {}
-        for title in (each for each in cells if each not in (*identifiers, label_title)):
+        measured = [title for title in cells if title not in (*identifiers, label_title)]
+        for number, title in enumerate(measured):
+            progress(0.3 + 0.7 * number / len(measured), "Reading the table")
             columns |= _features(title, cells[title], lines, mark, notes, features)
         if features is not None:
             notes, columns = (

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sparsegui.errors import InputError
 from sparsegui.files.access import reading
+from sparsegui.files.cells import read_rows
 from sparsegui.files.provenance import Provenance, write_export
 
 TITLE_ROWS = 20  # at most, above the header
@@ -47,21 +48,16 @@ def shown(cell: object) -> str:
 def read_columns(path: Path, wanted: Mapping[str, Sequence[str]]) -> list[list[str]]:
     """The cells under the `wanted` headings, each known by one of several words, row by row."""
     with reading(path, "table") as stream:
-        text = stream.read().decode("utf-8-sig", "backslashreplace")
-        for delimiter in ",;\t":
-            lines = csv.reader(
-                io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
-            )
-            rows = [[cell.strip() for cell in line] for line in lines]
-            for number, header in enumerate(rows[:TITLE_ROWS]):
-                words = [re.sub(r"[\W_]", "", cell.lower()) for cell in header]
-                places = [
-                    next((words.index(word) for word in each if word in words), -1)
-                    for each in wanted.values()
-                ]
-                if min(places) >= 0:
-                    body = (row + [""] * len(header) for row in rows[number + 1 :] if any(row))
-                    return [[row[place] for place in places] for row in body]
+        rows = [cells for _, cells in read_rows(stream)[0]]
+        for number, header in enumerate(rows[:TITLE_ROWS]):
+            words = [re.sub(r"[\W_]", "", cell.lower()) for cell in header]
+            places = [
+                next((words.index(word) for word in each if word in words), -1)
+                for each in wanted.values()
+            ]
+            if min(places) >= 0:
+                body = (row + [""] * len(header) for row in rows[number + 1 :])
+                return [[row[place] for place in places] for row in body]
         headings = " and ".join(f"“{heading}”" for heading in wanted)
         raise InputError(f"a CSV table in UTF-8 with the columns {headings} is expected.")
 

@@ -61,10 +61,10 @@ class BlockRotation(CodeClassifier):
                 owners.append(rows.repeat(turned.shape[1])[kept])
             self.levels_.append((Distances(np.concatenate(atoms)), np.concatenate(owners)))
             between = _blocks(pictures[trials], scale, 90 / self.turns)
-            least = [
-                self._at_scale(scale, blocks, row)[1].min()
-                for blocks, row in zip(between, trials, strict=True)
-            ]
+            least = []
+            for blocks, row in zip(between, trials, strict=True):
+                progress((scale + 1) / self.scales, "Setting the threshold")
+                least.append(self._at_scale(scale, blocks, row)[1].min())
             finest = scale == self.scales - 1
             self.thresholds_.append(SLACK * max(least) if finest else np.quantile(least, ACCEPTED))
 

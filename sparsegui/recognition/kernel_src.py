@@ -21,6 +21,7 @@ class KernelSRC(CodeClassifier):
     def _learn(self, vectors: Array, progress: Progress) -> None:
         self.distances_ = Distances(vectors)
         self.gram_ = KERNELS[self.kernel](self.distances_.among())
+        progress(1, "Training")
 
     def _decide(self, vectors: Array) -> list[Decision]:
         return [self._coded(row, -1) for row in KERNELS[self.kernel](self.distances_.of(vectors))]

@@ -28,7 +28,13 @@ Vectors = Mapping[str, Array]
 class Space:
     """Where samples are compared: columns standardised, descriptions balanced, then projected."""
 
-    def __init__(self, examples: Vectors, labels: Array, settings: ClassifySettings) -> None:
+    def __init__(
+        self,
+        examples: Vectors,
+        labels: Array,
+        settings: ClassifySettings,
+        progress: Progress = silent,
+    ) -> None:
         self._standardise = Standardiser.of(examples[COLUMNS]) if COLUMNS in examples else None
         self._scales = {
             kind: np.float32(1 if kind == COLUMNS else np.sqrt(each.var(axis=0).sum()) or 1)
@@ -37,7 +43,7 @@ class Space:
         self._projection: Projection | None = None
         if settings.projection != "none" and settings.method != "rotation":
             projector = PROJECTORS[settings.projection](settings.dimensions)
-            self._projection = projector.fit(self(examples), labels)
+            self._projection = projector.fit(self(examples), labels, progress)
 
     @property
     def centred(self) -> bool:
@@ -80,11 +86,10 @@ class Model:
     def fitted(self, progress: Progress = silent) -> tuple[Space, CodeClassifier]:
         if not self._fitted:
             progress(0, "Training")
-            space = Space(self.examples, self.labels, self.settings)
+            space = Space(self.examples, self.labels, self.settings, span(progress, 0, 0.5))
             classifier = classifier_for(self.settings, self.tuning, space.centred)
-            self._fitted.append(
-                (space, classifier.fit(space(self.examples), self.labels, progress))
-            )
+            classifier.fit(space(self.examples), self.labels, span(progress, 0.5, 1))
+            self._fitted.append((space, classifier))
         return self._fitted[0]
 
     def decide(self, samples: Samples, progress: Progress = silent) -> Iterator[Decision]:

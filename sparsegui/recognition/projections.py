@@ -10,6 +10,7 @@ from sklearn.neighbors import kneighbors_graph
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sparsegui.arrays import Array
+from sparsegui.progress import Progress, silent, span
 from sparsegui.sparse.homotopy import lasso_path
 from sparsegui.sparse.learning import unit_rows
 
@@ -25,14 +26,15 @@ class Projection(TransformerMixin, BaseEstimator):
     def __init__(self, n_components: int = 100) -> None:
         self.n_components = n_components
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, progress: Progress = silent) -> Self:
         vectors = validate_data(self, X, dtype=np.float32, ensure_min_samples=2)
         y = None if y is None else np.asarray(y)
         count = min(max(FIRST_AXES, self.n_components), vectors.shape[1], len(vectors) * 2 // 3)
         with np.errstate(invalid="ignore"):  # all alike, they have no variance to share out
             reduced = (pca := PCA(count, random_state=0)).fit_transform(vectors).astype(float)
         labels = np.zeros(len(vectors), int) if y is None else np.unique(y, return_inverse=True)[1]
-        axes = self._axes(reduced / (reduced.std() or 1), labels)[:, : self.n_components]
+        progress(0, "Projecting")
+        axes = self._axes(reduced / (reduced.std() or 1), labels, progress)[:, : self.n_components]
         self.mean_, self.components_ = pca.mean_, (axes.T @ pca.components_).astype(np.float32)
         return self
 
@@ -47,7 +49,7 @@ class Projection(TransformerMixin, BaseEstimator):
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 
-    def _axes(self, reduced: Array, labels: Array) -> Array:
+    def _axes(self, reduced: Array, labels: Array, progress: Progress) -> Array:
         """As columns."""
         return np.eye(reduced.shape[1])
 
@@ -55,7 +57,7 @@ class Projection(TransformerMixin, BaseEstimator):
 class LDA(Projection):
     """Fisherfaces: the most scatter between classes for the scatter within them."""
 
-    def _axes(self, reduced: Array, labels: Array) -> Array:
+    def _axes(self, reduced: Array, labels: Array, progress: Progress) -> Array:
         between, within = _scatters(reduced, labels)
         return _solutions(between, _firm(within, 100 * RIDGE))[:, ::-1][:, : max(1, labels.max())]
 
@@ -63,8 +65,9 @@ class LDA(Projection):
 class LPP(Projection):
     """Locality preserving projections (He and Niyogi 2003): least X(D − W)Xᵀv = λXDXᵀv."""
 
-    def _axes(self, reduced: Array, labels: Array) -> Array:
+    def _axes(self, reduced: Array, labels: Array, progress: Progress) -> Array:
         graph = _neighbours(reduced)
+        progress(0.8, "Projecting")
         spread = _firm(reduced.T * graph.sum(axis=1) @ reduced)
         return _solutions(spread - reduced.T @ graph @ reduced, spread)
 
@@ -72,8 +75,8 @@ class LPP(Projection):
 class SPP(Projection):
     """Sparsity preserving projections (Qiao et al. 2010): largest X(S + Sᵀ − SᵀS)Xᵀv = λXXᵀv."""
 
-    def _axes(self, reduced: Array, labels: Array) -> Array:
-        rebuilt = _affine_codes(reduced) @ reduced
+    def _axes(self, reduced: Array, labels: Array, progress: Progress) -> Array:
+        rebuilt = _affine_codes(reduced, progress) @ reduced
         kept = reduced.T @ rebuilt + rebuilt.T @ reduced - rebuilt.T @ rebuilt
         return _solutions(kept, _firm(reduced.T @ reduced))[:, ::-1]
 
@@ -85,11 +88,12 @@ class LIFOSPD(Projection):
     spreads them.
     """
 
-    def _axes(self, reduced: Array, labels: Array) -> Array:
+    def _axes(self, reduced: Array, labels: Array, progress: Progress) -> Array:
         loss, spread = np.zeros((2, reduced.shape[1], reduced.shape[1]))
         for label in range(labels.max() + 1):
             if len(own := reduced[labels == label]) > 1:
-                graph, rebuilt = _neighbours(own), _affine_codes(own) @ own
+                part = span(progress, *(at / (labels.max() + 1) for at in (label, label + 1)))
+                graph, rebuilt = _neighbours(own), _affine_codes(own, part) @ own
                 degrees, across = graph.sum(axis=1), own.T @ graph @ rebuilt
                 spread += own.T * degrees @ own
                 loss += own.T * degrees @ own + rebuilt.T * degrees @ rebuilt - across - across.T
@@ -97,6 +101,7 @@ class LIFOSPD(Projection):
         (between, within), free = _scatters(reduced, labels), np.eye(len(loss))
         axes: list[Array] = []
         while free.shape[1] and len(axes) < self.n_components:
+            progress(1, "Projecting")
             inside = _solutions(free.T @ loss @ free, free.T @ spread @ free)[:, 0]
             axis = free @ inside / np.linalg.norm(inside)
             if axes and axis @ between @ axis < axis @ within @ axis:
@@ -111,14 +116,16 @@ def _neighbours(points: Array) -> Array:
     return np.maximum(graph, graph.T)
 
 
-def _affine_codes(points: Array) -> Array:
+def _affine_codes(points: Array, progress: Progress) -> Array:
     """Each point's L1 code over the others. A large constant coordinate makes it sum to 1."""
     moved = points - points.mean(axis=0)
     height = 3 * np.sqrt((moved**2).sum(axis=1).mean()) + 1e-9
     lifted = np.column_stack([moved, np.full(len(moved), height)])
     lengths, unit = np.linalg.norm(lifted, axis=1), unit_rows(lifted)
     gram = unit @ unit.T
-    codes = lasso_path(gram, gram, PENALTY / 10, 60, left_out=np.arange(len(gram)))
+    codes = lasso_path(
+        gram, gram, PENALTY / 10, 60, left_out=np.arange(len(gram)), progress=progress
+    )
     codes = codes * lengths[:, None] / lengths
     return codes / np.maximum(codes.sum(axis=1, keepdims=True), 1e-3)
 

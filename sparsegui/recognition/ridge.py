@@ -22,10 +22,18 @@ class KernelRidgeCode(CodeClassifier):
 
     def _learn(self, vectors: Array, progress: Progress) -> None:
         self.distances_ = Distances(vectors)
-        self.inverse_ = _inverse(self.distances_.among(), self.sharpness, self.ridge)
+        distances = self.distances_.among()
+        progress(0.3, "Training")
+        kernel = _kernel(distances, self.sharpness, self.ridge)
+        progress(0.5, "Training")
+        self.factors_, self.pivots_ = linalg.lu_factor(kernel.T, overwrite_a=True)
 
     def _decide(self, vectors: Array) -> list[Decision]:
-        codes = np.exp(-self.sharpness * self.distances_.of(vectors).astype(float)) @ self.inverse_
+        likeness = np.exp(-self.sharpness * self.distances_.of(vectors).astype(float))
+        # SciPy renumbers the pivots in place while it solves, so each thread needs its own.
+        codes = linalg.lu_solve(
+            (self.factors_, self.pivots_.copy()), likeness.T, check_finite=False
+        ).T
         decisions = []
         for code in codes:
             weights = np.bincount(self.labels_, code)
@@ -36,12 +44,13 @@ class KernelRidgeCode(CodeClassifier):
 
 def left_out_leads(distances: Array, labels: Array, sharpness: float, ridge: float) -> Array:
     """By how much each example's class would lead if it were left out; exact, without refitting."""
-    inverse, targets = _inverse(distances, sharpness, ridge), np.eye(labels.max() + 1)[labels]
+    inverse = linalg.inv(_kernel(distances, sharpness, ridge), overwrite_a=True)
+    targets = np.eye(labels.max() + 1)[labels]
     weights = targets - inverse @ targets / np.diag(inverse)[:, None]
     return weights[targets == 1] - np.where(targets == 1, -np.inf, weights).max(axis=1)
 
 
-def _inverse(distances: Array, sharpness: float, ridge: float) -> Array:
+def _kernel(distances: Array, sharpness: float, ridge: float) -> Array:
     kernel = np.exp(-sharpness * distances.astype(float))
     kernel[np.diag_indices(len(kernel))] += ridge
-    return linalg.inv(kernel, overwrite_a=True)
+    return kernel

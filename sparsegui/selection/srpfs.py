@@ -43,6 +43,7 @@ class SRPFS(Selector):
             progress=span(progress, 0, 0.2),
         )
         within, between = (codes * same) @ unit, (codes * ~same) @ unit / max(1, labels.max())
+        progress(0.2, "Ranking")
         self.beta_ = self.beta
         while True:
             try:

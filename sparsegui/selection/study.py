@@ -71,8 +71,11 @@ def study(
         points = Standardiser.of(table[~tested])(table)
         waiting = span(progress, *[len(done) / steps] * 2)
         selectors = _fitted(points[~tested], labels[~tested], settings, waiting)
-        rankings = [each.ranking_ for each in selectors.values() if tested.any()]
-        return selectors, [_accuracies(points[:, at], labels, tested, counts) for at in rankings]
+        accuracies = []
+        for selector in selectors.values() if tested.any() else ():
+            waiting(1, "Testing")
+            accuracies.append(_accuracies(points[:, selector.ranking_], labels, tested, counts))
+        return selectors, accuracies
 
     with serial_blas():
         done.extend(parallel_map(run, range(steps), at_once=4))

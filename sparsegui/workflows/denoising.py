@@ -94,6 +94,7 @@ def denoise_file(
     progress: Progress,
 ) -> Denoised:
     source = frame.read()
+    progress(0, "Opening")
     provenance = denoising_provenance([frame], settings, dictionary, region)
     result = denoise(
         source.with_alpha(),

@@ -35,6 +35,7 @@ def map_phases(tiles: Tiles, model: PhaseModel, progress: Progress = silent) -> 
     for number, window in enumerate(tiles.windows):
         progress(number / len(tiles.windows), "Mapping")
         texture, inner = tiles.texture(number, exposure, model.coloured)
+        progress((number + 0.7) / len(tiles.windows), "Mapping")
         chances = model.network.chances(texture)
         if not model.thin:
             smooth = np.array([blur(each, 1) for each in chances])

@@ -94,15 +94,17 @@ class Trainer:
         def tiles(source: Source) -> Tiles:
             return self.tiles_of(source, lambda _: reduction)
 
-        def pick_in(source: Source) -> Picks:
+        def pick_in(source: Source, done: float) -> Picks:
             micrograph = tiles(source).micrograph
             check_shape(layers[source], micrograph.shape, micrograph.name)
+            progress(done, "Reading the strokes")
             return pick(tiles(source), layers[source].raster(), len(layers))
 
         picks = {}
         for number, (source, layer) in enumerate(layers.items()):
-            progress(0.1 * number / len(layers), "Reading the strokes")
-            found = self._recall((source, layer, reduction, len(layers)), partial(pick_in, source))
+            progress(done := 0.1 * number / len(layers), "Reading the strokes")
+            key = source, layer, reduction, len(layers)
+            found = self._recall(key, partial(pick_in, source, done))
             if len(found.labels):
                 picks[source] = found
         present = _painted_phases(phases, list(picks.values()))

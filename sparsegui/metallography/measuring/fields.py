@@ -16,6 +16,7 @@ from sparsegui.metallography.measuring.intercepts import (
 )
 from sparsegui.metallography.measuring.particles import Particles, find_particles
 from sparsegui.metallography.settings import MeasureSettings
+from sparsegui.progress import Progress, silent, span
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ def measure_field(
     phase: int,
     pixel_size: PixelSize | None,
     settings: MeasureSettings,
+    progress: Progress = silent,
 ) -> Measurement:
     """`labels` number `count` phases. Where `phase` is the boundaries, there are no particles."""
     field = labels != UNLABELLED
@@ -57,8 +59,10 @@ def measure_field(
     )
     field, mask = field[window], labels[window] == phase
     scale = pixel_size or (1.0, 1.0), settings.smallest
+    progress(0, "Measuring")
     particles = find_particles(mask & (not settings.boundaries), field, *scale)
-    lines = (grain_intercepts if settings.boundaries else phase_intercepts)(mask, field, *scale)
+    intercepts = grain_intercepts if settings.boundaries else phase_intercepts
+    lines = intercepts(mask, field, *scale, span(progress, 0.3, 1))
     return Measurement(
         name,
         pixel_size,

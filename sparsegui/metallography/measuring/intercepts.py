@@ -11,6 +11,7 @@ from skimage.morphology import skeletonize
 from sparsegui.arrays import Array
 from sparsegui.files.images.model import PixelSize
 from sparsegui.metallography.measuring.particles import without_specks
+from sparsegui.progress import Progress
 
 DRAWN_LINES = 8  # each way
 
@@ -40,9 +41,13 @@ def grain_size_number(mean_intercept: float) -> float:
     return -6.6439 * math.log10(mean_intercept / 1000) - 3.288
 
 
-def phase_intercepts(phase: Array, field: Array, spacing: PixelSize, smallest: int) -> Intercepts:
+def phase_intercepts(
+    phase: Array, field: Array, spacing: PixelSize, smallest: int, progress: Progress
+) -> Intercepts:
     """Through the regions of one phase. Entering and leaving each count half."""
+    progress(0, "Measuring")
     phase = _cleaned(phase, field, smallest)
+    progress(0.6, "Measuring")
     changes = [
         (lines[:, 1:] != lines[:, :-1]) & known[:, 1:] & known[:, :-1]
         for lines, known in ((phase, field), (phase.T, field.T))
@@ -51,16 +56,21 @@ def phase_intercepts(phase: Array, field: Array, spacing: PixelSize, smallest: i
 
 
 def grain_intercepts(
-    boundaries: Array, field: Array, spacing: PixelSize, smallest: int
+    boundaries: Array, field: Array, spacing: PixelSize, smallest: int, progress: Progress
 ) -> Intercepts:
     """Between etched boundaries, whose width belongs to the grains on either side."""
+    progress(0, "Measuring")
     boundaries = _cleaned(boundaries, field, smallest)
+    progress(0.1, "Measuring")
     _, grains = cv2.connectedComponents((field & ~boundaries).astype(np.uint8), connectivity=4)
     nearest = ndimage.distance_transform_edt(
         grains == 0, return_distances=False, return_indices=True
     )
-    planes = grains[tuple(nearest)], boundaries, skeletonize(boundaries), field
-    changes = [_crossings(*planes), _crossings(*(each.T for each in planes))]
+    progress(0.3, "Measuring")
+    planes, changes = (grains[tuple(nearest)], boundaries, skeletonize(boundaries), field), []
+    for done, lines in ((0.6, planes), (0.8, [each.T for each in planes])):
+        progress(done, "Measuring")
+        changes.append(_crossings(*lines))
     return _tally(field, changes, 1, spacing)
 
 

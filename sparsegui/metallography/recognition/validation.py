@@ -47,6 +47,7 @@ def validate(library: Library, method: str = "best", progress: Progress = silent
         if len(known) > 1:
             recogniser = Recogniser(rest, method)
             for each in (each for each in fold if each.label in known):
+                progress((number + 0.5) / len(folds), "Validating")
                 answers[each] = recogniser.recognise(each.description).label
     by_specimen = any(each.specimen for each in library.references)
     if not answers:

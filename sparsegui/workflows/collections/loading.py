@@ -99,7 +99,7 @@ def load_collection(
         return _from_images(paths, ranges or {}, progress)
     if data[0].suffix.lower() in (".mat", ".npz"):
         return _from_matrix(data[0], ranges or {})
-    table = read_data_table(data[0], label, features)
+    table = read_data_table(data[0], label, features, progress)
     return Collection(
         data,
         Samples.of(table.values, table.columns),

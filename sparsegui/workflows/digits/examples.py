@@ -62,7 +62,8 @@ def read_examples(paths: Sequence[Path], progress: Progress = silent) -> Example
 def evaluate(
     examples: Examples, model: DigitModel, method: str, progress: Progress = silent
 ) -> Evaluation:
-    answers = classifier_for(model, method).classify(examples.glyphs, progress)
+    classifier = classifier_for(model, method, span(progress, 0, 0.2))
+    answers = classifier.classify(examples.glyphs, span(progress, 0.2, 1))
     own = {glyph.tobytes() for glyph in model.glyphs}
     known = sum(glyph.tobytes() in own for glyph in examples.glyphs)
     return Evaluation(examples.glyphs, examples.labels, answers, known)

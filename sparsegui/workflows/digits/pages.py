@@ -10,7 +10,7 @@ from sparsegui.digits.page.region import Region
 from sparsegui.digits.settings import PageSettings
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import frame_source
-from sparsegui.progress import Progress
+from sparsegui.progress import Progress, span
 
 ENOUGH_TO_FIND = 100  # examples of each digit: a smaller model takes real digits for stray marks
 
@@ -22,11 +22,11 @@ def read_frame(
     region: Region | None,
     progress: Progress,
 ) -> Reading:
-    progress(0, "Preparing the model")
-    finder = classifier_for(
-        model if model.counts.min() >= ENOUGH_TO_FIND else bundled_model(), "best"
-    )
-    namer = classifier_for(model, settings.method)
+    finding = model if model.counts.min() >= ENOUGH_TO_FIND else bundled_model()
+    # Mostly they are ready, so preparing them gets no share of the progress.
+    finder = classifier_for(finding, "best", span(progress, 0, 0))
+    namer = classifier_for(model, settings.method, span(progress, 0, 0))
+    progress(0, "Opening")
     pixels = frame.refreshed().read().with_alpha()
     source = frame_source(frame)
     reading = read_page(

@@ -24,7 +24,7 @@ from sparsegui.metallography.measuring.fields import Measurement, measure_field
 from sparsegui.metallography.measuring.survey import Survey
 from sparsegui.metallography.saving import save_phases
 from sparsegui.metallography.settings import MeasureSettings
-from sparsegui.progress import Progress, silent
+from sparsegui.progress import Progress, silent, span
 from sparsegui.workflows.batches import each_of, require_some
 from sparsegui.workflows.metal.fields import Field
 
@@ -100,9 +100,15 @@ class Study:
         self, field: Field, phase: int, settings: MeasureSettings, progress: Progress = silent
     ) -> Measurement:
         if (key := (field.refreshed(), phase, settings)) not in self._measured:
-            mapped, count = self.mapped(field, progress), len(self.model().phases)
+            mapped, count = self.mapped(field, span(progress, 0, 0.8)), len(self.model().phases)
             self._measured[key] = measure_field(
-                field.name, mapped.labels, count, phase, mapped.pixel_size, settings
+                field.name,
+                mapped.labels,
+                count,
+                phase,
+                mapped.pixel_size,
+                settings,
+                span(progress, 0.8, 1),
             )
         return replace(self._measured[key], name=field.name)
 
@@ -148,11 +154,11 @@ class Study:
         )
         return provenance_of("metal measure" if measuring else "metal map", settings, sources)
 
-    def save(self, path: Path) -> list[str]:
+    def save(self, path: Path, progress: Progress = silent) -> list[str]:
         """The strokes are saved even if no model can be made of them. Returns notes."""
         model, notes = None, []
         try:
-            model = self.validated_model()
+            model = self.validated_model(progress)
         except (InputError, MemoryError) as error:
             notes = [f"It holds the strokes, but no model yet. {error}"]
         save_phases(path, _with_pasted_kept(replace(self.work, model=model), path))

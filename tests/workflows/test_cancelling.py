@@ -1,0 +1,41 @@
+"""Every job stops at whichever report it is cancelled, and leaves nothing behind."""
+
+import threading
+from itertools import count
+
+import pytest
+
+from benchmarks.jobs import JOBS, Inputs
+from sparsegui.errors import Cancelled
+
+
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    return Inputs(tmp_path_factory.mktemp("jobs"), large=False)
+
+
+@pytest.fixture(autouse=True)
+def little_learning_on_two_threads(monkeypatch):
+    monkeypatch.setenv("SPARSEGUI_THREADS", "2")
+    monkeypatch.setattr("sparsegui.retrieval.vocabulary.ATOMS", 50)
+    monkeypatch.setattr("sparsegui.retrieval.index.ATOMS", 50)
+    monkeypatch.setattr("sparsegui.metallography.mapping.network.ROUNDS", (2, 2))
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_a_job_stops_at_its_first_a_middle_and_its_last_report(inputs, name):
+    shares, threads = [], set(threading.enumerate())
+    JOBS[name](inputs)(lambda share, message: shares.append(share))
+    assert shares and 0 <= min(shares) <= max(shares) <= 1 + 1e-9
+    for stop in {0, len(shares) // 2, len(shares) - 1}:
+        job, calls = JOBS[name](inputs), count()
+
+        def progress(share, message, stop=stop, calls=calls):
+            if next(calls) >= stop:
+                raise Cancelled
+
+        with pytest.raises(Cancelled):
+            job(progress)
+        assert next(calls) <= stop + 3  # each other thread may report once more
+        assert set(threading.enumerate()) <= threads
+        assert not [*inputs.folder.rglob("*.part")]
