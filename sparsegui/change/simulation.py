@@ -49,10 +49,8 @@ class Loop:
             self._reached, self._estimates = self._first, deque([self._whole], self._lag + 1)
         ahead = range(self._reached + 1, number + self._lag + 1)
         for done, at in enumerate(ahead):
-            part, last = (
-                span(progress, done / len(ahead), (done + 1) / len(ahead)),
-                self._estimates[-1],
-            )
+            part = span(progress, done / len(ahead), (done + 1) / len(ahead))
+            last = self._estimates[-1]
             part(0, "Estimating")
             self._estimates.append(last + self._camera.difference(last, self._measured(at), part))
             self._reached = at
@@ -80,10 +78,8 @@ class Simulation:
             raise InputError(
                 f"A difference needs two frames{apart}, and there are only {len(frames)}."
             )
-        lag, usable = (
-            1 if settings.closed_loop else settings.lag,
-            min(len(frames) // 2, self.count - 1),
-        )
+        lag = 1 if settings.closed_loop else settings.lag
+        usable = min(len(frames) // 2, self.count - 1)
         self.learned = learned if (learned := min(settings.learn, usable)) > lag else 0
         self.power = power or mean_square(frames[at] for at in some_early(len(frames)))
         if statistics is None and self.learned:

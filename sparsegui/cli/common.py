@@ -11,11 +11,14 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 from sparsegui.arrays import Box
 from sparsegui.errors import InputError
 from sparsegui.files import MODEL_SUFFIX
+from sparsegui.files.access import check_suffix
 from sparsegui.progress import Progress, silent
 from sparsegui.settings import Settings
+from sparsegui.workflows.batches import require_some
 
 if TYPE_CHECKING:
     from sparsegui.files.dictionaries import Dictionary
+    from sparsegui.files.images.reader import ImageRef
 
 Chosen = TypeVar("Chosen", bound=Settings)
 
@@ -114,9 +117,19 @@ def check_exports(
 
 
 def check_model_output(options: argparse.Namespace) -> None:
-    if options.output.suffix.lower() != MODEL_SUFFIX:
-        raise InputError(f"{options.output}: the name must end in {MODEL_SUFFIX}.")
-    check_paths([options.output], options.overwrite)
+    check_suffix(options.output, MODEL_SUFFIX)
+    check_output(options)
+
+
+def frames_from(
+    options: argparse.Namespace, progress: Progress
+) -> "tuple[list[ImageRef], list[str]]":
+    """Of the `images`. Also returns a sentence for each file that could not be opened."""
+    from sparsegui.workflows.inputs import distinctly_named, list_readable
+
+    frames, problems = list_readable(options.images, progress)
+    require_some(frames, problems)
+    return distinctly_named(frames), problems
 
 
 def add_box(parser: argparse.ArgumentParser, name: str, help: str) -> None:

@@ -9,7 +9,7 @@ from sparsegui.cli.common import (
     Report,
     add_output,
     add_settings,
-    check_output,
+    check_exports,
     dictionary_from,
     settings_from,
 )
@@ -43,12 +43,10 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
     # Imported here so that `--help` does not wait for numba.
     from sparsegui.files.images.writer import format_for, write_image
     from sparsegui.workflows.denoising import denoise_file, only_frame, read_reference
-    from sparsegui.workflows.inputs import protect_sources
 
     format_for(options.output)
     frame = only_frame(options.image)
-    protect_sources(options.output, [options.image, options.reference or options.image])
-    check_output(options)
+    check_exports(options, [options.output], [options.image, options.reference or options.image])
     dictionary = dictionary_from(options)
     reference = (
         read_reference(options.reference, frame.read().pixels) if options.reference else None

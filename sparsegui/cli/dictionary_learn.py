@@ -4,7 +4,7 @@ import argparse
 from collections import deque
 from pathlib import Path
 
-from sparsegui.cli.common import Report, add_output, add_settings, check_output, settings_from
+from sparsegui.cli.common import Report, add_output, add_settings, check_exports, settings_from
 from sparsegui.dictionaries.settings import LearningSettings
 from sparsegui.progress import Progress
 from sparsegui.version import __version__
@@ -22,12 +22,11 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
     settings = settings_from(options, LearningSettings)
     # Imported here so that `--help` does not wait for numba.
     from sparsegui.workflows import dictionaries
-    from sparsegui.workflows.inputs import list_inputs, protect_sources
+    from sparsegui.workflows.inputs import list_inputs
 
     dictionaries.check_dictionary_name(options.output)
     frames = list_inputs(options.images)
-    protect_sources(options.output, (frame.path for frame in frames))
-    check_output(options)
+    check_exports(options, [options.output], [frame.path for frame in frames])
     (learned,) = deque(dictionaries.learn_from_files(frames, settings, None, progress), maxlen=1)
     dictionaries.write_dictionary(options.output, learned.dictionary)
     record = {

@@ -53,10 +53,8 @@ class SparseGraphClustering(ClusterMixin, BaseEstimator):
         degree = links.sum() / size
         members = min(partitions, key=lambda each: _costs(each.T @ links @ each, degree).sum())
         shared = links @ members
-        self.labels_, self.cut_ = (
-            members.argmax(axis=1),
-            float(_costs(members.T @ shared, 0).mean()),
-        )
+        self.labels_ = members.argmax(axis=1)
+        self.cut_ = float(_costs(members.T @ shared, 0).mean())
         self.memberships_ = shared / shared.sum(axis=1, keepdims=True)
         return self
 

@@ -30,11 +30,8 @@ class ProbabilisticSubspaces(ClusterMixin, BaseEstimator):
     """
 
     def __init__(self, n_clusters: int = 2, atoms_a_cluster: int = 10, max_atoms: int = 9) -> None:
-        self.n_clusters, self.atoms_a_cluster, self.max_atoms = (
-            n_clusters,
-            atoms_a_cluster,
-            max_atoms,
-        )
+        self.n_clusters, self.atoms_a_cluster = n_clusters, atoms_a_cluster
+        self.max_atoms = max_atoms
 
     def fit(self, X: Any, y: Any = None, progress: Progress = silent) -> Self:
         signals = unit_rows(validate_data(self, X, dtype=np.float32))

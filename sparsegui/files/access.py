@@ -45,20 +45,39 @@ def one_line(error: Exception, width: int = 300) -> str:
 
 
 @contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """What the system refuses in the block is reported as trouble with `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror or error}).") from error
+
+
+def make_folder(path: Path) -> None:
+    with writing(path):
+        path.mkdir(parents=True, exist_ok=True)
+
+
+def check_suffix(path: Path, *suffixes: str) -> None:
+    if path.suffix.lower() not in suffixes:
+        choice = "one of " * (len(suffixes) > 1) + ", ".join(suffixes)
+        raise InputError(f"{path}: the name must end in {choice}.")
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A stream whose content becomes `path` only once it is whole and on the disk."""
     target = path.resolve()
     temporary = target.with_name(f".{secrets.token_hex(6)}.part")
     try:
-        with temporary.open("w+b") as stream:
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        if target.exists():
-            shutil.copymode(target, temporary)
-        temporary.replace(target)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror or error}).") from error
+        with writing(path):
+            with temporary.open("w+b") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            if target.exists():
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
     finally:
         with suppress(OSError):
             temporary.unlink()

@@ -69,10 +69,8 @@ def read_data_table(
             progress(0.3 + 0.7 * number / len(measured), "Reading the table")
             columns |= _features(title, cells[title], lines, mark, notes, features)
         if features is not None:
-            notes, columns = (
-                _unknown(columns, features),
-                {name: _wanted(name, columns, titles, len(body)) for name in features},
-            )
+            notes = _unknown(columns, features)
+            columns = {name: _wanted(name, columns, titles, len(body)) for name in features}
         if not columns:
             raise InputError("it has no column of numbers or categories to work with.")
     values = np.array(list(columns.values()), float).T

@@ -46,7 +46,7 @@ class Dictionary:
         if len(atoms) > MOST_ATOMS:
             raise InputError(f"{len(atoms)} atoms are more than the limit of {MOST_ATOMS}.")
         check_weights(atoms)
-        if not np.ptp(atoms, axis=1).any():
+        if float(np.ptp(atoms, axis=1).max()) < 1 / LARGEST_WEIGHT:
             raise InputError("every atom is flat, so this is no dictionary.")
         if classes is not None and not (
             classes.shape == (len(atoms),)

@@ -55,12 +55,8 @@ def _without_surroundings(rows: list[Row]) -> list[Row]:
     numbered = [at for at, (_, cells) in enumerate(rows) if any(map(is_number, cells))]
     if len(rows) < 2 and not numbered:
         raise InputError("it has no rows of data.")
-    return rows[
-        min(full[:1] + [at for at in numbered[:1] if len(rows[at][1]) > 1]) : max(
-            full[-1:] + numbered[-1:]
-        )
-        + 1
-    ]
+    first = min(full[:1] + [at for at in numbered[:1] if len(rows[at][1]) > 1])
+    return rows[first : max(full[-1:] + numbered[-1:]) + 1]
 
 
 def _of_one_width(rows: list[Row]) -> list[Row]:

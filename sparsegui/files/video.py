@@ -21,12 +21,8 @@ class Video:
         self.path, self.count = path, 0
         with reading(path, "video"):
             self._rewind()
-            check_size(
-                *(
-                    int(self._capture.get(at))
-                    for at in (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT)
-                )
-            )
+            sides = cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT
+            check_size(*(int(self._capture.get(side)) for side in sides))
         promised = self._capture.get(cv2.CAP_PROP_FRAME_COUNT)
         while self._capture.grab():
             self.count += 1
@@ -51,7 +47,5 @@ class Video:
         return cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)
 
     def _rewind(self) -> None:
-        self._capture, self.position = (
-            cv2.VideoCapture(str(self.path.absolute()), cv2.CAP_FFMPEG),
-            0,
-        )
+        self._capture = cv2.VideoCapture(str(self.path.absolute()), cv2.CAP_FFMPEG)
+        self.position = 0

@@ -86,10 +86,8 @@ class BlockRotation(CodeClassifier):
             squared[owners == own] = 1e6
             near = np.sort(np.argpartition(squared, min(NEAREST, len(owners)) - 1)[:NEAREST])
             gram, likeness = kernel(distances.among(near)), kernel(squared[near])
-            code, classes = (
-                kernel_code(gram, likeness, float(self.penalty), -1),
-                self.labels_[owners[near]],
-            )
+            code = kernel_code(gram, likeness, float(self.penalty), -1)
+            classes = self.labels_[owners[near]]
             residuals += class_residuals(1, likeness, gram, code, classes, len(residuals))
             np.add.at(total, owners[near], code)
         return total / len(blocks), residuals / len(blocks)

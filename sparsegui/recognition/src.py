@@ -32,12 +32,8 @@ class SRC(CodeClassifier):
         concentration: float = 0.05,
         lift: bool = True,
     ) -> None:
-        self.penalty, self.atoms, self.concentration, self.lift = (
-            penalty,
-            atoms,
-            concentration,
-            lift,
-        )
+        self.penalty, self.atoms = penalty, atoms
+        self.concentration, self.lift = concentration, lift
 
     def left_out(self, rows: Array) -> list[Decision]:
         """For these examples, each coded over the others."""

@@ -39,10 +39,8 @@ class Index:
             np.concatenate([getattr(self, name)[stays], *(getattr(each, name) for each in added)])
             for name in ("words", "bits", "angles")
         )
-        owners, order = (
-            np.concatenate([numbers[self.owners[stays]], new]),
-            np.argsort(words, kind="stable"),
-        )
+        owners = np.concatenate([numbers[self.owners[stays]], new])
+        order = np.argsort(words, kind="stable")
         pooled = np.concatenate([self.pooled[kept], *(each.pooled[None] for each in added)])
         return Index(
             self.vocabulary, pooled, words[order], owners[order], bits[order], angles[order]

@@ -49,10 +49,8 @@ class Likeness:
 
 def compare(index: Index, query: Signature) -> Likeness:
     products, (sums, squares) = _products(index.pooled, query.pooled), index.moments
-    own_sum, own_square = (
-        query.pooled.sum(axis=1, dtype=float),
-        (query.pooled**2.0).sum(axis=1, dtype=float),
-    )
+    own_sum = query.pooled.sum(axis=1, dtype=float)
+    own_square = (query.pooled**2.0).sum(axis=1, dtype=float)
     cosines = products / np.sqrt(squares * own_square).clip(1)
     spreads = (squares - sums**2 / ATOMS) * (own_square - own_sum**2 / ATOMS)
     correlations = (products - sums * own_sum / ATOMS) / np.sqrt(spreads.clip(1))

@@ -106,10 +106,8 @@ def denoise_file(
         progress=progress,
     )
     left, top, width, height = region or (0, 0, *source.pixels.shape[1::-1])
-    window, image = (
-        np.s_[top : top + height, left : left + width],
-        replace(source, pixels=result.image),
-    )
+    window = np.s_[top : top + height, left : left + width]
+    image = replace(source, pixels=result.image)
     if source.alpha is not None:
         image = Image(np.squeeze(result.image[..., :-1]), source.alpha[window], source.tags)
     provenance["sigma"] = float(result.sigma)

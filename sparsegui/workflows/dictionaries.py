@@ -12,6 +12,7 @@ from sparsegui.dictionaries.training import Learned, learn
 from sparsegui.errors import InputError
 from sparsegui.features.mosaic import Mosaic
 from sparsegui.files import DICTIONARY_SUFFIXES
+from sparsegui.files.access import check_suffix
 from sparsegui.files.dictionaries import Dictionary, load_dictionary, save_dictionary
 from sparsegui.files.images.model import Image
 from sparsegui.files.images.reader import ImageRef
@@ -38,8 +39,7 @@ def open_each(paths: Sequence[Path]) -> Iterator[tuple[Path, Dictionary | InputE
 
 
 def check_dictionary_name(path: Path) -> None:
-    if path.suffix.lower() not in DICTIONARY_SUFFIXES:
-        raise InputError(f"{path}: the name must end in one of {', '.join(DICTIONARY_SUFFIXES)}.")
+    check_suffix(path, *DICTIONARY_SUFFIXES)
 
 
 def write_dictionary(path: Path, dictionary: Dictionary) -> None:

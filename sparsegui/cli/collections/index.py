@@ -7,6 +7,7 @@ from pathlib import Path
 from sparsegui.cli.common import Report, add_output, check_output
 from sparsegui.errors import InputError
 from sparsegui.files import INDEX_SUFFIX
+from sparsegui.files.access import check_suffix
 from sparsegui.progress import Progress
 
 
@@ -16,8 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, progress: Progress) -> Report:
-    if options.output.suffix.lower() != INDEX_SUFFIX:
-        raise InputError(f"{options.output}: the name must end in {INDEX_SUFFIX}.")
+    check_suffix(options.output, INDEX_SUFFIX)
     from sparsegui.workflows.collections.index_files import load_catalogue, save_catalogue
     from sparsegui.workflows.collections.searching import catalogue_of
 

@@ -3,7 +3,14 @@
 import argparse
 from pathlib import Path
 
-from sparsegui.cli.common import Report, add_exports, add_settings, check_exports, settings_from
+from sparsegui.cli.common import (
+    Report,
+    add_exports,
+    add_settings,
+    check_exports,
+    frames_from,
+    settings_from,
+)
 from sparsegui.files.provenance import frame_source, provenance_of
 from sparsegui.progress import Progress
 from sparsegui.retrieval.settings import SearchSettings
@@ -21,15 +28,14 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
     settings = settings_from(options, SearchSettings)
     from sparsegui.workflows.collections.index_files import load_catalogue
     from sparsegui.workflows.collections.searching import match_table
-    from sparsegui.workflows.inputs import distinctly_named, list_readable, source_of
+    from sparsegui.workflows.inputs import source_of
 
-    frames, problems = list_readable(options.images, progress)
-    require_some(frames, problems)
+    frames, problems = frames_from(options, progress)
     check_exports(options, [options.csv], [options.index, *(frame.path for frame in frames)])
     catalogue = load_catalogue(options.index)
     found = dict(
         each_of(
-            distinctly_named(frames),
+            frames,
             lambda frame, _: catalogue.matches(catalogue.likeness(frame), settings),
             progress,
             problems,

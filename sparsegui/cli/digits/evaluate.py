@@ -19,10 +19,8 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
     settings = settings_from(options, DigitSettings)
     from sparsegui.workflows.digits.examples import evaluate, read_examples
 
-    model, examples = (
-        open_model(options.model),
-        read_examples(options.examples, span(progress, 0, 0.3)),
-    )
+    model = open_model(options.model)
+    examples = read_examples(options.examples, span(progress, 0, 0.3))
     found = evaluate(examples, model, settings.method, span(progress, 0.3, 1))
     curve = enumerate(found.rejection_curve().tolist())
     record = {

@@ -10,6 +10,7 @@ from sparsegui.cli.common import (
     add_settings,
     box_from,
     check_exports,
+    frames_from,
     settings_from,
 )
 from sparsegui.cli.digits.common import add_model, open_model
@@ -39,15 +40,14 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
     settings, region = settings_from(options, PageSettings), region_from(options)
     from sparsegui.workflows.digits.exports import as_table, as_text, reading_provenance, save_text
     from sparsegui.workflows.digits.pages import read_frame
-    from sparsegui.workflows.inputs import distinctly_named, list_readable, source_of
+    from sparsegui.workflows.inputs import source_of
 
-    frames, problems = list_readable(options.images, progress)
-    require_some(frames, problems)
+    frames, problems = frames_from(options, progress)
     check_exports(options, [options.csv, options.text], [frame.path for frame in frames])
     model = open_model(options.model)
     readings = dict(
         each_of(
-            distinctly_named(frames),
+            frames,
             lambda frame, part: read_frame(frame, model, settings, region, part),
             progress,
             problems,

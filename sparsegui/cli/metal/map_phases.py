@@ -3,13 +3,10 @@
 import argparse
 from pathlib import Path
 
-from sparsegui.cli.common import (
-    Report,
-    add_output,
-    check_exports,
-)
+from sparsegui.cli.common import Report, add_output, check_exports
 from sparsegui.cli.metal import common
 from sparsegui.errors import InputError
+from sparsegui.files.access import writing
 from sparsegui.progress import Progress
 from sparsegui.workflows.batches import each_of, require_some
 from sparsegui.workflows.metal.fields import label_paths
@@ -32,10 +29,8 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
     if not single and not output.is_dir():
         if output.suffix[1:].isalpha():
             raise InputError(f"{output}: the output must be a .png or a folder.")
-        try:
+        with writing(output):
             output.mkdir()
-        except OSError as error:
-            raise InputError(f"{output}: cannot be made ({error.strerror}).") from error
     paths = {fields[0]: output} if single else label_paths(fields, output)
     check_exports(options, list(paths.values()), [each.frame.path for each in fields])
     names, records, notes = study.model().names, [], []

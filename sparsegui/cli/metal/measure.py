@@ -4,13 +4,7 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from sparsegui.cli.common import (
-    Report,
-    add_exports,
-    add_settings,
-    check_exports,
-    settings_from,
-)
+from sparsegui.cli.common import Report, add_exports, add_settings, check_exports, settings_from
 from sparsegui.cli.metal import common
 from sparsegui.errors import InputError
 from sparsegui.metallography.settings import MeasureSettings

@@ -3,11 +3,7 @@
 import argparse
 from pathlib import Path
 
-from sparsegui.cli.common import (
-    Report,
-    add_output,
-    check_model_output,
-)
+from sparsegui.cli.common import Report, add_output, check_model_output
 from sparsegui.errors import InputError
 from sparsegui.progress import Progress
 

@@ -3,13 +3,7 @@
 import argparse
 from pathlib import Path
 
-from sparsegui.cli.common import (
-    Report,
-    add_output,
-    add_settings,
-    check_model_output,
-    settings_from,
-)
+from sparsegui.cli.common import Report, add_output, add_settings, check_model_output, settings_from
 from sparsegui.errors import InputError
 from sparsegui.metallography.settings import MapSettings
 from sparsegui.progress import Progress, span

@@ -3,11 +3,7 @@
 import argparse
 from pathlib import Path
 
-from sparsegui.cli.common import (
-    Report,
-    add_settings,
-    settings_from,
-)
+from sparsegui.cli.common import Report, add_settings, settings_from
 from sparsegui.cli.metal.common import open_library
 from sparsegui.metallography.settings import RecognitionSettings
 from sparsegui.progress import Progress

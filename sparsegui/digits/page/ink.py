@@ -31,10 +31,8 @@ def dark_on_bright(levels: Array) -> Array:
 
 def _skew(pixels: Array, window: int) -> float:
     """Of the narrow things only: the corner of a sheet on a desk strays too."""
-    square, strays = (
-        np.ones((window, window), np.uint8),
-        pixels - cv2.medianBlur(pixels, window).astype(float),
-    )
+    square = np.ones((window, window), np.uint8)
+    strays = pixels - cv2.medianBlur(pixels, window).astype(float)
     dark, bright = (
         cv2.morphologyEx(pixels, how, square) for how in (cv2.MORPH_BLACKHAT, cv2.MORPH_TOPHAT)
     )

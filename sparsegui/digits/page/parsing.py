@@ -53,10 +53,8 @@ def parse(pieces: Pieces, classifier: DigitClassifier) -> list[Character]:
     scores[:, DIGIT] = chances[:, DIGIT] * np.exp(
         RESIDUAL_WEIGHT * np.minimum(USUAL_RESIDUAL - residuals, 0)
     )
-    scores[:, MARK], scores[:, FOREIGN] = (
-        MARK_WEIGHT * chances[:, MARK],
-        FOREIGN_WEIGHT * chances[:, FOREIGN],
-    )
+    scores[:, MARK] = MARK_WEIGHT * chances[:, MARK]
+    scores[:, FOREIGN] = FOREIGN_WEIGHT * chances[:, FOREIGN]
     low = tops > np.array([pieces.middle_at(each.box[0]) for each in candidates]) / HEIGHT - 0.08
     no_digit = (heights < LOWEST_DIGIT) | (low & (widths < WIDEST_COMMA))
     scores[no_digit, MARK] += scores[no_digit, DIGIT]

@@ -88,10 +88,8 @@ class Pieces:
 
     def _candidate(self, start: int, stop: int, gap: int) -> Candidate:
         extents = self._extents
-        (left, top), (right, bottom) = (
-            extents[start:stop, :2].min(0),
-            extents[start:stop, 2:].max(0),
-        )
+        left, top = extents[start:stop, :2].min(0)
+        right, bottom = extents[start:stop, 2:].max(0)
         window = np.s_[max(0, top - 1) : bottom + 1, max(0, left - 2) : right + 2]
         owners = self.owners[window]
         own = (start <= owners) & (owners < stop)

@@ -70,10 +70,8 @@ def _deep_samples(stream: BinaryIO, opened: Any) -> Array:
     content = stream.read()
     if opened.format == "PNG":
         return np.asarray(imagecodecs.png_decode(content))
-    shape, body = (
-        (opened.height, opened.width, len(opened.getbands())),
-        content[opened.tile[0].offset :],
-    )
+    shape = opened.height, opened.width, len(opened.getbands())
+    body = content[opened.tile[0].offset :]
     if opened.tile[0].codec_name == "ppm_plain":
         return np.array(body.split(), np.uint16).reshape(shape)
     return np.frombuffer(body, ">u2", math.prod(shape)).reshape(shape)

@@ -12,7 +12,7 @@ from PIL.PngImagePlugin import PngInfo
 
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
-from sparsegui.files.access import reading
+from sparsegui.files.access import check_suffix, reading
 from sparsegui.files.images import MOST_LABELS, UNLABELLED
 from sparsegui.files.images.model import MICRONS_AN_INCH, Tags
 from sparsegui.files.images.reader import list_frames
@@ -101,8 +101,7 @@ def write_labels(
     provenance: Provenance | None = None,
 ) -> None:
     """A palette PNG, so that any viewer shows the classes. UNLABELLED is transparent."""
-    if path.suffix.lower() != ".png":
-        raise InputError(f"{path}: a label image's name must end in .png.")
+    check_suffix(path, ".png")
     picture, palette, text = PIL.Image.fromarray(labels), np.zeros((256, 3), np.uint8), PngInfo()
     palette[: len(colours)] = colours
     picture.putpalette(palette.tobytes())

@@ -28,10 +28,8 @@ class PhaseMap:
 
 def map_phases(tiles: Tiles, model: PhaseModel, progress: Progress = silent) -> PhaseMap:
     micrograph, exposure = tiles.micrograph, fit_exposure(tiles.levels, model.brightness)
-    labels, doubt = (
-        np.full(micrograph.shape, UNLABELLED, np.uint8),
-        np.zeros(micrograph.shape, np.uint8),
-    )
+    labels = np.full(micrograph.shape, UNLABELLED, np.uint8)
+    doubt = np.zeros(micrograph.shape, np.uint8)
     for number, window in enumerate(tiles.windows):
         progress(number / len(tiles.windows), "Mapping")
         texture, inner = tiles.texture(number, exposure, model.coloured)
@@ -84,10 +82,8 @@ def _at_full_size(
         for whole, factor, cut, own in zip((rows, columns), factors, window, inner, strict=True)
     )
     to_tile = np.array([[1 / factors[1], 0, left], [0, 1 / factors[0], top]])
-    size, flags = (
-        (columns.stop - columns.start, rows.stop - rows.start),
-        cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-    )
+    size = columns.stop - columns.start, rows.stop - rows.start
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return (rows, columns), [
         cv2.warpAffine(plane, to_tile, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
         for plane in planes

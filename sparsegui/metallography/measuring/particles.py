@@ -47,10 +47,8 @@ def find_particles(phase: Array, field: Array, spacing: PixelSize, smallest: int
     whole = counted & ~cut
     rows, columns = np.nonzero(whole[owners])
     owner = owners[rows, columns]
-    across, down = (
-        (columns - centres[owner, 0]) * spacing[0],
-        (rows - centres[owner, 1]) * spacing[1],
-    )
+    across = (columns - centres[owner, 0]) * spacing[0]
+    down = (rows - centres[owner, 1]) * spacing[1]
     wide, tall, skew = (
         np.bincount(owner, each, count)[whole] / pixels[whole]
         for each in (across**2, down**2, across * down)

@@ -18,7 +18,7 @@ from typing import Any
 import psutil
 
 from sparsegui.errors import InputError
-from sparsegui.files.access import digest_of, replacing
+from sparsegui.files.access import digest_of, replacing, writing
 
 HIDDEN, EARLIER = ".sparsegui-batch", "earlier"
 IN_THE_WAY = "already exists, and is not this batch's; allow overwriting, or choose another folder."
@@ -36,7 +36,7 @@ class Destination:
     )
 
     def prepare(self) -> None:
-        with _writing(self.folder):
+        with writing(self.folder):
             (self.folder / HIDDEN / "unfinished" / self.run).mkdir(parents=True, exist_ok=True)
 
     def tidy(self) -> None:
@@ -51,7 +51,7 @@ class Destination:
     def workspace(self) -> Iterator[Path]:
         # Not a system temporary folder: its private permissions would stay with the result.
         folder = self.folder / HIDDEN / "unfinished" / self.run / secrets.token_hex(6)
-        with _writing(self.folder):
+        with writing(self.folder):
             folder.mkdir()
         try:
             yield folder
@@ -92,23 +92,15 @@ class Destination:
         with replacing(self._receipt_path(key)) as stream:
             stream.write(json.dumps(receipt).encode())
         if made:
-            with _writing(self.folder / made.name):
+            with writing(self.folder / made.name):
                 made.replace(self.folder / made.name)
         return receipt
 
     def _set_aside(self, path: Path, unless_digest: str) -> None:
         if path.is_file() and path.stat().st_size and (digest := digest_of(path)) != unless_digest:
-            with _writing(path):
+            with writing(path):
                 (self.folder / EARLIER).mkdir(exist_ok=True)
                 path.replace(self.folder / EARLIER / f"{path.stem} {digest[:8]}{path.suffix}")
 
     def _receipt_path(self, key: str) -> Path:
         return self.folder / HIDDEN / f"{key}.receipt"
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}).") from error

@@ -36,10 +36,8 @@ def recorded(
         raise InputError(f"{measurements}: it has one frame; give the whole frame before it too.")
     # Repeated patterns are merged. The turn is orthogonal, so the noise stays as it was.
     turn = linalg.orth(matrix)
-    plain, shape = (
-        Camera(turn.T @ matrix, 0, statistics, "l2"),
-        [at * side for at in recording.grid],
-    )
+    plain = Camera(turn.T @ matrix, 0, statistics, "l2")
+    shape = [at * side for at in recording.grid]
     rough = [plain.first_frame(recording[at] @ turn, shape) for at in some_early(recording.frames)]
     if first:
         low, unit, start = first.ends.low, first.unit, first[0]

@@ -10,7 +10,7 @@ from sparsegui.arrays import Array
 from sparsegui.change.settings import ChangeSettings
 from sparsegui.change.simulation import Simulation, Step
 from sparsegui.errors import InputError
-from sparsegui.files.access import replacing
+from sparsegui.files.access import make_folder, replacing, writing
 from sparsegui.files.images.model import Image, PixelSize, Tags
 from sparsegui.files.images.writer import write_image
 from sparsegui.files.provenance import Provenance, provenance_of, write_beside
@@ -67,37 +67,25 @@ class Run:
 
     def overall(self, figures: Iterable[Figures]) -> tuple[float, float] | None:
         """The root mean square error of the estimates, and of answering that nothing changed."""
-        pairs = [
-            (at.error, at.no_change)
-            for at in figures
-            if at.number >= self.scored_from and at.error is not None
-        ]
-        error, no_change = (
-            np.sqrt(np.mean(np.square(np.array(pairs, float)), axis=0)) if pairs else (0, 0)
-        )
-        return (float(error), float(no_change)) if pairs else None
+        if not (pairs := [(at.error, at.no_change) for at in figures if self._scored(at)]):
+            return None
+        error, no_change = np.sqrt(np.mean(np.square(np.array(pairs, float)), axis=0))
+        return float(error), float(no_change)
 
     def table(self, figures: Iterable[Figures]) -> Table:
         area = self.pixel_size and self.pixel_size[0] * self.pixel_size[1]
         header = ["Difference", "Frames", "Changed, px", "Changed, µm²", "Truly changed, px"]
         rows = [
             [
-                *(
-                    at.number + 1,
-                    self.name(at.number),
-                    at.area,
-                    area and at.area * area,
-                    at.true_area,
-                ),
-                *(
-                    at.error,
-                    at.no_change,
-                    "yes" if at.number >= self.scored_from and at.error is not None else "no",
-                ),
+                *(at.number + 1, self.name(at.number), at.area, area and at.area * area),
+                *(at.true_area, at.error, at.no_change, "yes" if self._scored(at) else "no"),
             ]
             for at in figures
         ]
         return Table([*header, "RMSE", "RMSE of no change", "Scored"], rows)
+
+    def _scored(self, figures: Figures) -> bool:
+        return figures.number >= self.scored_from and figures.error is not None
 
 
 def simulated(footage: Footage, settings: ChangeSettings, progress: Progress) -> Run:
@@ -152,10 +140,8 @@ def outputs_in(folder: Path, run: Run) -> list[Path]:
         TABLE,
         MATRIX,
     ]
-    found, used = (
-        [path for name in names for path in folder.glob(name)],
-        set(map(Path.resolve, run.files)),
-    )
+    found = [path for name in names for path in folder.glob(name)]
+    used = set(map(Path.resolve, run.files))
     return [path for path in found if path.name != MATRIX or path.resolve() not in used]
 
 
@@ -169,13 +155,11 @@ def export(run: Run, folder: Path, progress: Progress) -> list[Figures]:
             protect_sources(path, sources)
     figures, tags = list[Figures](), Tags(pixel_size=run.pixel_size)
     for step in steps_of(run, progress):
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"{folder}: cannot be made ({error.strerror}).") from error
+        make_folder(folder)
         if not figures:  # nothing of an earlier run may be taken for part of this one
             for path in outputs_in(folder, run):
-                path.unlink()
+                with writing(path):
+                    path.unlink()
         mask: Array = run.mask(step.estimate) * np.uint8(255)
         pictures = [step.estimate * np.float32(run.unit), mask]
         for path, pixels in zip(_pictures(folder, step.number), pictures, strict=True):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sparsegui.clustering.grouping import Grouping
 from sparsegui.errors import InputError
-from sparsegui.files.access import reading, replacing
+from sparsegui.files.access import make_folder, reading, replacing
 from sparsegui.files.provenance import Provenance
 from sparsegui.files.tables import Table
 from sparsegui.progress import Progress
@@ -42,10 +42,7 @@ def copy_groups(
         target = folder / f"group {group}" / frame.name.replace("/", "_")
         while target.exists():
             target = target.with_stem(f"{target.stem}_2")
-        try:
-            target.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"{folder}: cannot be written ({error.strerror}).") from error
+        make_folder(target.parent)
         with replacing(target) as copy, reading(frame.path, "image") as original:
             shutil.copyfileobj(original, copy)
     group_table(collection, grouping).save(folder / "groups.csv", provenance)

@@ -70,9 +70,9 @@ class Collection:
         lone = [name for name, count in counts.items() if name and count == 1]
         notes = [f"{counts['']} samples have no class, and are not trained on."] * ("" in counts)
         named = ", ".join(f"“{name}”" for name in lone[:5]) + " and more" * (len(lone) > 5)
-        return notes + [f"Only one sample, which is trained on but not tested: {named}."] * bool(
-            lone
-        )
+        if lone:
+            notes.append(f"Only one sample, which is trained on but not tested: {named}.")
+        return notes
 
     def record(self, row: int) -> dict[str, Any]:
         """Names a sample for a script."""

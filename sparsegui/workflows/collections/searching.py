@@ -22,9 +22,8 @@ from sparsegui.workflows.batches import require_some, several_at_once
 from sparsegui.workflows.collections.walking import images_under
 from sparsegui.workflows.inputs import list_readable
 
-LEARNED_ON = (
-    60  # pictures. An index that began with under half as many is learned anew as it grows.
-)
+# Pictures. An index that began with under half as many is learned anew as it grows.
+LEARNED_ON = 60
 
 Matches = list[tuple[int, float]]  # entries' numbers and scores, the best first
 
@@ -100,16 +99,13 @@ def catalogue_of(
             for _, each in several_at_once(some, _described, span(progress, 0, 0.1), problems[:])
         ]
         require_some(examples, [*problems, f"{folder}: none of its images can be read."])
-        index, learned_on = (
-            Index.empty(learn_vocabulary(examples, span(progress, 0.1, 0.3))),
-            len(examples),
-        )
+        vocabulary = learn_vocabulary(examples, span(progress, 0.1, 0.3))
+        index, learned_on = Index.empty(vocabulary), len(examples)
 
     def sign(frame: ImageRef) -> tuple[Entry, Signature]:
         name, digest = frame.path.relative_to(folder).as_posix(), file_source(frame.path)["sha256"]
-        return Entry(name, frame.pages[0], frame.stamp, digest), index.vocabulary.signature(
-            _described(frame)
-        )
+        signature = index.vocabulary.signature(_described(frame))
+        return Entry(name, frame.pages[0], frame.stamp, digest), signature
 
     added = [each for _, each in several_at_once(frames, sign, span(progress, 0.3, 1), problems)]
     gone = len(before) - len(entries)

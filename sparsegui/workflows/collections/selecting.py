@@ -23,11 +23,8 @@ def feature_names(collection: Collection) -> list[str]:
 
 
 def ranking_table(collection: Collection, found: Selection, settings: SelectSettings) -> Table:
-    method, names, kept = (
-        found.method(settings),
-        feature_names(collection),
-        len(found.chosen(settings)),
-    )
+    method, names = found.method(settings), feature_names(collection)
+    kept = len(found.chosen(settings))
     rows = [
         [place + 1, names[at], float(found.scores[method][at]), "yes" if place < kept else "no"]
         for place, at in enumerate(found.rankings[method])

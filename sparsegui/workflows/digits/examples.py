@@ -114,10 +114,8 @@ def _digit_named(name: str) -> int | None:
 
 def _from_idx(paths: Sequence[Path], progress: Progress) -> Examples:
     if len(paths) == 1:  # the other is named alike
-        name, swaps = (
-            paths[0].name,
-            {"images": "labels", "labels": "images", "idx3": "idx1", "idx1": "idx3"},
-        )
+        name = paths[0].name
+        swaps = {"images": "labels", "labels": "images", "idx3": "idx1", "idx1": "idx3"}
         other = paths[0].with_name(re.sub("|".join(swaps), lambda found: swaps[found[0]], name))
         paths = [paths[0], other] if other != paths[0] and other.exists() else paths
     arrays = {array.ndim: (path, array) for path in paths[:2] for array in [read_idx(path)]}
