@@ -1,4 +1,4 @@
-"""Finding the strip of text that a microscope prints under its picture."""
+"""Finding the strip of text that a microscope prints under or over its picture."""
 
 import numpy as np
 from scipy import ndimage
@@ -12,8 +12,15 @@ PRINT_CONTRAST = 60  # grey levels
 SAME = 2  # grey levels
 
 
-def field_height(levels: Array) -> int:
-    """The rows above the data bar: all of them, if there is none.
+def field_rows(levels: Array) -> tuple[int, int]:
+    """The first row of the picture itself, and how many it has."""
+    bottom = _rows_above_bar(levels)
+    height = _rows_above_bar(levels[:bottom][::-1])
+    return bottom - height, height
+
+
+def _rows_above_bar(levels: Array) -> int:
+    """The rows above a data bar: all of them, if there is none.
 
     A bar starts abruptly with an even row, and has print on a noiseless ground of its own.
     """

@@ -1,6 +1,6 @@
 """A micrograph made ready for analysis: grey levels, without its data bar, and to scale."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
@@ -10,9 +10,11 @@ from sparsegui.features.levels import WHITE, Range
 from sparsegui.features.pixels import levels_and_range
 from sparsegui.files.images.model import Image, PixelSize, Tags
 from sparsegui.metallography.adjustment import SMALLEST_SIDE, Adjustment
-from sparsegui.metallography.data_bar import field_height
+from sparsegui.metallography.data_bar import field_rows
 
 COARSEST_UNCALIBRATED = 10  # µm: a resolution tag with larger pixels is meant for a printer
+SMALLEST_NO_DATA = 999
+NO_DATA_GAP = 2  # times the range of the other values; a real edge has values in between
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +47,12 @@ def window_of(box: Box) -> tuple[slice, slice]:
 
 def prepare(image: Image, name: str, adjustment: Adjustment | None = None) -> Micrograph:
     crop, pixel_size = astuple(adjustment or Adjustment())
+    image = _without_no_data(image)
     levels, opacity, ends = levels_and_range(image.with_alpha(), name)
     height, width = levels.shape
-    crop = crop or (0, 0, width, image.tags.field_height or field_height(levels))
+    if not crop:
+        top, rows = (0, image.tags.field_height) if image.tags.field_height else field_rows(levels)
+        crop = 0, top, width, rows
     window = window_of(crop)
     crop = (*crop[:2], *levels[window].shape[::-1])  # it may have been drawn on a larger image
     if min(crop[2:]) < SMALLEST_SIDE:
@@ -70,6 +75,20 @@ def prepare(image: Image, name: str, adjustment: Adjustment | None = None) -> Mi
 def size_in(tags: Tags) -> PixelSize | None:
     size = tags.physical_size
     return size if size and (tags.calibrated or size[0] < COARSEST_UNCALIBRATED) else None
+
+
+def _without_no_data(image: Image) -> Image:
+    """Float images often mark a gap by one value far from all the others, such as −9999."""
+    pixels = image.pixels
+    if pixels.dtype.kind != "f":
+        return image
+    for extreme in (np.fmin, np.fmax):
+        if abs(mark := float(extreme.reduce(pixels, axis=None))) >= SMALLEST_NO_DATA:
+            rest = np.where(pixels == mark, np.nan, pixels)
+            low, high = (float(each.reduce(rest, axis=None)) for each in (np.fmin, np.fmax))
+            if low < high and max(low - mark, mark - high) > NO_DATA_GAP * (high - low):
+                pixels = rest
+    return replace(image, pixels=pixels)
 
 
 def _tints(pixels: Array, window: tuple[slice, slice], span: float) -> Array | None:

@@ -107,6 +107,14 @@ def test_the_data_bar_and_transparent_pixels_get_no_phase(model):
     assert np.array_equal(found == 255, alpha == 0)
 
 
+@pytest.mark.parametrize("no_data", [np.nan, -9999, -3.4e38, 65535])
+def test_a_large_patch_without_data_gets_no_phase_and_spoils_none(model, no_data):
+    truth = discs(seed=5, phases=3)
+    pixels = photographed(truth, 1, 0.6, 50) / np.float32(255)
+    pixels[:, :210], truth[:, :210] = no_data, 255
+    assert np.mean(mapped(model, pixels) == truth) > 0.995
+
+
 def test_the_kernel_agrees_with_plain_arithmetic_on_any_number_of_threads(model, monkeypatch):
     cut = tiles.Tiles(micrograph(photographed(TRUTH, 3)), 1)
     found, _ = cut.texture(0, model.brightness.exposure, False)

@@ -25,6 +25,18 @@ def test_a_data_bar_is_left_out(picture, stored, ground):
     assert micrograph(stored(with_bar(picture, ground=ground))).crop == (0, 0, 260, 200)
 
 
+@pytest.mark.parametrize("ground", [0, 255])
+def test_a_data_bar_at_the_top_is_left_out_too(ground):
+    topped = np.roll(with_bar(PICTURE, ground=ground), 30, axis=0)
+    assert micrograph(as_jpeg(topped)).crop == (0, 30, 260, 200)
+    assert micrograph(with_bar(topped)).crop == (0, 30, 260, 200)
+
+
+def test_a_float_picture_s_own_darkest_and_brightest_values_are_data():
+    for pixels in (PICTURE.clip(60, 170) * 100.0, (DRAWING > 99) * 5000.0, PICTURE - 2000.0):
+        assert micrograph(pixels).present is None
+
+
 def test_a_white_bar_is_found_under_a_nearly_white_picture():
     assert micrograph(with_bar(PICTURE // 3 + 186, ground=255)).crop[3] == 200
 

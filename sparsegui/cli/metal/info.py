@@ -1,4 +1,4 @@
-"""Show each micrograph's pixel size and the part above its data bar."""
+"""Show each micrograph's pixel size and the part without its data bar."""
 
 import argparse
 

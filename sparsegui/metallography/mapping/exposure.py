@@ -54,14 +54,15 @@ class Brightness:
         return weighed / weighed.sum(axis=0)
 
 
-def own_exposure(levels: Array) -> Exposure:
-    sample = _sample(levels)
+def own_exposure(levels: Array, present: Array | None) -> Exposure:
+    sample = _sample(levels, present)
     clipped = sample.clip(*np.quantile(sample, [TAILS, 1 - TAILS]))
     return Exposure(float(clipped.mean()), max(float(clipped.std()), float(sample.std()) / 2, 1e-9))
 
 
-def fit_exposure(levels: Array, known: Brightness) -> Exposure:
-    own, histogram = own_exposure(levels), np.quantile(_sample(crisp(levels)), QUANTILES)
+def fit_exposure(levels: Array, present: Array | None, known: Brightness) -> Exposure:
+    own = own_exposure(levels, present)
+    histogram = np.quantile(_sample(crisp(levels), present), QUANTILES)
     candidates = [own, known.exposure] + [
         Exposure(own.centre + shift * spread, spread)
         for spread in known.exposure.spread * np.geomspace(0.6, 1.67, 13)
@@ -101,5 +102,7 @@ def mean_exposure(exposures: list[Exposure]) -> Exposure:
     return Exposure(*np.mean([[each.centre, each.spread] for each in exposures], axis=0).tolist())
 
 
-def _sample(levels: Array) -> Array:
-    return levels.ravel()[:: levels.size // 100_000 | 1]
+def _sample(levels: Array, present: Array | None) -> Array:
+    """What was filled in where a picture has no pixels is of no phase."""
+    values = levels[present] if present is not None and present.any() else levels.ravel()
+    return values[:: values.size // 100_000 | 1]

@@ -27,7 +27,8 @@ class PhaseMap:
 
 
 def map_phases(tiles: Tiles, model: PhaseModel, progress: Progress = silent) -> PhaseMap:
-    micrograph, exposure = tiles.micrograph, fit_exposure(tiles.levels, model.brightness)
+    micrograph = tiles.micrograph
+    exposure = fit_exposure(tiles.levels, tiles.present, model.brightness)
     labels = np.full(micrograph.shape, UNLABELLED, np.uint8)
     doubt = np.zeros(micrograph.shape, np.uint8)
     for number, window in enumerate(tiles.windows):

@@ -55,7 +55,7 @@ def pick(tiles: Tiles, labels: Array, images: int) -> Picks:
         inside[whole],
         weights,
         levels,
-        own_exposure(tiles.levels),
+        own_exposure(tiles.levels, tiles.present),
         micrograph.tints is not None,
         micrograph.pixel_size[0] if micrograph.pixel_size else None,
     )

@@ -27,6 +27,9 @@ class Tiles:
         ends = micrograph.ends
         self.levels = _reduced(micrograph.levels, reduction) * ends.span + WHITE * ends.low
         self._tints = None if micrograph.tints is None else _reduced(micrograph.tints, reduction)
+        self.present = micrograph.present
+        if self.present is not None:
+            self.present = _reduced(self.present.astype(np.float32), reduction) > 0.5
         rows, columns = (_cuts(side) for side in self.levels.shape)
         self.windows: list[Window] = [(down, across) for down in rows for across in columns]
         self._kept: OrderedDict[tuple[int, Exposure, bool], Texture] = OrderedDict()
