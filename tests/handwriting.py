@@ -32,6 +32,10 @@ def written(lines, gap=10, height=40, pitch=None, seed=0):
                 x += pitch or glyph.shape[1] + gap
             elif sign == " ":
                 x += 2 * height
+            elif sign in "-/":
+                ends = [(0, -20), (20, -20)] if sign == "-" else [(0, 6), (22, -46)]
+                cv2.line(ink, *np.add(ends, (x + 2, base)).tolist(), 1, 4)
+                x += 26 + gap
             else:
                 tail = (-3, 13) if sign == "," else (0, 0)
                 cv2.line(ink, (x + 4, base - 4), (x + 4 + tail[0], base - 4 + tail[1]), 1, 4)

@@ -27,5 +27,5 @@ class DigitSettings(Settings):
 @dataclass(frozen=True)
 class PageSettings(DigitSettings):
     separators: bool = setting(
-        False, "Keep . and ,", "Keep points and commas that stand between digits."
+        False, "Keep . , and -", "Keep points, commas and minus signs that stand before a digit."
     )

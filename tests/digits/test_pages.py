@@ -94,6 +94,14 @@ def test_a_slash_is_flagged_and_a_leading_point_kept():
     assert all(each.flagged for _, each in reading.symbols() if each.text == "1")
 
 
+def test_minus_signs_are_kept_with_the_separators_and_slashes_always():
+    lines = ["-25 -.5", "2026-03", "28/05/39"]
+    page = on_paper(written(lines)[0])
+    assert read(page, separators=True).text() == lines
+    assert (reading := read(page)).text() == ["25 5", "2026 03", "28/05/39"]
+    assert [each.flagged for _, each in reading.symbols() if each.text == "/"] == [True, True]
+
+
 def test_touching_digits_are_split():
     ink = written(["2000", "3865"], gap=-4)[0]
     assert cv2.connectedComponents((ink > 0.3).astype(np.uint8))[0] - 1 < 6

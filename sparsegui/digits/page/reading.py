@@ -6,12 +6,14 @@ from typing import Any
 
 from sparsegui.arrays import Array, Box
 
+SIGNS = (".", ",", "-", "/")
+
 Place = tuple[int, int]  # a line, and a symbol in it
 
 
 @dataclass(frozen=True, eq=False)
 class Symbol:
-    """`read` is a digit or a separator, and `text` the same until the user types over it.
+    """`read` is a digit or one of the SIGNS, and `text` the same until the user types over it.
 
     `box` is in the image's pixels. `spaced` says that a gap comes before it. Only a
     digit has a glyph.

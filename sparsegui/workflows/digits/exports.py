@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sparsegui.digits.model import DigitModel
-from sparsegui.digits.page.reading import Reading
+from sparsegui.digits.page.reading import SIGNS, Reading
 from sparsegui.digits.page.region import Region
 from sparsegui.digits.settings import PageSettings
 from sparsegui.files.provenance import Provenance, provenance_of, write_export
@@ -51,7 +51,7 @@ def as_table(readings: Readings) -> Table:
         for line, words in enumerate(reading.words(), 1):
             for word in words:
                 number = "".join(symbol.text for symbol in word)
-                digits = [symbol for symbol in word if symbol.text not in (".", ",")]
+                digits = [symbol for symbol in word if symbol.text not in SIGNS]
                 rows += [
                     [
                         *(frame.name, line, number, place, each.text, each.read),
