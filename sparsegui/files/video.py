@@ -13,6 +13,8 @@ os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # we name the trouble in 
 
 import cv2
 
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
+
 
 class Video:
     """Headers guess the count and seeking is inexact, so both step through the frames."""

@@ -89,8 +89,11 @@ class Destination:
                 self._set_aside(self.folder / Path(earlier["output"]).name, "")
             if keep and not self.overwrite:
                 self._set_aside(self.folder / made.name, receipt["sha256"])
-        with replacing(self._receipt_path(key)) as stream:
-            stream.write(json.dumps(receipt).encode())
+        # In a workspace, so that what a killed run leaves of it is tidied with the rest.
+        with self.workspace() as folder, writing(self.folder):
+            with replacing(folder / "receipt") as stream:
+                stream.write(json.dumps(receipt).encode())
+            (folder / "receipt").replace(self._receipt_path(key))
         if made:
             with writing(self.folder / made.name):
                 made.replace(self.folder / made.name)
