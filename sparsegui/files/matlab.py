@@ -77,11 +77,13 @@ def _check_matrix(content: memoryview, order: str) -> None:
     flags, _ = struct.unpack(f"{order}II", parts[0][1])
     inner, kind = [body for each, body in parts if each == MATRIX], flags & 0xFF
     require({each for each, _ in parts} <= {*NUMBERS, MATRIX}, "it has an unknown type of number")
-    if kind in PLAIN:
-        expected = (6 if kind == SPARSE else 4) + bool(flags & COMPLEX)
-        require(len(parts) == expected and not inner, "a matrix has the wrong parts")
-    elif kind in CONTAINERS:
-        count = math.prod(np.frombuffer(parts[1][1], f"{order}i4").tolist())
-        require(count <= max(1, len(inner)), "a cell array is shorter than it says")
+    if kind in PLAIN or kind in CONTAINERS:
+        shape = np.frombuffer(parts[1][1], f"{order}i4").tolist()
+        require(len(shape) > 1 and min(shape) >= 0, "a matrix has no shape")
+        if kind in CONTAINERS:
+            require(math.prod(shape) <= max(1, len(inner)), "a cell array is shorter than it says")
+        else:
+            expected = (6 if kind == SPARSE else 4) + bool(flags & COMPLEX)
+            require(len(parts) == expected and not inner, "a matrix has the wrong parts")
     for body in inner:
         _check_matrix(body, order)

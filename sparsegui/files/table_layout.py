@@ -41,6 +41,7 @@ def titles_and_body(rows: list[Row]) -> tuple[list[str], list[Row], list[str]]:
         title = " ".join(title.split()) or ("#" if heads and number == 1 else f"column {number}")
         titles.append(title if title not in titles else f"{title} ({number})")
     body, notes = [row for row in rows[heads:] if row[1] != header], []
+    body = [row for row in body if not all(map(is_missing, row[1]))] or body  # dashes for units
     while len(body) > 1 and (word := next(filter(TOTAL.fullmatch, body[-1][1]), "")):
         if any(word in cells for _, cells in body[:-1]):
             break

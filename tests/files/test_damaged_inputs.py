@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import PIL.Image
+import pytest
 import tifffile
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -11,7 +12,7 @@ from hypothesis.extra import numpy as arrays
 from scipy.io import savemat
 from scipy.sparse import csc_array
 
-from sparsegui import read_image
+from sparsegui import InputError, read_image
 from sparsegui.change.settings import EstimateSettings
 from sparsegui.files.data_tables import read_data_table
 from sparsegui.files.idx import read_idx
@@ -81,6 +82,19 @@ def test_an_image_with_a_damaged_header(tmp_path, suffix, changes):
     image = check_micrograph(path)
     assert image is None or image.pixels.size
     assert outcome(read_provenance, path) is None
+
+
+def test_a_tiff_whose_pages_run_in_a_circle_or_lack_tiles_is_refused(tmp_path):
+    tifffile.imwrite(path := tmp_path / "a.tif", PICTURE, tile=(16, 16), compression="zlib")
+    content = path.read_bytes()
+    with tifffile.TiffFile(path, mode="r+") as tiff:
+        end = tiff.pages.next_page_offset
+        tiff.pages.first.tags["ImageLength"].overwrite(80)
+    with pytest.raises(InputError, match="pixels are missing"):
+        read_image(path)
+    path.write_bytes(content[:end] + content[4:8] + content[end + 4 :])
+    with pytest.raises(InputError, match="pages are missing"):
+        read_image(path)
 
 
 @given(edits)
@@ -164,7 +178,6 @@ def damaged_mat(path, matrices, form, changes):
 
 
 @given(st.sampled_from(MAT_FORMS), st.sampled_from([np.array, csc_array]), edits)
-@example({}, np.array, [(61 / 188, b"\1")])  # a type of number that SciPy's reader crashes on
 def test_a_damaged_matlab_dictionary_is_refused_or_usable(tmp_path, form, kind, changes):
     path = damaged_mat(tmp_path / "a.mat", {"D": kind(np.eye(4))}, form, changes)
     if dictionary := outcome(import_matrix, path):
@@ -172,6 +185,19 @@ def test_a_damaged_matlab_dictionary_is_refused_or_usable(tmp_path, form, kind, 
         assert "do_compression" not in form or np.array_equal(
             dictionary.atoms @ dictionary.atoms.T, np.eye(4)
         )
+
+
+@pytest.mark.parametrize(
+    ("matrix", "place", "byte"),
+    [(VALUES, 176, 0), (VALUES, 145, 8), ("ab", 154, 1), (csc_array(VALUES), 186, 99)],
+    ids=["type of number", "no imaginary part", "no shape", "row outside"],
+)
+def test_matlab_files_that_scipy_cannot_be_trusted_with_are_refused(tmp_path, matrix, place, byte):
+    savemat(path := tmp_path / "a.mat", {"X": matrix, "Z": VALUES})
+    content = path.read_bytes()
+    path.write_bytes(content[:place] + bytes([byte]) + content[place + 1 :])
+    with pytest.raises(InputError, match="damaged"):
+        load_collection([path])
 
 
 @given(st.sampled_from(MAT_FORMS[:2]), st.sampled_from([np.array, csc_array]), edits)

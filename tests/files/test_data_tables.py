@@ -55,6 +55,10 @@ def test_a_table_reads_the_same_however_it_was_saved(read, form):
     assert (table.values.tolist(), table.labels) == (VALUES, LABELS)
 
 
+def test_dashes_in_place_of_units_are_no_sample(read):
+    assert read("p,q,class\n-,-,\n1,2,a\n3,4,b\n").values.tolist() == [[1, 2], [3, 4]]
+
+
 def test_gaps_categories_and_free_text_are_handled_and_named(read):
     rows = [
         f"{n},{n * 0.5 if n % 7 else 'NA'},{'ab'[n % 2]},remark {n // 2 * 3 + n % 2},{n % 3}"

@@ -12,7 +12,7 @@ from pydicom.pixels.processing import apply_color_lut, apply_modality_lut
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files.images.decoded import Decoded
-from sparsegui.files.images.model import Tags, check_size
+from sparsegui.files.images.model import Tags, check_size, is_plausible
 
 BELOW_AIR = -1100  # Hounsfield units: scanners pad the corners with less, often without saying so
 # Scanners' usual compressions, for which pydicom itself would need a GPL plug-in.
@@ -43,7 +43,8 @@ def read_dicom(stream: BinaryIO) -> Decoded:
         samples = _grey_values(samples, dataset)
     spacing = dataset.get("PixelSpacing") or dataset.get("ImagerPixelSpacing") or (0, 0)
     down, across = (float(millimetres) * 1000 for millimetres in spacing)
-    return Decoded(samples, Tags(pixel_size=(across, down) if across > 0 < down else None))
+    known = is_plausible(across) and is_plausible(down)
+    return Decoded(samples, Tags(pixel_size=(across, down) if known else None))
 
 
 def _stored_values(dataset: Any) -> Array:

@@ -1,5 +1,6 @@
 """Reading TIFF, where each page or group of channel pages is one frame."""
 
+import math
 import os
 import struct
 from typing import Any, BinaryIO
@@ -23,8 +24,8 @@ JPEG_COMPRESSIONS = (tifffile.COMPRESSION.JPEG, tifffile.COMPRESSION.OJPEG)
 def tiff_frames(stream: BinaryIO) -> list[tuple[int, ...]]:
     """The page numbers of each frame. Thumbnails and masks are no frames."""
     with tifffile.TiffFile(stream) as tiff:
+        _check_whole(tiff, stream)  # first: a chain that runs in a circle would be listed for ever
         pages: list[Any] = [page.aspage() for page in tiff.pages]
-        _check_whole(tiff, stream)
         numbers = [n for n, page in enumerate(pages) if not (page.is_reduced or page.is_mask)]
         widest = max((pages[n].imagewidth for n in numbers), default=0)
         numbers = [n for n in numbers if pages[n].imagewidth > UNMARKED_PREVIEW * widest]
@@ -66,6 +67,9 @@ def read_tiff(stream: BinaryIO, numbers: tuple[int, ...]) -> Decoded:
         for page in pages:
             check_size(page.imagewidth, page.imagelength * page.imagedepth)
             check_size(page.tilewidth, page.tilelength * page.tiledepth)
+            # tifffile would fill in black.
+            if not page.is_contiguous and len(page.dataoffsets) < math.prod(page.chunked):
+                raise ValueError("some of its pixels are missing")
             if max(np.add(page.dataoffsets, page.databytecounts)) > file_size:
                 raise ValueError("its pixels end early")
         first = pages[0]
