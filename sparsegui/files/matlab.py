@@ -7,6 +7,7 @@ import math
 import struct
 import zlib
 from collections.abc import Iterator, Sequence
+from io import BytesIO
 from typing import BinaryIO
 
 import numpy as np
@@ -27,7 +28,7 @@ COMPLEX = 0x800
 def matlab_shapes(stream: BinaryIO) -> dict[str, tuple[int, ...]]:
     if io.matlab.matfile_version(stream)[0] == 2:
         raise InputError("this is a MATLAB 7.3 file; save it again with the option -v7.")
-    return {name: shape for name, shape, _ in io.whosmat(stream)}
+    return {name: shape for name, shape, _ in io.whosmat(_bounded(stream))}
 
 
 def read_matlab(stream: BinaryIO, names: Sequence[str] | None = None) -> dict[str, Array]:
@@ -42,8 +43,13 @@ def read_matlab(stream: BinaryIO, names: Sequence[str] | None = None) -> dict[st
         for (name, *_), (kind, body) in variables:
             if name in names:
                 _check_matrix(_inflated(body, order) if kind == COMPRESSED else body, order)
-    found = io.loadmat(stream, variable_names=names)
+    found = io.loadmat(_bounded(stream), variable_names=names)
     return {name: _dense(found[name]) for name in names}
+
+
+def _bounded(stream: BinaryIO) -> BinaryIO:
+    """SciPy asks for as many bytes as a `-v4` header says, and a real file reserves them all."""
+    return BytesIO(stream.read()) if io.matlab.matfile_version(stream)[0] == 0 else stream
 
 
 def _dense(matrix: Array) -> Array:
