@@ -4,13 +4,14 @@ import hashlib
 import os
 import secrets
 import shutil
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
-from sparsegui.errors import InputError
+from sparsegui.errors import Cancelled, InputError
 
 
 @contextmanager
@@ -30,12 +31,37 @@ def reading(path: Path, kind: str) -> Iterator[BinaryIO]:
         try:
             yield stream
         except InputError as error:
-            raise InputError(f"{path}: {error}") from error
-        except MemoryError:
+            raise InputError(f"{path}: {one_line(error)}") from error
+        except (Cancelled, MemoryError):
             raise
         except Exception as error:  # decoders raise every type there is
-            detail = " ".join(str(error).split())[:120] or type(error).__name__
+            detail = one_line(error, 120) or type(error).__name__
             raise InputError(f"{path}: this {kind} is damaged or incomplete ({detail}).") from error
+
+
+def one_line(error: Exception, width: int = 300) -> str:
+    """A message may quote the file, which can hold anything."""
+    return textwrap.shorten(str(error), width, placeholder=" …")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """What the system refuses in the block is reported as trouble with `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror or error}).") from error
+
+
+def make_folder(path: Path) -> None:
+    with writing(path):
+        path.mkdir(parents=True, exist_ok=True)
+
+
+def check_suffix(path: Path, *suffixes: str) -> None:
+    if path.suffix.lower() not in suffixes:
+        choice = "one of " * (len(suffixes) > 1) + ", ".join(suffixes)
+        raise InputError(f"{path}: the name must end in {choice}.")
 
 
 @contextmanager
@@ -44,15 +70,14 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     target = path.resolve()
     temporary = target.with_name(f".{secrets.token_hex(6)}.part")
     try:
-        with temporary.open("w+b") as stream:
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        if target.exists():
-            shutil.copymode(target, temporary)
-        temporary.replace(target)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror or error}).") from error
+        with writing(path):
+            with temporary.open("w+b") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            if target.exists():
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
     finally:
         with suppress(OSError):
             temporary.unlink()

@@ -41,6 +41,7 @@ def titles_and_body(rows: list[Row]) -> tuple[list[str], list[Row], list[str]]:
         title = " ".join(title.split()) or ("#" if heads and number == 1 else f"column {number}")
         titles.append(title if title not in titles else f"{title} ({number})")
     body, notes = [row for row in rows[heads:] if row[1] != header], []
+    body = [row for row in body if not all(map(is_missing, row[1]))] or body  # dashes for units
     while len(body) > 1 and (word := next(filter(TOTAL.fullmatch, body[-1][1]), "")):
         if any(word in cells for _, cells in body[:-1]):
             break
@@ -55,12 +56,8 @@ def _without_surroundings(rows: list[Row]) -> list[Row]:
     numbered = [at for at, (_, cells) in enumerate(rows) if any(map(is_number, cells))]
     if len(rows) < 2 and not numbered:
         raise InputError("it has no rows of data.")
-    return rows[
-        min(full[:1] + [at for at in numbered[:1] if len(rows[at][1]) > 1]) : max(
-            full[-1:] + numbered[-1:]
-        )
-        + 1
-    ]
+    first = min(full[:1] + [at for at in numbered[:1] if len(rows[at][1]) > 1])
+    return rows[first : max(full[-1:] + numbered[-1:]) + 1]
 
 
 def _of_one_width(rows: list[Row]) -> list[Row]:

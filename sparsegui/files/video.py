@@ -13,6 +13,8 @@ os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # we name the trouble in 
 
 import cv2
 
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
+
 
 class Video:
     """Headers guess the count and seeking is inexact, so both step through the frames."""
@@ -21,12 +23,8 @@ class Video:
         self.path, self.count = path, 0
         with reading(path, "video"):
             self._rewind()
-            check_size(
-                *(
-                    int(self._capture.get(at))
-                    for at in (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT)
-                )
-            )
+            sides = cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT
+            check_size(*(int(self._capture.get(side)) for side in sides))
         promised = self._capture.get(cv2.CAP_PROP_FRAME_COUNT)
         while self._capture.grab():
             self.count += 1
@@ -51,7 +49,5 @@ class Video:
         return cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)
 
     def _rewind(self) -> None:
-        self._capture, self.position = (
-            cv2.VideoCapture(str(self.path.absolute()), cv2.CAP_FFMPEG),
-            0,
-        )
+        self._capture = cv2.VideoCapture(str(self.path.absolute()), cv2.CAP_FFMPEG)
+        self.position = 0

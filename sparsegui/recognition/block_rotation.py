@@ -61,10 +61,10 @@ class BlockRotation(CodeClassifier):
                 owners.append(rows.repeat(turned.shape[1])[kept])
             self.levels_.append((Distances(np.concatenate(atoms)), np.concatenate(owners)))
             between = _blocks(pictures[trials], scale, 90 / self.turns)
-            least = [
-                self._at_scale(scale, blocks, row)[1].min()
-                for blocks, row in zip(between, trials, strict=True)
-            ]
+            least = []
+            for blocks, row in zip(between, trials, strict=True):
+                progress((scale + 1) / self.scales, "Setting the threshold")
+                least.append(self._at_scale(scale, blocks, row)[1].min())
             finest = scale == self.scales - 1
             self.thresholds_.append(SLACK * max(least) if finest else np.quantile(least, ACCEPTED))
 
@@ -86,10 +86,8 @@ class BlockRotation(CodeClassifier):
             squared[owners == own] = 1e6
             near = np.sort(np.argpartition(squared, min(NEAREST, len(owners)) - 1)[:NEAREST])
             gram, likeness = kernel(distances.among(near)), kernel(squared[near])
-            code, classes = (
-                kernel_code(gram, likeness, float(self.penalty), -1),
-                self.labels_[owners[near]],
-            )
+            code = kernel_code(gram, likeness, float(self.penalty), -1)
+            classes = self.labels_[owners[near]]
             residuals += class_residuals(1, likeness, gram, code, classes, len(residuals))
             np.add.at(total, owners[near], code)
         return total / len(blocks), residuals / len(blocks)

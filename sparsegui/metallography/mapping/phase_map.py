@@ -27,14 +27,14 @@ class PhaseMap:
 
 
 def map_phases(tiles: Tiles, model: PhaseModel, progress: Progress = silent) -> PhaseMap:
-    micrograph, exposure = tiles.micrograph, fit_exposure(tiles.levels, model.brightness)
-    labels, doubt = (
-        np.full(micrograph.shape, UNLABELLED, np.uint8),
-        np.zeros(micrograph.shape, np.uint8),
-    )
+    micrograph = tiles.micrograph
+    exposure = fit_exposure(tiles.levels, tiles.present, model.brightness)
+    labels = np.full(micrograph.shape, UNLABELLED, np.uint8)
+    doubt = np.zeros(micrograph.shape, np.uint8)
     for number, window in enumerate(tiles.windows):
         progress(number / len(tiles.windows), "Mapping")
         texture, inner = tiles.texture(number, exposure, model.coloured)
+        progress((number + 0.7) / len(tiles.windows), "Mapping")
         chances = model.network.chances(texture)
         if not model.thin:
             smooth = np.array([blur(each, 1) for each in chances])
@@ -83,10 +83,8 @@ def _at_full_size(
         for whole, factor, cut, own in zip((rows, columns), factors, window, inner, strict=True)
     )
     to_tile = np.array([[1 / factors[1], 0, left], [0, 1 / factors[0], top]])
-    size, flags = (
-        (columns.stop - columns.start, rows.stop - rows.start),
-        cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-    )
+    size = columns.stop - columns.start, rows.stop - rows.start
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return (rows, columns), [
         cv2.warpAffine(plane, to_tile, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
         for plane in planes

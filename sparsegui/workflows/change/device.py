@@ -16,6 +16,7 @@ from sparsegui.errors import InputError
 from sparsegui.features.levels import WHITE
 from sparsegui.files.provenance import file_source, provenance_of
 from sparsegui.files.recordings import Recording, numbers_in, size_text
+from sparsegui.files.saved_values import LARGEST_WEIGHT
 from sparsegui.progress import Progress
 from sparsegui.workflows.change.footage import Footage
 from sparsegui.workflows.change.runs import Run
@@ -35,10 +36,8 @@ def recorded(
         raise InputError(f"{measurements}: it has one frame; give the whole frame before it too.")
     # Repeated patterns are merged. The turn is orthogonal, so the noise stays as it was.
     turn = linalg.orth(matrix)
-    plain, shape = (
-        Camera(turn.T @ matrix, 0, statistics, "l2"),
-        [at * side for at in recording.grid],
-    )
+    plain = Camera(turn.T @ matrix, 0, statistics, "l2")
+    shape = [at * side for at in recording.grid]
     rough = [plain.first_frame(recording[at] @ turn, shape) for at in some_early(recording.frames)]
     if first:
         low, unit, start = first.ends.low, first.unit, first[0]
@@ -78,6 +77,7 @@ def _matrix_in(path: Path) -> Array:
         raise InputError(
             f"{path}: a sampling matrix is M×64 or M×256, and this is {size_text(matrix.shape)}."
         )
-    if not (np.isfinite(matrix).all() and matrix.any()):
-        raise InputError(f"{path}: its weights must be finite, and not all 0.")
-    return np.array(matrix, float)
+    weights = np.array(matrix, float)
+    if not 1 / LARGEST_WEIGHT <= np.abs(weights).max() <= LARGEST_WEIGHT:
+        raise InputError(f"{path}: its weights must be finite, of a usable size, and not all 0.")
+    return weights

@@ -70,9 +70,9 @@ class Collection:
         lone = [name for name, count in counts.items() if name and count == 1]
         notes = [f"{counts['']} samples have no class, and are not trained on."] * ("" in counts)
         named = ", ".join(f"“{name}”" for name in lone[:5]) + " and more" * (len(lone) > 5)
-        return notes + [f"Only one sample, which is trained on but not tested: {named}."] * bool(
-            lone
-        )
+        if lone:
+            notes.append(f"Only one sample, which is trained on but not tested: {named}.")
+        return notes
 
     def record(self, row: int) -> dict[str, Any]:
         """Names a sample for a script."""
@@ -99,7 +99,7 @@ def load_collection(
         return _from_images(paths, ranges or {}, progress)
     if data[0].suffix.lower() in (".mat", ".npz"):
         return _from_matrix(data[0], ranges or {})
-    table = read_data_table(data[0], label, features)
+    table = read_data_table(data[0], label, features, progress)
     return Collection(
         data,
         Samples.of(table.values, table.columns),
