@@ -14,10 +14,10 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
+from benchmarks.memory import MAKE_IMAGES
 from PySide6.QtCore import QEventLoop, QPointF, QTimer
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.memory import MAKE_IMAGES
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.bench import Bench
 from sparsegui.gui.tabs.fusion.tab import SAMPLE

@@ -9,10 +9,12 @@ from sparsegui.parallel import chunks, parallel_map
 STRIP_ROWS = 192
 
 
-def for_strips(work: Callable[[slice], object], height: int) -> None:
-    """Call `work` on all cores with the rows of each strip."""
+def for_strips(
+    work: Callable[[slice], object], height: int, pause: Callable[[], None] = lambda: None
+) -> None:
+    """Call `work` on all cores with the rows of each strip. `pause` may raise to stop it."""
     for _ in parallel_map(work, chunks(height, STRIP_ROWS)):
-        pass
+        pause()
 
 
 def with_margin(rows: slice, margin: int) -> tuple[slice, slice]:

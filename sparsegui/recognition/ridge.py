@@ -44,7 +44,8 @@ class KernelRidgeCode(CodeClassifier):
 
 def left_out_leads(distances: Array, labels: Array, sharpness: float, ridge: float) -> Array:
     """By how much each example's class would lead if it were left out; exact, without refitting."""
-    inverse = linalg.inv(_kernel(distances, sharpness, ridge), overwrite_a=True)
+    # SciPy's inverse holds the GIL, which would freeze the window.
+    inverse = np.linalg.inv(_kernel(distances, sharpness, ridge))
     targets = np.eye(labels.max() + 1)[labels]
     weights = targets - inverse @ targets / np.diag(inverse)[:, None]
     return weights[targets == 1] - np.where(targets == 1, -np.inf, weights).max(axis=1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
 from sparsegui.arrays import Array
 from sparsegui.progress import Progress, span
@@ -98,5 +98,5 @@ def _learned(signals: Array, progress: Progress) -> Array:
         weights = sparse.csr_array(codes).astype(float)
         # The identity keeps an atom that little uses near where it was.
         gram = (weights.T @ weights).toarray() + np.eye(ATOMS)
-        atoms = unit_rows(linalg.solve(gram, weights.T @ signals + atoms, assume_a="pos"))
+        atoms = unit_rows(np.linalg.solve(gram, weights.T @ signals + atoms))
     return atoms
