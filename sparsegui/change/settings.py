@@ -44,7 +44,7 @@ class EstimateSettings(Settings):
         "Changed from",
         "A pixel has changed if its difference is larger than this, where white is 255.",
         bounds=(0, 255),
-        unit="grey levels",
+        unit="levels",
     )
 
     def __post_init__(self) -> None:
