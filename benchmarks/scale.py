@@ -31,24 +31,24 @@ def make_images(folder):
     from sparsegui import read_image
     from sparsegui.bundled import resource
 
-    os.chdir(folder)
     random = np.random.default_rng(0)
     for name in ("near", "far"):
         sample = read_image(resource("samples", f"synthetic_{name}.jpg")).pixels * np.uint16(230)
         image = cv2.resize(sample, (6000, 4000), interpolation=cv2.INTER_CUBIC)
         image += random.integers(0, 1500, image.shape, np.uint16)
-        tifffile.imwrite(f"{name}.tif", image)
+        tifffile.imwrite(Path(folder, f"{name}.tif"), image)
     move = cv2.getRotationMatrix2D((3000, 2000), 0.3, 1.02)
-    tifffile.imwrite("moved.tif", cv2.warpAffine(image, move, (6000, 4000)))
+    tifffile.imwrite(Path(folder, "moved.tif"), cv2.warpAffine(image, move, (6000, 4000)))
     sharp = np.tile(sample >> 8, (8, 8, 1))[:1500, :2000].astype(np.uint8)
     soft = cv2.GaussianBlur(sharp, (0, 0), 4)
     for count in (10, 100):
-        Path(f"stack{count}").mkdir()
+        Path(folder, f"stack{count}").mkdir()
         for number, rows in enumerate(np.array_split(np.arange(len(sharp)), count)):
             frame = soft.copy()
             frame[rows] = sharp[rows]
             move = cv2.getRotationMatrix2D((1000, 750), 0, 1 + 0.03 * number / count)
-            cv2.imwrite(f"stack{count}/{number:03}.jpg", cv2.warpAffine(frame, move, (2000, 1500)))
+            frame = cv2.warpAffine(frame, move, (2000, 1500))
+            cv2.imwrite(f"{folder}/stack{count}/{number:03}.jpg", frame)
 
 
 def peak_of(command, folder):
@@ -86,6 +86,7 @@ def main():
         maker = multiprocessing.Process(target=make_images, args=[folder])
         maker.start()
         maker.join()
+        peak_of("fuse stack10 -o out.tif", folder)  # compiles the kernels
         for command in ("fuse stack10 -o out.tif", "fuse stack100 -o out.tif", *LARGE):
             if command.startswith(tuple(sys.argv[1:] or [""])):
                 print(f"{command}: {peak_of(command, folder):.2f} GB", flush=True)

@@ -14,10 +14,10 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from benchmarks.memory import MAKE_IMAGES
 from PySide6.QtCore import QEventLoop, QPointF, QTimer
 from PySide6.QtWidgets import QApplication
 
+from benchmarks.scale import make_images
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.bench import Bench
 from sparsegui.gui.tabs.fusion.tab import SAMPLE
@@ -115,11 +115,12 @@ def frame_times(bench: Bench) -> list[float]:
 def smoothness() -> None:
     QApplication([]).setStyle("Fusion")
     with tempfile.TemporaryDirectory() as name:
-        subprocess.run([sys.executable, "-c", MAKE_IMAGES], cwd=name, check=True)
+        make_images(name)
+        large = [Path(name, "near.tif"), Path(name, "far.tif")]
         bench, medians = Bench(Path(name)), []
         bench.resize(1280, 720)
         bench.show()
-        for title, paths in (("sample", SAMPLE), ("24 MP", sorted(Path(name).glob("*.tif")))):
+        for title, paths in (("sample", SAMPLE), ("24 MP", large)):
             bench.fusion.images.add(paths, replace=True, then=bench.fusion.fuse)
             pause = longest_pause(bench)
             assert bench.fusion.fused, bench.fusion.status.message.text()

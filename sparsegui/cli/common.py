@@ -90,9 +90,11 @@ def check_paths(outputs: Iterable[Path], overwrite: bool) -> None:
 
 
 def dictionary_from(options: argparse.Namespace) -> "Dictionary | None":
+    if not options.dictionary:
+        return None
     from sparsegui.workflows.dictionaries import open_dictionary
 
-    return open_dictionary(options.dictionary) if options.dictionary else None
+    return open_dictionary(options.dictionary)
 
 
 def add_exports(parser: argparse.ArgumentParser, **helps: str) -> None:

@@ -1,6 +1,6 @@
 """The paper's split of patches into smooth, texture and edge."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import IntEnum
 from functools import partial
 
@@ -27,6 +27,7 @@ def classify_patches(
     greys: Iterable[Array],
     smooth_variance: float = SMOOTH_VARIANCE,
     edge_coherence: float = EDGE_COHERENCE,
+    pause: Callable[[], None] = lambda: None,
 ) -> Array:
     """The `BlockClass` of the patch whose top left corner is at each position.
 
@@ -38,7 +39,11 @@ def classify_patches(
     for grey in greys:
         strips = chunks(len(grey) - PATCH_SIZE + 1, STRIP_ROWS)
         test = partial(_test_strip, grey, smooth_variance, edge_coherence)
-        own_detailed, own_oriented = np.concatenate(list(parallel_map(test, strips)), axis=1)
+        tested = []
+        for strip in parallel_map(test, strips):
+            tested.append(strip)
+            pause()
+        own_detailed, own_oriented = np.concatenate(tested, axis=1)
         detailed, oriented = detailed | own_detailed, oriented | own_oriented
     classes = np.where(oriented, np.uint8(BlockClass.EDGE), np.uint8(BlockClass.TEXTURE))
     return np.where(detailed, classes, np.uint8(BlockClass.SMOOTH))

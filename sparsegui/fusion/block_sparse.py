@@ -10,7 +10,7 @@ from sparsegui.features.block_classes import PATCH_SIZE, BlockClass, classify_pa
 from sparsegui.fusion.coders import Coders, PatchCoder
 from sparsegui.fusion.multiscale import fuse_dwt
 from sparsegui.fusion.settings import FusionSettings
-from sparsegui.progress import Progress
+from sparsegui.progress import Progress, span
 from sparsegui.sparse.codes import SparseCodes
 from sparsegui.sparse.patches import overlap_average, take_patches
 
@@ -28,7 +28,7 @@ class PatchFusion:
         What the edge codes leave out is fused by DWT and added back.
         """
         thresholds = self.settings.smooth_variance, self.settings.edge_coherence
-        classes = classify_patches([first, second], *thresholds)
+        classes = classify_patches([first, second], *thresholds, lambda: progress(0, "Fusing"))
 
         def make(tops: Array, lefts: Array) -> list[Array]:
             layers = np.zeros((3, len(tops), PATCH_SIZE**2), np.float32)
@@ -44,7 +44,7 @@ class PatchFusion:
         fused, *residuals = overlap_average(
             first.shape, PATCH_SIZE, self.settings.stride, make, progress
         )
-        return fused + fuse_dwt(residuals[0], residuals[1], share)
+        return fused + fuse_dwt(residuals[0], residuals[1], share, span(progress, 1, 1))
 
     def sparse(self, first: Array, second: Array, share: float, progress: Progress) -> Array:
         """Code every patch on one dictionary and choose by the same rule."""

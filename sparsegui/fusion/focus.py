@@ -77,18 +77,18 @@ def _blend(scene: Scene, factor: int, votes: Votes, progress: Progress) -> Blend
             shares = enlarged_rows(share, step, rows, mean.shape[1])
             _mix_in(mean[rows], values[rows], frame.gain, frame.offset, shares)
 
-        for_strips(weigh, height)
+        pause = partial(progress, index / len(scene), "Blending")
+        for_strips(weigh, height, pause)
         seams.record(reduced, share, pixels, frame.gain, frame.offset)
-        for_strips(partial(mix_in, reduced, pixels, 1), height)
+        for_strips(partial(mix_in, reduced, pixels, 1), height, pause)
         if factor > 1:
-            for_strips(
-                partial(mix_in, fused, frame.pixels.reshape(fused.shape), factor), len(fused)
-            )
+            whole = frame.pixels.reshape(fused.shape)
+            for_strips(partial(mix_in, fused, whole, factor), len(fused), pause)
 
     for index in range(len(scene)):
         progress(index / len(scene), "Blending")
         add(index, scene.frame(index))
-    seams.heal(fused, factor)
+    seams.heal(fused, factor, partial(progress, 1, "Healing seams"))
     return Blend(fused if scene.colour else fused[..., 0], source_map, factor)
 
 

@@ -23,6 +23,7 @@ def fuse_dwt(first: Array, second: Array, share: float = 0.5, progress: Progress
     progress(2 / 3, "Fusing")
     _keep_larger(details, other_details)
     del other_details
+    progress(2 / 3, "Fusing")
     fused = pywt.waverec2([low + share * (other_low - low), *details], WAVELET)
     return np.asarray(fused[: first.shape[0], : first.shape[1]])
 

@@ -40,6 +40,7 @@ def fuse_pairwise(
         )
         del before, grey  # colour needs their room
         source_map[share > 0.5] = index
+        stage(1, "Colouring")
         if index == 1:
             chroma = _chroma(scene.frame(0))
         stage(1, "Colouring")

@@ -5,6 +5,7 @@ the change of frame shows as a ring. The steps that the weights alone cause are 
 are blended, then spread away as in Poisson image editing (Pérez, Gangnet and Blake 2003).
 """
 
+from collections.abc import Callable
 from functools import partial
 
 import cv2
@@ -42,7 +43,7 @@ class Seams:
         arrays = self._steps, self._sizes, mean, share, pixels, gain, offset, self._detail
         for_strips(lambda rows: _record(*arrays, rows.start, rows.stop), len(mean) - 1)
 
-    def heal(self, image: Array, factor: int) -> None:
+    def heal(self, image: Array, factor: int, pause: Callable[[], None]) -> None:
         """Correct the finished blend, which is `factor` times the recorded size."""
         marked = (shrink(self._sizes, BLOCK) * BLOCK > 2 * UNSEEN_STEP).view(np.uint8)
         around = cv2.dilate(marked, np.ones((2 * BLOCKS_AROUND + 1,) * 2, np.uint8))
@@ -68,7 +69,7 @@ class Seams:
                     channel,
                 ]
                 add = partial(_add_enlarged, part, membrane.settle(pull), factor)
-                for_strips(add, len(part))
+                for_strips(add, len(part), pause)
 
 
 def _add_enlarged(image: Array, cells: Array, factor: int, rows: slice) -> None:
