@@ -65,16 +65,17 @@ def time_of_ten_times_the_pixels():
 
     from sparsegui import fuse, read_image
     from sparsegui.bundled import resource
+    from sparsegui.fusion.settings import METHODS
 
     pair = [read_image(resource("samples", f"synthetic_{n}.jpg")).pixels for n in ("near", "far")]
     pair = [np.tile(image * np.uint16(257), (16, 16, 1)) for image in pair]
-    for mode, method in (("focus", "best"), ("infrared", "best"), ("focus", "block-sparse")):
+    for mode, method in [("infrared", "best"), *(("focus", method) for method in METHODS)]:
         seconds = []
         for height, width in ((1265, 1897), (4000, 6000)):
             parts, times = [np.ascontiguousarray(each[:height, :width]) for each in pair], []
-            for _ in range(3):
+            for _ in range(2):
                 start = time.perf_counter()
-                fuse(parts, mode, method, stride=4)
+                fuse(parts, mode, method)
                 times.append(time.perf_counter() - start)
             seconds.append(min(times))
         print(f"{mode}, {method}: {seconds[1]:.1f} s, {seconds[1] / seconds[0]:.1f} times as long")

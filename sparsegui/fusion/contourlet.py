@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 
 from sparsegui.arrays import Array
 from sparsegui.features.filters import collapse, laplacian_pyramid
+from sparsegui.features.strips import for_strips
 
 # One side of a half-sample Hilbert filter: its response is about the sign of the frequency.
-TAPS = (2 / (np.pi * np.arange(1, 12, 2)) * np.kaiser(12, 3)[6:]).tolist()
+TAPS = 2 / (np.pi * np.arange(1, 12, 2)) * np.kaiser(12, 3)[6:]
 ROOT_TWO = 2**0.5
 PERIOD = 4  # the sub-bands' lattices repeat at this distance
 
@@ -38,8 +40,8 @@ def decompose(image: Array, levels: int, pause: Callable[[], None] = lambda: Non
     for band in bands:
         for lattice, along, other, odd in _splits(band):
             pause()
-            lattice[odd] = (lattice - _fan(lattice, along, other))[odd] / ROOT_TWO
-            lattice[~odd] = (lattice * ROOT_TWO + _fan(lattice, along, other))[~odd]
+            _lift(lattice, along, other, odd, 1 / ROOT_TWO, -1 / ROOT_TWO)
+            _lift(lattice, along, other, ~odd, ROOT_TWO, 1)
     return Contourlets([_sub_bands(band) for band in bands], low, image.shape)
 
 
@@ -52,8 +54,8 @@ def reconstruct(transform: Contourlets, pause: Callable[[], None] = lambda: None
             place[:] = values
         for lattice, along, other, odd in reversed(list(_splits(band))):
             pause()
-            lattice[~odd] = (lattice - _fan(lattice, along, other))[~odd] / ROOT_TWO
-            lattice[odd] = (lattice * ROOT_TWO + _fan(lattice, along, other))[odd]
+            _lift(lattice, along, other, ~odd, 1 / ROOT_TWO, -1 / ROOT_TWO)
+            _lift(lattice, along, other, odd, ROOT_TWO, 1)
         bands.append(band)
     return collapse(bands, transform.low)[: transform.shape[0], : transform.shape[1]]
 
@@ -73,24 +75,52 @@ def _sub_bands(band: Array) -> list[Array]:
 
 
 def _splits(band: Array) -> Iterator[tuple[Array, Step, Step, Array]]:
-    """Each split in turn: a view of the band, the fan's two axes, and one of the two cosets."""
-    rows, columns = np.arange(len(band))[:, None], np.arange(band.shape[1])
-    yield band, (1, 1), (1, -1), (rows + columns) % 2 == 1
-    yield band, (2, 0), (0, 2), np.broadcast_to(rows % 2 == 1, band.shape)
-    for wedge, lean in _wedges(band):
-        odd_rows = np.arange(len(wedge))[:, None] % 2 == 1
-        yield wedge, (2, -lean), (0, lean), np.broadcast_to(odd_rows, wedge.shape)
+    """Each split in turn: a view of the band, the fan's two axes, and one coset as a 2×2 tile."""
+    odd_rows = np.array([[False, False], [True, True]])
+    yield band, (1, 1), (1, -1), ~np.eye(2, dtype=bool)
+    yield band, (2, 0), (0, 2), odd_rows
+    for wedge, lean in _wedges(band)[:2]:
+        yield wedge, (2, -lean), (0, lean), odd_rows
+    for wedge, lean in _wedges(band)[2:]:  # turned back, so that rows lie along memory
+        yield wedge.T, (-lean, 2), (lean, 0), odd_rows.T
 
 
-def _fan(image: Array, along: Step, other: Step) -> Array:
-    """Predict each coset from the other. The response is about ±1, by the wedge a wave lies in."""
-    for step in (along, other):
-        filtered = np.zeros_like(image)
-        for distance, tap in enumerate(TAPS):
-            ahead = np.roll(image, np.multiply(step, distance + 1), (0, 1))
-            ahead -= np.roll(image, np.multiply(step, -distance), (0, 1))
-            ahead *= tap
-            filtered += ahead
-            del ahead
-        image = filtered
-    return np.roll(image, -np.add(along, other) // 2, (0, 1))
+def _lift(
+    lattice: Array, along: Step, other: Step, coset: Array, own: float, predicted: float
+) -> None:
+    """Mix a coset with its prediction from the other one, by a fan filter.
+
+    The filter's response is about ±1, by the wedge that a wave lies in.
+    """
+    image, half = np.ascontiguousarray(lattice), np.empty(lattice.shape, lattice.dtype)
+    taps, (down, across) = TAPS.astype(image.dtype), np.add(along, other) // 2
+    for_strips(lambda at: _hilbert(image, taps, along, at.start, 0, half[at]), len(image))
+
+    def mix(rows: slice) -> None:
+        fan = np.empty_like(half[rows])
+        _hilbert(half, taps, other, rows.start + down, across, fan)
+        for y, x in np.argwhere(coset):  # strips begin on even rows
+            part = lattice[rows][y::2, x::2]
+            part[:] = own * part + predicted * fan[y::2, x::2]
+
+    for_strips(mix, len(image))
+
+
+@njit(nogil=True, cache=True, fastmath=True)
+def _hilbert(image: Array, taps: Array, step: Step, top: int, left: int, out: Array) -> None:
+    """Filter along `step`, wrapping at the edges. `out` begins at this corner of the image."""
+    height, width = image.shape
+    out[:] = 0
+    for y in range(len(out)):
+        for distance, tap in enumerate(taps):
+            for steps, weight in ((-distance - 1, tap), (distance, -tap)):
+                row = image[(top + y + steps * step[0]) % height]
+                start = (left + steps * step[1]) % width
+                _add(out[y, : width - start], row[start:], weight)
+                _add(out[y, width - start :], row[:start], weight)
+
+
+@njit(nogil=True, cache=True, fastmath=True)
+def _add(total: Array, values: Array, weight: float) -> None:
+    for at in range(len(total)):
+        total[at] += weight * values[at]
