@@ -12,7 +12,8 @@ from numba import njit
 
 from sparsegui.arrays import Array
 from sparsegui.features.filters import collapse, laplacian_pyramid
-from sparsegui.features.strips import for_strips
+from sparsegui.features.strips import STRIP_ROWS
+from sparsegui.parallel import chunks
 
 # One side of a half-sample Hilbert filter: its response is about the sign of the frequency.
 TAPS = 2 / (np.pi * np.arange(1, 12, 2)) * np.kaiser(12, 3)[6:]
@@ -94,16 +95,13 @@ def _lift(
     """
     image, half = np.ascontiguousarray(lattice), np.empty(lattice.shape, lattice.dtype)
     taps, (down, across) = TAPS.astype(image.dtype), np.add(along, other) // 2
-    for_strips(lambda at: _hilbert(image, taps, along, at.start, 0, half[at]), len(image))
-
-    def mix(rows: slice) -> None:
+    _hilbert(image, taps, along, 0, 0, half)
+    for rows in chunks(len(image), STRIP_ROWS):
         fan = np.empty_like(half[rows])
         _hilbert(half, taps, other, rows.start + down, across, fan)
         for y, x in np.argwhere(coset):  # strips begin on even rows
             part = lattice[rows][y::2, x::2]
             part[:] = own * part + predicted * fan[y::2, x::2]
-
-    for_strips(mix, len(image))
 
 
 @njit(nogil=True, cache=True, fastmath=True)
