@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 import scipy.linalg  # noqa: F401 (so that its BLAS is found too)
-from PySide6.QtCore import QMimeData, QPointF, QSettings, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import ThreadpoolController
@@ -70,7 +70,7 @@ def drop(window):
             Qt.MouseButton.LeftButton,
             Qt.KeyboardModifier.NoModifier,
         )
-        QApplication.sendEvent(window, QDragEnterEvent(QPointF(600, 300), *rest))
+        QApplication.sendEvent(window, QDragEnterEvent(QPoint(600, 300), *rest))
         QApplication.sendEvent(window, QDropEvent(QPointF(600, 300), *rest))
 
     return drop
