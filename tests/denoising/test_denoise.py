@@ -191,12 +191,11 @@ def test_psnr_and_ssim_are_scikit_images(truth):
 @pytest.mark.skipif(not benchmark.SET12.is_dir(), reason="Set12 is absent; set SPARSEGUI_SHARED")
 def test_the_floors_on_set12():
     pairs = benchmark.noisy_set(20)
-    assert benchmark.measure(benchmark.ours(20), pairs)[0] >= 31.2
-    smaller = pairs[:7]  # a quarter of the pixels; the benchmark compares on all
     given_sigma, estimated, clustered, ksvd = (
-        benchmark.measure(benchmark.ours(*run), smaller)[0]
+        benchmark.measure(benchmark.ours(*run), pairs)[0]
         for run in ((20, "best"), (None, "best"), (20, "clustered"), (20, "ksvd"))
     )
+    assert given_sigma >= 31.2
     assert estimated >= given_sigma - 0.15
     assert clustered >= ksvd
 
