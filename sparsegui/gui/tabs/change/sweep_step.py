@@ -20,7 +20,7 @@ from sparsegui.progress import Progress
 if TYPE_CHECKING:
     from sparsegui.change.sweeps import Sweep
 
-COLOURS = [DISTINCT[7], (170, 150, 40), *DISTINCT[:6]]  # the two references first
+COLOURS = [DISTINCT[7], (135, 95, 220), *DISTINCT[:6]]  # the two references first
 HEADROOM = 1.5  # times the error of "nothing changed": above that, nothing is of use
 
 
