@@ -17,7 +17,10 @@ BLUR_REACH = 6  # pixels, at a sigma of 2
 KEPT_COLOUR = 0.85  # of a scan's saturation, at least; the rest leaves room for anatomy
 
 PairMethod = Callable[[Array, Array, float, Progress], Array]
-"""Takes two grey images, the second's share in any average, and a progress callback."""
+"""Takes two grey images, the second's share in any average, and a progress callback.
+
+Returns a new array.
+"""
 
 
 def fuse_pairwise(
@@ -47,6 +50,7 @@ def fuse_pairwise(
         chroma = _carry_colour(chroma, opacity, scene.frame(index), share, scene.mode)
         opacity = either_opacity(opacity, other_opacity)
         del share
+    del opacity
     fused = finish(fused)
     if chroma is None:
         return Blend(fused, source_map, 1)
@@ -67,9 +71,13 @@ def _only_where_present(
     second: Array | float,
     other_opacity: Array | None,
 ) -> Array:
-    if opacity is not None:
-        fused = second + opacity * (fused - second)
-    return fused if other_opacity is None else first + other_opacity * (fused - first)
+    """Overwrites `fused`: where one image is transparent, it becomes the other."""
+    for present, other in ((opacity, second), (other_opacity, first)):
+        if present is not None:
+            fused -= other
+            fused *= present
+            fused += other
+    return fused
 
 
 def _share_of_second(fused: Array, first: Array, second: Array) -> Array:

@@ -105,12 +105,12 @@ def fuse_sources(
         which = sources.names[min(changes)] if len(changes) == 1 else f"{len(changes)} frames"
         notes.append(f"Matched the exposure of {which} (by up to {max(largest, 0.01):.0%}).")
     image, alpha = scene.to_output(blend.levels), None
+    source_map, cell = blend.source_map, blend.cell
+    del blend  # transparency needs its room
     if (opacity := scene.opacity()) is not None:
         image[opacity == 0] = 0
         alpha = (opacity * float(full_scale(image.dtype))).astype(image.dtype)
-    return FusionResult(
-        image, alpha, blend.source_map, blend.cell, tuple(notes), settings, scene, coders
-    )
+    return FusionResult(image, alpha, source_map, cell, tuple(notes), settings, scene, coders)
 
 
 def _place(

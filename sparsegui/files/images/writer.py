@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -62,8 +63,7 @@ def write_image(path: Path, image: Image) -> list[str]:
         tags = replace(tags, icc_profile=None)
     alpha = None
     if image.alpha is not None and target.alpha:
-        alpha = image.alpha * (full_scale(pixels.dtype) / full_scale(image.alpha.dtype))
-        alpha = (alpha if pixels.dtype.kind == "f" else np.rint(alpha)).astype(pixels.dtype)
+        alpha = _alpha_as(image.alpha, pixels.dtype)
     elif image.alpha is not None:
         notes.append("This format holds no transparency; PNG and TIFF keep it.")
     inside = len(json.dumps(image.provenance)) <= target.longest_text
@@ -95,6 +95,13 @@ def _fit_depth(pixels: Array, bits: int | None, notes: list[str]) -> Array:
     )
     scaled = np.nan_to_num((pixels.astype(np.float32) - low) * (top / (high - low)))
     return np.asarray(np.rint(scaled).clip(0, top), f"uint{bits}")
+
+
+def _alpha_as(alpha: Array, dtype: np.dtype[Any]) -> Array:
+    if alpha.dtype == dtype:
+        return alpha
+    scaled = alpha * (full_scale(dtype) / full_scale(alpha.dtype))
+    return (scaled if dtype.kind == "f" else np.rint(scaled)).astype(dtype)
 
 
 def _fit_tags(tags: Tags, target: Format, notes: list[str]) -> Tags:
