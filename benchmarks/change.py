@@ -3,9 +3,9 @@
 import numpy as np
 
 from benchmarks.datasets import SHARED
-from sparsegui.change.linear import expected_error
-from sparsegui.change.settings import ESTIMATORS, MATRICES, ChangeSettings
-from sparsegui.change.simulation import Simulation
+from sparsegui.analysis.change.linear import expected_error
+from sparsegui.analysis.change.settings import ESTIMATORS, MATRICES, ChangeSettings
+from sparsegui.analysis.change.simulation import Simulation
 from sparsegui.workflows.change.footage import Footage
 
 LEARNED = 20

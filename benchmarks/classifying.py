@@ -8,16 +8,24 @@ from sklearn.cluster import MiniBatchKMeans
 from sklearn.svm import SVC
 
 from benchmarks.datasets import collection
-from sparsegui.features.samples import Samples
-from sparsegui.recognition.evaluation import answers_of, splits_of, trial
-from sparsegui.recognition.settings import KERNELS, ClassifySettings, SplitSettings
-from sparsegui.recognition.training import numbered, train
+from sparsegui.analysis.collections.classification.evaluation import (
+    answers_of,
+    split_trial,
+    splits_of,
+)
+from sparsegui.analysis.collections.classification.settings import (
+    KERNELS,
+    ClassifySettings,
+    SplitSettings,
+)
+from sparsegui.analysis.collections.classification.training import numbered, train
+from sparsegui.descriptors.samples import Samples
 
 WORDS = 400
 
 
 def report(title, found, splits, **settings):
-    result = trial(found.samples, found.labels, ClassifySettings(**settings), splits)
+    result = split_trial(found.samples, found.labels, ClassifySettings(**settings), splits)
     picked = max(result.picked, key=result.picked.count)
     print(f"{title:22}{result.mean:7.1%} ± {result.deviation:.1%}  {picked}", flush=True)
 

@@ -8,9 +8,10 @@ from sklearn.cluster import KMeans
 from sklearn.metrics.cluster import contingency_matrix
 
 from benchmarks.datasets import collection
-from sparsegui.clustering.grouping import cluster
-from sparsegui.clustering.settings import ClusterSettings
-from sparsegui.estimators import ProbabilisticSubspaces, SparseGraphClustering
+from sparsegui.analysis.collections.clustering.graph import SparseGraphClustering
+from sparsegui.analysis.collections.clustering.grouping import cluster
+from sparsegui.analysis.collections.clustering.settings import ClusterSettings
+from sparsegui.analysis.collections.clustering.subspace import ProbabilisticSubspaces
 
 DRAWS = 10
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.datasets import SHARED
 from sparsegui import denoise, read_image
-from sparsegui.denoising.settings import METHODS
+from sparsegui.analysis.denoising.settings import METHODS
 
 SET12 = SHARED / "data" / "denoise" / "set12"
 

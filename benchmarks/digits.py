@@ -9,10 +9,10 @@ import numpy as np
 from sklearn.svm import SVC
 
 from benchmarks.datasets import DIGITS
-from sparsegui.digits.classifier import classifier_for
-from sparsegui.digits.model import bundled_model
-from sparsegui.digits.strokes import describe
-from sparsegui.workflows.digits.examples import evaluate, read_examples
+from sparsegui.analysis.digits.classifier import classifier_for
+from sparsegui.analysis.digits.strokes import describe
+from sparsegui.saved.bundled_models import bundled_digit_model
+from sparsegui.workflows.digits.examples import evaluate_digits, read_examples
 
 
 def beside_svm(title, model, test):
@@ -34,18 +34,18 @@ def beside_svm(title, model, test):
 
 
 def main():
-    test, bundled = read_examples([DIGITS / "mnist"]), bundled_model()
+    test, bundled = read_examples([DIGITS / "mnist"]), bundled_digit_model()
     models = {
         "120 a class": bundled.first_of_each(120),
         "5,000 MNIST digits alone": bundled.first_of_each(500),
         "bundled": bundled,
     }
     for title, model in models.items():
-        print(f"{title}: {evaluate(test, model, 'best')}")
+        print(f"{title}: {evaluate_digits(test, model, 'best')}")
     for title in ("120 a class", "bundled"):
         beside_svm(title, models[title], test)
     for method in ("best", "half", "lasso", "omp"):
-        found = evaluate(test.first_of_each(200), models["120 a class"], method)
+        found = evaluate_digits(test.first_of_each(200), models["120 a class"], method)
         print(f"{method}, 120 a class, the first 200 of each digit: {found}")
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.datasets import pairs, scorer, sibling
 from sparsegui import fuse, read_image
-from sparsegui.fusion.settings import METHODS
+from sparsegui.analysis.fusion.settings import METHODS
 
 
 def load(name):

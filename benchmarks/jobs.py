@@ -4,7 +4,7 @@ An entry of JOBS takes `Inputs`, prepares what the job needs, and returns a func
 """
 
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, make_dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -12,49 +12,55 @@ import cv2
 import numpy as np
 import tifffile
 
+from sparsegui.analysis.change.settings import (
+    ESTIMATORS,
+    ChangeSettings,
+    EstimateSettings,
+    SweepSettings,
+)
+from sparsegui.analysis.collections.classification import settings as recognition
+from sparsegui.analysis.collections.classification.evaluation import held_out_answers
+from sparsegui.analysis.collections.clustering.grouping import Grouping, cluster
+from sparsegui.analysis.collections.clustering.settings import ClusterSettings
+from sparsegui.analysis.collections.selection.settings import SelectSettings
+from sparsegui.analysis.denoising import settings as denoising
+from sparsegui.analysis.dictionaries import settings as learning
+from sparsegui.analysis.dictionaries.usage import code_image, error_curve
+from sparsegui.analysis.digits import settings as digits
+from sparsegui.analysis.digits.classifier import classifier_for
+from sparsegui.analysis.fusion import settings as fusion
+from sparsegui.analysis.metallography.mapping.painting import Imported, Painting
+from sparsegui.analysis.metallography.mapping.work import PhaseWork
+from sparsegui.analysis.metallography.recognition.validation import validate_library
+from sparsegui.analysis.metallography.settings import MeasureSettings
 from sparsegui.bundled import resource
-from sparsegui.change.settings import ESTIMATORS, ChangeSettings, EstimateSettings, SweepSettings
-from sparsegui.clustering.grouping import Grouping, cluster
-from sparsegui.clustering.settings import ClusterSettings
-from sparsegui.denoising import settings as denoising
-from sparsegui.dictionaries import settings as learning
-from sparsegui.dictionaries.usage import code_image, error_curve
-from sparsegui.digits import settings as digits
-from sparsegui.digits.classifier import classifier_for
-from sparsegui.digits.model import bundled_model
-from sparsegui.features.samples import Samples
-from sparsegui.files.dictionaries import bundled_dictionary
-from sparsegui.files.images.reader import list_frames, read_image
-from sparsegui.fusion import settings as fusion
-from sparsegui.metallography.mapping.painting import Imported, Painting
-from sparsegui.metallography.mapping.work import PhaseWork
-from sparsegui.metallography.recognition.validation import validate
-from sparsegui.metallography.settings import MeasureSettings
+from sparsegui.descriptors.samples import Samples
+from sparsegui.files.images.reader import ImageRef, list_frames, read_image
+from sparsegui.files.outputs import Guard
+from sparsegui.gui.tabs.denoise.tab import DenoiseState
 from sparsegui.progress import silent
-from sparsegui.recognition import settings as recognition
-from sparsegui.recognition.evaluation import held_out_answers
-from sparsegui.selection.settings import SelectSettings
+from sparsegui.saved.bundled_models import bundled_digit_model, starter_library
+from sparsegui.sparse.dictionary import bundled_dictionary
 from sparsegui.workflows.change import runs
-from sparsegui.workflows.change.device import recorded
+from sparsegui.workflows.change.device import recorded_run
 from sparsegui.workflows.change.footage import Footage
 from sparsegui.workflows.change.sweeping import sweep_footage
 from sparsegui.workflows.collections.classifying import classify_files, train_on
 from sparsegui.workflows.collections.grouping import copy_groups
-from sparsegui.workflows.collections.index_files import kept_up_to_date
+from sparsegui.workflows.collections.index_files import update_saved_index
 from sparsegui.workflows.collections.loading import load_collection
 from sparsegui.workflows.collections.selecting import select_in
 from sparsegui.workflows.denoising import denoise_file
 from sparsegui.workflows.dictionaries import learn_from_files
-from sparsegui.workflows.digits.examples import evaluate, read_examples
+from sparsegui.workflows.digits.examples import evaluate_digits, read_examples
 from sparsegui.workflows.digits.pages import read_frame
 from sparsegui.workflows.fusion import FusionFiles, FusionRequest
 from sparsegui.workflows.metal.fields import Field
 from sparsegui.workflows.metal.labels import with_labels
-from sparsegui.workflows.metal.libraries import library_from, starter_library
+from sparsegui.workflows.metal.libraries import library_from
 from sparsegui.workflows.metal.reports import phase_report
-from sparsegui.workflows.metal.study import Study
-from sparsegui.workflows.project.saving import read_project, save_project
-from sparsegui.workflows.project.state import DenoiseState, Workbench
+from sparsegui.workflows.metal.study import PhaseStudy
+from sparsegui.workflows.project.saving import Project
 from sparsegui.workflows.settings import FileFusionSettings
 
 SAMPLES = resource("samples")
@@ -111,11 +117,15 @@ class Inputs:
         strokes = np.full(self.labels.shape, 255, np.uint8)
         strokes[:900:8, :900] = self.labels[:900:8, :900]
         painting = Painting().with_phase("bright").with_phase("dark")
-        return PhaseWork(painting.with_mark(self.field.key, strokes.shape, Imported.of(strokes)))
+        return PhaseWork(
+            painting.with_mark(
+                self.field.key, strokes.shape, Imported.of(strokes), self.field.frame.identify()
+            )
+        )
 
     @cached_property
     def model(self):
-        return Study(self.work).validated_model()
+        return PhaseStudy(self.work).validated_model()
 
     @cached_property
     def page(self):
@@ -125,7 +135,7 @@ class Inputs:
 
     @cached_property
     def examples(self):
-        model, paths = bundled_model(), [self.folder / f"{at}-ubyte" for at in "ab"]
+        model, paths = bundled_digit_model(), [self.folder / f"{at}-ubyte" for at in "ab"]
         rows = np.random.default_rng(0).integers(len(model.labels), size=self.size(30, 10_000))
         for path, array in zip(paths, (model.glyphs[rows], model.labels[rows]), strict=True):
             header = bytes([0, 0, 8, array.ndim]) + np.array(array.shape, ">u4").tobytes()
@@ -210,7 +220,7 @@ def _library(inputs):
 def _validate(inputs):
     library = starter_library()
     few = [each for label in library.classes[:2] for each in library.of_class(label)[:2]]
-    return partial(validate, inputs.size(replace(library, references=few), library), "best")
+    return partial(validate_library, inputs.size(replace(library, references=few), library), "best")
 
 
 def _labels(inputs):
@@ -219,7 +229,10 @@ def _labels(inputs):
 
 
 def _measure(boundaries, inputs):
-    study, settings = Study(replace(inputs.work, model=inputs.model)), MeasureSettings(boundaries)
+    study, settings = (
+        PhaseStudy(replace(inputs.work, model=inputs.model)),
+        MeasureSettings(boundaries),
+    )
 
     def job(progress):
         phase_report(study, *study.survey([inputs.field], 1, settings, progress, []), [], progress)
@@ -229,14 +242,14 @@ def _measure(boundaries, inputs):
 
 def _read_page(inputs):
     """Large, it also prepares a model that has not been used before."""
-    classifier_for(bundled_model(), "best")
-    model = inputs.size(bundled_model(), replace(bundled_model()))
+    classifier_for(bundled_digit_model(), "best")
+    model = inputs.size(bundled_digit_model(), replace(bundled_digit_model()))
     return partial(read_frame, inputs.page, model, digits.PageSettings(), None)
 
 
 def _evaluate_digits(method, inputs):
-    model = inputs.size(bundled_model().first_of_each(3), replace(bundled_model()))
-    return partial(evaluate, read_examples(inputs.examples), model, method)
+    model = inputs.size(bundled_digit_model().first_of_each(3), replace(bundled_digit_model()))
+    return partial(evaluate_digits, read_examples(inputs.examples), model, method)
 
 
 def _classify(source, inputs, **chosen):
@@ -268,8 +281,11 @@ def _simulate(estimator, inputs):
     settings = ChangeSettings(estimator, matrix=inputs.size("dpc", "optimal"))
 
     def job(progress):
-        runs.export(
-            runs.simulated(Footage([video], progress), settings, progress), folder, progress
+        runs.export_run(
+            runs.simulated_run(Footage([video], progress), settings, progress),
+            folder,
+            Guard([], True),
+            progress,
         )
 
     return job
@@ -288,20 +304,22 @@ def _estimate(inputs):
     random, paths = np.random.default_rng(0), [inputs.folder / f"{at}.npy" for at in "ab"]
     np.save(paths[0], random.normal(size=(5, *inputs.size((3, 4), (135, 240)), 16)))
     np.save(paths[1], random.normal(size=(16, 64)))
-    run = partial(recorded, *paths, None, EstimateSettings())
+    run = partial(recorded_run, *paths, None, EstimateSettings())
     return lambda progress: deque(runs.steps_of(run(), progress), 0)
 
 
 def _save_project(inputs, path=None):
-    frames = list(inputs.collection("classes").frames)
-    state = DenoiseState(frames, denoising.DenoiseSettings(), "", None)
-    path = path or inputs.new_folder() / "a.sgproj"
-    return partial(save_project, path, Workbench({"denoise": state}), None)
+    state = make_dataclass("State", [("images", list[ImageRef])])(
+        inputs.collection("classes").frames
+    )
+    return partial(Project().save, path or inputs.new_folder() / "a.sgproj", {"denoise": state}, {})
 
 
 def _open_project(inputs):
     _save_project(inputs, path := inputs.folder / "a.sgproj")(silent)
-    return lambda progress: read_project(path, inputs.folder, progress).workbench()
+    return lambda progress: Project.read(path, inputs.folder, progress).unpack(
+        {"denoise": DenoiseState}, progress
+    )
 
 
 JOBS = {
@@ -313,7 +331,7 @@ JOBS = {
     "metal library": _library,
     "metal validate": _validate,
     "metal labels": _labels,
-    "metal train": lambda inputs: Study(inputs.work).validated_model,
+    "metal train": lambda inputs: PhaseStudy(inputs.work).validated_model,
     "metal particles": partial(_measure, False),
     "metal grains": partial(_measure, True),
     "digits page": _read_page,
@@ -343,7 +361,7 @@ JOBS = {
     "cluster subspace": partial(_cluster, "table", "subspace"),
     "cluster copies": _copy,
     "search index": lambda inputs: partial(
-        kept_up_to_date, inputs.classes, None, inputs.new_folder() / "a.sgindex"
+        update_saved_index, inputs.classes, None, inputs.new_folder() / "a.sgindex"
     ),
     **{f"change {at}": partial(_simulate, at) for at in ESTIMATORS},
     "change sweep": _sweep,

@@ -12,10 +12,10 @@ from numba import njit
 from benchmarks.datasets import pairs
 from benchmarks.fusion_speed import best_time
 from sparsegui import fuse, omp, read_image
-from sparsegui.features.levels import luma
-from sparsegui.files.dictionaries import bundled_dictionary
+from sparsegui.imaging.levels import luma
 from sparsegui.parallel import serial_blas, thread_count
 from sparsegui.sparse.dct import overcomplete_dct
+from sparsegui.sparse.dictionary import bundled_dictionary
 from sparsegui.sparse.omp import Coder
 from sparsegui.sparse.omp_kernel import BLOCK
 from sparsegui.sparse.patches import patch_grid, patch_starts, take_patches

@@ -10,10 +10,10 @@ import numpy as np
 
 from benchmarks.datasets import DIGITS, SHARED
 from sparsegui import read_image
-from sparsegui.digits.classifier import classifier_for
-from sparsegui.digits.model import bundled_model
-from sparsegui.digits.page.reader import read_page
+from sparsegui.analysis.digits.classifier import classifier_for
+from sparsegui.analysis.digits.page.reader import read_page
 from sparsegui.parallel import parallel_map, serial_blas
+from sparsegui.saved.bundled_models import bundled_digit_model
 
 
 def amounts():
@@ -74,7 +74,7 @@ def corrected(model, readings, truths):
 
 
 def main():
-    model, truths = bundled_model(), amounts()
+    model, truths = bundled_digit_model(), amounts()
     readings = read_all(list(truths), model)
     report("All cheques", readings, truths)
     halves = [dict(list(readings.items())[start::2]) for start in (0, 1)]

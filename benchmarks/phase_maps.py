@@ -13,14 +13,13 @@ from sklearn.ensemble import RandomForestClassifier
 
 from benchmarks.datasets import METAL
 from sparsegui import read_image
-from sparsegui.features.confusion import Confusion, count_pairs
-from sparsegui.files.images import UNLABELLED
-from sparsegui.files.images.model import Image
-from sparsegui.metallography.mapping.painting import Imported, Layer, Phase
-from sparsegui.metallography.mapping.phase_map import map_phases
-from sparsegui.metallography.mapping.training import Trainer
-from sparsegui.metallography.micrograph import prepare
-from sparsegui.metallography.settings import MapSettings
+from sparsegui.analysis.confusion import Confusion, count_pairs
+from sparsegui.analysis.metallography.mapping.painting import Imported, Layer, Phase
+from sparsegui.analysis.metallography.mapping.phase_map import map_phases
+from sparsegui.analysis.metallography.mapping.training import Trainer
+from sparsegui.analysis.metallography.micrograph import prepare_micrograph
+from sparsegui.analysis.metallography.settings import MapSettings
+from sparsegui.imaging.image import UNLABELLED, Image
 
 FOREST_SAMPLES = 100_000
 
@@ -30,7 +29,7 @@ class Example:
         self.pixels, self.labels = pixels, labels
 
     def load(self):
-        return prepare(Image(self.pixels), "example")
+        return prepare_micrograph(Image(self.pixels), "example")
 
 
 def examples(name, step):

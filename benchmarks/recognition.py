@@ -15,18 +15,18 @@ from sklearn.svm import SVC
 
 from benchmarks.datasets import METAL
 from sparsegui import read_image
-from sparsegui.files.images.model import Image
-from sparsegui.metallography.micrograph import prepare
-from sparsegui.metallography.recognition.descriptors import describe
-from sparsegui.metallography.recognition.library import Library, Reference
-from sparsegui.metallography.recognition.recogniser import Recogniser
+from sparsegui.analysis.metallography.micrograph import prepare_micrograph
+from sparsegui.analysis.metallography.recognition.descriptors import describe
+from sparsegui.analysis.metallography.recognition.library import Library, Reference
+from sparsegui.analysis.metallography.recognition.recogniser import Recogniser
+from sparsegui.imaging.image import Image
 from sparsegui.parallel import parallel_map, serial_blas
 
 PHOTOS = "chelsea astronaut coffee camera rocket text page coins moon brick".split()  # noqa: SIM905
 
 
 def reference(name, pixels):
-    return Reference(name, name.split("/")[0], describe(prepare(Image(pixels), name)))
+    return Reference(name, name.split("/")[0], describe(prepare_micrograph(Image(pixels), name)))
 
 
 def references_of(pictures):

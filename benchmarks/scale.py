@@ -64,8 +64,8 @@ def time_of_ten_times_the_pixels():
     import numpy as np
 
     from sparsegui import fuse, read_image
+    from sparsegui.analysis.fusion.settings import METHODS
     from sparsegui.bundled import resource
-    from sparsegui.fusion.settings import METHODS
 
     pair = [read_image(resource("samples", f"synthetic_{n}.jpg")).pixels for n in ("near", "far")]
     pair = [np.tile(image * np.uint16(257), (16, 16, 1)) for image in pair]

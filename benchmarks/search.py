@@ -9,13 +9,13 @@ import numpy as np
 
 from benchmarks.datasets import COLLECTIONS
 from sparsegui import read_image
-from sparsegui.features.levels import luma
+from sparsegui.analysis.collections.retrieval.descriptors import descriptors_of
+from sparsegui.analysis.collections.retrieval.index import Index
+from sparsegui.analysis.collections.retrieval.ranking import compare
+from sparsegui.analysis.collections.retrieval.settings import SearchSettings
+from sparsegui.imaging.levels import luma
 from sparsegui.parallel import serial_blas
-from sparsegui.retrieval.descriptors import descriptors_of
-from sparsegui.retrieval.index import Index
-from sparsegui.retrieval.ranking import compare
-from sparsegui.retrieval.settings import SearchSettings
-from sparsegui.workflows.collections.searching import catalogue_of
+from sparsegui.workflows.collections.searching import index_folder
 
 MANY = 100_000
 POOLED = SearchSettings("pooled")
@@ -45,7 +45,7 @@ def rank(index, signature):
 
 
 def main():
-    catalogue = catalogue_of(COLLECTIONS / "buildings")
+    catalogue = index_folder(COLLECTIONS / "buildings")
     index, paths = catalogue.index, [catalogue.path(at) for at in range(len(catalogue.entries))]
     groups = np.unique([path.parent.name for path in paths], return_inverse=True)[1]
 

@@ -4,8 +4,8 @@ import numpy as np
 from sklearn.datasets import load_breast_cancer, load_wine
 
 from benchmarks.datasets import collection
-from sparsegui.selection.settings import SelectSettings
-from sparsegui.selection.study import study
+from sparsegui.analysis.collections.selection.settings import SelectSettings
+from sparsegui.analysis.collections.selection.study import study
 
 
 def main():

@@ -99,7 +99,7 @@ def longest_pause(bench: Bench) -> float:
 
 def frame_times(bench: Bench) -> list[float]:
     """Zooms from the whole picture to a hundredth of its width, and pans at each step."""
-    link, times = bench.fusion.link, []
+    link, times = bench["fusion"].link, []
     link.fit()
     for _ in range(25):
         link.zoom(100 ** (1 / 25))
@@ -121,9 +121,9 @@ def smoothness() -> None:
         bench.resize(1280, 720)
         bench.show()
         for title, paths in (("sample", SAMPLE), ("24 MP", large)):
-            bench.fusion.images.add(paths, replace=True, then=bench.fusion.fuse)
+            bench["fusion"].images.add(paths, replace=True, then=bench["fusion"].fuse)
             pause = longest_pause(bench)
-            assert bench.fusion.fused, bench.fusion.status.message.text()
+            assert bench["fusion"].fused, bench["fusion"].status.message.text()
             typical, slow = np.percentile(frame_times(bench), (50, 95)) * 1e3
             medians.append(typical)
             print(

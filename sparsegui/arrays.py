@@ -9,6 +9,8 @@ Array = NDArray[Any]
 Box = tuple[int, int, int, int]  # left, top, width and height
 Colour = tuple[int, int, int]
 
+LARGEST_WEIGHT = 1e12  # products of larger ones overflow in single precision
+
 
 def full_scale(dtype: np.dtype[Any]) -> float:
     """The value of white, and of opaque alpha."""

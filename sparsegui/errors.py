@@ -1,4 +1,4 @@
-"""The two ways a job ends early."""
+"""The ways a job ends early."""
 
 
 class InputError(ValueError):
@@ -7,3 +7,9 @@ class InputError(ValueError):
 
 class Cancelled(Exception):
     """Raised by a progress callback to stop the job that called it."""
+
+
+def require(holds: object, problem: str) -> None:
+    """For what a file says, which its reader then reports as damage."""
+    if not holds:
+        raise ValueError(problem)

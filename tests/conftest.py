@@ -7,8 +7,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from benchmarks.datasets import DIGITS, FUSION, METAL, SHARED, scorer
-from sparsegui.files.images.model import Image
 from sparsegui.files.images.writer import write_image
+from sparsegui.imaging.image import Image
 from tests.scenes import focus_pair, photograph
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

@@ -5,12 +5,12 @@ import gzip
 import cv2
 import numpy as np
 
-from sparsegui.digits.model import bundled_model
+from sparsegui.saved.bundled_models import bundled_digit_model
 
 
 def digit(value, number=0, height=40):
     """One of the bundled MNIST digits, cropped, as ink from 0 to 1."""
-    model = bundled_model()
+    model = bundled_digit_model()
     glyph = model.glyphs[model.labels == value][number]
     left, top, across, down = cv2.boundingRect(glyph)
     glyph, zoom = glyph[top : top + down, left : left + across] / 255, height / down

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from sparsegui.files.images.model import Image, Tags
+from sparsegui.analysis.metallography.micrograph import prepare_micrograph
 from sparsegui.files.images.writer import write_image
-from sparsegui.metallography.micrograph import prepare
+from sparsegui.imaging.image import Image, Tags
 
 GREYS = np.array([175.0, 55, 115])
 
@@ -54,7 +54,7 @@ def with_bar(picture, height=30, ground=0):
 
 
 def micrograph(pixels, **tags):
-    return prepare(Image(pixels, tags=Tags(**tags)), "test")
+    return prepare_micrograph(Image(pixels, tags=Tags(**tags)), "test")
 
 
 def saved(path, pixels, pixel_size=None):

@@ -9,9 +9,10 @@ import numpy as np
 from skimage import color, data
 
 from sparsegui.arrays import Array
-from sparsegui.features.block_classes import PATCH_SIZE, BlockClass, classify_patches
-from sparsegui.files.dictionaries import Dictionary, save_dictionary
+from sparsegui.imaging.block_classes import PATCH_SIZE, BlockClass, classify_patches
+from sparsegui.saved import kinds
 from sparsegui.sparse.dct import overcomplete_dct
+from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.sparse.ksvd import ksvd
 from sparsegui.sparse.patches import take_patches
 
@@ -44,7 +45,7 @@ def main() -> None:
         settings = {"method": "ksvd", "max_atoms": MAX_ATOMS, "rounds": ROUNDS}
         provenance = {"images": PHOTOGRAPHS, "from": "scikit-image", "patches": len(patches)}
         path = Path(__file__).parents[1] / "dictionaries" / f"{name}.sgdict"
-        save_dictionary(path, Dictionary(last.atoms, settings, provenance))
+        kinds.DICTIONARY.save(path, Dictionary(last.atoms, settings, provenance))
         print(f"{name}: {len(patches)} patches, error {last.error:.2f} grey levels")
 
 

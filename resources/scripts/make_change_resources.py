@@ -7,12 +7,12 @@ import numpy as np
 import tifffile
 from skimage import data
 
+from sparsegui.analysis.change.statistics import measure_statistics
 from sparsegui.arrays import Array
-from sparsegui.change.statistics import KIND, measure_statistics
-from sparsegui.features.filters import blur
-from sparsegui.features.levels import luma
-from sparsegui.files.container import Container, save_container
+from sparsegui.imaging.filters import blur
+from sparsegui.imaging.levels import luma
 from sparsegui.progress import silent
+from sparsegui.saved.container import Container, save_container
 
 RESOURCES = Path(__file__).parents[1]
 SHAPE = 180, 240
@@ -54,8 +54,8 @@ def main() -> None:
         arrays[f"moments{side}"] = np.mean([each.moments for each in found], axis=0).astype(
             np.float32
         )
-        arrays[f"odds{side}"] = np.mean([each.odds for each in found], axis=0)
-    save_container(RESOURCES / "models" / "change.sgmodel", Container(KIND, arrays))
+        arrays[f"odds{side}"] = np.mean([each.priors for each in found], axis=0)
+    save_container(RESOURCES / "models" / "change.sgmodel", Container("change statistics", arrays))
     (RESOURCES / "samples" / "change").mkdir(exist_ok=True)
     frames = np.array(
         sequence(data.camera()[:384], data.brick()[:135, :180], 16, 0.7, 99), np.uint8

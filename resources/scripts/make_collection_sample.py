@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from sparsegui.arrays import Array
-from sparsegui.features.filters import blur, shrink
-from sparsegui.files.images.model import Image
 from sparsegui.files.images.writer import write_image
+from sparsegui.imaging.filters import blur, shrink
+from sparsegui.imaging.image import Image
 
 FOLDER = Path(__file__).parents[1] / "samples" / "particles"
 SIDE, FINER, EACH = 96, 3, 12

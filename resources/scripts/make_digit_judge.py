@@ -12,15 +12,16 @@ import numpy as np
 from skimage.morphology import skeletonize
 from sklearn.neural_network import MLPClassifier
 
+from sparsegui.analysis.digits.page.ink import darkness_of, strokes_in
+from sparsegui.analysis.digits.page.judge import DIGIT, FOREIGN, MARK, MISCUT, evidence_of
+from sparsegui.analysis.digits.page.lines import find_lines
+from sparsegui.analysis.digits.page.pieces import Pieces
 from sparsegui.arrays import Array
-from sparsegui.digits.model import bundled_model
-from sparsegui.digits.page.ink import darkness_of, strokes_in
-from sparsegui.digits.page.judge import BUNDLED, DIGIT, FOREIGN, KIND, MARK, MISCUT, evidence_of
-from sparsegui.digits.page.lines import find_lines
-from sparsegui.digits.page.pieces import Pieces
-from sparsegui.features.filters import blur
-from sparsegui.files.container import Container, save_container
+from sparsegui.bundled import resource
+from sparsegui.imaging.filters import blur
 from sparsegui.parallel import serial_blas
+from sparsegui.saved.bundled_models import bundled_digit_model
+from sparsegui.saved.container import Container, save_container
 
 LINES = 18_000
 HEIGHT, TOP = 56, 40  # of the digits as they are drawn
@@ -32,7 +33,7 @@ Generator = np.random.Generator
 
 
 def digit_ink(digit: int, pen: int, width: float, random: Generator) -> Array:
-    model = bundled_model()
+    model = bundled_digit_model()
     rows = np.flatnonzero(model.labels == digit)
     glyph = model.glyphs[random.choice(rows[500:] if random.random() < 0.4 else rows)]
     left, top, across, down = cv2.boundingRect(glyph)
@@ -208,7 +209,8 @@ def main() -> None:
             states.append([array.copy() for layer in layers for array in layer])
     arrays = [np.mean(each, axis=0).astype(np.float16) for each in zip(*states[-16:], strict=True)]
     save_container(
-        BUNDLED, Container(KIND, {f"part{number}": each for number, each in enumerate(arrays)})
+        resource("models", "judge.sgmodel"),
+        Container("character judge", {f"part{number}": each for number, each in enumerate(arrays)}),
     )
     print(f"{len(kinds)} examples, {np.bincount(kinds)} of each kind; loss {network.loss_:.3f}")
 

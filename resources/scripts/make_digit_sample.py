@@ -8,9 +8,9 @@ import numpy as np
 from digit_styles import STYLES, drawn
 
 from sparsegui.bundled import resource
-from sparsegui.features.filters import blur
-from sparsegui.files.images.model import Image
 from sparsegui.files.images.writer import write_image
+from sparsegui.imaging.filters import blur
+from sparsegui.imaging.image import Image
 
 LINES = ("0047120", "19.50   386", "2027   01   15", "604918273")
 SHAPE = (620, 900)

@@ -11,12 +11,11 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from sparsegui.arrays import Array
-from sparsegui.features.colours import class_colours
-from sparsegui.features.filters import blur
-from sparsegui.files.images import UNLABELLED
 from sparsegui.files.images.labels import write_labels
-from sparsegui.files.images.model import Image, Tags
 from sparsegui.files.images.writer import write_image
+from sparsegui.imaging.colours import class_colours
+from sparsegui.imaging.filters import blur
+from sparsegui.imaging.image import UNLABELLED, Image, Tags
 
 FOLDER = Path(__file__).parents[1] / "samples" / "metal"
 PHASES = ("Ferrite", "Pearlite", "Grain boundaries", "Graphite")

@@ -12,8 +12,8 @@ from scipy import ndimage
 from skimage import data
 
 from sparsegui.arrays import Array
-from sparsegui.files.images.model import Image
 from sparsegui.files.images.writer import write_image
+from sparsegui.imaging.image import Image
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 NOISE = 20

@@ -7,7 +7,8 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from sparsegui.metallography.saving import STARTER, save_library
+from sparsegui.saved import kinds
+from sparsegui.saved.bundled_models import STARTER_FILE
 from sparsegui.workflows.metal.libraries import library_from
 
 ABOUT = (
@@ -18,6 +19,6 @@ ABOUT = (
 
 if __name__ == "__main__":
     library, notes = library_from(Path(sys.argv[1]))
-    references = tuple(replace(each, path=None) for each in library.references)
-    save_library(STARTER, replace(library, references=references, about=ABOUT))
+    references = tuple(replace(each, path=None, picture=b"") for each in library.references)
+    kinds.LIBRARY.save(STARTER_FILE, replace(library, references=references, about=ABOUT))
     print(*notes, sep="\n")

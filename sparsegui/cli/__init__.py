@@ -1,4 +1,4 @@
-"""The `sparsegui` command: a sub-command runs a job, anything else opens the window."""
+"""The `sparsegui` command: a sub-command runs a job, and files or nothing open the window."""
 
 import argparse
 import atexit
@@ -7,6 +7,7 @@ import io
 import json
 import sys
 from collections.abc import Sequence
+from difflib import get_close_matches
 from pathlib import Path
 
 from sparsegui.cli import denoise, dictionary_learn, fuse, self_test
@@ -18,11 +19,12 @@ from sparsegui.cli.change import estimate, simulate, sweep
 from sparsegui.cli.collections import cluster, index, predict, query, select_features
 from sparsegui.cli.collections import evaluate as evaluate_classifier
 from sparsegui.cli.collections import train as train_classifier
-from sparsegui.cli.common import Parser, terminal_progress
+from sparsegui.cli.common import Parser, say, terminal_progress
 from sparsegui.cli.digits import evaluate, read
 from sparsegui.cli.digits import train as train_digits
 from sparsegui.cli.metal import classify, info, map_phases, measure, train, train_map, validate
 from sparsegui.errors import InputError
+from sparsegui.lazy import deferred
 from sparsegui.log import explain, log_path, start_log
 from sparsegui.version import __version__
 
@@ -71,21 +73,27 @@ def main(arguments: Sequence[str] | None = None) -> int:
         for name in COMMANDS:
             if words[: len(name.split())] == name.split():
                 return _run_command(name, words[len(name.split()) :])
-        begun = [name for name in COMMANDS if words[:1] == name.split()[:1]]
-        if begun and not {"-h", "--help"} & set(words):
-            raise InputError(f"the command is `sparsegui {'` or `sparsegui '.join(begun)}`.")
-        files = _window_parser().parse_args(words).files
-        from sparsegui.gui.app import run
-
-        return run(files)
+        if words and not words[0].startswith("-") and not {"-h", "--help"} & set(words):
+            _check_first_word(words[0])
+        return deferred("sparsegui.gui.app:run")(_window_parser().parse_args(words).files)
     except (InputError, MemoryError) as error:
-        print(f"sparsegui: {explain(error)}", file=sys.stderr)
+        say(f"sparsegui: {explain(error)}", sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
     except Exception as error:  # noqa: BLE001 (the traceback goes to the log)
-        print(f"sparsegui: {explain(error)} Details are in {log_path()}.", file=sys.stderr)
+        say(f"sparsegui: {explain(error)} Details are in {log_path()}.", sys.stderr)
         return OUR_FAULT
+
+
+def _check_first_word(word: str) -> None:
+    """A script that mistypes a command must not wait for a window."""
+    if begun := [name for name in COMMANDS if name.split()[0] == word]:
+        raise InputError(f"the command is `sparsegui {'` or `sparsegui '.join(begun)}`.")
+    if not Path(word).exists():
+        near = get_close_matches(word.lower(), sorted({name.split()[0] for name in COMMANDS}), 1)
+        advice = f"did you mean `{near[0]}`?" if near else "see `sparsegui --help`."
+        raise InputError(f"“{word}” is no command and no file; {advice}")
 
 
 def _window_parser() -> Parser:
@@ -114,6 +122,6 @@ def _run_command(name: str, words: list[str]) -> int:
     with terminal_progress() as progress:
         report = command.run(options, progress)
     for note in [*report.notes, *(f"sparsegui: {each}" for each in report.failures)]:
-        print(note, file=sys.stderr)
-    print(json.dumps(report.record) if options.json else report.text)
+        say(note, sys.stderr)
+    say(json.dumps(report.record) if options.json else report.text, sys.stdout)
     return SOME_FAILED if report.failures else 0

@@ -1,30 +1,31 @@
 """What every sub-command needs: flags from settings, checks on the output, and progress."""
 
 import argparse
+import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import Any, NoReturn, TextIO, TypeVar
 
+from sparsegui import engine
 from sparsegui.arrays import Box
 from sparsegui.errors import InputError
-from sparsegui.files import MODEL_SUFFIX
 from sparsegui.files.access import check_suffix
+from sparsegui.files.images.reader import ImageRef
+from sparsegui.files.outputs import Guard
 from sparsegui.progress import Progress, silent
+from sparsegui.saved.kinds import MODEL_SUFFIX
 from sparsegui.settings import Settings
-from sparsegui.workflows.batches import require_some
-
-if TYPE_CHECKING:
-    from sparsegui.files.dictionaries import Dictionary
-    from sparsegui.files.images.reader import ImageRef
+from sparsegui.sparse.dictionary import Dictionary
+from sparsegui.workflows.inputs import distinctly_named, list_readable
 
 Chosen = TypeVar("Chosen", bound=Settings)
 
 
 @dataclass(frozen=True)
-class Report:
+class Output:
     """A command's result for standard output, as text and for `--json`, and notes for the user.
 
     `failures` name the items of a batch that could not be done.
@@ -39,6 +40,17 @@ class Report:
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}; see `{self.prog} --help`.")
+
+    def print_help(self, file: object = None) -> None:
+        say(self.format_help().rstrip(), sys.stdout)
+
+
+def say(text: str, stream: TextIO) -> None:
+    """A reader that has left, as `head` does, is no reason to stop or to complain."""
+    try:
+        print(text, file=stream, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def add_settings(
@@ -76,25 +88,8 @@ def add_output(parser: argparse.ArgumentParser, help: str) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace OUT if it exists")
 
 
-def check_output(options: argparse.Namespace) -> None:
-    """Before the work, so that it is not done in vain."""
-    check_paths([options.output], options.overwrite)
-
-
-def check_paths(outputs: Iterable[Path], overwrite: bool) -> None:
-    for path in outputs:
-        if not path.parent.is_dir():
-            raise InputError(f"{path}: there is no folder {path.parent}.")
-        if path.exists() and not overwrite:
-            raise InputError(f"{path}: already exists; add --overwrite to replace it.")
-
-
-def dictionary_from(options: argparse.Namespace) -> "Dictionary | None":
-    if not options.dictionary:
-        return None
-    from sparsegui.workflows.dictionaries import open_dictionary
-
-    return open_dictionary(options.dictionary)
+def dictionary_from(options: argparse.Namespace) -> Dictionary | None:
+    return engine.open_dictionary(options.dictionary) if options.dictionary else None
 
 
 def add_exports(parser: argparse.ArgumentParser, **helps: str) -> None:
@@ -103,34 +98,34 @@ def add_exports(parser: argparse.ArgumentParser, **helps: str) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace files that exist")
 
 
-def check_exports(
-    options: argparse.Namespace, outputs: Sequence[Path | None], sources: Sequence[Path]
-) -> None:
-    from sparsegui.workflows.inputs import protect_sources
+def guard_for(options: argparse.Namespace, sources: Iterable[Path]) -> Guard:
+    return Guard(sources, options.overwrite, "add --overwrite to replace it")
 
+
+def check_exports(
+    options: argparse.Namespace, outputs: Sequence[Path | None], sources: Iterable[Path] = ()
+) -> None:
+    """Before the work, so that it is not done in vain. Any other file that a flag names is read."""
     paths = [path for path in outputs if path]
-    if len({path.resolve() for path in paths}) < len(paths):
-        raise InputError("Two of the outputs have the same name.")
+    named = [at for at in vars(options).values() if isinstance(at, Path)]
+    inputs = [at for at in named if not any(at is path for path in paths)]
     for path in paths:
-        protect_sources(path, sources)
-        if (model := vars(options).get("model")) and path.resolve() == model.resolve():
-            raise InputError(f"{path}: this is the model; choose another name.")
-    check_paths(paths, options.overwrite)
+        if not path.parent.is_dir():
+            raise InputError(f"{path}: there is no folder {path.parent}.")
+    guard_for(options, [*sources, *inputs]).check(*paths)
 
 
 def check_model_output(options: argparse.Namespace) -> None:
     check_suffix(options.output, MODEL_SUFFIX)
-    check_output(options)
+    check_exports(options, [options.output])
 
 
 def frames_from(
     options: argparse.Namespace, progress: Progress
-) -> "tuple[list[ImageRef], list[str]]":
+) -> tuple[list[ImageRef], list[str]]:
     """Of the `images`. Also returns a sentence for each file that could not be opened."""
-    from sparsegui.workflows.inputs import distinctly_named, list_readable
-
     frames, problems = list_readable(options.images, progress)
-    require_some(frames, problems)
+    engine.require_some(frames, problems)
     return distinctly_named(frames), problems
 
 

@@ -4,10 +4,12 @@ import argparse
 from collections import deque
 from pathlib import Path
 
-from sparsegui.cli.common import Report, add_output, add_settings, check_exports, settings_from
-from sparsegui.dictionaries.settings import LearningSettings
+from sparsegui import engine
+from sparsegui.analysis.dictionaries.settings import LearningSettings
+from sparsegui.cli.common import Output, add_output, add_settings, check_exports, settings_from
 from sparsegui.progress import Progress
 from sparsegui.version import __version__
+from sparsegui.workflows.inputs import list_inputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,17 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_settings(parser, LearningSettings)
 
 
-def run(options: argparse.Namespace, progress: Progress) -> Report:
+def run(options: argparse.Namespace, progress: Progress) -> Output:
     settings = settings_from(options, LearningSettings)
-    # Imported here so that `--help` does not wait for numba.
-    from sparsegui.workflows import dictionaries
-    from sparsegui.workflows.inputs import list_inputs
-
-    dictionaries.check_dictionary_name(options.output)
+    engine.check_dictionary_name(options.output)
     frames = list_inputs(options.images)
     check_exports(options, [options.output], [frame.path for frame in frames])
-    (learned,) = deque(dictionaries.learn_from_files(frames, settings, None, progress), maxlen=1)
-    dictionaries.write_dictionary(options.output, learned.dictionary)
+    (learned,) = deque(engine.learn_from_files(frames, settings, None, progress), maxlen=1)
+    engine.write_dictionary(options.output, learned.dictionary)
     record = {
         "output": str(options.output),
         "atoms": len(learned.dictionary.atoms),
@@ -37,4 +35,4 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
         "settings": settings.record(),
         "version": __version__,
     }
-    return Report(str(options.output), record, [learned.summary])
+    return Output(str(options.output), record, [learned.summary])

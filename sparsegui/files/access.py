@@ -1,12 +1,10 @@
-"""Opening files so that a failure is one clear message and never half a file."""
+"""Opening files so that a failure is one clear message."""
 
 import hashlib
 import os
-import secrets
-import shutil
 import textwrap
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
@@ -44,43 +42,10 @@ def one_line(error: Exception, width: int = 300) -> str:
     return textwrap.shorten(str(error), width, placeholder=" …")
 
 
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
-    """What the system refuses in the block is reported as trouble with `path`."""
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror or error}).") from error
-
-
-def make_folder(path: Path) -> None:
-    with writing(path):
-        path.mkdir(parents=True, exist_ok=True)
-
-
 def check_suffix(path: Path, *suffixes: str) -> None:
     if path.suffix.lower() not in suffixes:
         choice = "one of " * (len(suffixes) > 1) + ", ".join(suffixes)
         raise InputError(f"{path}: the name must end in {choice}.")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A stream whose content becomes `path` only once it is whole and on the disk."""
-    target = path.resolve()
-    temporary = target.with_name(f".{secrets.token_hex(6)}.part")
-    try:
-        with writing(path):
-            with temporary.open("w+b") as stream:
-                yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
-            if target.exists():
-                shutil.copymode(target, temporary)
-            temporary.replace(target)
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
 
 
 def digest_of(path: Path) -> str:

@@ -14,9 +14,8 @@ import numpy as np
 from scipy import io, sparse
 
 from sparsegui.arrays import Array
-from sparsegui.errors import InputError
+from sparsegui.errors import InputError, require
 from sparsegui.files.archives import check_unpacked
-from sparsegui.files.saved_values import require
 
 HEADER = 128
 # Types of element, classes of array, and a flag, from MathWorks' "MAT-File Format".

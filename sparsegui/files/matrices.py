@@ -13,10 +13,11 @@ from scipy import io
 
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
-from sparsegui.files.access import reading, replacing
-from sparsegui.files.dictionaries import MOST_ATOMS, SIDES, Dictionary, check_weights
+from sparsegui.files.access import reading
 from sparsegui.files.matlab import matlab_shapes, read_matlab
-from sparsegui.files.provenance import file_source, write_beside
+from sparsegui.files.outputs import replacing
+from sparsegui.files.provenance import dictionary_provenance, file_source, write_beside
+from sparsegui.sparse.dictionary import MOST_ATOMS, SIDES, Dictionary, check_weights
 from sparsegui.sparse.learning import unit_rows
 
 USUAL_NAMES = ("d", "dictionary", "dict", "atoms")
@@ -51,7 +52,7 @@ def export_matrix(path: Path, dictionary: Dictionary) -> None:
             io.savemat(stream, {"D": _transpose_each(atoms).T.astype(float)})
         else:
             np.save(stream, atoms)
-    write_beside(path, dictionary.origin())
+    write_beside(path, dictionary_provenance(dictionary))
 
 
 def _read_mat(stream: BinaryIO) -> Array:

@@ -3,20 +3,17 @@
 PNG, TIFF and JPEG hold it inside, as JSON. Other exports get it in a file beside them.
 """
 
-import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from sparsegui.arrays import Array
 from sparsegui.errors import InputError
-from sparsegui.files.access import digest_of, replacing
-from sparsegui.files.images.png_chunks import with_chunks
+from sparsegui.files.access import digest_of
+from sparsegui.files.outputs import replacing
+from sparsegui.files.png_chunks import with_chunks
+from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.version import __version__
-
-if TYPE_CHECKING:
-    from sparsegui.files.images.reader import ImageRef
 
 Provenance = dict[str, Any]
 
@@ -31,25 +28,17 @@ def provenance_of(
     return json.loads(json.dumps({"program": "sparsegui", **made}))
 
 
+def dictionary_provenance(dictionary: Dictionary) -> Provenance:
+    settings = {**dictionary.settings, "dictionary": dictionary.fingerprint}
+    return provenance_of("dictionary", settings, dictionary.provenance.get("sources", []))
+
+
 def file_source(path: Path) -> dict[str, Any]:
     """A file that has gone has no hash: that is no reason to lose what was made of it."""
     try:
         return {"file": path.name, "sha256": digest_of(path)}
     except InputError:
         return {"file": path.name, "sha256": None}
-
-
-def frame_source(frame: "ImageRef") -> dict[str, Any]:
-    paged = frame.frames_in_file > 1
-    return file_source(frame.path) | ({"page": frame.pages[0] + 1} if paged else {})
-
-
-def fingerprint(*arrays: Array) -> str:
-    """Identifies a model or dictionary by its numbers, whether or not it is in a file."""
-    digest = hashlib.sha256()
-    for array in arrays:
-        digest.update(array.tobytes())
-    return digest.hexdigest()
 
 
 def png_chunk(provenance: Provenance) -> bytes:

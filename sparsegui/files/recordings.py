@@ -4,10 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from sparsegui.arrays import Array
+from sparsegui.arrays import LARGEST_WEIGHT, Array
 from sparsegui.errors import InputError
 from sparsegui.files.access import reading
-from sparsegui.files.saved_values import LARGEST_WEIGHT
 
 
 class Recording:

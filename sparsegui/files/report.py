@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from sparsegui.arrays import Array, Colour
 from sparsegui.files.provenance import Provenance
-from sparsegui.files.tables import Table, shown
+from sparsegui.tables import Table, shown
 
 PAGE_WIDTH = 660  # in the HTML's pixels, at 96 an inch
 

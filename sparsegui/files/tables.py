@@ -4,45 +4,23 @@ import csv
 import io
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from sparsegui.errors import InputError
 from sparsegui.files.access import reading
 from sparsegui.files.cells import read_rows
 from sparsegui.files.provenance import Provenance, write_export
+from sparsegui.tables import Table
 
 TITLE_ROWS = 20  # at most, above the header
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-@dataclass(frozen=True)
-class Table:
-    """A cell is text, a number, or None where there is no value."""
-
-    header: Sequence[str]
-    rows: Sequence[Sequence[object]]
-
-    def save(self, path: Path, provenance: Provenance | None) -> None:
-        """UTF-8 with the mark that Excel needs. Text that looks like a formula gets a quote."""
-        text = io.StringIO()
-        csv.writer(text).writerows(map(_as_text, row) for row in (self.header, *self.rows))
-        write_export(path, text.getvalue().encode("utf-8-sig", "replace"), provenance)
-
-    def __str__(self) -> str:
-        lines = [list(map(shown, row)) for row in (self.header, *self.rows)]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
-
-    def records(self) -> list[dict[str, object]]:
-        return [dict(zip(self.header, row, strict=True)) for row in self.rows]
-
-
-def shown(cell: object) -> str:
-    """A cell for people to read: four digits are plenty."""
-    if isinstance(cell, float):
-        return f"{cell:.0f}" if abs(cell) >= 1000 else f"{cell:.4g}"
-    return "–" if cell is None else str(cell)
+def save_table(table: Table, path: Path, provenance: Provenance | None) -> None:
+    """UTF-8 with the mark that Excel needs. Text that looks like a formula gets a quote."""
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_as_text, row) for row in (table.header, *table.rows))
+    write_export(path, text.getvalue().encode("utf-8-sig", "replace"), provenance)
 
 
 def read_columns(path: Path, wanted: Mapping[str, Sequence[str]]) -> list[list[str]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files.access import reading
-from sparsegui.files.images.model import check_size
+from sparsegui.imaging.image import check_size
 from sparsegui.progress import Progress
 
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # we name the trouble in our own words

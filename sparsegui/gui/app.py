@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
@@ -32,8 +33,6 @@ class Application(QApplication):
 def run(files: Sequence[Path]) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, SCREEN_VARIABLES)):
         raise InputError("there is no screen to open the window on; see `sparsegui --help`.")
-    from pyqtgraph.util.garbage_collector import GarbageCollector  # after Qt, which it then adopts
-
     application = Application(sys.argv[:1])
     application.setOrganizationName("sparsegui")
     application.setApplicationName("sparsegui")

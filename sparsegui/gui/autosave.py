@@ -9,9 +9,9 @@ from platformdirs import user_data_path
 from PySide6.QtCore import QLockFile, QObject
 
 from sparsegui.errors import InputError
-from sparsegui.files import PROJECT_SUFFIX
 from sparsegui.gui.jobs import JobRunner, Result
 from sparsegui.progress import Progress
+from sparsegui.saved import kinds
 
 
 def recovery_folder() -> Path:
@@ -22,7 +22,7 @@ class Autosave(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.runner = JobRunner(self)
-        self._use(recovery_folder() / f"{secrets.token_hex(6)}{PROJECT_SUFFIX}")
+        self._use(recovery_folder() / f"{secrets.token_hex(6)}{kinds.PROJECT.suffix}")
 
     def write(
         self, save: Callable[[Path, Progress], Result], then: Callable[[Result], object]
@@ -45,7 +45,7 @@ class Autosave(QObject):
 
     def orphans(self) -> list[Path]:
         """The newest first."""
-        copies = recovery_folder().glob(f"*{PROJECT_SUFFIX}")
+        copies = recovery_folder().glob(f"*{kinds.PROJECT.suffix}")
         return sorted(filter(_abandoned, copies), key=lambda path: -path.stat().st_mtime)
 
     def adopt(self, orphan: Path) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 
 from sparsegui.arrays import Colour
-from sparsegui.features.colours import DISTINCT
+from sparsegui.imaging.colours import DISTINCT
 
 
 def colours_for(count: int) -> list[Colour]:

@@ -1,5 +1,6 @@
 """Asking for file names, starting where the user last was."""
 
+import html
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -7,20 +8,15 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from sparsegui.arrays import Array
-from sparsegui.files import DICTIONARY_SUFFIXES, MODEL_SUFFIX, TABLE_SUFFIXES
-from sparsegui.files.images import SUFFIXES
-from sparsegui.gui.widgets.controls import tip
+from sparsegui.files import DICTIONARY_SUFFIXES, TABLE_SUFFIXES
+from sparsegui.files.images.formats import FORMATS, SUFFIXES
+from sparsegui.saved.kinds import MODEL_SUFFIX, SavedKind
 
 IMAGE_FORMATS = {
-    "png": "PNG (*.png)",
-    "tif": "TIFF (*.tif *.tiff)",
-    "jpg": "JPEG (*.jpg *.jpeg)",
-    "webp": "WebP (*.webp)",
-    "bmp": "BMP (*.bmp)",
-    "pgm": "PGM (*.pgm)",
+    each.suffixes[0][1:]: f"{each.title} (*{' *'.join(each.writer.suffixes)})"
+    for each in FORMATS
+    if each.writer
 }
-MODEL_FORMATS = {"sgmodel": "sparsegui model (*.sgmodel)"}
-PROJECT_FORMATS = {"sgproj": "sparsegui project (*.sgproj)"}
 TEXT_FORMATS = {"txt": "Text (*.txt)"}
 TABLE_FORMATS = {"csv": "Table (*.csv)"}
 REPORT_FORMATS = {"pdf": "Report (*.pdf)"}
@@ -65,6 +61,11 @@ def ask_files(parent: QWidget, kind: str, suffixes: Sequence[str]) -> list[Path]
 def ask_result_path(parent: QWidget, stem: str, pixels: Array) -> Path | None:
     suffix = "png" if pixels.dtype == "uint8" else "tif"
     return ask_save_path(parent, "Save the result", f"{stem}.{suffix}", IMAGE_FORMATS)
+
+
+def ask_where_to_keep(parent: QWidget, kind: SavedKind, stem: str) -> Path | None:
+    formats = {kind.suffix[1:]: f"sparsegui {kind.name} (*{kind.suffix})"}
+    return ask_save_path(parent, f"Save the {kind.name}", stem + kind.suffix, formats)
 
 
 def ask_save_path(
@@ -128,3 +129,8 @@ def ask_to_save(parent: QWidget, question: str) -> bool | None:
     """None to stay."""
     answer = choose(parent, question, ["Save", "Don't save"], "Cancel")
     return answer == "Save" if answer else None
+
+
+def tip(text: str) -> str:
+    """A tool tip that wraps and shows its text as typed."""
+    return f"<p>{html.escape(text)}</p>"

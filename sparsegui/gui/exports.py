@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject
 
 from sparsegui.files.provenance import Provenance
 
-Write = Callable[[Path, Provenance], object]
+Write = Callable[[Path, Provenance], None]
 
 
 @runtime_checkable

@@ -22,13 +22,13 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QDialog, QLineEdit, QTextBrowser, QWidget
 
 from sparsegui.bundled import manual_page, resource
-from sparsegui.gui.tabs.bench import TITLES
+from sparsegui.gui.tabs.table import TABS
 from sparsegui.gui.widgets.controls import NameList, button, label, named
 from sparsegui.gui.widgets.layout import column, row
 
 USUAL_SIZE = QSize(1000, 760)
 MARGIN = 14
-FIRST = ["window", *(title.lower() for title in TITLES.values())]
+FIRST = ["window", *(tab.title.lower() for tab in TABS.values())]
 
 
 def pages() -> dict[str, str]:

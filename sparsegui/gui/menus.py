@@ -3,46 +3,54 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
-from sparsegui.files import PROJECT_SUFFIX
 from sparsegui.gui import dialogs, recent
 from sparsegui.gui.about import show_about
-from sparsegui.gui.tabs.bench import TITLES
+from sparsegui.gui.projects import Projects
+from sparsegui.gui.tabs.table import TABS
 from sparsegui.gui.widgets.image_view import ZOOM_STEP, ImageView
 from sparsegui.log import log_path
-
-if TYPE_CHECKING:
-    from sparsegui.gui.window import MainWindow
+from sparsegui.saved import kinds
 
 Key = QKeySequence.StandardKey
 
 
-def add_menus(window: "MainWindow") -> None:
-    _fill_file(window.menuBar().addMenu("&File"), window)
-    _fill_view(window.menuBar().addMenu("&View"), window)
-    _fill_help(window.menuBar().addMenu("&Help"), window)
+class Window(Protocol):
+    projects: Projects
+
+    def open_files(self, paths: list[Path]) -> None: ...
+    def paste(self) -> None: ...
+    def show_provenance(self) -> None: ...
+    def show_manual(self, page: str = "") -> None: ...
+    def close(self) -> bool: ...
 
 
-def _fill_file(menu: QMenu, window: "MainWindow") -> None:
+def add_menus(bar: QMenuBar, window: Window) -> None:
+    _fill_file(bar.addMenu("&File"), bar.window(), window)
+    _fill_view(bar.addMenu("&View"), window)
+    _fill_help(bar.addMenu("&Help"), bar.window(), window)
+
+
+def _fill_file(menu: QMenu, parent: QWidget, window: Window) -> None:
     projects, take = window.projects, window.open_files
 
     def ask_project() -> None:
-        if path := dialogs.ask_one(window, "Projects", [PROJECT_SUFFIX]):
+        if path := dialogs.ask_one(parent, "Projects", [kinds.PROJECT.suffix]):
             projects.open(path)
 
-    _add(menu, "&Open images…", lambda: take(dialogs.ask_images(window)), Key.Open)
-    _add(menu, "Open &dictionary…", lambda: take(dialogs.ask_dictionaries(window)))
-    _add(menu, "Open &model…", lambda: take(dialogs.ask_models(window)))
+    _add(menu, "&Open images…", lambda: take(dialogs.ask_images(parent)), Key.Open)
+    _add(menu, "Open &dictionary…", lambda: take(dialogs.ask_dictionaries(parent)))
+    _add(menu, "Open &model…", lambda: take(dialogs.ask_models(parent)))
     latest = menu.addMenu("Open &recent")
     latest.setObjectName("recent")
     latest.aboutToShow.connect(lambda: _fill_recent(latest, take))
     _add(menu, "&Paste image", window.paste, Key.Paste)
-    _add(menu, "&Save result…", lambda: window.tab.save(), Key.Save)
+    _add(menu, "&Save result…", lambda: window.projects.bench.tab.save(), Key.Save)
     _add(menu, "&How was a file made?…", window.show_provenance)
     menu.addSeparator()
     _add(menu, "&New project", projects.new, Key.New)
@@ -61,9 +69,11 @@ def _fill_recent(menu: QMenu, take: Callable[[list[Path]], object]) -> None:
         menu.addAction("None yet").setEnabled(False)
 
 
-def _fill_view(menu: QMenu, window: "MainWindow") -> None:
+def _fill_view(menu: QMenu, window: Window) -> None:
     def on_main_view(change: Callable[[ImageView], object]) -> None:
-        if views := [view for view in window.tab.findChildren(ImageView) if view.isVisible()]:
+        if views := [
+            view for view in window.projects.bench.tab.findChildren(ImageView) if view.isVisible()
+        ]:
             change(max(views, key=lambda view: (view.hasFocus(), view.width())))
 
     zooms: list[tuple[str, Key | str, Callable[[ImageView], object]]] = [
@@ -75,19 +85,24 @@ def _fill_view(menu: QMenu, window: "MainWindow") -> None:
     for title, keys, change in zooms:
         _add(menu, title, partial(on_main_view, change), keys)
     menu.addSeparator()
-    for number, (key, title) in enumerate(TITLES.items(), 1):
-        _add(menu, title, partial(lambda key: window.bench.go_to(key), key), f"Alt+{number}")
-    _add(menu, "&Next tab", lambda: window.bench.step(1), Key.NextChild)
-    _add(menu, "&Previous tab", lambda: window.bench.step(-1), Key.PreviousChild)
+    for number, (key, tab) in enumerate(TABS.items(), 1):
+        _add(
+            menu,
+            tab.title,
+            partial(lambda key: window.projects.bench.go_to(key), key),
+            f"Alt+{number}",
+        )
+    _add(menu, "&Next tab", lambda: window.projects.bench.step(1), Key.NextChild)
+    _add(menu, "&Previous tab", lambda: window.projects.bench.step(-1), Key.PreviousChild)
 
 
-def _fill_help(menu: QMenu, window: "MainWindow") -> None:
+def _fill_help(menu: QMenu, parent: QWidget, window: Window) -> None:
     log = QUrl.fromLocalFile(log_path().parent)
     _add(menu, "&Manual for this tab", window.show_manual, "F1")
     _add(menu, "The window and its &keys", lambda: window.show_manual("window"))
     menu.addSeparator()
     _add(menu, "Show the &log's folder", lambda: QDesktopServices.openUrl(log))
-    _add(menu, "&About sparsegui", lambda: show_about(window))
+    _add(menu, "&About sparsegui", lambda: show_about(parent))
 
 
 def _add(menu: QMenu, title: str, action: Callable[[], object], keys: Key | str = "") -> None:

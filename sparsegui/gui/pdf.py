@@ -16,7 +16,7 @@ from PySide6.QtGui import (
     QTextFormat,
 )
 
-from sparsegui.files.access import replacing
+from sparsegui.files.outputs import replacing
 from sparsegui.files.report import Report
 from sparsegui.gui.headless import start_qt
 from sparsegui.gui.widgets.qimage import as_qimage

@@ -1,31 +1,54 @@
 """Images made ready for the screen. Building one is slow and needs no Qt, so jobs do it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from sparsegui import engine
 from sparsegui.arrays import Array, full_scale
-from sparsegui.features.colours import BRIGHTER, DARKER
-from sparsegui.features.filters import shrink
-from sparsegui.features.levels import WHITE, black_and_white, bulk_range
-from sparsegui.files.images.model import Image, PixelSize
-from sparsegui.gui.widgets.picture_item import Picture
+from sparsegui.files.images.reader import ImageRef
+from sparsegui.imaging.colours import BRIGHTER, DARKER
+from sparsegui.imaging.identity import PictureId
+from sparsegui.imaging.image import Image, PixelSize
 
 SMALLEST_SIDE = 256
 OVERLAY_ALPHA = 120
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`levels` are 8-bit grey, RGB or RGBA copies, each half the size of the one before.
+
+    `values` are the true pixels, and `pixel_size` is in µm. A `crisp` picture is never smoothed.
+    """
+
+    levels: list[Array]
+    values: Array
+    pixel_size: tuple[float, float] | None = None
+    crisp: bool = False
+    identity: PictureId = PictureId()  # if it is a file's
+
+
+def load_picture(frame: ImageRef) -> Picture:
+    image = frame.refreshed().read()
+    return replace(picture_of(image), identity=frame.identify(image))
 
 
 def picture_of(image: Image, like: Array | None = None) -> Picture:
     """Deep pixels get their own black and white, or those that `like` would."""
     shown = image.pixels
     if shown.dtype != np.uint8:
-        levels = black_and_white(bulk_range(shown if like is None else like), shown.dtype)
+        ends = engine.ends_of(shown if like is None else like)
         shown = np.empty(shown.shape, np.uint8)
         for target, row in zip(shown, image.pixels, strict=True):
-            scaled = (row.astype(np.float32) - levels.low) * (WHITE / levels.span) + 0.5
-            target[:] = np.fmin(np.fmax(scaled, 0), WHITE)
+            target[:] = np.fmin(
+                np.fmax(ends.to_levels(row.astype(np.float32)) + 0.5, 0), engine.WHITE
+            )
     if image.alpha is not None:
-        alpha = (image.alpha * np.float32(WHITE / full_scale(image.alpha.dtype))).astype(np.uint8)
+        alpha = (image.alpha * np.float32(engine.WHITE / full_scale(image.alpha.dtype))).astype(
+            np.uint8
+        )
         shown = np.dstack([shown] * (3 if shown.ndim == 2 else 1) + [alpha])
     return Picture(_halvings(shown), image.pixels, image.tags.physical_size)
 
@@ -48,7 +71,7 @@ def veil_of(strength: Array, colour: tuple[int, int, int]) -> Picture:
 def _halvings(shown: Array) -> list[Array]:
     levels = [np.ascontiguousarray(shown)]
     while max(levels[-1].shape[:2]) > SMALLEST_SIDE:
-        levels.append(shrink(levels[-1], 2))
+        levels.append(engine.shrink(levels[-1], 2))
     return levels
 
 
@@ -58,7 +81,7 @@ def difference_picture(first: Array, second: Array) -> Picture:
     spread = 4 * float(difference[::3, ::3].std(dtype=float)) or 1
     shown = np.empty(difference.shape, np.uint8)
     for target, row in zip(shown, difference, strict=True):
-        target[:] = (128 + 127 * row / spread).clip(0, WHITE)
+        target[:] = (128 + 127 * row / spread).clip(0, engine.WHITE)
     return Picture(_halvings(shown), difference)
 
 
@@ -71,4 +94,4 @@ def signed_picture(values: Array, reach: float, pixel_size: PixelSize | None) ->
 
 
 def levels_picture(levels: Array) -> Picture:
-    return Picture(_halvings(np.rint(levels).clip(0, WHITE).astype(np.uint8)), levels)
+    return Picture(_halvings(np.rint(levels).clip(0, engine.WHITE).astype(np.uint8)), levels)

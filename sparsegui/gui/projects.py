@@ -1,24 +1,26 @@
 """Opening, saving and recovering the window's project, and asking before work is lost."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QMainWindow
 
-from sparsegui.files import PROJECT_SUFFIX
+from sparsegui import engine
+from sparsegui.files.access import digest_of
+from sparsegui.files.outputs import Guard, is_unchanged
 from sparsegui.gui import dialogs
 from sparsegui.gui.autosave import Autosave
 from sparsegui.gui.tabs.bench import Bench
+from sparsegui.gui.tabs.table import TABS
 from sparsegui.gui.waiting import Result, wait_for
 from sparsegui.progress import Progress
-from sparsegui.workflows.project.state import Workbench
-
-if TYPE_CHECKING:
-    from sparsegui.workflows.project.saving import SavedProject
+from sparsegui.saved import kinds
 
 GLANCE = 2000  # ms between looks for a change to autosave
 
@@ -34,13 +36,14 @@ class Projects(QObject):
         self._window, self._scratch = window, scratch
         self.autosave = Autosave(self)
         self.path: Path | None = None
-        self._known: Mapping[Path, Any] = {}
-        self._saved: Workbench | None = None  # None where nothing on disk is like the bench
+        self._opened: Callable[[], engine.Project]  # for jobs to call
+        self._sha256: str | None = None  # of the file at `path`, when this window last knew it
+        self._saved: Mapping[str, Any] | None = None  # None where nothing on disk is like the bench
         self.autosave.runner.failed.connect(
             lambda why: window.statusBar().showMessage(f"Autosave failed. {why}", 2 * GLANCE)
         )
         self.bench = Bench(scratch)
-        self._start(None, None)
+        self._start(None)
         self.timer = QTimer(self, interval=GLANCE)
         self.timer.timeout.connect(self.glance)
         self.timer.start()
@@ -51,7 +54,7 @@ class Projects(QObject):
 
     def new(self) -> None:
         if self.may_leave():
-            self._replace_bench(Workbench({}), None)
+            self._replace_bench({}, "", None)
             self.autosave.discard()
 
     def open(self, path: Path) -> None:
@@ -63,12 +66,17 @@ class Projects(QObject):
         """Asks for a name if there is none. Says whether it was saved."""
         if not (path := path or self.path):
             return self.save_as()
-        state = self.bench.state()
-        known = self._wait("Saving the project", partial(_save, path, state, self._known))
-        if known is None:
+        ours = path != self.path or is_unchanged(path, self._sha256)  # a new name was agreed to
+        if Guard([]).in_the_way(path, ours=ours):
+            question = f"“{path.name}” was saved by another window since this work was opened."
+            choices = ["Save under another name…", "Replace it"]
+            if (answer := dialogs.choose(self._window, question, choices, "Cancel")) != choices[1]:
+                return bool(answer) and self.save_as()
+        state, write = self.bench.states(), self._writer(None)
+        if not (sha256 := self._wait("Saving the project", partial(write, path))):
             return False
-        self._known = known
-        self.path, self._saved, self._copied, self._recovered = path, state, state, False
+        self.path, self._sha256, self._recovered = path, sha256, False
+        self._saved = self._copied = state
         self.autosave.discard()
         self._show_title()
         self.bench.tab.status.show_note(f"Saved the project {path}.")
@@ -76,8 +84,8 @@ class Projects(QObject):
         return True
 
     def save_as(self) -> bool:
-        name = self.path.name if self.path else f"project{PROJECT_SUFFIX}"
-        path = dialogs.ask_save_path(self._window, "Save project", name, dialogs.PROJECT_FORMATS)
+        stem = self.path.stem if self.path else "project"
+        path = dialogs.ask_where_to_keep(self._window, kinds.PROJECT, stem)
         return path is not None and self.save(path)
 
     def may_leave(self) -> bool:
@@ -116,42 +124,56 @@ class Projects(QObject):
     def glance(self) -> None:
         self._show_title()
         if self.bench.differs_from(self._copied) and not self.autosave.runner.busy:
-            state, known, home = self.bench.state(), self._known, self.path
-
-            def copied(now_known: Mapping[Path, Any]) -> None:
-                self._copied, self._known = state, now_known
-
-            self.autosave.write(
-                lambda path, progress: _save(path, state, known, progress, home), copied
-            )
+            state = self.bench.states()
+            self.autosave.write(self._writer(self.path), lambda _: setattr(self, "_copied", state))
 
     def shut_down(self) -> None:
         self.timer.stop()
-        self._saved = self.bench.state()  # so that a second close asks nothing
+        self._saved = self.bench.states()  # so that a second close asks nothing
         self.bench.shut_down()
         self.autosave.shut_down()
 
-    def _load(self, path: Path, recovering: bool = False) -> bool:
-        def read(progress: Progress) -> "SavedProject":
-            from sparsegui.workflows.project.saving import read_project
+    def _writer(self, home: Path | None) -> Callable[[Path, Progress], str]:
+        """For a job: saves the work as it is now, and gives its hash. A copy has a `home`."""
+        states, about = self.bench.states(), {"shown": self.bench.key}
+        origin = {"home": home and str(home.absolute()), "home_sha256": home and self._sha256}
+        opened = self._opened
 
-            return read_project(path, self._scratch, progress)
+        def write(path: Path, progress: Progress) -> str:
+            opened().save(path, states, about | origin, progress)
+            return digest_of(path)
+
+        return write
+
+    def _load(self, path: Path, recovering: bool = False) -> bool:
+        def read(progress: Progress) -> tuple[str, engine.Project]:
+            return digest_of(path), engine.Project.read(path, self._scratch, progress)
 
         if not (first := self._wait("Opening the project", read)):
             return False
-        if not (project := self._with_missing_found(first)):
+        if not (project := self._with_missing_found(first[1])):
             return False
-        if not (workbench := self._wait("Opening the project", lambda _: project.workbench())):
+        types = {key: TABS[key].widget.State for key in project.saved.settings if key in TABS}
+        if (pieces := self._wait("Opening the project", partial(project.unpack, types))) is None:
             return False
-        self._replace_bench(workbench, project.home if recovering else path, project.links.known)
-        if recovering or project.links.missing != first.links.missing:
+        about = project.saved.provenance
+        home = Path(about["home"]) if about.get("home") else None
+        for place in self._replace_bench(
+            pieces, about.get("shown", ""), home if recovering else path
+        ):
+            project.unread[place] = "it does not fit the rest"
+        project.as_opened.update(self._copied)
+        self._opened = lambda: project
+        self._sha256 = about.get("home_sha256") if recovering else first[0]
+        if recovering or project.links.missing != first[1].links.missing:
             self._saved, self._recovered = None, recovering
             self._show_title()
-        if note := project.links.trouble():
-            dialogs.tell(self._window, note)
+        notes = project.links.trouble() + ([_unread_note(project.unread)] if project.unread else [])
+        if notes:
+            dialogs.tell(self._window, " ".join(notes))
         return True
 
-    def _with_missing_found(self, project: "SavedProject") -> "SavedProject | None":
+    def _with_missing_found(self, project: engine.Project) -> engine.Project | None:
         while lost := [project.links.paths[number] for number in project.links.missing]:
             question = (
                 f"{len(lost)} of this project's files cannot be found, such as {lost[0]}. Without "
@@ -165,30 +187,36 @@ class Projects(QObject):
         return project
 
     def _replace_bench(
-        self, workbench: Workbench, path: Path | None, known: Mapping[Path, Any] | None = None
-    ) -> None:
+        self, pieces: Mapping[str, Mapping[str, Any]], shown: str, path: Path | None
+    ) -> list[tuple[str, str]]:
         self.bench.shut_down()
-        self.bench = Bench(self._scratch, workbench.shown)
-        self.bench.restore(workbench)
-        self._start(path, known)
+        self.bench = Bench(self._scratch, shown)
+        refused = self.bench.restore(pieces)
+        self._start(path)
         self.replaced.emit()
+        return refused
 
-    def _start(self, path: Path | None, known: Mapping[Path, Any] | None) -> None:
-        self.path, self._known, self._recovered = path, known or {}, False
-        self._copied = self.bench.state()
+    def _start(self, path: Path | None) -> None:
+        self.path, self._recovered = path, False
+        self._opened = cache(lambda: engine.Project())
+        self._copied = self.bench.states()
         self._saved = self._copied
         self._window.setCentralWidget(self.bench)
         self._show_title()
 
     def _show_title(self) -> None:
-        name = f"{self.path.stem}{' (not saved)' * self.modified} – " if self.path else ""
+        name = ""
+        if self.path:
+            name = f"{self.path.stem} (not saved) – " if self.modified else f"{self.path.stem} – "
         self._window.setWindowTitle(f"{name}sparsegui")
 
     def _wait(self, title: str, job: Callable[[Progress], Result]) -> Result | None:
         return wait_for(self._window, title, job)
 
 
-def _save(*arguments: Any) -> Mapping[Path, Any]:
-    from sparsegui.workflows.project.saving import save_project
-
-    return save_project(*arguments)
+def _unread_note(unread: Mapping[tuple[str, ...], str]) -> str:
+    parts = [
+        f"{' › '.join([TABS[tab].title if tab in TABS else tab, *rest])} ({why})"
+        for (tab, *rest), why in unread.items()
+    ]
+    return f"These could not be opened, and stay in the project as they are: {'; '.join(parts)}."

@@ -1,6 +1,7 @@
 """The self-test's checks that need Qt. No window is shown, and no preference is touched."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QUrl
@@ -13,8 +14,9 @@ from sparsegui.gui.headless import start_qt
 from sparsegui.gui.manual import Page, pages
 from sparsegui.gui.pdf import write_pdf
 from sparsegui.gui.tabs.bench import KEYS, Bench
-from sparsegui.workflows.project.saving import read_project, save_project
-from sparsegui.workflows.self_test import Check
+from sparsegui.progress import Progress
+from sparsegui.workflows.project.saving import Project
+from sparsegui.workflows.self_test import CHECKS, Checked, run_checks
 
 
 def _report(folder: Path) -> tuple[bool, str]:
@@ -28,11 +30,12 @@ def _window(folder: Path) -> tuple[bool, str]:
     bench = Bench(folder)
     try:
         drawn = [not bench.go_to(key).grab().isNull() for key in KEYS]
-        save_project(folder / "a.sgproj", bench.state())
-        again = read_project(folder / "a.sgproj", folder).workbench()
+        Project().save(folder / "a.sgproj", states := bench.states(), {})
+        project = Project.read(folder / "a.sgproj", folder)
+        again = project.unpack({key: type(each) for key, each in states.items()})
     finally:
         bench.shut_down()
-    same = again.tabs["fusion"] == bench.fusion.state()
+    same = again["fusion"] == vars(states["fusion"]) and not project.unread
     return all(drawn) and same, f"{len(drawn)} tabs drawn, and saved as a project"
 
 
@@ -47,4 +50,8 @@ def _manual(_: Path) -> tuple[bool, str]:
     return bool(drawn) and all(drawn), f"{len(pages())} pages"
 
 
-CHECKS: dict[str, Check] = {"Reports": _report, "Manual": _manual, "Window": _window}
+WINDOW_CHECKS = {"Reports": _report, "Manual": _manual, "Window": _window}
+
+
+def run_all_checks(progress: Progress) -> Iterator[Checked]:
+    return run_checks(CHECKS | WINDOW_CHECKS, progress)

@@ -1,42 +1,36 @@
 """The dictionaries that the user has opened, learned or edited, for every tab to choose from."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
 
 from PySide6.QtCore import QObject, QSignalBlocker, Signal
 from PySide6.QtWidgets import QWidget
 
-from sparsegui.files import BUNDLED_DICTIONARIES
 from sparsegui.gui.widgets.controls import drop_down, label
 from sparsegui.gui.widgets.layout import row
-
-if TYPE_CHECKING:
-    from sparsegui.files.dictionaries import Dictionary
+from sparsegui.sparse.dictionary import BUNDLED_DICTIONARIES, Dictionary, bundled_dictionary
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class ShelfEntry:
     """`load` is slow only for a bundled dictionary, which is not read until it is wanted."""
 
     name: str
-    load: "Callable[[], Dictionary]"
+    load: Callable[[], Dictionary]
 
     @classmethod
-    def of(cls, name: str, dictionary: "Dictionary") -> "Entry":
+    def of(cls, name: str, dictionary: Dictionary) -> ShelfEntry:
         return cls(name, lambda: dictionary)
 
     @classmethod
-    def bundled(cls, name: str) -> "Entry":
-        def load() -> "Dictionary":
-            from sparsegui.files.dictionaries import bundled_dictionary
-
-            return bundled_dictionary(BUNDLED_DICTIONARIES[name])
-
-        return cls(name, load)
+    def bundled(cls, name: str) -> ShelfEntry:
+        return cls(name, partial(bundled_dictionary, BUNDLED_DICTIONARIES[name]))
 
 
-BUNDLED = [Entry.bundled(name) for name in BUNDLED_DICTIONARIES]
+BUNDLED = [ShelfEntry.bundled(name) for name in BUNDLED_DICTIONARIES]
 
 
 class Shelf(QObject):
@@ -44,10 +38,10 @@ class Shelf(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.entries: dict[str, Entry] = {}
-        self.unsaved: set[Entry] = set()  # learned or edited here, and in no file yet
+        self.entries: dict[str, ShelfEntry] = {}
+        self.unsaved: set[ShelfEntry] = set()  # learned or edited here, and in no file yet
 
-    def put(self, entry: Entry, unsaved: bool = False) -> None:
+    def put(self, entry: ShelfEntry, unsaved: bool = False) -> None:
         """Add an entry, or replace the one of its name."""
         self.unsaved = {each for each in self.unsaved if each.name != entry.name}
         if unsaved:
@@ -55,13 +49,20 @@ class Shelf(QObject):
         self.entries[entry.name] = entry
         self.changed.emit()
 
-    def add(self, name: str, dictionary: "Dictionary", unsaved: bool = False) -> str:
+    def add(self, name: str, dictionary: Dictionary, unsaved: bool = False) -> str:
         """The name that it has on the shelf: its old one, if it is there already."""
         for entry in self.entries.values():
             if entry.load() is dictionary:
                 return entry.name
-        self.put(Entry.of(name := self.unused_name(name), dictionary), unsaved)
+        self.put(ShelfEntry.of(name := self.unused_name(name), dictionary), unsaved)
         return name
+
+    def contents(self) -> dict[str, Dictionary]:
+        return {name: entry.load() for name, entry in self.entries.items()}
+
+    def fill(self, contents: dict[str, Dictionary]) -> None:
+        for name, dictionary in contents.items():
+            self.put(ShelfEntry.of(name, dictionary))
 
     def unused_name(self, name: str) -> str:
         numbered = (f"{name} {number}" for number in range(2, len(self.entries) + 2))
@@ -74,11 +75,15 @@ class DictionaryChoice(QWidget):
     changed = Signal()
 
     def __init__(
-        self, shelf: Shelf, nothing: str, fixed: Sequence[Entry] = (), title: str = "Dictionary"
+        self,
+        shelf: Shelf,
+        nothing: str,
+        fixed: Sequence[ShelfEntry] = (),
+        title: str = "Dictionary",
     ) -> None:
         super().__init__()
         self._shelf, self._nothing, self._fixed = shelf, nothing, fixed
-        self.entry: Entry | None = None
+        self.entry: ShelfEntry | None = None
         self.box = drop_down(
             title, "Dictionaries opened or learned in the Dictionary tab are listed too."
         )
@@ -91,11 +96,14 @@ class DictionaryChoice(QWidget):
     def name(self) -> str:
         return self.entry.name if self.entry else ""
 
-    def value(self) -> "Dictionary | None":
+    def words(self) -> list[str]:
+        return [f"Dictionary: {self.name}"] if self.entry else []
+
+    def value(self) -> Dictionary | None:
         return self.entry.load() if self.entry else None
 
     def choose(self, name: str) -> None:
-        self.box.setCurrentText(name)
+        self.box.setCurrentIndex(max(0, self.box.findText(name)))
 
     def _refill(self) -> None:
         self._entries = [None, *self._fixed, *self._shelf.entries.values()]

@@ -4,29 +4,30 @@ import json
 import tempfile
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
+from sparsegui import engine
 from sparsegui.bundled import resource
 from sparsegui.errors import InputError
-from sparsegui.files import PASTED_PREFIX, PROJECT_SUFFIX
+from sparsegui.files import PASTED_PREFIX
+from sparsegui.files.provenance_reader import read_provenance
 from sparsegui.gui import dialogs, recent
 from sparsegui.gui.about import show_texts
 from sparsegui.gui.drops import local_paths
 from sparsegui.gui.faults import FaultDialog
 from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.manual import Manual
 from sparsegui.gui.menus import add_menus
 from sparsegui.gui.projects import Projects
 from sparsegui.gui.tabs.base import Tab
-from sparsegui.gui.tabs.bench import TITLES, Bench
+from sparsegui.gui.tabs.bench import Bench
+from sparsegui.gui.tabs.table import TABS
 from sparsegui.gui.widgets.controls import label
-from sparsegui.progress import Progress
-
-if TYPE_CHECKING:
-    from sparsegui.gui.manual import Manual
+from sparsegui.saved import kinds
 
 USUAL_SIZE = QSize(1360, 860)
 FRAME = QSize(10, 40)  # room for the title bar and borders
@@ -47,7 +48,7 @@ class MainWindow(QMainWindow):
         self.projects.replaced.connect(self._follow_bench)
         self.projects.used.connect(self._remember)
         self._follow_bench()
-        add_menus(self)
+        add_menus(self.menuBar(), self)
         self.resize((self.screen().availableSize() - FRAME).boundedTo(USUAL_SIZE))
         self.restoreGeometry(cast(QByteArray, QSettings().value("geometry", QByteArray())))
 
@@ -60,13 +61,11 @@ class MainWindow(QMainWindow):
         return self.bench.tab
 
     @cached_property
-    def manual(self) -> "Manual":
-        from sparsegui.gui.manual import Manual
-
+    def manual(self) -> Manual:
         return Manual(self)
 
     def open_files(self, paths: list[Path]) -> None:
-        projects = [path for path in paths if path.suffix.lower() == PROJECT_SUFFIX]
+        projects = [path for path in paths if path.suffix.lower() == kinds.PROJECT.suffix]
         if projects:
             # Later, so that the file manager is not kept waiting for the answer to a question.
             QTimer.singleShot(0, self, lambda: self.projects.open(projects[0]))
@@ -76,14 +75,11 @@ class MainWindow(QMainWindow):
     def warm_up(self) -> None:
         """Import and compile the engine while the user is still choosing files."""
 
-        def job(progress: Progress) -> None:
-            from sparsegui.workflows.warm_up import warm_up
-
-            warm_up(progress)
-
         self.statusBar().showMessage("Preparing the engine. The first time, this takes a while.")
         self._warmer.failed.connect(self.statusBar().showMessage)
-        self._warmer.run(job, lambda _: self.statusBar().clearMessage())
+        self._warmer.run(
+            lambda progress: engine.warm_up(progress), lambda _: self.statusBar().clearMessage()
+        )
 
     def paste(self) -> None:
         clipboard = QApplication.clipboard()
@@ -98,11 +94,9 @@ class MainWindow(QMainWindow):
             self.tab.status.show_note("The clipboard holds no image or file.")
 
     def show_manual(self, page: str = "") -> None:
-        self.manual.open_at(page or TITLES[self.bench.key].lower())
+        self.manual.open_at(page or TABS[self.bench.key].title.lower())
 
     def show_provenance(self) -> None:
-        from sparsegui.files.provenance_reader import read_provenance
-
         if path := dialogs.ask_one(self, "Exported files", [""]):
             try:
                 text = json.dumps(read_provenance(path), indent=2, ensure_ascii=False)

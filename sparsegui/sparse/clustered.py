@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
+from sparsegui.lazy import deferred
 from sparsegui.parallel import parallel_map
 from sparsegui.progress import Progress, silent
 from sparsegui.sparse.ksvd import ksvd
@@ -77,13 +79,12 @@ def clustered(
 
 
 def _kmeans(signals: Array, clusters: int) -> Array:
-    from sklearn.cluster import KMeans  # slow to import, and only this learner needs it
-    from threadpoolctl import threadpool_limits
-
     sample = signals[:: -(-len(signals) // KMEANS_SIGNALS)]
+    # scikit-learn is slow to import, and only this learner needs it.
+    k_means = deferred("sklearn.cluster:KMeans")(clusters, max_iter=30, random_state=0)
     # On several threads, the order of its sums, and so its answer, varies.
     with threadpool_limits(1, "openmp"), warnings.catch_warnings(action="ignore"):
-        return KMeans(clusters, max_iter=30, random_state=0).fit(sample).cluster_centers_
+        return k_means.fit(sample).cluster_centers_
 
 
 def _principal_atoms(signals: Array, count: int) -> Array:

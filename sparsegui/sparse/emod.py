@@ -46,8 +46,8 @@ def spread_start(signals: Array, count: int) -> Array:
     chosen, distances = [0], np.ones(len(unit))
     while len(chosen) < count:
         distances = np.minimum(distances, 1 - np.abs(unit @ unit[chosen[-1]]).clip(max=1))
-        odds = distances**3 + 1e-30
-        chosen.append(int(random.choice(len(unit), p=odds / odds.sum())))
+        weights = distances**3 + 1e-30
+        chosen.append(int(random.choice(len(unit), p=weights / weights.sum())))
     return unit[chosen]
 
 

@@ -4,9 +4,9 @@ Coordinate descent crawls where atoms are nearly parallel, as pictures of one ki
 """
 
 import numpy as np
-from numba import njit
 
 from sparsegui.arrays import Array
+from sparsegui.kernels import kernel
 from sparsegui.parallel import chunks, parallel_map
 from sparsegui.progress import Progress, silent
 
@@ -41,7 +41,7 @@ def lasso_path(
     return codes
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _follow_each(
     gram: Array, correlations: Array, penalty: float, most: int, banned: Array, codes: Array
 ) -> None:
@@ -96,7 +96,7 @@ def _follow_each(
             codes[signal, active[place]] = weights[place]
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _waits(gains: Array, slopes: Array, free: Array, level: float, waits: Array) -> None:
     """How far the penalty can fall before each free atom's correlation reaches it."""
     zero, one, tiny, never = np.float32(0), np.float32(1), np.float32(1e-6), np.float32(1e30)
@@ -107,7 +107,7 @@ def _waits(gains: Array, slopes: Array, free: Array, level: float, waits: Array)
         waits[atom] = min(up, down) if free[atom] > 0 else never
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _extend(gram: Array, active: Array, place: int, factor: Array) -> bool:
     """Fill one row of the Cholesky factor, and say whether its atom adds anything."""
     atom = active[place]
@@ -122,7 +122,7 @@ def _extend(gram: Array, active: Array, place: int, factor: Array) -> bool:
     return bool(rest > DEPENDENT * gram[atom, atom])
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _solve(factor: Array, target: Array, count: int, result: Array) -> None:
     for row in range(count):
         value = target[row]

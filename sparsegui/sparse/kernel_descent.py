@@ -1,15 +1,15 @@
 """Sparse codes in a kernel's space, by random coordinate descent."""
 
 import numpy as np
-from numba import njit
 
 from sparsegui.arrays import Array
+from sparsegui.kernels import kernel
 
 TOLERANCE = 1e-4  # the largest change of a coefficient in a sweep
 MAX_SWEEPS = 200
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel(fastmath=True)
 def kernel_code(kernel: Array, likeness: Array, penalty: float, left_out: int = -1) -> Array:
     """min ½‖φ(y) − Φw‖² + penalty·‖w‖₁ from K = ΦᵀΦ, whose diagonal is 1, and k = Φᵀφ(y).
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 
 from sparsegui.arrays import Array
+from sparsegui.kernels import kernel
 from sparsegui.progress import Progress, silent
 from sparsegui.sparse.codes import SparseCodes
 from sparsegui.sparse.learning import LearningRound, alternate
@@ -50,7 +50,7 @@ def _uses_by_atom(codes: SparseCodes) -> tuple[Array, Array, Array]:
     return users[order], codes.coefficients[users, steps][order], bounds
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _refit_atoms(
     atoms: Array, residuals: Array, users: Array, weights: Array, bounds: Array
 ) -> None:

@@ -1,13 +1,13 @@
 """Coding a signal on each class's own nearest atoms, without negative weights."""
 
 import numpy as np
-from numba import njit
 
 from sparsegui.arrays import Array
+from sparsegui.kernels import kernel
 from sparsegui.sparse.nonnegative import pursue_nonnegative
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel(fastmath=True)
 def code_by_class(
     signal: Array, atoms: Array, likeness: Array, starts: Array, counts: Array, ridge: float
 ) -> tuple[Array, Array, Array]:
@@ -33,7 +33,7 @@ def code_by_class(
     return chosen, codes, errors
 
 
-@njit(nogil=True, cache=True, fastmath=True, inline="always")
+@kernel(fastmath=True, inline="always")
 def _dot(first: Array, second: Array) -> float:
     total = np.float32(0)
     for place in range(len(first)):
@@ -41,7 +41,7 @@ def _dot(first: Array, second: Array) -> float:
     return total  # type: ignore[return-value]
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _highest(values: Array, start: int, stop: int, count: int) -> Array:
     count = min(count, stop - start)
     places, kept = np.zeros(count, np.int64), np.full(count, -np.inf, np.float32)

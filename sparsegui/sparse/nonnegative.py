@@ -1,9 +1,9 @@
 """Non-negative matching pursuit: Lawson and Hanson's active set, stopped after so many atoms."""
 
 import numpy as np
-from numba import njit
 
 from sparsegui.arrays import Array
+from sparsegui.kernels import kernel
 
 NEGLIGIBLE = 1e-9  # of the largest correlation
 
@@ -24,13 +24,13 @@ def nonnegative_pursuit(
     return codes
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _pursue_each(gram: Array, correlations: Array, max_atoms: int, codes: Array) -> None:
     for signal in range(len(codes)):
         pursue_nonnegative(gram, correlations[signal], max_atoms, codes[signal])
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def pursue_nonnegative(gram: Array, correlations: Array, max_atoms: int, code: Array) -> None:
     """Fill `code`, which starts as zeros, for one signal."""
     active, trial = np.zeros(max_atoms, np.int64), np.zeros(max_atoms)
@@ -51,7 +51,7 @@ def pursue_nonnegative(gram: Array, correlations: Array, max_atoms: int, code: A
         count = _refit(factor, gram, correlations, active, count + 1, code, trial)
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _refit(
     factor: Array,
     gram: Array,
@@ -80,7 +80,7 @@ def _refit(
             _extend(factor, gram, active, place)
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _extend(factor: Array, gram: Array, active: Array, place: int) -> bool:
     """Add a row to the Cholesky factor. False if that atom lies in the span of the others."""
     row = gram[active[place]]
@@ -95,7 +95,7 @@ def _extend(factor: Array, gram: Array, active: Array, place: int) -> bool:
     return rest > 1e-12 * row[active[place]]
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _solve(factor: Array, correlations: Array, active: Array, count: int, result: Array) -> None:
     for place in range(count):
         value = correlations[active[place]]

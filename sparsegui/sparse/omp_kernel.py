@@ -10,9 +10,9 @@ Helpers take whole arrays and row numbers, because a view costs two atomic refer
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from sparsegui.arrays import Array
+from sparsegui.kernels import kernel
 from sparsegui.sparse.lanes import (
     WIDE,
     add,
@@ -36,7 +36,7 @@ DEPENDENT = 1e-5  # an atom with less energy than this outside the chosen ones a
 EXHAUSTED = 1e-6  # correlations below this share of the signal's length are rounding
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _energy(signals: Array, signal: int) -> float:
     total = 0.0
     for position in range(signals.shape[1]):
@@ -44,18 +44,18 @@ def _energy(signals: Array, signal: int) -> float:
     return total
 
 
-@njit(nogil=True, cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _keep_larger(gains: Any, at: int, top: Any, places: Any) -> tuple[Any, Any]:
     return where_larger(gains, top, gains, top), where_larger(gains, top, splat_wide(at), places)
 
 
-@njit(nogil=True, cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _first_largest(top: Any, places: Any) -> int:
     atoms = add(places, wide_lane_numbers())
     return int(smallest(where_larger(splat_wide(largest(top)), top, splat_wide(np.inf), atoms)))
 
 
-@njit(nogil=True, cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _begin(correlations: Array, row: int, scale: float, work: Array, own: int) -> int:
     """Scale the correlations, so that their squares stay within float32; the first best atom."""
     width = correlations.shape[1]
@@ -68,7 +68,7 @@ def _begin(correlations: Array, row: int, scale: float, work: Array, own: int) -
     return _first_largest(top, places)
 
 
-@njit(nogil=True, cache=True, forceinline=True, error_model="numpy")
+@kernel(forceinline=True, error_model="numpy")
 def _advance(
     gram: Array, atom: int, step: int, scale: float, work: Array, own: int, order_recursive: bool
 ) -> int:
@@ -98,7 +98,7 @@ def _advance(
     return _first_largest(top, places)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def pursue(
     signals: Array,
     panels: Array,
@@ -163,7 +163,7 @@ def pursue(
                         at, place = at + width, place + 1
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def rebuild(indices: Array, coefficients: Array, counts: Array, atoms: Array) -> Array:
     """The signals that the codes describe."""
     signals = np.zeros((len(indices), atoms.shape[1]), np.float32)

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numba import njit
 
 from sparsegui.arrays import Array
+from sparsegui.kernels import kernel
 from sparsegui.parallel import chunks, parallel_map
 from sparsegui.progress import Progress
 
@@ -22,7 +22,7 @@ def patch_grid(tops: Array, lefts: Array) -> tuple[Array, Array]:
     return np.repeat(tops, len(lefts)), np.tile(lefts, len(tops))
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel(fastmath=True)
 def take_patches(image: Array, tops: Array, lefts: Array, size: int) -> tuple[Array, Array]:
     """The patches at these corners, one a row with its mean removed, and the means."""
     patches = np.empty((len(tops), size * size), np.float32)
@@ -42,7 +42,7 @@ def take_patches(image: Array, tops: Array, lefts: Array, size: int) -> tuple[Ar
     return patches, means
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def add_patches(canvas: Array, patches: Array, tops: Array, lefts: Array, size: int) -> None:
     """Add patches onto `canvas` at these corners."""
     for patch in range(len(tops)):

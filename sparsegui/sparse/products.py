@@ -5,15 +5,15 @@ ours.
 """
 
 import numpy as np
-from numba import njit
 
 from sparsegui.arrays import Array
+from sparsegui.kernels import kernel
 from sparsegui.sparse.lanes import LANES, load, multiply_add, splat, store
 
 PANEL = 2 * LANES  # columns handled in one go; widths are padded to a multiple
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def aligned_zeros(size: int) -> Array:
     """Float32 zeros that start on a cache line; a vector that straddles two loads at half speed."""
     padded = np.zeros(size + 16, np.float32)
@@ -21,7 +21,7 @@ def aligned_zeros(size: int) -> Array:
     return padded[start : start + size]
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def product(left: Array, right: Array, result: Array) -> None:
     """`result` = `left` @ `right`, where `result` has room for a multiple of four rows.
 

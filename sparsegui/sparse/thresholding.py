@@ -1,9 +1,9 @@
 """Codes under an L1 or an L1/2 penalty. Both solvers work from DDᵀ and xDᵀ, a signal a row."""
 
 import numpy as np
-from numba import njit
 
 from sparsegui.arrays import Array
+from sparsegui.kernels import kernel
 
 TOLERANCE = 1e-6  # the largest change of a coefficient, over the largest correlation
 MAX_SWEEPS = 20_000
@@ -32,7 +32,7 @@ def half_thresholding(
     return codes
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _descend(gram: Array, correlations: Array, penalty: float, codes: Array) -> None:
     for signal in range(len(codes)):
         code, gains = codes[signal], correlations[signal].copy()
@@ -48,7 +48,7 @@ def _descend(gram: Array, correlations: Array, penalty: float, codes: Array) -> 
                 break
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _iterate(gram: Array, correlations: Array, penalty: float, step: float, codes: Array) -> None:
     weight = penalty * step
     threshold = 54 ** (1 / 3) / 4 * weight ** (2 / 3)
@@ -69,7 +69,7 @@ def _iterate(gram: Array, correlations: Array, penalty: float, step: float, code
                 break
 
 
-@njit(nogil=True, cache=True, inline="always")
+@kernel(inline="always")
 def _move(gram: Array, gains: Array, code: Array, atom: int, value: float) -> float:
     """Set a coefficient, keeping `gains` equal to the residual's correlations."""
     change = value - code[atom]

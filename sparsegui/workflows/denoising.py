@@ -6,25 +6,23 @@ from pathlib import Path
 
 import numpy as np
 
+from sparsegui.analysis.denoising.pipeline import DenoiseResult, denoise
+from sparsegui.analysis.denoising.settings import DenoiseSettings
 from sparsegui.arrays import Array, Box
-from sparsegui.denoising.pipeline import DenoiseResult, denoise
-from sparsegui.denoising.settings import DenoiseSettings
 from sparsegui.errors import InputError
-from sparsegui.features.fidelity import psnr, ssim
-from sparsegui.features.levels import USUAL_WHITES, black_and_white, bulk_range
-from sparsegui.files.dictionaries import Dictionary
-from sparsegui.files.images.model import Image
-from sparsegui.files.images.reader import ImageRef, list_frames, read_image
-from sparsegui.files.images.writer import write_image
-from sparsegui.files.provenance import Provenance, frame_source, provenance_of
+from sparsegui.files.images.reader import ImageRef, frame_source, list_frames, read_image
+from sparsegui.files.provenance import Provenance, provenance_of
+from sparsegui.imaging.fidelity import psnr, ssim
+from sparsegui.imaging.image import Image
+from sparsegui.imaging.levels import USUAL_WHITES, ends_of
 from sparsegui.progress import Progress
-from sparsegui.workflows.inputs import protect_sources
+from sparsegui.sparse.dictionary import Dictionary
 
 BRIGHTNESS_SLACK = 0.05  # of the range
 
 
 @dataclass(frozen=True)
-class Reference:
+class CleanImage:
     """A clean image, and the range from black to white, in the noisy image's units."""
 
     pixels: Array
@@ -56,17 +54,13 @@ class Denoised:
     image: Image
     result: DenoiseResult
 
-    def score(self, reference: Reference) -> Fidelity:
+    def score(self, reference: CleanImage) -> Fidelity:
         truth, peak = reference.pixels[self.window], reference.peak
         both = self.source[self.window], self.image.pixels
         return Fidelity(*(score(each, truth, peak) for score in (psnr, ssim) for each in both))
 
     def score_against(self, reference: Path) -> Fidelity:
         return self.score(read_reference(reference, self.source))
-
-    def save(self, path: Path, inputs: Iterable[Path]) -> list[str]:
-        protect_sources(path, inputs)
-        return write_image(path, self.image)
 
 
 def only_frame(path: Path) -> ImageRef:
@@ -115,13 +109,13 @@ def denoise_file(
     return Denoised(frame, region, source.pixels, window, image, result)
 
 
-def read_reference(path: Path, noisy: Array) -> Reference:
+def read_reference(path: Path, noisy: Array) -> CleanImage:
     truth = read_image(path).pixels
     if truth.ndim == 2 and noisy.ndim == 3:  # noise can make a grey picture a colour one
         truth = np.dstack([truth] * 3)
     if truth.shape != noisy.shape:
         raise InputError(f"{path}: a reference must match the image in size and colour.")
-    peak = black_and_white(bulk_range(truth), truth.dtype).span
+    peak = ends_of(truth).span
     mean, own = (float(np.nanmean(each[::2, ::2], dtype=float)) for each in (noisy, truth))
     # It may be stored at another depth: take the usual ratio that makes the two as bright.
     whites = [[255] if each.dtype == np.uint8 else USUAL_WHITES for each in (noisy, truth)]
@@ -131,4 +125,4 @@ def read_reference(path: Path, noisy: Array) -> Reference:
         ratio = 1
     elif not abs(mean / ratio - own) < BRIGHTNESS_SLACK * peak:
         raise InputError(f"{path}: this reference is not as bright as the image, on any scale.")
-    return Reference(truth if ratio == 1 else truth * np.float32(ratio), peak * ratio)
+    return CleanImage(truth if ratio == 1 else truth * np.float32(ratio), peak * ratio)

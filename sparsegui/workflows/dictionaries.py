@@ -1,25 +1,27 @@
 """Dictionaries to and from files, and learning from image files."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from sparsegui.analysis.dictionaries.settings import LearningSettings
+from sparsegui.analysis.dictionaries.training import Learned, learn
 from sparsegui.arrays import Array, Box
-from sparsegui.dictionaries.settings import LearningSettings
-from sparsegui.dictionaries.training import Learned, learn
 from sparsegui.errors import InputError
-from sparsegui.features.mosaic import Mosaic
 from sparsegui.files import DICTIONARY_SUFFIXES
 from sparsegui.files.access import check_suffix
-from sparsegui.files.dictionaries import Dictionary, load_dictionary, save_dictionary
-from sparsegui.files.images.model import Image
-from sparsegui.files.images.reader import ImageRef
+from sparsegui.files.images.reader import ImageRef, frame_source
 from sparsegui.files.images.writer import write_image
 from sparsegui.files.matrices import export_matrix, import_matrix
-from sparsegui.files.provenance import frame_source
+from sparsegui.files.provenance import dictionary_provenance
+from sparsegui.imaging.image import Image
+from sparsegui.imaging.mosaic import Mosaic
 from sparsegui.progress import Progress
+from sparsegui.saved import kinds
+from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.workflows.inputs import ImageFiles
 
 MOSAIC_SIDE = 1000  # pixels that an exported mosaic is enlarged toward
@@ -44,14 +46,15 @@ def check_dictionary_name(path: Path) -> None:
 
 def write_dictionary(path: Path, dictionary: Dictionary) -> None:
     check_dictionary_name(path)
-    (save_dictionary if path.suffix.lower() == ".sgdict" else export_matrix)(path, dictionary)
+    ours = path.suffix.lower() == kinds.DICTIONARY.suffix
+    (kinds.DICTIONARY.save if ours else export_matrix)(path, dictionary)
 
 
 def write_mosaic(path: Path, dictionary: Dictionary, mosaic: Mosaic, pixels: Array) -> None:
     """Enlarged by whole pixels, so that viewers do not blur the atoms."""
     factor = max(1, MOSAIC_SIDE // (mosaic.columns * mosaic.pitch))
     enlarged = np.where(pixels[..., 3:], pixels[..., :3], 255).repeat(factor, 0).repeat(factor, 1)
-    write_image(path, Image(enlarged, provenance=dictionary.origin()))
+    write_image(path, Image(enlarged, provenance=dictionary_provenance(dictionary)))
 
 
 def learn_from_files(
@@ -71,3 +74,7 @@ def learn_from_files(
     for learned in rounds:
         provenance = {**learned.dictionary.provenance, "sources": sources}
         yield replace(learned, dictionary=replace(learned.dictionary, provenance=provenance))
+
+
+def load_dictionary(path: str | os.PathLike[str]) -> Dictionary:
+    return kinds.DICTIONARY.load(Path(path))

@@ -5,21 +5,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sparsegui.files.dictionaries import Dictionary
-from sparsegui.files.images.model import Image, Tags
-from sparsegui.files.images.reader import ImageRef
+from sparsegui.analysis.fusion.depth import depth_map
+from sparsegui.analysis.fusion.pipeline import FusionResult, fuse_sources
+from sparsegui.analysis.fusion.sources import Sources
+from sparsegui.files.images.reader import ImageRef, frame_source
 from sparsegui.files.images.writer import write_image
-from sparsegui.files.provenance import Provenance, frame_source, provenance_of
+from sparsegui.files.provenance import Provenance, provenance_of
 from sparsegui.files.spool import Spool
-from sparsegui.fusion.alignment.geometry import PointPair, scale_of
-from sparsegui.fusion.depth import depth_map
-from sparsegui.fusion.pipeline import FusionResult, fuse_sources
-from sparsegui.fusion.sources import Sources
+from sparsegui.imaging.alignment.geometry import PointPair, scale_of
+from sparsegui.imaging.image import Image, Tags
+from sparsegui.lazy import deferred
 from sparsegui.progress import Progress, span
-from sparsegui.workflows.inputs import ImageFiles, protect_sources
-from sparsegui.workflows.settings import FileFusionSettings
+from sparsegui.sparse.dictionary import Dictionary
+from sparsegui.workflows.inputs import ImageFiles
+from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 
 DENOISING_SHARE = 0.9  # of the progress, when sources are denoised first
+_denoise = deferred("sparsegui.analysis.denoising.pipeline:denoise")  # slow to import, seldom used
 
 
 @dataclass(frozen=True)
@@ -37,24 +39,21 @@ class FusionRequest:
 class FusionFiles:
     """Keep one while the files stay the same, and they are aligned and denoised only once."""
 
-    def __init__(self, frames: Sequence[ImageRef]) -> None:
-        self.images = ImageFiles(frames)
+    def __init__(self, frames: Sequence[ImageRef], identifying: bool = False) -> None:
+        self.images = ImageFiles(frames, identifying)
         self.names = [frame.name for frame in frames]
         self.hashed = [frame_source(frame) for frame in frames]
-        self.contents = [(each["sha256"], each.get("page", 1)) for each in self.hashed]
         self._sources = {False: Sources(self.images, self.names, self._pixel_size)}
 
     def prepare(self, settings: FileFusionSettings, progress: Progress) -> tuple[Sources, Progress]:
         """The sources to fuse, and the progress that is left for that."""
         if settings.denoise not in self._sources:
-            from sparsegui.denoising.pipeline import denoise  # slow to import, seldom used
-
             denoised = Spool()
             for index, name in enumerate(self.names):
                 stage = span(
                     progress, *(DENOISING_SHARE * at / len(self.names) for at in (index, index + 1))
                 )
-                denoised.append(denoise(self.images[index], name=name, progress=stage).image)
+                denoised.append(_denoise(self.images[index], name=name, progress=stage).image)
             self._sources[True] = Sources(denoised, self.names, self._pixel_size)
             progress = span(progress, DENOISING_SHARE, 1)
         return self._sources[settings.denoise], progress
@@ -73,21 +72,18 @@ class FusionFiles:
         size = (size[0] * scale, size[1] * scale) if size else None
         return Tags(tags[result.scene.colour_source].icc_profile, exif, size)
 
-    def save(self, result: FusionResult, path: Path, provenance: Provenance) -> list[str]:
-        """Returns a sentence for each thing that the file's format changed or left out."""
-        return self._write(
-            path, Image(result.image, result.alpha, self.tags_for(result), provenance)
-        )
+    def save(
+        self, result: FusionResult, path: Path, provenance: Provenance, export: ExportSettings
+    ) -> list[str]:
+        """Returns a sentence for each thing that was changed or left out."""
+        image = Image(result.image, result.alpha, self.tags_for(result), provenance)
+        return write_image(path, image, export.keep_private)
 
     def save_depth(self, result: FusionResult, path: Path, provenance: Provenance) -> list[str]:
         tags = Tags(pixel_size=self.tags_for(result).pixel_size)
-        return self._write(
+        return write_image(
             path, Image(depth_map(result), None, tags, provenance | {"job": "depth map"})
         )
-
-    def _write(self, path: Path, image: Image) -> list[str]:
-        protect_sources(path, (frame.path for frame in self.images.frames))
-        return write_image(path, image)
 
     def _pixel_size(self, index: int) -> float | None:
         size = self.images.tags[index].physical_size

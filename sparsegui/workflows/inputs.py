@@ -8,8 +8,9 @@ from typing import Any
 
 from sparsegui.errors import InputError
 from sparsegui.files.folders import images_in
-from sparsegui.files.images.model import Tags
 from sparsegui.files.images.reader import ImageRef, list_frames
+from sparsegui.imaging.identity import PictureId
+from sparsegui.imaging.image import Tags
 from sparsegui.progress import Progress, silent
 
 
@@ -53,18 +54,15 @@ def distinctly_named(frames: Sequence[ImageRef]) -> list[ImageRef]:
     ]
 
 
-def source_of(frame: ImageRef) -> dict[str, Any]:
-    """Names a frame for a script."""
-    paged = frame.frames_in_file > 1
-    return {"file": str(frame.path)} | ({"page": frame.pages[0] + 1} if paged else {})
-
-
 class ImageFiles(Sequence[Any]):
-    """Frames as arrays, read from disk at each use. `tags` fills as they are read."""
+    """Frames as arrays, read from disk at each use.
 
-    def __init__(self, frames: Sequence[ImageRef]) -> None:
-        self.frames = list(frames)
-        self.tags = [Tags()] * len(frames)
+    `tags` fills as they are read, and so does `pictures` if it is `identifying`.
+    """
+
+    def __init__(self, frames: Sequence[ImageRef], identifying: bool = False) -> None:
+        self.frames, self._identifying = list(frames), identifying
+        self.tags, self.pictures = [Tags()] * len(frames), [PictureId()] * len(frames)
 
     def __len__(self) -> int:
         return len(self.frames)
@@ -72,10 +70,6 @@ class ImageFiles(Sequence[Any]):
     def __getitem__(self, index: Any) -> Any:
         image = self.frames[index].read()
         self.tags[index] = image.tags
+        if self._identifying:
+            self.pictures[index] = self.frames[index].identify(image)
         return image.with_alpha()
-
-
-def protect_sources(output: Path, sources: Iterable[Path]) -> None:
-    """Refuse an output that is one of the sources, under any name."""
-    if output.exists() and any(path.exists() and output.samefile(path) for path in sources):
-        raise InputError(f"{output}: this is one of the source images; choose another name.")

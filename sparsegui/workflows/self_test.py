@@ -10,39 +10,40 @@ import cv2
 import numpy as np
 import tifffile
 
+from sparsegui.analysis.change.settings import ESTIMATORS, ChangeSettings
+from sparsegui.analysis.collections.classification.evaluation import split_trial
+from sparsegui.analysis.collections.classification.settings import ClassifySettings, SplitSettings
+from sparsegui.analysis.collections.clustering.grouping import cluster
+from sparsegui.analysis.collections.clustering.settings import ClusterSettings
+from sparsegui.analysis.collections.retrieval.settings import SearchSettings
+from sparsegui.analysis.collections.selection.settings import SelectSettings
+from sparsegui.analysis.denoising import settings as denoising
+from sparsegui.analysis.dictionaries import settings as learning
+from sparsegui.analysis.digits.settings import PageSettings
+from sparsegui.analysis.fusion import settings as fusion
+from sparsegui.analysis.metallography.settings import MeasureSettings
 from sparsegui.arrays import Array
 from sparsegui.bundled import resource
-from sparsegui.change.settings import ESTIMATORS, ChangeSettings
-from sparsegui.clustering.grouping import cluster
-from sparsegui.clustering.settings import ClusterSettings
-from sparsegui.denoising import settings as denoising
-from sparsegui.dictionaries import settings as learning
-from sparsegui.digits.model import bundled_model
-from sparsegui.digits.settings import PageSettings
 from sparsegui.errors import Cancelled
-from sparsegui.features.filters import blur
-from sparsegui.features.levels import luma
-from sparsegui.files.images.model import Image
+from sparsegui.files.images.formats import WRITERS
 from sparsegui.files.images.reader import list_frames, read_image
-from sparsegui.files.images.writer import FORMATS, write_image
-from sparsegui.fusion import settings as fusion
+from sparsegui.files.images.writer import write_image
+from sparsegui.imaging.filters import blur
+from sparsegui.imaging.image import Image
+from sparsegui.imaging.levels import luma
 from sparsegui.log import explain
-from sparsegui.metallography.settings import MeasureSettings
 from sparsegui.progress import Progress, silent
-from sparsegui.recognition.evaluation import trial
-from sparsegui.recognition.settings import ClassifySettings, SplitSettings
-from sparsegui.retrieval.settings import SearchSettings
-from sparsegui.selection.settings import SelectSettings
+from sparsegui.saved.bundled_models import bundled_digit_model, starter_library
 from sparsegui.workflows import dictionaries
-from sparsegui.workflows.batch.planning import plan
-from sparsegui.workflows.batch.recipes.fusing import Fusing
+from sparsegui.workflows.batch.planning import plan_pairs
+from sparsegui.workflows.batch.recipes.fusing import FuseRecipe
 from sparsegui.workflows.batch.running import run_batch
 from sparsegui.workflows.batch.sample import PAIRS, write_sample_pairs
 from sparsegui.workflows.batch.settings import BatchSettings
 from sparsegui.workflows.change.footage import Footage
-from sparsegui.workflows.change.runs import simulated
+from sparsegui.workflows.change.runs import simulated_run
 from sparsegui.workflows.collections.loading import load_collection
-from sparsegui.workflows.collections.searching import catalogue_of
+from sparsegui.workflows.collections.searching import index_folder, similarities
 from sparsegui.workflows.collections.selecting import select_in
 from sparsegui.workflows.denoising import denoise_file
 from sparsegui.workflows.digits.pages import read_frame
@@ -50,9 +51,8 @@ from sparsegui.workflows.fusion import FusionFiles, FusionRequest
 from sparsegui.workflows.inputs import list_inputs
 from sparsegui.workflows.metal.answers import recognise_field, recogniser_for
 from sparsegui.workflows.metal.fields import Field
-from sparsegui.workflows.metal.libraries import starter_library
 from sparsegui.workflows.metal.sample import metal_sample
-from sparsegui.workflows.metal.study import Study
+from sparsegui.workflows.metal.study import PhaseStudy
 from sparsegui.workflows.settings import FileFusionSettings
 
 Check = Callable[[Path], tuple[bool, str]]
@@ -84,7 +84,7 @@ def run_checks(checks: Mapping[str, Check], progress: Progress) -> Iterator[Chec
 
 def _files(folder: Path) -> tuple[bool, str]:
     pixels = read_image(SAMPLES / "camera.png").pixels
-    paths = [folder / f"é 图{suffix}" for suffix in FORMATS]
+    paths = [folder / f"é 图{suffix}" for suffix in WRITERS]
     for path in paths:
         write_image(path, Image(pixels))
     for compression in ("lzw", "deflate", "packbits", "zstd", "jpeg", "jpeg2000"):
@@ -134,28 +134,28 @@ def _metallography(folder: Path) -> tuple[bool, str]:
     field = Field(sample.frames[-1])
     label = recognise_field(recogniser_for(sample.library, "best"), field).label
     recognise_field(recogniser_for(starter_library(), "best"), field)
-    found = Study(sample.work).measure(field, 1, MeasureSettings())
+    found = PhaseStudy(sample.work).measure(field, 1, MeasureSettings())
     right = "iron" in label and 0.02 < found.fractions.min() < 0.4
     return right, f"{label}, with {found.fractions.min():.1%} of its smallest phase"
 
 
 def _digits(folder: Path) -> tuple[bool, str]:
     (frame,) = list_inputs([SAMPLES / "digits"])
-    lines = read_frame(frame, bundled_model(), PageSettings(), None, silent).text()
+    lines = read_frame(frame, bundled_digit_model(), PageSettings(), None, silent).text()
     return "604918273" in lines, f"read {' | '.join(lines)}"
 
 
 def _collections(folder: Path) -> tuple[bool, str]:
     found = load_collection([SAMPLES / "particles"])
     truths, splits = found.labels, SplitSettings(2)
-    accuracy = trial(found.samples, truths, ClassifySettings(), splits).mean
+    accuracy = split_trial(found.samples, truths, ClassifySettings(), splits).mean
     groups = cluster(found.samples, ClusterSettings(5)).labels
     others = [ClassifySettings("turned", method, "lda") for method in ("src", "kernel", "emod")]
-    right = [accuracy, *(trial(found.samples, truths, each, splits).mean for each in others)]
+    right = [accuracy, *(split_trial(found.samples, truths, each, splits).mean for each in others)]
     objectives = select_in(found, SelectSettings(splits=1), silent).objectives
-    catalogue = catalogue_of(SAMPLES / "particles" / "stars")
+    catalogue = index_folder(SAMPLES / "particles" / "stars")
     query = list_frames(catalogue.path(3))[0]
-    first = catalogue.matches(catalogue.likeness(query), SearchSettings())[0][0]
+    first = catalogue.matches(similarities(catalogue, query), SearchSettings())[0][0]
     pure = len(set(zip(groups, truths, strict=True))) == len(set(truths))
     passed = min(right) > 0.8 and pure and objectives[-1] < objectives[0] and first == 3
     return passed, f"{accuracy:.0%} classified right; clustered, ranked and searched"
@@ -171,14 +171,17 @@ def _change(folder: Path) -> tuple[bool, str]:
     video.release()
     footage, shares = Footage([path]), []
     for estimator in ESTIMATORS:
-        run = simulated(footage, ChangeSettings(estimator, matrix="dpc"), silent)
+        run = simulated_run(footage, ChangeSettings(estimator, matrix="dpc"), silent)
         error, no_change = run.overall([run.figures(run.step(run.scored_from, silent))]) or (1, 1)
         shares.append(error / no_change)
     return shares[0] < 0.5 and max(shares) < 1, f"the error is {shares[0]:.2f} of “nothing changed”"
 
 
 def _batch(folder: Path) -> tuple[bool, str]:
-    items, recipe = plan("fuse", [write_sample_pairs(folder)]), Fusing(FileFusionSettings())
+    items, recipe = (
+        plan_pairs([write_sample_pairs(folder)]),
+        FuseRecipe(FileFusionSettings()),
+    )
     run = run_batch(recipe, items, folder / "fused", BatchSettings(workers=2))
     notes = [outcome.note for _, outcome in run if outcome.status != "done"]
     made = len(list((folder / "fused").glob("*.png")))

@@ -1,13 +1,22 @@
-"""Settings that span two jobs. Imports nothing heavy: `--help` reads it."""
+"""Settings that span several jobs. Imports nothing heavy: `--help` reads it."""
 
 from dataclasses import dataclass
 
-from sparsegui.fusion.settings import FusionSettings
-from sparsegui.settings import setting
+from sparsegui.analysis.fusion.settings import FusionSettings
+from sparsegui.settings import Settings, setting
 
 
 @dataclass(frozen=True)
 class FileFusionSettings(FusionSettings):
     denoise: bool = setting(
         False, "Denoise the sources first", "Remove each source's noise before fusing. Slower."
+    )
+
+
+@dataclass(frozen=True)
+class ExportSettings(Settings):
+    keep_private: bool = setting(
+        False,
+        "Keep private tags",
+        "Copy the source's GPS position, owner, serial numbers and comment into the result.",
     )

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from sparsegui.denoising.pipeline import denoise
-from sparsegui.digits.classifier import DigitClassifier
-from sparsegui.digits.model import bundled_model
-from sparsegui.digits.page.reader import read_page
-from sparsegui.fusion.alignment.lanczos import lanczos_warp
-from sparsegui.fusion.pipeline import fuse
-from sparsegui.metallography.mapping.network import Network
-from sparsegui.metallography.mapping.texture import Texture
+from sparsegui.analysis.denoising.pipeline import denoise
+from sparsegui.analysis.digits.classifier import DigitClassifier
+from sparsegui.analysis.digits.page.reader import read_page
+from sparsegui.analysis.fusion.pipeline import fuse
+from sparsegui.analysis.metallography.mapping.network import Network
+from sparsegui.analysis.metallography.mapping.texture import Texture
+from sparsegui.imaging.alignment.lanczos import lanczos_warp
 from sparsegui.progress import Progress
+from sparsegui.saved.bundled_models import bundled_digit_model
 from sparsegui.sparse.homotopy import lasso_path
 from sparsegui.sparse.nonnegative import nonnegative_pursuit
 
@@ -25,11 +25,13 @@ def warm_up(progress: Progress) -> None:
     nonnegative_pursuit(np.eye(2), np.ones(2), 1)
     lasso_path(np.eye(2), np.ones(2), 0.1)
     fine, layer = np.zeros((2, 4, 4), np.float32), np.zeros((4, 2), np.float32)
-    Network(layer, layer[0], layer[:2], layer[0]).chances(Texture(fine, fine[:, :2, :2], layer))
+    Network(layer, layer[0], layer[:2], layer[0]).probabilities(
+        Texture(fine, fine[:, :2, :2], layer)
+    )
 
 
 def _read_digits(progress: Progress) -> None:
-    few = bundled_model().first_of_each(1)
+    few = bundled_digit_model().first_of_each(1)
     read_page(
         np.hstack(list(few.glyphs)), DigitClassifier(few, progress=progress), progress=progress
     )

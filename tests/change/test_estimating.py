@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
+from sparsegui.analysis.change import penalised
+from sparsegui.analysis.change.linear import expected_error, linear_estimator
+from sparsegui.analysis.change.matrices import sampling_matrix
+from sparsegui.analysis.change.settings import ESTIMATORS, MATRICES, ChangeSettings, SweepSettings
+from sparsegui.analysis.change.simulation import Simulation
+from sparsegui.analysis.change.statistics import bundled_statistics
+from sparsegui.analysis.change.sweeps import FULL_FRAMES, NOTHING, sweep
 from sparsegui.bundled import resource
-from sparsegui.change import penalised
-from sparsegui.change.linear import expected_error, linear_estimator
-from sparsegui.change.matrices import sampling_matrix
-from sparsegui.change.settings import ESTIMATORS, MATRICES, ChangeSettings, SweepSettings
-from sparsegui.change.simulation import Simulation
-from sparsegui.change.statistics import bundled_statistics
-from sparsegui.change.sweeps import FULL_FRAMES, NOTHING, sweep
 from sparsegui.progress import silent
 
 FRAMES = tifffile.imread(resource("samples", "change", "synthetic motion.tif")).astype(np.float32)

@@ -15,15 +15,15 @@ import tifffile
 from sparsegui import denoise, fuse, read_image
 from sparsegui.bundled import resource
 from sparsegui.cli import main
-from sparsegui.workflows.batch.planning import plan
-from sparsegui.workflows.batch.recipes.fusing import Fusing
+from sparsegui.workflows.batch.planning import plan_pairs
+from sparsegui.workflows.batch.recipes.fusing import FuseRecipe
 from sparsegui.workflows.batch.running import run_batch
 from sparsegui.workflows.batch.settings import BatchSettings
 from sparsegui.workflows.settings import FileFusionSettings
 from tests.micrographs import saved
 from tests.scenes import focus_pair, grey, noisy, photograph
 
-RECIPE = Fusing(FileFusionSettings())
+RECIPE = FuseRecipe(FileFusionSettings())
 
 
 @pytest.fixture
@@ -177,7 +177,7 @@ def test_a_worker_that_dies_costs_at_most_its_own_item(tmp_path):
     write_pairs(tmp_path / "in", 8)
     before, outcomes = set(psutil.Process().children()), []
     for _, outcome in run_batch(
-        RECIPE, plan("fuse", [tmp_path / "in"]), tmp_path / "out", BatchSettings(workers=2)
+        RECIPE, plan_pairs([tmp_path / "in"]), tmp_path / "out", BatchSettings(workers=2)
     ):
         if not outcomes:
             new = set(psutil.Process().children()) - before
@@ -202,7 +202,7 @@ def test_a_cluster_finishes_the_work_of_a_worker_that_is_killed(run, tmp_path):
         workers = [subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) for _ in "ab"]
         try:
             cluster.wait_for_workers(2, timeout=60)
-            items = plan("fuse", [tmp_path / "in"])
+            items = plan_pairs([tmp_path / "in"])
             for count, _ in enumerate(run_batch(RECIPE, items, out, BatchSettings(), address)):
                 if count == 3:
                     workers[0].kill()

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from sparsegui.cli import main
-from sparsegui.digits.model import bundled_model
+from sparsegui.saved.bundled_models import bundled_digit_model
 from tests.handwriting import digit, idx_files, on_paper, written
 from tests.micrographs import saved
 
-FEW = bundled_model().first_of_each(12)
+FEW = bundled_digit_model().first_of_each(12)
 
 
 @pytest.fixture

@@ -68,7 +68,7 @@ def test_the_result_is_upright_and_has_the_profile_and_exif(run, tmp_path, sourc
         PIL.Image.fromarray(np.rot90(frame)).save(
             path, exif=exif.tobytes(), icc_profile=profile, dpi=(1200, 600)
         )
-    assert run(*paths, "-o", tmp_path / f"out.{target}")[0] == 0
+    assert run(*paths, "-o", tmp_path / f"out.{target}", "--keep-private")[0] == 0
     with PIL.Image.open(tmp_path / f"out.{target}") as written:
         kept = written.getexif()
         assert (kept.get(Base.Orientation, 1), kept[Base.Model]) == (1, "Macro 5")
@@ -99,7 +99,7 @@ def test_a_smaller_sensors_pixel_size_is_scaled_to_the_result(run, tmp_path):
         ("near.png cut.png -o out.png", "cut.png: this image is damaged"),
         ("near.png -o out.png", "near.png is only one"),
         ("near.png far.png -o cut.png", "cut.png: already exists; add --overwrite"),
-        ("near.png far.png -o ./far.png --overwrite", "far.png: this is one of the source images"),
+        ("near.png far.png -o ./far.png --overwrite", "far.png: this is one of the source files"),
         ("near.png far.png -o out.xyz", "out.xyz: the name must end in"),
         ("near.png far.png -o no/out.png", "there is no folder no"),
         ("near.png far.png -o out.png --max-atoms 300", "“Most atoms a patch” must be"),

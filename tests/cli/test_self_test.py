@@ -4,7 +4,6 @@ import sys
 
 from sparsegui.cli import fuse, main
 from sparsegui.gui import self_test as window_checks
-from sparsegui.workflows import self_test
 
 
 def test_every_check_passes_here():
@@ -18,8 +17,8 @@ def test_every_check_passes_here():
 
 def test_a_wrong_result_and_a_crash_both_fail_and_the_rest_still_run(monkeypatch, capsys):
     checks = {"a": lambda _: (False, "wrong"), "b": lambda _: 1 / 0, "c": lambda _: (True, "right")}
-    monkeypatch.setattr(self_test, "CHECKS", checks)
-    monkeypatch.setattr(window_checks, "CHECKS", {})
+    monkeypatch.setattr(window_checks, "CHECKS", checks)
+    monkeypatch.setattr(window_checks, "WINDOW_CHECKS", {})
     assert main(["self-test"]) == 1
     out, err = capsys.readouterr()
     assert "ZeroDivisionError" in out and "ok      c: right" in out and "failed: a, b" in err

@@ -13,11 +13,11 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.clustering import accuracy, subspaces
 from sparsegui import estimators as ours
-from sparsegui.clustering.grouping import cluster
-from sparsegui.clustering.settings import ClusterSettings
-from sparsegui.features.samples import Samples
-from sparsegui.recognition.kernels import Distances
-from sparsegui.recognition.ridge import left_out_leads
+from sparsegui.analysis.collections.classification.kernels import Distances
+from sparsegui.analysis.collections.classification.ridge import left_out_leads
+from sparsegui.analysis.collections.clustering.grouping import cluster
+from sparsegui.analysis.collections.clustering.settings import ClusterSettings
+from sparsegui.descriptors.samples import Samples
 from tests.scenes import blurred
 
 DIGITS, VALUES = (each[:400] for each in load_digits(return_X_y=True))

@@ -3,17 +3,20 @@ import pytest
 
 from benchmarks.clustering import accuracy
 from benchmarks.datasets import collection
-from sparsegui.clustering.grouping import cluster
-from sparsegui.clustering.settings import ClusterSettings
-from sparsegui.recognition.evaluation import trial
-from sparsegui.recognition.settings import ClassifySettings, SplitSettings
+from sparsegui.analysis.collections.classification.evaluation import split_trial
+from sparsegui.analysis.collections.classification.settings import ClassifySettings, SplitSettings
+from sparsegui.analysis.collections.clustering.grouping import cluster
+from sparsegui.analysis.collections.clustering.settings import ClusterSettings
 
 pytestmark = pytest.mark.usefixtures("public_sets")
 
 
 def test_the_default_classifier_on_orl():
     faces = collection("orl")
-    assert trial(faces.samples, faces.labels, ClassifySettings(), SplitSettings(2, 5)).mean >= 0.97
+    assert (
+        split_trial(faces.samples, faces.labels, ClassifySettings(), SplitSettings(2, 5)).mean
+        >= 0.97
+    )
 
 
 def test_five_people_of_yale_b_are_clustered_through_their_lighting():

@@ -8,14 +8,14 @@ from skimage import metrics, restoration
 
 from benchmarks import denoising as benchmark
 from sparsegui import Cancelled, InputError, denoise
-from sparsegui.denoising import best
-from sparsegui.denoising.evidence import group_at
-from sparsegui.denoising.group_filter import SOFTNESS, _gain
-from sparsegui.denoising.matching import SLACK, WINDOW, match, patch_offsets
-from sparsegui.denoising.settings import METHODS
-from sparsegui.features.fidelity import psnr as own_psnr
-from sparsegui.features.fidelity import ssim
-from sparsegui.files.dictionaries import Dictionary
+from sparsegui.analysis.denoising import best
+from sparsegui.analysis.denoising.evidence import group_at
+from sparsegui.analysis.denoising.group_filter import SOFTNESS, _gain
+from sparsegui.analysis.denoising.matching import SLACK, WINDOW, match, patch_offsets
+from sparsegui.analysis.denoising.settings import METHODS
+from sparsegui.imaging.fidelity import psnr as own_psnr
+from sparsegui.imaging.fidelity import ssim
+from sparsegui.sparse.dictionary import Dictionary
 from tests.scenes import blurred, grey, noisy, photograph, psnr, to_bytes
 
 COLOUR = photograph()[:128, 100:260]

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from sklearn.metrics.pairwise import cosine_similarity
 
-from sparsegui.dictionaries.anatomy import best_matches, dissect
-from sparsegui.dictionaries.arranging import arrange
-from sparsegui.dictionaries.usage import code_image, error_curve
-from sparsegui.features.mosaic import Mosaic
-from sparsegui.files.dictionaries import Dictionary, bundled_dictionary
+from sparsegui.analysis.dictionaries.anatomy import best_matches, dissect
+from sparsegui.analysis.dictionaries.arranging import arrange
+from sparsegui.analysis.dictionaries.usage import code_image, error_curve
+from sparsegui.imaging.mosaic import Mosaic
+from sparsegui.sparse.dictionary import Dictionary, bundled_dictionary
 from tests.scenes import grey, photograph, psnr
 
 GENERAL = bundled_dictionary("general")

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from sparsegui import InputError
-from sparsegui.dictionaries.anatomy import dissect
-from sparsegui.dictionaries.settings import METHODS, LearningSettings
-from sparsegui.dictionaries.training import learn
-from sparsegui.dictionaries.usage import code_image
-from sparsegui.files.dictionaries import Dictionary, bundled_dictionary
+from sparsegui.analysis.dictionaries.anatomy import dissect
+from sparsegui.analysis.dictionaries.settings import METHODS, LearningSettings
+from sparsegui.analysis.dictionaries.training import learn
+from sparsegui.analysis.dictionaries.usage import code_image
+from sparsegui.sparse.dictionary import Dictionary, bundled_dictionary
 from tests.scenes import grey, photograph, to_bytes
 
 QUICK = {"atoms": 60, "rounds": 5, "samples": 6000, "clusters": 4}

@@ -5,16 +5,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sparsegui import InputError, classify_digits
-from sparsegui.digits.classifier import Classified, DigitClassifier, classifier_for
-from sparsegui.digits.evaluation import Evaluation
-from sparsegui.digits.glyphs import glyph_of
-from sparsegui.digits.model import DigitModel, bundled_model, load_model, save_model
-from sparsegui.digits.single import dark_ink, drawing_of, ink_of_digit, spoiled
+from sparsegui.analysis.digits.classifier import Classified, DigitClassifier, classifier_for
+from sparsegui.analysis.digits.evaluation import Evaluation
+from sparsegui.analysis.digits.glyphs import glyph_of
+from sparsegui.analysis.digits.model import DigitModel
+from sparsegui.analysis.digits.single import dark_ink, drawing_of, ink_of_digit, spoiled
 from sparsegui.files.idx import read_idx
-from sparsegui.workflows.digits.examples import evaluate, read_examples
+from sparsegui.saved import kinds
+from sparsegui.saved.bundled_models import bundled_digit_model
+from sparsegui.workflows.digits.examples import evaluate_digits, read_examples
 from tests.handwriting import digit, idx_files, on_paper
 
-BUNDLED = bundled_model()
+BUNDLED = bundled_digit_model()
 UNSEEN = np.arange(5000).reshape(10, 500)[:, 400:410].ravel()  # not among the first 120 a class
 TURNS = np.linspace(0, 2 * np.pi, 30)
 DRAWINGS = {
@@ -96,9 +98,9 @@ def test_a_correction_is_learned_can_be_changed_and_is_saved(tmp_path):
     odd, model = glyph_of(np.eye(40) + np.eye(40)[::-1])[None], BUNDLED.first_of_each(5)
     for label in (3, 8):
         model = model.with_examples(odd, np.array([label]))
-        save_model(tmp_path / "m.sgmodel", model)
+        kinds.DIGIT_MODEL.save(tmp_path / "m.sgmodel", model)
         assert classify_digits(odd, tmp_path / "m.sgmodel").labels.tolist() == [label]
-    reopened = load_model(tmp_path / "m.sgmodel")
+    reopened = kinds.DIGIT_MODEL.load(tmp_path / "m.sgmodel")
     assert (reopened.added, len(reopened.labels)) == (1, 51)
 
 
@@ -133,8 +135,8 @@ def test_idx_files_round_trip_and_a_cut_one_is_refused(tmp_path, count, side, en
 
 def test_mnist(digit_sets):
     test = read_examples([digit_sets / "mnist"])
-    assert evaluate(test, BUNDLED.first_of_each(120), "best").confusion.accuracy >= 0.986
-    found = evaluate(test, BUNDLED, "best")
+    assert evaluate_digits(test, BUNDLED.first_of_each(120), "best").confusion.accuracy >= 0.986
+    found = evaluate_digits(test, BUNDLED, "best")
     assert found.confusion.accuracy >= 0.992
     assert found.answers.flagged.mean() <= 0.03
     assert found.unflagged_error <= 0.0025

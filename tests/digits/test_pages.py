@@ -4,10 +4,10 @@ import pytest
 from skimage import data
 
 from benchmarks import pages
-from sparsegui.digits.classifier import classifier_for
-from sparsegui.digits.model import bundled_model
-from sparsegui.digits.page.reader import read_page
-from sparsegui.digits.page.region import Region
+from sparsegui.analysis.digits.classifier import classifier_for
+from sparsegui.analysis.digits.page.reader import read_page
+from sparsegui.analysis.digits.page.region import Region
+from sparsegui.saved.bundled_models import bundled_digit_model
 from tests.handwriting import on_paper, written
 
 LINES = ["0123456789", "9081 7263", "55 001"]
@@ -15,7 +15,7 @@ INK, BOXES = written(LINES, seed=30)
 
 
 def read(pixels, **options):
-    return read_page(pixels, classifier_for(bundled_model(), "best"), **options)
+    return read_page(pixels, classifier_for(bundled_digit_model(), "best"), **options)
 
 
 def ruled(rows=slice(0), columns=slice(0), darkness=1.0, ink=INK):
@@ -154,10 +154,12 @@ def test_corrections_replace_remove_and_teach():
 
 
 def test_the_real_photos_and_cheques(digit_sets):
-    for path, reading in pages.read_all(list(expected := pages.photos()), bundled_model()).items():
+    for path, reading in pages.read_all(
+        list(expected := pages.photos()), bundled_digit_model()
+    ).items():
         assert reading.text() == expected[path]
     truths = pages.amounts()
-    readings = pages.read_all(list(truths)[1::2], bundled_model())
+    readings = pages.read_all(list(truths)[1::2], bundled_digit_model())
     assert (
         np.mean([pages.digits_of(each) == truths[path] for path, each in readings.items()]) >= 0.5
     )

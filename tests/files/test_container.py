@@ -10,8 +10,8 @@ from hypothesis.extra import numpy as arrays
 
 from sparsegui import InputError
 from sparsegui.files import archives
-from sparsegui.files.container import Container, load_container, save_container
-from sparsegui.files.dictionaries import load_dictionary
+from sparsegui.saved.container import Container, load_container, save_container
+from sparsegui.workflows.dictionaries import load_dictionary
 
 
 def handmade(path, array=b"", **changes):

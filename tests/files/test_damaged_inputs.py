@@ -13,7 +13,8 @@ from scipy.io import savemat
 from scipy.sparse import csc_array
 
 from sparsegui import InputError, read_image
-from sparsegui.change.settings import EstimateSettings
+from sparsegui.analysis.change.settings import EstimateSettings
+from sparsegui.analysis.metallography.micrograph import prepare_micrograph
 from sparsegui.files.data_tables import read_data_table
 from sparsegui.files.idx import read_idx
 from sparsegui.files.images.labels import read_labels, write_labels
@@ -21,10 +22,9 @@ from sparsegui.files.images.writer import write_image
 from sparsegui.files.matrices import import_matrix
 from sparsegui.files.provenance_reader import read_provenance
 from sparsegui.files.tables import read_columns
-from sparsegui.metallography.micrograph import prepare
 from sparsegui.progress import silent
 from sparsegui.sparse.dct import overcomplete_dct
-from sparsegui.workflows.change.device import recorded
+from sparsegui.workflows.change.device import recorded_run
 from sparsegui.workflows.collections.loading import load_collection
 from sparsegui.workflows.digits.examples import read_examples
 from tests.damage import ODD_ARRAYS, edited, edits, odd_array, outcome
@@ -50,7 +50,7 @@ small_arrays = arrays.arrays(
 
 
 def check_micrograph(path):
-    if (image := outcome(read_image, path)) and (found := outcome(prepare, image, "a")):
+    if (image := outcome(read_image, path)) and (found := outcome(prepare_micrograph, image, "a")):
         assert all(0 < each < math.inf for each in found.pixel_size or ())
         assert found.levels.shape == found.crop[:1:-1]
         for suffix in (".png", ".tif", ".jpg"):
@@ -223,7 +223,7 @@ def test_an_odd_recording_gives_numbers_or_is_refused(tmp_path, which, change, c
     for path, array in zip(paths, whole, strict=True):
         np.save(path, array)
     odd_npy(paths[which], whole[which], change, changes)
-    step = outcome(lambda: recorded(*paths, None, EstimateSettings("l2")).step(0, silent))
+    step = outcome(lambda: recorded_run(*paths, None, EstimateSettings("l2")).step(0, silent))
     assert step is None or np.isfinite(step.estimate).all()
 
 

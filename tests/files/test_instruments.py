@@ -5,8 +5,8 @@ import pytest
 import tifffile
 
 from sparsegui import read_image
+from sparsegui.analysis.metallography.micrograph import prepare_micrograph
 from sparsegui.files.images.reader import list_frames
-from sparsegui.metallography.micrograph import prepare
 from tests.micrographs import texture
 
 PICTURE = texture("dots", 0, (96, 128))
@@ -34,7 +34,7 @@ def tag(code, text):
 )
 def test_pixel_size_comes_from_the_instrument_and_never_from_a_printer(tmp_path, options, size):
     tifffile.imwrite(tmp_path / "a.tif", PICTURE, **options)
-    found = prepare(read_image(tmp_path / "a.tif"), "a").pixel_size
+    found = prepare_micrograph(read_image(tmp_path / "a.tif"), "a").pixel_size
     assert found == (size and pytest.approx((size, size)))
 
 
@@ -51,7 +51,7 @@ def test_each_page_has_its_own_size(tmp_path, name):
 
 def test_fei_says_where_its_data_bar_starts(tmp_path):
     tifffile.imwrite(tmp_path / "a.tif", PICTURE, **tag(34682, FEI.format("1e-6")))
-    assert prepare(read_image(tmp_path / "a.tif"), "a").crop == (0, 0, 128, 80)
+    assert prepare_micrograph(read_image(tmp_path / "a.tif"), "a").crop == (0, 0, 128, 80)
 
 
 @pytest.mark.parametrize(
@@ -64,14 +64,14 @@ def test_fei_says_where_its_data_bar_starts(tmp_path):
     ],
 )
 def test_real_instrument_files(metal, name, field_width, height):
-    found = prepare(read_image(metal / "instrument" / name), name)
+    found = prepare_micrograph(read_image(metal / "instrument" / name), name)
     assert found.pixel_size[0] * found.shape[1] == pytest.approx(field_width, rel=1e-3)
     assert found.crop[3] == height
 
 
 def test_every_uhcs_micrograph_has_its_catalogued_size_and_loses_its_bar(metal):
     for row in csv.DictReader((metal / "uhcs" / "metadata.csv").read_text().splitlines()):
-        found = prepare(read_image(metal / "uhcs" / row["file"]), row["file"])
+        found = prepare_micrograph(read_image(metal / "uhcs" / row["file"]), row["file"])
         assert found.crop == (0, 0, 645, 484)
         if row["file"].endswith(".tif"):  # the catalogue's sizes were read off the scale bars
             assert np.allclose(found.pixel_size, float(row["um_per_px"]), rtol=0.02)

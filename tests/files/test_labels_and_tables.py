@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sparsegui import InputError
-from sparsegui.features.colours import class_colours
 from sparsegui.files.images.labels import read_labels, write_labels
 from sparsegui.files.report import Report
-from sparsegui.files.tables import Table, read_columns
+from sparsegui.files.tables import read_columns
+from sparsegui.imaging.colours import class_colours
+from sparsegui.tables import Table
 from tests.micrographs import discs, photographed, saved
 
 LABELS = discs(phases=3)

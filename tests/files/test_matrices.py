@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import io
 
 from sparsegui import InputError
-from sparsegui.files.dictionaries import Dictionary, bundled_dictionary
+from sparsegui.sparse.dictionary import Dictionary, bundled_dictionary
 from sparsegui.sparse.learning import unit_rows
 from sparsegui.workflows.dictionaries import open_dictionary, write_dictionary
 

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from sparsegui.files.tables import Table
+from sparsegui.files.tables import save_table
+from sparsegui.tables import Table
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
 KILLED = """
 import os, pathlib, signal, sys
-from sparsegui.files.access import replacing
+from sparsegui.files.outputs import replacing
 with replacing(pathlib.Path(sys.argv[1])) as stream:
     stream.write(b"half" * 10_000)
     os.kill(os.getpid(), signal.SIGKILL)
@@ -45,21 +46,24 @@ def test_running_out_of_room_leaves_the_earlier_file_and_nothing_else(tmp_path, 
 
 
 def test_names_stay_text_in_a_table(tmp_path):
-    Table(["=1+1", "样品, é", -2.5, None], []).save(tmp_path / "表.csv", None)
+    save_table(
+        Table(["=A1", "b", "c", "d"], [["=1+1", "样品, é", -2.5, None]]), tmp_path / "表.csv", None
+    )
     with (tmp_path / "表.csv").open(encoding="utf-8-sig", newline="") as stream:
-        assert list(csv.reader(stream)) == [["'=1+1", "样品, é", "-2.5", ""]]
+        assert list(csv.reader(stream)) == [
+            ["'=A1", "b", "c", "d"],
+            ["'=1+1", "样品, é", "-2.5", ""],
+        ]
 
 
 PROJECT = """
-import os, pathlib, resource, sys, numpy
-from sparsegui.dictionaries.settings import LearningSettings
-from sparsegui.files.dictionaries import Dictionary
-from sparsegui.workflows.project.saving import save_project
-from sparsegui.workflows.project.state import DictionaryState, Workbench
+import dataclasses, os, pathlib, resource, sys, numpy
+from sparsegui.sparse.dictionary import Dictionary
+from sparsegui.workflows.project.saving import Project
 shelf = {"new": Dictionary(numpy.random.default_rng(0).normal(size=(4000, 64)))}
 %s
-state = DictionaryState(shelf, [], LearningSettings())
-save_project(pathlib.Path(sys.argv[1]), Workbench({"dictionary": state}))
+state = dataclasses.make_dataclass("State", [("shelf", dict[str, Dictionary])])(shelf)
+Project().save(pathlib.Path(sys.argv[1]), {"dictionary": state}, {})
 """
 MISHAPS = {
     "killed": "numpy.lib.format.write_array = lambda *_, **__: os.kill(os.getpid(), 9)",

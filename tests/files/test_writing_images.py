@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sparsegui import InputError, read_image
-from sparsegui.files.images.model import Image, Tags
 from sparsegui.files.images.writer import write_image
+from sparsegui.imaging.image import Image, Tags
 
 LOSSLESS = [
     *(("png", dtype, channels) for dtype in ("u1", "u2") for channels in (1, 2, 3, 4)),

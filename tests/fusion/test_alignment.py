@@ -3,10 +3,10 @@ import pytest
 from skimage import transform
 
 from sparsegui import InputError, fuse
-from sparsegui.fusion.alignment import focus as focus_alignment
-from sparsegui.fusion.pipeline import fuse_sources
-from sparsegui.fusion.settings import FusionSettings
-from sparsegui.fusion.sources import Sources
+from sparsegui.analysis.fusion.alignment import focus as focus_alignment
+from sparsegui.analysis.fusion.pipeline import fuse_sources
+from sparsegui.analysis.fusion.settings import FusionSettings
+from sparsegui.analysis.fusion.sources import Sources
 from tests.scenes import (
     focus_pair,
     focus_stack,

@@ -3,12 +3,12 @@ import pytest
 from sklearn.linear_model import orthogonal_mp
 
 from sparsegui import fuse
-from sparsegui.files.dictionaries import bundled_dictionary
-from sparsegui.fusion.activity import sharpness_map
-from sparsegui.fusion.comparison import compare_methods
-from sparsegui.fusion.evidence import block_class_map, inspect_patch
-from sparsegui.fusion.settings import METHODS, FusionSettings
-from sparsegui.fusion.sources import Sources
+from sparsegui.analysis.fusion.activity import sharpness_map
+from sparsegui.analysis.fusion.comparison import compare_methods
+from sparsegui.analysis.fusion.evidence import block_class_map, inspect_patch
+from sparsegui.analysis.fusion.settings import METHODS, FusionSettings
+from sparsegui.analysis.fusion.sources import Sources
+from sparsegui.sparse.dictionary import bundled_dictionary
 from tests.scenes import focus_pair, focus_stack, grey, photograph
 
 PAIR = focus_pair(grey(photograph("chelsea")))

@@ -2,8 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from sparsegui.fusion.alignment.geometry import similarity, warp
-from sparsegui.fusion.alignment.lanczos import lanczos_warp
+from sparsegui.imaging.alignment.geometry import similarity, warp
+from sparsegui.imaging.alignment.lanczos import lanczos_warp
 
 
 def waves(x, y):

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from sparsegui import fuse
-from sparsegui.features import strips
-from sparsegui.features.filters import enlarge
-from sparsegui.fusion import focus_votes
+from sparsegui.analysis.fusion import focus_votes
+from sparsegui.imaging import strips
+from sparsegui.imaging.filters import enlarge
 from tests.scenes import focus_pair, photograph, psnr
 
 

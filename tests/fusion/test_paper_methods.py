@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from sklearn.linear_model import orthogonal_mp
 
 from sparsegui import fuse
-from sparsegui.features.block_classes import BlockClass, classify_patches
-from sparsegui.files.dictionaries import bundled_dictionary
-from sparsegui.fusion import contourlet
-from sparsegui.fusion.multiscale import fuse_dwt
+from sparsegui.analysis.fusion import contourlet
+from sparsegui.analysis.fusion.multiscale import fuse_dwt
+from sparsegui.imaging.block_classes import BlockClass, classify_patches
+from sparsegui.sparse.dictionary import bundled_dictionary
 from tests.scenes import focus_pair, grey, photograph
 
 

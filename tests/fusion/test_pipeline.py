@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sparsegui import Cancelled, InputError, fuse
-from sparsegui.files.dictionaries import Dictionary, bundled_dictionary
-from sparsegui.fusion.settings import METHODS
+from sparsegui.analysis.fusion.settings import METHODS
+from sparsegui.sparse.dictionary import Dictionary, bundled_dictionary
 from tests.scenes import disc, focus_pair, focus_stack, grey, photograph, psnr, to_bytes
 
 TRUTH = photograph()[:128, :160]

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from sparsegui import InputError, fuse
-from sparsegui.fusion.depth import depth_map
-from sparsegui.fusion.retouch import retouch, touch_on
-from sparsegui.fusion.touch import Touch
+from sparsegui.analysis.fusion.depth import depth_map
+from sparsegui.analysis.fusion.handwork import Retouch
+from sparsegui.analysis.fusion.retouch import retouch, touch_on
 from tests.scenes import disc, focus_pair, focus_stack, grey, moved, photograph, psnr, thermal_view
 
-DAB = Touch(((250, 100),), 60)
+DAB = Retouch(((250, 100),), 60)
 
 
 @pytest.mark.parametrize("scale", [np.uint8(1), np.uint16(257), np.float32(1 / 255)])
@@ -24,7 +24,11 @@ def test_the_brush_copies_its_source_inside_and_changes_nothing_outside(scale):
 
 def test_the_eraser_restores_and_strokes_one_by_one_equal_all_at_once():
     fused = fuse(focus_pair(photograph()))
-    touches = [(0, DAB), (1, Touch(((0, 0), (400, 300)), 25)), (0, Touch(((250, 100),), 40, True))]
+    touches = [
+        (0, DAB),
+        (1, Retouch(((0, 0), (400, 300)), 25)),
+        (0, Retouch(((250, 100),), 40, True)),
+    ]
     whole, stepwise = retouch(fused, touches), None
     for touch in touches:
         stepwise = retouch(fused, [touch], start=stepwise)
@@ -35,7 +39,7 @@ def test_the_eraser_restores_and_strokes_one_by_one_equal_all_at_once():
 @pytest.mark.parametrize("point", [(-500, -500), (900, 100), (100, 900), (-40, 100), (1e5, 1e5)])
 def test_a_stroke_beside_the_picture_changes_nothing(point):
     fused = fuse(focus_pair(photograph()))
-    np.testing.assert_array_equal(retouch(fused, [(0, Touch((point,), 60))]).image, fused.image)
+    np.testing.assert_array_equal(retouch(fused, [(0, Retouch((point,), 60))]).image, fused.image)
 
 
 def test_a_moved_source_is_painted_in_register():

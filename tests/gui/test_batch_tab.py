@@ -9,7 +9,7 @@ from tests.scenes import focus_pair, photograph
 @pytest.fixture
 def tab(window):
     window.bench.go_to("batch")
-    return window.bench.batch
+    return window.bench["batch"]
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def column(tab, title):
 def test_pairs_are_listed_first_and_fused_with_the_fusion_tabs_settings(
     window, tab, folder, drop, settle, tmp_path
 ):
-    window.bench.fusion.form.editors["method"].setCurrentText("Wavelet (DWT)")
+    window.bench["fusion"].form.editors["method"].setCurrentText("Wavelet (DWT)")
     (folder / "s1_2.png").write_bytes(b"no picture")
     drop([folder])
     settle()
@@ -57,7 +57,7 @@ def test_cancel_stops_and_run_goes_on_from_there(tab, folder, drop, settle, qtbo
 def test_phases_painted_in_the_window_are_measured_without_saving_a_model(
     window, tab, drop, settle, tmp_path
 ):
-    metal = window.bench.metal
+    metal = window.bench["metal"]
     tab.choices.job_box.setCurrentText("Map and measure phases")
     metal.try_sample()
     settle()

@@ -10,7 +10,7 @@ from tests.micrographs import saved
 @pytest.fixture
 def tab(window):
     window.bench.go_to("change")
-    return window.bench.change
+    return window.bench["change"]
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ PARTICLES = resource("samples", "particles")
 @pytest.fixture
 def tab(window):
     window.bench.go_to("collections")
-    return window.bench.collections
+    return window.bench["collections"]
 
 
 @pytest.fixture
@@ -91,7 +91,7 @@ def test_a_dropped_table_is_ranked_and_its_class_column_can_be_changed(
         csv.writer(stream).writerows([[*wine.feature_names, "site", "class"], *rows])
     drop([tmp_path / "w.csv"])
     settle()
-    tab = window.bench.collections
+    tab = window.bench["collections"]
     assert window.tab is tab and list(names(tab)) == ["0", "1", "2"] and not tab.grab().isNull()
     tab.go_to(tab.select)
     tab.select.rank_button.click()
@@ -154,7 +154,7 @@ def test_search_ranks_follows_the_sliders_and_notices_a_new_file(
     assert names(tab)[""][0] == "new" and "1 added" in tab.status.message.text()
     assert_buttons_reachable(window, qtbot)
     window.projects.new()
-    window.bench.collections.go_to(window.bench.collections.search)
-    window.bench.collections.open_files([folder])
+    window.bench["collections"].go_to(window.bench["collections"].search)
+    window.bench["collections"].open_files([folder])
     settle()
-    assert "28 images are indexed: 0 added" in window.bench.collections.status.message.text()
+    assert "28 images are indexed: 0 added" in window.bench["collections"].status.message.text()

@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 
 from sparsegui import denoise, read_image
-from sparsegui.denoising.settings import DenoiseSettings
+from sparsegui.analysis.denoising.settings import DenoiseSettings
 from sparsegui.gui.tabs.denoise.tab import SAMPLE
 
 
 @pytest.fixture
 def tab(window, settle):
     window.bench.go_to("denoise")
-    window.bench.denoise.sample_button.click()
+    window.bench["denoise"].sample_button.click()
     settle()
-    return window.bench.denoise
+    return window.bench["denoise"]
 
 
 def test_the_sample_is_denoised_scored_and_saved(tab, settle, answer_save, tmp_path):

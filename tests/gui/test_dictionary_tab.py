@@ -3,9 +3,9 @@ import pytest
 from PySide6.QtCore import Qt
 
 from sparsegui import denoise, fuse, load_dictionary, read_image
-from sparsegui.dictionaries.settings import LearningSettings
-from sparsegui.files.dictionaries import bundled_dictionary
+from sparsegui.analysis.dictionaries.settings import LearningSettings
 from sparsegui.gui import dialogs
+from sparsegui.sparse.dictionary import bundled_dictionary
 from tests.scenes import focus_pair, photograph
 
 GENERAL = bundled_dictionary("general")
@@ -15,9 +15,9 @@ QUICK = LearningSettings(atoms=40, rounds=3, samples=3000)
 @pytest.fixture
 def tab(window, settle):
     window.bench.go_to("dictionary")
-    window.bench.dictionary.sample_button.click()
+    window.bench["dictionary"].sample_button.click()
     settle()
-    return window.bench.dictionary
+    return window.bench["dictionary"]
 
 
 def choose(box, text):
@@ -128,8 +128,8 @@ def test_a_learned_dictionary_is_chosen_in_fusion_and_denoise(window, tab, settl
     settle()
     dictionary, pair = tab.examiner.study.dictionary, focus_pair(photograph())
     for other, start in (
-        (window.bench.fusion, window.bench.fusion.fuse),
-        (window.bench.denoise, window.bench.denoise.denoise),
+        (window.bench["fusion"], window.bench["fusion"].fuse),
+        (window.bench["denoise"], window.bench["denoise"].denoise),
     ):
         other.open_files(pair_files)
         settle()
@@ -137,19 +137,19 @@ def test_a_learned_dictionary_is_chosen_in_fusion_and_denoise(window, tab, settl
         start()
         settle()
     np.testing.assert_array_equal(
-        window.bench.fusion.fused.result.image, fuse(pair, dictionary=dictionary).image
+        window.bench["fusion"].fused.result.image, fuse(pair, dictionary=dictionary).image
     )
     expected = denoise(pair[0], method="global", dictionary=dictionary).image
-    np.testing.assert_array_equal(window.bench.denoise.outcome.denoised.image.pixels, expected)
+    np.testing.assert_array_equal(window.bench["denoise"].outcome.denoised.image.pixels, expected)
 
 
 def test_fusion_opens_the_dictionary_behind_its_result(window, settle, pair_files):
-    window.bench.fusion.open_files(pair_files)
+    window.bench["fusion"].open_files(pair_files)
     settle()
-    window.bench.fusion.form.editors["method"].setCurrentIndex(1)
-    window.bench.fusion.fuse()
+    window.bench["fusion"].form.editors["method"].setCurrentIndex(1)
+    window.bench["fusion"].fuse()
     settle()
-    window.bench.fusion.inspect_button.click()
+    window.bench["fusion"].inspect_button.click()
     settle()
     assert window.tab.examiner.study.dictionary is bundled_dictionary("edge")
     assert window.tab.examiner.study.trial.usage.grey.shape == (256, 320)
@@ -185,11 +185,11 @@ def test_inspecting_replaces_no_dictionary_and_adds_no_training_image(
     window, tab, settle, pair_files
 ):
     for path in pair_files:
-        window.bench.denoise.open_files([path])
+        window.bench["denoise"].open_files([path])
         settle()
-        window.bench.denoise.denoise()
+        window.bench["denoise"].denoise()
         settle()
-        window.bench.denoise.inspect_button.click()
+        window.bench["denoise"].inspect_button.click()
         settle()
     assert tab.choice.entry.name == "Denoise: Best 2"
     assert tab.examiner.study.trial.frame.path == pair_files[1]

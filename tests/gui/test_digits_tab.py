@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from sparsegui.digits.model import bundled_model, load_model
 from sparsegui.gui import dialogs
+from sparsegui.saved import kinds
+from sparsegui.saved.bundled_models import bundled_digit_model
 from tests.handwriting import digit, idx_files, on_paper, written
 from tests.micrographs import saved
 
@@ -15,7 +16,7 @@ Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 @pytest.fixture
 def tab(window):
     window.bench.go_to("digits")
-    return window.bench.digits
+    return window.bench["digits"]
 
 
 @pytest.fixture
@@ -131,7 +132,7 @@ def test_a_learned_correction_is_saved_and_used_after_reopening(
     answer_save(tmp_path / "mine.sgmodel")
     tab.model.save_button.click()
     settle()
-    assert load_model(tmp_path / "mine.sgmodel").added == 1
+    assert kinds.DIGIT_MODEL.load(tmp_path / "mine.sgmodel").added == 1
     tab.training.bundled_button.click()
     window.bench.setCurrentIndex(0)
     drop([tmp_path / "mine.sgmodel"])
@@ -176,7 +177,7 @@ def test_the_pad_reads_at_each_lift_of_the_pen(tab, qtbot, settle):
 
 
 def test_a_model_is_trained_evaluated_and_inspected(tab, window, drop, settle, tmp_path):
-    few, step = bundled_model().first_of_each(8), tab.training
+    few, step = bundled_digit_model().first_of_each(8), tab.training
     drop(idx_files(tmp_path, few.glyphs, few.labels))
     settle()
     step.train_button.click()
@@ -194,7 +195,7 @@ def test_a_model_is_trained_evaluated_and_inspected(tab, window, drop, settle, t
     assert (step.cell.rows[0].title, len(step.cell.rows[0].items)) == ("5, taken for 0: 1", 1)
     step.inspect_button.click()
     settle()
-    assert window.bench.dictionary.choice.value().atoms.shape == (80, 784)
+    assert window.bench["dictionary"].choice.value().atoms.shape == (80, 784)
 
 
 def test_a_folder_of_examples_is_added_to_the_model(tab, drop, settle, tmp_path):
@@ -205,5 +206,5 @@ def test_a_folder_of_examples_is_added_to_the_model(tab, drop, settle, tmp_path)
     tab.training.add_button.click()
     settle()
     model = tab.model.load()
-    assert (model.added, len(model.labels)) == (2, len(bundled_model().labels) + 2)
+    assert (model.added, len(model.labels)) == (2, len(bundled_digit_model().labels) + 2)
     assert model.labels[:2].tolist() == [2, 6]

@@ -11,10 +11,10 @@ from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from sparsegui import Cancelled, denoise, fuse, read_image
+from sparsegui.analysis.fusion import focus_mode
+from sparsegui.analysis.fusion.alignment import focus as focus_alignment
+from sparsegui.analysis.fusion.settings import METHODS
 from sparsegui.files.images import reader
-from sparsegui.fusion import pipeline
-from sparsegui.fusion.alignment import focus as focus_alignment
-from sparsegui.fusion.settings import METHODS
 from sparsegui.workflows.settings import FileFusionSettings
 from tests.scenes import focus_pair, photograph, psnr, thermal_view
 
@@ -58,7 +58,7 @@ def test_a_source_is_never_saved_over(fused, settle, answer_save, pair_files):
     answer_save(pair_files[0])
     fused.save_button.click()
     settle()
-    assert "one of the source images" in fused.status.message.text()
+    assert "one of the source files" in fused.status.message.text()
     assert pair_files[0].read_bytes() == before
 
 
@@ -174,8 +174,8 @@ def test_an_interrupted_job_stops_and_never_shows(loaded, settle, qtbot, monkeyp
         stopped.set()
         return real(scene, coder, lambda *_: None)
 
-    real = pipeline.fuse_focus
-    monkeypatch.setattr(pipeline, "fuse_focus", endless)
+    real = focus_mode.fuse_focus
+    monkeypatch.setattr(focus_mode, "fuse_focus", endless)
     loaded.fuse_button.click()
     qtbot.waitUntil(started.is_set, timeout=180_000)
     assert loaded.status.bar.isVisible()
@@ -189,7 +189,7 @@ def test_an_interrupted_job_stops_and_never_shows(loaded, settle, qtbot, monkeyp
 
 def test_a_job_that_raises_is_reported_and_the_tab_works_on(loaded, settle, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(pipeline, "fuse_focus", lambda *_: 1 / 0)
+        patch.setattr(focus_mode, "fuse_focus", lambda *_: 1 / 0)
         loaded.fuse_button.click()
         settle()
     assert "division by zero" in loaded.status.message.text()

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QDesktopServices, QPalette, QTextDocument
 
 from sparsegui.bundled import manual_page
 from sparsegui.gui.manual import pages
-from sparsegui.gui.tabs.bench import TITLES
+from sparsegui.gui.tabs.table import TABS
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def top_line(page):
 
 
 def test_f1_opens_the_page_of_the_tab_on_show(window, qtbot):
-    for key, title in TITLES.items():
+    for key, title in ((key, tab.title) for key, tab in TABS.items()):
         window.bench.go_to(key)
         with qtbot.waitActive(window):
             window.activateWindow()

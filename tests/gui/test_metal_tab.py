@@ -11,7 +11,7 @@ from skimage import data
 
 from sparsegui import read_image
 from sparsegui.gui.tabs.metal.session import START
-from sparsegui.metallography.saving import load_phases
+from sparsegui.saved import kinds
 from tests.micrographs import class_folders, discs, photographed, saved, texture, with_bar
 
 LEFT = Qt.MouseButton.LeftButton
@@ -21,7 +21,7 @@ HALVES = np.repeat(np.arange(260)[None] >= 65, 200, axis=0).astype(np.uint8)
 @pytest.fixture
 def tab(window):
     window.bench.go_to("metal")
-    return window.bench.metal
+    return window.bench["metal"]
 
 
 @pytest.fixture
@@ -83,8 +83,8 @@ def test_the_sample_shows_every_step(tab, settle, window, answer_save, tmp_path)
     tab.go_to(step)
     step.inspect_button.click()
     settle()
-    assert window.tab is window.bench.dictionary
-    assert window.bench.dictionary.choice.value().atoms.shape == (48, 33**2)
+    assert window.tab is window.bench["dictionary"]
+    assert window.bench["dictionary"].choice.value().atoms.shape == (48, 33**2)
 
 
 def test_a_cat_is_a_stranger_to_the_starter_library(tab, drop, settle, tmp_path):
@@ -266,7 +266,7 @@ def test_a_pasted_image_is_kept_beside_its_model(
     answer_save(tmp_path / "m.sgmodel")
     tab.save()
     settle()
-    ((path, _),) = load_phases(tmp_path / "m.sgmodel").painting.layers
+    ((path, _),) = kinds.PHASE_MODEL.load(tmp_path / "m.sgmodel").painting.layers
     assert path.parent == tmp_path
     assert np.array_equal(read_image(path).pixels, photographed(HALVES))
 

@@ -50,16 +50,16 @@ def fates(monkeypatch):
 
 
 def assert_results_are_of_the_inputs(bench):
-    if fused := "fusion" in bench.built and bench.fusion.fused:
-        listed = bench.fusion.images.frames
+    if fused := "fusion" in bench.built and bench["fusion"].fused:
+        listed = bench["fusion"].images.frames
         assert [each.path for each in fused.files.images.frames] == [each.path for each in listed]
-    if outcome := "denoise" in bench.built and bench.denoise.outcome:
-        images = bench.denoise.images
+    if outcome := "denoise" in bench.built and bench["denoise"].outcome:
+        images = bench["denoise"].images
         assert outcome.denoised.frame.path == images.frames[images.list.currentRow()].path
-    if study := "dictionary" in bench.built and bench.dictionary.examiner.study:
-        assert np.array_equal(study.dictionary.atoms, bench.dictionary.choice.value().atoms)
-    if shown := "metal" in bench.built and bench.metal.stage.shown:
-        assert shown.shape[:2] == bench.metal.stage.field.frame.read().pixels.shape[:2]
+    if study := "dictionary" in bench.built and bench["dictionary"].examiner.study:
+        assert np.array_equal(study.dictionary.atoms, bench["dictionary"].choice.value().atoms)
+    if shown := "metal" in bench.built and bench["metal"].stage.shown:
+        assert shown.shape[:2] == bench["metal"].stage.field.frame.read().pixels.shape[:2]
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -34,9 +34,9 @@ def test_looking_at_tabs_changes_no_project_but_a_setting_in_one_does(window, tm
     for _ in range(window.bench.count()):
         window.bench.step(1)
     assert not window.projects.modified
-    window.bench.denoise.form.editors["sigma"].setText("7")
+    window.bench["denoise"].form.editors["sigma"].setText("7")
     assert window.projects.modified
     window.bench.go_to("change")
     window.projects.save()
     window.projects.open(tmp_path / "a.sgproj")
-    assert window.bench.key == "change" and window.bench.denoise.form.value().sigma == 7
+    assert window.bench.key == "change" and window.bench["denoise"].form.value().sigma == 7

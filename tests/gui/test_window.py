@@ -12,10 +12,10 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
-from sparsegui.files.images.model import Image, Tags
 from sparsegui.gui import dialogs
 from sparsegui.gui.picture import picture_of
 from sparsegui.gui.window import MainWindow
+from sparsegui.imaging.image import Image, Tags
 from sparsegui.workflows.settings import FileFusionSettings
 from tests.gui.reach import assert_buttons_reachable
 

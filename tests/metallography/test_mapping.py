@@ -4,17 +4,24 @@ import pytest
 
 from benchmarks import phase_maps
 from sparsegui import InputError
-from sparsegui.features.confusion import Confusion, count_pairs
-from sparsegui.files.container import Container, load_container, save_container
-from sparsegui.files.images.model import Image
-from sparsegui.metallography.mapping import tiles
-from sparsegui.metallography.mapping.painting import Imported, Layer, Painting, Phase, Stroke
-from sparsegui.metallography.mapping.phase_map import map_phases
-from sparsegui.metallography.mapping.training import Trainer, validated
-from sparsegui.metallography.mapping.work import PhaseWork
-from sparsegui.metallography.micrograph import prepare
-from sparsegui.metallography.saving import load_phases, save_phases
-from sparsegui.metallography.settings import MapSettings
+from sparsegui.analysis.confusion import Confusion, count_pairs
+from sparsegui.analysis.metallography.mapping import tiles
+from sparsegui.analysis.metallography.mapping.painting import (
+    Imported,
+    Layer,
+    Painting,
+    Phase,
+    Stroke,
+)
+from sparsegui.analysis.metallography.mapping.phase_map import map_phases
+from sparsegui.analysis.metallography.mapping.training import Trainer, validated
+from sparsegui.analysis.metallography.mapping.work import PhaseWork
+from sparsegui.analysis.metallography.micrograph import prepare_micrograph
+from sparsegui.analysis.metallography.settings import MapSettings
+from sparsegui.imaging.identity import PictureId
+from sparsegui.imaging.image import Image
+from sparsegui.saved import kinds
+from sparsegui.saved.container import Container, load_container, save_container
 from tests.micrographs import discs, micrograph, photographed, strokes_in, texture, with_bar
 
 PHASES = [Phase(number, name) for number, name in enumerate(["matrix", "dark", "grey"])]
@@ -102,7 +109,7 @@ def test_the_data_bar_and_transparent_pixels_get_no_phase(model):
     pixels = with_bar(photographed(TRUTH))
     alpha = np.full_like(pixels, 255)
     alpha[:20, :30] = 0
-    found = map_phases(tiles.Tiles(prepare(Image(pixels, alpha), "a"), 1), model).labels
+    found = map_phases(tiles.Tiles(prepare_micrograph(Image(pixels, alpha), "a"), 1), model).labels
     alpha[200:] = 0
     assert np.array_equal(found == 255, alpha == 0)
 
@@ -118,8 +125,8 @@ def test_a_large_patch_without_data_gets_no_phase_and_spoils_none(model, no_data
 def test_the_kernel_agrees_with_plain_arithmetic_on_any_number_of_threads(model, monkeypatch):
     cut = tiles.Tiles(micrograph(photographed(TRUTH, 3)), 1)
     found, _ = cut.texture(0, model.brightness.exposure, False)
-    plain = model.network.sample_chances(found.at(*np.indices(TRUTH.shape).reshape(2, -1)))
-    assert np.allclose(model.network.chances(found).reshape(3, -1), plain, atol=1e-3)
+    plain = model.network.sample_probabilities(found.at(*np.indices(TRUTH.shape).reshape(2, -1)))
+    assert np.allclose(model.network.probabilities(found).reshape(3, -1), plain, atol=1e-3)
     monkeypatch.setenv("SPARSEGUI_THREADS", "1")
     alone, _ = trained((photographed(TRUTH), strokes_in(TRUTH)))
     assert np.array_equal(alone.network.atoms, model.network.atoms)
@@ -142,7 +149,9 @@ def test_one_phase_is_not_enough():
 def test_strokes_have_their_width_and_a_removed_phase_takes_only_its_own(tmp_path):
     painting, key = Painting().with_phase("a").with_phase("b"), (tmp_path, 0)
     for y, phase in ((10.5, 0), (30.5, 1)):
-        painting = painting.with_mark(key, (40, 40), Stroke(((5, y), (35, y)), 7, phase))
+        painting = painting.with_mark(
+            key, (40, 40), Stroke(((5, y), (35, y)), 7, phase), PictureId()
+        )
     assert np.flatnonzero(painting.layers[key].raster()[:, 20] == 0).tolist() == [*range(7, 14)]
     painting = painting.without(painting.phases[0]).with_phase("c")
     assert set(painting.layers[key].raster().ravel()) == {1, 255}
@@ -150,16 +159,18 @@ def test_strokes_have_their_width_and_a_removed_phase_takes_only_its_own(tmp_pat
 
 def test_a_saved_model_maps_the_same_and_a_damaged_one_is_refused(model, tmp_path):
     path, key, pixels = tmp_path / "a.sgmodel", (tmp_path / "gone.png", 0), photographed(TRUTH, 4)
-    painting = Painting(tuple(PHASES)).with_mark(key, TRUTH.shape, Imported.of(strokes_in(TRUTH)))
-    save_phases(path, PhaseWork(painting, MapSettings(), model))
-    work = load_phases(path)
+    painting = Painting(tuple(PHASES)).with_mark(
+        key, TRUTH.shape, Imported.of(strokes_in(TRUTH)), PictureId()
+    )
+    kinds.PHASE_MODEL.save(path, PhaseWork(painting, MapSettings(), model))
+    work = kinds.PHASE_MODEL.load(path)
     assert np.array_equal(work.painting.layers[key].raster(), strokes_in(TRUTH))
     assert np.array_equal(mapped(work.model, pixels), mapped(model, pixels))
     saved = load_container(path, "phase model")
     arrays = {**saved.arrays, "atoms": saved.arrays["atoms"][:5]}
     save_container(path, Container(saved.kind, arrays, saved.settings, saved.provenance))
     with pytest.raises(InputError, match="damaged"):
-        load_phases(path)
+        kinds.PHASE_MODEL.load(path)
 
 
 def test_superalloy_precipitates(metal):

@@ -4,11 +4,11 @@ from scipy import stats
 from scipy.spatial import KDTree
 from skimage.measure import label, regionprops
 
-from sparsegui.metallography.measuring.fields import measure_field
-from sparsegui.metallography.measuring.fractions import estimate
-from sparsegui.metallography.measuring.intercepts import grain_size_number
-from sparsegui.metallography.measuring.survey import Survey
-from sparsegui.metallography.settings import MeasureSettings
+from sparsegui.analysis.metallography.measuring.fields import measure_field
+from sparsegui.analysis.metallography.measuring.fractions import estimate
+from sparsegui.analysis.metallography.measuring.intercepts import grain_size_number
+from sparsegui.analysis.metallography.measuring.survey import Survey
+from sparsegui.analysis.metallography.settings import MeasureSettings
 from tests.micrographs import discs
 
 

@@ -3,11 +3,11 @@ import numpy as np
 import pytest
 
 from sparsegui import InputError
-from sparsegui.features.gabor import gabor
-from sparsegui.files.images.model import Image
-from sparsegui.metallography.adjustment import Adjustment
-from sparsegui.metallography.lengths import microns_in
-from sparsegui.metallography.micrograph import prepare
+from sparsegui.analysis.metallography.adjustment import Adjustment
+from sparsegui.analysis.metallography.lengths import microns_in
+from sparsegui.analysis.metallography.micrograph import prepare_micrograph
+from sparsegui.descriptors.gabor import gabor
+from sparsegui.imaging.image import Image
 from tests.micrographs import GREYS, discs, micrograph, photographed, with_bar
 
 PICTURE = photographed(discs())
@@ -53,11 +53,11 @@ def test_nothing_is_cut_from_a_picture_without_one():
 
 
 def test_the_user_s_crop_and_size_go_first():
-    found = prepare(Image(with_bar(PICTURE)), "a", Adjustment((10, 20, 999, 100), 0.3))
+    found = prepare_micrograph(Image(with_bar(PICTURE)), "a", Adjustment((10, 20, 999, 100), 0.3))
     assert (found.crop, found.pixel_size) == ((10, 20, 250, 100), (0.3, 0.3))
     assert np.array_equal(found.levels, PICTURE[20:120, 10:])
     with pytest.raises(InputError, match="too few"):
-        prepare(Image(PICTURE), "a", Adjustment((250, 0, 100, 100)))
+        prepare_micrograph(Image(PICTURE), "a", Adjustment((250, 0, 100, 100)))
 
 
 @pytest.mark.parametrize("direction", range(8))

@@ -6,15 +6,16 @@ import pytest
 from skimage import data
 
 from sparsegui import InputError, read_image
-from sparsegui.files.images.model import Image
-from sparsegui.metallography.micrograph import prepare
-from sparsegui.metallography.recognition.coders import direction_weights
-from sparsegui.metallography.recognition.descriptors import QUERY_ZOOMS, describe
-from sparsegui.metallography.recognition.library import Library, Reference
-from sparsegui.metallography.recognition.recogniser import Recogniser
-from sparsegui.metallography.recognition.validation import validate
-from sparsegui.metallography.saving import load_library, save_library
-from sparsegui.workflows.metal.libraries import library_from, starter_library, with_specimens
+from sparsegui.analysis.metallography.micrograph import prepare_micrograph
+from sparsegui.analysis.metallography.recognition.coders import direction_weights
+from sparsegui.analysis.metallography.recognition.descriptors import QUERY_ZOOMS, describe
+from sparsegui.analysis.metallography.recognition.library import Library, Reference
+from sparsegui.analysis.metallography.recognition.recogniser import Recogniser
+from sparsegui.analysis.metallography.recognition.validation import validate_library
+from sparsegui.imaging.image import Image
+from sparsegui.saved import kinds
+from sparsegui.saved.bundled_models import starter_library
+from sparsegui.workflows.metal.libraries import library_from, with_specimens
 from tests.micrographs import class_folders, micrograph, saved, texture
 
 KINDS = ("dots", "stripes", "veins")
@@ -52,13 +53,15 @@ def test_direction_weights_are_variance_ratios_over_their_mean():
 
 def test_two_classes_of_one_texture_make_it_uncertain(library):
     twins = [replace(each, label="spots", path=None) for each in library.of_class("dots")]
-    found = Recogniser(library.with_references(twins)).recognise(described(texture("dots", 50)))
+    found = Recogniser(Library().with_references([*library.references, *twins])).recognise(
+        described(texture("dots", 50))
+    )
     assert str(found) in ("uncertain: dots or spots", "uncertain: spots or dots")
 
 
 @pytest.mark.parametrize("photo", ["chelsea", "astronaut", "coffee"])
 def test_a_photograph_is_unlike_anything(library, photo):
-    description = describe(prepare(Image(getattr(data, photo)()), photo), QUERY_ZOOMS)
+    description = describe(prepare_micrograph(Image(getattr(data, photo)()), photo), QUERY_ZOOMS)
     for each in (library, starter_library()):
         assert str(Recogniser(each).recognise(description)) == "unlike anything in this library"
 
@@ -67,7 +70,7 @@ def test_one_image_a_class_will_do_but_not_one_class(library):
     few = Library().with_references(library.references[::3]).with_class("empty")
     assert Recogniser(few).recognise(described(texture("veins", 9))).label == "veins"
     with pytest.raises(InputError, match="a class needs two images"):
-        validate(few)
+        validate_library(few)
     with pytest.raises(InputError, match="only “dots” has any"):
         Recogniser(few.without(["stripes", "veins"]))
 
@@ -79,8 +82,10 @@ def test_validation_by_specimen_does_not_reward_remembering_the_specimen():
         Reference("x", label, describe(micrograph(texture(kind, int(specimen)))), specimen)
         for (label, specimen), kind in kinds.items()
     ] * 2
-    known = validate(Library().with_references(replace(each) for each in references))
-    unknown = validate(Library().with_references(replace(each, specimen="") for each in references))
+    known = validate_library(Library().with_references(replace(each) for each in references))
+    unknown = validate_library(
+        Library().with_references(replace(each, specimen="") for each in references)
+    )
     assert (known.confusion.accuracy, unknown.confusion.accuracy) == (0, 1)
     assert {each.specimen for each in known.cell(0, 1)} == {"1", "2"}
     assert "whole specimens" in str(known)
@@ -110,8 +115,8 @@ def test_a_folder_with_strays_empty_classes_and_specimens(tmp_path):
 def test_a_saved_library_answers_the_same(library, tmp_path, empty):
     edited = library.renamed("dots", "=Körner").with_class("later")
     edited = edited.without(edited.references) if empty else edited
-    save_library(tmp_path / "a.sgmodel", edited)
-    reopened = load_library(tmp_path / "a.sgmodel")
+    kinds.LIBRARY.save(tmp_path / "a.sgmodel", edited)
+    reopened = kinds.LIBRARY.load(tmp_path / "a.sgmodel")
     assert reopened.classes == ("=Körner", "stripes", "veins", "later")
     assert [each.path for each in reopened.references] == [each.path for each in edited.references]
     if not empty:
@@ -125,7 +130,7 @@ def test_the_starter_library_holds_no_paths_and_matches_today_s_descriptor(metal
     assert "UHCSDB" in library.about
     assert not any(each.path for each in library.references)
     first = library.references[0]
-    fresh = describe(prepare(read_image(metal / "uhcs" / first.label / first.name), ""))
+    fresh = describe(prepare_micrograph(read_image(metal / "uhcs" / first.label / first.name), ""))
     assert np.allclose(fresh.statistics, first.description.statistics, atol=0.05)
 
 

@@ -7,7 +7,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from sparsegui.files.images import SUFFIXES
+from sparsegui.files.images.formats import SUFFIXES
 
 
 @pytest.mark.parametrize("system", ["linux", "macos", "windows"])

@@ -17,9 +17,9 @@ def inputs(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def little_learning_on_two_threads(monkeypatch):
     monkeypatch.setenv("SPARSEGUI_THREADS", "2")
-    monkeypatch.setattr("sparsegui.retrieval.vocabulary.ATOMS", 50)
-    monkeypatch.setattr("sparsegui.retrieval.index.ATOMS", 50)
-    monkeypatch.setattr("sparsegui.metallography.mapping.network.ROUNDS", (2, 2))
+    monkeypatch.setattr("sparsegui.analysis.collections.retrieval.vocabulary.ATOMS", 50)
+    monkeypatch.setattr("sparsegui.analysis.collections.retrieval.index.ATOMS", 50)
+    monkeypatch.setattr("sparsegui.analysis.metallography.mapping.network.ROUNDS", (2, 2))
 
 
 @pytest.mark.parametrize("name", JOBS)

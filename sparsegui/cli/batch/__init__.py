@@ -1,1 +1,1 @@
-"""The `batch` commands. Each imports the engine only when it runs, so `--help` is quick."""
+"""The `batch` commands."""

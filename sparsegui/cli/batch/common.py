@@ -5,15 +5,14 @@ import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from sparsegui.cli.common import Report, add_settings, settings_from
+from sparsegui import engine
+from sparsegui.cli.common import Output, add_settings, say, settings_from
 from sparsegui.progress import Progress
 from sparsegui.workflows.batch.items import Outcome, tally
+from sparsegui.workflows.batch.jobs import JOBS
+from sparsegui.workflows.batch.recipes import Recipe
 from sparsegui.workflows.batch.settings import SUMMARY, BatchSettings
-
-if TYPE_CHECKING:
-    from sparsegui.workflows.batch.recipes import Recipe
 
 SHOWN_FIRST = 10
 
@@ -32,31 +31,29 @@ def add_folders(parser: argparse.ArgumentParser) -> None:
 
 def run_on(
     folders: Sequence[Path],
-    recipe: "Recipe",
+    recipe: Recipe,
     options: argparse.Namespace,
     progress: Progress,
-) -> Report:
+) -> Output:
     settings = settings_from(options, BatchSettings)
-    from sparsegui.workflows.batch.planning import plan
-    from sparsegui.workflows.batch.running import run_batch
-
-    items = plan(recipe.job, folders, progress)
+    items = JOBS[recipe.job].plan(folders, progress)
     outcomes = [Outcome.before(item) for item in items]
     lines = [f"{item.name}\t{item.inputs}" for item in items if not item.problem]
     if options.dry_run:
         return _report("\n".join(lines), outcomes, options.output)
-    more = [f"and {len(lines) - SHOWN_FIRST} more"] * (len(lines) > SHOWN_FIRST)
+    if len(lines) > SHOWN_FIRST:
+        lines[SHOWN_FIRST:] = [f"and {len(lines) - SHOWN_FIRST} more"]
 
     def announce(fraction: float, message: str) -> None:
         """Only once the run has begun, so that a refusal stays one line."""
         if lines:
-            print(*lines[:SHOWN_FIRST], *more, sep="\n", file=sys.stderr)
+            say("\n".join(lines), sys.stderr)
             lines.clear()
         progress(fraction, message)
 
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        for number, outcome in run_batch(
+        for number, outcome in engine.run_batch(
             recipe, items, options.output, settings, options.scheduler, announce
         ):
             outcomes[number] = outcome
@@ -65,16 +62,16 @@ def run_on(
     return _report(f"{tally(outcomes)} See {options.output / SUMMARY}.", outcomes, options.output)
 
 
-def _report(text: str, outcomes: Sequence[Outcome], folder: Path) -> Report:
+def _report(text: str, outcomes: Sequence[Outcome], folder: Path) -> Output:
     record = [
         {
             "name": each.item.name,
             "files": list(map(str, each.item.paths)),
             "status": each.status,
             "output": str(folder / each.output) if each.output else None,
-            "results": each.cells,
+            "results": {column.key: cell for column, cell in each.cells.items()},
             "note": each.note,
         }
         for each in outcomes
     ]
-    return Report(text, record, failures=[e.note for e in outcomes if e.status == "failed"])
+    return Output(text, record, failures=[e.note for e in outcomes if e.status == "failed"])

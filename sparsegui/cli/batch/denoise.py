@@ -2,10 +2,12 @@
 
 import argparse
 
+from sparsegui import engine
 from sparsegui.cli import denoise
 from sparsegui.cli.batch.common import add_folders, run_on
-from sparsegui.cli.common import Report, dictionary_from
+from sparsegui.cli.common import Output, dictionary_from, settings_from
 from sparsegui.progress import Progress
+from sparsegui.workflows.settings import ExportSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,9 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     denoise.add_choices(parser)
 
 
-def run(options: argparse.Namespace, progress: Progress) -> Report:
+def run(options: argparse.Namespace, progress: Progress) -> Output:
     settings = denoise.chosen_settings(options)
-    from sparsegui.workflows.batch.recipes.denoising import Denoising
-
-    recipe = Denoising(settings, dictionary_from(options))
+    recipe = engine.DenoiseRecipe(
+        settings, dictionary_from(options), settings_from(options, ExportSettings)
+    )
     return run_on([options.folder], recipe, options, progress)

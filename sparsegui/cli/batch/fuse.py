@@ -3,11 +3,12 @@
 import argparse
 from pathlib import Path
 
+from sparsegui import engine
 from sparsegui.cli import fuse
 from sparsegui.cli.batch.common import add_folders, run_on
-from sparsegui.cli.common import Report, dictionary_from, settings_from
+from sparsegui.cli.common import Output, dictionary_from, settings_from
 from sparsegui.progress import Progress
-from sparsegui.workflows.settings import FileFusionSettings
+from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,12 +19,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     fuse.add_choices(parser)
 
 
-def run(options: argparse.Namespace, progress: Progress) -> Report:
+def run(options: argparse.Namespace, progress: Progress) -> Output:
     settings = settings_from(options, FileFusionSettings)
-    from sparsegui.fusion.coders import coders_for
-    from sparsegui.workflows.batch.recipes.fusing import Fusing
-
-    dictionary = dictionary_from(options)
-    coders_for(dictionary)  # refuses one that does not fit, once rather than for every pair
+    recipe = engine.FuseRecipe(
+        settings, dictionary_from(options), settings_from(options, ExportSettings)
+    )
     folders = [options.folder, *filter(None, [options.second])]
-    return run_on(folders, Fusing(settings, dictionary), options, progress)
+    return run_on(folders, recipe, options, progress)

@@ -3,12 +3,15 @@
 import argparse
 from pathlib import Path
 
+from sparsegui import engine
+from sparsegui.analysis.metallography.settings import MeasureSettings, RecognitionSettings
 from sparsegui.cli.batch.common import add_folders, run_on
-from sparsegui.cli.common import Report, add_settings, settings_from
+from sparsegui.cli.common import Output, add_settings, settings_from
 from sparsegui.cli.metal import common, measure
-from sparsegui.files.container import kind_of
-from sparsegui.metallography.settings import MeasureSettings, RecognitionSettings
 from sparsegui.progress import Progress
+from sparsegui.saved import kinds
+from sparsegui.saved.container import kind_of
+from sparsegui.workflows.batch.recipes import Recipe
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,18 +27,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     measure.add_choices(parser)
 
 
-def run(options: argparse.Namespace, progress: Progress) -> Report:
-    from sparsegui.metallography.saving import PHASES
-    from sparsegui.workflows.batch.recipes import Recipe
-    from sparsegui.workflows.batch.recipes.metal import Adjustments, Measuring, Recognising
-
-    adjustments = Adjustments(common.adjustment_from(options))
+def run(options: argparse.Namespace, progress: Progress) -> Output:
+    adjustments = engine.Adjustments(common.adjustment_from(options))
     recipe: Recipe
-    if options.model and kind_of(options.model) == PHASES:
-        study, settings = common.open_study(options.model), settings_from(options, MeasureSettings)
+    if options.model and kind_of(options.model) == kinds.PHASE_MODEL.name:
+        study, settings = (
+            common.open_study(options.model, progress),
+            settings_from(options, MeasureSettings),
+        )
         phase = measure.phase_number(options.phase, study.model().names)
-        recipe = Measuring(study.work, phase, settings, adjustments)
+        recipe = engine.MeasureRecipe(study.work, phase, settings, adjustments)
     else:
         library = common.open_library(options.model)
-        recipe = Recognising(library, settings_from(options, RecognitionSettings), adjustments)
+        recipe = engine.RecogniseRecipe(
+            library, settings_from(options, RecognitionSettings), adjustments
+        )
     return run_on([options.folder], recipe, options, progress)

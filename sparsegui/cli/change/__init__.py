@@ -1,1 +1,1 @@
-"""The `change` commands. Each imports the engine only when it runs, so `--help` is quick."""
+"""The `change` commands."""

@@ -1,14 +1,13 @@
 """What the `change` commands share."""
 
+from __future__ import annotations
+
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from sparsegui.cli.common import Report, check_paths
+from sparsegui import engine
+from sparsegui.cli.common import Output, guard_for
 from sparsegui.progress import Progress
-
-if TYPE_CHECKING:
-    from sparsegui.workflows.change.runs import Run
 
 
 def add_frames(parser: argparse.ArgumentParser) -> None:
@@ -21,11 +20,8 @@ def add_frames(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def exported(run: "Run", options: argparse.Namespace, progress: Progress) -> Report:
-    from sparsegui.workflows.change.runs import export, outputs_in, verdict
-
-    check_paths(outputs_in(options.output, run), options.overwrite)
-    figures = export(run, options.output, progress)
+def exported(run: engine.ChangeRun, options: argparse.Namespace, progress: Progress) -> Output:
+    figures = engine.export_run(run, options.output, guard_for(options, run.files), progress)
     overall = run.overall(figures)
     record = {
         "output": str(options.output),
@@ -34,6 +30,8 @@ def exported(run: "Run", options: argparse.Namespace, progress: Progress) -> Rep
         "differences": run.table(figures).records(),
         "settings": run.provenance(0)["settings"],
     }
-    return Report(
-        str(options.output), record, [run.about, *([verdict(*overall)] if overall else [])]
+    return Output(
+        str(options.output),
+        record,
+        [run.about, *([engine.error_summary(*overall)] if overall else [])],
     )

@@ -3,9 +3,10 @@
 import argparse
 from pathlib import Path
 
-from sparsegui.change.settings import EstimateSettings
+from sparsegui import engine
+from sparsegui.analysis.change.settings import EstimateSettings
 from sparsegui.cli.change.common import exported
-from sparsegui.cli.common import Report, add_output, add_settings, settings_from
+from sparsegui.cli.common import Output, add_output, add_settings, settings_from
 from sparsegui.progress import Progress
 
 
@@ -24,9 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_settings(parser, EstimateSettings)
 
 
-def run(options: argparse.Namespace, progress: Progress) -> Report:
+def run(options: argparse.Namespace, progress: Progress) -> Output:
     settings = settings_from(options, EstimateSettings)
-    from sparsegui.workflows.change.device import recorded
-
-    found = recorded(options.measurements, options.matrix, options.reference, settings)
+    found = engine.recorded_run(options.measurements, options.matrix, options.reference, settings)
     return exported(found, options, progress)

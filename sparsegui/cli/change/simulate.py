@@ -2,9 +2,10 @@
 
 import argparse
 
-from sparsegui.change.settings import ChangeSettings
+from sparsegui import engine
+from sparsegui.analysis.change.settings import ChangeSettings
 from sparsegui.cli.change.common import add_frames, exported
-from sparsegui.cli.common import Report, add_output, add_settings, settings_from
+from sparsegui.cli.common import Output, add_output, add_settings, settings_from
 from sparsegui.progress import Progress, span
 
 
@@ -14,10 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_settings(parser, ChangeSettings)
 
 
-def run(options: argparse.Namespace, progress: Progress) -> Report:
+def run(options: argparse.Namespace, progress: Progress) -> Output:
     settings, start = settings_from(options, ChangeSettings), span(progress, 0, 0.1)
-    from sparsegui.workflows.change.footage import Footage
-    from sparsegui.workflows.change.runs import simulated
-
-    found = simulated(Footage(options.frames, start), settings, start)
+    found = engine.simulated_run(engine.Footage(options.frames, start), settings, start)
     return exported(found, options, span(progress, 0.1, 1))

@@ -1,1 +1,1 @@
-"""The `classify`, `select`, `search` and `cluster` commands. They import the engine on running."""
+"""The `classify`, `select`, `search` and `cluster` commands."""

@@ -1,14 +1,13 @@
 """What the commands on a collection share."""
 
+from __future__ import annotations
+
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from sparsegui import engine
 from sparsegui.cli.common import check_exports
 from sparsegui.progress import Progress, span
-
-if TYPE_CHECKING:
-    from sparsegui.workflows.collections.loading import Collection
 
 
 def add_collection(parser: argparse.ArgumentParser, help: str) -> None:
@@ -26,10 +25,8 @@ def add_label(parser: argparse.ArgumentParser) -> None:
 
 def open_collection(
     options: argparse.Namespace, progress: Progress, *outputs: Path | None
-) -> "Collection":
-    from sparsegui.workflows.collections.loading import load_collection
-
-    found = load_collection([options.collection], span(progress, 0, 0.1), options.label)
+) -> engine.Collection:
+    found = engine.load_collection([options.collection], span(progress, 0, 0.1), options.label)
     check_exports(options, outputs, found.files)
     return found
 

@@ -3,9 +3,12 @@
 import argparse
 from pathlib import Path
 
+from sparsegui import engine
 from sparsegui.cli.collections.common import add_label
-from sparsegui.cli.common import Report, add_exports, check_exports
+from sparsegui.cli.common import Output, add_exports, check_exports
+from sparsegui.files.tables import save_table
 from sparsegui.progress import Progress
+from sparsegui.saved import kinds
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,17 +20,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_exports(parser, csv="save the answers as a table")
 
 
-def run(options: argparse.Namespace, progress: Progress) -> Report:
-    from sparsegui.recognition.saving import load_classifier
-    from sparsegui.workflows.collections import classifying
-
+def run(options: argparse.Namespace, progress: Progress) -> Output:
     check_exports(options, [options.csv], options.images)
-    model = load_classifier(options.model)
-    found, answers = classifying.classify_files(model, options.images, progress, options.label)
+    model = kinds.CLASSIFIER.load(options.model, progress)
+    found, answers = engine.classify_files(model, options.images, progress, options.label)
     if options.csv:
         check_exports(options, [options.csv], found.files)
-        table = classifying.answer_table(found, dict(enumerate(answers)))
-        table.save(options.csv, classifying.classifying_provenance(found, model))
+        table = engine.classified_table(found, dict(enumerate(answers)))
+        save_table(table, options.csv, engine.classifying_provenance(found, model))
     record = [
         found.record(row)
         | {"label": each.label, "verdict": each.verdict, "margin": each.decision.margin}
@@ -35,4 +35,4 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
         for row, each in enumerate(answers)
     ]
     text = "\n".join(f"{name}\t{each}" for name, each in zip(found.names, answers, strict=True))
-    return Report(text, record, found.notes, found.problems)
+    return Output(text, record, found.notes, found.problems)

@@ -3,18 +3,20 @@
 import argparse
 from pathlib import Path
 
+from sparsegui import engine
+from sparsegui.analysis.collections.retrieval.settings import SearchSettings
 from sparsegui.cli.common import (
-    Report,
+    Output,
     add_exports,
     add_settings,
     check_exports,
     frames_from,
     settings_from,
 )
-from sparsegui.files.provenance import frame_source, provenance_of
+from sparsegui.files.images.reader import frame_record, frame_source
+from sparsegui.files.provenance import provenance_of
+from sparsegui.files.tables import save_table
 from sparsegui.progress import Progress
-from sparsegui.retrieval.settings import SearchSettings
-from sparsegui.workflows.batches import each_of, require_some
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,30 +26,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_exports(parser, csv="save the matches as a table")
 
 
-def run(options: argparse.Namespace, progress: Progress) -> Report:
+def run(options: argparse.Namespace, progress: Progress) -> Output:
     settings = settings_from(options, SearchSettings)
-    from sparsegui.workflows.collections.index_files import load_catalogue
-    from sparsegui.workflows.collections.searching import match_table
-    from sparsegui.workflows.inputs import source_of
-
     frames, problems = frames_from(options, progress)
-    check_exports(options, [options.csv], [options.index, *(frame.path for frame in frames)])
-    catalogue = load_catalogue(options.index)
+    check_exports(options, [options.csv], [frame.path for frame in frames])
+    catalogue = engine.load_index(options.index, progress)
     found = dict(
-        each_of(
+        engine.each_of(
             frames,
-            lambda frame, _: catalogue.matches(catalogue.likeness(frame), settings),
+            lambda frame, _: catalogue.matches(engine.similarities(catalogue, frame), settings),
             progress,
             problems,
         )
     )
-    require_some(found, problems)
-    table = match_table(catalogue, [(frame.name, each) for frame, each in found.items()])
+    engine.require_some(found, problems)
+    table = engine.match_table(catalogue, [(frame.name, each) for frame, each in found.items()])
     if options.csv:
         chosen = settings.record() | {"index": catalogue.fingerprint}
-        table.save(options.csv, provenance_of("search", chosen, map(frame_source, found)))
+        save_table(table, options.csv, provenance_of("search", chosen, map(frame_source, found)))
     record = [
-        source_of(frame)
+        frame_record(frame)
         | {
             "matches": [
                 {
@@ -60,5 +58,9 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
         }
         for frame, matches in found.items()
     ]
-    gone = f"{catalogue.folder}: the indexed folder is not there."
-    return Report(str(table), record, [gone] * (not catalogue.folder.is_dir()), problems)
+    notes = (
+        []
+        if catalogue.folder.is_dir()
+        else [f"{catalogue.folder}: the indexed folder is not there."]
+    )
+    return Output(str(table), record, notes, problems)

@@ -3,11 +3,13 @@
 import argparse
 from pathlib import Path
 
+from sparsegui import engine
+from sparsegui.analysis.collections.selection.settings import SelectSettings
 from sparsegui.cli.collections.common import LABELLED, add_collection, open_collection
-from sparsegui.cli.common import Report, add_exports, add_settings, settings_from
+from sparsegui.cli.common import Output, add_exports, add_settings, settings_from
 from sparsegui.files.provenance import provenance_of
+from sparsegui.files.tables import save_table
 from sparsegui.progress import Progress, span
-from sparsegui.selection.settings import SelectSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,22 +21,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_exports(parser, ranking="save every feature's rank and score")
 
 
-def run(options: argparse.Namespace, progress: Progress) -> Report:
+def run(options: argparse.Namespace, progress: Progress) -> Output:
     settings = settings_from(options, SelectSettings)
-    from sparsegui.workflows.collections import selecting
-
     collection = open_collection(options, progress, options.output, options.ranking)
-    found = selecting.select_in(collection, settings, span(progress, 0.1, 1))
+    found = engine.select_in(collection, settings, span(progress, 0.1, 1))
     method, chosen, names = (
         found.method(settings),
         found.chosen(settings),
-        selecting.feature_names(collection),
+        engine.feature_names(collection),
     )
     made = provenance_of("select", settings.record() | {"picked": method}, collection.sources)
     if options.output:
-        selecting.chosen_table(collection, chosen).save(options.output, made)
+        save_table(engine.chosen_table(collection, chosen), options.output, made)
     if options.ranking:
-        selecting.ranking_table(collection, found, settings).save(options.ranking, made)
+        save_table(engine.ranking_table(collection, found, settings), options.ranking, made)
     kept = [names[at] for at in chosen]
     record = {
         "method": method,
@@ -44,6 +44,6 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
         "accuracy": {name: each.mean(axis=0).tolist() for name, each in found.accuracies.items()},
         "objective": found.objectives,
     }
-    notes = [*collection.notes, *collection.class_notes(), str(selecting.best_table(found))]
+    notes = [*collection.notes, *collection.class_notes(), str(engine.best_table(found))]
     notes.append(found.summary(settings))
-    return Report("\n".join(kept), record, notes, collection.problems)
+    return Output("\n".join(kept), record, notes, collection.problems)

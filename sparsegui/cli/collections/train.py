@@ -2,10 +2,12 @@
 
 import argparse
 
+from sparsegui import engine
+from sparsegui.analysis.collections.classification.settings import ClassifySettings
 from sparsegui.cli.collections.common import LABELLED, add_collection, open_collection
-from sparsegui.cli.common import Report, add_output, add_settings, check_model_output, settings_from
+from sparsegui.cli.common import Output, add_output, add_settings, check_model_output, settings_from
 from sparsegui.progress import Progress, span
-from sparsegui.recognition.settings import ClassifySettings
+from sparsegui.saved import kinds
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,15 +16,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_settings(parser, ClassifySettings)
 
 
-def run(options: argparse.Namespace, progress: Progress) -> Report:
+def run(options: argparse.Namespace, progress: Progress) -> Output:
     settings = settings_from(options, ClassifySettings)
     check_model_output(options)
-    from sparsegui.recognition.saving import save_classifier
-    from sparsegui.workflows.collections.classifying import train_on
-
     found = open_collection(options, progress)
-    model, notes, _ = train_on(found, settings, span(progress, 0.1, 1))
-    save_classifier(options.output, model)
+    model, notes, _ = engine.train_on(found, settings, span(progress, 0.1, 1))
+    kinds.CLASSIFIER.save(options.output, model)
     record = {
         "output": str(options.output),
         "classes": model.classes,
@@ -31,4 +30,4 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
         "method": model.settings.method,
         "notes": [*found.notes, *notes],
     }
-    return Report(str(options.output), record, [*found.notes, *notes], found.problems)
+    return Output(str(options.output), record, [*found.notes, *notes], found.problems)

@@ -1,1 +1,1 @@
-"""The `digits` commands. Each imports the engine only when it runs, so `--help` is quick."""
+"""The `digits` commands."""

@@ -2,10 +2,10 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from sparsegui.digits.model import DigitModel
+from sparsegui.analysis.digits.model import DigitModel
+from sparsegui.saved import kinds
+from sparsegui.saved.bundled_models import bundled_digit_model
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +22,5 @@ def add_examples(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def open_model(path: Path | None) -> "DigitModel":
-    from sparsegui.digits.model import bundled_model, load_model
-
-    return load_model(path) if path else bundled_model()
+def open_model(path: Path | None) -> DigitModel:
+    return kinds.DIGIT_MODEL.load(path) if path else bundled_digit_model()

@@ -2,11 +2,12 @@
 
 import argparse
 
-from sparsegui.cli.common import Report, add_settings, settings_from
+from sparsegui import engine
+from sparsegui.analysis.digits.settings import REJECTION_STEP, DigitSettings
+from sparsegui.cli.common import Output, add_settings, settings_from
 from sparsegui.cli.digits.common import add_examples, add_model, open_model
-from sparsegui.digits.settings import REJECTION_STEP, DigitSettings
-from sparsegui.files.tables import Table
 from sparsegui.progress import Progress, span
+from sparsegui.tables import Table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,13 +16,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_settings(parser, DigitSettings)
 
 
-def run(options: argparse.Namespace, progress: Progress) -> Report:
+def run(options: argparse.Namespace, progress: Progress) -> Output:
     settings = settings_from(options, DigitSettings)
-    from sparsegui.workflows.digits.examples import evaluate, read_examples
-
     model = open_model(options.model)
-    examples = read_examples(options.examples, span(progress, 0, 0.3))
-    found = evaluate(examples, model, settings.method, span(progress, 0.3, 1))
+    examples = engine.read_examples(options.examples, span(progress, 0, 0.3))
+    found = engine.evaluate_digits(examples, model, settings.method, span(progress, 0.3, 1))
     curve = enumerate(found.rejection_curve().tolist())
     record = {
         "digits": len(found.truths),
@@ -31,4 +30,4 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
         "confusion": found.confusion.counts.tolist(),
         "percent_rejected_and_wrong": [[at * REJECTION_STEP, wrong] for at, wrong in curve],
     }
-    return Report(f"{found}\n{Table(*found.confusion.listing())}", record, examples.notes)
+    return Output(f"{found}\n{Table(*found.confusion.listing())}", record, examples.notes)

@@ -3,8 +3,11 @@
 import argparse
 from pathlib import Path
 
+from sparsegui import engine
+from sparsegui.analysis.digits.page.region import Region
+from sparsegui.analysis.digits.settings import PageSettings
 from sparsegui.cli.common import (
-    Report,
+    Output,
     add_box,
     add_exports,
     add_settings,
@@ -14,10 +17,15 @@ from sparsegui.cli.common import (
     settings_from,
 )
 from sparsegui.cli.digits.common import add_model, open_model
-from sparsegui.digits.page.region import Region
-from sparsegui.digits.settings import PageSettings
+from sparsegui.files.images.reader import frame_record
+from sparsegui.files.tables import save_table
 from sparsegui.progress import Progress
-from sparsegui.workflows.batches import each_of, require_some
+from sparsegui.workflows.digits.exports import (
+    reading_provenance,
+    reading_table,
+    reading_text,
+    save_text,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,32 +44,28 @@ def region_from(options: argparse.Namespace) -> Region | None:
     return Region(box) if (box := box_from(options, "region")) else None
 
 
-def run(options: argparse.Namespace, progress: Progress) -> Report:
+def run(options: argparse.Namespace, progress: Progress) -> Output:
     settings, region = settings_from(options, PageSettings), region_from(options)
-    from sparsegui.workflows.digits.exports import as_table, as_text, reading_provenance, save_text
-    from sparsegui.workflows.digits.pages import read_frame
-    from sparsegui.workflows.inputs import source_of
-
     frames, problems = frames_from(options, progress)
     check_exports(options, [options.csv, options.text], [frame.path for frame in frames])
     model = open_model(options.model)
     readings = dict(
-        each_of(
+        engine.each_of(
             frames,
-            lambda frame, part: read_frame(frame, model, settings, region, part),
+            lambda frame, part: engine.read_frame(frame, model, settings, region, part),
             progress,
             problems,
         )
     )
-    require_some(readings, problems)
+    engine.require_some(readings, problems)
     sources = [each.source for each in readings.values()]
     provenance = reading_provenance(sources, model, settings, region)
     if options.csv:
-        as_table(readings).save(options.csv, provenance)
+        save_table(reading_table(readings), options.csv, provenance)
     if options.text:
         save_text(options.text, readings, provenance)
     record = [
-        source_of(frame)
+        frame_record(frame)
         | {
             "lines": reading.text(),
             "digits": [
@@ -78,4 +82,4 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
         for frame, each in readings.items()
         if each.open or not each.lines
     ]
-    return Report(as_text(readings), record, notes, problems)
+    return Output(reading_text(readings), record, notes, problems)

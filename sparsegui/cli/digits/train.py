@@ -3,10 +3,12 @@
 import argparse
 from pathlib import Path
 
-from sparsegui.cli.common import Report, add_output, check_model_output
+from sparsegui import engine
+from sparsegui.cli.common import Output, add_output, check_model_output
 from sparsegui.cli.digits.common import add_examples, open_model
 from sparsegui.errors import InputError
 from sparsegui.progress import Progress
+from sparsegui.saved import kinds
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,19 +20,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--each", type=int, metavar="N", help="use only the first N of each digit")
 
 
-def run(options: argparse.Namespace, progress: Progress) -> Report:
+def run(options: argparse.Namespace, progress: Progress) -> Output:
     check_model_output(options)
     if options.each is not None and options.each < 1:
         raise InputError("--each must be 1 or more.")
-    from sparsegui.digits.model import save_model
-    from sparsegui.workflows.digits.examples import read_examples
-
     base = options.add_to and open_model(
         None if options.add_to == "bundled" else Path(options.add_to)
     )
-    examples = read_examples(options.examples, progress)
+    examples = engine.read_examples(options.examples, progress)
     model = (examples.first_of_each(options.each) if options.each else examples).model(base)
-    save_model(options.output, model)
+    kinds.DIGIT_MODEL.save(options.output, model)
     notes = [*examples.notes, model.summary()]
     record = {"output": str(options.output), "examples": model.counts.tolist(), "notes": notes}
-    return Report(str(options.output), record, notes)
+    return Output(str(options.output), record, notes)

@@ -1,1 +1,1 @@
-"""The `metal` commands. Each imports the engine only when it runs, so `--help` is quick."""
+"""The `metal` commands."""

@@ -1,14 +1,14 @@
 """Name the microstructure in each micrograph."""
 
 import argparse
-from functools import partial
 from pathlib import Path
 
-from sparsegui.cli.common import Report, add_exports, add_settings, check_exports, settings_from
+from sparsegui import engine
+from sparsegui.analysis.metallography.settings import RecognitionSettings
+from sparsegui.cli.common import Output, add_exports, add_settings, check_exports, settings_from
 from sparsegui.cli.metal import common
-from sparsegui.metallography.settings import RecognitionSettings
+from sparsegui.files.images.reader import frame_record
 from sparsegui.progress import Progress
-from sparsegui.workflows.batches import require_some, several_at_once
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,34 +18,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_exports(parser, csv="save the answers as a table", report="save a PDF report")
 
 
-def run(options: argparse.Namespace, progress: Progress) -> Report:
-    from sparsegui.workflows.inputs import source_of
-
+def run(options: argparse.Namespace, progress: Progress) -> Output:
     settings = settings_from(options, RecognitionSettings)
-    from sparsegui.metallography.recognition.recognition import answer_table
-    from sparsegui.workflows.metal.answers import (
-        recognise_field,
-        recogniser_for,
-        recognition_provenance,
-    )
 
     fields, problems = common.fields_from(options, progress)
     check_exports(options, [options.csv, options.report], [each.frame.path for each in fields])
     library = common.open_library(options.model)
-    recognise = partial(recognise_field, recogniser_for(library, settings.method))
-    answers = dict(several_at_once(fields, recognise, progress, problems))
-    require_some(answers, problems)
-    if options.csv:
-        answer_table((field.name, each) for field, each in answers.items()).save(
-            options.csv, recognition_provenance(answers, library, settings)
-        )
-    if options.report:
-        from sparsegui.workflows.metal.reports import recognition_report
-
-        report = recognition_report(answers, library, settings, problems, progress)
-        common.print_report(options.report, report)
+    outputs = {"table": options.csv, "report": options.report}
+    answers = engine.export_answers(
+        fields, library, settings, outputs, common.print_report, progress, problems
+    )
     record = [
-        source_of(field.frame)
+        frame_record(field.frame)
         | {
             "label": found.label,
             "verdict": found.verdict,
@@ -57,4 +41,4 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
         for field, found in answers.items()
     ]
     text = "\n".join(f"{field.name}\t{each}" for field, each in answers.items())
-    return Report(text, record, failures=problems)
+    return Output(text, record, failures=problems)

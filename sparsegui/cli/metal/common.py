@@ -1,22 +1,23 @@
 """What the `metal` commands share: their images, their models and their optional outputs."""
 
-import argparse
-from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING
+from __future__ import annotations
 
+import argparse
+from pathlib import Path
+
+from sparsegui import engine
+from sparsegui.analysis.metallography.adjustment import Adjustment
+from sparsegui.analysis.metallography.lengths import microns_in
+from sparsegui.analysis.metallography.mapping.work import PhaseWork
+from sparsegui.analysis.metallography.recognition.library import Library
 from sparsegui.cli.common import add_box, box_from
 from sparsegui.errors import InputError
-from sparsegui.metallography.adjustment import Adjustment
-from sparsegui.metallography.lengths import microns_in
+from sparsegui.lazy import deferred
 from sparsegui.progress import Progress
-from sparsegui.workflows.batches import require_some
+from sparsegui.saved import kinds
+from sparsegui.saved.bundled_models import starter_library
 from sparsegui.workflows.metal.fields import Field
-
-if TYPE_CHECKING:
-    from sparsegui.files.report import Report
-    from sparsegui.metallography.recognition.library import Library
-    from sparsegui.workflows.metal.study import Study
+from sparsegui.workflows.metal.listing import list_micrographs
 
 
 def add_images(parser: argparse.ArgumentParser) -> None:
@@ -38,37 +39,29 @@ def adjustment_from(options: argparse.Namespace) -> Adjustment:
     return Adjustment(box_from(options, "crop"), size)
 
 
-def fields_from(options: argparse.Namespace, progress: Progress) -> "tuple[list[Field], list[str]]":
+def fields_from(options: argparse.Namespace, progress: Progress) -> tuple[list[Field], list[str]]:
     """Also returns a sentence for each file that could not be opened."""
-    from sparsegui.workflows.metal.listing import list_micrographs
-
     adjustment = adjustment_from(options)
     frames, problems = list_micrographs(options.images, progress)
-    require_some(frames, problems)
+    engine.require_some(frames, problems)
     fields = [Field(frame, adjustment) for frame in frames]
     return list({each.key: each for each in fields}.values()), problems
 
 
-def open_library(path: Path | None) -> "Library":
-    from sparsegui.metallography.saving import load_library
-    from sparsegui.workflows.metal.libraries import starter_library
-
-    return load_library(path) if path else starter_library()
+def open_library(path: Path | None) -> Library:
+    return kinds.LIBRARY.load(path) if path else starter_library()
 
 
-def open_study(path: Path) -> "Study":
+def open_study(path: Path, progress: Progress) -> engine.PhaseStudy:
     """The model alone, so that a map does not depend on where its image lies."""
-    from sparsegui.metallography.mapping.painting import Painting
-    from sparsegui.metallography.saving import load_phases
-    from sparsegui.workflows.metal.study import Study
+    study = engine.PhaseStudy(kinds.PHASE_MODEL.load(path))
+    try:
+        model = study.validated_model(progress)  # which is learned again if need be
+    except InputError as error:
+        study.notes.append(str(error))
+    if study.notes:
+        raise InputError(f"{path}: it holds strokes but no model to use. {study.notes[0]}")
+    return engine.PhaseStudy(PhaseWork(model=model))
 
-    work = load_phases(path)
-    if work.model is None:
-        raise InputError(f"{path}: it holds strokes but no model; paint two phases in the window.")
-    return Study(replace(work, painting=Painting()))
 
-
-def print_report(path: Path, report: "Report") -> None:
-    from sparsegui.gui.pdf import write_pdf
-
-    write_pdf(path, report)
+print_report = deferred("sparsegui.gui.pdf:write_pdf")

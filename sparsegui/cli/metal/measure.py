@@ -4,10 +4,12 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from sparsegui.cli.common import Report, add_exports, add_settings, check_exports, settings_from
+from sparsegui import engine
+from sparsegui.analysis.metallography.settings import MeasureSettings
+from sparsegui.cli.common import Output, add_exports, add_settings, check_exports, settings_from
 from sparsegui.cli.metal import common
 from sparsegui.errors import InputError
-from sparsegui.metallography.settings import MeasureSettings
+from sparsegui.files.images.reader import frame_record
 from sparsegui.progress import Progress
 
 
@@ -32,41 +34,27 @@ def add_choices(parser: argparse.ArgumentParser) -> None:
     add_settings(parser, MeasureSettings)
 
 
-def run(options: argparse.Namespace, progress: Progress) -> Report:
-    from sparsegui.workflows.inputs import source_of
-
+def run(options: argparse.Namespace, progress: Progress) -> Output:
     settings = settings_from(options, MeasureSettings)
-    from sparsegui.workflows.metal.reports import phase_report, validation_text
-
     fields, problems = common.fields_from(options, progress)
-    check_exports(
-        options,
-        [options.csv, options.particles, options.report],
-        [each.frame.path for each in fields],
-    )
-    study = common.open_study(options.model)
+    outputs = {"fields": options.csv, "particles": options.particles, "report": options.report}
+    check_exports(options, list(outputs.values()), [each.frame.path for each in fields])
+    study = common.open_study(options.model, progress)
     names = study.model().names
     phase = phase_number(options.phase, names)
-    measured, survey = study.survey(fields, phase, settings, progress, problems)
-    provenance = study.provenance(measured, phase, settings)
-    if options.csv:
-        survey.by_field().save(options.csv, provenance)
-    if options.particles:
-        survey.by_particle().save(options.particles, provenance)
-    if options.report:
-        common.print_report(
-            options.report, phase_report(study, measured, survey, problems, progress)
-        )
+    measured, survey = engine.export_figures(
+        study, fields, phase, settings, outputs, common.print_report, progress, problems
+    )
     doubts = study.doubts(measured)
-    notes = [*survey.notes, *doubts, validation_text(study.model())]
+    notes = [*survey.notes, *doubts, engine.validation_text(study.model())]
     rows = zip(measured, survey.by_field().records(), strict=True)
     record = {
         "summary": survey.summary().records(),
-        "fields": [source_of(field.frame) | row for field, row in rows],
+        "fields": [frame_record(field.frame) | row for field, row in rows],
         "settings": settings.record(),
         "notes": notes,
     }
-    return Report(str(survey.summary()), record, notes, problems)
+    return Output(str(survey.summary()), record, notes, problems)
 
 
 def phase_number(name: str | None, names: Sequence[str]) -> int:

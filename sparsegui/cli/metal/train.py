@@ -3,9 +3,11 @@
 import argparse
 from pathlib import Path
 
-from sparsegui.cli.common import Report, add_output, check_model_output
+from sparsegui import engine
+from sparsegui.cli.common import Output, add_output, check_model_output
 from sparsegui.errors import InputError
 from sparsegui.progress import Progress
+from sparsegui.saved import kinds
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,25 +18,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(options: argparse.Namespace, progress: Progress) -> Report:
+def run(options: argparse.Namespace, progress: Progress) -> Output:
     check_model_output(options)
-    from sparsegui.metallography.recognition.recogniser import classes_in_use
-    from sparsegui.metallography.saving import save_library
-    from sparsegui.workflows.metal.libraries import library_from, with_specimens
-
-    library, notes = library_from(options.folder, progress)
+    library, notes = engine.library_from(options.folder, progress)
     try:
-        classes_in_use(library)
+        engine.classes_in_use(library)
     except InputError as error:
         raise InputError(" ".join([f"{options.folder}: {error}", *notes[:1]])) from None
     if options.specimens:
-        library, note = with_specimens(library, options.specimens)
+        library, note = engine.with_specimens(library, options.specimens)
         notes.append(note)
-    save_library(options.output, library)
+    kinds.LIBRARY.save(options.output, library)
     record = {
         "output": str(options.output),
         "classes": {label: len(library.of_class(label)) for label in library.classes},
         "specimens": len({each.specimen for each in library.references} - {""}),
         "notes": notes,
     }
-    return Report(str(options.output), record, notes)
+    return Output(str(options.output), record, notes)

@@ -3,11 +3,15 @@
 import argparse
 from pathlib import Path
 
-from sparsegui.cli.common import Report, add_output, add_settings, check_model_output, settings_from
+from sparsegui import engine
+from sparsegui.analysis.metallography.mapping.painting import Painting
+from sparsegui.analysis.metallography.mapping.work import PhaseWork
+from sparsegui.analysis.metallography.settings import MapSettings
+from sparsegui.cli.common import Output, add_output, add_settings, check_model_output, settings_from
 from sparsegui.errors import InputError
-from sparsegui.metallography.settings import MapSettings
+from sparsegui.files.folders import images_in
 from sparsegui.progress import Progress, span
-from sparsegui.workflows.batches import require_some
+from sparsegui.workflows.inputs import list_readable
 from sparsegui.workflows.metal.fields import Field
 
 
@@ -23,32 +27,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_settings(parser, MapSettings)
 
 
-def run(options: argparse.Namespace, progress: Progress) -> Report:
+def run(options: argparse.Namespace, progress: Progress) -> Output:
     settings = settings_from(options, MapSettings)
     check_model_output(options)
-    from sparsegui.files.folders import images_in
-    from sparsegui.metallography.mapping.painting import Painting
-    from sparsegui.metallography.mapping.work import PhaseWork
-    from sparsegui.workflows.inputs import list_readable
-    from sparsegui.workflows.metal.labels import pair_labels, with_labels
-    from sparsegui.workflows.metal.reports import validation_text
-    from sparsegui.workflows.metal.study import Study
-
     frames, problems = list_readable([options.images], progress)
-    require_some(frames, problems)
+    engine.require_some(frames, problems)
     labels = images_in(options.labels) if options.labels.is_dir() else [options.labels]
-    pairs, notes = pair_labels([Field(frame) for frame in frames], labels)
+    pairs, notes = engine.pair_labels([Field(frame) for frame in frames], labels)
     if not pairs:
         raise InputError(f"{options.labels}: no file here is named after one in {options.images}.")
     unlabelled = options.unlabelled and options.unlabelled.lower()
-    painting = with_labels(Painting(), pairs, span(progress, 0, 0.1), unlabelled)
-    study = Study(PhaseWork(painting, settings))
+    painting = engine.with_labels(Painting(), pairs, span(progress, 0, 0.1), unlabelled)
+    study = engine.PhaseStudy(PhaseWork(painting, settings))
     study.model(span(progress, 0.1, 0.6))
     model = study.validated_model(span(progress, 0.6, 1))
     notes = [*(f"Left out {each}" for each in problems), *notes, *study.save(options.output)]
     if len(pairs) < len(frames):
         notes.append(f"{len(frames) - len(pairs)} of the images have no labels.")
-    notes.append(validation_text(model))
+    notes.append(engine.validation_text(model))
     record = {
         "output": str(options.output),
         "phases": model.names,
@@ -57,4 +53,4 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
         "mean_iou": model.validation and model.validation.mean_overlap,
         "notes": notes,
     }
-    return Report(str(options.output), record, notes)
+    return Output(str(options.output), record, notes)

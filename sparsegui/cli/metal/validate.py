@@ -3,10 +3,12 @@
 import argparse
 from pathlib import Path
 
-from sparsegui.cli.common import Report, add_settings, settings_from
+from sparsegui import engine
+from sparsegui.analysis.metallography.settings import RecognitionSettings
+from sparsegui.cli.common import Output, add_settings, settings_from
 from sparsegui.cli.metal.common import open_library
-from sparsegui.metallography.settings import RecognitionSettings
 from sparsegui.progress import Progress
+from sparsegui.tables import Table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,12 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_settings(parser, RecognitionSettings)
 
 
-def run(options: argparse.Namespace, progress: Progress) -> Report:
+def run(options: argparse.Namespace, progress: Progress) -> Output:
     settings = settings_from(options, RecognitionSettings)
-    from sparsegui.files.tables import Table
-    from sparsegui.metallography.recognition.validation import validate
-
-    found = validate(open_library(options.model), settings.method, progress)
+    found = engine.validate_library(open_library(options.model), settings.method, progress)
     record = {
         "accuracy": found.confusion.accuracy,
         "method": found.confusion.method,
@@ -27,4 +26,4 @@ def run(options: argparse.Namespace, progress: Progress) -> Report:
         "confusion": found.confusion.counts.tolist(),
         "untested": found.untested,
     }
-    return Report(f"{found}\n{Table(*found.confusion.listing())}", record)
+    return Output(f"{found}\n{Table(*found.confusion.listing())}", record)

@@ -1,12 +1,15 @@
 """From what a decoder returns to an `Image`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sparsegui.arrays import Array, full_scale, is_grey
-from sparsegui.files.images.exif import swaps_axes, upright
-from sparsegui.files.images.model import Image, Tags
+from sparsegui.imaging.image import Image, Tags
+
+PageOffsets = Mapping[int, int]
+"""The pages that make one frame, counted from 0, and where each starts in the file."""
 
 
 @dataclass(frozen=True)
@@ -28,3 +31,16 @@ class Decoded:
             samples = samples[..., :-1]
         pixels = samples[..., 0] if is_grey(samples) else samples
         return Image(np.require(pixels, pixels.dtype.newbyteorder("="), ["C", "W"]), alpha, tags)
+
+
+def upright(samples: Array, orientation: int) -> Array:
+    """Undo an EXIF or TIFF orientation."""
+    if swaps_axes(orientation):
+        samples = samples.swapaxes(0, 1)
+    if orientation in (2, 3, 6, 7):
+        samples = samples[:, ::-1]
+    return samples[::-1] if orientation in (3, 4, 7, 8) else samples
+
+
+def swaps_axes(orientation: int) -> bool:
+    return orientation in (5, 6, 7, 8)

@@ -11,8 +11,8 @@ from pydicom.pixels.processing import apply_color_lut, apply_modality_lut
 
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
-from sparsegui.files.images.decoded import Decoded
-from sparsegui.files.images.model import Tags, check_size, is_plausible
+from sparsegui.files.images.decoded import Decoded, PageOffsets
+from sparsegui.imaging.image import Tags, check_size, is_plausible
 
 BELOW_AIR = -1100  # Hounsfield units: scanners pad the corners with less, often without saying so
 # Scanners' usual compressions, for which pydicom itself would need a GPL plug-in.
@@ -25,7 +25,7 @@ DECODERS = {
 }
 
 
-def read_dicom(stream: BinaryIO) -> Decoded:
+def read_dicom(stream: BinaryIO, _: PageOffsets) -> Decoded:
     """Values are in the modality's units, such as Hounsfield's, and higher is always brighter."""
     header = pydicom.dcmread(stream, stop_before_pixels=True, force=True)
     if "Rows" not in header:

@@ -1,18 +1,34 @@
-"""Camera EXIF and orientation."""
+"""Which of a camera's EXIF tags carry over."""
 
 import struct
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from PIL.ExifTags import IFD, Base
 from PIL.Image import Exif
 
-from sparsegui.arrays import Array
-
 CAMERA_TAGS = (Base.Make, Base.Model, Base.DateTime, Base.Artist, Base.Copyright)
 SUB_DIRECTORIES = (IFD.Exif, IFD.GPSInfo)
 # These hold offsets into the source file or its size, so they would be wrong in another file.
 STALE_TAGS = (IFD.MakerNote, IFD.Interop, Base.ExifImageWidth, Base.ExifImageHeight)
+
+
+PRIVATE_TAGS: dict[int, str] = {
+    IFD.GPSInfo: "GPS position",
+    **dict.fromkeys([Base.Artist, Base.CameraOwnerName, 0xA437, 0xA438], "owner's name"),
+    Base.Copyright: "copyright notice",
+    **dict.fromkeys([Base.BodySerialNumber, Base.LensSerialNumber], "serial numbers"),
+    **dict.fromkeys([Base.UserComment, 0xA436], "comment"),
+}
+# Any other tag that is not numbers could say anything.
+PUBLIC_TEXTS = {
+    *(Base.Make, Base.Model, Base.LensMake, Base.LensModel, Base.ExifVersion, Base.FlashPixVersion),
+    *(Base.DateTime, Base.DateTimeOriginal, Base.DateTimeDigitized, Base.ComponentsConfiguration),
+    *(Base.SubsecTime, Base.SubsecTimeOriginal, Base.SubsecTimeDigitized, Base.FileSource),
+    *(Base.OffsetTime, Base.OffsetTimeOriginal, Base.OffsetTimeDigitized, Base.SceneType),
+    Base.CFAPattern,
+}
 
 
 class _Verbatim(str):
@@ -35,23 +51,36 @@ def camera_tags(exif: Exif) -> dict[int, Any]:
     return kept
 
 
-def camera_exif(exif: Exif) -> bytes | None:
+def camera_exif(exif: Exif, wanted: Callable[[int, Any], bool] = lambda *_: True) -> bytes | None:
     kept = Exif()
     # Malformed EXIF is common, and no reason to refuse the picture.
     with suppress(ValueError, TypeError, OSError, struct.error):
-        kept.update(camera_tags(exif))
+        for tag, value in camera_tags(exif).items():
+            if tag == IFD.Exif:
+                value = dict(each for each in value.items() if wanted(*each))
+            if value and wanted(tag, value):
+                kept[tag] = value
         return kept.tobytes() if kept else None
     return None
 
 
-def upright(samples: Array, orientation: int) -> Array:
-    """Undo an EXIF or TIFF orientation."""
-    if swaps_axes(orientation):
-        samples = samples.swapaxes(0, 1)
-    if orientation in (2, 3, 6, 7):
-        samples = samples[:, ::-1]
-    return samples[::-1] if orientation in (3, 4, 7, 8) else samples
+def without_private(encoded: bytes) -> tuple[bytes | None, list[str]]:
+    """Less what tells of a person or a place. Also returns in words what was there."""
+    exif, found = Exif(), list[str]()
+
+    def is_public(tag: int, value: Any) -> bool:
+        text = isinstance(value, str | bytes)
+        if tag not in PRIVATE_TAGS and (tag in PUBLIC_TEXTS or not text):
+            return True
+        if not text or _says_something(value):
+            found.append(PRIVATE_TAGS.get(tag, "other texts"))
+        return False
+
+    exif.load(encoded)
+    return camera_exif(exif, is_public), sorted(set(found))
 
 
-def swaps_axes(orientation: int) -> bool:
-    return orientation in (5, 6, 7, 8)
+def _says_something(text: str | bytes) -> bool:
+    """Cameras fill the fields that nobody has set with blanks."""
+    content = text.encode() if isinstance(text, str) else text
+    return bool(content.removeprefix(b"ASCII").removeprefix(b"UNICODE").strip(b"\0 "))

@@ -1,12 +1,13 @@
 """The pixel size in a TIFF, as FEI, Zeiss, Olympus SIS, OME and ImageJ record it."""
 
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import tifffile
 from tifffile import RESUNIT
 
-from sparsegui.files.images.model import (
+from sparsegui.imaging.image import (
     MICRONS,
     MICRONS_AN_INCH,
     PixelSize,
@@ -17,6 +18,9 @@ from sparsegui.files.images.model import (
 RESOLUTION_UNITS = {RESUNIT.INCH: MICRONS_AN_INCH, RESUNIT.CENTIMETER: 1e4}
 # What a garbled tag raises. It leaves the scale unknown, but is no reason to refuse the picture.
 GARBLED = (ArithmeticError, AttributeError, LookupError, SyntaxError, TypeError, ValueError)
+
+
+_parsed = lru_cache(1)(tifffile.xml2dict)  # every page of a file asks, and it describes them all
 
 
 def instrument_size(tiff: Any, page: Any) -> PixelSize | None:
@@ -46,7 +50,7 @@ def field_height(page: Any) -> int | None:
 
 
 def _ome(tiff: Any, page: Any) -> PixelSize | None:
-    images = tifffile.xml2dict(tiff.ome_metadata)["OME"].get("Image", []) if tiff.is_ome else []
+    images = _parsed(tiff.ome_metadata)["OME"].get("Image", []) if tiff.is_ome else []
     images = images if isinstance(images, list) else [images]
     if len(images) > 1:
         images = [

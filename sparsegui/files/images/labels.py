@@ -13,11 +13,10 @@ from PIL.PngImagePlugin import PngInfo
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files.access import check_suffix, reading
-from sparsegui.files.images import MOST_LABELS, UNLABELLED
-from sparsegui.files.images.model import MICRONS_AN_INCH, Tags
+from sparsegui.files.images.formats import PNG
 from sparsegui.files.images.reader import list_frames
-from sparsegui.files.images.writer import FORMATS
 from sparsegui.files.provenance import Provenance, write_export
+from sparsegui.imaging.image import MICRONS_AN_INCH, MOST_LABELS, UNLABELLED, Tags
 
 NAMES_KEY = "sparsegui classes"
 GREY_STEP = 0x010101
@@ -106,7 +105,7 @@ def write_labels(
     palette[: len(colours)] = colours
     picture.putpalette(palette.tobytes())
     text.add_text(NAMES_KEY, json.dumps(list(names)))
-    fits = pixel_size and min(pixel_size) >= FORMATS[".png"].smallest_pixel
+    fits = pixel_size and min(pixel_size) >= PNG.smallest_pixel
     dots = [MICRONS_AN_INCH / size for size in pixel_size] if pixel_size and fits else None
     encoded = io.BytesIO()
     picture.save(encoded, "PNG", transparency=UNLABELLED, pnginfo=text, dpi=dots)

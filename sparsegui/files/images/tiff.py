@@ -12,24 +12,25 @@ from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
 from sparsegui.arrays import Array, full_scale
 from sparsegui.errors import InputError
-from sparsegui.files.images.decoded import Decoded
+from sparsegui.files.images.decoded import Decoded, PageOffsets
 from sparsegui.files.images.exif import camera_exif
 from sparsegui.files.images.instruments import field_height, instrument_size, resolution_size
-from sparsegui.files.images.model import Tags, check_size
+from sparsegui.imaging.image import Tags, check_size
 
 UNMARKED_PREVIEW = 0.55  # of the widest page: narrower ones are thumbnails or pyramid levels
 JPEG_COMPRESSIONS = (tifffile.COMPRESSION.JPEG, tifffile.COMPRESSION.OJPEG)
 
 
-def tiff_frames(stream: BinaryIO) -> list[tuple[int, ...]]:
-    """The page numbers of each frame. Thumbnails and masks are no frames."""
+def tiff_frames(stream: BinaryIO) -> list[PageOffsets]:
+    """Thumbnails and masks are no frames."""
     with tifffile.TiffFile(stream) as tiff:
         _check_whole(tiff, stream)  # first: a chain that runs in a circle would be listed for ever
         pages: list[Any] = [page.aspage() for page in tiff.pages]
         numbers = [n for n, page in enumerate(pages) if not (page.is_reduced or page.is_mask)]
         widest = max((pages[n].imagewidth for n in numbers), default=0)
         numbers = [n for n in numbers if pages[n].imagewidth > UNMARKED_PREVIEW * widest]
-        return _group_channels(tiff, numbers or [0])
+        groups = _group_channels(tiff, numbers or [0])
+        return [{number: pages[number].offset for number in group} for group in groups]
 
 
 def _check_whole(tiff: Any, stream: BinaryIO) -> None:
@@ -59,11 +60,11 @@ def _group_channels(tiff: Any, numbers: list[int]) -> list[tuple[int, ...]]:
     return [(number,) for number in numbers]
 
 
-def read_tiff(stream: BinaryIO, numbers: tuple[int, ...]) -> Decoded:
+def read_tiff(stream: BinaryIO, places: PageOffsets) -> Decoded:
     file_size = stream.seek(0, os.SEEK_END)
     stream.seek(0)
     with tifffile.TiffFile(stream) as tiff:
-        pages: list[Any] = [tiff.pages[number].aspage() for number in numbers]
+        pages = [_page_at(tiff, *place) for place in places.items()]
         for page in pages:
             check_size(page.imagewidth, page.imagelength * page.imagedepth)
             check_size(page.tilewidth, page.tilelength * page.tiledepth)
@@ -92,6 +93,17 @@ def read_tiff(stream: BinaryIO, numbers: tuple[int, ...]) -> Decoded:
             field_height=field_height(first),
         )
         return Decoded(samples, tags, int(first.tags.valueof("Orientation", 1)))
+
+
+def read_record(stream: BinaryIO) -> str:
+    with tifffile.TiffFile(stream) as tiff:
+        return tiff.pages.first.description
+
+
+def _page_at(tiff: Any, number: int, offset: int) -> Any:
+    """Going by number would walk through all the pages before it."""
+    tiff.filehandle.seek(offset)
+    return tifffile.TiffPage(tiff, number) if number else tiff.pages.first
 
 
 def _stored_samples(page: Any) -> Array:

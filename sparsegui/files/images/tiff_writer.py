@@ -10,7 +10,7 @@ from PIL.Image import Exif
 from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
 from sparsegui.files.images.exif import SUB_DIRECTORIES, camera_tags
-from sparsegui.files.images.model import Image
+from sparsegui.imaging.image import Image
 
 LONG = 4
 CLASSIC_TIFF_BYTES = 2**32 - 2**25

@@ -1,7 +1,8 @@
 """Saving an image in the format that its name asks for, and saying what that format cannot hold."""
 
+import io
 import json
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,54 +10,28 @@ import numpy as np
 
 from sparsegui.arrays import Array, full_scale
 from sparsegui.errors import InputError
-from sparsegui.files.access import replacing
-from sparsegui.files.images.common import write_common, write_png
-from sparsegui.files.images.model import Image, Tags
-from sparsegui.files.images.tiff_writer import write_tiff
+from sparsegui.files.images.exif import without_private
+from sparsegui.files.images.formats import WRITERS, Writer, writer_for
+from sparsegui.files.outputs import replacing
 from sparsegui.files.provenance import write_beside
+from sparsegui.imaging.image import Image, Tags
 
 
-@dataclass(frozen=True)
-class Format:
-    name: str
-    bits: int | None  # None: any type of pixel
-    alpha: bool
-    profile_and_exif: bool
-    smallest_pixel: float  # µm: finer sizes overflow the format's resolution field
-    longest_side: int = 2**31 - 1
-    longest_text: float = 0
-
-
-_JPEG = Format("JPEG", 8, False, True, 0.39, 65_500, 65_500)
-_TIFF = Format("TIFF", None, True, True, 2.4e-6, longest_text=np.inf)
-FORMATS = {
-    ".png": Format("PNG", 16, True, True, 4.7e-4, longest_text=np.inf),
-    ".tif": _TIFF,
-    ".tiff": _TIFF,
-    ".jpg": _JPEG,
-    ".jpeg": _JPEG,
-    ".webp": Format("WEBP", 8, True, True, np.inf, 16_383),
-    ".bmp": Format("BMP", 8, False, False, 0.39),
-    ".pgm": Format("PPM", 16, False, False, np.inf),
-}
-
-
-def format_for(path: Path) -> Format:
-    if path.suffix.lower() not in FORMATS:
-        raise InputError(f"{path}: the name must end in one of {', '.join(FORMATS)}.")
-    return FORMATS[path.suffix.lower()]
-
-
-def write_image(path: Path, image: Image) -> list[str]:
-    """Save `image`. Returns a sentence for each thing that the format changed or left out."""
-    target = format_for(path)
+def write_image(path: Path, image: Image, keep_private: bool = False) -> list[str]:
+    """Save `image`. Returns a sentence for each thing that was changed or left out."""
+    target = writer_for(path)
     if max(image.pixels.shape[:2]) > target.longest_side:
         raise InputError(f"{path}: this format holds at most {target.longest_side} pixels a side.")
-    if target.name == "PPM" and image.pixels.ndim == 3:
-        raise InputError(f"{path}: PGM holds no colour; save as PNG or TIFF.")
+    if image.pixels.ndim == 3 and not target.colour:
+        raise InputError(f"{path}: this format holds no colour; save as PNG or TIFF.")
     notes: list[str] = []
     pixels = _fit_depth(image.pixels, target.bits, notes)
     tags = _fit_tags(image.tags, target, notes)
+    if tags.exif and not keep_private:
+        exif, private = without_private(tags.exif)
+        tags = replace(tags, exif=exif)
+        if private:
+            notes.append(f"Left out of the source's tags, as private: {', '.join(private)}.")
     if tags.profile_space == b"RGB " and pixels.ndim == 2:
         pixels = np.dstack([pixels] * 3)  # a grey file may not hold an RGB profile
     elif tags.profile_space == b"GRAY" and pixels.ndim == 3:
@@ -66,18 +41,20 @@ def write_image(path: Path, image: Image) -> list[str]:
         alpha = _alpha_as(image.alpha, pixels.dtype)
     elif image.alpha is not None:
         notes.append("This format holds no transparency; PNG and TIFF keep it.")
-    inside = len(json.dumps(image.provenance)) <= target.longest_text
+    inside = len(json.dumps(image.provenance)) <= target.longest_record
     fitted = Image(pixels, alpha, tags, image.provenance if inside else None)
     with replacing(path) as stream:
-        if target.name == "TIFF":
-            write_tiff(stream, fitted)
-        elif target.name == "PNG":
-            write_png(stream, fitted)
-        else:
-            write_common(stream, fitted, target.name)
+        target.write(stream, fitted)
     if image.provenance and not inside:
         write_beside(path, image.provenance)
     return notes
+
+
+def encode_image(image: Image) -> bytes:
+    """Its pixels alone, without loss, for a saved file to keep."""
+    stream, fits = io.BytesIO(), image.pixels.dtype in (np.uint8, np.uint16)
+    WRITERS[".png" if fits else ".tif"].write(stream, Image(image.pixels, image.alpha))
+    return stream.getvalue()
 
 
 def _fit_depth(pixels: Array, bits: int | None, notes: list[str]) -> Array:
@@ -104,7 +81,7 @@ def _alpha_as(alpha: Array, dtype: np.dtype[Any]) -> Array:
     return (scaled if dtype.kind == "f" else np.rint(scaled)).astype(dtype)
 
 
-def _fit_tags(tags: Tags, target: Format, notes: list[str]) -> Tags:
+def _fit_tags(tags: Tags, target: Writer, notes: list[str]) -> Tags:
     if not target.profile_and_exif and (tags.icc_profile or tags.exif):
         notes.append("This format holds no colour profile or EXIF; PNG and TIFF keep them.")
         tags = replace(tags, icc_profile=None, exif=None)

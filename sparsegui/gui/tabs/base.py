@@ -1,33 +1,64 @@
 """What the window needs of a tab, and the arrangement that all tabs share."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QSplitter, QStackedWidget, QWidget
 
 from sparsegui.errors import InputError
+from sparsegui.files.outputs import Guard
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.exports import Write
 from sparsegui.gui.forms import Chosen, SettingsForm
 from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.shelf import Shelf
+from sparsegui.gui.tabs.state import paths_in, state_of
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.layout import column, scrolling
 from sparsegui.gui.widgets.status import StatusLine
+from sparsegui.progress import Progress
+from sparsegui.saved import kinds
+from sparsegui.saved.kinds import SavedKind
+from sparsegui.workflows.batch.recipes import Recipe
 
 SIDE_WIDTH = 40  # characters
 
 
+@dataclass(frozen=True)
+class Host:
+    """What a tab may ask of the window. `scratch` is a folder that lasts as long as that does."""
+
+    shelf: Shelf
+    scratch: Path
+    tab_of: Callable[[str], Tab]
+    go_to: Callable[[str], object]
+    inputs: Callable[[], list[Path]]
+
+
+@dataclass(frozen=True)
+class BatchOffer:
+    """A tab's settings in `words`. A job calls `recipe`, with any pixel size for all images."""
+
+    words: list[str]
+    recipe: Callable[[float | None, Progress], Recipe]
+
+
 class Tab(QWidget):
+    State: ClassVar[type]  # see `state`
     opened = Signal(list)  # the paths that were taken in
     inspection_asked = Signal(object, object)  # a shelf `Entry`, and a frame to try it on
 
-    def __init__(self) -> None:
+    def __init__(self, host: Host) -> None:
         super().__init__()
-        self.status = StatusLine()
+        self.host, self.status = host, StatusLine()
         self.saver = JobRunner(self)
         self.saver.failed.connect(self.status.show_error)
         self._middle = QStackedWidget()
@@ -46,12 +77,28 @@ class Tab(QWidget):
         """Work that closing would break off, in words."""
         return []
 
-    def state(self) -> Any:
-        """For the project. Quick, and equal to the last one unless something has changed."""
-        raise NotImplementedError
+    def refresh(self) -> None:
+        """Bring what is shown up to date, as after a project has been restored."""
 
-    def restore(self, state: Any) -> None:
-        """Called once, on a new tab."""
+    def inputs(self) -> list[Path]:
+        """The files that no export may replace."""
+        paths = paths_in(list(vars(state_of(self)).values()))
+        return [path for path in paths if path.suffix != kinds.INDEX.suffix]
+
+    def guard(self) -> Callable[[], Guard]:
+        """For a job to call, once the user has agreed to replace what is in the way."""
+        return partial(Guard, self.host.inputs(), overwrite=True)
+
+    def may_write(self, folder: Path, outputs: Sequence[Path]) -> bool:
+        try:
+            there = Guard(self.host.inputs()).in_the_way(*outputs)
+        except InputError as error:
+            self.status.show_error(str(error))
+            return False
+        question = f"{len(there)} of these files are in {folder.name} already. Replace them?"
+        return not there or dialogs.confirm(self, question)
+
+    def batch_offer(self, job: str) -> BatchOffer:
         raise NotImplementedError
 
     def provenance(self) -> Callable[[], Provenance]:
@@ -60,11 +107,18 @@ class Tab(QWidget):
 
     def export_shown(self, path: Path, write: Write) -> None:
         provenance = self.provenance()
+        self.write(path, lambda: write(path, provenance()))
 
-        def job() -> None:
-            write(path, provenance())
-
-        self.write(path, job)
+    def keep(
+        self,
+        kind: SavedKind,
+        stem: str,
+        value: Callable[[], object],
+        then: Callable[[Path], object] = lambda _: None,
+    ) -> None:
+        """Ask for a name, and save a model or an index under it."""
+        if not self.saver.busy and (path := dialogs.ask_where_to_keep(self, kind, stem)):
+            self.write(path, lambda: kind.save(path, value()), lambda: then(path))
 
     def shut_down(self) -> None:
         """Stop all jobs, but let a save finish."""
@@ -136,7 +190,12 @@ class Tab(QWidget):
             self.status.show_note(" ".join([f"Saved {path}.", *(notes or [])]))
             then()
 
-        self.saver.run(lambda _: job(), done)
+        def guarded(_: Progress) -> Sequence[str] | None:
+            guard().check(path)
+            return job()
+
+        guard = self.guard()
+        self.saver.run(guarded, done)
 
 
 def main_button(text: str, help: str, action: Callable[[], Any]) -> QPushButton:

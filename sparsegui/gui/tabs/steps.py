@@ -1,5 +1,7 @@
 """Tabs that are made of several steps, chosen from a bar above the work."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 from PySide6.QtWidgets import QPushButton, QTabBar, QWidget
@@ -17,7 +19,7 @@ class Step(QWidget):
     choices: QWidget
     buttons: QWidget
 
-    def __init__(self, tab: "SteppedTab") -> None:
+    def __init__(self, tab: SteppedTab) -> None:
         super().__init__()
         self.tab, self.active = tab, False
         self.runner = self.watched_runner()

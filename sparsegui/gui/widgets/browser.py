@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
 
 from sparsegui.arrays import Array, Colour
-from sparsegui.gui.widgets.controls import tip
+from sparsegui.gui.dialogs import tip
 from sparsegui.gui.widgets.qimage import as_qimage
 from sparsegui.gui.widgets.table_view import Index, Role
 

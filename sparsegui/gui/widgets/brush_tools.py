@@ -1,12 +1,15 @@
 """The row of tools beside a picture that can be painted on."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QButtonGroup, QSpinBox, QWidget
 
 from sparsegui.arrays import Colour
+from sparsegui.gui.undo import UndoStack
 from sparsegui.gui.widgets.controls import button, named, toggle
 from sparsegui.gui.widgets.drawing_view import Pen
 from sparsegui.gui.widgets.layout import row, small_buttons
@@ -14,13 +17,12 @@ from sparsegui.gui.widgets.layout import row, small_buttons
 ERASER_COLOUR = (255, 255, 255)
 
 
-class History(QWidget):
+class HistoryButtons(QWidget):
     """The buttons for a painting's history. Their keys work while they are on show."""
 
-    def __init__(
-        self, undo: Callable[[], object], redo: Callable[[], object], clear: Callable[[], object]
-    ) -> None:
+    def __init__(self, step: Callable[[bool], object], clear: Callable[[], object]) -> None:
         super().__init__()
+        undo, redo = partial(step, False), partial(step, True)
         self.undo = button("Undo", "Undo the last change (Ctrl+Z).", undo)
         self.redo = button("Redo", "Redo it (Ctrl+Shift+Z).", redo)
         self.clear = button("Clear", "Remove all strokes from this picture.", clear)
@@ -28,9 +30,10 @@ class History(QWidget):
         QShortcut(QKeySequence.StandardKey.Redo, self, redo)
         row(small_buttons(self.undo, self.redo, self.clear), on=self)
 
-    def offer(self, undo: bool, redo: bool, clear: bool) -> None:
-        for each, possible in ((self.undo, undo), (self.redo, redo), (self.clear, clear)):
-            each.setEnabled(possible)
+    def offer(self, stack: UndoStack[Any], painted: bool) -> None:
+        self.undo.setEnabled(bool(stack.past))
+        self.redo.setEnabled(bool(stack.future))
+        self.clear.setEnabled(painted)
 
 
 class BrushTools(QWidget):

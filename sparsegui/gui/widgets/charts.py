@@ -8,8 +8,8 @@ import numpy as np
 import pyqtgraph as pg
 
 from sparsegui.arrays import Array, Colour
-from sparsegui.files.tables import Table
 from sparsegui.gui.widgets.plot import Plot
+from sparsegui.tables import Table
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor
 
-from sparsegui.features.colours import DISTINCT
-from sparsegui.features.confusion import Confusion
-from sparsegui.files.tables import Table
+from sparsegui.analysis.confusion import Confusion
 from sparsegui.gui.widgets.table_view import EMPTY, Index, Role, TableModel, TableView
+from sparsegui.imaging.colours import DISTINCT
+from sparsegui.tables import Table
 
 RIGHT, WRONG = DISTINCT[4], DISTINCT[5]
 

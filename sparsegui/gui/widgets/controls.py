@@ -1,6 +1,5 @@
 """Short ways to make labels and controls, each with a tool tip and an accessible name."""
 
-import html
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
@@ -16,6 +15,8 @@ from PySide6.QtWidgets import (
     QSlider,
     QWidget,
 )
+
+from sparsegui.gui.dialogs import tip
 
 Control = TypeVar("Control", bound=QWidget)
 
@@ -115,8 +116,3 @@ def swatch(colour: tuple[int, int, int]) -> QIcon:
     icon = QIcon(square)
     icon.addPixmap(square, QIcon.Mode.Selected)
     return icon
-
-
-def tip(text: str) -> str:
-    """A tool tip that wraps and shows its text as typed."""
-    return f"<p>{html.escape(text)}</p>"

@@ -6,10 +6,10 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from sparsegui.features.colours import class_colours
-from sparsegui.files.tables import Table
 from sparsegui.gui.widgets.plot import Plot
+from sparsegui.imaging.colours import class_colours
 from sparsegui.sparse.decision import Decision
+from sparsegui.tables import Table
 
 LONGEST_NAME = 190  # pixels
 

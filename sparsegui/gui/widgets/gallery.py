@@ -1,6 +1,7 @@
 """Captioned thumbnails, which load in the background."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,8 +11,10 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from sparsegui.arrays import Array, Colour
 from sparsegui.errors import InputError
+from sparsegui.files.images.reader import decode_image, frame_at
+from sparsegui.gui.dialogs import tip
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.widgets.controls import tip
+from sparsegui.gui.picture import picture_of
 from sparsegui.gui.widgets.qimage import as_qimage
 from sparsegui.progress import Progress
 
@@ -24,6 +27,7 @@ class Thumbnail:
     colour: Colour
     path: Path | None
     page: int = 0
+    encoded: bytes = b""  # a copy, for when the file is gone
 
 
 class Gallery(QListWidget):
@@ -46,7 +50,7 @@ class Gallery(QListWidget):
         for each in thumbnails:
             blank = QPixmap(self.iconSize())
             blank.fill(QColor(*each.colour, 110))
-            if each.path is None:
+            if not (each.path or each.encoded):
                 with QPainter(blank) as painter:
                     painter.setPen(self.palette().text().color())
                     painter.drawText(blank.rect(), Qt.AlignmentFlag.AlignCenter, "No picture")
@@ -62,12 +66,11 @@ class Gallery(QListWidget):
 def _pictures(thumbnails: Sequence[Thumbnail], progress: Progress) -> Iterator[tuple[int, Array]]:
     for number, each in enumerate(thumbnails):
         progress(number / len(thumbnails), "Reading")
-        if each.path is None:
-            continue
-        from sparsegui.files.images.reader import frame_at  # the decoders are slow to import
-        from sparsegui.gui.picture import picture_of
-
-        try:
-            yield number, picture_of(frame_at(each.path, each.page).read()).levels[-1]
-        except InputError:  # it has moved, and its colour stands in
-            continue
+        with suppress(InputError):  # then its colour stands in
+            there = each.path and each.path.exists()
+            image = (
+                frame_at(each.path, each.page).read()
+                if each.path and there
+                else decode_image(each.encoded)
+            )
+            yield number, picture_of(image).levels[-1]

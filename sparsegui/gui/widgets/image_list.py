@@ -2,21 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
+from sparsegui.files.images.reader import ImageRef
 from sparsegui.gui import dialogs
+from sparsegui.gui.dialogs import tip
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.widgets.controls import NameList, button, tip
+from sparsegui.gui.widgets.controls import NameList, button
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.progress import Progress
-
-if TYPE_CHECKING:
-    from sparsegui.files.images.reader import ImageRef
+from sparsegui.workflows.inputs import distinctly_named, list_readable
 
 Lister = Callable[[list[Path], Progress], "tuple[list[ImageRef], list[str]]"]
 
@@ -28,9 +27,9 @@ class ImageList(QWidget):
     opened = Signal(list)
     refused = Signal(str)
 
-    def __init__(self, lister: Lister | None = None) -> None:
+    def __init__(self, lister: Lister = list_readable) -> None:
         super().__init__()
-        self._lister = lister or _open_each
+        self._lister = lister
         self.frames: list[ImageRef] = []
         self.runner = JobRunner(self)
         self._waiting: list[Path] = []
@@ -58,13 +57,11 @@ class ImageList(QWidget):
             return
         self._waiting = waiting = [*(self._waiting if self.runner.busy else []), *paths]
 
-        def done(outcome: "tuple[list[ImageRef], list[str]]") -> None:
-            from sparsegui.workflows.inputs import distinctly_named  # which the job has imported
-
+        def done(outcome: tuple[list[ImageRef], list[str]]) -> None:
             found, problems = outcome
             if found:
                 kept = [] if replace else self.frames
-                unique = {(frame.path.absolute(), frame.pages): frame for frame in [*kept, *found]}
+                unique = {(frame.path.absolute(), frame.page): frame for frame in [*kept, *found]}
                 self.set_frames(distinctly_named(list(unique.values())))
                 self.opened.emit(list(dict.fromkeys(frame.path for frame in found)))
                 then()
@@ -73,7 +70,7 @@ class ImageList(QWidget):
 
         self.runner.run(lambda progress: self._lister(waiting, progress), done)
 
-    def set_frames(self, frames: "list[ImageRef]") -> None:
+    def set_frames(self, frames: list[ImageRef]) -> None:
         self.frames = frames
         self.list.clear()
         for number, frame in enumerate(frames):
@@ -82,7 +79,7 @@ class ImageList(QWidget):
         self._enable()
         self.changed.emit()
 
-    def follow(self, earlier: "Sequence[ImageRef]", shown: "ImageRef | None") -> None:
+    def follow(self, earlier: Sequence[ImageRef], shown: ImageRef | None) -> None:
         """Turn to the first new image; without one, stay with the image on show."""
         wanted = next((frame for frame in self.frames if frame not in earlier), shown)
         self.list.setCurrentRow(self.frames.index(wanted) if wanted in self.frames else 0)
@@ -111,9 +108,3 @@ class ImageList(QWidget):
         self._remove.setEnabled(bool(rows))
         self._up.setEnabled(len(rows) == 1 and 0 not in rows)
         self._clear.setEnabled(bool(self.frames))
-
-
-def _open_each(paths: list[Path], progress: Progress) -> "tuple[list[ImageRef], list[str]]":
-    from sparsegui.workflows.inputs import list_readable  # the decoders are slow to import
-
-    return list_readable(paths, progress)

@@ -1,5 +1,7 @@
 """Views of pictures that zoom and pan together and tell the pixel under the pointer."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable, Sequence
 from typing import Any

@@ -7,9 +7,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import Signal
 
 from sparsegui.arrays import Array
-from sparsegui.features.colours import class_colours
-from sparsegui.files.tables import Table
 from sparsegui.gui.widgets.plot import Plot
+from sparsegui.imaging.colours import class_colours
+from sparsegui.tables import Table
 
 SYMBOLS = ("o", "s", "t", "d", "+", "x", "p")  # seven, to fall out of step with the colours
 

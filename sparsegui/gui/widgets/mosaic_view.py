@@ -1,21 +1,17 @@
 """A zoomable mosaic of atoms, in which some can be selected."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from sparsegui.arrays import Array
-from sparsegui.features.colours import class_colours
-from sparsegui.features.mosaic import Mosaic
+from sparsegui.gui.picture import Picture
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.key_pointer import ARROWS
-from sparsegui.gui.widgets.picture_item import Picture
-
-if TYPE_CHECKING:
-    from sparsegui.files.dictionaries import Dictionary
+from sparsegui.imaging.colours import class_colours
+from sparsegui.imaging.mosaic import Mosaic
+from sparsegui.sparse.dictionary import Dictionary
 
 PLAIN_BORDER = (30, 30, 30)
 
@@ -33,7 +29,7 @@ class MosaicView(ImageView):
         self.setAccessibleDescription("Arrow keys select an atom, and with Shift add it.")
         self.clicked.connect(self._pick)
 
-    def show_atoms(self, dictionary: "Dictionary | None", order: Array | None = None) -> None:
+    def show_atoms(self, dictionary: Dictionary | None, order: Array | None = None) -> None:
         """Classes colour the borders. Of the selection, what is still shown stays."""
         if dictionary is None:
             self.mosaic = Mosaic(np.empty(0, int), 1, 1)

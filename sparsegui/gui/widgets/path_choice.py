@@ -6,7 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from sparsegui.gui.widgets.controls import button, label, tip
+from sparsegui.gui.dialogs import tip
+from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.layout import row
 
 

@@ -1,7 +1,6 @@
 """Draws a `Picture` from the copy nearest the screen's resolution, so that size costs nothing."""
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
 import pyqtgraph as pg
@@ -9,22 +8,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QTransform
 
 from sparsegui.arrays import Array
+from sparsegui.gui.picture import Picture
 from sparsegui.gui.widgets.qimage import as_qimage
 
 SHOW_PIXELS_FROM = 3  # screen pixels an image pixel
-
-
-@dataclass(frozen=True)
-class Picture:
-    """`levels` are 8-bit grey, RGB or RGBA copies, each half the size of the one before.
-
-    `values` are the true pixels, and `pixel_size` is in µm. A `crisp` picture is never smoothed.
-    """
-
-    levels: list[Array]
-    values: Array
-    pixel_size: tuple[float, float] | None = None
-    crisp: bool = False
 
 
 class PictureItem(pg.GraphicsObject):

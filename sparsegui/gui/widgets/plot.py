@@ -1,5 +1,6 @@
 """What every plot has: it follows the theme, and a right click exports it."""
 
+from functools import partial
 from pathlib import Path
 
 import pyqtgraph as pg
@@ -8,10 +9,11 @@ from PySide6.QtGui import QAction, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from sparsegui.files.provenance import write_export
-from sparsegui.files.tables import Table
+from sparsegui.files.tables import save_table
 from sparsegui.gui import dialogs
 from sparsegui.gui.exports import export_from
 from sparsegui.gui.widgets.key_pointer import FocusRing
+from sparsegui.tables import Table
 
 FORMATS = {"png": "Picture (*.png)", "svg": "Drawing (*.svg)", "csv": "Numbers (*.csv)"}
 
@@ -38,7 +40,7 @@ class Plot(pg.PlotWidget):
 
     def export(self, path: Path) -> None:
         if path.suffix.lower() == ".csv":
-            export_from(self, path, self.numbers().save)
+            export_from(self, path, partial(save_table, self.numbers()))
             return
         buffer = QBuffer()
         if path.suffix.lower() == ".svg":

@@ -4,9 +4,9 @@ import numpy as np
 import pyqtgraph as pg
 
 from sparsegui.arrays import Array
-from sparsegui.features.colours import DISTINCT
-from sparsegui.files.tables import Table
 from sparsegui.gui.widgets.plot import Plot
+from sparsegui.imaging.colours import DISTINCT
+from sparsegui.tables import Table
 
 GRID = (140, 140, 140)
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox
 
 from sparsegui.arrays import Box
-from sparsegui.gui.widgets.controls import tip
+from sparsegui.gui.dialogs import tip
 from sparsegui.gui.widgets.image_view import MARK, ImageView
 
 STARTING_SIDE = 400  # pixels, at most

@@ -1,16 +1,13 @@
 """A drop-down of the input images that loads the chosen one in the background."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox
 
+from sparsegui.files.images.reader import ImageRef
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.widgets.picture_item import Picture
-
-if TYPE_CHECKING:
-    from sparsegui.files.images.reader import ImageRef
+from sparsegui.gui.picture import Picture, load_picture
 
 
 class SourceChooser(QComboBox):
@@ -29,7 +26,7 @@ class SourceChooser(QComboBox):
         self._frames: Sequence[ImageRef] = ()
         self.currentIndexChanged.connect(self.reload)
 
-    def set_frames(self, frames: "Sequence[ImageRef]", chosen: int) -> None:
+    def set_frames(self, frames: Sequence[ImageRef], chosen: int) -> None:
         self._frames = frames
         with QSignalBlocker(self):
             self.clear()
@@ -49,9 +46,3 @@ class SourceChooser(QComboBox):
     def _show(self, picture: Picture | None, index: int) -> None:
         self.picture, self.shown = picture, index
         self.loaded.emit()
-
-
-def load_picture(frame: "ImageRef") -> Picture:
-    from sparsegui.gui.picture import picture_of  # OpenCV is slow to import
-
-    return picture_of(frame.refreshed().read())

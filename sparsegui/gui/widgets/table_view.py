@@ -1,15 +1,17 @@
 """Shows a `Table` of any length. A right click exports it."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QTableView
 
-from sparsegui.files.tables import Table, shown
+from sparsegui.files.tables import save_table
 from sparsegui.gui import dialogs
+from sparsegui.gui.dialogs import tip
 from sparsegui.gui.exports import export_from
-from sparsegui.gui.widgets.controls import tip
+from sparsegui.tables import Table, shown
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -23,7 +25,7 @@ class TableModel(QAbstractTableModel):
         return len(self.table.rows)
 
     def columnCount(self, parent: Index | None = None) -> int:
-        return len(self.table.header)
+        return len(self.table.columns)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         cell = self.table.rows[index.row()][index.column()]
@@ -74,4 +76,4 @@ class TableView(QTableView):
     def _export(self) -> None:
         name = f"{self.accessibleName()}.csv"
         if path := dialogs.ask_save_path(self, "Export the table", name, dialogs.TABLE_FORMATS):
-            export_from(self, path, self.table.save)
+            export_from(self, path, partial(save_table, self.table))

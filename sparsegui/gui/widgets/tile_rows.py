@@ -1,19 +1,18 @@
 """Titled rows of small pictures, such as "patch ≈ atom, atom, …"."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from sparsegui import engine
 from sparsegui.arrays import Array, Colour
 from sparsegui.gui.widgets.qimage import as_qimage
-
-if TYPE_CHECKING:
-    from sparsegui.sparse.pursuit import Pursuit
 
 TILE = 40
 GAP = 4
@@ -50,7 +49,7 @@ class TileRow:
     colour: Colour | None = None
 
 
-def code_tiles(pursuit: "Pursuit", peak: float | None = None) -> list[Tile | str]:
+def code_tiles(pursuit: engine.Pursuit, peak: float | None = None) -> list[Tile | str]:
     atoms = zip(pursuit.atoms, pursuit.indices, strict=True)
     return [Tile(pursuit.patch, "patch", peak), "≈", *(Tile(atom, str(at)) for atom, at in atoms)]
 

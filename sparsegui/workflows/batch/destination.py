@@ -17,11 +17,11 @@ from typing import Any
 
 import psutil
 
-from sparsegui.errors import InputError
-from sparsegui.files.access import digest_of, replacing, writing
+from sparsegui.files.access import digest_of
+from sparsegui.files.outputs import Guard, is_unchanged, make_folder, replacing, writing
 
 HIDDEN, EARLIER = ".sparsegui-batch", "earlier"
-IN_THE_WAY = "already exists, and is not this batch's; allow overwriting, or choose another folder."
+NOT_OURS = "it is not this batch's, so allow overwriting or choose another folder"
 
 Receipt = dict[str, Any]
 """Has the `output`'s name and `sha256`, which are empty if there is no file."""
@@ -30,7 +30,7 @@ Receipt = dict[str, Any]
 @dataclass(frozen=True)
 class Destination:
     folder: Path
-    overwrite: bool
+    guard: Guard
     run: str = field(
         default_factory=lambda: f"{platform.node()} {os.getpid()} {secrets.token_hex(3)}"
     )
@@ -67,15 +67,11 @@ class Destination:
 
     def intact(self, receipt: Receipt) -> bool:
         """Whether its file is still there as it was made."""
-        try:
-            name = receipt["output"]
-            return not name or digest_of(self.folder / name) == receipt["sha256"]
-        except (InputError, KeyError):
-            return False
+        name = receipt.get("output")
+        return name == "" or is_unchanged(self.folder / str(name), receipt.get("sha256"))
 
     def check_free(self, name: str, earlier: Receipt) -> None:
-        if (self.folder / name).exists() and name != earlier.get("output") and not self.overwrite:
-            raise InputError(f"{self.folder / name}: {IN_THE_WAY}")
+        self.guard.check(self.folder / name, ours=name == earlier.get("output"))
 
     def deliver(self, key: str, made: Path | None, receipt: Receipt, keep: bool = True) -> Receipt:
         """With `keep`, an earlier result that differs is moved aside rather than replaced."""
@@ -87,7 +83,7 @@ class Destination:
             self.check_free(made.name, earlier := self.receipt(key))
             if earlier.get("output", made.name) != made.name:
                 self._set_aside(self.folder / Path(earlier["output"]).name, "")
-            if keep and not self.overwrite:
+            if keep and not self.guard.overwrite:
                 self._set_aside(self.folder / made.name, receipt["sha256"])
         # In a workspace, so that what a killed run leaves of it is tidied with the rest.
         with self.workspace() as folder, writing(self.folder):
@@ -95,15 +91,13 @@ class Destination:
                 stream.write(json.dumps(receipt).encode())
             (folder / "receipt").replace(self._receipt_path(key))
         if made:
-            with writing(self.folder / made.name):
-                made.replace(self.folder / made.name)
+            self.guard.move(made, self.folder / made.name, ours=True)
         return receipt
 
     def _set_aside(self, path: Path, unless_digest: str) -> None:
         if path.is_file() and path.stat().st_size and (digest := digest_of(path)) != unless_digest:
-            with writing(path):
-                (self.folder / EARLIER).mkdir(exist_ok=True)
-                path.replace(self.folder / EARLIER / f"{path.stem} {digest[:8]}{path.suffix}")
+            make_folder(aside := self.folder / EARLIER)
+            self.guard.move(path, aside / f"{path.stem} {digest[:8]}{path.suffix}", ours=True)
 
     def _receipt_path(self, key: str) -> Path:
         return self.folder / HIDDEN / f"{key}.receipt"

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from sparsegui.files.folders import folded
-from sparsegui.files.tables import Table
+from sparsegui.names import folded
+from sparsegui.tables import Column, Table
 
 Status = Literal["waiting", "done", "skipped", "failed"]
+STATUS = Column("Status")
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Outcome:
     item: Item
     status: Status
     output: str = ""
-    cells: Mapping[str, Any] = field(default_factory=dict)
+    cells: Mapping[Column, Any] = field(default_factory=dict)
     note: str = ""
     settings: Mapping[str, Any] = field(default_factory=dict)
     sources: Sequence[Mapping[str, Any]] = ()
@@ -72,7 +73,7 @@ def with_unique_names(items: Sequence[Item]) -> list[Item]:
 
 
 def summary_table(outcomes: Sequence[Outcome]) -> Table:
-    own = list(dict.fromkeys(title for each in outcomes for title in each.cells))
+    own = list(dict.fromkeys(column for each in outcomes for column in each.cells))
     rows = [
         [
             *(each.item.name, each.item.inputs, each.status, each.output),
@@ -80,7 +81,7 @@ def summary_table(outcomes: Sequence[Outcome]) -> Table:
         ]
         for each in outcomes
     ]
-    return Table(["Name", "Input", "Status", "Output", *own, "Note"], rows)
+    return Table(["Name", "Input", STATUS, "Output", *own, "Note"], rows)
 
 
 def tally(outcomes: Sequence[Outcome]) -> str:

@@ -18,7 +18,7 @@ from sparsegui.errors import Cancelled
 from sparsegui.log import start_log
 from sparsegui.parallel import thread_count
 from sparsegui.workflows.batch.items import Item, Outcome
-from sparsegui.workflows.batch.order import Order, carry_out
+from sparsegui.workflows.batch.order import WorkOrder, carry_out
 
 BYTES_A_WORKER = 2 << 30  # what a pair of camera pictures needs
 SPAWN = multiprocessing.get_context("spawn")  # forking a process that has threads is unsafe
@@ -31,7 +31,7 @@ class LocalPool:
 
     crashes: tuple[type[BaseException], ...] = (BrokenProcessPool,)
 
-    def __init__(self, order: Order, workers: int, items: int) -> None:
+    def __init__(self, order: WorkOrder, workers: int, items: int) -> None:
         room = psutil.virtual_memory().available // BYTES_A_WORKER
         self.width = max(1, min(workers or min(thread_count(), room), items))
         self._stop = SPAWN.RawValue(ctypes.c_bool, False)  # no lock that a dying worker could hold
@@ -56,7 +56,7 @@ class LocalPool:
             lane.shutdown()
 
 
-def _set_up(order: Order, threads: int, stop: ctypes.c_bool) -> None:
+def _set_up(order: WorkOrder, threads: int, stop: ctypes.c_bool) -> None:
     def progress(fraction: float, message: str) -> None:
         if stop.value:
             raise Cancelled

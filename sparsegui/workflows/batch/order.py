@@ -1,9 +1,10 @@
 """What a worker is asked to do, and how it does one item."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 from sparsegui.files.images.reader import frame_at
 from sparsegui.progress import Progress, silent
+from sparsegui.tables import Column
 from sparsegui.workflows.batch.destination import Destination
 from sparsegui.workflows.batch.items import Item, Outcome, Status
 from sparsegui.workflows.batch.recipes import Recipe, Task
@@ -11,7 +12,7 @@ from sparsegui.workflows.inputs import list_inputs
 
 
 @dataclass(frozen=True)
-class Order:
+class WorkOrder:
     recipe: Recipe
     destination: Destination
     format: str
@@ -31,16 +32,21 @@ class Order:
         return Task(item.name, frames, item.kind, self.destination.folder, self.format)
 
 
-def carry_out(order: Order, item: Item, progress: Progress = silent) -> Outcome:
+def carry_out(order: WorkOrder, item: Item, progress: Progress = silent) -> Outcome:
     """Safe to repeat, as a cluster does when it loses a worker."""
     destination, key, task = order.destination, order.key(item), order.task(item)
     provenance = order.recipe.provenance(task)
-    wanted, receipt = provenance | {"format": order.format}, destination.receipt(key)
+    wanted, receipt = provenance | {"saved_as": order.format}, destination.receipt(key)
     status: Status = "skipped"
     if receipt.get("from") != wanted or not destination.intact(receipt):
         with destination.workspace() as folder:
             cells, notes = order.recipe.make(replace(task, folder=folder), progress)
-            facts = {"from": wanted, "cells": cells, "note": " ".join(notes)}
+            facts = {
+                "from": wanted,
+                "cells": [[*astuple(at), cell] for at, cell in cells.items()],
+                "note": " ".join(notes),
+            }
             status, receipt = "done", destination.deliver(key, next(folder.iterdir(), None), facts)
-    made = receipt["output"], receipt["cells"], receipt["note"]
+    cells = {Column(key, title): cell for key, title, cell in receipt["cells"]}
+    made = receipt["output"], cells, receipt["note"]
     return Outcome(item, status, *made, provenance["settings"], provenance["sources"])

@@ -5,16 +5,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from string import ascii_lowercase
 
-from sparsegui.files.folders import folded
+from sparsegui.analysis.fusion.modes import AUTO, MODES
+from sparsegui.names import folded
 from sparsegui.workflows.batch.items import Item
 
 # The kinds of fusion that words in a name give away: words for the first image, and for the second.
-ROLES = [
-    ("infrared", {"vis", "visible", "vi", "rgb"}, {"ir", "infrared", "thermal", "nir", "lwir"}),
-    ("medical", {"ct", "pet", "spect"}, {"mri", "mr"}),
-    ("auto", {"near"}, {"far"}),
-]
-WORDS = "|".join(sorted(word for _, first, second in ROLES for word in first | second))
+ROLES = [(key, mode.words[0].split(), mode.words[1].split()) for key, mode in MODES.items()]
+ROLES.append((AUTO, ["near"], ["far"]))
+WORDS = "|".join(sorted(word for _, first, second in ROLES for word in first + second))
 ROLE = re.compile(rf"(.*(?<![^ _.-]))({WORDS})(?![a-z])(.*)", re.IGNORECASE | re.DOTALL)
 ENDING = re.compile(r"(.+)[ _.-]([a-z]|[0-9]{1,3})", re.IGNORECASE)
 HOW_TO_NAME = "name pairs like x_A and x_B, x_1 and x_2, or x_vis and x_ir"

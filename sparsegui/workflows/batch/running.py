@@ -8,14 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from sparsegui.errors import InputError
+from sparsegui.files.outputs import Guard
 from sparsegui.files.provenance import provenance_of, write_beside
+from sparsegui.files.tables import save_table
 from sparsegui.log import LOG, explain
 from sparsegui.progress import Progress, silent
 from sparsegui.workflows.batch.cluster_pool import LOST, ClusterPool
-from sparsegui.workflows.batch.destination import Destination
+from sparsegui.workflows.batch.destination import NOT_OURS, Destination
 from sparsegui.workflows.batch.items import Item, Outcome, summary_table, tally
 from sparsegui.workflows.batch.local_pool import LocalPool
-from sparsegui.workflows.batch.order import Order
+from sparsegui.workflows.batch.order import WorkOrder
 from sparsegui.workflows.batch.recipes import Recipe
 from sparsegui.workflows.batch.settings import SUMMARY, BatchSettings
 
@@ -31,11 +33,11 @@ def run_batch(
     progress: Progress = silent,
 ) -> Iterator[tuple[int, Outcome]]:
     """Yields each item's number and outcome as it ends. A stopped run has its summary too."""
-    if folder.resolve() in {path.parent.resolve() for item in items for path in item.paths}:
-        raise InputError(f"{folder}: the sources are here; choose another folder for the results.")
-    destination = Destination(folder.absolute(), settings.overwrite)
+    sources = {path for item in items for path in item.paths}
+    (guard := Guard(sources, settings.overwrite, NOT_OURS)).check_folder(folder, sources)
+    destination = Destination(folder.absolute(), guard)
     destination.check_free(SUMMARY, destination.receipt("summary"))
-    order, outcomes = Order(recipe, destination, settings.format), [*map(Outcome.before, items)]
+    order, outcomes = WorkOrder(recipe, destination, settings.format), [*map(Outcome.before, items)]
     pool = (
         ClusterPool(order, scheduler)
         if scheduler
@@ -57,7 +59,7 @@ def run_batch(
 
 
 def _outcomes(
-    pool: LocalPool | ClusterPool, order: Order, items: Sequence[Item], progress: Progress
+    pool: LocalPool | ClusterPool, order: WorkOrder, items: Sequence[Item], progress: Progress
 ) -> Iterator[tuple[int, Outcome]]:
     waiting = deque(number for number, item in enumerate(items) if not item.problem)
     running: dict[Future[Outcome], int] = {}
@@ -82,7 +84,7 @@ def _outcomes(
             yield number, outcome
 
 
-def _write_summary(order: Order, outcomes: Sequence[Outcome]) -> None:
+def _write_summary(order: WorkOrder, outcomes: Sequence[Outcome]) -> None:
     destination, job = order.destination, order.recipe.job
     sources = [source for each in outcomes for source in each.sources]
     settings = order.recipe.provenance(order.task(Item("", ())))["settings"]
@@ -91,7 +93,7 @@ def _write_summary(order: Order, outcomes: Sequence[Outcome]) -> None:
     complete = all(each.status != "waiting" for each in outcomes)
     same_work = complete and earlier.get("from") == basis and destination.intact(earlier)
     with destination.workspace() as folder:
-        summary_table(outcomes).save(folder / SUMMARY, None)
+        save_table(summary_table(outcomes), folder / SUMMARY, None)
         destination.deliver("summary", folder / SUMMARY, {"from": basis}, keep=not same_work)
     write_beside(destination.folder / SUMMARY, provenance)
 

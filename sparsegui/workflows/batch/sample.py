@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from sparsegui.bundled import resource
-from sparsegui.files.images.model import Image
 from sparsegui.files.images.reader import read_image
 from sparsegui.files.images.writer import write_image
+from sparsegui.imaging.image import Image
 from sparsegui.parallel import chunks
 
 PAIRS = 4

@@ -4,23 +4,6 @@ from dataclasses import dataclass
 
 from sparsegui.settings import Settings, setting
 
-
-@dataclass(frozen=True)
-class Job:
-    """`tab` is the key of the tab that has its settings, and `done` a word for its results."""
-
-    title: str
-    tab: str
-    done: str
-
-
-JOBS = {
-    "fuse": Job("Fuse pairs", "fusion", "fused"),
-    "denoise": Job("Denoise", "denoise", "denoised"),
-    "recognise": Job("Recognise microstructures", "metal", "recognised"),
-    "measure": Job("Map and measure phases", "metal", "measured"),
-    "digits": Job("Read digits", "digits", "read"),
-}
 FORMATS = {"auto": "PNG, or TIFF if need be", "tif": "TIFF", "jpg": "JPEG"}
 SUMMARY = "summary.csv"
 

@@ -6,27 +6,26 @@ from pathlib import Path
 import numpy as np
 from scipy import linalg
 
-from sparsegui.arrays import Array
-from sparsegui.change.blocks import grid_of
-from sparsegui.change.camera import Camera
-from sparsegui.change.settings import EstimateSettings
-from sparsegui.change.simulation import Loop, Step, mean_square, some_early
-from sparsegui.change.statistics import bundled_statistics
+from sparsegui.analysis.change.blocks import grid_of
+from sparsegui.analysis.change.camera import Camera
+from sparsegui.analysis.change.settings import EstimateSettings
+from sparsegui.analysis.change.simulation import Difference, Loop, mean_square, some_early
+from sparsegui.analysis.change.statistics import bundled_statistics
+from sparsegui.arrays import LARGEST_WEIGHT, Array
 from sparsegui.errors import InputError
-from sparsegui.features.levels import WHITE
 from sparsegui.files.provenance import file_source, provenance_of
 from sparsegui.files.recordings import Recording, numbers_in, size_text
-from sparsegui.files.saved_values import LARGEST_WEIGHT
+from sparsegui.imaging.levels import WHITE
 from sparsegui.progress import Progress
 from sparsegui.workflows.change.footage import Footage
-from sparsegui.workflows.change.runs import Run
+from sparsegui.workflows.change.runs import ChangeRun
 
 SIDES = (8, 16)
 
 
-def recorded(
+def recorded_run(
     measurements: Path, matrix_file: Path, reference: Path | None, settings: EstimateSettings
-) -> Run:
+) -> ChangeRun:
     """`reference` is a whole frame from just before the first measured one."""
     matrix, first = _matrix_in(matrix_file), Footage([reference]) if reference else None
     side = math.isqrt(matrix.shape[1])
@@ -40,7 +39,7 @@ def recorded(
     shape = [at * side for at in recording.grid]
     rough = [plain.first_frame(recording[at] @ turn, shape) for at in some_early(recording.frames)]
     if first:
-        low, unit, start = first.ends.low, first.unit, first[0]
+        low, unit, start = first.ends.low, first.ends.unit, first[0]
     else:
         low, unit = 0, max(float(np.quantile(np.abs(at), 0.999)) for at in rough) / WHITE or 1
         start = rough[0] / unit
@@ -52,12 +51,12 @@ def recorded(
 
     loop = Loop(camera, 0, start, measured, 1)
 
-    def step(number: int, progress: Progress) -> Step:
-        return Step(number, loop.difference(number, progress))
+    def step(number: int, progress: Progress) -> Difference:
+        return Difference(number, loop.difference(number, progress))
 
     files = [measurements, matrix_file, *filter(None, [reference])]
     made = provenance_of("change estimate", settings.record(), map(file_source, files))
-    return Run(
+    return ChangeRun(
         count,
         step,
         lambda number: f"frame {number + 1} to frame {number + 2}",

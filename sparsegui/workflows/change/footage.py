@@ -9,14 +9,15 @@ from typing import Any
 
 import numpy as np
 
+from sparsegui.analysis.change.simulation import some_early
 from sparsegui.arrays import Array
-from sparsegui.change.simulation import some_early
 from sparsegui.errors import InputError
-from sparsegui.features.levels import WHITE, black_and_white, bulk_range, luma
 from sparsegui.files import VIDEO_SUFFIXES
-from sparsegui.files.images.model import Image
-from sparsegui.files.provenance import file_source, frame_source
+from sparsegui.files.images.reader import frame_source
+from sparsegui.files.provenance import file_source
 from sparsegui.files.video import Video
+from sparsegui.imaging.image import Image
+from sparsegui.imaging.levels import black_and_white, bulk_range, luma
 from sparsegui.progress import Progress, silent
 from sparsegui.workflows.inputs import list_inputs
 
@@ -55,17 +56,12 @@ class Footage(Sequence[Any]):
                 if self._video and number <= reached:
                     self._kept, reached = {}, -1
                 for at in range(min(max(reached + 1, number - self.keep + 1), number), number + 1):
-                    self._kept[at] = self._levels(at)
+                    self._kept[at] = self.ends.to_levels(luma(self._checked(at)))
                     if len(self._kept) > max(
                         2, min(self.keep, KEPT_BYTES // self._kept[at].nbytes)
                     ):
                         del self._kept[next(iter(self._kept))]
             return self._kept[number]
-
-    @property
-    def unit(self) -> float:
-        """A grey level in the files' own units."""
-        return self.ends.span / WHITE
 
     def name(self, number: int) -> str:
         return f"frame {number + 1}" if self._video else self._frames[number].name
@@ -79,9 +75,6 @@ class Footage(Sequence[Any]):
         if self._video:
             return Image(self._video.read(number, self.progress))
         return self._frames[number].read()
-
-    def _levels(self, number: int) -> Array:
-        return (luma(self._checked(number)) - np.float32(self.ends.low)) / np.float32(self.unit)
 
     def _checked(self, number: int) -> Array:
         pixels, name = self._read(number).pixels, self.name(number)

@@ -1,29 +1,33 @@
 """A simulation or a device's recording, with its figures and its exports."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from sparsegui.analysis.change.settings import ChangeSettings
+from sparsegui.analysis.change.simulation import Difference, Simulation
 from sparsegui.arrays import Array
-from sparsegui.change.settings import ChangeSettings
-from sparsegui.change.simulation import Simulation, Step
 from sparsegui.errors import InputError
-from sparsegui.files.access import make_folder, replacing, writing
-from sparsegui.files.images.model import Image, PixelSize, Tags
 from sparsegui.files.images.writer import write_image
+from sparsegui.files.outputs import Guard, make_folder, replacing
 from sparsegui.files.provenance import Provenance, provenance_of, write_beside
-from sparsegui.files.tables import Table
+from sparsegui.files.provenance_reader import read_provenance
+from sparsegui.files.tables import save_table
+from sparsegui.imaging.image import Image, PixelSize, Tags
 from sparsegui.progress import Progress, span
+from sparsegui.tables import Column, Table
 from sparsegui.workflows.change.footage import Footage
-from sparsegui.workflows.inputs import protect_sources
 
 TABLE, MATRIX = "frames.csv", "matrix.npy"
+TABLE_KEYS = ["Difference", "Frames", "Changed, px", "Changed, µm²", "Truly changed, px"]
+TABLE_KEYS += ["RMSE", "RMSE of no change", "Scored"]
 
 
 @dataclass(frozen=True)
-class Figures:
+class ChangeFigures:
     """Of one difference, in the files' own units. Without the truth, most are None."""
 
     number: int
@@ -34,14 +38,14 @@ class Figures:
 
 
 @dataclass(frozen=True)
-class Run:
+class ChangeRun:
     """`count` differences, of which those from `scored_from` count toward the whole's error.
 
     `provenance` takes the number of a difference, or None for all of them.
     """
 
     count: int
-    step: Callable[[int, Progress], Step]
+    step: Callable[[int, Progress], Difference]
     name: Callable[[int], str]
     provenance: Callable[[int | None], Provenance]
     matrix: Array
@@ -55,26 +59,27 @@ class Run:
     def mask(self, difference: Array) -> Array:
         return np.abs(difference) > self.threshold
 
-    def figures(self, step: Step) -> Figures:
+    def figures(self, step: Difference) -> ChangeFigures:
         area, truth = int(self.mask(step.estimate).sum()), step.truth
         if truth is None:
-            return Figures(step.number, area, None, None, None)
+            return ChangeFigures(step.number, area, None, None, None)
         errors = (
             self.unit * float(np.mean(np.square(at, dtype=float))) ** 0.5
             for at in (step.estimate - truth, truth)
         )
-        return Figures(step.number, area, int(self.mask(truth).sum()), next(errors), next(errors))
+        return ChangeFigures(
+            step.number, area, int(self.mask(truth).sum()), next(errors), next(errors)
+        )
 
-    def overall(self, figures: Iterable[Figures]) -> tuple[float, float] | None:
+    def overall(self, figures: Iterable[ChangeFigures]) -> tuple[float, float] | None:
         """The root mean square error of the estimates, and of answering that nothing changed."""
         if not (pairs := [(at.error, at.no_change) for at in figures if self._scored(at)]):
             return None
         error, no_change = np.sqrt(np.mean(np.square(np.array(pairs, float)), axis=0))
         return float(error), float(no_change)
 
-    def table(self, figures: Iterable[Figures]) -> Table:
+    def table(self, figures: Iterable[ChangeFigures]) -> Table:
         area = self.pixel_size and self.pixel_size[0] * self.pixel_size[1]
-        header = ["Difference", "Frames", "Changed, px", "Changed, µm²", "Truly changed, px"]
         rows = [
             [
                 *(at.number + 1, self.name(at.number), at.area, area and at.area * area),
@@ -82,20 +87,20 @@ class Run:
             ]
             for at in figures
         ]
-        return Table([*header, "RMSE", "RMSE of no change", "Scored"], rows)
+        return Table([*map(Column, TABLE_KEYS)], rows)
 
-    def _scored(self, figures: Figures) -> bool:
+    def _scored(self, figures: ChangeFigures) -> bool:
         return figures.number >= self.scored_from and figures.error is not None
 
 
-def simulated(footage: Footage, settings: ChangeSettings, progress: Progress) -> Run:
+def simulated_run(footage: Footage, settings: ChangeSettings, progress: Progress) -> ChangeRun:
     if len(footage) < 2:
         raise InputError(f"{footage.files[0]}: a difference needs two frames, and this is one.")
     footage.progress, footage.keep = progress, settings.lag + 2
     simulation = Simulation(footage, settings, progress)
     learned, lag = simulation.learned, settings.lag
 
-    def step(number: int, progress: Progress) -> Step:
+    def step(number: int, progress: Progress) -> Difference:
         footage.progress = span(progress, 0, 0)
         return simulation.step(number, progress)
 
@@ -112,13 +117,13 @@ def simulated(footage: Footage, settings: ChangeSettings, progress: Progress) ->
     about = (
         f"The first {learned} frames give the statistics; the differences after them are scored."
     )
-    return Run(
+    return ChangeRun(
         simulation.count,
         step,
         lambda number: f"{footage.name(number)} to {footage.name(number + lag)}",
         provenance,
         simulation.camera.matrix,
-        footage.unit,
+        footage.ends.unit,
         settings.threshold,
         [*footage.files, *footage.folders],
         " ".join([*footage.notes, about if learned else "The statistics are the bundled ones."]),
@@ -127,51 +132,53 @@ def simulated(footage: Footage, settings: ChangeSettings, progress: Progress) ->
     )
 
 
-def verdict(error: float, no_change: float) -> str:
+def error_summary(error: float, no_change: float) -> str:
     share = f", {error / no_change:.2f} of answering “nothing changed”" if no_change else ""
     return f"RMSE {error:.3g}{share}."
 
 
-def outputs_in(folder: Path, run: Run) -> list[Path]:
-    """The files of an earlier run, which an export replaces. A matrix that is in use stays."""
-    names = [
-        "difference_[0-9][0-9][0-9][0-9]*.tif",
-        "mask_[0-9][0-9][0-9][0-9]*.png",
-        TABLE,
-        MATRIX,
-    ]
-    found = [path for name in names for path in folder.glob(name)]
-    used = set(map(Path.resolve, run.files))
-    return [path for path in found if path.name != MATRIX or path.resolve() not in used]
+def outputs_in(folder: Path, run: ChangeRun) -> list[Path]:
+    """What an export writes or removes. A matrix that is in use there stays as it is."""
+    pictures = [path for number in range(run.count) for path in _pictures(folder, number)]
+    in_use = Guard(run.files).is_source(folder / MATRIX)
+    others = [folder / TABLE] if in_use else [folder / TABLE, folder / MATRIX]
+    return list(dict.fromkeys([*pictures, *others, *_earlier_outputs(folder)]))
 
 
-def export(run: Run, folder: Path, progress: Progress) -> list[Figures]:
+def export_run(
+    run: ChangeRun, folder: Path, guard: Guard, progress: Progress
+) -> list[ChangeFigures]:
     """Each estimate as a float TIFF with its mask, then the matrix and the table."""
-    sources = {path.resolve() for path in run.files}
-    if folder.resolve() in sources | {path.parent for path in sources if len(sources) > 3}:
-        raise InputError(f"{folder}: the frames are here; choose another folder for the results.")
-    for path in outputs_in(folder, run):
-        if path.resolve() in sources:
-            protect_sources(path, sources)
-    figures, tags = list[Figures](), Tags(pixel_size=run.pixel_size)
+    if len(run.files) > 3 or any(map(Path.is_dir, run.files)):  # the folder is the footage
+        guard.check_folder(folder, filter(Path.is_file, run.files))
+    guard.check(*(outputs := outputs_in(folder, run)))
+    figures, tags = list[ChangeFigures](), Tags(pixel_size=run.pixel_size)
     for step in steps_of(run, progress):
         make_folder(folder)
         if not figures:  # nothing of an earlier run may be taken for part of this one
-            for path in outputs_in(folder, run):
-                with writing(path):
-                    path.unlink()
+            for path in _earlier_outputs(folder):
+                guard.remove_ours(path)
         mask: Array = run.mask(step.estimate) * np.uint8(255)
         pictures = [step.estimate * np.float32(run.unit), mask]
         for path, pixels in zip(_pictures(folder, step.number), pictures, strict=True):
-            write_image(path, Image(pixels, None, tags, run.provenance(step.number)))
+            made = run.provenance(step.number) | {"saved_as": path.name}
+            write_image(path, Image(pixels, None, tags, made))
         figures.append(run.figures(step))
-    if (folder / MATRIX).resolve() not in sources:
+    if folder / MATRIX in outputs:
         save_matrix(folder / MATRIX, run.matrix, run.provenance(0))
-    run.table(figures).save(folder / TABLE, run.provenance(None))
+    save_table(run.table(figures), folder / TABLE, run.provenance(None) | {"saved_as": TABLE})
     return figures
 
 
-def steps_of(run: Run, progress: Progress) -> Iterator[Step]:
+def _earlier_outputs(folder: Path) -> Iterator[Path]:
+    """The files whose own record says that an export saved them under this very name."""
+    for path in [*folder.glob("difference_*.tif"), *folder.glob("mask_*.png"), folder / TABLE]:
+        with suppress(InputError):
+            if read_provenance(path).get("saved_as") == path.name:
+                yield path
+
+
+def steps_of(run: ChangeRun, progress: Progress) -> Iterator[Difference]:
     for number in range(run.count):
         yield run.step(number, span(progress, number / run.count, (number + 1) / run.count))
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from sparsegui.change.settings import ChangeSettings, SweepSettings
-from sparsegui.change.sweeps import PAIRS, Sweep, sweep
+from sparsegui.analysis.change.settings import ChangeSettings, SweepSettings
+from sparsegui.analysis.change.sweeps import PAIRS, Sweep, sweep
 from sparsegui.files.provenance import Provenance, provenance_of
-from sparsegui.files.tables import Table
 from sparsegui.progress import Progress, span
+from sparsegui.tables import Table
 from sparsegui.workflows.change.footage import Footage
 
 
@@ -15,7 +15,9 @@ def sweep_footage(
 ) -> Iterator[Sweep]:
     footage.progress, footage.keep = span(progress, 0, 0), settings.lag + 2
     for found in sweep(footage, settings, choice, progress):
-        yield Sweep(found.positions, {name: at * footage.unit for name, at in found.curves.items()})
+        yield Sweep(
+            found.positions, {name: at * footage.ends.unit for name, at in found.curves.items()}
+        )
 
 
 def sweep_table(found: Sweep, choice: SweepSettings) -> Table:

@@ -4,21 +4,29 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from sparsegui.analysis.collections.classification.evaluation import Answer, answers_of
+from sparsegui.analysis.collections.classification.model import ClassifierModel
+from sparsegui.analysis.collections.classification.settings import ClassifySettings
+from sparsegui.analysis.collections.classification.training import (
+    MOST_EXAMPLES,
+    even_sample,
+    numbered,
+    train,
+)
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
+from sparsegui.files.images.writer import encode_image
 from sparsegui.files.provenance import Provenance, provenance_of
-from sparsegui.files.tables import Table
+from sparsegui.imaging.image import Image
+from sparsegui.parallel import parallel_map
 from sparsegui.progress import Progress, span
-from sparsegui.recognition.evaluation import Answer, answers_of
-from sparsegui.recognition.model import Model
-from sparsegui.recognition.settings import ClassifySettings
-from sparsegui.recognition.training import MOST_EXAMPLES, even_sample, numbered, train
+from sparsegui.tables import Table
 from sparsegui.workflows.collections.loading import Collection, load_collection
 
 
 def train_on(
     collection: Collection, settings: ClassifySettings, progress: Progress
-) -> tuple[Model, list[str], Array]:
+) -> tuple[ClassifierModel, list[str], Array]:
     """Also returns notes, the first of which says what was picked, and the rows that were used."""
     rows, names = collection.labelled()
     model = train(collection.samples.take(rows), names, settings, progress)
@@ -28,11 +36,14 @@ def train_on(
             f"{len(model.labels):,} of the {len(rows):,} samples are used, evenly by class."
         )
     used = rows[even_sample(numbered(names)[1], MOST_EXAMPLES)]
-    return replace(model, sources=collection.sources, ranges=collection.ranges), notes, used
+    views = [] if model.columns else [Image(collection.samples.data[row]) for row in used]
+    pictures = list(parallel_map(encode_image, views))
+    model = replace(model, sources=collection.sources, ranges=collection.ranges, pictures=pictures)
+    return model, notes, used
 
 
 def classify_files(
-    model: Model, paths: Sequence[Path], progress: Progress, label: str | None = None
+    model: ClassifierModel, paths: Sequence[Path], progress: Progress, label: str | None = None
 ) -> tuple[Collection, list[Answer]]:
     found = load_collection(
         paths, span(progress, 0, 0.3), label, model.columns or None, model.ranges
@@ -43,7 +54,7 @@ def classify_files(
     return found, list(answers_of(model, found.samples, span(progress, 0.3, 1)))
 
 
-def answer_table(collection: Collection, answers: Mapping[int, Answer]) -> Table:
+def classified_table(collection: Collection, answers: Mapping[int, Answer]) -> Table:
     known = any(collection.labels)
     rows = [
         [
@@ -55,6 +66,6 @@ def answer_table(collection: Collection, answers: Mapping[int, Answer]) -> Table
     return Table(["Sample", *["Class"] * known, "Answer", "Verdict", "Margin, %"], rows)
 
 
-def classifying_provenance(collection: Collection, model: Model) -> Provenance:
+def classifying_provenance(collection: Collection, model: ClassifierModel) -> Provenance:
     chosen = {"model": model.fingerprint, "picked": str(model)}
     return provenance_of("classify", model.settings.record() | chosen, collection.sources)

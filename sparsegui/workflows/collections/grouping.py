@@ -3,12 +3,14 @@
 import shutil
 from pathlib import Path
 
-from sparsegui.clustering.grouping import Grouping
+from sparsegui.analysis.collections.clustering.grouping import Grouping
 from sparsegui.errors import InputError
-from sparsegui.files.access import make_folder, reading, replacing
+from sparsegui.files.access import reading
+from sparsegui.files.outputs import make_folder, replacing
 from sparsegui.files.provenance import Provenance
-from sparsegui.files.tables import Table
+from sparsegui.files.tables import save_table
 from sparsegui.progress import Progress
+from sparsegui.tables import Table
 from sparsegui.workflows.collections.loading import Collection
 
 
@@ -45,4 +47,4 @@ def copy_groups(
         make_folder(target.parent)
         with replacing(target) as copy, reading(frame.path, "image") as original:
             shutil.copyfileobj(original, copy)
-    group_table(collection, grouping).save(folder / "groups.csv", provenance)
+    save_table(group_table(collection, grouping), folder / "groups.csv", provenance)

@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 
 from sparsegui.arrays import Array
+from sparsegui.descriptors.pictures import view_of
+from sparsegui.descriptors.samples import Samples
 from sparsegui.errors import InputError
-from sparsegui.features.descriptions import view_of
-from sparsegui.features.levels import WHITE, Range, black_and_white, bulk_range
-from sparsegui.features.pixels import colour_levels
-from sparsegui.features.samples import Samples
 from sparsegui.files import DATA_SUFFIXES
 from sparsegui.files.data_matrices import read_data_matrix
 from sparsegui.files.data_tables import read_data_table
-from sparsegui.files.images.reader import ImageRef
-from sparsegui.files.provenance import file_source, frame_source
+from sparsegui.files.folders import images_under
+from sparsegui.files.images.reader import ImageRef, frame_record, frame_source
+from sparsegui.files.provenance import file_source
+from sparsegui.imaging.levels import Range, ends_of
+from sparsegui.imaging.pixels import colour_levels
 from sparsegui.progress import Progress, silent, span
-from sparsegui.workflows.batches import require_some, several_at_once
-from sparsegui.workflows.collections.walking import images_under
-from sparsegui.workflows.inputs import distinctly_named, list_readable, source_of
+from sparsegui.workflows.inputs import distinctly_named, list_readable
+from sparsegui.workflows.many import require_some, several_at_once
 
 Ranges = Mapping[str, tuple[float, float]]  # black and white, by the type of pixel
 
@@ -78,7 +78,7 @@ class Collection:
         """Names a sample for a script."""
         if not self.frames:
             return {"file": str(self.paths[0]), "row": row + 1, "name": self.names[row]}
-        return source_of(self.frames[row])
+        return frame_record(self.frames[row])
 
 
 def load_collection(
@@ -162,7 +162,7 @@ def _from_images(paths: Sequence[Path], ranges: Ranges, progress: Progress) -> C
 def _on_scale(view: Array, own: Range, shared: Range) -> Array:
     if own == shared:
         return view
-    return view_of((view * (own.span / WHITE) + own.low - shared.low) * (WHITE / shared.span))
+    return view_of(shared.to_levels(view * own.unit + own.low))
 
 
 def _from_matrix(path: Path, ranges: Ranges) -> Collection:
@@ -173,10 +173,10 @@ def _from_matrix(path: Path, ranges: Ranges) -> Collection:
         samples = Samples.of(values, [f"column {number + 1}" for number in range(data.shape[1])])
     else:
         known = np.nan_to_num(data.astype(np.float32), posinf=0, neginf=0)
-        ends = black_and_white(bulk_range(known.reshape(len(known), -1)), known.dtype)
+        ends = ends_of(known.reshape(len(known), -1))
         ranges = {"matrix": (ends.low, ends.high)} | dict(ranges)
         ends = Range(*ranges["matrix"])
-        levels = known if data.dtype == np.uint8 else (known - ends.low) * (WHITE / ends.span)
+        levels = known if data.dtype == np.uint8 else ends.to_levels(known)
         samples = Samples.of(
             [view_of(np.squeeze(each, 2) if each.shape[2:] == (1,) else each) for each in levels]
         )

@@ -1,79 +1,33 @@
 """A folder's index: building it, keeping it up to date, and asking it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from sparsegui.features.pixels import grey_levels
+from sparsegui.analysis.collections.retrieval.descriptors import Descriptors, descriptors_of
+from sparsegui.analysis.collections.retrieval.index import Index
+from sparsegui.analysis.collections.retrieval.ranking import Similarities, compare
+from sparsegui.analysis.collections.retrieval.vocabulary import Signature, learn_vocabulary
+from sparsegui.files.folders import images_under
 from sparsegui.files.images.reader import ImageRef
-from sparsegui.files.provenance import file_source, fingerprint
-from sparsegui.files.tables import Table
+from sparsegui.files.provenance import file_source
+from sparsegui.imaging.pixels import grey_levels
 from sparsegui.parallel import serial_blas
 from sparsegui.progress import Progress, silent, span
-from sparsegui.retrieval.descriptors import Descriptors, descriptors_of
-from sparsegui.retrieval.index import Index
-from sparsegui.retrieval.ranking import Likeness, compare
-from sparsegui.retrieval.settings import SearchSettings
-from sparsegui.retrieval.vocabulary import Signature, learn_vocabulary
-from sparsegui.workflows.batches import require_some, several_at_once
-from sparsegui.workflows.collections.walking import images_under
+from sparsegui.saved.indexes import FolderIndex, IndexedImage, Matches
+from sparsegui.tables import Table
 from sparsegui.workflows.inputs import list_readable
+from sparsegui.workflows.many import require_some, several_at_once
 
 # Pictures. An index that began with under half as many is learned anew as it grows.
 LEARNED_ON = 60
 
-Matches = list[tuple[int, float]]  # entries' numbers and scores, the best first
 
-
-@dataclass(frozen=True)
-class Entry:
-    """`file` is the path from the folder. `stamp` is its size and time when it was indexed."""
-
-    file: str
-    page: int
-    stamp: tuple[int, int]
-    sha256: str
-
-
-@dataclass(frozen=True, eq=False)
-class Catalogue:
-    """`entries` are the pictures of `index`. `news` and `problems` are the last update's."""
-
-    folder: Path
-    entries: Sequence[Entry]
-    index: Index
-    learned_on: int
-    news: str = ""
-    problems: Sequence[str] = field(default_factory=list)
-
-    def path(self, number: int) -> Path:
-        return self.folder / self.entries[number].file
-
-    def name(self, number: int) -> str:
-        entry = self.entries[number]
-        return entry.file + f", page {entry.page + 1}" * bool(entry.page)
-
-    @property
-    def fingerprint(self) -> str:
-        return fingerprint(np.array([each.sha256 for each in self.entries]))
-
-    def matches(self, likeness: Likeness, settings: SearchSettings) -> Matches:
-        """Files that have gone are passed over, unless the whole folder is out of reach."""
-        there = self.folder.is_dir()
-        present = (at for at in likeness.ranked(settings) if not there or self.path(at[0]).exists())
-        return list(islice(present, settings.top))
-
-    def likeness(self, query: ImageRef) -> Likeness:
-        with serial_blas():
-            return compare(self.index, self.index.vocabulary.signature(_described(query)))
-
-
-def catalogue_of(
-    folder: Path, earlier: Catalogue | None = None, progress: Progress = silent
-) -> Catalogue:
+def index_folder(
+    folder: Path, earlier: FolderIndex | None = None, progress: Progress = silent
+) -> FolderIndex:
     """Only what is new or changed is described. Where nothing is, `index` is the earlier one."""
     problems, folder = list[str](), folder.resolve()
     files = {
@@ -102,10 +56,10 @@ def catalogue_of(
         vocabulary = learn_vocabulary(examples, span(progress, 0.1, 0.3))
         index, learned_on = Index.empty(vocabulary), len(examples)
 
-    def sign(frame: ImageRef) -> tuple[Entry, Signature]:
+    def sign(frame: ImageRef) -> tuple[IndexedImage, Signature]:
         name, digest = frame.path.relative_to(folder).as_posix(), file_source(frame.path)["sha256"]
         signature = index.vocabulary.signature(_described(frame))
-        return Entry(name, frame.pages[0], frame.stamp, digest), signature
+        return IndexedImage(name, frame.page, frame.stamp, digest), signature
 
     added = [each for _, each in several_at_once(frames, sign, span(progress, 0.3, 1), problems)]
     gone = len(before) - len(entries)
@@ -114,10 +68,15 @@ def catalogue_of(
         kept = np.array([each is not None for each in current], bool)
         index = index.updated(kept, [signature for _, signature in added])
     news = f"{len(entries):,} images are indexed: {len(added):,} added and {gone:,} removed."
-    return Catalogue(folder, entries, index, learned_on, news, problems)
+    return FolderIndex(folder, entries, index, learned_on, news, problems)
 
 
-def match_table(catalogue: Catalogue, found: Sequence[tuple[str, Matches]]) -> Table:
+def similarities(found: FolderIndex, query: ImageRef) -> Similarities:
+    with serial_blas():
+        return compare(found.index, found.index.vocabulary.signature(_described(query)))
+
+
+def match_table(catalogue: FolderIndex, found: Sequence[tuple[str, Matches]]) -> Table:
     rows = [
         [query, rank, catalogue.name(number), score]
         for query, matches in found
@@ -126,7 +85,7 @@ def match_table(catalogue: Catalogue, found: Sequence[tuple[str, Matches]]) -> T
     return Table(["Query", "Rank", "Image", "Score"], rows)
 
 
-def _as_now(entry: Entry, path: Path | None, progress: Progress) -> Entry | None:
+def _as_now(entry: IndexedImage, path: Path | None, progress: Progress) -> IndexedImage | None:
     """A file that was only copied or touched is known by its hash."""
     progress(0, "Looking for changes")
     try:

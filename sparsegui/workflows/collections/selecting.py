@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from sparsegui.analysis.collections.selection.settings import METHODS, SelectSettings
+from sparsegui.analysis.collections.selection.study import Selection, study
 from sparsegui.arrays import Array
-from sparsegui.features import COLUMNS
-from sparsegui.features.descriptions import GRID
-from sparsegui.files.tables import Table
+from sparsegui.descriptors import COLUMNS
+from sparsegui.descriptors.pictures import GRID
 from sparsegui.progress import Progress, silent
-from sparsegui.selection.settings import METHODS, SelectSettings
-from sparsegui.selection.study import Selection, study
+from sparsegui.tables import Table
 from sparsegui.workflows.collections.loading import Collection
 
 

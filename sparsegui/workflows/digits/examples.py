@@ -1,26 +1,30 @@
 """Labelled digits from folders and IDX files, and models trained and tested on them."""
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from sparsegui.analysis.digits.classifier import Classified, classifier_for, glyphs_of
+from sparsegui.analysis.digits.evaluation import Evaluation
+from sparsegui.analysis.digits.glyphs import glyph_of
+from sparsegui.analysis.digits.model import DigitModel, first_rows
+from sparsegui.analysis.digits.page.reader import page_levels
+from sparsegui.analysis.digits.single import ink_of_digit
 from sparsegui.arrays import Array
-from sparsegui.digits.classifier import classifier_for, glyphs_of
-from sparsegui.digits.evaluation import Evaluation
-from sparsegui.digits.glyphs import glyph_of
-from sparsegui.digits.model import DigitModel, first_rows
-from sparsegui.digits.page.reader import page_levels
-from sparsegui.digits.single import ink_of_digit
 from sparsegui.errors import InputError
-from sparsegui.features.filters import shrink
-from sparsegui.files.folders import contents_of
+from sparsegui.files.folders import contents_of, is_image, walk
 from sparsegui.files.idx import is_idx, read_idx
 from sparsegui.files.provenance import file_source
+from sparsegui.imaging.filters import shrink
 from sparsegui.parallel import chunks
 from sparsegui.progress import Progress, silent, span
+from sparsegui.saved import kinds
+from sparsegui.saved.bundled_models import bundled_digit_model
 from sparsegui.workflows.inputs import list_readable
 
 NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -59,7 +63,7 @@ def read_examples(paths: Sequence[Path], progress: Progress = silent) -> Example
     return _from_idx(paths, progress)
 
 
-def evaluate(
+def evaluate_digits(
     examples: Examples, model: DigitModel, method: str, progress: Progress = silent
 ) -> Evaluation:
     classifier = classifier_for(model, method, span(progress, 0, 0.2))
@@ -75,7 +79,7 @@ def _from_folders(folder: Path, progress: Progress) -> Examples:
         if (digit := _digit_named(each.name)) is None:
             notes.append(f"The folder “{each.name}” is not named after a digit, and was left out.")
         else:
-            labels |= dict.fromkeys(_pictures_under(each), digit)
+            labels |= {at: digit for files, _ in walk(each) for at in filter(is_image, files)}
     frames, problems = list_readable(list(labels), span(progress, 0, 0.1))
     glyphs, digits = [], []
     for number, frame in enumerate(frames):
@@ -98,11 +102,6 @@ def _from_folders(folder: Path, progress: Progress) -> Examples:
         )
     notes += [f"Left out {each}" for each in problems]
     return Examples(np.array(glyphs), np.array(digits, np.uint8), folder.name, notes, list(labels))
-
-
-def _pictures_under(folder: Path) -> list[Path]:
-    pictures, folders = contents_of(folder)
-    return pictures + [picture for each in folders for picture in contents_of(each)[0]]
 
 
 def _digit_named(name: str) -> int | None:
@@ -137,3 +136,16 @@ def _from_idx(paths: Sequence[Path], progress: Progress) -> Examples:
         raise InputError(f"{path}: every picture is blank.")
     notes = [f"{np.sum(~inked)} blank pictures were left out."] * (not inked.all())
     return Examples(found[inked], labels[inked], path.name, notes, paths)
+
+
+def classify_digits(
+    glyphs: Iterable[ArrayLike],
+    model: str | os.PathLike[str] | None = None,
+    method: str = "best",
+    *,
+    progress: Progress = silent,
+) -> Classified:
+    """Name each picture's digit: bright ink on dark, of any size. `model` is a saved one's path."""
+    examples = bundled_digit_model() if model is None else kinds.DIGIT_MODEL.load(Path(model))
+    classifier = classifier_for(examples, method, span(progress, 0, 0.2))
+    return classifier.classify(glyphs_of(glyphs), span(progress, 0.2, 1))

@@ -3,22 +3,20 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from sparsegui.digits.model import DigitModel
-from sparsegui.digits.page.reading import SIGNS, Reading
-from sparsegui.digits.page.region import Region
-from sparsegui.digits.settings import PageSettings
+from sparsegui.analysis.digits.model import DigitModel
+from sparsegui.analysis.digits.page.reading import SIGNS, Reading
+from sparsegui.analysis.digits.page.region import Region
+from sparsegui.analysis.digits.settings import PageSettings
+from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import Provenance, provenance_of, write_export
-from sparsegui.files.tables import Table
+from sparsegui.tables import Table
 
-if TYPE_CHECKING:
-    from sparsegui.files.images.reader import ImageRef
-
-Readings = Mapping["ImageRef", Reading]
+Readings = Mapping[ImageRef, Reading]
 
 
-def as_text(readings: Readings) -> str:
+def reading_text(readings: Readings) -> str:
     """Several pages each come under their name."""
     if len(readings) == 1:
         return "\n".join(line for reading in readings.values() for line in reading.text())
@@ -28,7 +26,7 @@ def as_text(readings: Readings) -> str:
 
 
 def save_text(path: Path, readings: Readings, provenance: Provenance) -> None:
-    write_export(path, f"{as_text(readings)}\n".encode(errors="replace"), provenance)
+    write_export(path, f"{reading_text(readings)}\n".encode(errors="replace"), provenance)
 
 
 def reading_provenance(
@@ -41,7 +39,7 @@ def reading_provenance(
     return provenance_of("digits", settings.record() | chosen, sources)
 
 
-def as_table(readings: Readings) -> Table:
+def reading_table(readings: Readings) -> Table:
     """A row a digit, which also has the whole number that it is part of. An empty page has one."""
     header = ["Image", "Line", "Number", "Place", "Digit", "Read as", "x", "y", "Width", "Height"]
     header += ["Doubt", "Flagged", "Checked"]

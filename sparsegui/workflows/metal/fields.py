@@ -1,38 +1,38 @@
 """A field of view: one page of an image file, with the user's crop and scale."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sparsegui.files import Key
-from sparsegui.files.folders import folded
-from sparsegui.files.provenance import frame_source
-from sparsegui.metallography.adjustment import Adjustment
+from sparsegui.analysis.metallography.adjustment import Adjustment
+from sparsegui.errors import InputError
+from sparsegui.files.images.reader import ImageRef, frame_at, frame_source
+from sparsegui.imaging.identity import FrameKey
+from sparsegui.lazy import deferred
+from sparsegui.names import folded
 
 if TYPE_CHECKING:
-    from sparsegui.files.images.reader import ImageRef
-    from sparsegui.metallography.micrograph import Micrograph
+    from sparsegui.analysis.metallography.micrograph import Micrograph
 
 
 MAP_ENDING = "_phases.png"
+# The window makes fields too, and must not wait for OpenCV.
+_prepare = deferred("sparsegui.analysis.metallography.micrograph:prepare_micrograph")
 
 
 @dataclass(frozen=True)
 class Field:
-    """The window makes these too, so the decoders are imported only on use."""
-
-    frame: "ImageRef"
+    frame: ImageRef
     adjustment: Adjustment = field(default_factory=Adjustment)
 
     @classmethod
-    def at(cls, key: Key, adjustment: Adjustment | None = None) -> "Field":
-        from sparsegui.files.images.reader import frame_at
-
+    def at(cls, key: FrameKey, adjustment: Adjustment | None = None) -> "Field":
         return cls(frame_at(*key), adjustment or Adjustment())
 
     @property
-    def key(self) -> Key:
+    def key(self) -> FrameKey:
         return self.frame.key
 
     @property
@@ -41,29 +41,34 @@ class Field:
 
     def source(self) -> dict[str, Any]:
         """For an export's provenance."""
-        by_hand = {name: value for name, value in asdict(self.adjustment).items() if value}
-        return frame_source(self.frame) | by_hand
+        used = self.in_force()
+        by_hand = {"crop": used.crop, "pixel_size": used.pixel_size}
+        return frame_source(self.frame) | {name: each for name, each in by_hand.items() if each}
 
     def refreshed(self) -> "Field":
         """Equal to any other of the same page, as the file now is, and the same adjustment."""
-        return replace(self, frame=replace(self.frame, path=self.key[0]).refreshed())
+        return Field(replace(self.frame, path=self.key[0]).refreshed(), self.in_force())
 
     def load(self) -> "Micrograph":
-        from sparsegui.metallography.micrograph import prepare
+        return _prepare(self.frame.refreshed().read(), self.name, self.in_force())
 
-        return prepare(self.frame.refreshed().read(), self.name, self.adjustment)
+    def in_force(self) -> Adjustment:
+        """Not one that was set on another picture."""
+        picture = self.adjustment.picture
+        with suppress(InputError):  # which reading it will report
+            return Adjustment() if picture and not self.frame.shows(picture) else self.adjustment
+        return self.adjustment
 
 
 def label_paths(fields: Sequence[Field], folder: Path) -> dict[Field, Path]:
     """Where each field's label image goes. No two share a name."""
     paths: dict[str, Path] = {}
     for each in fields:
-        page = f"_page{each.frame.pages[0] + 1}" if each.frame.frames_in_file > 1 else ""
+        page = f"_page{each.frame.page + 1}" if each.frame.frames_in_file > 1 else ""
         stem = each.frame.path.stem + page
         stem = f"{each.name.split('/')[0]}_{stem}" if "/" in each.name else stem
-        names = (
-            f"{stem}{f'_{copy}' * (copy > 1)}{MAP_ENDING}" for copy in range(1, len(fields) + 1)
-        )
-        name = next(name for name in names if folded(name) not in paths)
+        name, copy = f"{stem}{MAP_ENDING}", 1
+        while folded(name) in paths:
+            name = f"{stem}_{(copy := copy + 1)}{MAP_ENDING}"
         paths[folded(name)] = folder / name
     return dict(zip(fields, paths.values(), strict=True))

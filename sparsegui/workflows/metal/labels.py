@@ -6,13 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from sparsegui.analysis.metallography.mapping.painting import Imported, Painting
+from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.errors import InputError
-from sparsegui.files.access import digest_of
-from sparsegui.files.folders import folded
-from sparsegui.files.images import UNLABELLED
 from sparsegui.files.images.labels import LabelImage, read_labels
-from sparsegui.metallography.mapping.painting import Imported, Painting
-from sparsegui.metallography.micrograph import Micrograph
+from sparsegui.imaging.image import UNLABELLED
+from sparsegui.names import folded
 from sparsegui.progress import Progress
 from sparsegui.workflows.metal.fields import Field
 
@@ -72,7 +71,7 @@ def with_labels(
         table[: len(values)] = [numbers.get(value.name, UNLABELLED) for value in values]
         placed.apply(indices)
         painting = painting.with_mark(
-            field.key, shape, Imported.of(table[indices]), digest_of(field.frame.path)
+            field.key, shape, Imported.of(table[indices]), field.frame.identify()
         )
     return painting
 

@@ -2,20 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
 from pathlib import Path, PureWindowsPath
 
+from sparsegui.analysis.metallography.recognition.descriptors import describe, picture_to_keep
+from sparsegui.analysis.metallography.recognition.library import Library, Reference
 from sparsegui.errors import InputError
 from sparsegui.files import TABLE_SUFFIXES
-from sparsegui.files.folders import contents_of, folded
-from sparsegui.files.provenance import file_source
+from sparsegui.files.access import digest_of
+from sparsegui.files.folders import contents_of, is_image, walk
+from sparsegui.files.images.reader import ImageRef
+from sparsegui.files.images.writer import encode_image
 from sparsegui.files.tables import read_columns
-from sparsegui.metallography.recognition.descriptors import describe
-from sparsegui.metallography.recognition.library import Library, Reference
-from sparsegui.metallography.saving import STARTER, load_library
+from sparsegui.imaging.image import Image
+from sparsegui.names import folded
 from sparsegui.progress import Progress, silent, span
-from sparsegui.workflows.batches import several_at_once
 from sparsegui.workflows.inputs import list_readable
+from sparsegui.workflows.many import several_at_once
 from sparsegui.workflows.metal.fields import Field
 
 COLUMNS = {
@@ -23,12 +25,7 @@ COLUMNS = {
     "specimen": ("specimen", "specimenid", "sample", "sampleid"),
 }
 
-Placement = tuple[str, str]  # a class and a specimen
-
-
-@cache
-def starter_library() -> Library:
-    return load_library(STARTER)
+Filing = tuple[str, str]  # a class and a specimen
 
 
 def library_from(folder: Path, progress: Progress = silent) -> tuple[Library, list[str]]:
@@ -57,30 +54,27 @@ def library_from(folder: Path, progress: Progress = silent) -> tuple[Library, li
     return library, notes
 
 
-def class_images(path: Path, label: str, specimen: str = "") -> dict[Path, Placement]:
+def class_images(path: Path, label: str) -> dict[Path, Filing]:
     """A file, or the images under a folder, where each sub-folder is a specimen."""
     if not path.is_dir():
-        return {path: (label, specimen)}
-    images, folders = contents_of(path)
-    found = dict.fromkeys(images, (label, specimen))
-    for each in folders:
-        if not path.resolve().is_relative_to(each.resolve()):  # a link that leads in a circle
-            found |= class_images(each, label, specimen or each.name)
-    return found
+        return {path: (label, "")}
+    images = (file for files, _ in walk(path) for file in filter(is_image, files))
+    return {file: (label, "".join(file.relative_to(path).parent.parts[:1])) for file in images}
 
 
 def references_from(
-    placements: Mapping[Path, Placement], progress: Progress
+    placements: Mapping[Path, Filing], progress: Progress
 ) -> tuple[list[Reference], list[str]]:
     """Also returns a sentence for each file that was left out."""
+
+    def reference(frame: ImageRef) -> Reference:
+        micrograph, (label, specimen) = Field(frame).load(), placements[frame.path]
+        (pixels, size), digest = picture_to_keep(micrograph), digest_of(frame.path)
+        source = *frame.key, digest, encode_image(Image(pixels)), size
+        return Reference(frame.name, label, describe(micrograph), specimen, *source)
+
     frames, problems = list_readable(list(placements), span(progress, 0, 0))
-    references = []
-    for field, description in several_at_once(
-        [Field(frame) for frame in frames], lambda each: describe(each.load()), progress, problems
-    ):
-        label, specimen = placements[field.frame.path]
-        digest = file_source(field.frame.path)["sha256"]
-        references.append(Reference(field.name, label, description, specimen, *field.key, digest))
+    references = [each for _, each in several_at_once(frames, reference, progress, problems)]
     return references, [f"Left out {each}" for each in problems]
 
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from sparsegui.analysis.metallography.measuring.intercepts import Intercepts
+from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.arrays import Array, Colour
-from sparsegui.features.levels import LUMA
-from sparsegui.files.images import UNLABELLED
-from sparsegui.metallography.measuring.intercepts import Intercepts
-from sparsegui.metallography.micrograph import Micrograph
+from sparsegui.imaging.image import UNLABELLED
+from sparsegui.imaging.levels import LUMA
 
 WIDTH = 900  # pixels, of the longer side
 TINT = 0.5

@@ -3,38 +3,30 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 
+from sparsegui.analysis.metallography.mapping.model import PhaseModel
+from sparsegui.analysis.metallography.measuring.fields import Measurement
+from sparsegui.analysis.metallography.measuring.survey import Survey
+from sparsegui.analysis.metallography.recognition.library import Library
+from sparsegui.analysis.metallography.recognition.recognition import Recognition, answer_table
+from sparsegui.analysis.metallography.recognition.validation import validate_library
+from sparsegui.analysis.metallography.settings import RecognitionSettings
 from sparsegui.errors import InputError
 from sparsegui.files.provenance import Provenance
 from sparsegui.files.report import Report
-from sparsegui.files.tables import Table
-from sparsegui.metallography.mapping.model import PhaseModel
-from sparsegui.metallography.measuring.fields import Measurement
-from sparsegui.metallography.measuring.survey import Survey
-from sparsegui.metallography.recognition.library import Library
-from sparsegui.metallography.recognition.recognition import Recognition, answer_table
-from sparsegui.metallography.recognition.validation import validate
-from sparsegui.metallography.settings import RecognitionSettings
 from sparsegui.progress import Progress, span
 from sparsegui.settings import Settings
+from sparsegui.tables import Table
 from sparsegui.version import __version__
 from sparsegui.workflows.metal.answers import recognition_provenance
 from sparsegui.workflows.metal.fields import Field
 from sparsegui.workflows.metal.report_pictures import phase_picture, plain_picture
-from sparsegui.workflows.metal.study import Study
+from sparsegui.workflows.metal.study import PhaseStudy
 
 MOST_FIGURES = 60
 ABOUT_INTERVALS = (
     "Each figure is a mean over fields. Its 95% interval, t·s/√n, is sampling error only: the "
     "model's own error, below, comes on top. Particles that the field's edge cuts are left out. "
     "The figures are in the manner of ASTM E562, E1245 and E112; no compliance is claimed."
-)
-FIELD_COLUMNS = (
-    "Image",
-    "Unit",
-    "Whole particles",
-    "Mean diameter",
-    "Mean intercept",
-    "Grain size G",
 )
 
 
@@ -52,7 +44,7 @@ def recognition_report(
     report.heading("The library and its validation")
     report.paragraphs(library.about, f"It has {len(library.references)} reference images.")
     try:
-        validation = validate(library, settings.method, span(progress, 0, 0.7))
+        validation = validate_library(library, settings.method, span(progress, 0, 0.7))
     except InputError as error:
         report.paragraphs(f"It is not validated. {error}")
     else:
@@ -67,7 +59,7 @@ def recognition_report(
 
 
 def phase_report(
-    study: Study,
+    study: PhaseStudy,
     measured: Mapping[Field, Measurement],
     survey: Survey,
     left_out: Sequence[str],
@@ -84,7 +76,7 @@ def phase_report(
         report.table(Table(*model.validation.listing(shares=True)))
     _add_settings(report, model.settings, survey.settings)
     report.heading("Field by field")
-    report.table(_narrowed(survey.by_field(), len(survey.phases)))
+    report.table(survey.by_field(in_report=True))
     fields = _figured(report, list(measured))
     report.legend(zip(model.names, model.colours, strict=True))
     report.paragraphs("White lines and black dots show some of the intercepts.")
@@ -139,14 +131,3 @@ def _figured(report: Report, fields: list[Field]) -> list[Field]:
     if len(fields) > MOST_FIGURES:
         report.paragraphs(f"The first {MOST_FIGURES} of {len(fields)} are shown.")
     return fields[:MOST_FIGURES]
-
-
-def _narrowed(table: Table, phases: int) -> Table:
-    """The columns that fit a page."""
-    kept = [
-        at for at, title in enumerate(table.header) if at < 2 + phases or title in FIELD_COLUMNS
-    ]
-    kept = [at for at in kept if any(row[at] is not None for row in table.rows)]
-    return Table(
-        [table.header[at] for at in kept], [[row[at] for at in kept] for row in table.rows]
-    )

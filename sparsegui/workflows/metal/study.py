@@ -3,34 +3,61 @@
 import threading
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from sparsegui.analysis.metallography.adjustment import Adjustment
+from sparsegui.analysis.metallography.mapping.model import PhaseModel
+from sparsegui.analysis.metallography.mapping.painting import Layer
+from sparsegui.analysis.metallography.mapping.phase_map import PhaseMap, map_phases, overruled
+from sparsegui.analysis.metallography.mapping.training import (
+    MicrographSource,
+    PixelSamples,
+    Trainer,
+    validated,
+)
+from sparsegui.analysis.metallography.mapping.work import PhaseWork
+from sparsegui.analysis.metallography.measuring.fields import Measurement, measure_field
+from sparsegui.analysis.metallography.measuring.survey import Survey
+from sparsegui.analysis.metallography.micrograph import Micrograph, prepare_micrograph
+from sparsegui.analysis.metallography.settings import MeasureSettings
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files import PASTED_PREFIX
-from sparsegui.files.access import digest_of, replacing
+from sparsegui.files.access import digest_of
 from sparsegui.files.images.labels import write_labels
-from sparsegui.files.images.model import PixelSize
-from sparsegui.files.provenance import Provenance, fingerprint, provenance_of
-from sparsegui.metallography.mapping.model import PhaseModel
-from sparsegui.metallography.mapping.painting import Layer
-from sparsegui.metallography.mapping.phase_map import PhaseMap, map_phases, overruled
-from sparsegui.metallography.mapping.training import Samples, Source, Trainer, validated
-from sparsegui.metallography.mapping.work import PhaseWork
-from sparsegui.metallography.measuring.fields import Measurement, measure_field
-from sparsegui.metallography.measuring.survey import Survey
-from sparsegui.metallography.saving import save_phases
-from sparsegui.metallography.settings import MeasureSettings
+from sparsegui.files.images.reader import decode_image
+from sparsegui.files.images.writer import encode_image
+from sparsegui.files.outputs import replacing
+from sparsegui.files.provenance import Provenance, provenance_of
+from sparsegui.fingerprints import fingerprint
+from sparsegui.imaging.identity import FrameKey
+from sparsegui.imaging.image import PixelSize
 from sparsegui.progress import Progress, silent, span
-from sparsegui.workflows.batches import each_of, require_some
+from sparsegui.saved import kinds
+from sparsegui.workflows.many import each_of, require_some
 from sparsegui.workflows.metal.fields import Field
+
+REPLACED = "is not the picture that was painted or calibrated, so that work is not applied to it."
 
 
 @dataclass(frozen=True)
-class Mapped:
+class CopiedField:
+    """A painted picture as a saved model keeps it."""
+
+    name: str
+    encoded: bytes
+    adjustment: Adjustment
+
+    def load(self) -> Micrograph:
+        return prepare_micrograph(decode_image(self.encoded), self.name, self.adjustment)
+
+
+@dataclass(frozen=True)
+class PackedMap:
     """A field's map, compressed, so that a folder of them fits in memory."""
 
     packed: bytes
@@ -43,21 +70,21 @@ class Mapped:
         return np.frombuffer(zlib.decompress(self.packed), np.uint8).reshape(self.shape)
 
 
-class Study:
+class PhaseStudy:
     """Each result is worked out when first asked for, from any thread.
 
     A study takes over what the `earlier` one measured. Strokes overrule the map where they lie.
     """
 
-    def __init__(self, work: PhaseWork, earlier: "Study | None" = None) -> None:
+    def __init__(self, work: PhaseWork, earlier: "PhaseStudy | None" = None) -> None:
         self.work = work
         self.notes: list[str] = []
         self._trainer: Trainer = earlier._trainer if earlier else Trainer()
         self._lock: threading.RLock = earlier._lock if earlier else threading.RLock()
         self._model = work.model
         self.finished: PhaseModel | None = None  # once learned from all strokes, and validated
-        self._untested: Samples | None = None
-        self._maps: dict[Field, Mapped] = {}
+        self._untested: PixelSamples | None = None
+        self._maps: dict[Field, PackedMap] = {}
         self._measured: dict[tuple[Field, int, MeasureSettings], Measurement] = {}
 
     def model(self, progress: Progress = silent) -> PhaseModel:
@@ -77,24 +104,28 @@ class Study:
             return self._model
 
     def phase_map(self, field: Field, progress: Progress = silent) -> PhaseMap:
+        listed = field.adjustment
         with self._lock:
             model, field = self.model(progress), field.refreshed()
             tiles = self._trainer.tiles_of(field, model.reduction_for)
             found, micrograph = map_phases(tiles, model, progress), tiles.micrograph
-        if layer := self.work.painting.layers.get(field.key):
+        doubts = model.doubts_about(micrograph)
+        if layer := self._layer_on(field):
             found = overruled(found, model, layer, field.name)
-        self._maps[field] = Mapped(
+        if listed != field.adjustment or (field.key in self.work.painting.layers and not layer):
+            doubts.append(f"{field.name} {REPLACED}")
+        self._maps[field] = PackedMap(
             zlib.compress(found.labels.tobytes(), 1),
             micrograph.shape,
             micrograph.pixel_size,
-            model.doubts_about(micrograph),
+            doubts,
         )
         return found
 
-    def mapped(self, field: Field, progress: Progress = silent) -> Mapped:
-        if (field := field.refreshed()) not in self._maps:
+    def mapped(self, field: Field, progress: Progress = silent) -> PackedMap:
+        if (current := field.refreshed()) not in self._maps:
             self.phase_map(field, progress)
-        return self._maps[field]
+        return self._maps[current]
 
     def measure(
         self, field: Field, phase: int, settings: MeasureSettings, progress: Progress = silent
@@ -144,12 +175,12 @@ class Study:
         self, fields: Iterable[Field], phase: int = 0, measuring: MeasureSettings | None = None
     ) -> Provenance:
         """Of these fields' maps, or of what was measured on them."""
-        model, layers = self.model(), self.work.painting.layers
+        model = self.model()
         settings = model.settings.record() | {"model": model.fingerprint, "phases": model.names}
         settings |= measuring.record() | {"phase": model.names[phase]} if measuring else {}
         sources = (
             field.source()
-            | ({"strokes": fingerprint(layers[field.key].raster())} if field.key in layers else {})
+            | ({"strokes": fingerprint(at.raster())} if (at := self._layer_on(field)) else {})
             for field in fields
         )
         return provenance_of("metal measure" if measuring else "metal map", settings, sources)
@@ -161,18 +192,44 @@ class Study:
             model = self.validated_model(progress)
         except (InputError, MemoryError) as error:
             notes = [f"It holds the strokes, but no model yet. {error}"]
-        save_phases(path, _with_pasted_kept(replace(self.work, model=model), path))
+        painting = self.work.painting
+        for key, layer in painting.layers.items():
+            with suppress(InputError):
+                painting = painting.with_layer(key, _with_copy(self._field_at(key), layer))
+        work = replace(self.work, painting=painting, model=model)
+        kinds.PHASE_MODEL.save(path, _with_pasted_kept(work, path))
         return notes
 
-    def _layers(self) -> dict[Source, Layer]:
-        layers: dict[Source, Layer] = {}
+    def _layers(self) -> dict[MicrographSource, Layer]:
+        """Each with its own picture: from its file, or else the saved model's copy."""
+        layers: dict[MicrographSource, Layer] = {}
         self.notes = []
         for key, layer in self.work.painting.layers.items():
             try:
-                layers[Field.at(key, self.work.adjustments.get(key))] = layer
+                layers[self._field_at(key)] = layer
             except InputError as error:
-                self.notes.append(f"{error} Its strokes are kept; add the image again to use them.")
+                if layer.copy:
+                    layers[CopiedField(f"{key[0].name}, page {key[1] + 1}", *layer.copy)] = layer
+                else:
+                    self.notes.append(f"{error} Its strokes are kept, but not used.")
         return layers
+
+    def _field_at(self, key: FrameKey) -> Field:
+        field = Field.at(key, self.work.adjustments.get(key))
+        if not self._layer_on(field):
+            raise InputError(f"{field.name} has changed since it was painted.")
+        return field
+
+    def _layer_on(self, field: Field) -> Layer | None:
+        layer = self.work.painting.layers.get(field.key)
+        return layer if layer and field.frame.shows(layer.picture) else None
+
+
+def _with_copy(field: Field, layer: Layer) -> Layer:
+    """So that the model can be learned again when its images are gone."""
+    micrograph, encoded = field.load(), encode_image(field.frame.read())
+    size = micrograph.pixel_size[0] if micrograph.pixel_size else None
+    return replace(layer, copy=(encoded, Adjustment(micrograph.crop, size)))
 
 
 def _with_pasted_kept(work: PhaseWork, path: Path) -> PhaseWork:

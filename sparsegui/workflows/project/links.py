@@ -1,10 +1,9 @@
 """The files that a project refers to, and finding them again."""
 
 import hashlib
-import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,137 +11,123 @@ import numpy as np
 
 from sparsegui.arrays import Array
 from sparsegui.bundled import resource
-from sparsegui.errors import InputError
+from sparsegui.errors import InputError, require
 from sparsegui.files import PASTED_PREFIX
-from sparsegui.files.access import digest_of, reading, replacing
-from sparsegui.files.places import Beside
-from sparsegui.files.saved_values import require, typed
+from sparsegui.files.access import digest_of, reading
+from sparsegui.files.folders import walk
+from sparsegui.files.images.reader import checksums_of, frame_at, list_frames
+from sparsegui.files.outputs import is_unchanged, replacing
+from sparsegui.imaging.identity import PictureId
 from sparsegui.progress import Progress
+from sparsegui.saved import kinds
+from sparsegui.saved.container import Container
+from sparsegui.saved.places import Beside, completed
+from sparsegui.saved.values import typed
 
-Entry = Mapping[str, Any]
-"""A `bundled` sample, a `pasted` image's array, or a path, with a file's `size` and `sha256`."""
-
-
-class Linker:
-    """Numbers the files as a project is packed. One that is out of reach keeps its `known` hash."""
-
-    def __init__(self, project: Path, known: Mapping[Path, Entry]) -> None:
-        self._beside, self.known = Beside(project), dict(known)
-        self._changing: set[Path] = set()
-        self._numbers: dict[Path, int] = {}
-
-    def of(self, image: Path, hashed: bool = True) -> dict[str, Any]:
-        """A file that is meant to change is not `hashed`."""
-        if not hashed:
-            self._changing.add(image)
-        return {"file": self._numbers.setdefault(image, len(self._numbers))}
-
-    def entries(self, arrays: dict[str, Array], progress: Progress) -> list[Entry]:
-        """A pasted image's file goes when the window closes, so it joins the `arrays`."""
-        entries: list[Entry] = []
-        for path, number in self._numbers.items():
-            progress(number / len(self._numbers), "Saving")
-            if path.resolve().is_relative_to(resource().resolve()):
-                inside = path.resolve().relative_to(resource().resolve())
-                entries.append({"bundled": inside.as_posix()})
-            elif path.parent.name.startswith(PASTED_PREFIX) and path.is_file():
-                with reading(path, "image") as stream:
-                    arrays[f"pasted{number}"] = np.frombuffer(stream.read(), np.uint8)
-                entries.append({"pasted": f"pasted{number}"})
-            else:
-                entries.append(self._entry(path))
-        return entries
-
-    def _entry(self, path: Path) -> Entry:
-        if path in self._changing:
-            return self._beside.of(path)
-        with suppress(InputError, OSError):
-            self.known[path] = {"sha256": digest_of(path), "size": path.stat().st_size}
-        return {**self._beside.of(path), **self.known.get(path, {})}
+FileEntry = Mapping[str, Any]
+"""A `bundled` sample, a `pasted` image's array, or a path. A file has its `size` and `sha256`, and
+the checksums of those `pages` that were looked at.
+"""
+FACTS = ("size", "sha256", "pages")
 
 
 @dataclass(frozen=True)
 class Links:
-    """Where each entry's file is now. The other lists hold numbers of entries.
+    """The files' `paths` by number, and what is `known` of each. The lists hold such numbers.
 
     One that is `displaced` was taken from its old place, since the file beside the project differs.
     """
 
     beside: Beside
-    entries: list[Entry]
-    paths: list[Path]
-    missing: list[int]
-    changed: list[int]
-    displaced: list[int]
+    paths: dict[int, Path] = field(default_factory=dict)
+    known: dict[Path, FileEntry] = field(default_factory=dict)
+    entries: list[FileEntry] = field(default_factory=list)
+    missing: list[int] = field(default_factory=list)
+    changed: list[int] = field(default_factory=list)
+    displaced: list[int] = field(default_factory=list)
+    _numbers: dict[Path, int] = field(default_factory=dict)
 
     @classmethod
-    def resolved(
-        cls,
-        entries: list[Entry],
-        arrays: Mapping[str, Array],
-        project: Path,
-        pasted: Path,
-        progress: Progress,
-    ) -> "Links":
-        links = cls(beside := Beside(project), entries, [], [], [], [])
-        for number, entry in enumerate(entries):
-            progress(number / len(entries), "Finding the images")
-            if "size" in entry:
-                require(
-                    type(entry["size"]) is int and typed(str, entry["sha256"]), "a file has no hash"
-                )
-            if "bundled" in entry:
-                require("\0" not in entry["bundled"], "a path is impossible")
-                path = resource(entry["bundled"])
-            elif "pasted" in entry:
-                path = _unpacked(arrays[entry["pasted"]].tobytes(), pasted)
-            elif same := [at for at in beside.options(entry) if _is(at, entry)][:1]:
-                path = same[0]
-                links.displaced.extend([number] * (path != beside.find(entry)))
-            else:
-                path = beside.find(entry)
-                if "size" in entry:
-                    (links.changed if path.is_file() else links.missing).append(number)
-            links.paths.append(path)
+    def resolved(cls, saved: Container, project: Path, pasted: Path, progress: Progress) -> "Links":
+        """Pasted images are put back into the folder `pasted`."""
+        links = cls(Beside(project), entries=list(saved.provenance["files"]))
+        for number, entry in enumerate(links.entries):
+            progress(number / len(links.entries), "Finding the images")
+            with suppress(
+                AttributeError, LookupError, TypeError, ValueError
+            ):  # its users are named
+                if "bundled" in entry:
+                    links.paths[number] = resource(entry["bundled"]).resolve()
+                elif "pasted" in entry:
+                    links.paths[number] = _unpacked(saved.arrays[entry["pasted"]].tobytes(), pasted)
+                else:
+                    links._resolve(number, entry)
         return links
 
-    @property
-    def known(self) -> dict[Path, Entry]:
-        return {
-            path: {"sha256": entry["sha256"], "size": entry["size"]}
-            for path, entry in zip(self.paths, self.entries, strict=True)
-            if "size" in entry
-        }
-
-    def trouble(self) -> str:
-        fates = {
-            "have changed since it was saved; check any work on them.": self.changed,
-            "were taken from their old place: those beside the project differ.": self.displaced,
-        }
-        return " ".join(
-            f"{len(numbers)} of this project's files, such as {self.paths[numbers[0]]}, {fate}"
-            for fate, numbers in fates.items()
-            if numbers
+    def for_saving(self, project: Path, numbers: Collection[int]) -> "Links":
+        """To number the files anew, but for those that must keep these `numbers`."""
+        paths = {number: self.paths[number] for number in sorted(numbers) if number in self.paths}
+        blanks: list[FileEntry] = [{}] * (max(numbers, default=-1) + 1)
+        return Links(
+            Beside(project),
+            paths,
+            self.known,
+            blanks,
+            _numbers={at: number for number, at in paths.items()},
         )
 
-    def has_changed(self, path: Path) -> bool:
-        return any(self.paths[number] == path for number in self.changed)
+    def of(self, image: Path) -> dict[str, Any]:
+        if image not in self._numbers:
+            self._numbers[image], self.paths[len(self.entries)] = len(self.entries), image
+            self.entries.append({})
+        return {"file": self._numbers[image]}
 
-    def destination(self, place: Entry) -> Path:
-        """A folder to write to moves with the project, even if it is not there yet."""
+    def described(self, arrays: dict[str, Array], progress: Progress) -> list[FileEntry]:
+        """The entries to save. A pasted image's file goes with the window, so it joins `arrays`."""
+        for number, path in self.paths.items():
+            progress(number / len(self.entries), "Saving")
+            if path.resolve().is_relative_to(bundled := resource().resolve()):
+                self.entries[number] = {"bundled": path.resolve().relative_to(bundled).as_posix()}
+            elif path.parent.name.startswith(PASTED_PREFIX) and path.is_file():
+                with reading(path, "image") as stream:
+                    arrays[f"pasted{number}"] = np.frombuffer(stream.read(), np.uint8)
+                self.entries[number] = {"pasted": f"pasted{number}"}
+            else:
+                place = {"path": str(path.resolve()), **self.beside.of(path)}
+                self.entries[number] = {**place, **self._facts(path)}
+        return self.entries
+
+    def find(self, place: Mapping[str, Any]) -> Path:
+        require(typed(int, place["file"]) in self.paths, "a file is wrongly listed")
+        return self.paths[place["file"]]
+
+    def destination(self, place: Mapping[str, Any]) -> Path:
         options = self.beside.options(self.entries[place["file"]])
         return next((each for each in options if each.parent.is_dir()), options[-1])
 
-    def find(self, place: Entry) -> Path:
-        require(typed(int, place["file"]) >= 0, "a file is wrongly numbered")
-        return self.paths[place["file"]]
+    def completed(self, picture: PictureId) -> PictureId:
+        same = (path for path, facts in self.known.items() if facts["sha256"] == picture.sha256)
+        return picture if picture.pixels else completed(picture, next(same, Path()))
+
+    def trouble(self) -> list[str]:
+        fates = {
+            "have changed since it was saved.": self.changed,
+            "were taken from their old place: those beside the project differ.": self.displaced,
+        }
+        return [
+            f"{len(numbers)} of this project's files, such as {self.paths[numbers[0]]}, {fate}"
+            for fate, numbers in fates.items()
+            if numbers
+        ]
 
     def searched(self, folder: Path, progress: Progress) -> "Links":
         """With the missing files that lie under `folder`, known by content even if renamed."""
         by_size: dict[int, list[Path]] = {self.entries[at]["size"]: [] for at in self.missing}
-        for path, size in _files_under(folder.resolve(), progress):
-            by_size.get(size, []).append(path)
-        paths, missing, taken = list(self.paths), [], set(self.paths)
+        for path in (path for files, _ in walk(folder.resolve(), progress) for path in files):
+            with suppress(OSError):
+                by_size.get(path.stat().st_size, []).append(path)
+        paths, known, missing = dict(self.paths), dict(self.known), []
+        taken = set(paths.values())
         for done, number in enumerate(self.missing):
             progress(done / len(self.missing), "Comparing")
             entry, old = self.entries[number], paths[number]
@@ -150,20 +135,53 @@ class Links:
                 (path for path in by_size[entry["size"]] if path not in taken),
                 key=lambda path: (path.name != old.name, path.parent.name != old.parent.name),
             )
-            if found := next((path for path in likeliest if _is(path, entry)), None):
-                paths[number] = found
+            if found := next((at for at in likeliest if is_unchanged(at, entry["sha256"])), None):
+                paths[number], known[found] = found, known[old]
                 taken.add(found)
             else:
                 missing.append(number)
-        return replace(self, paths=paths, missing=missing)
+        return replace(self, paths=paths, known=known, missing=missing)
+
+    def _resolve(self, number: int, entry: FileEntry) -> None:
+        path = self.beside.find(entry)
+        if "size" in entry:
+            facts = {name: entry.get(name, []) for name in FACTS}
+            require(
+                type(entry["size"]) is int and typed(str, entry["sha256"]), "a file has no hash"
+            )
+            same = next((at for at in self.beside.options(entry) if _holds(at, facts)), None)
+            if same and same != path:
+                self.displaced.append(number)
+            elif not same:
+                (self.changed if path.is_file() else self.missing).append(number)
+            self.known[path := same or path] = facts
+        self.paths[number] = path
+
+    def _facts(self, path: Path) -> FileEntry:
+        """A file that is out of reach keeps those that were known. An index is meant to change."""
+        with suppress(InputError, OSError):
+            if path.suffix.lower() != kinds.INDEX.suffix:
+                digest, old = digest_of(path), self.known.get(path, {})
+                pages = dict(old["pages"] if old.get("sha256") == digest else ()) | checksums_of(
+                    digest
+                )
+                self.known[path] = {
+                    "sha256": digest,
+                    "size": path.stat().st_size,
+                    "pages": [*pages.items()],
+                }
+        return self.known.get(path, {})
 
 
-def _is(path: Path, entry: Entry) -> bool:
-    try:
-        same_size = path.stat().st_size == entry.get("size")
-        return same_size and digest_of(path) == entry["sha256"]
-    except (InputError, OSError):
-        return False
+def _holds(path: Path, facts: FileEntry) -> bool:
+    """Whether it is the same file, or one with the same pixels and other tags."""
+    with suppress(InputError):
+        pages = typed(list[tuple[int, str]], facts["pages"])
+        return is_unchanged(path, facts["sha256"]) or (
+            len(pages) == len(list_frames(path))
+            and all(frame_at(path, page).identify().pixels == pixels for page, pixels in pages)
+        )
+    return False
 
 
 def _unpacked(content: bytes, folder: Path) -> Path:
@@ -171,11 +189,3 @@ def _unpacked(content: bytes, folder: Path) -> Path:
     with replacing(path) as stream:
         stream.write(content)
     return path
-
-
-def _files_under(folder: Path, progress: Progress) -> Iterator[tuple[Path, int]]:
-    for parent, _, names in os.walk(folder):
-        progress(0, "Searching")
-        for name in names:
-            with suppress(OSError):
-                yield Path(parent, name), Path(parent, name).stat().st_size

@@ -1,74 +1,138 @@
-"""Projects on disk (`.sgproj`)."""
+"""Projects on disk (`.sgproj`). Each piece of a tab's state opens on its own."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin, get_type_hints
 
-from sparsegui.errors import InputError
-from sparsegui.files.container import Container, checking, load_container, save_container
-from sparsegui.files.saved_values import require, typed
+from sparsegui.errors import require
 from sparsegui.progress import Progress, silent
-from sparsegui.workflows.project.layout import LAYOUTS
-from sparsegui.workflows.project.links import Entry, Linker, Links
-from sparsegui.workflows.project.parcels import Packer, Unpacker
-from sparsegui.workflows.project.state import Workbench
+from sparsegui.saved import kinds
+from sparsegui.saved.container import Container, save_container
+from sparsegui.saved.kinds import DAMAGE, cause_of, checking
+from sparsegui.saved.places import Beside
+from sparsegui.saved.values import typed
+from sparsegui.settings import Settings
+from sparsegui.workflows.project.links import Links
+from sparsegui.workflows.project.packing import Packer
 
-KIND = "project"
-
-
-def save_project(
-    path: Path,
-    workbench: Workbench,
-    known: Mapping[Path, Entry] | None = None,
-    progress: Progress = silent,
-    home: Path | None = None,
-) -> dict[Path, Entry]:
-    """Returns what is `known` of the files by now. An autosave remembers the project's `home`."""
-    pack = Packer(Linker(path, known or {}))
-    tabs = {key: LAYOUTS[key].pack_state(state, pack) for key, state in workbench.tabs.items()}
-    files = pack.places.entries(pack.arrays, progress)
-    about = {"files": files, "shown": workbench.shown, "home": home and str(home.absolute())}
-    save_container(path, Container(KIND, pack.arrays, tabs, about))
-    return pack.places.known
+States = Mapping[str, Any]
+"""Each tab's state, a dataclass, by the tab's key."""
+Address = tuple[str, ...]  # a tab's key, perhaps a piece of its state, and perhaps a key in that
 
 
 @dataclass(frozen=True)
-class SavedProject:
-    """Read, with its images looked for. Missing ones may be searched for before it is unpacked."""
+class Project:
+    """What a window knows of the file that it opened, and so must carry into the next save.
 
-    path: Path
-    saved: Container
-    links: Links
+    `unread` says why each place could not be understood. What lies there is saved again as it is;
+    once the state differs from that `as_opened`, in the list `set_aside`.
+    """
 
-    @property
-    def home(self) -> Path | None:
-        return Path(home) if (home := self.saved.provenance.get("home")) else None
+    saved: Container = field(default_factory=lambda: Container(kinds.PROJECT.name, {}))
+    links: Links = field(default_factory=lambda: Links(Beside(Path())))
+    unread: dict[Address, str] = field(default_factory=dict)
+    as_opened: dict[str, Any] = field(default_factory=dict)
 
-    def searched(self, folder: Path, progress: Progress = silent) -> "SavedProject":
+    @classmethod
+    def read(cls, path: Path, pasted: Path, progress: Progress = silent) -> "Project":
+        """Its images are looked for. Missing ones may be searched for before it is unpacked."""
+        saved = kinds.PROJECT.read(path)
+        with checking(path, kinds.PROJECT):
+            for key in ("home", "home_sha256", "shown"):
+                require(
+                    "\0" not in (typed(str | None, saved.provenance.get(key)) or ""),
+                    f"its {key} is impossible",
+                )
+            typed(list[dict[str, Any]], saved.provenance.get("set_aside", []))
+            return cls(saved, Links.resolved(saved, path, pasted, progress))
+
+    def searched(self, folder: Path, progress: Progress = silent) -> "Project":
         return replace(self, links=self.links.searched(folder, progress))
 
-    def workbench(self) -> Workbench:
-        if set(self.saved.settings) - set(LAYOUTS):
-            raise InputError(f"{self.path}: it has tabs that this sparsegui lacks; update it.")
-        unpack = Unpacker(self.links, self.saved.arrays)
-        with checking(self.path, KIND):
-            tabs = {
-                key: LAYOUTS[key].unpack_state(each, unpack)
-                for key, each in self.saved.settings.items()
+    def unpack(
+        self, types: Mapping[str, type], progress: Progress = silent
+    ) -> dict[str, dict[str, Any]]:
+        """The pieces that are understood, by tab and name. The others are added to `unread`."""
+        packer = Packer(self.links, self.saved.arrays, progress)
+
+        def each(place: Address, saved: Any, unpack: Callable[[str, Any], Any]) -> dict[str, Any]:
+            found = {}
+            for key, value in saved.items():
+                try:
+                    found[key] = unpack(key, value)
+                except DAMAGE as error:
+                    self.unread[(*place, key)] = cause_of(error)
+            return found
+
+        def tab(key: str, saved: Any) -> dict[str, Any]:
+            hints = get_type_hints(_known(types, key))
+            return each((key,), saved, lambda name, at: piece((key, name), _known(hints, name), at))
+
+        def piece(place: Address, kind: Any, saved: Any) -> Any:
+            if get_origin(kind) is dict:
+                return each(place, saved, lambda _, at: packer.unpack(at, get_args(kind)[1]))
+            if isinstance(kind, type) and issubclass(kind, Settings):
+                settings = kind.declarations()
+                valid = each(place, saved, lambda name, at: _known(settings, name).check(at))
+                return kind(**{name: saved[name] for name in valid})
+            return packer.unpack(saved, kind)
+
+        return each((), self.saved.settings, tab)
+
+    def save(
+        self, path: Path, states: States, about: Mapping[str, Any], progress: Progress = silent
+    ) -> None:
+        unread = {place: _at(self.saved.settings, place) for place in sorted(self.unread)}
+        aside = list(self.saved.provenance.get("set_aside", []))
+        leaves = list(_leaves([*unread.values(), *aside]))
+        numbers = {
+            at for key, at in leaves if key == "file" and at in range(len(self.links.entries))
+        }
+        names = {at for _, at in leaves if at in self.saved.arrays}
+        links = self.links.for_saving(path, set(map(int, numbers)))
+        packer = Packer(links, {name: self.saved.arrays[name] for name in sorted(names)}, progress)
+        tabs = {
+            key: {
+                name: packer.pack(getattr(state, name), kind)
+                for name, kind in get_type_hints(type(state)).items()
             }
-            return Workbench(tabs, str(self.saved.provenance["shown"]))
+            for key, state in states.items()
+        }
+        for place, saved in unread.items():
+            if _at(states, place) == _at(self.as_opened, place):
+                _at(tabs, place[:-1])[place[-1]] = deepcopy(saved)
+            else:
+                aside.append({"place": place, "saved": saved})
+        arrays = packer.arrays
+        about = {
+            **self.saved.provenance,
+            **about,
+            "set_aside": aside,
+            "files": links.described(arrays, progress),
+        }
+        save_container(
+            path, Container(kinds.PROJECT.name, arrays, tabs, about, kinds.PROJECT.version)
+        )
 
 
-def read_project(path: Path, pasted: Path, progress: Progress = silent) -> SavedProject:
-    """Pasted images are put back into the folder `pasted`."""
-    saved = load_container(path, KIND)
-    with checking(path, KIND):
-        files = typed(list[dict[str, Any]], saved.provenance["files"])
-        require(
-            "\0" not in (typed(str | None, saved.provenance.get("home")) or ""),
-            "a path is impossible",
-        )
-        return SavedProject(
-            path, saved, Links.resolved(files, saved.arrays, path, pasted, progress)
-        )
+def _known(things: Mapping[str, Any], name: str) -> Any:
+    require(name in things, "this sparsegui has no such thing")
+    return things[name]
+
+
+def _at(holder: Any, place: Sequence[str]) -> Any:
+    for key in place:
+        holder = holder.get(key) if isinstance(holder, Mapping) else getattr(holder, key, None)
+    return holder
+
+
+def _leaves(saved: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    """Every plain value in some JSON, with its key."""
+    if isinstance(saved, dict | list):
+        for name, each in saved.items() if isinstance(saved, dict) else product([""], saved):
+            yield from _leaves(each, name)
+    else:
+        yield key, saved

@@ -10,8 +10,8 @@ from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.widgets.controls import button, drop_down, label, named
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.gui.widgets.path_choice import PathChoice, line_up
-from sparsegui.workflows.batch.settings import JOBS, BatchSettings
-from sparsegui.workflows.project.state import BatchState
+from sparsegui.workflows.batch.jobs import JOBS
+from sparsegui.workflows.batch.settings import BatchSettings
 
 
 class Choices(QWidget):
@@ -53,7 +53,7 @@ class Choices(QWidget):
 
     @property
     def folders(self) -> list[Path]:
-        partners = [self.second.path] if self.second.path and self.job == "fuse" else []
+        partners = [self.second.path] if self.second.path and JOBS[self.job].folders > 1 else []
         return [self.first.path, *partners] if self.first.path else []
 
     @property
@@ -61,16 +61,8 @@ class Choices(QWidget):
         first = self.folders[0].absolute()
         return self.output.path or first.parent / f"{first.name} {JOBS[self.job].done}"
 
-    def state(self) -> BatchState:
-        size = self.pixel_size.text().strip()
-        return BatchState(self.job, self.folders, self.output.path, size, self.form.value())
-
-    def restore(self, state: BatchState) -> None:
-        self.job_box.setCurrentIndex(self.job_box.findData(state.job))
-        self.pixel_size.setText(state.pixel_size)
-        self.form.set_value(state.settings)
-        self.output.choose(state.output)
-        self.set_folders(state.folders)
+    def set_job(self, job: str) -> None:
+        self.job_box.setCurrentIndex(max(0, self.job_box.findData(job)))
 
     def set_folders(self, folders: list[Path]) -> None:
         first, second = [*folders, None, None][:2]
@@ -81,9 +73,9 @@ class Choices(QWidget):
         return PathChoice(title, help, lambda: dialogs.ask_folder(self, help), nothing)
 
     def _follow_job(self) -> None:
-        self.second.setVisible(self.job == "fuse")
-        self._size_row.setVisible(JOBS[self.job].tab == "metal")
-        self.form.editors["format"].setEnabled(self.job in ("fuse", "denoise"))
+        self.second.setVisible(JOBS[self.job].folders > 1)
+        self._size_row.setVisible(JOBS[self.job].takes_pixel_size)
+        self.form.editors["format"].setEnabled(JOBS[self.job].saves_pictures)
         self.inputs_changed.emit()
 
 

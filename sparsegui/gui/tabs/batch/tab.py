@@ -1,16 +1,22 @@
 """Drop a folder, check the list, press Run."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QTimer, QUrl
 from PySide6.QtGui import QColor, QDesktopServices, QShowEvent
 
+from sparsegui import engine
+from sparsegui.analysis.metallography.lengths import microns_in
 from sparsegui.files.provenance import Provenance, provenance_of
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.tabs.base import Tab, main_button
+from sparsegui.gui.tabs.base import BatchOffer, Host, Tab, main_button
 from sparsegui.gui.tabs.batch.choices import Choices
+from sparsegui.gui.tabs.state import kept, kept_form, restore, state_of
+from sparsegui.gui.tabs.table import TABS
 from sparsegui.gui.widgets.confusion_view import WRONG
 from sparsegui.gui.widgets.controls import button, headline
 from sparsegui.gui.widgets.layout import column
@@ -18,10 +24,10 @@ from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.table_view import Index, Role, TableModel, TableView
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.progress import Progress
-from sparsegui.workflows.batch.items import Item, Outcome, summary_table, tally
-from sparsegui.workflows.batch.settings import JOBS, SUMMARY
-from sparsegui.workflows.batch.wording import settings_used
-from sparsegui.workflows.project.state import BatchState, Workbench
+from sparsegui.workflows.batch.items import STATUS, Item, Outcome, summary_table, tally
+from sparsegui.workflows.batch.jobs import JOBS
+from sparsegui.workflows.batch.settings import SUMMARY, BatchSettings
+from sparsegui.workflows.project import ResultsFolder
 
 REDRAW = 300  # ms
 WHAT_TO_DROP = (
@@ -32,19 +38,28 @@ WHAT_TO_DROP = (
 
 class _FailuresShaded(TableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        status = self.table.rows[index.row()][self.table.header.index("Status")]
+        status = self.table.cells(index.row())[STATUS]
         if role == Role.BackgroundRole and status == "failed":
             return QColor(*WRONG, 60)
         return super().data(index, role)
 
 
+@dataclass(frozen=True)
+class BatchState:
+    """It has no cluster's address: opening someone's project must not send work anywhere."""
+
+    job: str = kept("choices.job", "set_job")
+    pixel_size: str = kept("choices.pixel_size.text", "setText")
+    settings: BatchSettings = kept_form("choices.form")
+    output: ResultsFolder | None = kept("choices.output.path", "choose")
+    folders: list[Path] = kept("choices.folders", "set_folders")
+
+
 class BatchTab(Tab):
-    def __init__(
-        self, workbench: Callable[..., Workbench], go_to: Callable[[str], object], scratch: Path
-    ) -> None:
-        """`workbench` gives the state of at least the tabs whose keys it is called with."""
-        super().__init__()
-        self._workbench, self._scratch = workbench, scratch
+    State = BatchState
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.outcomes: list[Outcome] = []
         self.planner, self.runner, self.choices = JobRunner(self), JobRunner(self), Choices()
         self.table, self.headline = TableView("Batch", _FailuresShaded()), headline(1.2)
@@ -66,7 +81,7 @@ class BatchTab(Tab):
             runner.busy_changed.connect(self._show)
         self.choices.inputs_changed.connect(lambda: self._plan())
         self.choices.job_box.currentIndexChanged.connect(self._show_settings)
-        self.choices.tab_asked.connect(go_to)
+        self.choices.tab_asked.connect(host.go_to)
         self._show()
 
     def open_files(self, paths: list[Path]) -> None:
@@ -74,19 +89,17 @@ class BatchTab(Tab):
         folders = list(dict.fromkeys(path if path.is_dir() else path.parent for path in paths))
         if self.runner.busy:
             self.status.show_error("A batch is running; wait for it, or cancel it.")
-        elif len(folders) > 1 + (self.choices.job == "fuse"):
+        elif len(folders) > JOBS[self.choices.job].folders:
             self.status.show_error("Drop one folder; fusion also takes two.")
         elif folders:
             self.choices.set_folders(folders)
 
     def try_sample(self) -> None:
         def job(_: Progress) -> Path:
-            from sparsegui.workflows.batch.sample import write_sample_pairs
-
-            return write_sample_pairs(self._scratch)
+            return engine.write_sample_pairs(self.host.scratch)
 
         def show(folder: Path) -> None:
-            self.choices.restore(BatchState("fuse", [folder], None, "", self.choices.form.value()))
+            restore(self, {"job": "fuse", "output": None, "folders": [folder]})
             self._plan(then=self.run)
 
         self.planner.run(job, show)
@@ -94,18 +107,16 @@ class BatchTab(Tab):
     def run(self) -> None:
         self._show_settings()
         choices = self.choices
-        workbench = self._workbench(JOBS[choices.job].tab, "dictionary")
+        offer, batch = self._offer(), state_of(self)
         folder, scheduler = choices.destination, choices.scheduler.text().strip()
-        batch: BatchState = workbench.tabs["batch"]
 
         def job(progress: Progress) -> Iterator[list[Item] | tuple[int, Outcome] | None]:
-            from sparsegui.workflows.batch.from_workbench import recipe_from
-            from sparsegui.workflows.batch.planning import plan
-            from sparsegui.workflows.batch.running import run_batch
-
-            recipe = recipe_from(workbench, progress)
-            yield (items := plan(batch.job, batch.folders, progress))  # the folder may have grown
-            yield from run_batch(recipe, items, folder, batch.settings, scheduler, progress)
+            size = batch.pixel_size.strip() if JOBS[batch.job].takes_pixel_size else ""
+            recipe = offer.recipe(microns_in(size) if size else None, progress)
+            yield (
+                items := JOBS[batch.job].plan(batch.folders, progress)
+            )  # the folder may have grown
+            yield from engine.run_batch(recipe, items, folder, batch.settings, scheduler, progress)
             yield None
 
         def take(result: list[Item] | tuple[int, Outcome] | None) -> None:
@@ -125,13 +136,7 @@ class BatchTab(Tab):
         self.status.show_note("A batch saves its results and its summary as it runs.")
 
     def running(self) -> list[str]:
-        return ["the batch"] * self.runner.busy
-
-    def state(self) -> BatchState:
-        return self.choices.state()
-
-    def restore(self, state: BatchState) -> None:
-        self.choices.restore(state)
+        return ["the batch"] if self.runner.busy else []
 
     def provenance(self) -> Callable[[], Provenance]:
         sources, job = [each for done in self.outcomes for each in done.sources], self.choices.job
@@ -142,12 +147,7 @@ class BatchTab(Tab):
         self._show_settings()
 
     def _plan(self, then: Callable[[], object] = lambda: None) -> None:
-        job_name, folders = self.choices.job, self.choices.folders
-
-        def job(progress: Progress) -> list[Item]:
-            from sparsegui.workflows.batch.planning import plan
-
-            return plan(job_name, folders, progress)
+        folders = self.choices.folders
 
         def show(items: list[Item]) -> None:
             self.outcomes = [Outcome.before(item) for item in items]
@@ -162,7 +162,7 @@ class BatchTab(Tab):
         self.status.show_note("")
         self._show()
         if folders:
-            self.planner.run(job, show)
+            self.planner.run(partial(JOBS[self.choices.job].plan, folders), show)
 
     def _report(self, text: str) -> None:
         if problems := [each.short_note for each in self.outcomes if each.status == "failed"]:
@@ -179,10 +179,16 @@ class BatchTab(Tab):
         self.headline.setText(tally(self.outcomes) if self.outcomes else " ")
         self.table.show_table(summary_table(self.outcomes))
 
+    def _offer(self) -> BatchOffer:
+        return self.host.tab_of(JOBS[self.choices.job].tab).batch_offer(self.choices.job)
+
     def _show_settings(self) -> None:
         if not self.runner.busy:
-            job, key = self.choices.job, JOBS[self.choices.job].tab
-            self.choices.settings_text.setText(settings_used(job, self._workbench(key).tabs[key]))
+            words, title = (
+                self._offer().words or ["The default settings"],
+                TABS[JOBS[self.choices.job].tab].title,
+            )
+            self.choices.settings_text.setText("\n".join([f"As set in the {title} tab:", *words]))
 
     def _show_folder(self) -> None:
         QDesktopServices.openUrl(QUrl.fromLocalFile(self.choices.destination))

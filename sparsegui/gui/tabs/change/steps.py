@@ -1,13 +1,15 @@
 """The two steps that show differences: of the user's frames, and of a device's measurements."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker
 
-from sparsegui.change.settings import ChangeSettings, EstimateSettings
-from sparsegui.files.images import SUFFIXES
+from sparsegui import engine
+from sparsegui.analysis.change.settings import ChangeSettings, EstimateSettings
+from sparsegui.files.images.formats import SUFFIXES
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.change.viewer import MakeRun, Viewer
@@ -16,10 +18,6 @@ from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.path_choice import PathChoice, line_up
 from sparsegui.progress import Progress
-
-if TYPE_CHECKING:
-    from sparsegui.workflows.change.footage import Footage
-    from sparsegui.workflows.change.runs import Run
 
 HOW_TO_RECORD = (
     "Save a matrix under Simulate, and measure each block of each frame with it. The measurements "
@@ -33,7 +31,7 @@ class SimulateStep(Viewer):
     def __init__(self, tab: SteppedTab, form: SettingsForm[ChangeSettings]) -> None:
         super().__init__(tab)
         self.paths: list[Path] = []
-        self._form, self._opened = form, list["Footage"]()
+        self._form, self._opened = form, list["engine.Footage"]()
         self.choices = column()
 
     def open(self, paths: list[Path]) -> None:
@@ -46,13 +44,10 @@ class SimulateStep(Viewer):
         if not (paths and (settings := self.tab.settings_in(self._form))):
             return None
 
-        def make(progress: Progress) -> "Run":
-            from sparsegui.workflows.change.footage import Footage
-            from sparsegui.workflows.change.runs import simulated
-
+        def make(progress: Progress) -> engine.ChangeRun:
             if not opened:  # once, since a video has to be counted
-                opened.append(Footage(paths, progress))
-            return simulated(opened[0], settings, progress)
+                opened.append(engine.Footage(paths, progress))
+            return engine.simulated_run(opened[0], settings, progress)
 
         return (id(opened), settings), make
 
@@ -85,10 +80,8 @@ class DeviceStep(Viewer):
         if not (measurements and matrix):
             return None
 
-        def make(_: Progress) -> "Run":
-            from sparsegui.workflows.change.device import recorded
-
-            return recorded(measurements, matrix, reference, settings)
+        def make(_: Progress) -> engine.ChangeRun:
+            return engine.recorded_run(measurements, matrix, reference, settings)
 
         return self._choosings, make
 

@@ -1,11 +1,12 @@
 """How the error depends on the measurements and the noise."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from sparsegui.change.settings import ChangeSettings, SweepSettings
-from sparsegui.features.colours import DISTINCT
+from sparsegui import engine
+from sparsegui.analysis.change.settings import ChangeSettings, SweepSettings
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
@@ -15,10 +16,8 @@ from sparsegui.gui.widgets.charts import LineChart, Series
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.legend import Legend
+from sparsegui.imaging.colours import DISTINCT
 from sparsegui.progress import Progress
-
-if TYPE_CHECKING:
-    from sparsegui.change.sweeps import Sweep
 
 COLOURS = [DISTINCT[7], (135, 95, 220), *DISTINCT[:6]]  # the two references first
 HEADROOM = 1.5  # times the error of "nothing changed": above that, nothing is of use
@@ -58,13 +57,12 @@ class SweepStep(Step):
         if not (settings := self.tab.settings_in(self._settings)):
             return
 
-        def job(progress: Progress) -> "Iterator[tuple[Sweep, Provenance]]":
-            from sparsegui.workflows.change.footage import Footage
-            from sparsegui.workflows.change.sweeping import sweep_footage, sweep_provenance
-
-            footage = Footage(paths, progress)
-            made = sweep_provenance(footage, settings, choice)
-            return ((each, made) for each in sweep_footage(footage, settings, choice, progress))
+        def job(progress: Progress) -> Iterator[tuple[engine.Sweep, Provenance]]:
+            footage = engine.Footage(paths, progress)
+            made = engine.sweep_provenance(footage, settings, choice)
+            return (
+                (each, made) for each in engine.sweep_footage(footage, settings, choice, progress)
+            )
 
         self.tab.status.show_note("")
         self.runner.stream(job, self._show)
@@ -78,7 +76,7 @@ class SweepStep(Step):
     def provenance(self) -> Callable[[], Provenance]:
         return self._made.copy
 
-    def _show(self, result: "tuple[Sweep, Provenance] | None") -> None:
+    def _show(self, result: tuple[engine.Sweep, Provenance] | None) -> None:
         found, self._made = result or (None, {})
         curves = found.curves.items() if found else ()
         series = [

@@ -1,30 +1,47 @@
 """What changed between frames, and how few measurements would see it."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
+from sparsegui.analysis.change.settings import ChangeSettings, EstimateSettings, SweepSettings
 from sparsegui.bundled import resource
-from sparsegui.change.settings import ChangeSettings
 from sparsegui.files import VIDEO_SUFFIXES
-from sparsegui.files.images import SUFFIXES
+from sparsegui.files.images.formats import SUFFIXES
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
+from sparsegui.gui.tabs.base import Host
 from sparsegui.gui.tabs.change.steps import DeviceStep, SimulateStep
 from sparsegui.gui.tabs.change.sweep_step import SweepStep
+from sparsegui.gui.tabs.state import kept, kept_form, kept_step
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.welcome import Welcome
-from sparsegui.workflows.project.state import ChangeState
+from sparsegui.names import first_and_more
 
 SAMPLE = resource("samples", "change", "synthetic motion.tif")
 WHAT_TO_DROP = "Two frames, a folder of frames, a multi-page TIFF or a video, from a fixed camera."
 
 
+@dataclass(frozen=True)
+class ChangeState:
+    settings: ChangeSettings = kept_form("form")
+    sweep: SweepSettings = kept_form("sweeps.form")
+    estimating: EstimateSettings = kept_form("device.form")
+    measurements: Path | None = kept("device.measurements.path", "choose")
+    matrix: Path | None = kept("device.matrix.path", "choose")
+    first_frame: Path | None = kept("device.reference.path", "choose")
+    paths: list[Path] = kept("simulate.paths", "open")
+    step: int = kept_step()
+
+
 class ChangeTab(SteppedTab):
-    def __init__(self) -> None:
-        super().__init__()
+    State = ChangeState
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.form, self._about = SettingsForm(ChangeSettings), label(wrap=True)
         self.simulate, self.device = SimulateStep(self, self.form), DeviceStep(self)
         self.sweeps = SweepStep(self, self.form, lambda: self.simulate.paths)
@@ -69,35 +86,15 @@ class ChangeTab(SteppedTab):
         super().refresh()
         paths = self.simulate.paths
         self._frames.setVisible(not self.device.active)
-        self._about.setText(
-            paths[0].name + f" and {len(paths) - 1} more" * (len(paths) > 1)
-            if paths
-            else "No frames"
-        )
+        self._about.setText(first_and_more([path.name for path in paths]) or "No frames")
         self.show_work(bool(paths) or self.device.active)
 
     def running(self) -> list[str]:
-        return ["an export"] * (self.simulate.exporting or self.device.exporting)
+        return ["an export"] if self.simulate.exporting or self.device.exporting else []
 
-    def state(self) -> ChangeState:
-        return ChangeState(
-            self.simulate.paths,
-            self.form.last_valid(),
-            self.sweeps.form.value(),
-            [each.path for each in self.device.files],
-            self.device.form.value(),
-            self.bar.currentIndex(),
-        )
-
-    def restore(self, state: ChangeState) -> None:
-        self.form.set_value(state.settings)
-        self.sweeps.form.set_value(state.sweep)
-        self.device.form.set_value(state.estimating)
-        for choice, path in zip(self.device.files, state.device_files, strict=True):
-            choice.choose(path)
-        self.simulate.open(state.paths)
-        self.bar.setCurrentIndex(state.step)
-        self.refresh()
+    def inputs(self) -> list[Path]:
+        shown = self.simulate.shown
+        return super().inputs() + (shown.run.files if shown else [])
 
     def provenance(self) -> Callable[[], Provenance]:
         return self._steps[self.bar.currentIndex()].provenance()

@@ -1,31 +1,32 @@
-"""The Change tab's work. Runs, and is first imported, off the GUI thread."""
+"""The Change tab's work. It runs off the GUI thread."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from sparsegui import engine
 from sparsegui.arrays import Array
-from sparsegui.files.dictionaries import Dictionary
-from sparsegui.gui.picture import signed_picture, veil_of
+from sparsegui.gui.picture import Picture, signed_picture, veil_of
 from sparsegui.gui.widgets.image_view import MARK
-from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.progress import Progress
-from sparsegui.workflows.change.runs import Run, verdict
+from sparsegui.sparse.dictionary import Dictionary
 
 MASK_ALPHA = 150
 LEAST_REACH = 8.0  # grey levels
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownChange:
     """The truth, the estimate and the error, each with its mask; a device has only the estimate."""
 
-    run: Run
+    run: engine.ChangeRun
     pictures: list[tuple[Picture, Picture | None] | None]
     text: str
 
 
-def show(run: Run, number: int, progress: Progress) -> Shown:
+def show(run: engine.ChangeRun, number: int, progress: Progress) -> ShownChange:
     step = run.step(number, progress)
     figures, truth = run.figures(step), step.truth
     reach = max(
@@ -47,14 +48,13 @@ def show(run: Run, number: int, progress: Progress) -> Shown:
     text = f"{run.name(number)}: {figures.area:,} px{area} changed ({share:.1%})"
     scale = f"Full colour is ±{reach * run.unit:.3g}."
     if truth is None or figures.error is None or figures.no_change is None:
-        return Shown(run, [None, drawn(step.estimate), None], f"{text}. {scale}")
+        return ShownChange(run, [None, drawn(step.estimate), None], f"{text}. {scale}")
     early = " The statistics are learned on these frames, so bundled ones stand in." * (
         number < run.scored_from
     )
-    text += (
-        f", truly {figures.true_area:,}. {verdict(figures.error, figures.no_change)} {scale}{early}"
-    )
-    return Shown(
+    error = engine.error_summary(figures.error, figures.no_change)
+    text += f", truly {figures.true_area:,}. {error} {scale}{early}"
+    return ShownChange(
         run, [drawn(truth), drawn(step.estimate), drawn(step.estimate - truth, False)], text
     )
 

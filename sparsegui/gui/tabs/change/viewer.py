@@ -1,31 +1,30 @@
 """A run's differences, one at a time, with its matrix and its exports."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker
 
-from sparsegui.features.colours import BRIGHTER, DARKER
+from sparsegui import engine
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
-from sparsegui.gui.shelf import Entry
+from sparsegui.gui.shelf import ShelfEntry
 from sparsegui.gui.tabs.base import main_button
+from sparsegui.gui.tabs.change import tasks
+from sparsegui.gui.tabs.change.tasks import ShownChange, as_dictionary
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.controls import button, check_box, label, slider
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, row, scrolling, small_buttons
 from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
+from sparsegui.imaging.colours import BRIGHTER, DARKER
 from sparsegui.progress import Progress
-
-if TYPE_CHECKING:
-    from sparsegui.gui.tabs.change.tasks import Shown
-    from sparsegui.workflows.change.runs import Run
 
 TITLES = ("True difference", "Estimate", "Error")
 ESTIMATE = 1  # the one pane that every run has
-MakeRun = Callable[[Progress], "Run"]
+MakeRun = Callable[[Progress], "engine.ChangeRun"]
 
 
 class Viewer(Step):
@@ -35,10 +34,10 @@ class Viewer(Step):
 
     def __init__(self, tab: SteppedTab) -> None:
         super().__init__(tab)
-        self.shown: Shown | None = None
+        self.shown: ShownChange | None = None
         self.exporting = False
         self._basis: object = None
-        self._made: list[Run] = []  # by the runner's thread
+        self._made: list[engine.ChangeRun] = []  # by the runner's thread
         self._make: MakeRun | None = None
         link = ViewLink()
         self.views = [ImageView(link, title) for title in TITLES]
@@ -79,7 +78,7 @@ class Viewer(Step):
         self.runner.busy_changed.connect(self._follow_runner)
         self._show(None)
 
-    def request(self) -> "tuple[object, MakeRun] | None":
+    def request(self) -> tuple[object, MakeRun] | None:
         """What the run depends on, and how to make it."""
         raise NotImplementedError
 
@@ -101,19 +100,14 @@ class Viewer(Step):
             or not (folder := dialogs.ask_folder(self, "A folder for the results"))
         ):
             return
-        from sparsegui.workflows.change.runs import export, outputs_in, verdict
-
-        run = self.shown.run
-        there = len(outputs_in(folder, run))
-        if there and not dialogs.confirm(
-            self, f"{there} files of an earlier run are there. Replace them?"
-        ):
+        run, guard = self.shown.run, self.tab.guard()
+        if not self.tab.may_write(folder, engine.outputs_in(folder, run)):
             return
 
         def job(progress: Progress) -> str:
-            overall = run.overall(export(run, folder, progress))
+            overall = run.overall(engine.export_run(run, folder, guard(), progress))
             return f"Saved into {folder}. " + (
-                f"Over all scored: {verdict(*overall)}" if overall else ""
+                f"Over all scored: {engine.error_summary(*overall)}" if overall else ""
             )
 
         self.runner.run(job, self.tab.status.show_note)
@@ -128,9 +122,7 @@ class Viewer(Step):
         if make is None:
             return
 
-        def job(progress: Progress) -> "tuple[Shown, int]":
-            from sparsegui.gui.tabs.change import tasks
-
+        def job(progress: Progress) -> tuple[ShownChange, int]:
             if not made:
                 made.append(make(progress))
             at = min(number, made[0].count - 1) if moved else made[0].scored_from
@@ -139,7 +131,7 @@ class Viewer(Step):
         moved = self.slider.maximum() > 0
         self.runner.run(job, self._take)
 
-    def _take(self, result: "tuple[Shown, int]") -> None:
+    def _take(self, result: tuple[ShownChange, int]) -> None:
         shown, number = result
         with QSignalBlocker(self.slider):
             self.slider.setMaximum(shown.run.count - 1)
@@ -148,7 +140,7 @@ class Viewer(Step):
         if self.active and not self.tab.status.message.text():
             self.tab.status.show_note(shown.run.about)
 
-    def _show(self, shown: "Shown | None") -> None:
+    def _show(self, shown: ShownChange | None) -> None:
         self.shown = shown
         self.text.setText(shown.text if shown else "")
         self.buttons.setEnabled(shown is not None)
@@ -188,20 +180,10 @@ class Viewer(Step):
         if self.shown and (
             path := dialogs.ask_save_path(self, "Save the matrix", "matrix.npy", formats)
         ):
-            from sparsegui.workflows.change.runs import save_matrix
-            from sparsegui.workflows.inputs import protect_sources
-
-            run = self.shown.run
-
-            def write(path: Path, provenance: Provenance) -> None:
-                protect_sources(path, run.files)
-                save_matrix(path, run.matrix, provenance)
-
-            self.tab.export_shown(path, write)
+            matrix = self.shown.run.matrix
+            self.tab.export_shown(path, lambda at, made: engine.save_matrix(at, matrix, made))
 
     def _inspect(self) -> None:
         if self.shown:
-            from sparsegui.gui.tabs.change.tasks import as_dictionary
-
-            entry = Entry.of("Change: sampling matrix", as_dictionary(self.shown.run.matrix))
+            entry = ShelfEntry.of("Change: sampling matrix", as_dictionary(self.shown.run.matrix))
             self.tab.inspection_asked.emit(entry, None)

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from sparsegui.arrays import Colour
+from sparsegui.gui.tabs.collections.tasks import Answered, ShownCollection
 from sparsegui.gui.widgets.browser import Cell, Group
 from sparsegui.gui.widgets.confusion_view import WRONG
 
-if TYPE_CHECKING:
-    from sparsegui.gui.tabs.collections.tasks import Answered, Shown
-
 
 def cell_of(
-    shown: "Shown", row: int, caption: str = "", remark: str = "", frame: Colour | None = None
+    shown: ShownCollection,
+    row: int,
+    caption: str = "",
+    remark: str = "",
+    frame: Colour | None = None,
 ) -> Cell:
     name = shown.collection.names[row]
     return Cell(
@@ -37,12 +38,12 @@ def grouped(titles: Iterable[str], cells: Iterable[Cell]) -> list[Group]:
     return list(groups.items())
 
 
-def by_class(shown: "Shown | None") -> list[Group]:
+def by_class(shown: ShownCollection | None) -> list[Group]:
     labels = shown.collection.labels if shown else []
     return grouped(labels, (cell_of(shown, row) for row in range(len(labels)) if shown))
 
 
-def by_answer(answered: "Answered") -> list[Group]:
+def by_answer(answered: Answered) -> list[Group]:
     """Under their own classes if they have any. Wrong and doubtful ones come first, framed."""
     shown, labels = answered.shown, answered.shown.collection.labels
 

@@ -1,11 +1,9 @@
 """What Classify shows: one sample's evidence, the confusion, the plane, and the methods."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from sparsegui.features.colours import class_colours
+from sparsegui.gui.tabs.collections.tasks import Answered, Trained
 from sparsegui.gui.widgets.confusion_view import ConfusionView
 from sparsegui.gui.widgets.controls import headline, label
 from sparsegui.gui.widgets.decision_plots import CoefficientBars, ResidualBars
@@ -13,9 +11,7 @@ from sparsegui.gui.widgets.layout import Pages, column, scrolling
 from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.maps import ScatterPlot
 from sparsegui.gui.widgets.table_view import EMPTY, TableView
-
-if TYPE_CHECKING:
-    from sparsegui.gui.tabs.collections.tasks import Answered, Trained
+from sparsegui.imaging.colours import class_colours
 
 NAMED_CLASSES = 16
 
@@ -36,7 +32,7 @@ class ClassifyPages(Pages):
         self.addTab(column((self.plane, 1), self.legend), "Projection")
         self.addTab(comparing, "Methods")
 
-    def show_answer(self, answered: "Answered | None", row: int) -> None:
+    def show_answer(self, answered: Answered | None, row: int) -> None:
         answer = answered.answers.get(row) if answered else None
         for plot in (self.residuals, self.coefficients):
             plot.show_decision(
@@ -45,7 +41,7 @@ class ClassifyPages(Pages):
         name = answered.shown.collection.names[row] if answered else ""
         self.headline.setText(f"{name}: {answer or 'not tested'}" if answered else "Press Train.")
 
-    def show_answers(self, answered: "Answered | None") -> None:
+    def show_answers(self, answered: Answered | None) -> None:
         confusion = answered.confusion if answered else None
         self.answers.show_table(answered.table if answered else EMPTY)
         self.matrix.show_confusion(confusion)
@@ -55,7 +51,7 @@ class ClassifyPages(Pages):
             else ""
         )
 
-    def show_plane(self, trained: "Trained | None", names: list[str]) -> None:
+    def show_plane(self, trained: Trained | None, names: list[str]) -> None:
         if trained is None:
             self.plane.show_points(np.zeros((0, 2)), np.zeros(0, int), [], [])
             self.legend.show_entries([])

@@ -1,10 +1,14 @@
 """Training on the collection, testing, and classifying new samples."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from sparsegui import engine
+from sparsegui.analysis.collections.classification.settings import ClassifySettings
 from sparsegui.errors import InputError
 from sparsegui.files import DATA_SUFFIXES
 from sparsegui.files.folders import contents_of
@@ -12,22 +16,20 @@ from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.base import main_button
+from sparsegui.gui.tabs.collections import tasks
 from sparsegui.gui.tabs.collections.cells import by_answer, by_class
+from sparsegui.gui.tabs.collections.choice import CollectionChoice
 from sparsegui.gui.tabs.collections.classify_pages import ClassifyPages
 from sparsegui.gui.tabs.collections.comparing import Comparing
-from sparsegui.gui.tabs.collections.source import Source
 from sparsegui.gui.tabs.collections.step import CollectionStep
+from sparsegui.gui.tabs.collections.tasks import Answered, ShownCollection, Trained
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser
 from sparsegui.gui.widgets.controls import button, label, menu_button
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.progress import Progress
-from sparsegui.recognition.settings import ClassifySettings
-
-if TYPE_CHECKING:
-    from sparsegui.gui.tabs.collections.tasks import Answered, Shown, Trained
-    from sparsegui.recognition.model import Model
+from sparsegui.saved import kinds
 
 
 class ClassifyStep(CollectionStep):
@@ -35,12 +37,12 @@ class ClassifyStep(CollectionStep):
 
     title = "Classify"
 
-    def __init__(self, tab: SteppedTab, source: Source, browser: Browser) -> None:
+    def __init__(self, tab: SteppedTab, source: CollectionChoice, browser: Browser) -> None:
         super().__init__(tab, source, browser)
-        self.model: Model | None = None
+        self.model: engine.ClassifierModel | None = None
         self.answered: Answered | None = None
         self._trained: Trained | None = None
-        self._basis: Shown | None = None
+        self._basis: ShownCollection | None = None
         self._build()
 
     @property
@@ -61,29 +63,22 @@ class ClassifyStep(CollectionStep):
             self.pages.show_plane(None, [])
         self._show()
 
-    def use(self, model: "Model | None") -> None:
+    def use(self, model: engine.ClassifierModel | None) -> None:
         self.model, self.answered, self._trained = model, None, None
         self.pages.show_plane(None, [])
         self._show()
 
     def open_model(self, path: Path) -> None:
-        def job(_: Progress) -> "Model":
-            from sparsegui.recognition.saving import load_classifier
-
-            return load_classifier(path)
-
-        def done(model: "Model") -> None:
+        def done(model: engine.ClassifierModel) -> None:
             self.use(model)
             self.tab.status.show_note(f"Opened {path.name}. Drop what you want classified.")
 
-        self.runner.run(job, done)
+        self.runner.run(partial(kinds.CLASSIFIER.load, path), done)
 
     def train(self) -> None:
         shown, settings = self.source.shown, self.form.value()
 
-        def job(progress: Progress) -> "Iterator[Trained | Answered]":
-            from sparsegui.gui.tabs.collections import tasks
-
+        def job(progress: Progress) -> Iterator[Trained | Answered]:
             yield from tasks.train(shown, settings, progress) if shown else ()
 
         self.tab.status.show_note("")
@@ -93,12 +88,10 @@ class ClassifyStep(CollectionStep):
         if not (paths and (model := self.model)):
             return
 
-        def job(progress: Progress) -> "Answered":
-            from sparsegui.gui.tabs.collections import tasks
-
+        def job(progress: Progress) -> Answered:
             return tasks.classify(model, paths, progress)
 
-        def done(answered: "Answered") -> None:
+        def done(answered: Answered) -> None:
             self.answered = answered
             self.tab.refresh()
             if problems := answered.shown.collection.problems:
@@ -112,29 +105,14 @@ class ClassifyStep(CollectionStep):
         self.pages.show_answer(self.answered, number)
 
     def save(self) -> None:
-        def job() -> None:
-            from sparsegui.recognition.saving import save_classifier
-
-            if path and model:
-                save_classifier(path, model)
-
-        if (model := self.model) and (
-            path := dialogs.ask_save_path(
-                self, "Save the model", "classifier.sgmodel", dialogs.MODEL_FORMATS
-            )
-        ):
-            self.tab.write(path, job)
-
-    def inputs(self) -> list[Path]:
-        return super().inputs() + (self.answered.shown.collection.files if self.answered else [])
+        if model := self.model:
+            self.tab.keep(kinds.CLASSIFIER, "classifier", lambda: model)
 
     def provenance(self) -> Callable[[], Provenance]:
         shown, model = self.answered.shown if self.answered else self.source.shown, self.model
         if not (shown and model) or self.comparing.isVisible():
             return self.comparing.provenance.copy
-        from sparsegui.workflows.collections.classifying import classifying_provenance
-
-        return lambda: classifying_provenance(shown.collection, model)
+        return lambda: engine.classifying_provenance(shown.collection, model)
 
     def _build(self) -> None:
         self.form, self._about = SettingsForm(ClassifySettings), label(wrap=True)
@@ -163,7 +141,8 @@ class ClassifyStep(CollectionStep):
 
     def _save_answers(self) -> None:
         self.pages.setCurrentWidget(self.pages.answers)  # what is on show gives the provenance
-        self.ask_and_write("answers.csv", self.pages.answers.table.save)
+        table = self.pages.answers.table
+        self.export_table("answers.csv", lambda: table)
 
     def _answer_chosen(self, number: int) -> None:
         if self.answered:
@@ -185,9 +164,7 @@ class ClassifyStep(CollectionStep):
             self.tab.status.show_note("The settings changed; press Train to apply them.")
         self._stop()
 
-    def _take(self, result: "Trained | Answered") -> None:
-        from sparsegui.gui.tabs.collections.tasks import Trained  # which the job has imported
-
+    def _take(self, result: Trained | Answered) -> None:
         if isinstance(result, Trained):
             self.model, self._trained, self.answered = result.model, result, None
             self.pages.show_plane(result, self._basis.collection.names if self._basis else [])

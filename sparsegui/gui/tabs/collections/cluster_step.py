@@ -1,17 +1,20 @@
 """Sorting the collection into groups."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from functools import partial
 
 import numpy as np
 
-from sparsegui.clustering.settings import ClusterSettings
+from sparsegui import engine
+from sparsegui.analysis.collections.clustering.settings import ClusterSettings
 from sparsegui.files.provenance import Provenance, provenance_of
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.collections.cells import by_class, cell_of
-from sparsegui.gui.tabs.collections.source import Source
+from sparsegui.gui.tabs.collections.choice import CollectionChoice
 from sparsegui.gui.tabs.collections.step import CollectionStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser
@@ -20,16 +23,13 @@ from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.maps import HeatMap
 from sparsegui.progress import Progress
 
-if TYPE_CHECKING:
-    from sparsegui.clustering.grouping import Grouping
-
 
 class ClusterStep(CollectionStep):
     title = "Cluster"
 
-    def __init__(self, tab: SteppedTab, source: Source, browser: Browser) -> None:
+    def __init__(self, tab: SteppedTab, source: CollectionChoice, browser: Browser) -> None:
         super().__init__(tab, source, browser)
-        self.found: Grouping | None = None
+        self.found: engine.Grouping | None = None
         self._basis: object = None
         self.copier = self.watched_runner()
         self.form = SettingsForm(ClusterSettings)
@@ -57,10 +57,8 @@ class ClusterStep(CollectionStep):
             return
         settings = self.form.value()
 
-        def job(progress: Progress) -> "Grouping":
-            from sparsegui.clustering.grouping import cluster
-
-            return cluster(shown.collection.samples, settings, progress)
+        def job(progress: Progress) -> engine.Grouping:
+            return engine.cluster(shown.collection.samples, settings, progress)
 
         self.tab.status.show_note("")
         self.runner.run(job, self._show)
@@ -72,10 +70,8 @@ class ClusterStep(CollectionStep):
 
     def save(self) -> None:
         if self.found and self.source.shown:
-            from sparsegui.workflows.collections.grouping import group_table
-
-            self.ask_and_write(
-                "groups.csv", group_table(self.source.shown.collection, self.found).save
+            self.export_table(
+                "groups.csv", partial(engine.group_table, self.source.shown.collection, self.found)
             )
 
     def copy(self) -> None:
@@ -85,9 +81,7 @@ class ClusterStep(CollectionStep):
         if folder := dialogs.ask_folder(self, "An empty folder for the copies"):
 
             def job(progress: Progress) -> None:
-                from sparsegui.workflows.collections.grouping import copy_groups
-
-                copy_groups(shown.collection, found, folder, provenance(), progress)
+                engine.copy_groups(shown.collection, found, folder, provenance(), progress)
 
             self.copier.run(job, lambda _: self.tab.status.show_note(f"Copied into {folder}."))
 
@@ -96,7 +90,7 @@ class ClusterStep(CollectionStep):
         settings = self.form.value().record() | {"picked": self.found and self.found.features}
         return lambda: provenance_of("cluster", settings, sources)
 
-    def _show(self, found: "Grouping | None") -> None:
+    def _show(self, found: engine.Grouping | None) -> None:
         self.found, shown = found, self.source.shown
         self.group_button.setEnabled(shown is not None)
         self.table_button.setEnabled(found is not None)

@@ -4,20 +4,21 @@ from collections.abc import Callable, Iterator
 
 from PySide6.QtWidgets import QWidget
 
+from sparsegui import engine
+from sparsegui.analysis.collections.classification.settings import ClassifySettings, SplitSettings
 from sparsegui.files.provenance import Provenance, provenance_of
-from sparsegui.files.tables import Table
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.tabs.collections.source import Source
+from sparsegui.gui.tabs.collections.choice import CollectionChoice
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.table_view import TableView
 from sparsegui.progress import Progress
-from sparsegui.recognition.settings import ClassifySettings, SplitSettings
+from sparsegui.tables import Table
 
 
 class Comparing(QWidget):
-    def __init__(self, source: Source, settings: Callable[[], ClassifySettings]) -> None:
+    def __init__(self, source: CollectionChoice, settings: Callable[[], ClassifySettings]) -> None:
         super().__init__()
         self._source, self._settings, self.runner = source, settings, JobRunner(self)
         self.provenance: Provenance = {}
@@ -40,12 +41,12 @@ class Comparing(QWidget):
         self.provenance = provenance_of("classify evaluate", chosen, collection.sources)
 
         def job(progress: Progress) -> Iterator[Table]:
-            from sparsegui.recognition.evaluation import compare, trial_table
-
             (rows, names), trials = collection.labelled(), []
-            for each in compare(collection.samples.take(rows), names, settings, splits, progress):
+            for each in engine.compare_classifiers(
+                collection.samples.take(rows), names, settings, splits, progress
+            ):
                 trials.append(each)
-                yield trial_table(trials)
+                yield engine.trial_table(trials)
 
         self.table.show_table()
         self.runner.stream(job, self.table.show_table)

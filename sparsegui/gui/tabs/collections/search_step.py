@@ -1,17 +1,22 @@
 """Finding the folder's images that are most like a query."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from sparsegui.files import DATA_SUFFIXES, Key
-from sparsegui.files.images import SUFFIXES
+from sparsegui import engine
+from sparsegui.analysis.collections.retrieval.settings import SearchSettings
+from sparsegui.files import DATA_SUFFIXES
+from sparsegui.files.images.formats import SUFFIXES
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.base import main_button
+from sparsegui.gui.tabs.collections import search_tasks
 from sparsegui.gui.tabs.collections.cells import short_name
-from sparsegui.gui.tabs.collections.source import Source
+from sparsegui.gui.tabs.collections.choice import CollectionChoice
+from sparsegui.gui.tabs.collections.search_tasks import ShownMatches
 from sparsegui.gui.tabs.collections.step import CollectionStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser, Cell
@@ -20,15 +25,11 @@ from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.table_view import EMPTY, TableView
+from sparsegui.imaging.identity import FrameKey
 from sparsegui.progress import Progress
-from sparsegui.retrieval.settings import SearchSettings
-
-if TYPE_CHECKING:
-    from sparsegui.gui.tabs.collections.search_tasks import Found
-    from sparsegui.workflows.collections.searching import Catalogue
+from sparsegui.saved import kinds
 
 INVITATION = "Drop a query image, or double-click a thumbnail."
-INDEX_FORMATS = {"sgindex": "sparsegui index (*.sgindex)"}
 
 
 class SearchStep(CollectionStep):
@@ -37,12 +38,12 @@ class SearchStep(CollectionStep):
     title = "Search"
     needs_collection = False
 
-    def __init__(self, tab: SteppedTab, source: Source, browser: Browser) -> None:
+    def __init__(self, tab: SteppedTab, source: CollectionChoice, browser: Browser) -> None:
         super().__init__(tab, source, browser)
-        self.catalogue: Catalogue | None = None
-        self.found: Found | None = None
+        self.catalogue: engine.FolderIndex | None = None
+        self.found: ShownMatches | None = None
         self.index_path: Path | None = None
-        self.query: Key | None = None
+        self.query: FrameKey | None = None
         self._paths: list[Path] = []
         self.indexer = self.watched_runner()
         self.form, self.headline = SettingsForm(SearchSettings), headline(1.2)
@@ -79,19 +80,17 @@ class SearchStep(CollectionStep):
             self.source.open(paths)
 
     def open_index(self, path: Path) -> None:
-        def job(_: Progress) -> "Catalogue":
-            from sparsegui.workflows.collections.index_files import load_catalogue
+        def job(progress: Progress) -> engine.FolderIndex:
+            return engine.load_index(path, progress)
 
-            return load_catalogue(path)
-
-        def done(catalogue: "Catalogue") -> None:
+        def done(catalogue: engine.FolderIndex) -> None:
             self.restore([catalogue.folder], path, None)
             self.catalogue = catalogue
             self.source.open(self._paths)
 
         self.indexer.run(job, done)
 
-    def restore(self, paths: list[Path], index_path: Path | None, query: Key | None) -> None:
+    def restore(self, paths: list[Path], index_path: Path | None, query: FrameKey | None) -> None:
         """Before the source is given these `paths`."""
         self._paths, self.index_path, self.query, self.catalogue = paths, index_path, query, None
 
@@ -103,7 +102,7 @@ class SearchStep(CollectionStep):
         if self.active and not self.indexer.busy:
             self.update_index()
 
-    def ask(self, query: Key) -> None:
+    def ask(self, query: FrameKey) -> None:
         """Answered at once, and again if the folder turns out to have changed."""
         self.query = query
         self.refresh()
@@ -113,12 +112,10 @@ class SearchStep(CollectionStep):
             return
         earlier, path = self.catalogue, self.index_path
 
-        def job(progress: Progress) -> "Catalogue":
-            from sparsegui.workflows.collections.index_files import kept_up_to_date
+        def job(progress: Progress) -> engine.FolderIndex:
+            return engine.update_saved_index(folder, earlier, path, progress)
 
-            return kept_up_to_date(folder, earlier, path, progress)
-
-        def done(catalogue: "Catalogue") -> None:
+        def done(catalogue: engine.FolderIndex) -> None:
             if not earlier or catalogue.index is not earlier.index:
                 self.catalogue = catalogue
                 self._search()
@@ -132,8 +129,8 @@ class SearchStep(CollectionStep):
         self.indexer.run(job, done)
 
     def save(self) -> None:
-        if self.found and self.query:
-            self.ask_and_write("matches.csv", self.found.table.save)
+        if (found := self.found) and self.query:
+            self.export_table("matches.csv", lambda: found.table)
 
     def provenance(self) -> Callable[[], Provenance]:
         return self.found.provenance.copy if self.found else dict
@@ -147,14 +144,12 @@ class SearchStep(CollectionStep):
             self._show(None)
             return
 
-        def job(progress: Progress) -> "Found":
-            from sparsegui.gui.tabs.collections import search_tasks
-
+        def job(progress: Progress) -> ShownMatches:
             return search_tasks.search(catalogue, query, settings, progress)
 
         self.runner.run(job, self._show)
 
-    def _show(self, found: "Found | None") -> None:
+    def _show(self, found: ShownMatches | None) -> None:
         self.found, picture = found, found.query if found else None
         text = f"Like {self.query[0].name}" if picture and self.query else INVITATION
         self.headline.setText(text if self.folder else "Searching needs one folder of images.")
@@ -180,16 +175,10 @@ class SearchStep(CollectionStep):
             self.ask((path, 0))
 
     def _save_index(self) -> None:
-        catalogue = self.catalogue
-        if catalogue and (
-            path := dialogs.ask_save_path(
-                self, "Save the index", f"{catalogue.folder.name}.sgindex", INDEX_FORMATS
-            )
-        ):
-            from sparsegui.workflows.collections.index_files import save_catalogue
+        def saved(path: Path) -> None:
+            if self.catalogue and self.catalogue.folder == folder:
+                self.index_path = path
 
-            def saved() -> None:
-                if self.catalogue and self.catalogue.folder == catalogue.folder:
-                    self.index_path = path
-
-            self.tab.write(path, lambda: save_catalogue(path, catalogue), saved)
+        if catalogue := self.catalogue:
+            folder = catalogue.folder
+            self.tab.keep(kinds.INDEX, folder.name, lambda: catalogue, saved)

@@ -1,30 +1,29 @@
-"""The Search step's work. Runs, and is first imported, off the GUI thread."""
+"""The Search step's work. It runs off the GUI thread."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
+from sparsegui import engine
+from sparsegui.analysis.collections.retrieval.settings import SearchSettings
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
-from sparsegui.files import Key
-from sparsegui.files.images.model import Image
-from sparsegui.files.images.reader import ImageRef, frame_at
-from sparsegui.files.provenance import Provenance, frame_source, provenance_of
-from sparsegui.files.tables import Table
-from sparsegui.gui.picture import picture_of
-from sparsegui.gui.widgets.picture_item import Picture
+from sparsegui.files.images.reader import ImageRef, frame_at, frame_source
+from sparsegui.files.provenance import Provenance, provenance_of
+from sparsegui.gui.picture import Picture, picture_of
+from sparsegui.imaging.identity import FrameKey
+from sparsegui.imaging.image import Image
 from sparsegui.progress import Progress
-from sparsegui.retrieval.ranking import Likeness
-from sparsegui.retrieval.settings import SearchSettings
-from sparsegui.workflows.collections.loading import view_of_frame
-from sparsegui.workflows.collections.searching import Catalogue, match_table
+from sparsegui.tables import Table
 
 SHOWN_WITHOUT_QUERY = 60
 
 
 @dataclass(frozen=True)
-class Found:
+class ShownMatches:
     """`hits` are entries' numbers, their scores unless there is no query, and their thumbnails."""
 
     hits: list[tuple[int, float | None, Array | None]]
@@ -34,26 +33,29 @@ class Found:
 
 
 def search(
-    catalogue: Catalogue, query: Key | None, settings: SearchSettings, progress: Progress
-) -> Found:
+    catalogue: engine.FolderIndex,
+    query: FrameKey | None,
+    settings: SearchSettings,
+    progress: Progress,
+) -> ShownMatches:
     if query is None:
         first = [
             (number, None) for number in range(min(len(catalogue.entries), SHOWN_WITHOUT_QUERY))
         ]
-        return Found(list(_pictured(catalogue, first, progress)), None, Table([], []), {})
+        return ShownMatches(list(_pictured(catalogue, first, progress)), None, Table([], []), {})
     frame = frame_at(*query)
     matches = catalogue.matches(_likeness(catalogue, frame), settings)
     chosen = settings.record() | {"index": catalogue.fingerprint}
-    return Found(
+    return ShownMatches(
         list(_pictured(catalogue, matches, progress)),
         picture_of(Image(_thumbnail(frame))),
-        match_table(catalogue, [(frame.name, matches)]),
+        engine.match_table(catalogue, [(frame.name, matches)]),
         provenance_of("search", chosen, [frame_source(frame)]),
     )
 
 
 def _pictured(
-    catalogue: Catalogue, hits: Sequence[tuple[int, float | None]], progress: Progress
+    catalogue: engine.FolderIndex, hits: Sequence[tuple[int, float | None]], progress: Progress
 ) -> Iterator[tuple[int, float | None, Array | None]]:
     for done, (number, score) in enumerate(hits):
         progress(done / len(hits), "Reading")
@@ -65,10 +67,10 @@ def _pictured(
 
 # Kept, so that a slider only weighs again.
 @lru_cache(1)
-def _likeness(catalogue: Catalogue, frame: ImageRef) -> Likeness:
-    return catalogue.likeness(frame)
+def _likeness(catalogue: engine.FolderIndex, frame: ImageRef) -> engine.Similarities:
+    return engine.similarities(catalogue, frame)
 
 
 @lru_cache(512)
 def _thumbnail(frame: ImageRef) -> Array:
-    return view_of_frame(frame)
+    return engine.view_of_frame(frame)

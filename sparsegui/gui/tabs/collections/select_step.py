@@ -1,17 +1,19 @@
 """Which columns or pixels tell the classes apart."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING
+from functools import partial
 
 import numpy as np
 
-from sparsegui.features.colours import DISTINCT
+from sparsegui import engine
+from sparsegui.analysis.collections.selection.settings import METHODS, SelectSettings
 from sparsegui.files.provenance import Provenance, provenance_of
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.collections.cells import by_class
-from sparsegui.gui.tabs.collections.source import Source
+from sparsegui.gui.tabs.collections.choice import CollectionChoice
 from sparsegui.gui.tabs.collections.step import CollectionStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser
@@ -21,19 +23,16 @@ from sparsegui.gui.widgets.layout import Pages, column
 from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.maps import HeatMap
 from sparsegui.gui.widgets.table_view import TableView
+from sparsegui.imaging.colours import DISTINCT
 from sparsegui.progress import Progress
-from sparsegui.selection.settings import METHODS, SelectSettings
-
-if TYPE_CHECKING:
-    from sparsegui.selection.study import Selection
 
 
 class SelectStep(CollectionStep):
     title = "Select features"
 
-    def __init__(self, tab: SteppedTab, source: Source, browser: Browser) -> None:
+    def __init__(self, tab: SteppedTab, source: CollectionChoice, browser: Browser) -> None:
         super().__init__(tab, source, browser)
-        self.found: Selection | None = None
+        self.found: engine.Selection | None = None
         self._basis: object = None
         self.form, self.headline, legend = SettingsForm(SelectSettings), headline(1.2), Legend()
         self.ranking, self.best = TableView("Ranking"), TableView("Best of each ranking")
@@ -71,24 +70,16 @@ class SelectStep(CollectionStep):
             return
         settings = self.form.value()
 
-        def job(progress: Progress) -> "Selection":
-            from sparsegui.workflows.collections.selecting import select_in
-
-            return select_in(shown.collection, settings, progress)
+        def job(progress: Progress) -> engine.Selection:
+            return engine.select_in(shown.collection, settings, progress)
 
         self.tab.status.show_note("")
         self.runner.run(job, self._show)
 
     def save(self) -> None:
         if (found := self.found) and (shown := self.source.shown):
-            from sparsegui.workflows.collections.selecting import chosen_table
-
-            chosen = found.chosen(self.form.value())
-
-            def write(path: Path, provenance: Provenance) -> None:
-                chosen_table(shown.collection, chosen).save(path, provenance)
-
-            self.ask_and_write("kept columns.csv", write)
+            table = partial(engine.chosen_table, shown.collection, found.chosen(self.form.value()))
+            self.export_table("kept columns.csv", table)
 
     def provenance(self) -> Callable[[], Provenance]:
         settings = self.form.value()
@@ -96,21 +87,19 @@ class SelectStep(CollectionStep):
         picked = {"picked": self.found and self.found.method(settings)}
         return lambda: provenance_of("select", settings.record() | picked, sources)
 
-    def _show(self, found: "Selection | None") -> None:
+    def _show(self, found: engine.Selection | None) -> None:
         self.found, shown, settings = found, self.source.shown, self.form.value()
         self.save_button.setEnabled(found is not None)
         self.pages.setVisible(found is not None)
         if not (found and shown):
             self.headline.setText("Press Rank features.")
             return
-        from sparsegui.workflows.collections import selecting  # which the job has imported
-
         method, pictures = found.method(settings), not shown.collection.samples.columns
         self.headline.setText(found.summary(settings))
-        self.ranking.show_table(selecting.ranking_table(shown.collection, found, settings))
-        self.best.show_table(selecting.best_table(found))
+        self.ranking.show_table(engine.ranking_table(shown.collection, found, settings))
+        self.best.show_table(engine.best_table(found))
         self.heat.setVisible(pictures)
-        self.heat.show_values(selecting.rank_picture(found.rankings[method]) if pictures else None)
+        self.heat.show_values(engine.rank_picture(found.rankings[method]) if pictures else None)
         curves = zip(found.accuracies.items(), DISTINCT, strict=False)
         self.curve.show_series(
             [

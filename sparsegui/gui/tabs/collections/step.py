@@ -1,18 +1,15 @@
 """What the four tasks share: the collection, and the one browser."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sparsegui.files.provenance import Provenance
+from sparsegui.files.tables import save_table
 from sparsegui.gui import dialogs
-from sparsegui.gui.exports import Write
-from sparsegui.gui.tabs.collections.source import Source
+from sparsegui.gui.tabs.collections.choice import CollectionChoice
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.browser import Browser, Group
-
-if TYPE_CHECKING:
-    pass
+from sparsegui.tables import Table
 
 
 class CollectionStep(Step):
@@ -20,7 +17,7 @@ class CollectionStep(Step):
 
     needs_collection = True
 
-    def __init__(self, tab: SteppedTab, source: Source, browser: Browser) -> None:
+    def __init__(self, tab: SteppedTab, source: CollectionChoice, browser: Browser) -> None:
         super().__init__(tab)
         self.source, self.browser = source, browser
 
@@ -37,24 +34,10 @@ class CollectionStep(Step):
     def provenance(self) -> Callable[[], Provenance]:
         raise NotImplementedError
 
-    def inputs(self) -> list[Path]:
-        """The files that no export may replace."""
-        return self.source.shown.collection.files if self.source.shown else []
-
     def show_groups(self, groups: list[Group]) -> None:
         if self.active:
             self.browser.show_groups(groups)
 
-    def ask_and_write(
-        self, name: str, write: Write, formats: Mapping[str, str] = dialogs.TABLE_FORMATS
-    ) -> None:
-        sources = self.inputs()
-
-        def guarded(path: Path, provenance: Provenance) -> None:
-            from sparsegui.workflows.inputs import protect_sources
-
-            protect_sources(path, sources)
-            write(path, provenance)
-
-        if path := dialogs.ask_save_path(self, "Export", name, formats):
-            self.tab.export_shown(path, guarded)
+    def export_table(self, name: str, table: Callable[[], Table]) -> None:
+        if path := dialogs.ask_save_path(self, "Export", name, dialogs.TABLE_FORMATS):
+            self.tab.export_shown(path, lambda at, made: save_table(table(), at, made))

@@ -1,24 +1,35 @@
 """One collection, one browser, and four tasks."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
+from sparsegui import engine
+from sparsegui.analysis.collections.classification.settings import ClassifySettings, SplitSettings
+from sparsegui.analysis.collections.clustering.settings import ClusterSettings
+from sparsegui.analysis.collections.retrieval.settings import SearchSettings
+from sparsegui.analysis.collections.selection.settings import SelectSettings
 from sparsegui.bundled import resource
-from sparsegui.files import INDEX_SUFFIX, MODEL_SUFFIX
 from sparsegui.files.provenance import Provenance
+from sparsegui.gui.tabs.base import Host
+from sparsegui.gui.tabs.collections.choice import CollectionChoice
 from sparsegui.gui.tabs.collections.classify_step import ClassifyStep
 from sparsegui.gui.tabs.collections.cluster_step import ClusterStep
 from sparsegui.gui.tabs.collections.search_step import SearchStep
 from sparsegui.gui.tabs.collections.select_step import SelectStep
-from sparsegui.gui.tabs.collections.source import Source
 from sparsegui.gui.tabs.collections.step import CollectionStep
+from sparsegui.gui.tabs.state import kept, kept_form, kept_step
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.layout import column, splitter
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.welcome import Welcome
-from sparsegui.workflows.project.state import CollectionsState
+from sparsegui.imaging.identity import FrameKey
+from sparsegui.saved import kinds
+from sparsegui.saved.kinds import MODEL_SUFFIX
 
 SAMPLE = resource("samples", "particles")
 SAMPLE_QUERY = SAMPLE / "stars" / "synthetic 1.jpg", 0
@@ -29,10 +40,29 @@ WHAT_TO_DROP = (
 )
 
 
+@dataclass(frozen=True)
+class CollectionsState:
+    """`label` is the class column, if the user chose it, and `index` the file that they named."""
+
+    classifying: ClassifySettings = kept_form("classify.form")
+    splits: SplitSettings = kept_form("classify.comparing.form")
+    selecting: SelectSettings = kept_form("select.form")
+    searching: SearchSettings = kept_form("search.form")
+    clustering: ClusterSettings = kept_form("cluster.form")
+    model: engine.ClassifierModel | None = kept("classify.model", "use")
+    step: int = kept_step()
+    label: str | None = kept("source.label")
+    index: Path | None = kept("search.index_path")
+    query: FrameKey | None = kept("search.query", view=True)
+    paths: list[Path] = kept("paths", "reopen")
+
+
 class CollectionsTab(SteppedTab):
-    def __init__(self) -> None:
-        super().__init__()
-        self.source, self.browser = Source(), Browser()
+    State = CollectionsState
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        self.source, self.browser = CollectionChoice(), Browser()
         shared = self, self.source, self.browser
         self.classify, self.select = ClassifyStep(*shared), SelectStep(*shared)
         self.search, self.cluster = SearchStep(*shared), ClusterStep(*shared)
@@ -69,10 +99,10 @@ class CollectionsTab(SteppedTab):
             self.go_to(self.classify)
             self.classify.open_model(saved[MODEL_SUFFIX])
             self.opened.emit([saved[MODEL_SUFFIX]])
-        elif INDEX_SUFFIX in saved:
+        elif kinds.INDEX.suffix in saved:
             self.go_to(self.search)
-            self.search.open_index(saved[INDEX_SUFFIX])
-            self.opened.emit([saved[INDEX_SUFFIX]])
+            self.search.open_index(saved[kinds.INDEX.suffix])
+            self.opened.emit([saved[kinds.INDEX.suffix]])
         elif paths:
             self.task.open_files(paths)
 
@@ -90,35 +120,20 @@ class CollectionsTab(SteppedTab):
             self.source.need()
 
     def running(self) -> list[str]:
-        return ["copying the groups"] * self.cluster.copier.busy + ["indexing"] * (
-            self.search.indexer.busy and self.search.catalogue is None
-        )
+        indexing = self.search.indexer.busy and self.search.catalogue is None
+        work = {"copying the groups": self.cluster.copier.busy, "indexing": indexing}
+        return [words for words, busy in work.items() if busy]
 
-    def state(self) -> CollectionsState:
-        return CollectionsState(
-            self.source.paths,
-            self.source.label,
-            self.classify.model,
-            self.search.index_path,
-            self.classify.form.value(),
-            self.classify.comparing.form.value(),
-            self.select.form.value(),
-            self.search.form.last_valid(),
-            self.cluster.form.value(),
-            self.search.query,
-            self.bar.currentIndex(),
-        )
+    def inputs(self) -> list[Path]:
+        shown = self.source.shown, self.classify.answered and self.classify.answered.shown
+        return super().inputs() + [at for each in shown if each for at in each.collection.files]
 
-    def restore(self, state: CollectionsState) -> None:
-        self.classify.form.set_value(state.classifying)
-        self.classify.comparing.form.set_value(state.splits)
-        self.select.form.set_value(state.selecting)
-        self.search.form.set_value(state.searching)
-        self.cluster.form.set_value(state.clustering)
-        self.classify.use(state.model)
-        self.bar.setCurrentIndex(state.step)
-        self.search.restore(state.paths, state.index, state.query)
-        self.source.open(state.paths, state.label)
+    def paths(self) -> list[Path]:
+        return self.source.paths
+
+    def reopen(self, paths: list[Path]) -> None:
+        self.search.restore(paths, self.search.index_path, self.search.query)
+        self.source.open(paths, self.source.label)
 
     def provenance(self) -> Callable[[], Provenance]:
         return self.task.provenance()
@@ -127,7 +142,9 @@ class CollectionsTab(SteppedTab):
         start, self._once_read = self._once_read, None
         self.refresh()
         if found := self.source.shown and self.source.shown.collection:
-            notes = " ".join([*found.notes[:4], *found.class_notes() * any(found.labels)])
+            notes = " ".join(
+                [*found.notes[:4], *(found.class_notes() if any(found.labels) else [])]
+            )
             if found.problems:
                 self.status.show_error(
                     f"Left out {first_of(found.problems, 'were left out')} {notes}"

@@ -1,4 +1,6 @@
-"""The Collections tab's work. Runs, and is first imported, off the GUI thread."""
+"""The Collections tab's work. It runs off the GUI thread."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,26 +8,22 @@ from pathlib import Path
 
 import numpy as np
 
+from sparsegui import engine
+from sparsegui.analysis.collections.classification.settings import ClassifySettings
+from sparsegui.analysis.confusion import Confusion
 from sparsegui.arrays import Array
-from sparsegui.features import COLUMNS
-from sparsegui.features.confusion import Confusion
-from sparsegui.features.samples import Standardiser
-from sparsegui.files.tables import Table
+from sparsegui.descriptors import COLUMNS
 from sparsegui.progress import Progress, span
-from sparsegui.recognition.evaluation import FOLDS, Answer, confusion_of, held_out_answers
-from sparsegui.recognition.model import Model
-from sparsegui.recognition.settings import ClassifySettings
-from sparsegui.workflows.collections.classifying import answer_table, classify_files, train_on
-from sparsegui.workflows.collections.loading import Collection, load_collection
+from sparsegui.tables import Table
 
 BARS_HEIGHT, BARS_WIDTH, DEVIATIONS = 48, 96, 3
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownCollection:
     """A collection with a picture of each sample. A table's row is bars of its standard scores."""
 
-    collection: Collection
+    collection: engine.Collection
     scores: Array | None
 
     def picture(self, row: int) -> Array:
@@ -42,8 +40,8 @@ class Shown:
 class Answered:
     """`confusion` is None unless the samples' classes are known."""
 
-    shown: Shown
-    answers: dict[int, Answer]
+    shown: ShownCollection
+    answers: dict[int, engine.Answer]
     table: Table
     confusion: Confusion | None
 
@@ -52,49 +50,49 @@ class Answered:
 class Trained:
     """`plane` has the model's examples, which are these `rows` of the collection."""
 
-    model: Model
+    model: engine.ClassifierModel
     notes: list[str]
     plane: Array
     rows: Array
 
 
-def load(paths: Sequence[Path], label: str | None, progress: Progress) -> Shown:
-    return _shown(load_collection(paths, progress, label))
+def load(paths: Sequence[Path], label: str | None, progress: Progress) -> ShownCollection:
+    return _shown(engine.load_collection(paths, progress, label))
 
 
 def train(
-    shown: Shown, settings: ClassifySettings, progress: Progress
+    shown: ShownCollection, settings: ClassifySettings, progress: Progress
 ) -> Iterator[Trained | Answered]:
     """The model first, and then its test."""
-    model, notes, used = train_on(shown.collection, settings, span(progress, 0, 0.4))
+    model, notes, used = engine.train_on(shown.collection, settings, span(progress, 0, 0.4))
     model.fitted(span(progress, 0.4, 0.5))
     yield Trained(model, notes, model.plane(), used)
     rows, names = shown.collection.labelled()
-    found = held_out_answers(
+    found = engine.held_out_answers(
         shown.collection.samples.take(rows), names, settings, span(progress, 0.5, 1)
     )
     answers = {int(rows[at]): answer for at, answer in found.items()}
-    yield _answered(shown, answers, f"each held out in {FOLDS}-fold cross-validation")
+    yield _answered(shown, answers, f"each held out in {engine.FOLDS}-fold cross-validation")
 
 
-def classify(model: Model, paths: Sequence[Path], progress: Progress) -> Answered:
-    collection, answers = classify_files(model, paths, progress)
+def classify(model: engine.ClassifierModel, paths: Sequence[Path], progress: Progress) -> Answered:
+    collection, answers = engine.classify_files(model, paths, progress)
     return _answered(_shown(collection), dict(enumerate(answers)), "by their own classes")
 
 
-def _shown(collection: Collection) -> Shown:
+def _shown(collection: engine.Collection) -> ShownCollection:
     if not collection.samples.columns:
-        return Shown(collection, None)
+        return ShownCollection(collection, None)
     table = collection.samples.vectors(COLUMNS)
-    return Shown(collection, Standardiser.of(table)(table))
+    return ShownCollection(collection, engine.Standardiser.of(table)(table))
 
 
-def _answered(shown: Shown, answers: dict[int, Answer], method: str) -> Answered:
+def _answered(shown: ShownCollection, answers: dict[int, engine.Answer], method: str) -> Answered:
     labels = shown.collection.labels
     known = [
         (labels[row], each.label) for row, each in answers.items() if labels[row] in each.classes
     ]
     confusion = (
-        confusion_of([a for a, _ in known], [b for _, b in known], method) if known else None
+        engine.confusion_of([a for a, _ in known], [b for _, b in known], method) if known else None
     )
-    return Answered(shown, answers, answer_table(shown.collection, answers), confusion)
+    return Answered(shown, answers, engine.classified_table(shown.collection, answers), confusion)

@@ -1,18 +1,16 @@
 """The noisy and the denoised image, the noise that was removed, and the clusters."""
 
-from typing import TYPE_CHECKING
+from __future__ import annotations
 
 import numpy as np
 
+from sparsegui import engine
+from sparsegui.gui.picture import Picture
+from sparsegui.gui.tabs.denoise.tasks import ShownDenoising
 from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.image_view import ImageView, SplitView, ViewLink
 from sparsegui.gui.widgets.layout import Pages, column, row
 from sparsegui.gui.widgets.mosaic_view import MosaicView
-from sparsegui.gui.widgets.picture_item import Picture
-
-if TYPE_CHECKING:
-    from sparsegui.denoising.evidence import Group
-    from sparsegui.gui.tabs.denoise.tasks import Outcome
 
 SPLIT = "The noisy image is left of the line, and the result right of it."
 REMOVED = "What was taken out, in stretched contrast. Outlines here mean lost detail."
@@ -22,7 +20,7 @@ ABOUT_ATOMS = {
 }
 
 
-class Pictures(Pages):
+class DenoisePictures(Pages):
     def __init__(self) -> None:
         super().__init__()
         self.link = ViewLink()
@@ -42,7 +40,7 @@ class Pictures(Pages):
         if picture:
             self.link.set_scene(picture.values.shape)
 
-    def show_outcome(self, outcome: "Outcome | None") -> None:
+    def show_outcome(self, outcome: ShownDenoising | None) -> None:
         self._hint.setText(SPLIT if outcome else "")
         self.split.line.setVisible(outcome is not None)
         self.clusters.mark([])
@@ -70,7 +68,7 @@ class Pictures(Pages):
         if not covered.left() + 1 < self.split.line.value() < covered.right():
             self.split.line.setValue(covered.center().x())
 
-    def show_cluster(self, outcome: "Outcome", x: int, y: int) -> None:
+    def show_cluster(self, outcome: ShownDenoising, x: int, y: int) -> None:
         result = outcome.denoised.result
         if result.cluster_map is not None and result.dictionary:
             cluster = result.cluster_map[y // result.cell, x // result.cell]
@@ -82,7 +80,7 @@ class Pictures(Pages):
                 f"Class {cluster + 1} holds {share:.1%} of the patches. Click another spot."
             )
 
-    def show_group(self, group: "Group", outcome: "Outcome") -> None:
+    def show_group(self, group: engine.Group, outcome: ShownDenoising) -> None:
         left, top = outcome.to_view[:2, 2]
         self.clusters.mark((x + left, y + top, side) for x, y, side in group.squares)
         self.atoms.show_atoms(group.dictionary)

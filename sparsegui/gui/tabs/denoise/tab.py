@@ -1,59 +1,73 @@
 """Drop a noisy image, press Denoise, save."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF
 
+from sparsegui import engine
+from sparsegui.analysis.denoising.settings import METHODS, TAKE_A_DICTIONARY, DenoiseSettings
 from sparsegui.bundled import resource
-from sparsegui.denoising.settings import METHODS, TAKE_A_DICTIONARY, DenoiseSettings
-from sparsegui.files.images import SUFFIXES
+from sparsegui.files.images.formats import SUFFIXES
+from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.shelf import BUNDLED, DictionaryChoice, Entry, Shelf
-from sparsegui.gui.tabs.base import Tab, main_button
-from sparsegui.gui.tabs.denoise.pictures import Pictures
+from sparsegui.gui.picture import Picture, load_picture
+from sparsegui.gui.shelf import BUNDLED, DictionaryChoice, ShelfEntry
+from sparsegui.gui.tabs.base import BatchOffer, Host, Tab, main_button
+from sparsegui.gui.tabs.denoise import tasks
+from sparsegui.gui.tabs.denoise.pictures import DenoisePictures
+from sparsegui.gui.tabs.denoise.tasks import ShownDenoising
+from sparsegui.gui.tabs.state import kept, kept_form, kept_row
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.path_choice import PathChoice
-from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.gui.widgets.region import RegionChoice
-from sparsegui.gui.widgets.source_chooser import load_picture
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.progress import Progress
-from sparsegui.workflows.project.state import DenoiseState
-
-if TYPE_CHECKING:
-    from sparsegui.denoising.evidence import Group
-    from sparsegui.files.dictionaries import Dictionary
-    from sparsegui.files.images.reader import ImageRef
-    from sparsegui.gui.tabs.denoise.tasks import Outcome
+from sparsegui.sparse.dictionary import Dictionary
+from sparsegui.workflows.settings import ExportSettings
 
 SAMPLE = [resource("samples", name) for name in ("synthetic_noise.png", "camera.png")]
 WHAT_TO_DROP = "Grey or colour, at any depth. The noise level is measured for you."
 
 
+@dataclass(frozen=True)
+class DenoiseState:
+    images: list[ImageRef] = kept("images.frames", "set_frames")
+    row: int = kept_row("images")
+    settings: DenoiseSettings = kept_form("form")
+    export: ExportSettings = kept_form("export_form")
+    dictionary: str = kept("dictionary.name", "choose")
+    reference: Path | None = kept("reference.path", "choose")
+    denoised: bool = kept("has_result", "resume", view=True)
+
+
 class DenoiseTab(Tab):
-    def __init__(self, shelf: Shelf) -> None:
-        super().__init__()
-        self.outcome: Outcome | None = None
-        self._whole: Outcome | None = None  # kept while previews are shown
+    State = DenoiseState
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        self.outcome: ShownDenoising | None = None
+        self._whole: ShownDenoising | None = None  # kept while previews are shown
         self._atoms: Dictionary | None = None
         self._frame: ImageRef | None = None
         self._listed: list[ImageRef] = []
         self.runner, self.inspector, self.scorer, self.loader = (JobRunner(self) for _ in range(4))
         self.images, self.form = ImageList(), SettingsForm(DenoiseSettings)
-        self.pictures = Pictures()
+        self.pictures, self.export_form = DenoisePictures(), SettingsForm(ExportSettings)
         self.reference = PathChoice(
             "Reference",
             "A clean copy of the image, for PSNR and SSIM.",
             lambda: dialogs.ask_one(self, "Images", SUFFIXES),
         )
-        self.dictionary = DictionaryChoice(shelf, "The method's own", BUNDLED)
+        self.dictionary = DictionaryChoice(host.shelf, "The method's own", BUNDLED)
         self.region = RegionChoice("Preview on a region", self.pictures.split)
         self._build()
         self._connect()
@@ -77,25 +91,26 @@ class DenoiseTab(Tab):
     def save(self) -> None:
         if self.outcome is None or self.outcome.denoised.region or self.saver.busy:
             return
-        denoised, frames, reference = self.outcome.denoised, self.images.frames, self.reference.path
+        denoised, export = self.outcome.denoised, self.export_form.value()
         stem = f"{denoised.frame.path.stem}_denoised"
         if path := dialogs.ask_result_path(self, stem, denoised.image.pixels):
-            inputs = [frame.path for frame in frames] + ([reference] if reference else [])
-            self.write(path, lambda: denoised.save(path, inputs))
+            self.write(path, lambda: engine.write_image(path, denoised.image, export.keep_private))
 
-    def state(self) -> DenoiseState:
-        chosen = self.form.last_valid(), self.dictionary.name, self.reference.path
-        shown = self.images.list.currentRow(), self._whole is not None
-        return DenoiseState(self.images.frames, *chosen, *shown)
+    def has_result(self) -> bool:
+        return self._whole is not None
 
-    def restore(self, state: DenoiseState) -> None:
-        self.images.set_frames(state.frames)
-        self.images.list.setCurrentRow(state.row)
-        self.form.set_value(state.settings)
-        self.dictionary.choose(state.dictionary)
-        self.reference.choose(state.reference)
-        if state.denoised:
+    def resume(self, had_result: bool) -> None:
+        if had_result:
             self.denoise()
+
+    def batch_offer(self, job: str) -> BatchOffer:
+        settings, export, dictionary = (
+            self.form.last_valid(),
+            self.export_form.value(),
+            self.dictionary.value(),
+        )
+        words = [*settings.changes(), *self.dictionary.words(), *export.changes()]
+        return BatchOffer(words, lambda *_: engine.DenoiseRecipe(settings, dictionary, export))
 
     def provenance(self) -> Callable[[], Provenance]:
         made = self.outcome.denoised.image.provenance if self.outcome else None
@@ -104,7 +119,7 @@ class DenoiseTab(Tab):
     def inspect_dictionary(self) -> None:
         if self.outcome and self._atoms:
             title = METHODS[self.outcome.denoised.result.settings.method]
-            entry = Entry.of(f"Denoise: {title}", self._atoms)
+            entry = ShelfEntry.of(f"Denoise: {title}", self._atoms)
             self.inspection_asked.emit(entry, self.outcome.denoised.frame)
 
     def _build(self) -> None:
@@ -119,7 +134,14 @@ class DenoiseTab(Tab):
         )
         browse = self.browse_button()
         self.arrange(
-            column((self.images, 1), self.reference, self.form, self.dictionary, self.region),
+            column(
+                (self.images, 1),
+                self.reference,
+                self.form,
+                self.dictionary,
+                self.region,
+                self.export_form,
+            ),
             [self.denoise_button, self.save_button],
             Welcome("Drop a noisy image here", WHAT_TO_DROP, browse, self.sample_button),
             self.pictures,
@@ -143,9 +165,7 @@ class DenoiseTab(Tab):
             return
         request = self._frame, settings, self.dictionary.value(), self.region.region()
 
-        def job(progress: Progress) -> "Outcome":
-            from sparsegui.gui.tabs.denoise import tasks
-
+        def job(progress: Progress) -> ShownDenoising:
             return tasks.denoise(*request, progress)
 
         self.scorer.cancel()
@@ -165,7 +185,7 @@ class DenoiseTab(Tab):
         if 0 <= number < len(self.images.frames):
             self._set_frame(self.images.frames[number])
 
-    def _set_frame(self, frame: "ImageRef | None") -> None:
+    def _set_frame(self, frame: ImageRef | None) -> None:
         if frame == self._frame:
             return
         if not (frame and self._frame and frame.path == self._frame.path):
@@ -208,7 +228,7 @@ class DenoiseTab(Tab):
             self.runner.cancel()
             self._show_outcome(self._whole)
 
-    def _show_outcome(self, outcome: "Outcome | None") -> None:
+    def _show_outcome(self, outcome: ShownDenoising | None) -> None:
         self.outcome = outcome
         if outcome and not outcome.denoised.region:
             self._whole = outcome
@@ -227,7 +247,7 @@ class DenoiseTab(Tab):
         if self.outcome is None:
             return
         denoised, reference = self.outcome.denoised, self.reference.path
-        preview = ["A preview; press Denoise for the whole image."] * bool(denoised.region)
+        preview = ["A preview; press Denoise for the whole image."] if denoised.region else []
         self.status.show_note(text := " ".join([*denoised.result.notes, *preview]))
         if reference:
             self.scorer.run(
@@ -243,17 +263,15 @@ class DenoiseTab(Tab):
             self.pictures.show_cluster(outcome, *pixel)
             return
 
-        def job(_: Progress) -> "Group":
-            from sparsegui.denoising.evidence import group_at
+        def job(_: Progress) -> engine.Group:
+            return engine.group_at(outcome.denoised.image.pixels, *pixel)
 
-            return group_at(outcome.denoised.image.pixels, *pixel)
-
-        def show(group: "Group") -> None:
+        def show(group: engine.Group) -> None:
             self.pictures.show_group(group, outcome)
             self._set_atoms(group.dictionary)
 
         self.inspector.run(job, show)
 
-    def _set_atoms(self, dictionary: "Dictionary | None") -> None:
+    def _set_atoms(self, dictionary: Dictionary | None) -> None:
         self._atoms = dictionary
         self.inspect_button.setEnabled(dictionary is not None)

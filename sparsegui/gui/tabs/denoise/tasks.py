@@ -1,25 +1,26 @@
-"""The Denoise tab's work. Runs, and is first imported, off the GUI thread."""
+"""The Denoise tab's work. It runs off the GUI thread."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from sparsegui import engine
+from sparsegui.analysis.denoising.settings import DenoiseSettings
 from sparsegui.arrays import Array, Box
-from sparsegui.denoising.settings import DenoiseSettings
-from sparsegui.features.colours import class_colours
-from sparsegui.files.dictionaries import Dictionary
 from sparsegui.files.images.reader import ImageRef
-from sparsegui.gui.picture import difference_picture, overlay_of, picture_of
-from sparsegui.gui.widgets.picture_item import Picture
+from sparsegui.gui.picture import Picture, difference_picture, overlay_of, picture_of
+from sparsegui.imaging.colours import class_colours
 from sparsegui.progress import Progress
-from sparsegui.workflows.denoising import Denoised, denoise_file
+from sparsegui.sparse.dictionary import Dictionary
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ShownDenoising:
     """`to_view` places the pictures, and `clusters_to_view` the clusters, on the whole image."""
 
-    denoised: Denoised
+    denoised: engine.Denoised
     picture: Picture
     removed: Picture
     clusters: Picture | None
@@ -33,8 +34,8 @@ def denoise(
     dictionary: Dictionary | None,
     region: Box | None,
     progress: Progress,
-) -> Outcome:
-    denoised = denoise_file(frame.refreshed(), settings, dictionary, region, progress)
+) -> ShownDenoising:
+    denoised = engine.denoise_file(frame.refreshed(), settings, dictionary, region, progress)
     result, clusters, (left, top) = denoised.result, None, region[:2] if region else (0, 0)
     if (
         result.cluster_map is not None
@@ -45,7 +46,7 @@ def denoise(
             result.cluster_map, class_colours(int(result.dictionary.classes.max()) + 1)
         )
     to_view, cell = np.array([[1, 0, left], [0, 1, top], [0, 0, 1]]), result.cell
-    return Outcome(
+    return ShownDenoising(
         denoised,
         picture_of(denoised.image, like=denoised.source),
         difference_picture(denoised.source[denoised.window], denoised.image.pixels),

@@ -1,20 +1,16 @@
 """The mosaic with its sorting and filtering, and the selected atom enlarged."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from sparsegui.analysis.dictionaries.arranging import FILTERS, ORDERS, arrange
 from sparsegui.arrays import Array
-from sparsegui.dictionaries.arranging import FILTERS, ORDERS, arrange
+from sparsegui.gui.tabs.dictionary.tasks import Inspection
 from sparsegui.gui.widgets.controls import drop_down, label
 from sparsegui.gui.widgets.layout import column, row, scrolling
 from sparsegui.gui.widgets.mosaic_view import MosaicView
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
-
-if TYPE_CHECKING:
-    from sparsegui.files.dictionaries import Dictionary
-    from sparsegui.gui.tabs.dictionary.tasks import Study
+from sparsegui.sparse.dictionary import Dictionary
 
 NEIGHBOURS = 6
 
@@ -22,7 +18,7 @@ NEIGHBOURS = 6
 class AtomsPanel(QWidget):
     def __init__(self, *buttons: QWidget) -> None:
         super().__init__()
-        self._study: Study | None = None
+        self._study: Inspection | None = None
         self.view, self.count = MosaicView("Atoms"), label()
         self.order = drop_down("Sort", titles=ORDERS)
         self.filter = drop_down("Show", titles=FILTERS)
@@ -40,7 +36,7 @@ class AtomsPanel(QWidget):
         head = row((self.order, 1), (self.filter, 1))
         column(head, (self.view, 1), row((self.count, 1), *buttons), details, on=self)
 
-    def show_study(self, study: "Study | None") -> None:
+    def show_study(self, study: Inspection | None) -> None:
         if not (study and self._study and study.dictionary is self._study.dictionary):
             self.view.selected = []
             self.filter.setCurrentIndex(0)
@@ -55,7 +51,7 @@ class AtomsPanel(QWidget):
         self.filter.setCurrentIndex(max(self.filter.findData(chosen), 0))
         self.rearrange()
 
-    def show_unmeasured(self, dictionary: "Dictionary") -> None:
+    def show_unmeasured(self, dictionary: Dictionary) -> None:
         """Just the atoms, in their own order, while they are being learned."""
         self._study, self.view.selected = None, []
         self.view.show_atoms(dictionary)

@@ -1,21 +1,17 @@
 """A second dictionary beside the first."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtWidgets import QWidget
 
-from sparsegui.dictionaries.arranging import arrange
-from sparsegui.features.colours import DISTINCT
+from sparsegui.analysis.dictionaries.arranging import arrange
 from sparsegui.gui.shelf import BUNDLED, DictionaryChoice, Shelf
 from sparsegui.gui.tabs.dictionary.health_page import describe_health
+from sparsegui.gui.tabs.dictionary.tasks import Comparison, Inspection
 from sparsegui.gui.widgets.charts import LineChart, Series
 from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.mosaic_view import MosaicView
-
-if TYPE_CHECKING:
-    from sparsegui.gui.tabs.dictionary.tasks import Comparison, Study
+from sparsegui.imaging.colours import DISTINCT
 
 
 class ComparePage(QWidget):
@@ -31,7 +27,7 @@ class ComparePage(QWidget):
         column(self.choice, (self.view, 1), below, on=self)
 
     def show_comparison(
-        self, first: "Study | None" = None, found: "Comparison | None" = None
+        self, first: Inspection | None = None, found: Comparison | None = None
     ) -> None:
         self._shown = found
         self.sort(self._order)

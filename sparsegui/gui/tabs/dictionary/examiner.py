@@ -1,30 +1,27 @@
 """The chosen dictionary: its atoms, how they build an image, and taking some out."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
-from sparsegui.dictionaries.settings import LearningSettings
+from sparsegui.analysis.dictionaries.settings import LearningSettings
 from sparsegui.errors import InputError
+from sparsegui.files.images.reader import ImageRef
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.shelf import DictionaryChoice, Shelf
+from sparsegui.gui.tabs.dictionary import tasks
 from sparsegui.gui.tabs.dictionary.atoms import AtomsPanel
 from sparsegui.gui.tabs.dictionary.compare_page import ComparePage
 from sparsegui.gui.tabs.dictionary.editing import Editor
 from sparsegui.gui.tabs.dictionary.health_page import HealthPage
 from sparsegui.gui.tabs.dictionary.image_page import ImagePage
 from sparsegui.gui.tabs.dictionary.learning import LearningPage
+from sparsegui.gui.tabs.dictionary.tasks import Comparison, Inspection
 from sparsegui.gui.widgets.controls import button, label, slider
 from sparsegui.gui.widgets.layout import Pages, column, row, scrolling, splitter
 from sparsegui.gui.widgets.status import StatusLine
 from sparsegui.progress import Progress
-
-if TYPE_CHECKING:
-    from sparsegui.files.dictionaries import Dictionary
-    from sparsegui.files.images.reader import ImageRef
-    from sparsegui.gui.tabs.dictionary.tasks import Comparison, Study
+from sparsegui.sparse.dictionary import Dictionary
 
 MOST_SPARSITY = 16
 ABOUT_SPARSITY = "How many atoms may build each patch of the image."
@@ -39,7 +36,7 @@ class Examiner(QWidget):
         self, shelf: Shelf, choice: DictionaryChoice, learning: LearningPage, status: StatusLine
     ) -> None:
         super().__init__()
-        self.study: Study | None = None
+        self.study: Inspection | None = None
         self.frame: ImageRef | None = None
         self._choice, self._learning, self._status = choice, learning, status
         self._with_image = False
@@ -49,7 +46,7 @@ class Examiner(QWidget):
         self._connect()
         self._show_study(None)
 
-    def set_frame(self, frame: "ImageRef | None") -> None:
+    def set_frame(self, frame: ImageRef | None) -> None:
         self.frame = frame
         self._restudy()
 
@@ -109,9 +106,7 @@ class Examiner(QWidget):
             self.student.cancel()
             return
 
-        def job(progress: Progress) -> "Study":
-            from sparsegui.gui.tabs.dictionary import tasks
-
+        def job(progress: Progress) -> Inspection:
             return tasks.study(entry.load(), frame, sparsity, progress)
 
         self.student.run(job, self._show_study)
@@ -121,7 +116,7 @@ class Examiner(QWidget):
         if self._with_image:
             self._restudy(without_image=True)
 
-    def _show_study(self, study: "Study | None") -> None:
+    def _show_study(self, study: Inspection | None) -> None:
         self.study = study
         trial = study.trial if study else None
         self.image.show_trial(trial, waiting=study is None and self.frame is not None)
@@ -139,9 +134,7 @@ class Examiner(QWidget):
             return
         frame = self.frame if first.trial else None
 
-        def job(progress: Progress) -> "Comparison":
-            from sparsegui.gui.tabs.dictionary import tasks
-
+        def job(progress: Progress) -> Comparison:
             return tasks.compare(first, entry.load(), frame, sparsity, progress)
 
         self.comparer.run(job, lambda found: self.comparison.show_comparison(first, found))
@@ -157,7 +150,7 @@ class Examiner(QWidget):
         else:
             self._restudy(without_image=True)
 
-    def _show_round(self, dictionary: "Dictionary") -> None:
+    def _show_round(self, dictionary: Dictionary) -> None:
         if self.study or self.student.busy:
             self.student.cancel()
             self._show_study(None)

@@ -1,18 +1,15 @@
 """Whether the atoms differ from each other, are used, and suffice."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from sparsegui.features.colours import DISTINCT
+from sparsegui.gui.dialogs import tip
+from sparsegui.gui.tabs.dictionary.tasks import Inspection
 from sparsegui.gui.widgets.charts import BarChart, LineChart, Series
-from sparsegui.gui.widgets.controls import label, tip
+from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, row
-
-if TYPE_CHECKING:
-    from sparsegui.gui.tabs.dictionary.tasks import Study
+from sparsegui.imaging.colours import DISTINCT
 
 COHERENCE = "Coherence is how alike two atoms are: 0 for unrelated, 1 for the same up to sign."
 
@@ -29,7 +26,7 @@ class HealthPage(QWidget):
         upper, lower = row((matrix, 1), (self.histogram, 1)), row((self.uses, 1), (self.curve, 1))
         column(self.summary, row(*buttons, None), (upper, 1), (lower, 1), on=self)
 
-    def show_study(self, study: "Study | None") -> None:
+    def show_study(self, study: Inspection | None) -> None:
         self.summary.setText(describe_health(study) if study else "")
         self.matrix.item.show_picture(study.coherence if study else None)
         trial, colour = study.trial if study else None, DISTINCT[1]
@@ -42,7 +39,7 @@ class HealthPage(QWidget):
         self.curve.show_series([Series("Error", trial.curve, colour)] if trial else [])
 
 
-def describe_health(study: "Study") -> str:
+def describe_health(study: Inspection) -> str:
     anatomy = study.anatomy
     text = (
         f"Atoms: {len(anatomy.unit_atoms)}. Largest coherence: {anatomy.largest_coherence:.3f}. "

@@ -1,20 +1,16 @@
 """The image as the dictionary rebuilds it, and the code of the patch under the pointer."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QWidget
 
-from sparsegui.features.colours import DISTINCT
+from sparsegui.gui.tabs.dictionary.tasks import ImageTrial
 from sparsegui.gui.widgets.charts import BarChart, Series
 from sparsegui.gui.widgets.controls import drop_down, label
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, row, scrolling
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows, code_tiles
-
-if TYPE_CHECKING:
-    from sparsegui.gui.tabs.dictionary.tasks import Trial
+from sparsegui.imaging.colours import DISTINCT
 
 PICTURES = "Original", "Rebuilt", "Residual"
 
@@ -22,7 +18,7 @@ PICTURES = "Original", "Rebuilt", "Residual"
 class ImagePage(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._trial: Trial | None = None
+        self._trial: ImageTrial | None = None
         self._pixel = 0, 0
         self.view, self.summary = ImageView(ViewLink(), "Image"), label()
         self.shown = drop_down("Picture shown", titles=dict(enumerate(PICTURES)))
@@ -41,7 +37,7 @@ class ImagePage(QWidget):
         below.setFixedHeight(160)
         column(row(self.shown, (self.summary, 1)), (self.view, 1), below, on=self)
 
-    def show_trial(self, trial: "Trial | None", waiting: bool) -> None:
+    def show_trial(self, trial: ImageTrial | None, waiting: bool) -> None:
         self._trial = trial
         self._show_picture()
         if trial is None:

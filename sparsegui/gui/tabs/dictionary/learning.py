@@ -1,25 +1,24 @@
 """Runs a learner, draws its error as it goes, and hands over what it has when it ends."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from sparsegui import engine
+from sparsegui.analysis.dictionaries.settings import METHODS, LearningSettings
 from sparsegui.arrays import Box
-from sparsegui.dictionaries.settings import METHODS, LearningSettings
-from sparsegui.features.colours import DISTINCT
+from sparsegui.files.images.reader import ImageRef
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.widgets.charts import LineChart, Series
 from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.layout import column
+from sparsegui.imaging.colours import DISTINCT
 from sparsegui.progress import Progress
-
-if TYPE_CHECKING:
-    from sparsegui.dictionaries.training import Learned
-    from sparsegui.files.dictionaries import Dictionary
-    from sparsegui.files.images.reader import ImageRef
+from sparsegui.sparse.dictionary import Dictionary
 
 NAMED_IMAGES = 8
 
@@ -30,7 +29,7 @@ class LearningPage(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.latest: Learned | None = None  # of the learning under way
+        self.latest: engine.Learned | None = None  # of the learning under way
         self._name = ""
         self.runner = JobRunner(self)
         self.runner.busy_changed.connect(self._hand_over)
@@ -40,21 +39,19 @@ class LearningPage(QWidget):
 
     def start(
         self,
-        frames: "Sequence[ImageRef]",
+        frames: Sequence[ImageRef],
         settings: LearningSettings,
         region: Box | None,
     ) -> None:
-        def job(progress: Progress) -> "Iterator[Learned]":
-            from sparsegui.workflows.dictionaries import learn_from_files
-
-            return learn_from_files(
+        def job(progress: Progress) -> Iterator[engine.Learned]:
+            return engine.learn_from_files(
                 [each.refreshed() for each in frames], settings, region, progress
             )
 
         self._name = f"Learned by {METHODS[settings.method].split(' (')[0]}"
         self.runner.stream(job, self._advance)
 
-    def show_record(self, dictionary: "Dictionary | None") -> None:
+    def show_record(self, dictionary: Dictionary | None) -> None:
         """What the dictionary records of how it was learned."""
         record = dictionary.provenance if dictionary else {}
         errors, images = (
@@ -69,7 +66,7 @@ class LearningPage(QWidget):
         self.origin.setText(text)
         self.errors.show_series([Series("Error", np.array(errors, float), DISTINCT[1])])
 
-    def _advance(self, learned: "Learned") -> None:
+    def _advance(self, learned: engine.Learned) -> None:
         self.latest = learned
         self.advanced.emit(learned.dictionary)
         self.show_record(learned.dictionary)

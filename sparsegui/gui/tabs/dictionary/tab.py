@@ -1,35 +1,32 @@
 """Open or learn a dictionary, and see how it builds an image."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from sparsegui import engine
+from sparsegui.analysis.dictionaries.settings import LearningSettings
 from sparsegui.bundled import resource
-from sparsegui.dictionaries.settings import LearningSettings
 from sparsegui.errors import InputError
 from sparsegui.files import DICTIONARY_SUFFIXES
-from sparsegui.files.provenance import Provenance, frame_source, provenance_of
+from sparsegui.files.images.reader import ImageRef, frame_source
+from sparsegui.files.provenance import Provenance, dictionary_provenance, provenance_of
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.shelf import BUNDLED, DictionaryChoice, Entry, Shelf
-from sparsegui.gui.tabs.base import Tab, main_button
+from sparsegui.gui.shelf import BUNDLED, DictionaryChoice, ShelfEntry
+from sparsegui.gui.tabs.base import Host, Tab, main_button
 from sparsegui.gui.tabs.dictionary.examiner import Examiner
 from sparsegui.gui.tabs.dictionary.learning import LearningPage
+from sparsegui.gui.tabs.state import kept, kept_form
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.gui.widgets.region import RegionChoice
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.progress import Progress
-from sparsegui.workflows.project.state import DictionaryState
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from sparsegui.files.dictionaries import Dictionary
-    from sparsegui.files.images.reader import ImageRef
+from sparsegui.sparse.dictionary import Dictionary
 
 WHAT_TO_DROP = (
     "A dictionary is a set of small patterns, its atoms, that build the patches of an image.\n"
@@ -43,14 +40,25 @@ FORMATS = {
 }
 
 
+@dataclass(frozen=True)
+class DictionaryState:
+    shelf: dict[str, Dictionary] = kept("host.shelf.contents", "fill")
+    settings: LearningSettings = kept_form("form")
+    sparsity: int = kept("examiner.sparsity.value", "setValue", view=True)
+    images: list[ImageRef] = kept("images.frames", "set_frames")
+    chosen: str = kept("choice.name", "choose", view=True)
+
+
 class DictionaryTab(Tab):
-    def __init__(self, shelf: Shelf) -> None:
-        super().__init__()
-        self._shelf, self.opener = shelf, JobRunner(self)
+    State = DictionaryState
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        self._shelf, self.opener = host.shelf, JobRunner(self)
         self.learning = LearningPage()
-        self.choice = DictionaryChoice(shelf, "Choose one…", BUNDLED)
+        self.choice = DictionaryChoice(host.shelf, "Choose one…", BUNDLED)
         self.images, self.form = ImageList(), SettingsForm(LearningSettings)
-        self.examiner = Examiner(shelf, self.choice, self.learning, self.status)
+        self.examiner = Examiner(host.shelf, self.choice, self.learning, self.status)
         self._build()
         self._connect()
         self._enable()
@@ -59,12 +67,10 @@ class DictionaryTab(Tab):
         files = [path for path in paths if path.suffix.lower() in DICTIONARY_SUFFIXES]
         self.images.add([path for path in paths if path not in files])
 
-        def job(_: Progress) -> "Iterator[tuple[Path, Dictionary | InputError]]":
-            from sparsegui.workflows.dictionaries import open_each
+        def job(_: Progress) -> Iterator[tuple[Path, Dictionary | InputError]]:
+            return engine.open_each(files)
 
-            return open_each(files)
-
-        def shelve(opened: "tuple[Path, Dictionary | InputError]") -> None:
+        def shelve(opened: tuple[Path, Dictionary | InputError]) -> None:
             path, found = opened
             if isinstance(found, InputError):
                 problems.append(str(found))
@@ -78,7 +84,7 @@ class DictionaryTab(Tab):
         if files:
             self.opener.stream(job, shelve)
 
-    def inspect(self, entry: Entry, frame: "ImageRef | None") -> None:
+    def inspect(self, entry: ShelfEntry, frame: ImageRef | None) -> None:
         """Show another tab's dictionary on that tab's image, which joins no list to learn from."""
         self._show_new(entry.name, entry.load())
         if frame and not self.learning.runner.busy:
@@ -106,38 +112,21 @@ class DictionaryTab(Tab):
         name = re.sub(r"\.(sgdict|npy|mat)\b|[:,]", "", entry.name) + ".sgdict"
         if (path := dialogs.ask_save_path(self, "Save the dictionary", name, FORMATS)) is None:
             return
-        frames = self.images.frames
 
         def job() -> None:
-            from sparsegui.workflows import dictionaries, inputs
-
-            inputs.protect_sources(path, (frame.path for frame in frames))
             if path.suffix.lower() == ".png":
-                dictionaries.write_mosaic(path, study.dictionary, mosaic, picture.values)
+                engine.write_mosaic(path, study.dictionary, mosaic, picture.values)
             else:
-                dictionaries.write_dictionary(path, study.dictionary)
+                engine.write_dictionary(path, study.dictionary)
 
-        kept = {entry} if path.suffix.lower() != ".png" else set()
-        self.write(path, job, then=lambda: self._shelf.unsaved.difference_update(kept))
+        saved = {entry} if path.suffix.lower() != ".png" else set()
+        self.write(path, job, then=lambda: self._shelf.unsaved.difference_update(saved))
 
     def unsaved(self) -> list[str]:
         return sorted(f"“{entry.name}”" for entry in self._shelf.unsaved)
 
     def running(self) -> list[str]:
-        return ["learning a dictionary"] * self.learning.runner.busy
-
-    def state(self) -> DictionaryState:
-        shelf = {name: entry.load() for name, entry in self._shelf.entries.items()}
-        shown = self.choice.name, self.examiner.sparsity.value()
-        return DictionaryState(shelf, self.images.frames, self.form.last_valid(), *shown)
-
-    def restore(self, state: DictionaryState) -> None:
-        for name, dictionary in state.shelf.items():
-            self._shelf.put(Entry.of(name, dictionary))
-        self.form.set_value(state.settings)
-        self.examiner.sparsity.setValue(state.sparsity)
-        self.choice.choose(state.chosen)
-        self.images.set_frames(state.frames)
+        return ["learning a dictionary"] if self.learning.runner.busy else []
 
     def provenance(self) -> Callable[[], Provenance]:
         shown = self.examiner
@@ -145,7 +134,11 @@ class DictionaryTab(Tab):
         frames, sparsity = [shown.frame] if shown.frame else [], shown.sparsity.value()
 
         def made() -> Provenance:
-            used = {role: entry.load().origin() for role, entry in entries.items() if entry}
+            used = {
+                role: dictionary_provenance(entry.load())
+                for role, entry in entries.items()
+                if entry
+            }
             settings = {"sparsity": sparsity, **used}
             return provenance_of("dictionary trial", settings, map(frame_source, frames))
 
@@ -193,7 +186,7 @@ class DictionaryTab(Tab):
             lambda: self.examiner.pages.setCurrentWidget(self.examiner.image)
         )
 
-    def _show_new(self, name: str, dictionary: "Dictionary", unsaved: bool = False) -> None:
+    def _show_new(self, name: str, dictionary: Dictionary, unsaved: bool = False) -> None:
         name = self._shelf.add(name, dictionary, unsaved)
         if self.learning.runner.busy:
             self.status.show_note(f"“{name}” is in the list, for when learning has ended.")
@@ -213,7 +206,7 @@ class DictionaryTab(Tab):
         frames = self.images.frames
         self._set_frame(frames[number] if 0 <= number < len(frames) else None)
 
-    def _set_frame(self, frame: "ImageRef | None") -> None:
+    def _set_frame(self, frame: ImageRef | None) -> None:
         if frame != self.examiner.frame:
             self.region.set_picture_size(0, 0)
             self.examiner.set_frame(frame)
@@ -225,7 +218,7 @@ class DictionaryTab(Tab):
             self.region.set_picture_size(*study.trial.usage.grey.shape[::-1])
         self._enable()
 
-    def _learning_ended(self, dictionary: "Dictionary", name: str, summary: str) -> None:
+    def _learning_ended(self, dictionary: Dictionary, name: str, summary: str) -> None:
         self._show_new(name, dictionary, unsaved=True)
         self.status.show_note(f"{summary} Fusion and Denoise now offer it; save it to keep it.")
 

@@ -1,30 +1,29 @@
-"""The Dictionary tab's work. Runs, and is first imported, off the GUI thread."""
+"""The Dictionary tab's work. It runs off the GUI thread."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
+from sparsegui import engine
 from sparsegui.arrays import Array
-from sparsegui.dictionaries.anatomy import Anatomy, dissect, twin_share
-from sparsegui.dictionaries.usage import Usage, code_image, error_curve
-from sparsegui.features.pixels import grey_levels
-from sparsegui.files.dictionaries import Dictionary
 from sparsegui.files.images.reader import ImageRef
-from sparsegui.gui.picture import difference_picture, levels_picture
-from sparsegui.gui.widgets.picture_item import Picture
+from sparsegui.gui.picture import Picture, difference_picture, levels_picture
 from sparsegui.progress import Progress, silent, span
+from sparsegui.sparse.dictionary import Dictionary
 
 HEAT_CELLS = 120  # a side, at most: finer ones would vanish on the screen
 HEAT = (255, 120, 0)
 
 
 @dataclass(frozen=True)
-class Trial:
+class ImageTrial:
     """A dictionary tried on an image. `pictures` are the original, the rebuilt and the residual."""
 
     frame: ImageRef
-    usage: Usage
+    usage: engine.Usage
     curve: Array
     pictures: tuple[Picture, Picture, Picture]
 
@@ -41,12 +40,12 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Study:
+class Inspection:
     """All that is shown of one dictionary."""
 
-    anatomy: Anatomy
+    anatomy: engine.Anatomy
     coherence: Picture
-    trial: Trial | None
+    trial: ImageTrial | None
 
     @property
     def dictionary(self) -> Dictionary:
@@ -60,46 +59,52 @@ class Study:
 
 @dataclass(frozen=True)
 class Comparison:
-    other: Study
+    other: Inspection
     twins: float | None
 
 
 def study(
     dictionary: Dictionary, frame: ImageRef | None, sparsity: int, progress: Progress
-) -> Study:
+) -> Inspection:
     progress(0, "Measuring the atoms")
     anatomy, coherence = _anatomy(dictionary)
     if frame is None:
-        return Study(anatomy, coherence, None)
+        return Inspection(anatomy, coherence, None)
     current = frame.refreshed()
     grey, original = _grey(current)
-    usage = code_image(dictionary, grey, sparsity, span(progress, 0.1, 1))
+    usage = engine.code_image(dictionary, grey, sparsity, span(progress, 0.1, 1))
     usage.pursue(0, 0)  # so that the pointer never waits for a kernel to load
     pictures = original, levels_picture(usage.rebuilt), difference_picture(grey, usage.rebuilt)
-    return Study(anatomy, coherence, Trial(frame, usage, _curve(dictionary, current), pictures))
+    return Inspection(
+        anatomy, coherence, ImageTrial(frame, usage, _curve(dictionary, current), pictures)
+    )
 
 
 def compare(
-    first: Study, dictionary: Dictionary, frame: ImageRef | None, sparsity: int, progress: Progress
+    first: Inspection,
+    dictionary: Dictionary,
+    frame: ImageRef | None,
+    sparsity: int,
+    progress: Progress,
 ) -> Comparison:
     other = study(dictionary, frame, sparsity, progress)
-    return Comparison(other, twin_share(first.anatomy, other.anatomy))
+    return Comparison(other, engine.twin_share(first.anatomy, other.anatomy))
 
 
 # Kept for the two dictionaries and the one image in view, so that the slider recodes and no more.
 @lru_cache(2)
-def _anatomy(dictionary: Dictionary) -> tuple[Anatomy, Picture]:
-    anatomy = dissect(dictionary)
+def _anatomy(dictionary: Dictionary) -> tuple[engine.Anatomy, Picture]:
+    anatomy = engine.dissect(dictionary)
     values = anatomy.coherence * np.float16(1 / 255)
     return anatomy, Picture(levels_picture(anatomy.coherence).levels, values, crisp=True)
 
 
 @lru_cache(1)
 def _grey(frame: ImageRef) -> tuple[Array, Picture]:
-    grey, _ = grey_levels(frame.read().with_alpha(), frame.name)
+    grey, _ = engine.grey_levels(frame.read().with_alpha(), frame.name)
     return grey, levels_picture(grey)
 
 
 @lru_cache(2)
 def _curve(dictionary: Dictionary, frame: ImageRef) -> Array:
-    return error_curve(dictionary, _grey(frame)[0], silent)
+    return engine.error_curve(dictionary, _grey(frame)[0], silent)

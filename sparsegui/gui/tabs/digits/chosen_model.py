@@ -1,15 +1,18 @@
 """The model in use, and whether it is saved."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from sparsegui.digits.model import DigitModel, bundled_model, save_model
+from sparsegui.analysis.digits.model import DigitModel
 from sparsegui.gui import dialogs
 from sparsegui.gui.tabs.base import Tab
 from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.layout import row
+from sparsegui.saved import kinds
+from sparsegui.saved.bundled_models import bundled_digit_model
 
 BUNDLED = "Bundled"
 
@@ -32,7 +35,7 @@ class ChosenModel(QWidget):
 
     def use(self, name: str, model: DigitModel | None, unsaved: bool = False) -> None:
         self.own = model
-        self.load: Callable[[], DigitModel] = (lambda: model) if model else bundled_model
+        self.load: Callable[[], DigitModel] = (lambda: model) if model else bundled_digit_model
         self._describe(name, unsaved)
         self.changed.emit()
 
@@ -42,19 +45,21 @@ class ChosenModel(QWidget):
     def may_replace(self) -> bool:
         return not self.unsaved or dialogs.confirm(self, f"“{self.name}” is not saved. Replace it?")
 
+    def named(self) -> tuple[str, DigitModel] | None:
+        return (self.name, self.own) if self.own else None
+
+    def restore(self, named: tuple[str, DigitModel] | None) -> None:
+        if named:
+            self.use(*named, unsaved=True)
+
     def save(self) -> None:
-        load, name = self.load, f"{self.name}.sgmodel"
-        if self._tab.saver.busy:
-            return
-        if path := dialogs.ask_save_path(self, "Save the model", name, dialogs.MODEL_FORMATS):
+        def saved(path: Path) -> None:
+            if self.load is load:
+                self._describe(path.stem, False)
 
-            def saved() -> None:
-                if self.load is load:
-                    self._describe(path.stem, False)
-
-            self._tab.write(path, lambda: save_model(path, load()), saved)
+        self._tab.keep(kinds.DIGIT_MODEL, self.name, load := self.load, saved)
 
     def _describe(self, name: str, unsaved: bool) -> None:
         self.name, self.unsaved = name, unsaved
-        self._title.setText(f"Model: {name}" + ", not saved" * unsaved)
+        self._title.setText(f"Model: {name}, not saved" if unsaved else f"Model: {name}")
         self.save_button.setVisible(unsaved)

@@ -1,22 +1,20 @@
 """Writing a digit, and seeing how it is read."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
 
-from sparsegui.digits.settings import PageSettings
+from sparsegui.analysis.digits.settings import PageSettings
 from sparsegui.gui.tabs.base import main_button
+from sparsegui.gui.tabs.digits import tasks
 from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
 from sparsegui.gui.tabs.digits.evidence import Evidence
 from sparsegui.gui.tabs.digits.pad import Pad
+from sparsegui.gui.tabs.digits.tasks import ExplainedDigit
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.controls import button, headline, label, slider
 from sparsegui.gui.widgets.layout import column, scrolling, splitter
 from sparsegui.progress import Progress
-
-if TYPE_CHECKING:
-    from sparsegui.gui.tabs.digits.tasks import Explained
 
 
 class DrawStep(Step):
@@ -50,9 +48,7 @@ class DrawStep(Step):
         method = self._settings().method
         spoil = self.noise.value(), self.shade.value() / 100
 
-        def job(_: Progress) -> "Explained | None":
-            from sparsegui.gui.tabs.digits import tasks
-
+        def job(_: Progress) -> ExplainedDigit | None:
             return tasks.read_drawing(strokes, *spoil, model(), method)
 
         self.runner.cancel()
@@ -64,7 +60,7 @@ class DrawStep(Step):
     def save(self) -> None:
         self._model.save()
 
-    def _show(self, explained: "Explained | None") -> None:
+    def _show(self, explained: ExplainedDigit | None) -> None:
         found = explained.explanation if explained else None
         self.evidence.show_explanation(found, explained.source if explained else None)
         self.answer.setText(str(found) if found else "No digit" if self.pad.strokes else " ")

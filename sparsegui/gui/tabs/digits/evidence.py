@@ -1,23 +1,23 @@
 """Why a digit was read as it was."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
+from sparsegui import engine
+from sparsegui.analysis.digits.model import DigitModel
+from sparsegui.analysis.digits.page.reading import Symbol
 from sparsegui.arrays import Array
-from sparsegui.digits.model import DigitModel
-from sparsegui.digits.page.reading import Symbol
 from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.picture import Picture
+from sparsegui.gui.tabs.digits import tasks
+from sparsegui.gui.tabs.digits.tasks import ExplainedDigit
 from sparsegui.gui.widgets.decision_plots import CoefficientBars, ResidualBars
 from sparsegui.gui.widgets.layout import column, row, scrolling
-from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
 from sparsegui.progress import Progress
-
-if TYPE_CHECKING:
-    from sparsegui.digits.classifier import Explanation
-    from sparsegui.gui.tabs.digits.tasks import Explained
 
 MOST_ATOMS = 8
 
@@ -50,14 +50,14 @@ class Evidence(QWidget):
             self.show_explanation(None)
             return
 
-        def job(_: Progress) -> "Explained":
-            from sparsegui.gui.tabs.digits import tasks
-
+        def job(_: Progress) -> ExplainedDigit:
             return tasks.explain_symbol(symbol, page, model(), method)
 
         self._runner.run(job, lambda found: self.show_explanation(found.explanation, found.source))
 
-    def show_explanation(self, found: "Explanation | None", source: Array | None = None) -> None:
+    def show_explanation(
+        self, found: engine.Explanation | None, source: Array | None = None
+    ) -> None:
         """`source` is the picture that the glyph was made from."""
         classes = list(map(str, found.classes)) if found else []
         for plot in (self.coefficients, self.residuals):

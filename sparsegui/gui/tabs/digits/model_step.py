@@ -1,14 +1,16 @@
 """Training a model on the user's labelled digits, and testing one on them."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from sparsegui.digits.settings import REJECTION_STEP, PageSettings
-from sparsegui.features.colours import DISTINCT
+from sparsegui import engine
+from sparsegui.analysis.digits.settings import REJECTION_STEP, PageSettings
 from sparsegui.gui import dialogs
-from sparsegui.gui.shelf import Entry
+from sparsegui.gui.shelf import ShelfEntry
 from sparsegui.gui.tabs.base import main_button
+from sparsegui.gui.tabs.digits import tasks
 from sparsegui.gui.tabs.digits.chosen_model import BUNDLED, ChosenModel
 from sparsegui.gui.tabs.digits.evidence import picture_tile
 from sparsegui.gui.tabs.steps import Step, SteppedTab
@@ -18,12 +20,9 @@ from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.layout import column, scrolling, small_buttons, splitter
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.tile_rows import TileRow, TileRows
+from sparsegui.imaging.colours import DISTINCT
 from sparsegui.progress import Progress
-
-if TYPE_CHECKING:
-    from sparsegui.digits.evaluation import Evaluation
-    from sparsegui.files.dictionaries import Dictionary
-    from sparsegui.workflows.digits.examples import Examples
+from sparsegui.sparse.dictionary import Dictionary
 
 NO_EXAMPLES = (
     "Drop a folder with sub-folders 0 to 9, or IDX files, to test the model or to train on them."
@@ -40,9 +39,9 @@ class ModelStep(Step):
     ) -> None:
         super().__init__(tab)
         self.model, self._settings = model, settings
-        self.examples: Examples | None = None
+        self.examples: engine.Examples | None = None
         self.example_paths: list[Path] = []
-        self.evaluation: Evaluation | None = None
+        self.evaluation: engine.Evaluation | None = None
         self._basis: object = None
         self.opener, self.trainer, self.describer = (self.watched_runner() for _ in range(3))
         self._build()
@@ -62,12 +61,10 @@ class ModelStep(Step):
         self.model.save()
 
     def open_examples(self, paths: Sequence[Path]) -> None:
-        def job(progress: Progress) -> "Examples":
-            from sparsegui.workflows.digits.examples import read_examples
+        def job(progress: Progress) -> engine.Examples:
+            return engine.read_examples(paths, progress)
 
-            return read_examples(paths, progress)
-
-        def done(examples: "Examples") -> None:
+        def done(examples: engine.Examples) -> None:
             self.examples, self.example_paths = examples, list(paths)
             self.source.setText(f"Examples: {len(examples.labels):,} from {examples.source}")
             self.refresh()
@@ -75,6 +72,10 @@ class ModelStep(Step):
 
         if paths:
             self.opener.run(job, done)
+
+    def reopen(self, paths: list[Path]) -> None:
+        self.example_paths = paths
+        self.open_examples(paths)
 
     def train(self) -> None:
         if (examples := self.examples) and self.model.may_replace():
@@ -92,21 +93,17 @@ class ModelStep(Step):
         if examples := self.examples:
             model, method = self.model.load, self._settings().method
 
-            def job(progress: Progress) -> "Evaluation":
-                from sparsegui.workflows.digits.examples import evaluate
-
-                return evaluate(examples, model(), method, progress)
+            def job(progress: Progress) -> engine.Evaluation:
+                return engine.evaluate_digits(examples, model(), method, progress)
 
             self.runner.run(job, self._show)
 
     def inspect_dictionary(self) -> None:
-        def job(_: Progress) -> "Dictionary":
-            from sparsegui.gui.tabs.digits import tasks
-
+        def job(_: Progress) -> Dictionary:
             return tasks.as_dictionary(model())
 
-        def show(atoms: "Dictionary") -> None:
-            self.tab.inspection_asked.emit(Entry.of(f"Digits: {self.model.name}", atoms), None)
+        def show(atoms: Dictionary) -> None:
+            self.tab.inspection_asked.emit(ShelfEntry.of(f"Digits: {self.model.name}", atoms), None)
 
         model = self.model.load
         self.describer.run(job, show)
@@ -167,7 +164,7 @@ class ModelStep(Step):
         if folder := dialogs.ask_folder(self, "A folder with sub-folders 0 to 9"):
             self.open_examples([folder])
 
-    def _show(self, found: "Evaluation | None") -> None:
+    def _show(self, found: engine.Evaluation | None) -> None:
         self.evaluation = found
         self.matrix.show_confusion(found.confusion if found else None)
         self.curve.show_series(
@@ -184,4 +181,6 @@ class ModelStep(Step):
             tiles = [*map(picture_tile, glyphs[:MOST_SHOWN])]
             title = f"{truth}, taken for {answer}: {len(glyphs)}"
             starts = range(0, max(1, len(tiles)), ROW)
-            self.cell.show_rows([TileRow(title * (at == 0), tiles[at : at + ROW]) for at in starts])
+            self.cell.show_rows(
+                [TileRow("" if at else title, tiles[at : at + ROW]) for at in starts]
+            )

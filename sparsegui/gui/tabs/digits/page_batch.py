@@ -1,24 +1,23 @@
 """What is done with all the pages at once: reading, exporting, and learning from corrections."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sparsegui.digits.model import DigitModel
-from sparsegui.digits.page.reading import Reading
+from sparsegui import engine
+from sparsegui.analysis.digits.model import DigitModel
+from sparsegui.analysis.digits.page.reading import Reading
+from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import Provenance
+from sparsegui.files.tables import save_table
 from sparsegui.gui import dialogs
 from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
 from sparsegui.gui.tabs.digits.review import Review
 from sparsegui.gui.tabs.steps import Step
 from sparsegui.gui.widgets.status import first_of
+from sparsegui.names import first_and_more
 from sparsegui.progress import Progress
-from sparsegui.workflows.batches import each_of
-from sparsegui.workflows.digits.exports import as_table, save_text
-
-if TYPE_CHECKING:
-    from sparsegui.files.images.reader import ImageRef
+from sparsegui.workflows.digits.exports import reading_table, save_text
 
 
 class PageBatch:
@@ -29,9 +28,9 @@ class PageBatch:
         step: Step,
         review: Review,
         model: ChosenModel,
-        reader: "Callable[[], Callable[[ImageRef, Progress], Reading]]",
+        reader: Callable[[], Callable[[ImageRef, Progress], Reading]],
         show: Callable[[], object],
-        provenance: "Callable[[Sequence[ImageRef]], Callable[[], Provenance]]",
+        provenance: Callable[[Sequence[ImageRef]], Callable[[], Provenance]],
     ) -> None:
         self._tab, self._review, self._model = step.tab, review, model
         self._reader, self._show, self._provenance = reader, show, provenance
@@ -43,7 +42,7 @@ class PageBatch:
     def exporting(self) -> bool:
         return self.runner.busy and self._then is not None
 
-    def outdate(self, frames: "list[ImageRef]") -> None:
+    def outdate(self, frames: list[ImageRef]) -> None:
         """Pages that were read together are read again together."""
         if frames and (self.runner.busy or frames == self._frames):
             self.read(frames)
@@ -51,23 +50,23 @@ class PageBatch:
             self.runner.cancel()
 
     def read(
-        self, frames: "list[ImageRef]", then: Callable[[list[str]], object] | None = None
+        self, frames: list[ImageRef], then: Callable[[list[str]], object] | None = None
     ) -> None:
         """`then` gets a sentence for each page that could not be read. An export waits on."""
         then = then or (self._then if self.runner.busy else None)
         self._frames, self._then = frames, then
-        unread = [each for each in frames if each not in self._review.readings]
         read = self._reader()
         problems: list[str] = []
 
-        def job(progress: Progress) -> "Iterator[tuple[ImageRef, Reading] | None]":
-            yield from each_of(unread, read, progress, problems)
+        def job(progress: Progress) -> Iterator[tuple[ImageRef, Reading] | None]:
+            yield from engine.each_of(frames, read, progress, problems)
             yield None
 
-        def take(result: "tuple[ImageRef, Reading] | None") -> None:
+        def take(result: tuple[ImageRef, Reading] | None) -> None:
             if result:
-                self._review.readings.setdefault(*result)
-                self._show()
+                if self._review.readings.get(result[0]) is not result[1]:
+                    self._review.settle(*result)
+                    self._show()
             elif then:
                 then(problems)
             elif problems:
@@ -76,7 +75,7 @@ class PageBatch:
         self._tab.status.show_note("")
         self.runner.stream(job, take)
 
-    def export(self, frames: "list[ImageRef]", name: str, formats: Mapping[str, str]) -> None:
+    def export(self, frames: list[ImageRef], name: str, formats: Mapping[str, str]) -> None:
         """Pages that have not been read are read first."""
         if self._tab.saver.busy or self.exporting or not frames:
             return
@@ -87,7 +86,11 @@ class PageBatch:
             known = self._review.readings
             readings = {frame: known[frame] for frame in frames if frame in known}
             unchecked = sum(len(each.open) for each in readings.values())
-            notes = [f"{unchecked} of the digits are doubtful and unchecked."] * bool(unchecked)
+            notes = [f"{unchecked} of the digits are doubtful and unchecked."] if unchecked else []
+            if replaced := [at.name for at in readings if self._review.held_back_from(at)]:
+                notes.append(
+                    f"Changed since they were corrected, and read anew: {first_and_more(replaced)}."
+                )
             if stale := [frame.name for frame in readings if frame in self._review.stale]:
                 notes.append(
                     f"{len(stale)} of the pages, such as {stale[0]}, were corrected under another "
@@ -98,21 +101,19 @@ class PageBatch:
             by_hand = [frame.name for frame, each in readings.items() if each.touched]
 
             def job() -> list[str]:
-                from sparsegui.workflows.inputs import protect_sources
 
-                protect_sources(path, [frame.path for frame in frames])
                 made = provenance() | {"corrected": by_hand, "read_with_other_settings": stale}
                 if "csv" in formats:
-                    as_table(readings).save(path, made)
+                    save_table(reading_table(readings), path, made)
                 else:
                     save_text(path, readings, made)
                 return notes
 
-            self._tab.write(path, job, lambda: self._review.exported(list(readings.values())))
+            self._tab.write(path, job, lambda: self._review.exported.update(readings.values()))
 
         self.read(frames, write)
 
-    def learn(self, frames: "list[ImageRef]") -> None:
+    def learn(self, frames: list[ImageRef]) -> None:
         (glyphs, labels), model = zip(*self._review.lessons(frames), strict=True), self._model.load
 
         def done(larger: DigitModel) -> None:

@@ -2,37 +2,36 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from functools import partial
 
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QPlainTextEdit
 
-from sparsegui.digits.page.reading import Place, Reading
-from sparsegui.digits.page.region import Region
-from sparsegui.digits.settings import PageSettings
+from sparsegui import engine
+from sparsegui.analysis.digits.page.reading import Place, Reading
+from sparsegui.analysis.digits.page.region import Region
+from sparsegui.analysis.digits.settings import PageSettings
+from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.picture import Picture, load_picture
 from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
 from sparsegui.gui.tabs.digits.evidence import Evidence
 from sparsegui.gui.tabs.digits.page_batch import PageBatch
-from sparsegui.gui.tabs.digits.review import Review
+from sparsegui.gui.tabs.digits.review import Correction, Review
 from sparsegui.gui.tabs.digits.review_view import KEYS, ReviewView
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.controls import button, label
+from sparsegui.gui.widgets.held_back import HeldBack
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.layout import column, scrolling, small_buttons, splitter
-from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.gui.widgets.region import RegionChoice
-from sparsegui.gui.widgets.source_chooser import load_picture
 from sparsegui.progress import Progress
 from sparsegui.workflows.digits.exports import reading_provenance
 
-if TYPE_CHECKING:
-    from sparsegui.files.images.reader import ImageRef
-
-KEPT = " It is corrected, so it is not read again unasked."
+KEPT = "It is corrected, so it is not read again unasked."
 
 
 class PagesStep(Step):
@@ -68,16 +67,35 @@ class PagesStep(Step):
             self.batch.outdate(self.images.frames)
         self.runner.cancel()
         self._show_reading()
-        if self.active and (frame := self.frame) and self.reading is None:
-            read = self._reader()
+        if self.active and (frame := self.frame):
 
             def done(reading: Reading) -> None:
-                self.review.readings.setdefault(frame, reading)
-                self._show_reading()
-                if not self.images.list.hasFocus():
+                before = self.reading
+                self.review.settle(frame, reading)
+                if before and not before.picture.matches(reading.picture):
+                    self.loader.run(lambda _: load_picture(frame), self._show_picture)
+                if self.reading is not before:
+                    self._show_reading()
+                if not (before or self.images.list.hasFocus()):
                     self.view.setFocus()
 
-            self.runner.run(lambda progress: read(frame, progress), done)
+            self.runner.run(partial(self._reader(), frame), done)
+
+    @property
+    def corrections(self) -> set[Correction]:
+        return self.review.corrections
+
+    @corrections.setter
+    def corrections(self, corrections: set[Correction]) -> None:
+        self.review.held_back = set(corrections)
+        if corrected := dict(corrections).keys() & self.images.frames:
+            self.batch.read(list(corrected))
+
+    def set_region(self, region: Region | None) -> None:
+        self.region = region
+        if region:
+            self.region_choice.switch_on()
+        self.refresh()
 
     def save(self) -> None:
         self.batch.export(self.images.frames, "digits.csv", dialogs.TABLE_FORMATS)
@@ -85,28 +103,29 @@ class PagesStep(Step):
     def undo(self) -> None:
         self.turn_to(self.review.undo(self.images.frames))
 
-    def turn_to(self, spot: "tuple[ImageRef, Place] | None") -> None:
+    def turn_to(self, spot: tuple[ImageRef, Place] | None) -> None:
         self._adding = False
         if spot:
             self.images.list.setCurrentRow(self.images.frames.index(spot[0]))
             self.place = spot[1]
         self._show_reading()
 
-    def provenance(self, frames: "Sequence[ImageRef]") -> Callable[[], Provenance]:
+    def provenance(self, frames: Sequence[ImageRef]) -> Callable[[], Provenance]:
         model, settings, region = self.model.load, self._settings(), self.region
         sources = [self.review.readings[at].source for at in frames if at in self.review.readings]
         return lambda: reading_provenance(sources, model(), settings, region)
 
-    def _reader(self) -> "Callable[[ImageRef, Progress], Reading]":
-        """For jobs: reads a page as things are set now."""
-        model, settings, region = self.model.load, self._settings(), self.region
-
-        def read(frame: "ImageRef", progress: Progress) -> Reading:
-            from sparsegui.workflows.digits.pages import read_frame
-
-            return read_frame(frame, model(), settings, region, progress)
-
-        return read
+    def _reader(self) -> Callable[[ImageRef, Progress], Reading]:
+        """For jobs: reads a page as things are set now, unless its picture has been read."""
+        model, settings, region, find = (
+            self.model.load,
+            self._settings(),
+            self.region,
+            self.review.finder(),
+        )
+        return lambda at, progress: (
+            find(at) or engine.read_frame(at, model(), settings, region, progress)
+        )
 
     def _build(self) -> None:
         self.view, self.evidence, self.summary = ReviewView(), Evidence(64), label(wrap=True)
@@ -134,7 +153,8 @@ class PagesStep(Step):
             "Table…", "Save every digit with its box and doubt (Ctrl+S).", self.save
         )
         self.buttons = column(self.all_button, small_buttons(self.text_button, self.csv_button))
-        page = column(self.summary, (self.view, 1), label(KEYS, wrap=True))
+        self.held_back = HeldBack("corrections", self._use_held_back)
+        page = column(self.held_back, self.summary, (self.view, 1), label(KEYS, wrap=True))
         column(
             splitter((page, 3), (scrolling(column((self.text, 1), (self.evidence, 3))), 2)), on=self
         )
@@ -165,7 +185,7 @@ class PagesStep(Step):
         if 0 <= row < len(self.images.frames):
             self._set_frame(self.images.frames[row])
 
-    def _set_frame(self, frame: "ImageRef | None") -> None:
+    def _set_frame(self, frame: ImageRef | None) -> None:
         if frame != self.frame:
             self.frame, self.place, self._adding = frame, None, False
             self.loader.cancel()
@@ -188,6 +208,11 @@ class PagesStep(Step):
         self.region = Region(box, picture.values.shape[:2]) if box and picture else None
         self.tab.status.show_note("")
         self.refresh()
+
+    def _use_held_back(self) -> None:
+        if self.frame:
+            self.review.use_held_back(self.frame)
+            self._show_reading()
 
     def _read_again(self) -> None:
         if self.frame and dialogs.confirm(
@@ -253,10 +278,14 @@ class PagesStep(Step):
         self.text.setPlainText("\n".join(reading.text()))
         known = self.review.readings
         unread = sum(each not in known for each in self.images.frames)
-        others = f" Pages not read yet: {unread}." * bool(unread)
-        self.summary.setText(
-            reading.summary() + others + KEPT * reading.touched if self.reading else " "
-        )
+        parts = [
+            reading.summary(),
+            f"Pages not read yet: {unread}." if unread else "",
+            KEPT if reading.touched else "",
+        ]
+        self.summary.setText(" ".join(filter(None, parts)) if self.reading else " ")
+        replaced = self.frame and self.review.held_back_from(self.frame)
+        self.held_back.show_for(self.frame.name if self.frame and replaced else None)
         self.images.show_notes(
             [known[each].summary() if each in known else "" for each in self.images.frames]
         )

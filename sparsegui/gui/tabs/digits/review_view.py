@@ -6,9 +6,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 
-from sparsegui.digits.page.reading import Place, Reading
-from sparsegui.features.colours import DISTINCT
+from sparsegui.analysis.digits.page.reading import Place, Reading
 from sparsegui.gui.widgets.image_view import MARK, ImageView, ViewLink
+from sparsegui.imaging.colours import DISTINCT
 
 Key = Qt.Key
 SURE, DOUBTFUL, CHECKED = DISTINCT[1], DISTINCT[5], DISTINCT[2]

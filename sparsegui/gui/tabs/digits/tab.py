@@ -2,34 +2,59 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
+from sparsegui import engine
+from sparsegui.analysis.digits.model import DigitModel
+from sparsegui.analysis.digits.page.region import Region
+from sparsegui.analysis.digits.settings import PageSettings
 from sparsegui.bundled import resource
-from sparsegui.digits.model import load_model
-from sparsegui.digits.settings import PageSettings
 from sparsegui.errors import InputError
-from sparsegui.files import MODEL_SUFFIX
 from sparsegui.files.folders import contents_of
 from sparsegui.files.idx import is_idx
+from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import Provenance, file_source
 from sparsegui.gui.forms import SettingsForm
+from sparsegui.gui.tabs.base import BatchOffer, Host
 from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
 from sparsegui.gui.tabs.digits.draw_step import DrawStep
 from sparsegui.gui.tabs.digits.model_step import ModelStep
 from sparsegui.gui.tabs.digits.pages_step import PagesStep
+from sparsegui.gui.tabs.digits.review import Correction
+from sparsegui.gui.tabs.state import kept, kept_form, kept_row, kept_step
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.welcome import Welcome
-from sparsegui.workflows.project.state import DigitsState
+from sparsegui.names import first_and_more
+from sparsegui.saved import kinds
+from sparsegui.saved.kinds import MODEL_SUFFIX
 
 SAMPLE = resource("samples", "digits", "synthetic form.jpg")
 WHAT_TO_DROP = "Photos or scans, or a folder of forms. Doubtful digits are marked for you to check."
 
 
+@dataclass(frozen=True)
+class DigitsState:
+    """No `model` is the bundled one. `stale` pages were corrected under other settings."""
+
+    region: Region | None = kept("pages.region", "set_region")
+    settings: PageSettings = kept_form("form")
+    model: tuple[str, DigitModel] | None = kept("model.named", "restore")
+    images: list[ImageRef] = kept("pages.images.frames", "set_frames")
+    row: int = kept_row("pages.images")
+    corrections: set[Correction] = kept("pages.corrections")
+    stale: frozenset[ImageRef] = kept("pages.review.stale")
+    examples: list[Path] = kept("training.example_paths", "reopen")
+    step: int = kept_step()
+
+
 class DigitsTab(SteppedTab):
-    def __init__(self) -> None:
-        super().__init__()
+    State = DigitsState
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.model, self.form = ChosenModel(self), SettingsForm(PageSettings)
         shared = self, self.model, self.form.value
         self.pages = PagesStep(*shared)
@@ -67,7 +92,8 @@ class DigitsTab(SteppedTab):
         paths = [path for path in paths if path not in models]
         if models and self.model.may_replace():
             self.training.trainer.run(
-                lambda _: load_model(models[0]), lambda model: self.model.use(models[0].stem, model)
+                lambda _: kinds.DIGIT_MODEL.load(models[0]),
+                lambda model: self.model.use(models[0].stem, model),
             )
             self.opened.emit(models[:1])
         if any(_holds_examples(path) for path in paths):
@@ -78,45 +104,22 @@ class DigitsTab(SteppedTab):
             self.pages.images.add(paths)
 
     def unsaved(self) -> list[str]:
-        model = [f"the digit model “{self.model.name}”"] * self.model.unsaved
-        pages = self.pages.review.unsaved
-        corrections = (
-            [f"the corrections to {pages[0]}" + " and others" * (len(pages) > 1)] if pages else []
-        )
-        return model + corrections
+        review = self.pages.review
+        work = {
+            f"the digit model “{self.model.name}”": self.model.unsaved,
+            f"the corrections to {first_and_more(review.unsaved)}": review.unsaved,
+            "the region": self.pages.region and not review.exported,
+        }
+        return [words for words, unsaved in work.items() if unsaved]
+
+    def batch_offer(self, job: str) -> BatchOffer:
+        model, settings, region = self.model.load, self.form.value(), self.pages.region
+        words = [f"Model: {self.model.name}", *settings.changes()]
+        words += ["Only the region"] if region else []
+        return BatchOffer(words, lambda *_: engine.DigitsRecipe(model(), settings, region))
 
     def running(self) -> list[str]:
-        return ["an export"] * self.pages.batch.exporting
-
-    def state(self) -> DigitsState:
-        pages, review = self.pages, self.pages.review
-        return DigitsState(
-            pages.images.frames,
-            self.form.value(),
-            self.model.own,
-            self.model.name,
-            pages.region,
-            {frame: each for frame, each in review.readings.items() if each.touched},
-            set(review.stale),
-            self.training.example_paths,
-            pages.images.list.currentRow(),
-            self.bar.currentIndex(),
-        )
-
-    def restore(self, state: DigitsState) -> None:
-        pages = self.pages
-        pages.region = state.region
-        if state.region:
-            pages.region_choice.switch_on()
-        self.form.set_value(state.settings)
-        self.model.use(state.model_name, state.model, unsaved=state.model is not None)
-        pages.review.readings, pages.review.stale = dict(state.readings), set(state.stale)
-        if state.frames:
-            pages.images.set_frames(state.frames)
-            pages.images.list.setCurrentRow(state.row)
-        self.training.example_paths = state.examples
-        self.training.open_examples(state.examples)
-        self.bar.setCurrentIndex(state.step)
+        return ["an export"] if self.pages.batch.exporting else []
 
     def provenance(self) -> Callable[[], Provenance]:
         page, examples = self.pages.frame, self.training.examples

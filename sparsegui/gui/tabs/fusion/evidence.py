@@ -1,22 +1,19 @@
 """Shows the class, the atoms, the coefficients and the residuals of the clicked patch."""
 
-from typing import TYPE_CHECKING
+from __future__ import annotations
 
 from PySide6.QtWidgets import QWidget
 
+from sparsegui import engine
 from sparsegui.gui.colours import colours_for
 from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.tabs.fusion.tasks import Fused
 from sparsegui.gui.widgets.charts import BarChart, Series
 from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.image_view import ViewLink
 from sparsegui.gui.widgets.layout import column, row, scrolling
 from sparsegui.gui.widgets.tile_rows import TileRow, TileRows, code_tiles
 from sparsegui.progress import Progress
-
-if TYPE_CHECKING:
-    from sparsegui.fusion.coders import PatchCoder
-    from sparsegui.fusion.evidence import PatchEvidence
-    from sparsegui.gui.tabs.fusion.tasks import Fused
 
 INVITATION = "After fusing, click any picture to see why that spot came from the source it did."
 
@@ -27,7 +24,7 @@ class EvidencePanel(QWidget):
     def __init__(self, link: ViewLink) -> None:
         super().__init__()
         self._link, self.runner = link, JobRunner(self)
-        self.coder: PatchCoder | None = None
+        self.coder: engine.PatchCoder | None = None
         self.summary = label(wrap=True)
         self.atoms = TileRows("Atoms used")
         self.coefficients = BarChart("Coefficients", "Atom, in the order chosen", first=1)
@@ -46,15 +43,13 @@ class EvidencePanel(QWidget):
         self.summary.setText(INVITATION)
         self._details.hide()
 
-    def inspect(self, fused: "Fused", x: int, y: int) -> None:
-        def job(progress: Progress) -> "PatchEvidence":
-            from sparsegui.fusion.evidence import inspect_patch
-
-            return inspect_patch(fused.result, x, y, progress)
+    def inspect(self, fused: Fused, x: int, y: int) -> None:
+        def job(progress: Progress) -> engine.PatchEvidence:
+            return engine.inspect_patch(fused.result, x, y, progress)
 
         self.runner.run(job, lambda evidence: self._show(evidence, fused.files.names))
 
-    def _show(self, evidence: "PatchEvidence", names: list[str]) -> None:
+    def _show(self, evidence: engine.PatchEvidence, names: list[str]) -> None:
         self.coder = evidence.coder
         self._link.mark([evidence.box])
         left, top, side = evidence.box

@@ -1,23 +1,25 @@
 """Every method's result side by side, with its scores."""
 
+from __future__ import annotations
+
 from dataclasses import astuple
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from sparsegui.files.tables import Table
-from sparsegui.fusion.settings import METHODS
+from sparsegui import engine
+from sparsegui.analysis.fusion.settings import METHODS
+from sparsegui.files.tables import save_table
 from sparsegui.gui import dialogs
+from sparsegui.gui.dialogs import tip
 from sparsegui.gui.exports import export_from
-from sparsegui.gui.widgets.controls import button, label, tip
+from sparsegui.gui.tabs.fusion.tasks import Fused
+from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column
-
-if TYPE_CHECKING:
-    from sparsegui.fusion.comparison import Trial
-    from sparsegui.gui.tabs.fusion.tasks import Fused
+from sparsegui.tables import Table
 
 COLUMNS = {
     "MI": "Mutual information with the sources, in bits. An unfused source scores high too.",
@@ -38,7 +40,7 @@ class MethodsPage(QWidget):
 
     def __init__(self, link: ViewLink) -> None:
         super().__init__()
-        self._compared: list[tuple[Fused, Trial]] = []
+        self._compared: list[tuple[Fused, engine.MethodTrial]] = []
         self.views = [ImageView(link, title) for title in METHODS.values()]
         self.table = QTableWidget(len(METHODS), len(COLUMNS))
         self.table.setAccessibleName("Scores")
@@ -74,7 +76,7 @@ class MethodsPage(QWidget):
             grid.setRowStretch(number // 3, 1)
         grid.addWidget(self.table, 2, 0, 1, 3)
 
-    def show_trials(self, compared: "list[tuple[Fused, Trial]]") -> None:
+    def show_trials(self, compared: list[tuple[Fused, engine.MethodTrial]]) -> None:
         self._compared = compared
         self.table.clearContents()
         for number, view in enumerate(self.views):
@@ -87,7 +89,7 @@ class MethodsPage(QWidget):
 
     def export(self, path: Path) -> None:
         rows = [[name, *values] for name, values in zip(METHODS, self._numbers(), strict=True)]
-        export_from(self, path, Table(["Method", *COLUMNS], rows).save)
+        export_from(self, path, partial(save_table, Table(["Method", *COLUMNS], rows)))
 
     def _numbers(self) -> list[tuple[float | None, ...]]:
         return [(*astuple(trial.scores), trial.seconds) for _, trial in self._compared]

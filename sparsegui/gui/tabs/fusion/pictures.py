@@ -1,29 +1,27 @@
 """The sources and the result, side by side or either side of a line."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
+from sparsegui import engine
 from sparsegui.arrays import Array
+from sparsegui.files.images.reader import ImageRef
 from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.picture import Picture
+from sparsegui.gui.tabs.fusion import tasks
+from sparsegui.gui.tabs.fusion.tasks import Fused, ResultOverlay
 from sparsegui.gui.widgets.controls import drop_down, label
 from sparsegui.gui.widgets.image_view import ImageView, SplitView, ViewLink
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.gui.widgets.legend import Legend
-from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.gui.widgets.source_chooser import SourceChooser
 from sparsegui.progress import Progress
-
-if TYPE_CHECKING:
-    from sparsegui.files.images.reader import ImageRef
-    from sparsegui.gui.tabs.fusion.tasks import Fused, Overlay
 
 OVERLAYS = {"": "No overlay", "sources": "Source used", "classes": "Block classes"}
 
 
-class Pictures(QSplitter):
+class FusionPictures(QSplitter):
     """The side-by-side page. It also owns and fills `split_page`."""
 
     failed = Signal(str)
@@ -55,12 +53,12 @@ class Pictures(QSplitter):
             (self.split_view, 1),
         )
 
-    def show_frames(self, frames: "list[ImageRef]") -> None:
+    def show_frames(self, frames: list[ImageRef]) -> None:
         self.show_result(None)
         for chooser, index in zip(self.choosers, (0, max(1, len(frames) - 1), 0), strict=True):
             chooser.set_frames(frames, index)
 
-    def show_result(self, fused: "Fused | None") -> None:
+    def show_result(self, fused: Fused | None) -> None:
         before, self._fused = self._fused, fused
         for view in (self.result_view, self.split_view):
             view.item.show_picture(fused.picture if fused else None)
@@ -88,9 +86,7 @@ class Pictures(QSplitter):
             if chooser.picture and self._fused:
                 to_source = self._fused.result.scene.placement.transforms[chooser.shown]
             elif chooser.picture and scene:
-                from sparsegui.fusion.alignment.geometry import fitted  # OpenCV is in by now
-
-                to_source = fitted(scene.values.shape, chooser.picture.values.shape)
+                to_source = engine.fitted(scene.values.shape, chooser.picture.values.shape)
             item.show_picture(
                 chooser.picture, None if to_source is None else np.linalg.inv(to_source)
             )
@@ -102,14 +98,12 @@ class Pictures(QSplitter):
         if fused is None or not kind:
             return
 
-        def job(progress: Progress) -> "Overlay":
-            from sparsegui.gui.tabs.fusion import tasks
-
+        def job(progress: Progress) -> ResultOverlay:
             return tasks.overlay(fused.result, kind, progress)
 
         self.overlay_runner.run(job, self._show_overlay)
 
-    def _show_overlay(self, overlay: "Overlay | None") -> None:
+    def _show_overlay(self, overlay: ResultOverlay | None) -> None:
         self.result_view.overlay.show_picture(
             *(overlay.picture, overlay.to_view) if overlay else (None,)
         )

@@ -1,20 +1,19 @@
 """Asks the user to click the same spots in two images."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
+from sparsegui import engine
+from sparsegui.gui.picture import Picture
 from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.image_view import MARK, ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, row
-from sparsegui.gui.widgets.picture_item import Picture
-
-if TYPE_CHECKING:
-    from sparsegui.fusion.alignment.geometry import Point, PointPair
 
 INSTRUCTION = (
     "Click a spot in one image, then the same spot in the other. Two pairs are enough; more, "
@@ -24,11 +23,11 @@ INSTRUCTION = (
 
 class PointsDialog(QDialog):
     def __init__(
-        self, parent: QWidget, pictures: Sequence[Picture], pairs: "Sequence[PointPair]"
+        self, parent: QWidget, pictures: Sequence[Picture], pairs: Sequence[engine.PointPair]
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Align by points")
-        self._clicks: list[tuple[int, Point]] = [
+        self._clicks: list[tuple[int, engine.Point]] = [
             click for pair in pairs for click in enumerate(pair)
         ]
         self._marks: list[tuple[ImageView, pg.TargetItem]] = []
@@ -52,10 +51,10 @@ class PointsDialog(QDialog):
         self.resize(parent.window().size() * 0.9)
         self._set(self._clicks)
 
-    def pairs(self) -> "list[PointPair]":
+    def pairs(self) -> list[engine.PointPair]:
         return list(zip(self._points(0), self._points(1), strict=False))
 
-    def _points(self, side: int) -> "list[Point]":
+    def _points(self, side: int) -> list[engine.Point]:
         return [point for clicked_side, point in self._clicks if clicked_side == side]
 
     def _add(self, side: int, x: float, y: float) -> None:
@@ -66,7 +65,7 @@ class PointsDialog(QDialog):
                 [*(self._clicks[:-1] if unpaired else self._clicks), (side, (x - 0.5, y - 0.5))]
             )
 
-    def _set(self, clicks: "list[tuple[int, Point]]") -> None:
+    def _set(self, clicks: list[tuple[int, engine.Point]]) -> None:
         self._clicks = clicks
         while self._marks:
             view, mark = self._marks.pop()

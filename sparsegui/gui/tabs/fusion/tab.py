@@ -1,60 +1,74 @@
 """Drop images, press Fuse, save."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QPointF
 
+from sparsegui import engine
+from sparsegui.analysis.fusion.handwork import AlignmentPoints, Retouch, Strokes
+from sparsegui.analysis.fusion.settings import METHODS
 from sparsegui.bundled import resource
+from sparsegui.files.images.formats import FORMAT_NAMES
+from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import Provenance
-from sparsegui.fusion.settings import METHODS
-from sparsegui.fusion.touch import Touch
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
-from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.shelf import DictionaryChoice, Entry, Shelf
-from sparsegui.gui.tabs.base import Tab, main_button
+from sparsegui.gui.jobs import JobRunner, Result
+from sparsegui.gui.shelf import DictionaryChoice, ShelfEntry
+from sparsegui.gui.tabs.base import BatchOffer, Host, Tab, main_button
+from sparsegui.gui.tabs.fusion import tasks
 from sparsegui.gui.tabs.fusion.evidence import EvidencePanel
 from sparsegui.gui.tabs.fusion.methods import MethodsPage
-from sparsegui.gui.tabs.fusion.pictures import Pictures
+from sparsegui.gui.tabs.fusion.pictures import FusionPictures
 from sparsegui.gui.tabs.fusion.points import PointsDialog
 from sparsegui.gui.tabs.fusion.retouching import RetouchPage
+from sparsegui.gui.tabs.fusion.tasks import Fused
+from sparsegui.gui.tabs.state import kept, kept_form
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.image_view import ViewLink
 from sparsegui.gui.widgets.layout import Pages, column, row, scrolling
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.progress import Progress
-from sparsegui.workflows.project.state import FusionState
-from sparsegui.workflows.settings import FileFusionSettings
-
-if TYPE_CHECKING:
-    from sparsegui.fusion.alignment.geometry import PointPair
-    from sparsegui.fusion.comparison import Trial
-    from sparsegui.gui.tabs.fusion.tasks import Fused
-    from sparsegui.workflows.fusion import FusionFiles
+from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 
 SAMPLE = [resource("samples", f"synthetic_{focus}.jpg") for focus in ("near", "far")]
 METHODS_PAGE, RETOUCH_PAGE = 2, 3
 WHAT_TO_DROP = (
     "Photographs focused at different depths, a visible and an infrared image, or two medical "
-    "scans.\nPNG, JPEG, TIFF, BMP, WebP, PGM or DICOM; a folder or a multi-page TIFF is a stack."
+    f"scans.\n{FORMAT_NAMES}; a folder or a multi-page TIFF is a stack."
 )
 
 
+@dataclass(frozen=True)
+class FusionState:
+    images: list[ImageRef] = kept("images.frames", "set_frames")
+    settings: FileFusionSettings = kept_form("form")
+    export: ExportSettings = kept_form("export_form")
+    dictionary: str = kept("dictionary.name", "choose")
+    points: AlignmentPoints = kept("points")
+    retouching: Strokes = kept("retouch.strokes")
+    fused: bool = kept("has_result", "resume", view=True)
+
+
 class FusionTab(Tab):
-    def __init__(self, shelf: Shelf) -> None:
-        super().__init__()
+    State = FusionState
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.fused: Fused | None = None
-        self.points: list[PointPair] = []
-        self._files: FusionFiles | None = None  # used on the runner's thread alone
+        self.points, self.export_form = AlignmentPoints(), SettingsForm(ExportSettings)
+        self._files: engine.FusionFiles | None = None  # used on the runner's thread alone
         self.runner, self.link = JobRunner(self), ViewLink()
         self.images, self.form = ImageList(), SettingsForm(FileFusionSettings)
-        self.pictures, self.methods = Pictures(self.link), MethodsPage(self.link)
+        self.pictures, self.methods = FusionPictures(self.link), MethodsPage(self.link)
         self.evidence = EvidencePanel(self.link)
-        self.dictionary = DictionaryChoice(shelf, "Bundled")
-        self._tried, self._exported = False, set[Touch]()
+        self.dictionary = DictionaryChoice(host.shelf, "Bundled")
+        self._tried, self._exported = False, set[Retouch | AlignmentPoints]()
         self.retouch = RetouchPage(self.link)
         self._build()
         self._connect()
@@ -68,10 +82,10 @@ class FusionTab(Tab):
         self.images.add(SAMPLE, replace=True, then=self.fuse)
 
     def fuse(self) -> None:
-        self._start("fuse", self._show_new_result)
+        self._start(tasks.fuse, self._show_new_result)
 
     def compare(self) -> None:
-        self._start("compare", self._show_comparison)
+        self._start(tasks.compare, self._show_comparison)
 
     def inspect(self, x: float, y: float) -> None:
         if self.fused and (pixel := self.pictures.result_view.item.pixel_at(QPointF(x, y))):
@@ -82,10 +96,12 @@ class FusionTab(Tab):
             return
         stem = f"{self.images.frames[0].path.stem}_fused"
         if path := dialogs.ask_result_path(self, stem, fused.result.image):
+            export, used = self.export_form.value(), [touch for _, touch in fused.touches]
+            points = [self.points] if self.points.pairs == fused.request.points else []
             self.write(
                 path,
-                lambda: fused.files.save(fused.result, path, fused.provenance()),
-                lambda: self._exported.update(touch for _, touch in fused.touches),
+                lambda: fused.files.save(fused.result, path, fused.provenance(), export),
+                lambda: self._exported.update(used, points),
             )
 
     def save_depth(self) -> None:
@@ -96,21 +112,27 @@ class FusionTab(Tab):
             self.write(path, lambda: fused.files.save_depth(fused.result, path, fused.provenance()))
 
     def unsaved(self) -> list[str]:
-        fresh = any(touch not in self._exported for _, touch in self.retouch.strokes)
-        return ["the retouching"] * fresh
+        handwork: dict[str, list[Retouch | AlignmentPoints]] = {
+            "the retouching": [touch for _, touch in self.retouch.strokes],
+            "the alignment points": [self.points] if self.points.pairs else [],
+        }
+        return [words for words, made in handwork.items() if not self._exported.issuperset(made)]
 
-    def state(self) -> FusionState:
-        chosen = self.form.value(), self.dictionary.name, self.points, self.retouch.strokes
-        return FusionState(self.images.frames, *chosen, self.fused is not None or self.runner.busy)
+    def has_result(self) -> bool:
+        return self.fused is not None or self.runner.busy
 
-    def restore(self, state: FusionState) -> None:
-        self.images.set_frames(state.frames)
-        self.form.set_value(state.settings)
-        self.dictionary.choose(state.dictionary)
-        self.points, self.retouch.strokes = state.points, state.touches
-        self._enable()
-        if state.fused:
+    def resume(self, had_result: bool) -> None:
+        if had_result:
             self.fuse()
+
+    def batch_offer(self, job: str) -> BatchOffer:
+        settings, export, dictionary = (
+            self.form.value(),
+            self.export_form.value(),
+            self.dictionary.value(),
+        )
+        words = [*settings.changes(), *self.dictionary.words(), *export.changes()]
+        return BatchOffer(words, lambda *_: engine.FuseRecipe(settings, dictionary, export))
 
     def provenance(self) -> Callable[[], Provenance]:
         return self.fused.provenance if self.fused else dict
@@ -120,16 +142,18 @@ class FusionTab(Tab):
         if fused := self.fused:
             coders, by_class = fused.result.coders, fused.result.settings.method == "block-sparse"
             coder = self.evidence.coder or (coders.edge if by_class else coders.general)
-            entry = Entry.of(f"Fusion: {coder.name}", coder.dictionary)
+            entry = ShelfEntry.of(f"Fusion: {coder.name}", coder.dictionary)
             self.inspection_asked.emit(entry, self.images.frames[fused.result.reference])
 
     def pick_points(self) -> None:
         if len(pictures := self.pictures.first_two()) < 2:
             self.status.show_note("Show both images beside the result, then pick the points.")
             return
-        dialog = PointsDialog(self, pictures, self.points)
+        dialog = PointsDialog(self, pictures, self.points.pairs)
         if dialog.exec():
-            self.points = dialog.pairs()
+            self.points = AlignmentPoints(
+                tuple(dialog.pairs()), tuple(each.identity for each in pictures)
+            )
             self._settings_changed()
             self.fuse()
         dialog.deleteLater()
@@ -163,7 +187,9 @@ class FusionTab(Tab):
         )
         self.pages.setCornerWidget(self.inspect_button)
         self.arrange(
-            column((self.images, 1), self.form, self.dictionary, self.points_button),
+            column(
+                (self.images, 1), self.form, self.dictionary, self.points_button, self.export_form
+            ),
             [self.fuse_button, row(self.compare_button, self.depth_button), self.save_button],
             Welcome(
                 "Drop two or more images of one scene here",
@@ -171,7 +197,7 @@ class FusionTab(Tab):
                 browse,
                 self.sample_button,
             ),
-            column((self.pages, 1), self.evidence),
+            column(self.retouch.held_back, (self.pages, 1), self.evidence),
         )
 
     def _connect(self) -> None:
@@ -186,7 +212,7 @@ class FusionTab(Tab):
         for runner in (self.retouch.runner, self.retouch.chooser.runner):
             runner.failed.connect(self.status.show_error)
         for runner in (self.saver, self.retouch.runner):
-            runner.busy_changed.connect(self._enable)
+            runner.busy_changed.connect(self.refresh)
         self.pages.currentChanged.connect(
             lambda page: self.evidence.setVisible(page < METHODS_PAGE)
         )
@@ -194,23 +220,20 @@ class FusionTab(Tab):
         for view in (*pictures.source_views, pictures.result_view, pictures.split_view):
             view.clicked.connect(self.inspect)
 
-    def _start(self, task: str, on_done: Callable[[Any], None]) -> None:
-        frames, self._tried = self.images.frames, True
-        request = self.form.value(), self.points, self.dictionary.value()
+    def _start(self, task: Callable[..., Result], on_done: Callable[[Result], None]) -> None:
+        frames, points, self._tried = self.images.frames, self.points, True
+        request = self.form.value(), points.pairs, self.dictionary.value()
 
-        def job(progress: Progress) -> Any:
-            from sparsegui.gui.tabs.fusion import tasks
-            from sparsegui.workflows.fusion import FusionRequest
-
-            self._files = tasks.files_for(frames, self._files)
-            return getattr(tasks, task)(self._files, FusionRequest(*request), progress)
+        def job(progress: Progress) -> Result:
+            self._files = tasks.files_for(frames, points, self._files)
+            return task(self._files, engine.FusionRequest(*request), progress)
 
         self.status.show_note("")
         self.runner.run(job, on_done)
 
     def _inputs_changed(self) -> None:
         self.runner.cancel()
-        self.points, self._tried, count = [], False, len(self.images.frames)
+        self.points, self._tried, count = AlignmentPoints(), False, len(self.images.frames)
         self._show_comparison([])
         self._show_result(None)
         self.pictures.show_frames(self.images.frames)
@@ -221,29 +244,29 @@ class FusionTab(Tab):
         if self.runner.busy or self.fused:
             self.status.show_note("The settings changed; press Fuse to apply them.")
         self.runner.cancel()
-        self._enable()
+        self.refresh()
 
-    def _show_result(self, fused: "Fused | None") -> None:
+    def _show_result(self, fused: Fused | None) -> None:
         self._show(fused)
         self.retouch.show_result(fused)
         if fused is None and self.pages.currentIndex() == RETOUCH_PAGE:
             self.pages.setCurrentIndex(0)
         self.pages.setTabEnabled(RETOUCH_PAGE, fused is not None)
 
-    def _show(self, fused: "Fused | None") -> None:
+    def _show(self, fused: Fused | None) -> None:
         self.fused = fused
         self.evidence.clear()
         self.pictures.show_result(fused)
-        self._enable()
+        self.refresh()
         if fused:
-            strokes = [f"Retouching strokes: {len(fused.touches)}."] * bool(fused.touches)
+            strokes = [f"Retouching strokes: {len(fused.touches)}."] if fused.touches else []
             self.status.show_note(" ".join([*fused.result.notes, *strokes]) or "Done.")
 
-    def _show_new_result(self, fused: "Fused") -> None:
+    def _show_new_result(self, fused: Fused) -> None:
         self._show_comparison([])
         self._show_result(fused)
 
-    def _show_comparison(self, compared: "list[tuple[Fused, Trial]]") -> None:
+    def _show_comparison(self, compared: list[tuple[Fused, engine.MethodTrial]]) -> None:
         self.methods.show_trials(compared)
         if compared or self.pages.currentIndex() == METHODS_PAGE:
             self.pages.setCurrentIndex(METHODS_PAGE if compared else 0)
@@ -251,19 +274,18 @@ class FusionTab(Tab):
         if compared:
             self.methods.table.selectRow(self.form.editors["method"].currentIndex())
 
-    def _adopt(self, fused: "Fused") -> None:
+    def _adopt(self, fused: Fused) -> None:
         self.form.editors["method"].setCurrentText(METHODS[fused.result.settings.method])
         self._show_result(fused)
 
-    def _enable(self) -> None:
+    def refresh(self) -> None:
         count = len(self.images.frames)
         self.fuse_button.setEnabled(count > 1)
         self.compare_button.setEnabled(count > 1)
         ready = None if self.saver.busy or self.retouch.runner.busy else self.fused
         self.save_button.setEnabled(ready is not None)
-        self.depth_button.setEnabled(ready is not None and ready.result.mode == "focus")
+        self.depth_button.setEnabled(ready is not None and ready.result.scene.mode.picks_sharpest)
         self.inspect_button.setEnabled(self.fused is not None)
         self.points_button.setEnabled(count == 2)
-        self.points_button.setText(
-            f"Aligned by {len(self.points)} points…" if self.points else "Align by points…"
-        )
+        pairs = len(self.points.pairs)
+        self.points_button.setText(f"Aligned by {pairs} points…" if pairs else "Align by points…")

@@ -1,35 +1,32 @@
-"""The Fusion tab's work. Runs, and is first imported, off the GUI thread."""
+"""The Fusion tab's work. It runs off the GUI thread."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
+from sparsegui import engine
+from sparsegui.analysis.fusion.handwork import AlignmentPoints
 from sparsegui.arrays import Array, Colour
-from sparsegui.features.block_classes import BlockClass
-from sparsegui.features.colours import DISTINCT
-from sparsegui.files.images.model import Image
+from sparsegui.errors import InputError
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import Provenance
-from sparsegui.fusion.alignment.geometry import zoom
-from sparsegui.fusion.comparison import Trial, compare_methods
-from sparsegui.fusion.evidence import block_class_map
-from sparsegui.fusion.pipeline import FusionResult
-from sparsegui.fusion.retouch import Touches, retouch
 from sparsegui.gui.colours import colours_for
-from sparsegui.gui.picture import overlay_of, picture_of
-from sparsegui.gui.widgets.picture_item import Picture
+from sparsegui.gui.picture import Picture, overlay_of, picture_of
+from sparsegui.imaging.colours import DISTINCT
+from sparsegui.imaging.image import Image
 from sparsegui.progress import Progress
-from sparsegui.workflows.fusion import FusionFiles, FusionRequest
 
 
 @dataclass(frozen=True)
 class Fused:
-    files: FusionFiles
-    result: FusionResult
+    files: engine.FusionFiles
+    result: engine.FusionResult
     picture: Picture
-    request: FusionRequest
-    touches: Touches = ()
+    request: engine.FusionRequest
+    touches: engine.Touches = ()
 
     def provenance(self) -> Provenance:
         made = self.request.provenance(self.files.hashed)
@@ -38,28 +35,37 @@ class Fused:
 
 
 @dataclass(frozen=True)
-class Overlay:
+class ResultOverlay:
     picture: Picture
     to_view: Array
     legend: list[tuple[str, Colour]]
 
 
-def files_for(frames: Sequence[ImageRef], earlier: FusionFiles | None) -> FusionFiles:
+def files_for(
+    frames: Sequence[ImageRef], points: AlignmentPoints, earlier: engine.FusionFiles | None
+) -> engine.FusionFiles:
     """The earlier ones, with their alignment, unless the list or a file on disk has changed."""
     current = [frame.refreshed() for frame in frames]
-    return earlier if earlier and earlier.images.frames == current else FusionFiles(current)
+    for frame, picture in zip(current, points.pictures if points.pairs else (), strict=False):
+        if not frame.shows(picture):
+            raise InputError(
+                f"{frame.name} has changed since its points were picked; check or clear them."
+            )
+    if earlier and earlier.images.frames == current:
+        return earlier
+    return engine.FusionFiles(current, identifying=True)
 
 
-def fuse(files: FusionFiles, request: FusionRequest, progress: Progress) -> Fused:
+def fuse(files: engine.FusionFiles, request: engine.FusionRequest, progress: Progress) -> Fused:
     return _for_screen(files, files.fuse(request, progress), request)
 
 
 def compare(
-    files: FusionFiles, request: FusionRequest, progress: Progress
-) -> list[tuple[Fused, Trial]]:
+    files: engine.FusionFiles, request: engine.FusionRequest, progress: Progress
+) -> list[tuple[Fused, engine.MethodTrial]]:
     sources, progress = files.prepare(request.settings, progress)
     compared = []
-    for trial in compare_methods(
+    for trial in engine.compare_methods(
         sources, request.settings, request.points, request.dictionary, progress
     ):
         settings = replace(request.settings, method=trial.result.settings.method)
@@ -69,24 +75,26 @@ def compare(
     return compared
 
 
-def retouched(plain: Fused, latest: Fused, touches: Touches, progress: Progress) -> Fused:
+def retouched(plain: Fused, latest: Fused, touches: engine.Touches, progress: Progress) -> Fused:
     """Goes on from the `latest` one, if these strokes do."""
     start = latest if touches[: len(latest.touches)] == latest.touches else plain
-    result = retouch(plain.result, touches[len(start.touches) :], progress, start.result)
+    result = engine.retouch(plain.result, touches[len(start.touches) :], progress, start.result)
     return replace(_for_screen(plain.files, result, plain.request), touches=touches)
 
 
-def overlay(result: FusionResult, kind: str, progress: Progress) -> Overlay:
+def overlay(result: engine.FusionResult, kind: str, progress: Progress) -> ResultOverlay:
     if kind == "classes":
-        labels, colours = block_class_map(result, progress), DISTINCT[4:1:-1]
-        legend = [(each.name.capitalize(), colours[each]) for each in BlockClass]
+        labels, colours = engine.block_class_map(result, progress), DISTINCT[4:1:-1]
+        legend = [(each.name.capitalize(), colours[each]) for each in engine.BlockClass]
     else:
         labels, colours = result.source_map, colours_for(len(result.scene))
         named = np.unique(np.linspace(0, len(colours) - 1, len(DISTINCT)).round().astype(int))
         legend = [(str(index + 1), colours[index]) for index in named]
-    return Overlay(overlay_of(labels, colours), zoom(result.cell), legend)
+    return ResultOverlay(overlay_of(labels, colours), engine.zoom(result.cell), legend)
 
 
-def _for_screen(files: FusionFiles, result: FusionResult, request: FusionRequest) -> Fused:
+def _for_screen(
+    files: engine.FusionFiles, result: engine.FusionResult, request: engine.FusionRequest
+) -> Fused:
     picture = picture_of(Image(result.image, result.alpha, files.tags_for(result)))
     return Fused(files, result, picture, request)

@@ -1,7 +1,11 @@
 """The row above the picture: its pixel size and its crop."""
 
+from dataclasses import replace
+
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from sparsegui.analysis.metallography.adjustment import SMALLEST_SIDE
+from sparsegui.analysis.metallography.lengths import drawn_length, microns_in
 from sparsegui.arrays import Box
 from sparsegui.errors import InputError
 from sparsegui.gui import dialogs
@@ -10,8 +14,6 @@ from sparsegui.gui.widgets.controls import button, label, named, toggle
 from sparsegui.gui.widgets.drawing_view import Points
 from sparsegui.gui.widgets.layout import row, small_buttons
 from sparsegui.gui.widgets.status import StatusLine
-from sparsegui.metallography.adjustment import SMALLEST_SIDE
-from sparsegui.metallography.lengths import drawn_length, microns_in
 
 SHORTEST_LINE = 5  # pixels
 
@@ -30,12 +32,12 @@ class Calibration(QWidget):
         self.ruler = toggle(
             "Draw the scale bar",
             "Drag from one end of the scale bar to the other, then say how long it is.",
-            lambda: self.set_mode("ruler" * self.ruler.isChecked()),
+            lambda: self.set_mode("ruler" if self.ruler.isChecked() else ""),
         )
         self.cropper = toggle(
             "Crop",
             "Drag the corners of the yellow rectangle. The shaded part is left out.",
-            lambda: self.set_mode("crop" * self.cropper.isChecked()),
+            lambda: self.set_mode("crop" if self.cropper.isChecked() else ""),
         )
         self.reset = button(
             "Reset", "Take the pixel size from the file, and find the data bar again.", self._reset
@@ -54,14 +56,14 @@ class Calibration(QWidget):
         stage.changed.connect(self._show)
 
     def _show(self) -> None:
-        field, shown = self._stage.field, self._stage.shown
-        own = field.adjustment.pixel_size if field else None
+        adjustment, shown = self._stage.adjustment, self._stage.shown
+        own = adjustment.pixel_size
         tagged = f"{shown.tagged_size:.4g} µm (file)" if shown and shown.tagged_size else ""
         self.size_box.setPlaceholderText(tagged or "Unknown")
         if not self.size_box.isModified():
             self.size_box.setText(f"{own:.5g} µm" if own else "")
         for each in (self.reset, self.to_all):
-            each.setEnabled(bool(own or (field and field.adjustment.crop)))
+            each.setEnabled(bool(own or adjustment.crop))
 
     def set_mode(self, mode: str = "") -> None:
         self.ruler.setChecked(mode == "ruler")
@@ -104,6 +106,5 @@ class Calibration(QWidget):
             self._stage.adjust([self._stage.field], **changes)
 
     def _spread(self) -> None:
-        if field := self._stage.field:
-            chosen = {name: value for name, value in vars(field.adjustment).items() if value}
-            self._stage.adjust(self._stage.fields, **chosen)
+        chosen = vars(replace(self._stage.adjustment, picture=None))
+        self._stage.adjust(self._stage.fields, **{name: at for name, at in chosen.items() if at})

@@ -6,11 +6,11 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QListWidgetItem
 
-from sparsegui.features.colours import class_colours
+from sparsegui.analysis.metallography.recognition.library import Library, Reference
 from sparsegui.gui.drops import local_paths
 from sparsegui.gui.widgets.controls import NameList, swatch
 from sparsegui.gui.widgets.gallery import Thumbnail
-from sparsegui.metallography.recognition.library import Library, Reference
+from sparsegui.imaging.colours import class_colours
 
 
 class ClassList(NameList):
@@ -52,4 +52,10 @@ class ClassList(NameList):
 
 def thumbnail_of(reference: Reference, classes: Sequence[str], remark: str) -> Thumbnail:
     colour = class_colours(len(classes))[classes.index(reference.label)]
-    return Thumbnail(f"{reference.name}\n{remark}".strip(), colour, reference.path, reference.page)
+    return Thumbnail(
+        f"{reference.name}\n{remark}".strip(),
+        colour,
+        reference.path,
+        reference.page,
+        reference.picture,
+    )

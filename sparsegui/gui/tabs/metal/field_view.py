@@ -6,9 +6,9 @@ from PySide6.QtGui import QColor, QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from sparsegui.arrays import Box
+from sparsegui.gui.picture import Picture
 from sparsegui.gui.widgets.drawing_view import DrawingView, Pen, Points
 from sparsegui.gui.widgets.image_view import MARK, ViewLink
-from sparsegui.gui.widgets.picture_item import Picture
 from sparsegui.gui.widgets.region import resizable_box
 
 RULER = Pen(MARK, 2, straight=True)

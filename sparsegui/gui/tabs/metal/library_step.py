@@ -1,14 +1,18 @@
 """Building, editing, saving and validating a reference library."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 
+from sparsegui import engine
+from sparsegui.analysis.metallography.recognition.library import Library
 from sparsegui.errors import InputError
 from sparsegui.gui import dialogs
 from sparsegui.gui.tabs.base import main_button
+from sparsegui.gui.tabs.metal import recognition_tasks as tasks
 from sparsegui.gui.tabs.metal.class_list import ClassList
 from sparsegui.gui.tabs.metal.references import References
 from sparsegui.gui.tabs.metal.stage import Stage
@@ -17,12 +21,10 @@ from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.status import first_of
-from sparsegui.metallography.names import unused_name
-from sparsegui.metallography.recognition.library import Library
+from sparsegui.names import unused_name
 from sparsegui.progress import Progress
-
-if TYPE_CHECKING:
-    from sparsegui.metallography.recognition.validation import Validation
+from sparsegui.saved import kinds
+from sparsegui.saved.bundled_models import starter_library
 
 STARTER = "UHCS steel (starter)"
 Built = tuple[Library, list[str]]
@@ -48,18 +50,11 @@ class LibraryStep(MetalStep):
             self.use_starter()
 
     def use_starter(self) -> None:
-        def job(_: Progress) -> Built:
-            from sparsegui.workflows.metal.libraries import starter_library
-
-            return starter_library(), []
-
-        self._replace(STARTER, job, unsaved=False)
+        self._replace(STARTER, lambda _: (starter_library(), []), unsaved=False)
 
     def build_from(self, folder: Path | None) -> None:
         def job(progress: Progress) -> Built:
-            from sparsegui.workflows.metal.libraries import library_from
-
-            return library_from(folder or Path(), progress)
+            return engine.library_from(folder or Path(), progress)
 
         if folder:
             self._replace(folder.name, job, unsaved=True)
@@ -67,8 +62,12 @@ class LibraryStep(MetalStep):
     def adopt(self, name: str, library: Library) -> None:
         self._replace(name, lambda _: (library, []), unsaved=False)
 
-    def restore(self, name: str, library: Library) -> None:
-        self._built((library, []), name)
+    def named(self) -> tuple[str, Library] | None:
+        return (self.name, self.library) if self.library and self.name != STARTER else None
+
+    def restore(self, named: tuple[str, Library] | None) -> None:
+        if named:
+            self._built((named[1], []), named[0])
 
     def add(self, paths: Sequence[Path], class_name: str | None = None) -> None:
         """Without a class, a folder is one of its own, and files go to the chosen class."""
@@ -83,17 +82,13 @@ class LibraryStep(MetalStep):
             library = self.library
 
             def job(progress: Progress) -> Built:
-                from sparsegui.gui.tabs.metal import recognition_tasks as tasks
-
                 return tasks.enlarged(library, waiting, progress)
 
             self.builder.run(job, self._built)
 
     def take_specimens(self, tables: Sequence[Path]) -> None:
         def job(_: Progress) -> Built:
-            from sparsegui.workflows.metal.libraries import starter_library, with_specimens
-
-            found, note = with_specimens(library or starter_library(), tables[0])
+            found, note = engine.with_specimens(library or starter_library(), tables[0])
             return found, [note]
 
         library = self.library
@@ -101,35 +96,24 @@ class LibraryStep(MetalStep):
             self.builder.run(job, self._built)
 
     def validate(self) -> None:
-        def job(progress: Progress) -> "Validation":
-            from sparsegui.metallography.recognition.validation import validate
-
-            return validate(library, method, progress)
+        def job(progress: Progress) -> engine.Validation:
+            return engine.validate_library(library, method, progress)
 
         library, method = self.library or Library(), self._method()
         self.tab.status.show_note("")
         self.runner.run(job, self.show_validation)
 
     def save(self) -> None:
-        library, name = self.library, f"{self.name}.sgmodel"
-        if library is None or self.tab.saver.busy:
-            return
-        if path := dialogs.ask_save_path(self, "Save the library", name, dialogs.MODEL_FORMATS):
+        def saved(path: Path) -> None:
+            if self.library is library:
+                self.name, self.unsaved = path.stem, False
+                self._show_name()
+                self.changed.emit()
 
-            def job() -> None:
-                from sparsegui.metallography.saving import save_library
+        if library := self.library:
+            self.tab.keep(kinds.LIBRARY, self.name, lambda: library, saved)
 
-                save_library(path, library)
-
-            def saved() -> None:
-                if self.library is library:
-                    self.name, self.unsaved = path.stem, False
-                    self._show_name()
-                    self.changed.emit()
-
-            self.tab.write(path, job, saved)
-
-    def show_validation(self, validation: "Validation | None" = None) -> None:
+    def show_validation(self, validation: engine.Validation | None = None) -> None:
         self.runner.cancel()
         self.references.show_validation(validation)
 
@@ -231,7 +215,8 @@ class LibraryStep(MetalStep):
 
     def _show_name(self) -> None:
         about = self.library.about if self.library else ""
-        self._about.setText(f"{self.name}{', not saved' * self.unsaved}\n{about}".strip())
+        name = f"{self.name}, not saved" if self.unsaved else self.name
+        self._about.setText(f"{name}\n{about}".strip())
 
     def _show_class(self) -> None:
         self.references.show_class(self.library or Library(), self.classes.chosen)

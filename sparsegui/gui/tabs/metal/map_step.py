@@ -1,44 +1,48 @@
 """Painting phases, and watching the map follow."""
 
 from collections.abc import Iterator
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from sparsegui.files import Key
+from sparsegui import engine
+from sparsegui.analysis.metallography.mapping.painting import Stroke
 from sparsegui.gui import dialogs
+from sparsegui.gui.dialogs import tip
 from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.picture import Picture
 from sparsegui.gui.tabs.base import main_button
+from sparsegui.gui.tabs.metal import phase_tasks as tasks
 from sparsegui.gui.tabs.metal.palette import Palette
 from sparsegui.gui.tabs.metal.phase_editor import PhaseEditor
-from sparsegui.gui.tabs.metal.session import Session
+from sparsegui.gui.tabs.metal.phase_tasks import PhaseOverlay
+from sparsegui.gui.tabs.metal.session import PaintSession
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.brush_tools import History
-from sparsegui.gui.widgets.controls import button, check_box, drop_down, label, tip
+from sparsegui.gui.widgets.brush_tools import HistoryButtons
+from sparsegui.gui.widgets.controls import button, check_box, drop_down, label
 from sparsegui.gui.widgets.drawing_view import Points
 from sparsegui.gui.widgets.layout import column, row, small_buttons
 from sparsegui.gui.widgets.legend import Legend
-from sparsegui.gui.widgets.picture_item import Picture, PictureItem
-from sparsegui.metallography.mapping.painting import Stroke
+from sparsegui.gui.widgets.picture_item import PictureItem
+from sparsegui.imaging.identity import FrameKey
 from sparsegui.progress import Progress
-from sparsegui.workflows.metal.fields import Field, label_paths
-
-if TYPE_CHECKING:
-    from sparsegui.gui.tabs.metal.phase_tasks import Overlay
+from sparsegui.saved import kinds
+from sparsegui.workflows.metal.fields import label_paths
 
 HOW_TO_START = "Choose a phase on the left, and paint a few strokes on it. Then do the next."
+START_AFRESH = (
+    "Drop the strokes of this file's earlier picture, and start afresh? Undo brings them back."
+)
 LAYERS = "Map", "Doubt", "No map"
 
 
 class MapStep(MetalStep):
     title = "Map phases"
 
-    def __init__(self, tab: SteppedTab, stage: Stage, session: Session) -> None:
+    def __init__(self, tab: SteppedTab, stage: Stage, session: PaintSession) -> None:
         super().__init__(tab, stage)
         self.session = session
-        self.overlay: Overlay | None = None
-        self._on_show: Key | None = None
+        self.overlay: PhaseOverlay | None = None
+        self._on_show: FrameKey | None = None
         self._fresh = False  # whether the map on show is that of the strokes as they are
         self.inker, self.tools = JobRunner(self), Palette()
         self.choices = self.editor = PhaseEditor(stage, session, self.tools, tab.status)
@@ -60,16 +64,13 @@ class MapStep(MetalStep):
         self._on_show, self._fresh = key, False
         if not (self.active and field):
             return
+        self.stage.reload_if_changed()
         study, layer = self.session.study(), painting.layers.get(field.key)
 
         def ink(_: Progress) -> Picture | None:
-            from sparsegui.gui.tabs.metal import phase_tasks as tasks
+            return tasks.strokes_picture(layer, field) if layer else None
 
-            return tasks.strokes_picture(layer) if layer else None
-
-        def job(progress: Progress) -> "Iterator[Overlay | str]":
-            from sparsegui.gui.tabs.metal import phase_tasks as tasks
-
+        def job(progress: Progress) -> Iterator[PhaseOverlay | str]:
             return tasks.follow_strokes(study(), field, progress)
 
         self.inker.run(ink, self._show_strokes)
@@ -80,26 +81,18 @@ class MapStep(MetalStep):
             self.remark.setText(HOW_TO_START)
 
     def map_all(self) -> None:
-        def write(folder: Path, fields: list[Field], progress: Progress) -> list[str]:
-            from sparsegui.gui.tabs.metal import phase_tasks as tasks
-
-            return tasks.export_maps(study(), fields, folder, progress)
+        def write(progress: Progress, problems: list[str]) -> None:
+            engine.export_maps(study(), paths, progress, problems)
 
         if folder := dialogs.ask_folder(self, "A folder for the label images"):
-            study = self.session.study()
-            there = [
-                each for each in label_paths(self.stage.fields, folder).values() if each.exists()
-            ]
-            question = f"{len(there)} of the label images are in that folder already. Replace them?"
-            if not there or dialogs.confirm(self, question):
+            study, paths = self.session.study(), label_paths(self.stage.fields, folder)
+            if self.tab.may_write(folder, list(paths.values())):
                 self.export(folder, write)
 
     def save(self) -> None:
         if not self.session.ready or self.tab.saver.busy:
             return
-        if path := dialogs.ask_save_path(
-            self, "Save the model", "phases.sgmodel", dialogs.MODEL_FORMATS
-        ):
+        if path := dialogs.ask_where_to_keep(self, kinds.PHASE_MODEL, "phases"):
             work, study = self.session.work, self.session.study()
             self.tab.write(
                 path, lambda: study().save(path), lambda: setattr(self.session, "saved", work)
@@ -117,7 +110,7 @@ class MapStep(MetalStep):
             "Doubt marks where two phases are about equally likely.",
             dict(enumerate(LAYERS)),
         )
-        self.history = History(self.session.undo, self.session.redo, self.editor.clear)
+        self.history = HistoryButtons(self.session.step, self.editor.clear)
         self.strokes_box = check_box("Strokes", "Show the strokes.", True, self.strokes.setVisible)
         tools = row(self.tools, self.history, None, self.strokes_box, self.layer_box)
         column(tools, (self.view, 1), self.legend, self.remark, on=self)
@@ -137,26 +130,32 @@ class MapStep(MetalStep):
         self.layer_box.currentIndexChanged.connect(lambda: self._show(self.overlay))
         self.editor.refused.connect(self.view.wipe)
 
-    def _enable(self, key: Key | None) -> None:
+    def _enable(self, key: FrameKey | None) -> None:
         session = self.session
-        self.history.offer(bool(session.past), bool(session.future), key in session.painting.layers)
+        self.history.offer(session.history, key in session.painting.layers)
         self.all_button.setEnabled(session.ready and key is not None)
         self.save_button.setEnabled(session.ready)
 
     def _paint(self, points: Points) -> None:
         field, shown = self.stage.field, self.stage.shown
         stroke = Stroke(points, self.tools.width_box.value(), self.tools.paint)
-        if field and shown:
+        layer = self.session.painting.layers.get(field.key) if field else None
+        replaced = layer and shown and not layer.picture.matches(shown.picture.identity)
+        if replaced and not dialogs.confirm(self, START_AFRESH):
+            self.view.wipe()
+        elif field and shown:
             self.strokes_box.setChecked(True)
             self.editor.edit(
-                lambda painting: painting.with_mark(field.key, shown.shape, stroke, shown.digest)
+                lambda painting: painting.with_mark(
+                    field.key, shown.shape, stroke, shown.picture.identity
+                )
             )
 
     def _show_strokes(self, picture: Picture | None) -> None:
         self.strokes.show_picture(picture)
         self.view.wipe()
 
-    def _take(self, result: "Overlay | str") -> None:
+    def _take(self, result: PhaseOverlay | str) -> None:
         """A map comes first, if there can be one, and then a remark on it."""
         if isinstance(result, str):
             self._drop_if_stale()
@@ -171,7 +170,7 @@ class MapStep(MetalStep):
         if not self._fresh:
             self._show(None)
 
-    def _show(self, overlay: "Overlay | None") -> None:
+    def _show(self, overlay: PhaseOverlay | None) -> None:
         self.overlay = overlay
         layers = [overlay.phases, overlay.doubt, None] if overlay else [None] * 3
         self.view.overlay.show_picture(layers[self.layer_box.currentIndex()])

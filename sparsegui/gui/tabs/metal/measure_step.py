@@ -1,18 +1,25 @@
 """Fractions, particles and intercepts: of the field on show, and over all fields."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QSignalBlocker
 
+from sparsegui import engine
+from sparsegui.analysis.metallography.settings import MeasureSettings
+from sparsegui.errors import InputError
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
-from sparsegui.gui.tabs.base import main_button
-from sparsegui.gui.tabs.metal.session import Session
+from sparsegui.gui.pdf import write_pdf
+from sparsegui.gui.tabs.base import BatchOffer, main_button
+from sparsegui.gui.tabs.metal import phase_tasks as tasks
+from sparsegui.gui.tabs.metal.phase_tasks import MeasuredField, SurveyFigures
+from sparsegui.gui.tabs.metal.session import PaintSession
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab
@@ -22,12 +29,7 @@ from sparsegui.gui.widgets.layout import Pages, column, row, splitter
 from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.table_view import TableView
-from sparsegui.metallography.settings import MeasureSettings
 from sparsegui.progress import Progress
-from sparsegui.workflows.metal.fields import Field
-
-if TYPE_CHECKING:
-    from sparsegui.gui.tabs.metal.phase_tasks import Figures, Lined
 
 NO_MODEL = "There is no map to measure yet. Paint the phases, or open a model, under Map phases."
 TABLES = {"summary": "Summary", "fields": "A row a field", "particles": "A row a particle"}
@@ -36,7 +38,7 @@ TABLES = {"summary": "Summary", "fields": "A row a field", "particles": "A row a
 class MeasureStep(MetalStep):
     title = "Measure"
 
-    def __init__(self, tab: SteppedTab, stage: Stage, session: Session) -> None:
+    def __init__(self, tab: SteppedTab, stage: Stage, session: PaintSession) -> None:
         super().__init__(tab, stage)
         self.session = session
         self.chosen: int | None = None  # the number of the phase that the user picked
@@ -55,9 +57,7 @@ class MeasureStep(MetalStep):
             return
         request = self.session.study(), self.chosen, self.form.value()
 
-        def job(progress: Progress) -> "Iterator[Lined | Figures]":
-            from sparsegui.gui.tabs.metal import phase_tasks as tasks
-
+        def job(progress: Progress) -> Iterator[MeasuredField | SurveyFigures]:
             return tasks.measure(request[0](), field, fields, *request[1:], progress)
 
         self.runner.stream(job, self._take)
@@ -68,17 +68,39 @@ class MeasureStep(MetalStep):
     def save_table(self, kind: str) -> None:
         self._export(kind, f"{kind}.csv", dialogs.TABLE_FORMATS)
 
-    def _export(self, kind: str, name: str, formats: dict[str, str]) -> None:
-        def write(path: Path, fields: list[Field], progress: Progress) -> list[str]:
-            from sparsegui.gui.tabs.metal import phase_tasks as tasks
+    def batch_offer(self) -> BatchOffer:
+        ready, study, number, settings = (
+            self.session.ready,
+            self.session.study(),
+            self.chosen,
+            self.form.value(),
+        )
+        adjustments = self.adjustments()
 
-            return tasks.export_figures(kind, path, study(), fields, phase, settings, progress)
+        def recipe(size: float | None, progress: Progress) -> engine.MeasureRecipe:
+            if not ready:
+                raise InputError(
+                    "There is no phase model yet; paint or open one under Metallography."
+                )
+            work = replace(study().work, model=(model := study().model(progress)))
+            return engine.MeasureRecipe(work, model.place_of(number), settings, adjustments(size))
+
+        phases = ", ".join(self.session.painting.names) if ready else "none painted yet"
+        return BatchOffer([f"Phases: {phases}", *settings.changes()], recipe)
+
+    def _export(self, kind: str, name: str, formats: dict[str, str]) -> None:
+        def write(progress: Progress, problems: list[str]) -> None:
+            phase = study().model(progress).place_of(number)
+            engine.export_figures(
+                study(), fields, phase, settings, {kind: path}, write_pdf, progress, problems
+            )
 
         # The dialog takes the focus, which may complete an edit.
         if self.buttons.isEnabled() and (
             path := dialogs.ask_save_path(self, "Export", name, formats)
         ):
-            study, phase, settings = self.session.study(), self.chosen, self.form.value()
+            study, fields = self.session.study(), self.stage.fields
+            number, settings = self.chosen, self.form.value()
             self.export(path, write)
 
     def _build(self) -> None:
@@ -139,23 +161,21 @@ class MeasureStep(MetalStep):
         self.tab.status.show_note("")
         self.refresh()
 
-    def _take(self, result: "Lined | Figures") -> None:
-        from sparsegui.gui.tabs.metal.phase_tasks import Lined  # which the job has imported
-
-        if isinstance(result, Lined):
+    def _take(self, result: MeasuredField | SurveyFigures) -> None:
+        if isinstance(result, MeasuredField):
             self._show_field(result)
             self._fill_phases(result.phase)
         else:
             self._show_figures(result)
 
-    def _show_field(self, lined: "Lined | None") -> None:
+    def _show_field(self, lined: MeasuredField | None) -> None:
         self.view.overlay.show_picture(lined.phases if lined else None)
         self.legend.show_entries(lined.legend if lined else [])
         ends = lined.intercepts.segments.reshape(-1, 2) if lined else np.zeros((0, 2))
         self.lines.setData(ends[:, 0], ends[:, 1], connect="pairs")
         self.crossings.setData(pos=lined.intercepts.crossings if lined else ends)
 
-    def _show_figures(self, figures: "Figures | None") -> None:
+    def _show_figures(self, figures: SurveyFigures | None) -> None:
         if figures is None:
             self.summary.show_table()
             self.by_field.show_table()

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QListWidgetItem
 
-from sparsegui.files.images import UNLABELLED
+from sparsegui.analysis.metallography.mapping.painting import Phase
 from sparsegui.gui.widgets.brush_tools import BrushTools
 from sparsegui.gui.widgets.controls import NameList, swatch
 from sparsegui.gui.widgets.drawing_view import Pen
-from sparsegui.metallography.mapping.painting import Phase
+from sparsegui.imaging.image import UNLABELLED
 
 
 class Palette(BrushTools):

@@ -6,19 +6,20 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from sparsegui.analysis.metallography.mapping.painting import Painting
+from sparsegui.analysis.metallography.settings import MapSettings
 from sparsegui.errors import InputError
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.tabs.metal import phase_tasks as tasks
 from sparsegui.gui.tabs.metal.palette import Palette
-from sparsegui.gui.tabs.metal.session import START, Session
+from sparsegui.gui.tabs.metal.session import START, PaintSession
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.status import StatusLine, first_of
-from sparsegui.metallography.mapping.painting import Painting
-from sparsegui.metallography.names import unused_name
-from sparsegui.metallography.settings import MapSettings
+from sparsegui.names import unused_name
 from sparsegui.progress import Progress
 
 REPLACE = "The strokes are not saved. Put them aside? Undo brings them back."
@@ -27,7 +28,9 @@ REPLACE = "The strokes are not saved. Put them aside? Undo brings them back."
 class PhaseEditor(QWidget):
     refused = Signal()  # an edit
 
-    def __init__(self, stage: Stage, session: Session, tools: Palette, status: StatusLine) -> None:
+    def __init__(
+        self, stage: Stage, session: PaintSession, tools: Palette, status: StatusLine
+    ) -> None:
         super().__init__()
         self.stage, self.session, self.tools, self._status = stage, session, tools, status
         self.form, self.importer = SettingsForm(MapSettings), JobRunner(self)
@@ -67,8 +70,6 @@ class PhaseEditor(QWidget):
         before, fields, shown = self.session.painting, self.stage.fields, self.stage.field
 
         def job(progress: Progress) -> tuple[Painting, list[str]]:
-            from sparsegui.gui.tabs.metal import phase_tasks as tasks
-
             start = Painting() if before is START.painting else before
             return tasks.import_labels(start, fields, shown, paths, progress)
 
@@ -102,8 +103,9 @@ class PhaseEditor(QWidget):
             self._status.show_error(str(error))
 
     def _may_relearn(self) -> bool:
-        missing = self.session.missing if self.session.work.model else []
-        return not missing or dialogs.confirm(
+        layers = self.session.painting.layers
+        missing = [key for key in self.session.missing if not layers[key].copy]
+        return not (missing and self.session.work.model) or dialogs.confirm(
             self,
             f"{len(missing)} of this model's painted images, such as {missing[0][0].name}, are "
             "missing. After this change it is learned anew without them. Go on?",

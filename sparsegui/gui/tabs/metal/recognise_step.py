@@ -1,16 +1,20 @@
 """Naming each micrograph's microstructure, with the evidence."""
 
 from collections.abc import Iterator
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
 
+from sparsegui import engine
+from sparsegui.analysis.metallography.recognition.library import Library
+from sparsegui.analysis.metallography.recognition.recognition import Recognition, answer_table
+from sparsegui.analysis.metallography.settings import RecognitionSettings
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
-from sparsegui.gui.shelf import Entry
-from sparsegui.gui.tabs.base import main_button
+from sparsegui.gui.pdf import write_pdf
+from sparsegui.gui.shelf import ShelfEntry
+from sparsegui.gui.tabs.base import BatchOffer, main_button
+from sparsegui.gui.tabs.metal import recognition_tasks as tasks
 from sparsegui.gui.tabs.metal.class_list import thumbnail_of
 from sparsegui.gui.tabs.metal.library_step import LibraryStep
+from sparsegui.gui.tabs.metal.recognition_tasks import ExplainedField
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab
@@ -22,15 +26,10 @@ from sparsegui.gui.widgets.polar_plot import PolarPlot
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.table_view import TableView
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
-from sparsegui.metallography.recognition.library import Library
-from sparsegui.metallography.recognition.recognition import Recognition, answer_table
-from sparsegui.metallography.settings import RecognitionSettings
 from sparsegui.progress import Progress
+from sparsegui.saved.bundled_models import starter_library
+from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.workflows.metal.fields import Field
-
-if TYPE_CHECKING:
-    from sparsegui.files.dictionaries import Dictionary
-    from sparsegui.gui.tabs.metal.recognition_tasks import Explained
 
 ABOUT_WEIGHTS = {
     "best": "Angles count from the strongest direction at each spot. The circle is a weight of 1.",
@@ -68,20 +67,19 @@ class RecogniseStep(MetalStep):
         self.buttons.setEnabled(bool(self.stage.fields))
         if self.active and (field := self.stage.field):
 
-            def job(progress: Progress) -> "Explained":
-                from sparsegui.gui.tabs.metal import recognition_tasks as tasks
-
+            def job(progress: Progress) -> ExplainedField:
                 return tasks.explain(field, *basis, progress)
 
             self.runner.run(job, self._show)
 
     def recognise_all(self) -> None:
-        fields, basis, problems = self.stage.fields, self._basis, list[str]()
+        fields, (library, settings), problems = self.stage.fields, self._basis, list[str]()
 
         def job(progress: Progress) -> Iterator[tuple[Field, Recognition] | None]:
-            from sparsegui.gui.tabs.metal import recognition_tasks as tasks
 
-            yield from tasks.recognise(fields, *basis, progress, problems)
+            yield from engine.recognise_fields(
+                fields, library or starter_library(), settings, progress, problems
+            )
             yield None
 
         def take(answer: tuple[Field, Recognition] | None) -> None:
@@ -98,34 +96,39 @@ class RecogniseStep(MetalStep):
         self.batch.stream(job, take)
 
     def save(self) -> None:
-        self.ask_and_export(
-            "microstructures.csv", dialogs.TABLE_FORMATS, partial(self._write, self._basis)
-        )
+        self._export("table", "microstructures.csv", dialogs.TABLE_FORMATS)
 
     def report(self) -> None:
-        self.ask_and_export(
-            "microstructures.pdf", dialogs.REPORT_FORMATS, partial(self._write, self._basis)
+        self._export("report", "microstructures.pdf", dialogs.REPORT_FORMATS)
+
+    def batch_offer(self) -> BatchOffer:
+        (library, settings), adjustments = self._basis, self.adjustments()
+        return BatchOffer(
+            [f"Library: {self.libraries.name}", *settings.changes()],
+            lambda size, _: engine.RecogniseRecipe(
+                library or starter_library(), settings, adjustments(size)
+            ),
         )
 
-    @staticmethod
-    def _write(
-        basis: tuple[Library | None, RecognitionSettings],
-        path: Path,
-        fields: list[Field],
-        progress: Progress,
-    ) -> list[str]:
-        from sparsegui.gui.tabs.metal import recognition_tasks as tasks
+    def _export(self, kind: str, name: str, formats: dict[str, str]) -> None:
+        def write(progress: Progress, problems: list[str]) -> None:
+            used = library or starter_library()
+            engine.export_answers(
+                fields, used, settings, {kind: path}, write_pdf, progress, problems
+            )
 
-        return tasks.export_answers(path, fields, *basis, progress)
+        fields, (library, settings) = self.stage.fields, self._basis
+        if fields and (path := dialogs.ask_save_path(self, "Export", name, formats)):
+            self.export(path, write)
 
     def inspect_dictionary(self) -> None:
-        def job(_: Progress) -> "Dictionary":
-            from sparsegui.gui.tabs.metal import recognition_tasks as tasks
-
+        def job(_: Progress) -> Dictionary:
             return tasks.filter_bank()
 
-        def show(filters: "Dictionary") -> None:
-            self.tab.inspection_asked.emit(Entry.of("Metallography: Gabor filters", filters), frame)
+        def show(filters: Dictionary) -> None:
+            self.tab.inspection_asked.emit(
+                ShelfEntry.of("Metallography: Gabor filters", filters), frame
+            )
 
         if self.stage.field and not self.exporter.busy:
             frame = self.stage.field.frame
@@ -166,7 +169,7 @@ class RecogniseStep(MetalStep):
         self.choices = column(self._library_name, self.form)
         self.buttons = column(self.all_button, small_buttons(self.csv_button, self.report_button))
 
-    def _show(self, explained: "Explained | None") -> None:
+    def _show(self, explained: ExplainedField | None) -> None:
         found = explained.recognition if explained else None
         decision, classes = (found.decision, found.classes) if found else (None, ())
         for plot in (self.residuals, self.coefficients):

@@ -1,20 +1,19 @@
 """A library's reference images: those of a class, or of a cell of its validation."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from sparsegui import engine
+from sparsegui.analysis.metallography.recognition.library import Library, Reference
 from sparsegui.gui.tabs.metal.class_list import thumbnail_of
 from sparsegui.gui.widgets.confusion_view import ConfusionView
 from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.gallery import Gallery
 from sparsegui.gui.widgets.layout import column, row, splitter
-from sparsegui.metallography.recognition.library import Library, Reference
-
-if TYPE_CHECKING:
-    from sparsegui.metallography.recognition.validation import Validation
 
 NOT_VALIDATED = "Press Validate to see how well this library tells its classes apart."
 
@@ -24,7 +23,7 @@ class References(QWidget):
 
     def __init__(self, *buttons: QWidget) -> None:
         super().__init__()
-        self.validation: Validation | None = None
+        self.validation: engine.Validation | None = None
         self._on_show: Sequence[Reference] = ()
         self._classes: Sequence[str] = ()
         self.gallery, self._caption = Gallery("Reference images", 132), label(wrap=True)
@@ -46,7 +45,7 @@ class References(QWidget):
             library.of_class(name), how if name else "Add a class, or drop one folder a class."
         )
 
-    def show_validation(self, validation: "Validation | None") -> None:
+    def show_validation(self, validation: engine.Validation | None) -> None:
         self.validation = validation
         self.matrix.show_confusion(validation.confusion if validation else None)
         hint = f"{validation} Click a cell to see its images."

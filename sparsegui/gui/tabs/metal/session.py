@@ -1,30 +1,28 @@
 """The strokes with their history, and the study that follows from them."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from sparsegui import engine
+from sparsegui.analysis.metallography.mapping.painting import Painting
+from sparsegui.analysis.metallography.mapping.work import PhaseWork
+from sparsegui.analysis.metallography.settings import MapSettings
 from sparsegui.errors import InputError
-from sparsegui.files import Key
-from sparsegui.files.access import digest_of
+from sparsegui.files.images.reader import ImageRef
 from sparsegui.gui.tabs.metal.stage import Stage
-from sparsegui.metallography.mapping.painting import Painting
-from sparsegui.metallography.mapping.work import PhaseWork
-from sparsegui.metallography.settings import MapSettings
-
-if TYPE_CHECKING:
-    from sparsegui.files.images.reader import ImageRef
-    from sparsegui.metallography.mapping.model import PhaseModel
-    from sparsegui.workflows.metal.study import Study
+from sparsegui.gui.undo import UndoStack
+from sparsegui.imaging.identity import FrameKey, PictureId
 
 START = PhaseWork(Painting().with_phase("Phase 1").with_phase("Phase 2"))
 
 
-class Session(QObject):
+class PaintSession(QObject):
     """Every edit can be undone: also a crop, a scale, and opening another model."""
 
     changed = Signal()
@@ -33,9 +31,8 @@ class Session(QObject):
         super().__init__(stage)
         self._stage = stage
         self.work = self.saved = START
-        self.past: list[PhaseWork] = []
-        self.future: list[PhaseWork] = []
-        self._latest: Study | None = None
+        self.history = UndoStack[PhaseWork]()
+        self._latest: engine.PhaseStudy | None = None
         self._lock = threading.Lock()
         stage.changed.connect(self._follow_stage)
 
@@ -51,28 +48,67 @@ class Session(QObject):
     def ready(self) -> bool:
         return bool(self.work.model or self.painting.layers)
 
-    def study(self) -> "Callable[[], Study]":
+    def study(self) -> Callable[[], engine.PhaseStudy]:
         """For a job to call: the study of the work as it is now."""
         work = self.work
 
-        def find() -> "Study":
-            from sparsegui.workflows.metal.study import Study
-
+        def find() -> engine.PhaseStudy:
             with self._lock:
                 if self._latest is None or self._latest.work is not work:
-                    self._latest = Study(work, self._latest)
+                    self._latest = engine.PhaseStudy(work, self._latest)
                 return self._latest
 
         return find
 
     @property
-    def missing(self) -> list[Key]:
+    def missing(self) -> list[FrameKey]:
         return [key for key in self.painting.layers if not key[0].exists()]
 
     @property
-    def learned(self) -> "PhaseModel | None":
+    def handwork(self) -> PhaseWork:
+        return PhaseWork(self.painting, adjustments=self.work.adjustments)
+
+    @handwork.setter
+    def handwork(self, work: PhaseWork) -> None:
+        self._set(work)
+
+    @property
+    def settings(self) -> MapSettings:
+        return self.work.settings
+
+    @settings.setter
+    def settings(self, settings: MapSettings) -> None:
+        self._set(replace(self.work, settings=settings))
+
+    @property
+    def learned(self) -> engine.PhaseModel | None:
         study = self._latest
-        return study.finished if study and study.work is self.work else None
+        return self.work.model or (study.finished if study and study.work is self.work else None)
+
+    @learned.setter
+    def learned(self, model: engine.PhaseModel | None) -> None:
+        if model and set(model.phases) <= set(self.painting.phases):
+            self._set(replace(self.work, model=model))
+
+    @property
+    def held_back(self) -> str | None:
+        """The name of the image on show, if any of the work on it was made for another picture."""
+        field, shown = self._stage.field, self._stage.shown
+        if not (field and shown):
+            return None
+        layer = self.painting.layers.get(field.key)
+        painted = layer and not layer.picture.matches(shown.picture.identity)
+        return field.name if painted or self._stage.adjustment != field.adjustment else None
+
+    def use_held_back(self) -> None:
+        field, shown, painting = self._stage.field, self._stage.shown, self.painting
+        if not (field and shown):
+            return
+        now, layer = shown.picture.identity, painting.layers.get(field.key)
+        if layer and layer.shape == shown.shape:
+            painting = painting.with_layer(field.key, replace(layer, picture=now, copy=None))
+        adjustments = {**self.work.adjustments, field.key: replace(field.adjustment, picture=now)}
+        self._record(PhaseWork(painting, self.settings, None, adjustments))
 
     def paint(self, painting: Painting) -> None:
         """Naming or adding a phase changes nothing that a model has learned."""
@@ -94,29 +130,17 @@ class Session(QObject):
         self._record(replace(work, adjustments={**others, **work.adjustments}))
         self.saved = self.work
 
-    def restore(self, work: PhaseWork) -> None:
-        """As a project had it: there is nothing to undo."""
-        self._set(work)
-
-    def undo(self) -> None:
-        self._step(self.past, self.future)
-
-    def redo(self) -> None:
-        self._step(self.future, self.past)
-
-    def _step(self, source: list[PhaseWork], target: list[PhaseWork]) -> None:
-        """Turn to the image that changes, if it is only one."""
-        if source:
-            target.append(before := self.work)
-            self._set(source.pop())
+    def step(self, forward: bool) -> None:
+        """Undo or redo, and turn to the image that changes, if it is only one."""
+        if (work := self.history.step(before := self.work, forward)) is not before:
+            self._set(work)
             changed = _differing(before.painting.layers, self.painting.layers)
             changed |= _differing(before.adjustments, self.work.adjustments)
             if len(changed) == 1:
                 self._stage.turn_to(changed.pop())
 
     def _record(self, work: PhaseWork) -> None:
-        self.past.append(self.work)
-        self.future.clear()
+        self.history.record(self.work)
         self._set(work)
 
     def _set(self, work: PhaseWork) -> None:
@@ -138,9 +162,9 @@ class Session(QObject):
             lost: field.key
             for lost in self.missing
             for field in self._stage.fields
-            if (field.frame.path.name, field.frame.pages[0]) == (lost[0].name, lost[1])
+            if (field.frame.path.name, field.frame.page) == (lost[0].name, lost[1])
             and field.key not in self.painting.layers
-            and _digest(field.frame) == self.painting.layers[lost].digest
+            and _shows(field.frame, self.painting.layers[lost].picture)
         }
         if places:
             was_saved, self.work = self.work is self.saved, self.work.moved(places)
@@ -148,13 +172,13 @@ class Session(QObject):
         return bool(places)
 
 
-def _differing(first: Mapping[Key, object], second: Mapping[Key, object]) -> set[Key]:
+def _differing(
+    first: Mapping[FrameKey, object], second: Mapping[FrameKey, object]
+) -> set[FrameKey]:
     return {key for key in (*first, *second) if first.get(key) != second.get(key)}
 
 
-@lru_cache(256)
-def _digest(frame: "ImageRef") -> str | None:
-    try:
-        return digest_of(frame.path)
-    except InputError:
-        return None
+def _shows(frame: ImageRef, picture: PictureId) -> bool:
+    with suppress(InputError):
+        return frame.shows(picture)
+    return False

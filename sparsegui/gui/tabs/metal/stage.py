@@ -2,23 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from sparsegui.files import Key
+from sparsegui.analysis.metallography.adjustment import Adjustment
+from sparsegui.files.outputs import is_unchanged
 from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.tabs.metal import tasks
 from sparsegui.gui.tabs.metal.field_view import FieldView
+from sparsegui.gui.tabs.metal.tasks import ShownField
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.image_view import ViewLink
-from sparsegui.metallography.adjustment import Adjustment
-from sparsegui.progress import Progress
+from sparsegui.imaging.identity import FrameKey
 from sparsegui.workflows.metal.fields import Field
-
-if TYPE_CHECKING:
-    from sparsegui.files.images.reader import ImageRef
-    from sparsegui.gui.tabs.metal.tasks import Shown
+from sparsegui.workflows.metal.listing import list_micrographs
 
 
 class Stage(QObject):
@@ -29,11 +27,15 @@ class Stage(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.images, self.loader, self.link = ImageList(_list), JobRunner(self), ViewLink()
-        self.adjustments: Mapping[Key, Adjustment] = {}
+        self.images, self.loader, self.link = (
+            ImageList(list_micrographs),
+            JobRunner(self),
+            ViewLink(),
+        )
+        self.adjustments: Mapping[FrameKey, Adjustment] = {}
         self.fields: list[Field] = []
         self.field: Field | None = None
-        self.shown: Shown | None = None
+        self.shown: ShownField | None = None
         self.views: list[FieldView] = []
         self.images.changed.connect(self._list_changed)
         self.images.list.currentRowChanged.connect(self._row_chosen)
@@ -42,16 +44,38 @@ class Stage(QObject):
         self.views.append(FieldView(self.link, name))
         return self.views[-1]
 
+    @property
+    def adjustment(self) -> Adjustment:
+        """That of the field on show, unless it was set on another picture."""
+        own = self.field.adjustment if self.field else Adjustment()
+        outdated = (
+            own.picture and self.shown and not own.picture.matches(self.shown.picture.identity)
+        )
+        return Adjustment() if outdated else own
+
+    def reload_if_changed(self) -> None:
+        field, shown = self.field, self.shown
+        if (
+            field
+            and shown
+            and field.frame.path.exists()
+            and not is_unchanged(field.frame.path, shown.picture.identity.sha256)
+        ):
+            self.loader.run(lambda _: tasks.show(field), self._show)
+
     def adjust(self, fields: list[Field], **changes: Any) -> None:
         new = {field.key: replace(field.adjustment, **changes) for field in fields}
+        if self.field and self.shown and self.field.key in new:
+            picture = self.shown.picture.identity
+            new[self.field.key] = replace(self.adjustment, **changes, picture=picture)
         self.set_adjustments({**self.adjustments, **new})
 
-    def set_adjustments(self, adjustments: Mapping[Key, Adjustment]) -> None:
+    def set_adjustments(self, adjustments: Mapping[FrameKey, Adjustment]) -> None:
         if adjustments != self.adjustments:
             self.adjustments = adjustments
             self._list_changed()
 
-    def turn_to(self, key: Key) -> None:
+    def turn_to(self, key: FrameKey) -> None:
         keys = [field.key for field in self.fields]
         if key in keys:
             self.images.list.setCurrentRow(keys.index(key))
@@ -84,25 +108,13 @@ class Stage(QObject):
             if not same_picture:
                 self._show(None)
             if field:
-                self.loader.run(lambda progress: _load(field, progress), self._show)
+                self.loader.run(lambda _: tasks.show(field), self._show)
         self.changed.emit()
 
-    def _show(self, shown: "Shown | None") -> None:
+    def _show(self, shown: ShownField | None) -> None:
         self.shown = shown
         for view in self.views:
             view.show_field(shown.picture if shown else None, shown.crop if shown else None)
         if shown:
             self.link.set_scene(shown.shape)
         self.loaded.emit()
-
-
-def _list(paths: list[Path], progress: Progress) -> "tuple[list[ImageRef], list[str]]":
-    from sparsegui.workflows.metal.listing import list_micrographs
-
-    return list_micrographs(paths, progress)
-
-
-def _load(field: Field, _: Progress) -> "Shown":
-    from sparsegui.gui.tabs.metal import tasks
-
-    return tasks.show(field)

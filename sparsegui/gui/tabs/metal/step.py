@@ -1,17 +1,20 @@
 """What the steps share: the stage, and exporting something about all its fields."""
 
-from collections.abc import Callable, Mapping
+from __future__ import annotations
+
+from collections.abc import Callable
 from pathlib import Path
 
-from sparsegui.gui import dialogs
+from sparsegui import engine
+from sparsegui.analysis.metallography.adjustment import Adjustment
+from sparsegui.gui.tabs.base import BatchOffer
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.progress import Progress
-from sparsegui.workflows.metal.fields import Field
 
-Export = Callable[[Path, list[Field], Progress], list[str]]
-"""Saves something about these fields to a path, and returns why any were left out."""
+Export = Callable[[Progress, list[str]], object]
+"""Saves something about the fields, and adds to the list why any were left out."""
 
 
 class MetalStep(Step):
@@ -19,21 +22,24 @@ class MetalStep(Step):
         super().__init__(tab)
         self.stage, self.exporter = stage, self.watched_runner()
 
-    def ask_and_export(self, name: str, formats: Mapping[str, str], export: Export) -> None:
-        if self.stage.fields and (path := dialogs.ask_save_path(self, "Export", name, formats)):
-            self.export(path, export)
+    def adjustments(self) -> Callable[[float | None], engine.Adjustments]:
+        """For a batch's job to call, with a pixel size for the images that have none set here."""
+        own = self.stage.adjustments
+        return lambda size: engine.Adjustments(Adjustment(pixel_size=size), own)
+
+    def batch_offer(self) -> BatchOffer:
+        raise NotImplementedError
 
     def export(self, path: Path, export: Export) -> None:
-        fields, status = self.stage.fields, self.tab.status
+        guard, status = self.tab.guard(), self.tab.status
         if self.exporter.busy:
             status.show_error("Another export is still running; wait for it, or cancel it.")
             return
 
         def job(progress: Progress) -> list[str]:
-            from sparsegui.workflows.inputs import protect_sources
-
-            protect_sources(path, [field.frame.path for field in fields])
-            return export(path, fields, progress)
+            guard().check(path)
+            export(progress, problems := list[str]())
+            return problems
 
         def done(problems: list[str]) -> None:
             if problems:

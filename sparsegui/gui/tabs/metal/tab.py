@@ -1,36 +1,48 @@
 """From a folder of micrographs to a report."""
 
-from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING
+from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from sparsegui import engine
+from sparsegui.analysis.metallography.mapping.work import PhaseWork
+from sparsegui.analysis.metallography.recognition.library import Library
+from sparsegui.analysis.metallography.settings import (
+    MapSettings,
+    MeasureSettings,
+    RecognitionSettings,
+)
 from sparsegui.bundled import resource
 from sparsegui.errors import InputError
-from sparsegui.files import MODEL_SUFFIX, TABLE_SUFFIXES, Key
+from sparsegui.files import TABLE_SUFFIXES
 from sparsegui.files.folders import contents_of
+from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.tabs.base import BatchOffer, Host
 from sparsegui.gui.tabs.metal.calibration import Calibration
-from sparsegui.gui.tabs.metal.library_step import STARTER, LibraryStep
+from sparsegui.gui.tabs.metal.library_step import LibraryStep
 from sparsegui.gui.tabs.metal.map_step import MapStep
 from sparsegui.gui.tabs.metal.measure_step import MeasureStep
 from sparsegui.gui.tabs.metal.recognise_step import RecogniseStep
-from sparsegui.gui.tabs.metal.session import START, Session
+from sparsegui.gui.tabs.metal.session import START, PaintSession
 from sparsegui.gui.tabs.metal.stage import Stage
+from sparsegui.gui.tabs.state import kept, kept_form, kept_row, kept_step, state_of
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.controls import button
+from sparsegui.gui.widgets.held_back import HeldBack
 from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.welcome import Welcome
-from sparsegui.metallography.mapping.work import PhaseWork
-from sparsegui.metallography.recognition.library import Library
-from sparsegui.metallography.settings import RecognitionSettings
+from sparsegui.imaging.identity import FrameKey
 from sparsegui.progress import Progress
-from sparsegui.workflows.project.state import MetalState
-
-if TYPE_CHECKING:
-    from sparsegui.workflows.metal.sample import Sample
+from sparsegui.saved import kinds
+from sparsegui.saved.bundled_models import starter_library
+from sparsegui.saved.container import kind_of
+from sparsegui.saved.kinds import MODEL_SUFFIX
 
 WHAT_TO_DROP = (
     "Files or a folder. They are recognised with a starter library of high-carbon steel under the "
@@ -38,11 +50,29 @@ WHAT_TO_DROP = (
 )
 
 
+@dataclass(frozen=True)
+class MetalState:
+    """No `library` is the starter library. `phase_model` is what was learned, if anything yet."""
+
+    library: tuple[str, Library] | None = kept("library.named", "restore")
+    recognition: RecognitionSettings = kept_form("recognise.form")
+    measuring: MeasureSettings = kept_form("measure.form")
+    painting: PhaseWork = kept("session.handwork")
+    mapping: MapSettings = kept("session.settings")
+    phase_model: engine.PhaseModel | None = kept("session.learned", view=True)
+    measured_phase: int | None = kept("measure.chosen")
+    images: list[ImageRef] = kept("stage.images.frames", "set_frames")
+    row: int = kept_row("stage.images")
+    step: int = kept_step()
+
+
 class MetalTab(SteppedTab):
-    def __init__(self) -> None:
-        super().__init__()
+    State = MetalState
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.stage, self.opener = Stage(self), JobRunner(self)
-        self.session, form = Session(self.stage), SettingsForm(RecognitionSettings)
+        self.session, form = PaintSession(self.stage), SettingsForm(RecognitionSettings)
         self.library = LibraryStep(self, self.stage, lambda: form.value().method)
         self.recognise = RecogniseStep(self, self.stage, self.library, form)
         self.mapping = MapStep(self, self.stage, self.session)
@@ -50,7 +80,8 @@ class MetalTab(SteppedTab):
         self._steps = self.recognise, self.library, self.mapping, self.measure
         self.set_steps(self._steps)
         self.calibration = Calibration(self.stage, self.status)
-        self._sample: Sample | None = None
+        self.held_back = HeldBack("strokes, crop and pixel size", self.session.use_held_back)
+        self._sample: engine.MetalSample | None = None
         self._build()
         self.status.watch(self.opener)
         self.stage.loader.failed.connect(self.status.show_error)
@@ -58,6 +89,8 @@ class MetalTab(SteppedTab):
         self.stage.images.opened.connect(self._follow_opened)
         self.mapping.tools.tool_chosen.connect(self.calibration.set_mode)
         self.stage.changed.connect(self.refresh)
+        for changed in (self.stage.loaded, self.session.changed):
+            changed.connect(lambda: self.held_back.show_for(self.session.held_back))
         self.library.references.opened.connect(self._look_at)
         form.changed.connect(self.library.show_validation)
         self.refresh()
@@ -66,7 +99,9 @@ class MetalTab(SteppedTab):
         models = [path for path in paths if path.suffix.lower() == MODEL_SUFFIX]
         paths = [path for path in paths if path not in models]
         if models:
-            self.opener.stream(lambda _: map(_open_model, models), self._adopt)
+            self.opener.stream(
+                lambda progress: (_open_model(at, progress) for at in models), self._adopt
+            )
         if len(paths) == 1 and self._is_library(paths[0]):
             self.go_to(self.library)
             self.library.build_from(paths[0])
@@ -79,12 +114,10 @@ class MetalTab(SteppedTab):
             self.stage.images.add(paths)
 
     def try_sample(self) -> None:
-        def job(progress: Progress) -> "Sample":
-            from sparsegui.workflows.metal.sample import metal_sample
+        def job(progress: Progress) -> engine.MetalSample:
+            return engine.metal_sample(progress)
 
-            return metal_sample(progress)
-
-        def show(sample: "Sample") -> None:
+        def show(sample: engine.MetalSample) -> None:
             self.library.adopt("Synthetic sample", sample.library)
             if self.mapping.editor.may_replace():
                 self.session.open(sample.work)
@@ -94,60 +127,48 @@ class MetalTab(SteppedTab):
         self.opener.run(job, show)
 
     def unsaved(self) -> list[str]:
-        library = [f"the library “{self.library.name}”"] * self.library.unsaved
-        adjusted = bool(self.stage.adjustments) and self.session.work is not self.session.saved
-        mapping = "the painted phases" if self.session.unsaved else "the pixel sizes and crops"
-        return library + [mapping] * (self.session.unsaved or adjusted)
+        session = self.session
+        work = {
+            f"the library “{self.library.name}”": self.library.unsaved,
+            "the painted phases": session.unsaved,
+            "the pixel sizes and crops": self.stage.adjustments
+            and session.work is not session.saved,
+        }
+        return [words for words, unsaved in work.items() if unsaved]
+
+    def inputs(self) -> list[Path]:
+        references = self.library.library.references if self.library.library else ()
+        painted = [path for path, _ in self.session.painting.layers]
+        return [*super().inputs(), *painted, *(each.path for each in references if each.path)]
+
+    def batch_offer(self, job: str) -> BatchOffer:
+        return {"recognise": self.recognise, "measure": self.measure}[job].batch_offer()
 
     def running(self) -> list[str]:
-        building = self.library.builder.busy and self.library.library is not None
-        exporting = any(step.exporter.busy for step in self._steps)
-        return ["building the library"] * building + ["an export"] * exporting
-
-    def state(self) -> MetalState:
-        starter = self.library.name == STARTER
-        return MetalState(
-            self.stage.images.frames,
-            None if starter else self.library.library,
-            self.library.name,
-            self.recognise.form.value(),
-            self.session.work,
-            self.measure.form.value(),
-            self.measure.chosen,
-            self.session.learned,
-            self.stage.images.list.currentRow(),
-            self.bar.currentIndex(),
-        )
-
-    def restore(self, state: MetalState) -> None:
-        if state.library:
-            self.library.restore(state.library_name, state.library)
-        self.recognise.form.set_value(state.recognition)
-        self.measure.form.set_value(state.measuring)
-        self.session.restore(state.work)
-        self.measure.chosen = state.measured_phase
-        self.stage.images.set_frames(state.frames)
-        self.stage.images.list.setCurrentRow(state.row)
-        self.bar.setCurrentIndex(state.step)
+        work = {
+            "building the library": self.library.builder.busy and self.library.library,
+            "an export": any(step.exporter.busy for step in self._steps),
+        }
+        return [words for words, busy in work.items() if busy]
 
     def provenance(self) -> Callable[[], Provenance]:
-        state = self.state()
-        fields = self.stage.fields
-        study = self.session.study()
-        step = self.step
+        fields, study, step, state = (
+            self.stage.fields,
+            self.session.study(),
+            self.step,
+            state_of(self),
+        )
+        library = self.library.library
 
         def made() -> Provenance:
-            from sparsegui.workflows.metal.answers import recognition_provenance
-            from sparsegui.workflows.metal.libraries import starter_library
-
             if step is self.measure:
                 phase = study().model().place_of(state.measured_phase)
                 return study().provenance(fields, phase, state.measuring)
-            library = state.library or starter_library()
-            made = recognition_provenance(
-                fields * (step is self.recognise), library, state.recognition
-            )
-            return made if step is self.recognise else made | {"sources": library.sources()}
+            used = library or starter_library()
+            if step is self.recognise:
+                return engine.recognition_provenance(fields, used, state.recognition)
+            made = engine.recognition_provenance([], used, state.recognition)
+            return made | {"sources": used.sources()}
 
         return made
 
@@ -185,7 +206,7 @@ class MetalTab(SteppedTab):
             ),
             [step.buttons for step in self.steps],
             Welcome("Drop micrographs here", WHAT_TO_DROP, files, folder, self.sample_button),
-            column(self.calibration, *((step, 1) for step in self.steps)),
+            column(self.calibration, self.held_back, *((step, 1) for step in self.steps)),
             above=[self.bar],
         )
 
@@ -216,16 +237,14 @@ class MetalTab(SteppedTab):
             if not has_images:
                 self.mapping.editor.list_painted()
 
-    def _look_at(self, key: Key) -> None:
+    def _look_at(self, key: FrameKey) -> None:
         self.go_to(self.recognise)
         self.stage.images.add([key[0]], then=lambda: self.stage.turn_to(key))
 
 
-def _open_model(path: Path) -> tuple[Path, Library | PhaseWork]:
-    from sparsegui.files.container import kind_of
-    from sparsegui.metallography.saving import LIBRARY, load_library, load_phases
-
-    return path, load_library(path) if kind_of(path) == LIBRARY else load_phases(path)
+def _open_model(path: Path, progress: Progress) -> tuple[Path, Library | PhaseWork]:
+    kind = kinds.LIBRARY if kind_of(path) == kinds.LIBRARY.name else kinds.PHASE_MODEL
+    return path, kind.load(path, progress)
 
 
 def _holds_classes(path: Path) -> bool:

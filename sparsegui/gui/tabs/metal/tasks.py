@@ -1,32 +1,33 @@
-"""What the tab as a whole does off the GUI thread, where this is also first imported."""
+"""What the tab as a whole does off the GUI thread."""
 
 from dataclasses import dataclass, replace
 
+from sparsegui import engine
 from sparsegui.arrays import Box
-from sparsegui.files.access import digest_of
-from sparsegui.gui.picture import picture_of
-from sparsegui.gui.widgets.picture_item import Picture
-from sparsegui.metallography.micrograph import prepare, size_in
+from sparsegui.gui.picture import Picture, picture_of
 from sparsegui.workflows.metal.fields import Field
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownField:
     picture: Picture
     shape: tuple[int, int]
     crop: Box
     tagged_size: float | None
-    digest: str
 
 
-def show(field: Field) -> Shown:
+def show(field: Field) -> ShownField:
     image = field.frame.refreshed().read()
-    micrograph, tagged = prepare(image, field.name, field.adjustment), size_in(image.tags)
-    picture = replace(picture_of(image), pixel_size=micrograph.pixel_size)
-    return Shown(
+    micrograph, tagged = (
+        engine.prepare_micrograph(image, field.name, field.in_force()),
+        engine.size_in(image.tags),
+    )
+    picture = replace(
+        picture_of(image), pixel_size=micrograph.pixel_size, identity=field.frame.identify(image)
+    )
+    return ShownField(
         picture,
         micrograph.shape,
         micrograph.crop,
         tagged[0] if tagged else None,
-        digest_of(field.frame.path),
     )

@@ -14,6 +14,7 @@ from sparsegui.arrays import Array
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import Provenance
 from sparsegui.progress import Progress
+from sparsegui.tables import Column
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Task:
         return self.folder / f"{self.name}.{fitting if self.format == 'auto' else self.format}"
 
 
-Made = tuple[Mapping[str, Any], Sequence[str]]
+Made = tuple[Mapping[Column, Any], Sequence[str]]
 """Cells for the summary, and notes."""
 
 

@@ -1,32 +1,43 @@
 """Fusing one set of images."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
-from sparsegui.files.dictionaries import Dictionary
-from sparsegui.files.provenance import Provenance, frame_source
+from sparsegui.analysis.fusion.coders import coders_for
+from sparsegui.analysis.fusion.modes import AUTO
+from sparsegui.files.images.reader import frame_source
+from sparsegui.files.provenance import Provenance
 from sparsegui.progress import Progress
+from sparsegui.sparse.dictionary import Dictionary
+from sparsegui.tables import Column
 from sparsegui.workflows.batch.recipes import Made, Task
 from sparsegui.workflows.fusion import FusionFiles, FusionRequest
-from sparsegui.workflows.settings import FileFusionSettings
+from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 
 
 @dataclass(frozen=True)
-class Fusing:
+class FuseRecipe:
     job: ClassVar[str] = "fuse"
     settings: FileFusionSettings
     dictionary: Dictionary | None = None
+    export: ExportSettings = field(default_factory=ExportSettings)
+
+    def __post_init__(self) -> None:
+        coders_for(
+            self.dictionary
+        )  # refuses one that does not fit, once rather than for every pair
 
     def provenance(self, task: Task) -> Provenance:
-        return self._request(task).provenance(map(frame_source, task.frames))
+        return self._request(task).provenance(map(frame_source, task.frames)) | self.export.record()
 
     def make(self, task: Task, progress: Progress) -> Made:
         files, request = FusionFiles(task.frames), self._request(task)
-        result = files.fuse(request, progress)
-        notes = files.save(result, task.picture_path(result.image), self.provenance(task))
+        result, made = files.fuse(request, progress), request.provenance(files.hashed)
+        notes = files.save(result, task.picture_path(result.image), made, self.export)
         height, width = result.image.shape[:2]
-        return {"Kind": result.mode, "Width": width, "Height": height}, [*result.notes, *notes]
+        cells = {Column("Kind"): result.mode, Column("Width"): width, Column("Height"): height}
+        return cells, [*result.notes, *notes]
 
     def _request(self, task: Task) -> FusionRequest:
-        mode = task.kind if self.settings.mode == "auto" else self.settings.mode
+        mode = task.kind if self.settings.mode == AUTO else self.settings.mode
         return FusionRequest(replace(self.settings, mode=mode), (), self.dictionary)

@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from sparsegui.files import Key
+from sparsegui.analysis.metallography.adjustment import Adjustment
+from sparsegui.analysis.metallography.mapping.work import PhaseWork
+from sparsegui.analysis.metallography.recognition.library import Library
+from sparsegui.analysis.metallography.recognition.recogniser import classes_in_use
+from sparsegui.analysis.metallography.recognition.recognition import answer_table
+from sparsegui.analysis.metallography.settings import MeasureSettings, RecognitionSettings
 from sparsegui.files.provenance import Provenance
-from sparsegui.metallography.adjustment import Adjustment
-from sparsegui.metallography.mapping.work import PhaseWork
-from sparsegui.metallography.recognition.library import Library
-from sparsegui.metallography.recognition.recognition import answer_table
-from sparsegui.metallography.settings import MeasureSettings, RecognitionSettings
+from sparsegui.imaging.identity import FrameKey
 from sparsegui.progress import Progress
+from sparsegui.tables import IMAGE
 from sparsegui.workflows.batch.recipes import Made, Task
 from sparsegui.workflows.metal.answers import (
     recognise_field,
@@ -19,7 +21,7 @@ from sparsegui.workflows.metal.answers import (
     recognition_provenance,
 )
 from sparsegui.workflows.metal.fields import MAP_ENDING, Field
-from sparsegui.workflows.metal.study import Study
+from sparsegui.workflows.metal.study import PhaseStudy
 
 
 @dataclass(frozen=True)
@@ -27,23 +29,26 @@ class Adjustments:
     """The crop and scale of `some` images, and of `all` the others."""
 
     all: Adjustment = field(default_factory=Adjustment)
-    some: Mapping[Key, Adjustment] = field(default_factory=dict)
+    some: Mapping[FrameKey, Adjustment] = field(default_factory=dict)
 
     def fields_of(self, task: Task) -> list[Field]:
         fields = []
         for frame in task.frames:
-            own = self.some.get(frame.key, self.all)
+            own = Field(frame, self.some.get(frame.key, self.all)).in_force()
             size = own.pixel_size or self.all.pixel_size
             fields.append(Field(frame, replace(own, pixel_size=size)))
         return fields
 
 
 @dataclass(frozen=True)
-class Recognising:
+class RecogniseRecipe:
     job: ClassVar[str] = "recognise"
     library: Library
     settings: RecognitionSettings
     adjustments: Adjustments
+
+    def __post_init__(self) -> None:
+        classes_in_use(self.library)  # refuses one with too few
 
     def provenance(self, task: Task) -> Provenance:
         fields = self.adjustments.fields_of(task)
@@ -52,11 +57,11 @@ class Recognising:
     def make(self, task: Task, progress: Progress) -> Made:
         recogniser = recogniser_for(self.library, self.settings.method)
         found = recognise_field(recogniser, self.adjustments.fields_of(task)[0])
-        return _without_name(answer_table([(task.name, found)]).records()[0]), []
+        return answer_table([(task.name, found)]).without([IMAGE]).cells(0), []
 
 
 @dataclass(frozen=True)
-class Measuring:
+class MeasureRecipe:
     """`work` has its model, and `phase` is a place among that model's phases."""
 
     job: ClassVar[str] = "measure"
@@ -67,15 +72,11 @@ class Measuring:
 
     def provenance(self, task: Task) -> Provenance:
         fields = self.adjustments.fields_of(task)
-        return Study(self.work).provenance(fields, self.phase, self.settings)
+        return PhaseStudy(self.work).provenance(fields, self.phase, self.settings)
 
     def make(self, task: Task, progress: Progress) -> Made:
         # A study for each, since one remembers every map that it has made.
-        study, micrograph = Study(self.work), self.adjustments.fields_of(task)[0]
+        study, micrograph = PhaseStudy(self.work), self.adjustments.fields_of(task)[0]
         study.save_map(micrograph, task.folder / f"{task.name}{MAP_ENDING}", progress)
         _, survey = study.survey([micrograph], self.phase, self.settings, progress, [])
-        return _without_name(survey.by_field().records()[0]), study.doubts([micrograph])
-
-
-def _without_name(row: Mapping[str, Any]) -> dict[str, Any]:
-    return {title: cell for title, cell in row.items() if title != "Image"}
+        return survey.by_field().without([IMAGE]).cells(0), study.doubts([micrograph])

@@ -1,0 +1,1 @@
+"""Classifying, selecting features, searching and clustering."""

@@ -1,0 +1,126 @@
+"""A classifier is its examples and what was chosen for them. The rest is worked out on use."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from sparsegui.analysis.collections.classification.base import CodeClassifier
+from sparsegui.analysis.collections.classification.block_rotation import BlockRotation
+from sparsegui.analysis.collections.classification.kernel_src import KernelSRC
+from sparsegui.analysis.collections.classification.projections import PROJECTORS, Projection
+from sparsegui.analysis.collections.classification.ridge import KernelRidgeCode
+from sparsegui.analysis.collections.classification.settings import (
+    METHODS,
+    PROJECTIONS,
+    ClassifySettings,
+)
+from sparsegui.analysis.collections.classification.src import SRC
+from sparsegui.arrays import Array
+from sparsegui.descriptors import COLUMNS, DESCRIBED_AS
+from sparsegui.descriptors.samples import Samples, Standardiser
+from sparsegui.fingerprints import fingerprint
+from sparsegui.parallel import serial_blas
+from sparsegui.progress import Progress, silent, span
+from sparsegui.sparse.decision import Decision
+
+Vectors = Mapping[str, Array]
+"""A matrix for each kind of description, a sample a row."""
+
+
+class FeatureSpace:
+    """Where samples are compared: columns standardised, descriptions balanced, then projected."""
+
+    def __init__(
+        self,
+        examples: Vectors,
+        labels: Array,
+        settings: ClassifySettings,
+        progress: Progress = silent,
+    ) -> None:
+        self._standardise = Standardiser.of(examples[COLUMNS]) if COLUMNS in examples else None
+        self._scales = {
+            kind: np.float32(1 if kind == COLUMNS else np.sqrt(each.var(axis=0).sum()) or 1)
+            for kind, each in examples.items()
+        }
+        self._projection: Projection | None = None
+        if settings.projection != "none" and settings.method != "rotation":
+            projector = PROJECTORS[settings.projection](settings.dimensions)
+            self._projection = projector.fit(self(examples), labels, progress)
+
+    @property
+    def centred(self) -> bool:
+        return self._standardise is not None or self._projection is not None
+
+    def __call__(self, vectors: Vectors) -> Array:
+        joined = np.hstack([vectors[kind] / scale for kind, scale in self._scales.items()])
+        joined = self._standardise(joined) if self._standardise else joined
+        return self._projection.transform(joined) if self._projection else joined
+
+
+@dataclass(frozen=True, eq=False)
+class ClassifierModel:
+    """`labels` number the `classes`. `settings.method` is never `auto`; `tuning` is the ridge's."""
+
+    examples: Vectors
+    labels: Array
+    classes: tuple[str, ...]
+    columns: tuple[str, ...]
+    settings: ClassifySettings
+    tuning: tuple[float, float] = (0.5, 0.01)
+    sources: list[dict[str, Any]] = field(default_factory=list, compare=False)
+    ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # of its pictures
+    pictures: Sequence[bytes] = field(default=(), compare=False)  # the examples' views, encoded
+    _fitted: list[tuple[FeatureSpace, CodeClassifier]] = field(
+        default_factory=list, init=False, compare=False
+    )
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self)
+
+    @property
+    def features(self) -> str:
+        words = DESCRIBED_AS | {COLUMNS: "The table's columns", "grid": "Pixels"}
+        return " + ".join(words[kind] for kind in self.examples)
+
+    def __str__(self) -> str:
+        projection = self.settings.projection if self.settings.method != "rotation" else "none"
+        after = f" after {PROJECTIONS[projection]}" * (projection != "none")
+        return f"{METHODS[self.settings.method]} on {self.features.lower()}{after}"
+
+    def fitted(self, progress: Progress = silent) -> tuple[FeatureSpace, CodeClassifier]:
+        if not self._fitted:
+            progress(0, "Training")
+            space = FeatureSpace(self.examples, self.labels, self.settings, span(progress, 0, 0.5))
+            classifier = classifier_for(self.settings, self.tuning, space.centred)
+            classifier.fit(space(self.examples), self.labels, span(progress, 0.5, 1))
+            self._fitted.append((space, classifier))
+        return self._fitted[0]
+
+    def decide(self, samples: Samples, progress: Progress = silent) -> Iterator[Decision]:
+        space, classifier = self.fitted(span(progress, 0, 0.3))
+        vectors = {kind: samples.vectors(kind, span(progress, 0.3, 0.6)) for kind in self.examples}
+        with serial_blas():
+            yield from classifier.decisions(space(vectors), span(progress, 0.6, 1))
+
+    def plane(self) -> Array:
+        """The examples in two dimensions: the projection's first two, or else PCA's."""
+        points = self.fitted()[0](self.examples)
+        if self.settings.projection == "none" or self.settings.method == "rotation":
+            points = Projection(2).fit_transform(points)
+        return np.column_stack([points, np.zeros(len(points))])[:, :2]
+
+
+def classifier_for(
+    settings: ClassifySettings, tuning: tuple[float, float], centred: bool
+) -> CodeClassifier:
+    if settings.method == "ridge":
+        return KernelRidgeCode(*tuning)
+    if settings.method == "kernel":
+        return KernelSRC(settings.kernel, settings.penalty)
+    if settings.method == "rotation":
+        return BlockRotation(settings.turns, settings.scales, settings.kernel, settings.penalty)
+    atoms = "examples" if settings.method == "src" else settings.method
+    return SRC(settings.penalty, atoms, settings.concentration, centred)

@@ -1,0 +1,57 @@
+"""A dense code over all examples, in a Gaussian kernel's space. It measures best on most sets."""
+
+import numpy as np
+from scipy import linalg
+
+from sparsegui.analysis.collections.classification.base import CodeClassifier
+from sparsegui.analysis.collections.classification.kernels import Distances
+from sparsegui.arrays import Array
+from sparsegui.progress import Progress
+from sparsegui.sparse.decision import Decision
+
+
+class KernelRidgeCode(CodeClassifier):
+    """w = (K + ridge·I)⁻¹k, with the kernel exp(−sharpness·d²).
+
+    A sample of class c should give c's examples a weight of 1 in all, and the others' none. A
+    class's residual is the distance from that.
+    """
+
+    def __init__(self, sharpness: float = 0.5, ridge: float = 0.01) -> None:
+        self.sharpness, self.ridge = sharpness, ridge
+
+    def _learn(self, vectors: Array, progress: Progress) -> None:
+        self.distances_ = Distances(vectors)
+        distances = self.distances_.among()
+        progress(0.3, "Training")
+        kernel = _kernel(distances, self.sharpness, self.ridge)
+        progress(0.5, "Training")
+        self.factors_, self.pivots_ = linalg.lu_factor(kernel.T, overwrite_a=True)
+
+    def _decide(self, vectors: Array) -> list[Decision]:
+        likeness = np.exp(-self.sharpness * self.distances_.of(vectors).astype(float))
+        # SciPy renumbers the pivots in place while it solves, so each thread needs its own.
+        codes = linalg.lu_solve(
+            (self.factors_, self.pivots_.copy()), likeness.T, check_finite=False
+        ).T
+        decisions = []
+        for code in codes:
+            weights = np.bincount(self.labels_, code)
+            residuals = np.sqrt((1 + weights @ weights - 2 * weights).clip(0))
+            decisions.append(Decision(code.astype(np.float32), self.labels_, residuals))
+        return decisions
+
+
+def left_out_leads(distances: Array, labels: Array, sharpness: float, ridge: float) -> Array:
+    """By how much each example's class would lead if it were left out; exact, without refitting."""
+    # SciPy's inverse holds the GIL, which would freeze the window.
+    inverse = np.linalg.inv(_kernel(distances, sharpness, ridge))
+    targets = np.eye(labels.max() + 1)[labels]
+    weights = targets - inverse @ targets / np.diag(inverse)[:, None]
+    return weights[targets == 1] - np.where(targets == 1, -np.inf, weights).max(axis=1)
+
+
+def _kernel(distances: Array, sharpness: float, ridge: float) -> Array:
+    kernel = np.exp(-sharpness * distances.astype(float))
+    kernel[np.diag_indices(len(kernel))] += ridge
+    return kernel

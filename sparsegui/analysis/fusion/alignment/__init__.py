@@ -1,0 +1,1 @@
+"""Placing all the sources of a fusion on one grid."""

@@ -1,0 +1,70 @@
+"""Bringing focus frames to one brightness and colour balance."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.imaging.filters import shrink
+from sparsegui.imaging.levels import WHITE
+
+CELLS = 24  # a side: so coarse that defocus hardly changes a cell's mean
+UNSEEN = 4.0  # levels: a smaller difference is left alone, so that pixels are copied exactly
+BLACK = 8  # levels: black cells say nothing of exposure, and may be most of the picture
+LIT_SHARE = 0.4
+UNEXPLAINED = 0.3  # of the change: if it leaves more, the frames differ in something else
+CLIPPED = 250
+
+
+def typical_frame(means: Sequence[float], clipped: Sequence[float]) -> int:
+    """The frame of middle brightness. Of two, the less blown out, else the first."""
+    order = np.argsort(means, kind="stable").tolist()
+    middle = order[(len(order) - 1) // 2], order[len(order) // 2]
+    return int(min(middle, key=lambda index: (clipped[index] // 0.02, index)))
+
+
+def cell_means(pixels: Array) -> Array:
+    """A row a cell, a column a channel."""
+    while max(pixels.shape[:2]) > 8 * CELLS and min(pixels.shape[:2]) > 8:
+        # Halving is several times quicker than one large step.
+        pixels = shrink(pixels[: len(pixels) // 2 * 2, : pixels.shape[1] // 2 * 2], 2)
+    pixels = pixels.astype(np.float32)
+    factor = max(1, max(pixels.shape[:2]) // CELLS)
+    height, width = (max(factor, side - side % factor) for side in pixels.shape[:2])
+    cells = np.atleast_3d(shrink(pixels[:height, :width], factor))
+    return cells.reshape(-1, cells.shape[2]).astype(np.float64)
+
+
+def match_exposure(cells: Array, target: Array, usable: Array) -> tuple[Array, Array]:
+    """The gain and offset, a channel each, that take `cells` to `target` (both in levels)."""
+    unchanged = np.ones(cells.shape[1]), np.zeros(cells.shape[1])
+    usable = usable & (np.maximum(cells, target).max(axis=1) > BLACK)
+    # On a dark ground no blotch can show, and planes of fluorescence differ in light for real.
+    if (
+        usable.mean() < LIT_SHARE
+        or np.abs(np.median((target - cells)[usable], axis=0)).max() < UNSEEN
+    ):
+        return unchanged
+    lines = []
+    for own, wanted in zip(cells.T, target.T, strict=True):
+        unclipped = usable & ((np.maximum(own, wanted) < CLIPPED) | (own > 1.2 * WHITE))
+        lines.append(_line(own[unclipped], wanted[unclipped]) if unclipped.sum() > 8 else (1, 0))
+    gain, offset = np.array(lines, float).T
+    change = np.abs(cells * (gain - 1) + offset)[usable]
+    left = np.abs(np.minimum(cells * gain + offset, WHITE) - np.minimum(target, WHITE))[usable]
+    explained = np.median(left) <= UNEXPLAINED * np.median(change.max(axis=1))
+    return (gain, offset) if explained and change.mean(axis=0).max() >= UNSEEN else unchanged
+
+
+def _line(own: Array, wanted: Array) -> tuple[float, float]:
+    """The simplest of no change, a gain, and a gain with an offset that clearly fits best."""
+    best, least = (1.0, 0.0), float(np.median(np.abs(wanted - own)))
+    for design in (own[:, None], np.column_stack([own, np.ones_like(own)])):
+        misfit = np.ones_like(own)
+        for _ in range(6):  # reweighting toward least absolute error: blur spills into some cells
+            weights = 1 / np.sqrt(misfit + 0.2)
+            line = np.linalg.lstsq(design * weights[:, None], wanted * weights)[0]
+            misfit = np.abs(wanted - design @ line)
+        if np.median(misfit) < 0.7 * least and 0.1 < line[0] < 10:
+            best, least = (line[0], line[1:].sum()), float(np.median(misfit))
+    return best

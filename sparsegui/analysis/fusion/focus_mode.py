@@ -1,0 +1,45 @@
+"""The mode `focus`: frames of one camera, sharp in different places."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sparsegui.analysis.fusion.alignment.focus import align_stack
+from sparsegui.analysis.fusion.alignment.sensors import place_sensors
+from sparsegui.analysis.fusion.blend import Blend
+from sparsegui.analysis.fusion.clues import Clues
+from sparsegui.analysis.fusion.coders import PatchCoder
+from sparsegui.analysis.fusion.focus import fuse_focus
+from sparsegui.analysis.fusion.scene import Scene
+from sparsegui.analysis.fusion.settings import FusionSettings
+from sparsegui.analysis.fusion.sources import Sources
+from sparsegui.errors import InputError
+from sparsegui.imaging.alignment.geometry import Placement, PointPair
+from sparsegui.progress import Progress
+
+
+def suits(clues: Clues) -> str:
+    return "Chose focus: the images show the same thing, sharp in different places."
+
+
+def place(
+    sources: Sources, settings: FusionSettings, points: Sequence[PointPair], progress: Progress
+) -> Placement:
+    if points:
+        return place_sensors(sources, None, points, progress)
+    if settings.align:
+        return sources.remember("focus", lambda: align_stack(sources, progress))
+    height, width = shape = sources.facts[0].shape
+    for name, facts in zip(sources.names, sources.facts, strict=True):
+        if facts.shape != shape:
+            raise InputError(
+                f"{name}: is {facts.shape[1]}×{facts.shape[0]} pixels and {sources.names[0]} is "
+                f"{width}×{height}; frames of different sizes need alignment."
+            )
+    return Placement(0, (0, 0), shape, (np.eye(3),) * len(sources))
+
+
+def fuse(
+    scene: Scene, settings: FusionSettings, coder: PatchCoder, notes: list[str], progress: Progress
+) -> Blend:
+    return fuse_focus(scene, coder, progress)

@@ -1,0 +1,33 @@
+"""The mode `medical`: CT or PET, and MRI."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from sparsegui.analysis.fusion.alignment.sensors import Search, place_sensors
+from sparsegui.analysis.fusion.clues import Clues
+from sparsegui.analysis.fusion.sensors import fuse_with_highlights
+from sparsegui.analysis.fusion.settings import FusionSettings
+from sparsegui.analysis.fusion.sources import Sources
+from sparsegui.imaging.alignment.geometry import Placement, PointPair
+from sparsegui.imaging.alignment.likeness import is_one_body
+from sparsegui.progress import Progress
+
+# Mutual information is needed for PET, which has few edges, but follows glare in photographs.
+SEARCH = Search(largest_scale=1 / 0.7, scales=15, information_weight=1)
+
+fuse = partial(fuse_with_highlights, 0, "CT or PET scan")
+
+
+def suits(clues: Clues) -> str:
+    """Fluorescence and dark-field stacks lie on black too, but are long or scattered."""
+    if clues.differ_on_black and len(clues.sources) <= 4 and any(map(is_one_body, clues.small[:2])):
+        return "Chose medical: the images are different scans on a black ground."
+    return ""
+
+
+def place(
+    sources: Sources, settings: FusionSettings, points: Sequence[PointPair], progress: Progress
+) -> Placement:
+    """Scanners differ in field of view, so their pixel sizes count."""
+    search = SEARCH if settings.align_sensors else None
+    return place_sensors(sources, search, points, progress, to_scale=True)

@@ -1,0 +1,56 @@
+"""The table of fusion modes. A mode's own code is imported when it is first used."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sparsegui.lazy import deferred
+
+AUTO = "auto"
+
+
+@dataclass(frozen=True)
+class Mode:
+    """How a kind of sources is known, placed and fused.
+
+    `suits(clues)` says why the sources are of this kind, or nothing. `place(sources,
+    settings, points, progress)` gives their `Placement`, and `fuse(scene, settings, coder, notes,
+    progress)` the `Blend` of the method `best`. `words` in file names mark a first and a second.
+
+    Sources of `one_sensor` share a scale of brightness, and their exposure can be matched. A mode
+    that `picks_sharpest` has a depth map. `keeps` is what stays where brightness and colour do not
+    both fit, unless the two always do.
+    """
+
+    key: str
+    title: str
+    suits: Callable[[Any], str]
+    place: Callable[..., Any]
+    fuse: Callable[..., Any]
+    words: tuple[str, str] = ("", "")
+    one_sensor: bool = False
+    picks_sharpest: bool = False
+    keeps: Literal["both", "brightness", "colour"] = "both"
+
+
+def _mode(key: str, title: str, **traits: Any) -> Mode:
+    """Its code is the functions `suits`, `place` and `fuse` of the module KEY_mode."""
+    module = f"sparsegui.analysis.fusion.{key}_mode"
+    suits, place, fuse = (deferred(f"{module}:{at}") for at in ("suits", "place", "fuse"))
+    return Mode(key, title, suits, place, fuse, **traits)
+
+
+# `auto` takes the last that suits.
+MODES = {
+    each.key: each
+    for each in (
+        _mode("focus", "Different focus", one_sensor=True, picks_sharpest=True),
+        _mode(
+            "infrared",
+            "Visible + infrared",
+            words=("vis visible vi rgb", "ir infrared thermal nir lwir"),
+            keeps="brightness",
+        ),
+        _mode("medical", "CT or PET + MRI", words=("ct pet spect", "mri mr"), keeps="colour"),
+    )
+}

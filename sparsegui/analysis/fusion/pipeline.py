@@ -1,0 +1,129 @@
+"""Fusion from start to end: check, choose the mode, align, fuse, and say what was done."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sparsegui.analysis.fusion.blend import Blend
+from sparsegui.analysis.fusion.block_sparse import PatchFusion
+from sparsegui.analysis.fusion.clues import Clues
+from sparsegui.analysis.fusion.coders import Coders, coders_for
+from sparsegui.analysis.fusion.modes import MODES, Mode
+from sparsegui.analysis.fusion.multiscale import fuse_contourlet, fuse_dwt
+from sparsegui.analysis.fusion.pairwise import PairMethod, fuse_pairwise
+from sparsegui.analysis.fusion.scene import Scene
+from sparsegui.analysis.fusion.settings import FusionSettings
+from sparsegui.analysis.fusion.sources import Sources
+from sparsegui.arrays import Array, full_scale
+from sparsegui.errors import InputError
+from sparsegui.imaging.alignment.geometry import PointPair
+from sparsegui.progress import Progress, silent, span
+from sparsegui.sparse.dictionary import Dictionary
+
+
+@dataclass(frozen=True)
+class FusionResult:
+    """The fused `image`, with `alpha` if some pixel is transparent in every source.
+
+    `source_map` holds the number of the source that gave most, for cells of `cell` pixels a side.
+    `notes` say in sentences what was chosen and changed.
+    """
+
+    image: Array
+    alpha: Array | None
+    source_map: Array
+    cell: int
+    notes: tuple[str, ...]
+    settings: FusionSettings
+    scene: Scene
+    coders: Coders
+
+    @property
+    def mode(self) -> str:
+        """The key of the mode that was used, also when `auto` chose it."""
+        return self.scene.mode.key
+
+    @property
+    def reference(self) -> int:
+        """The source whose pixel grid the result lies on."""
+        return self.scene.placement.reference
+
+    @property
+    def origin(self) -> tuple[int, int]:
+        """The (x, y) of the result's first pixel in that source."""
+        return self.scene.placement.origin
+
+
+def fuse(
+    arrays: Sequence[Array],
+    mode: str = "auto",
+    method: str = "best",
+    align: bool = True,
+    *,
+    points: Sequence[PointPair] = (),
+    dictionary: Dictionary | None = None,
+    progress: Progress = silent,
+    **settings: Any,
+) -> FusionResult:
+    """Fuse two or more images of one scene. `settings` are further fields of `FusionSettings`."""
+    chosen = FusionSettings(mode, method, align, **settings)
+    return fuse_sources(Sources(arrays), chosen, points, dictionary, progress)
+
+
+def fuse_sources(
+    sources: Sources,
+    settings: FusionSettings,
+    points: Sequence[PointPair] = (),
+    dictionary: Dictionary | None = None,
+    progress: Progress = silent,
+) -> FusionResult:
+    """As `fuse`. Reading and alignment are not repeated for `sources` that were fused before."""
+    if len(points) and len(sources) != 2:
+        raise InputError("Aligning by points works on two images.")
+    if len(points) and np.shape(points)[1:] != (2, 2):
+        raise InputError("Each of the points must be ((xa, ya), (xb, yb)).")
+    pairs, coders = (
+        tuple((tuple(one), tuple(other)) for one, other in points),
+        coders_for(dictionary),
+    )
+    sources.survey(span(progress, 0, 0.15))
+    notes = [f"Fused {len(sources)} images."] if len(sources) > 2 else []
+    if not (mode := MODES.get(settings.mode)):
+        mode, reason = _choose_mode(Clues(sources, bool(pairs) or settings.align_sensors))
+        notes.append(reason)
+    placement = mode.place(sources, settings, pairs, span(progress, 0.15, 0.35))
+    scene = Scene(sources, placement, mode, matching=mode.one_sensor and settings.match_exposure)
+    notes += placement.notes
+    blend = _blend(scene, settings, coders, notes, span(progress, 0.35, 1))
+    if changes := scene.exposure_changes:
+        largest = max(map(abs, changes.values()))
+        which = sources.names[min(changes)] if len(changes) == 1 else f"{len(changes)} frames"
+        notes.append(f"Matched the exposure of {which} (by up to {max(largest, 0.01):.0%}).")
+    image, alpha = scene.to_output(blend.levels), None
+    source_map, cell = blend.source_map, blend.cell
+    del blend  # transparency needs its room
+    if (opacity := scene.opacity()) is not None:
+        image[opacity == 0] = 0
+        alpha = (opacity * float(full_scale(image.dtype))).astype(image.dtype)
+    return FusionResult(image, alpha, source_map, cell, tuple(notes), settings, scene, coders)
+
+
+def _choose_mode(clues: Clues) -> tuple[Mode, str]:
+    """Also returns a sentence that says why."""
+    return next((mode, why) for mode in reversed(MODES.values()) if (why := mode.suits(clues)))
+
+
+def _blend(
+    scene: Scene, settings: FusionSettings, coders: Coders, notes: list[str], progress: Progress
+) -> Blend:
+    if settings.method == "best":
+        return scene.mode.fuse(scene, settings, coders.general, notes, progress)
+    methods: dict[str, PairMethod] = {
+        "block-sparse": PatchFusion(coders, settings).block_sparse,
+        "sparse": PatchFusion(coders, settings).sparse,
+        "dwt": fuse_dwt,
+        "contourlet": fuse_contourlet,
+    }
+    return fuse_pairwise(scene, methods[settings.method], progress)

@@ -1,0 +1,221 @@
+"""The sources in the result's geometry and on one scale of brightness, a frame at a time."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import or_
+from typing import TypeVar
+
+import cv2
+import numpy as np
+
+from sparsegui.analysis.fusion.exposure import cell_means, match_exposure, typical_frame
+from sparsegui.analysis.fusion.modes import Mode
+from sparsegui.analysis.fusion.sources import KEPT_BYTES, KEPT_IMAGES, Sources
+from sparsegui.arrays import Array, full_scale
+from sparsegui.imaging.alignment.geometry import Placement, footprint, scale_of, warp
+from sparsegui.imaging.alignment.lanczos import lanczos_warp
+from sparsegui.imaging.filters import blur, shrink
+from sparsegui.imaging.levels import LUMA, WHITE, Range, luma
+from sparsegui.imaging.strips import STRIP_ROWS, for_strips
+from sparsegui.parallel import chunks, parallel_map
+from sparsegui.progress import Progress
+
+Result = TypeVar("Result")
+
+KEPT_GREY_PIXELS = 4_000_000
+
+
+@dataclass(frozen=True)
+class Frame:
+    """`pixels` × `gain` + `offset`, a channel each, is in levels. `opacity` is None if all 1."""
+
+    pixels: Array
+    gain: Array
+    offset: Array
+    opacity: Array | None
+    _greys: dict[int, Array] = field(default_factory=dict, init=False)
+
+    def part(self, window: slice | tuple[slice, slice]) -> "Frame":
+        opacity = None if self.opacity is None else self.opacity[window]
+        return Frame(self.pixels[window], self.gain, self.offset, opacity)
+
+    def levels(self) -> Array:
+        if self.pixels.ndim == 2:
+            return np.asarray(self.pixels * np.float32(self.gain[0]) + np.float32(self.offset[0]))
+        mixing = np.c_[np.diag(self.gain), self.offset]
+        return cv2.transform(self.pixels.astype(np.float32, copy=False), mixing)
+
+    def grey(self, factor: int = 1) -> Array:
+        """Brightness in levels, reduced by `factor`. Not to be written to."""
+        if factor in self._greys:
+            return self._greys[factor]
+        weights = LUMA if self.pixels.ndim == 3 else np.ones(1)
+        mixing: Array = np.append(weights * self.gain, weights @ self.offset)[None]
+        grey = np.empty([-(-side // factor) for side in self.pixels.shape[:2]], np.float32)
+        for rows in chunks(len(grey), max(1, STRIP_ROWS // factor)):
+            values = self.pixels[rows.start * factor : rows.stop * factor].astype(np.float32)
+            grey[rows] = shrink(cv2.transform(values, mixing), factor)
+        if grey.size <= KEPT_GREY_PIXELS:
+            self._greys[factor] = grey
+        return grey
+
+
+class Scene:
+    """Frames of one `mode` are comparable: focus frames share a scale, sensors each fill theirs."""
+
+    def __init__(
+        self, sources: Sources, placement: Placement, mode: Mode, matching: bool = False
+    ) -> None:
+        self.sources, self.placement, self.mode = sources, placement, mode
+        self.shape = placement.shape
+        facts, indices = sources.facts, range(len(sources))
+        self.colour_source = max(indices, key=lambda at: (facts[at].colourful, facts[at].colour))
+        self.colour = facts[self.colour_source].colour
+        deepest = max(
+            indices,
+            key=lambda at: (
+                facts[at].dtype.kind == "f",
+                facts[at].dtype.itemsize,
+                facts[at].dtype.kind == "u",
+            ),
+        )
+        self.dtype = facts[deepest].dtype
+        self._output = self._limits = sources.shared_levels(deepest)
+        if not mode.one_sensor and any(each.dtype != self.dtype for each in facts):
+            # One sensor's units, such as kelvin, would make the saved picture nearly blank.
+            self._output = self._limits = Range(0, full_scale(self.dtype))
+        if mode.one_sensor:
+            extremes = (each.extremes for each in facts if each.dtype == self.dtype)
+            self._limits = reduce(or_, extremes, self._output)
+        self._see_through = facts[placement.reference].transparent
+        self.exposure_changes: dict[int, float] = {}
+        self._kept: dict[int, Frame] = {}
+        self._target: Frame | None = None
+        if matching:
+            levels = [self._levels_of(at) for at in indices]
+            means = [(facts[at].mean - levels[at].low) / levels[at].span for at in indices]
+            target = self._placed(typical_frame(means, [each.clipped for each in facts]))
+            self._target = _cells(target)
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def frame(self, index: int) -> Frame:
+        if index in self._kept:
+            return self._kept[index]
+        frame = self._placed(index)
+        if self._target:
+            frame = self._matched(index, frame, self._target)
+        if self.mode.one_sensor and self.colour and frame.pixels.ndim == 2:
+            frame = _coloured_like(frame, self.frame(self.colour_source))
+        if len(self) <= KEPT_IMAGES and frame.pixels.nbytes * len(self) <= KEPT_BYTES / 3:
+            self._kept[index] = frame
+        return frame
+
+    def each(
+        self, function: Callable[[int, Frame], Result], progress: Progress, doing: str
+    ) -> Iterator[Result]:
+        """`function` of every frame's number and the frame, in order."""
+        results = parallel_map(
+            lambda at: function(at, self.frame(at)), range(len(self)), self.sources.at_once
+        )
+        for index, result in enumerate(results):
+            progress(index / len(self), doing)
+            yield result
+
+    def opacity(self) -> Array | None:
+        """How far any source is present at each pixel; None if one always is."""
+        opacity = self.frame(self.placement.reference).opacity if self._see_through else None
+        for index in range(len(self)):
+            if opacity is not None:
+                opacity = either_opacity(opacity, self.frame(index).opacity)
+        return opacity
+
+    def to_output(self, levels: Array) -> Array:
+        """An image in levels, as the sources' type and units."""
+        image = np.empty(levels.shape, self.dtype)
+        low, high = self._limits.low, self._limits.high
+        if self.dtype.kind != "f":
+            low, high = max(low, np.iinfo(self.dtype).min), min(high, full_scale(self.dtype))
+        working = np.float32 if self.dtype.itemsize < 4 else np.float64
+
+        def convert(rows: slice) -> None:
+            values: Array = levels[rows] * working(self._output.unit)
+            values += self._output.low
+            np.clip(values, low, high, out=values)
+            image[rows] = values if self.dtype.kind == "f" else np.rint(values, out=values)
+
+        for_strips(convert, len(levels))
+        return image
+
+    def grey_of_output(self, image: Array) -> Array:
+        return self._output.to_levels(luma(image))
+
+    def _levels_of(self, index: int) -> Range:
+        if self.mode.one_sensor:
+            return self.sources.shared_levels(index)
+        return self.sources.facts[index].levels
+
+    def _placed(self, index: int) -> Frame:
+        source, transform = self.sources[index], self.placement.transforms[index]
+        pixels, opacity = self._resample(source.pixels, transform), None
+        if source.opacity is not None:
+            opacity = self._resample(source.opacity, transform, nearest=True)
+        if not self.placement.cropped:
+            reached = footprint(self.sources.facts[index].shape, transform, self.shape)
+            if not reached.all():
+                opacity = reached * (np.float32(1) if opacity is None else opacity)
+        levels = self._levels_of(index)
+        gain = np.full(1 if pixels.ndim == 2 else 3, WHITE / levels.span)
+        return Frame(pixels, gain, -levels.low * gain, opacity)
+
+    def _resample(self, image: Array, transform: Array, nearest: bool = False) -> Array:
+        left, top = np.rint(transform[:2, 2]).astype(int)
+        if np.allclose(transform[:2], [[1, 0, left], [0, 1, top]], rtol=0, atol=1e-6):
+            cropped = image[max(top, 0) : top + self.shape[0], max(left, 0) : left + self.shape[1]]
+            if cropped.shape[:2] == self.shape:
+                return np.ascontiguousarray(cropped)
+        if nearest:
+            return warp(image, transform, self.shape, cv2.INTER_NEAREST)
+        if (scale := scale_of(transform)) > 1.5:
+            image = blur(image, 0.35 * scale)  # against aliasing
+        return lanczos_warp(image, transform, self.shape)
+
+    def _matched(self, index: int, frame: Frame, target: Frame) -> Frame:
+        small = _cells(frame)
+        cells, wanted = small.levels(), target.levels()
+        if cells.ndim != wanted.ndim:
+            cells, wanted = luma(cells), luma(wanted)
+        cells, wanted = (np.atleast_3d(values)[:, 0] for values in (cells, wanted))
+        usable = np.ones(len(cells), bool)
+        for opacity in (small.opacity, target.opacity):
+            usable &= opacity is None or opacity[:, 0] > 0.99
+        gain, offset = match_exposure(cells, wanted, usable)
+        if offset.any() or (gain != 1).any():
+            self.exposure_changes[index] = float(
+                np.mean(cells * gain + offset) / np.mean(cells) - 1
+            )
+        return replace(frame, gain=frame.gain * gain, offset=frame.offset * gain + offset)
+
+
+def either_opacity(first: Array | None, second: Array | None) -> Array | None:
+    if first is None or second is None:
+        return None
+    opacity: Array = np.maximum(first, second)
+    return None if opacity.min() == 1 else opacity
+
+
+def _cells(frame: Frame) -> Frame:
+    """The frame's coarse cell means, as a frame one pixel wide."""
+    cells = cell_means(frame.pixels)
+    opacity = None if frame.opacity is None else cell_means(frame.opacity)
+    return replace(
+        frame, pixels=cells[:, None] if frame.pixels.ndim == 3 else cells, opacity=opacity
+    )
+
+
+def _coloured_like(grey: Frame, colour: Frame) -> Frame:
+    """A grey focus frame borrows colour, or it would leave grey patches wherever it is sharpest."""
+    pixels = colour.levels() + (grey.grey() - colour.grey())[..., None]
+    return Frame(pixels, np.ones(3), np.zeros(3), grey.opacity)

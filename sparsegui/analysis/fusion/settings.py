@@ -1,0 +1,83 @@
+"""What a user can choose about fusion. Imports nothing heavy: `--help` reads it."""
+
+from dataclasses import dataclass
+
+from sparsegui.analysis.fusion.modes import AUTO, MODES
+from sparsegui.imaging import EDGE_COHERENCE, SMOOTH_VARIANCE
+from sparsegui.settings import Settings, setting
+
+METHODS = {
+    "best": "Best",
+    "block-sparse": "Block sparse (paper)",
+    "sparse": "Single dictionary",
+    "dwt": "Wavelet (DWT)",
+    "contourlet": "Contourlet",
+}
+
+
+@dataclass(frozen=True)
+class FusionSettings(Settings):
+    mode: str = setting(
+        AUTO,
+        "Kind",
+        "How the images differ. Infrared takes the visible image first; medical takes CT or PET "
+        "first.",
+        choices={AUTO: "Decide for me"} | {key: mode.title for key, mode in MODES.items()},
+    )
+    method: str = setting(
+        "best",
+        "Method",
+        "Best gives the best pictures. The others are the paper's method and its comparisons.",
+        choices=METHODS,
+    )
+    align: bool = setting(
+        True, "Align focus frames", "Undo shift, turn and change of scale between focus frames."
+    )
+    align_sensors: bool = setting(
+        False,
+        "Align different sensors",
+        "Find the shift, turn and scale between images from different sensors.",
+    )
+    match_exposure: bool = setting(
+        True,
+        "Match exposure",
+        "Bring focus frames to one brightness and colour balance.",
+        expert=True,
+    )
+    max_atoms: int = setting(
+        32,
+        "Most atoms a patch",
+        "The two dictionary methods stop coding a patch at this many atoms.",
+        bounds=(1, 64),
+        expert=True,
+    )
+    error_bound: float = setting(
+        1.5,
+        "Error bound",
+        "The two dictionary methods code a patch until its RMS error is this small.",
+        bounds=(0, 50),
+        unit="levels",
+        expert=True,
+    )
+    stride: int = setting(
+        1,
+        "Patch step",
+        "The distance between patches in the two dictionary methods. Larger is quicker.",
+        bounds=(1, 8),
+        unit="px",
+        expert=True,
+    )
+    smooth_variance: float = setting(
+        SMOOTH_VARIANCE,
+        "Smooth up to",
+        "A patch is smooth if its variance, on a 0–255 scale, is at most this in every source.",
+        bounds=(0, 1000),
+        expert=True,
+    )
+    edge_coherence: float = setting(
+        EDGE_COHERENCE,
+        "Edge from",
+        "A patch is an edge if its gradients agree in direction more than this, from 0 to 1.",
+        bounds=(0, 1),
+        expert=True,
+    )

@@ -1,0 +1,91 @@
+"""Applying a phase model to a micrograph, tile by tile."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from sparsegui.analysis.metallography.mapping.exposure import fit_exposure
+from sparsegui.analysis.metallography.mapping.model import PhaseModel
+from sparsegui.analysis.metallography.mapping.painting import Layer, check_shape
+from sparsegui.analysis.metallography.mapping.tiles import Tiles, Window
+from sparsegui.arrays import Array
+from sparsegui.imaging.filters import blur
+from sparsegui.imaging.image import UNLABELLED
+from sparsegui.progress import Progress, silent
+
+
+@dataclass(frozen=True, eq=False)
+class PhaseMap:
+    """`labels` number the model's phases over the whole image; what is left out is UNLABELLED.
+
+    `doubt` is 0 where one phase is certain, and 255 where two are equally likely.
+    """
+
+    labels: Array
+    doubt: Array
+
+
+def map_phases(tiles: Tiles, model: PhaseModel, progress: Progress = silent) -> PhaseMap:
+    micrograph = tiles.micrograph
+    exposure = fit_exposure(tiles.levels, tiles.present, model.brightness)
+    labels = np.full(micrograph.shape, UNLABELLED, np.uint8)
+    doubt = np.zeros(micrograph.shape, np.uint8)
+    for number, window in enumerate(tiles.windows):
+        progress(number / len(tiles.windows), "Mapping")
+        texture, inner = tiles.texture(number, exposure, model.coloured)
+        progress((number + 0.7) / len(tiles.windows), "Mapping")
+        probabilities = model.network.probabilities(texture)
+        if not model.thin:
+            smooth = np.array([blur(each, 1) for each in probabilities])
+            probabilities = model.brightness.weigh(smooth, texture.fine[0])
+        target, planes = _at_full_size(tiles, window, inner, list(probabilities))
+        winners, best, second = _top_two(planes)
+        labels[micrograph.window][target] = winners
+        doubt[micrograph.window][target] = 255 * second / best
+    if micrograph.present is not None:
+        labels[micrograph.window][~micrograph.present] = UNLABELLED
+    return PhaseMap(labels, doubt)
+
+
+def overruled(found: PhaseMap, model: PhaseModel, layer: Layer, name: str) -> PhaseMap:
+    """With the user's strokes in place of the model's answer."""
+    check_shape(layer, found.labels.shape, name)
+    order = np.full(256, UNLABELLED, np.uint8)
+    order[[phase.number for phase in model.phases]] = range(len(model.phases))
+    painted = order[layer.raster()]
+    free = (painted == UNLABELLED) | (found.labels == UNLABELLED)
+    return replace(found, labels=np.where(free, found.labels, painted), doubt=found.doubt * free)
+
+
+def _top_two(planes: list[Array]) -> tuple[Array, Array, Array]:
+    """Which plane is highest at each pixel, how high, and how high the next."""
+    winners, best, second = np.zeros(planes[0].shape, np.uint8), planes[0], 0 * planes[0]
+    for number, plane in enumerate(planes[1:], 1):
+        winners[plane > best] = number
+        best, second = np.maximum(best, plane), np.maximum(second, np.minimum(best, plane))
+    return winners, best, second
+
+
+def _at_full_size(
+    tiles: Tiles, window: Window, inner: Window, planes: list[Array]
+) -> tuple[Window, list[Array]]:
+    """The part of the micrograph that a tile covers, and the tile's planes over that part."""
+    if tiles.reduction == 1:
+        return window, [plane[inner] for plane in planes]
+    factors = np.divide(tiles.micrograph.levels.shape, tiles.levels.shape)
+    rows, columns = (
+        slice(round(cut.start * factor), round(cut.stop * factor))
+        for cut, factor in zip(window, factors, strict=True)
+    )
+    top, left = (
+        (whole.start + 0.5) / factor - 0.5 - cut.start + own.start
+        for whole, factor, cut, own in zip((rows, columns), factors, window, inner, strict=True)
+    )
+    to_tile = np.array([[1 / factors[1], 0, left], [0, 1 / factors[0], top]])
+    size = columns.stop - columns.start, rows.stop - rows.start
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return (rows, columns), [
+        cv2.warpAffine(plane, to_tile, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        for plane in planes
+    ]

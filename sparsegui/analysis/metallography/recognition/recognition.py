@@ -1,0 +1,52 @@
+"""An answer with its evidence, and how it is worded."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from sparsegui.analysis.metallography.recognition.library import Reference
+from sparsegui.arrays import Array
+from sparsegui.sparse.decision import Decision
+from sparsegui.tables import IMAGE, Column, Table
+
+Verdict = Literal["sure", "uncertain", "unlike"]
+
+ANSWER_KEYS = ("Answer", "Margin, %", "Best class", "Nearest reference")
+ITSELF = 0.2  # a distance that only the same picture has
+
+
+@dataclass(frozen=True)
+class Recognition:
+    """`decision` numbers the `classes`. `nearest` pairs references with their distance."""
+
+    classes: tuple[str, ...]
+    decision: Decision
+    verdict: Verdict
+    weights: Array
+    nearest: list[tuple[Reference, float]]
+
+    @property
+    def label(self) -> str:
+        return self.classes[self.decision.label]
+
+    @property
+    def headline(self) -> str:
+        text = str(self)
+        text = text if self.verdict == "sure" else text[0].upper() + text[1:]
+        return text + " (this image is in the library)" * (self.nearest[0][1] < ITSELF)
+
+    def __str__(self) -> str:
+        if self.verdict == "unlike":
+            return "unlike anything in this library"
+        if self.verdict == "uncertain":
+            return f"uncertain: {self.label} or {self.classes[self.decision.runner_up]}"
+        return self.label
+
+
+def answer_table(answers: Iterable[tuple[str, Recognition]]) -> Table:
+    """Of images' names and their answers."""
+    rows = [
+        [name, str(found), 100 * found.decision.margin, found.label, found.nearest[0][0].name]
+        for name, found in answers
+    ]
+    return Table([IMAGE, *map(Column, ANSWER_KEYS)], rows)

@@ -1,0 +1,129 @@
+"""The lazy-import boundary: all that the window and the commands use and that is slow to import.
+
+`engine.NAME` imports its module on first use, which should be inside a job. A name is offered by
+listing it below.
+"""
+
+from typing import TYPE_CHECKING
+
+from sparsegui.lazy import exports
+
+if TYPE_CHECKING:
+    from sparsegui.analysis.change.sweeps import Sweep
+    from sparsegui.analysis.collections.classification.evaluation import (
+        FOLDS,
+        Answer,
+        compare_classifiers,
+        confusion_of,
+        held_out_answers,
+        split_trial,
+        trial_table,
+    )
+    from sparsegui.analysis.collections.classification.model import ClassifierModel
+    from sparsegui.analysis.collections.clustering.grouping import Grouping, cluster
+    from sparsegui.analysis.collections.retrieval.ranking import Similarities
+    from sparsegui.analysis.collections.selection.study import Selection
+    from sparsegui.analysis.denoising.evidence import Group, group_at
+    from sparsegui.analysis.dictionaries.anatomy import Anatomy, dissect, twin_share
+    from sparsegui.analysis.dictionaries.training import Learned
+    from sparsegui.analysis.dictionaries.usage import Usage, code_image, error_curve
+    from sparsegui.analysis.digits.classifier import Explanation, classifier_for
+    from sparsegui.analysis.digits.coders import PAPER_EXAMPLES
+    from sparsegui.analysis.digits.evaluation import Evaluation
+    from sparsegui.analysis.digits.glyphs import glyph_of
+    from sparsegui.analysis.digits.single import dark_ink, drawing_of, spoiled
+    from sparsegui.analysis.fusion.coders import PatchCoder
+    from sparsegui.analysis.fusion.comparison import MethodTrial, compare_methods
+    from sparsegui.analysis.fusion.evidence import PatchEvidence, block_class_map, inspect_patch
+    from sparsegui.analysis.fusion.pipeline import FusionResult
+    from sparsegui.analysis.fusion.retouch import Touches, retouch, touch_on
+    from sparsegui.analysis.metallography.mapping.model import PhaseModel
+    from sparsegui.analysis.metallography.mapping.training import TooFewPhases
+    from sparsegui.analysis.metallography.measuring.fields import Measurement
+    from sparsegui.analysis.metallography.measuring.fractions import phase_areas
+    from sparsegui.analysis.metallography.measuring.intercepts import Intercepts
+    from sparsegui.analysis.metallography.measuring.survey import Survey
+    from sparsegui.analysis.metallography.micrograph import prepare_micrograph, size_in
+    from sparsegui.analysis.metallography.recognition.descriptors import direction_responses
+    from sparsegui.analysis.metallography.recognition.recogniser import classes_in_use
+    from sparsegui.analysis.metallography.recognition.validation import Validation, validate_library
+    from sparsegui.descriptors.gabor import filter_atoms
+    from sparsegui.descriptors.pictures import resized
+    from sparsegui.descriptors.samples import Standardiser
+    from sparsegui.files.images.writer import write_image
+    from sparsegui.imaging.alignment.geometry import Point, PointPair, fitted, zoom
+    from sparsegui.imaging.block_classes import BlockClass
+    from sparsegui.imaging.filters import shrink
+    from sparsegui.imaging.levels import WHITE, ends_of, luma
+    from sparsegui.imaging.pixels import grey_levels
+    from sparsegui.saved.indexes import FolderIndex
+    from sparsegui.sparse.pursuit import Pursuit
+    from sparsegui.workflows.batch.recipes.denoising import DenoiseRecipe
+    from sparsegui.workflows.batch.recipes.digits import DigitsRecipe
+    from sparsegui.workflows.batch.recipes.fusing import FuseRecipe
+    from sparsegui.workflows.batch.recipes.metal import Adjustments, MeasureRecipe, RecogniseRecipe
+    from sparsegui.workflows.batch.running import run_batch
+    from sparsegui.workflows.batch.sample import write_sample_pairs
+    from sparsegui.workflows.change.device import recorded_run
+    from sparsegui.workflows.change.footage import Footage
+    from sparsegui.workflows.change.runs import (
+        ChangeRun,
+        error_summary,
+        export_run,
+        outputs_in,
+        save_matrix,
+        simulated_run,
+    )
+    from sparsegui.workflows.change.sweeping import sweep_footage, sweep_provenance, sweep_table
+    from sparsegui.workflows.collections.classifying import (
+        classified_table,
+        classify_files,
+        classifying_provenance,
+        train_on,
+    )
+    from sparsegui.workflows.collections.grouping import check_copying, copy_groups, group_table
+    from sparsegui.workflows.collections.index_files import load_index, update_saved_index
+    from sparsegui.workflows.collections.loading import Collection, load_collection, view_of_frame
+    from sparsegui.workflows.collections.searching import index_folder, match_table, similarities
+    from sparsegui.workflows.collections.selecting import (
+        best_table,
+        chosen_table,
+        feature_names,
+        rank_picture,
+        ranking_table,
+        select_in,
+    )
+    from sparsegui.workflows.denoising import Denoised, denoise_file, only_frame, read_reference
+    from sparsegui.workflows.dictionaries import (
+        check_dictionary_name,
+        learn_from_files,
+        open_dictionary,
+        open_each,
+        write_dictionary,
+        write_mosaic,
+    )
+    from sparsegui.workflows.digits.examples import Examples, evaluate_digits, read_examples
+    from sparsegui.workflows.digits.pages import read_frame
+    from sparsegui.workflows.fusion import FusionFiles, FusionRequest
+    from sparsegui.workflows.many import each_of, require_some
+    from sparsegui.workflows.metal.answers import (
+        recognise_field,
+        recognise_fields,
+        recogniser_for,
+        recognition_provenance,
+    )
+    from sparsegui.workflows.metal.exports import export_answers, export_figures, export_maps
+    from sparsegui.workflows.metal.labels import pair_labels, with_labels
+    from sparsegui.workflows.metal.libraries import (
+        class_images,
+        library_from,
+        references_from,
+        with_specimens,
+    )
+    from sparsegui.workflows.metal.reports import validation_text
+    from sparsegui.workflows.metal.sample import MetalSample, metal_sample
+    from sparsegui.workflows.metal.study import PhaseStudy
+    from sparsegui.workflows.project.saving import Project
+    from sparsegui.workflows.warm_up import warm_up
+else:
+    __getattr__ = exports(__name__)

@@ -1,1 +1,0 @@
-"""Finding how sources lie on each other: a shift, a turn and a scale."""

@@ -1,0 +1,35 @@
+"""Checking, comparing and sorting the names that users give."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+
+from sparsegui.errors import InputError
+
+
+def checked_name(name: str, taken: Collection[str], kind: str) -> str:
+    if not (name := " ".join(name.split())):
+        raise InputError(f"A {kind} needs a name.")
+    if name in taken:
+        raise InputError(f"There is a {kind} called “{name}” already.")
+    return name
+
+
+def unused_name(stem: str, taken: Collection[str]) -> str:
+    numbered = (f"{stem} {number}" for number in range(1, len(taken) + 2))
+    return next(name for name in numbered if name not in taken)
+
+
+def folded(name: str) -> str:
+    """The same for names that some file system takes for one: case and accents' encoding aside."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def counting_key(name: str) -> tuple[str, str]:
+    """Sorts frame2 before frame10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.lower()), name
+
+
+def first_and_more(names: Sequence[str], shown: int = 1) -> str:
+    listed = ", ".join(names[:shown])
+    return f"{listed} and {len(names) - shown} more" if len(names) > shown else listed

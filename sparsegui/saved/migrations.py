@@ -1,0 +1,120 @@
+"""From each released format version to the next. A migration never changes once it is released.
+
+So that one damaged part of a project spoils no other, what is out of shape is left as it is.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import PureWindowsPath
+from typing import Any
+
+from sparsegui.saved.container import Container
+
+Json = dict[str, Any]
+
+
+def library_to_2(saved: Container) -> Container:
+    return _about(saved, descriptor="gabor directions 1")
+
+
+def index_to_2(saved: Container) -> Container:
+    return _about(saved, descriptor="sift lbp hog 1")
+
+
+def classifier_to_2(saved: Container) -> Container:
+    return _about(saved, descriptors={kind: f"{kind} 1" for kind in saved.provenance["features"]})
+
+
+def phase_model_to_2(saved: Container) -> Container:
+    names = {"votes": "weights", "priors": "biases"}
+    arrays = {names.get(name, name): each for name, each in saved.arrays.items()}
+    return _about(replace(saved, arrays=arrays), descriptor="pixel textures 1")
+
+
+def project_to_2(saved: Container) -> Container:
+    files = saved.provenance["files"]
+
+    def picture(sha256: str, page: int) -> Json:
+        paths = [each.get("path", "") for each in files if each.get("sha256") == sha256]
+        return {"sha256": sha256, "page": page, "name": PureWindowsPath([*paths, ""][0]).name}
+
+    def model(inner: Json | None) -> Json | None:
+        return inner and inner | {"format_version": 1}
+
+    def points(tab: Json) -> Json:
+        pairs, images = tab["points"], [(files[at["file"]], at["pages"][0]) for at in tab["images"]]
+        known = [picture(file["sha256"], page) for file, page in images if "sha256" in file]
+        return {"points": {"pairs": pairs, "pictures": known if pairs else []}}
+
+    def retouching(tab: Json) -> Json:
+        strokes = [dict(each) for each in tab["touches"]]
+        pictures = [picture(each.pop("sha256"), each.pop("page") - 1) for each in strokes]
+        return {"retouching": [list(each) for each in zip(pictures, strokes, strict=True)]}
+
+    def phases(tab: Json) -> Json:
+        whole = tab["phases"] | {"format_version": 1}
+        about, arrays = dict(whole["provenance"]), whole["arrays"]
+        learned = whole | {"provenance": about | {"images": [], "adjustments": []}}
+        strokes = {name: at for name, at in arrays.items() if name.startswith("strokes")}
+        return {
+            "phase_model": learned if about.pop("model", None) else None,
+            "painting": whole | {"provenance": about, "arrays": strokes, "settings": {}},
+            "mapping": whole["settings"],
+        }
+
+    def reading(page: Json) -> list[Json]:
+        rows = iter(range(len(saved.arrays[page["glyphs"]])))
+        lines = [
+            [
+                each
+                | {
+                    "glyph": {"array": page["glyphs"], "row": next(rows, -1)}
+                    if each["glyph"]
+                    else None
+                }
+                for each in line
+            ]
+            for line in page["lines"]
+        ]
+        known = picture(page["source"].get("sha256") or "", page["image"]["pages"][0])
+        return [page["image"], {"lines": lines, "source": page["source"], "picture": known}]
+
+    def corrections(tab: Json) -> Json:
+        stale = [page["image"] for page in tab["readings"] if page["stale"]]
+        return {"corrections": [*map(reading, tab["readings"])], "stale": stale}
+
+    def named(key: str) -> Callable[[Json], Json]:
+        return lambda tab: {key: tab[key] and [tab[f"{key}_name"], model(tab[key])]}
+
+    device = ("measurements", "matrix", "first_frame")
+    steps: list[tuple[str, str, Callable[[Json], Json]]] = [
+        ("fusion", "points", points),
+        ("fusion", "touches", retouching),
+        ("metal", "library library_name", named("library")),
+        ("metal", "phases", phases),
+        ("digits", "model model_name", named("model")),
+        ("digits", "readings", corrections),
+        (
+            "dictionary",
+            "shelf",
+            lambda tab: {"shelf": {name: model(each) for name, each in tab["shelf"].items()}},
+        ),
+        ("collections", "model", lambda tab: {"model": model(tab["model"])}),
+        (
+            "collections",
+            "query",
+            lambda tab: {"query": (at := tab["query"]) and [{"file": at["file"]}, at["page"]]},
+        ),
+        ("change", "device_files", lambda tab: dict(zip(device, tab["device_files"], strict=True))),
+    ]
+    tabs = dict(saved.settings)
+    for key, old, step in steps:
+        with suppress(AttributeError, LookupError, TypeError, ValueError):
+            rest = {name: each for name, each in tabs[key].items() if name not in old.split()}
+            tabs[key] = rest | step(tabs[key])
+    return replace(saved, settings=tabs)
+
+
+def _about(saved: Container, **added: Any) -> Container:
+    return replace(saved, provenance=saved.provenance | added)

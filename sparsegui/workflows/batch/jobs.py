@@ -1,0 +1,36 @@
+"""The table of batch jobs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sparsegui.progress import Progress
+from sparsegui.workflows.batch.items import Item
+from sparsegui.workflows.batch.planning import plan_pages, plan_pairs
+
+
+@dataclass(frozen=True)
+class BatchJob:
+    """`tab` is the key of the tab that has its settings, and `done` a word for its results.
+
+    `plan` gives the items in up to so many `folders`.
+    """
+
+    title: str
+    tab: str
+    done: str
+    plan: Callable[[Sequence[Path], Progress], list[Item]] = plan_pages
+    folders: int = 1
+    saves_pictures: bool = False
+    takes_pixel_size: bool = False
+
+
+JOBS = {
+    "fuse": BatchJob("Fuse pairs", "fusion", "fused", plan_pairs, folders=2, saves_pictures=True),
+    "denoise": BatchJob("Denoise", "denoise", "denoised", saves_pictures=True),
+    "recognise": BatchJob(
+        "Recognise microstructures", "metal", "recognised", takes_pixel_size=True
+    ),
+    "measure": BatchJob("Map and measure phases", "metal", "measured", takes_pixel_size=True),
+    "digits": BatchJob("Read digits", "digits", "read"),
+}

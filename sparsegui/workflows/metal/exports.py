@@ -1,0 +1,82 @@
+"""Answers, maps and figures from files to files, for the command and the window alike."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from sparsegui.analysis.metallography.measuring.fields import Measurement
+from sparsegui.analysis.metallography.measuring.survey import Survey
+from sparsegui.analysis.metallography.recognition.library import Library
+from sparsegui.analysis.metallography.recognition.recognition import Recognition, answer_table
+from sparsegui.analysis.metallography.settings import MeasureSettings, RecognitionSettings
+from sparsegui.files.report import Report
+from sparsegui.files.tables import save_table
+from sparsegui.progress import Progress, span
+from sparsegui.tables import Table
+from sparsegui.workflows.many import each_of, require_some
+from sparsegui.workflows.metal.answers import recognise_fields, recognition_provenance
+from sparsegui.workflows.metal.fields import Field
+from sparsegui.workflows.metal.reports import phase_report, recognition_report
+from sparsegui.workflows.metal.study import PhaseStudy
+
+PrintReport = Callable[[Path, Report], None]
+"""Given by the caller, since printing needs Qt."""
+SURVEY_TABLES: dict[str, Callable[[Survey], Table]] = {
+    "summary": Survey.summary,
+    "fields": Survey.by_field,
+    "particles": Survey.by_particle,
+}
+
+
+def export_answers(
+    fields: Sequence[Field],
+    library: Library,
+    settings: RecognitionSettings,
+    outputs: Mapping[str, Path | None],
+    print_report: PrintReport,
+    progress: Progress,
+    problems: list[str],
+) -> dict[Field, Recognition]:
+    """`outputs` may name a `table` and a `report`."""
+    answers = dict(recognise_fields(fields, library, settings, span(progress, 0, 0.5), problems))
+    require_some(answers, problems)
+    if path := outputs.get("table"):
+        table = answer_table((field.name, each) for field, each in answers.items())
+        save_table(table, path, recognition_provenance(answers, library, settings))
+    if path := outputs.get("report"):
+        rest = span(progress, 0.5, 1)
+        print_report(path, recognition_report(answers, library, settings, problems, rest))
+    return answers
+
+
+def export_maps(
+    study: PhaseStudy, paths: Mapping[Field, Path], progress: Progress, problems: list[str]
+) -> list[Field]:
+    """Returns the fields that were saved."""
+    study.model(progress)
+    saved = dict(
+        each_of(
+            list(paths), lambda at, part: study.save_map(at, paths[at], part), progress, problems
+        )
+    )
+    require_some(saved, problems)
+    return list(saved)
+
+
+def export_figures(
+    study: PhaseStudy,
+    fields: list[Field],
+    phase: int,
+    settings: MeasureSettings,
+    outputs: Mapping[str, Path | None],
+    print_report: PrintReport,
+    progress: Progress,
+    problems: list[str],
+) -> tuple[dict[Field, Measurement], Survey]:
+    """`outputs` may name a `report`, and any of the SURVEY_TABLES."""
+    measured, survey = study.survey(fields, phase, settings, span(progress, 0, 0.7), problems)
+    for name, table in SURVEY_TABLES.items():
+        if path := outputs.get(name):
+            save_table(table(survey), path, study.provenance(measured, phase, settings))
+    if path := outputs.get("report"):
+        print_report(path, phase_report(study, measured, survey, problems, span(progress, 0.7, 1)))
+    return measured, survey
