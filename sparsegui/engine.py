@@ -84,7 +84,12 @@ if TYPE_CHECKING:
     from sparsegui.workflows.collections.grouping import check_copying, copy_groups, group_table
     from sparsegui.workflows.collections.index_files import load_index, update_saved_index
     from sparsegui.workflows.collections.loading import Collection, load_collection, view_of_frame
-    from sparsegui.workflows.collections.searching import index_folder, match_table, similarities
+    from sparsegui.workflows.collections.searching import (
+        index_folder,
+        match_table,
+        search_provenance,
+        similarities,
+    )
     from sparsegui.workflows.collections.selecting import (
         best_table,
         chosen_table,
@@ -95,7 +100,6 @@ if TYPE_CHECKING:
     )
     from sparsegui.workflows.denoising import Denoised, denoise_file, only_frame, read_reference
     from sparsegui.workflows.dictionaries import (
-        check_dictionary_name,
         learn_from_files,
         open_dictionary,
         open_each,
@@ -105,7 +109,7 @@ if TYPE_CHECKING:
     from sparsegui.workflows.digits.examples import Examples, evaluate_digits, read_examples
     from sparsegui.workflows.digits.pages import read_frame
     from sparsegui.workflows.fusion import FusionFiles, FusionRequest
-    from sparsegui.workflows.many import each_of, require_some
+    from sparsegui.workflows.many import each_of
     from sparsegui.workflows.metal.answers import (
         recognise_field,
         recognise_fields,

@@ -10,53 +10,33 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
-from sparsegui.cli import denoise, dictionary_learn, fuse, self_test
-from sparsegui.cli.batch import denoise as batch_denoise
-from sparsegui.cli.batch import digits as batch_digits
-from sparsegui.cli.batch import fuse as batch_fuse
-from sparsegui.cli.batch import metal as batch_metal
-from sparsegui.cli.change import estimate, simulate, sweep
-from sparsegui.cli.collections import cluster, index, predict, query, select_features
-from sparsegui.cli.collections import evaluate as evaluate_classifier
-from sparsegui.cli.collections import train as train_classifier
-from sparsegui.cli.common import Parser, say, terminal_progress
-from sparsegui.cli.digits import evaluate, read
-from sparsegui.cli.digits import train as train_digits
-from sparsegui.cli.metal import classify, info, map_phases, measure, train, train_map, validate
+from sparsegui.cli import (
+    batch,
+    change,
+    classify,
+    cluster,
+    denoise,
+    dictionary,
+    digits,
+    fuse,
+    metal,
+    search,
+    select,
+    self_test,
+)
+from sparsegui.cli.commands import Call, Command
+from sparsegui.cli.terminal import Parser, say, terminal_progress
 from sparsegui.errors import InputError
 from sparsegui.lazy import deferred
 from sparsegui.log import explain, log_path, start_log
 from sparsegui.version import __version__
 
+MODULES = fuse, denoise, dictionary, metal, digits, classify, select, search, cluster, change, batch
 COMMANDS = {
-    "fuse": fuse,
-    "denoise": denoise,
-    "dictionary learn": dictionary_learn,
-    "metal train": train,
-    "metal validate": validate,
-    "metal classify": classify,
-    "metal train-map": train_map,
-    "metal map": map_phases,
-    "metal measure": measure,
-    "metal info": info,
-    "digits read": read,
-    "digits train": train_digits,
-    "digits evaluate": evaluate,
-    "classify train": train_classifier,
-    "classify evaluate": evaluate_classifier,
-    "classify predict": predict,
-    "select": select_features,
-    "search index": index,
-    "search query": query,
-    "cluster": cluster,
-    "change simulate": simulate,
-    "change sweep": sweep,
-    "change estimate": estimate,
-    "batch fuse": batch_fuse,
-    "batch denoise": batch_denoise,
-    "batch metal": batch_metal,
-    "batch digits": batch_digits,
-    "self-test": self_test,
+    at.name: at
+    for each in (*MODULES, self_test)
+    for at in vars(each).values()
+    if isinstance(at, Command)
 }
 SOME_FAILED = 1
 BAD_INPUT = 2
@@ -97,7 +77,7 @@ def _check_first_word(word: str) -> None:
 
 
 def _window_parser() -> Parser:
-    commands = "\n".join(f"  {name:<19}{module.__doc__}" for name, module in COMMANDS.items())
+    commands = "\n".join(f"  {name:<19}{each.run.__doc__}" for name, each in COMMANDS.items())
     parser = Parser(
         prog="sparsegui",
         usage="%(prog)s [FILE ...]\n       %(prog)s COMMAND ...",
@@ -114,14 +94,15 @@ def _window_parser() -> Parser:
 
 def _run_command(name: str, words: list[str]) -> int:
     command = COMMANDS[name]
-    parser = Parser(prog=f"sparsegui {name}", description=command.__doc__)
-    command.add_arguments(parser)
+    parser = Parser(prog=f"sparsegui {name}", description=command.run.__doc__)
+    for add in command.arguments:
+        add(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     options = parser.parse_intermixed_args(words)
     atexit.register(gc.freeze)  # collecting all of numba at exit takes longer than many jobs
     with terminal_progress() as progress:
-        report = command.run(options, progress)
-    for note in [*report.notes, *(f"sparsegui: {each}" for each in report.failures)]:
+        output = command.run(Call(options, progress))
+    for note in [*output.notes, *(f"sparsegui: {each}" for each in output.failures)]:
         say(note, sys.stderr)
-    say(json.dumps(report.record) if options.json else report.text, sys.stdout)
-    return SOME_FAILED if report.failures else 0
+    say(json.dumps(output.record) if options.json else str(output.text), sys.stdout)
+    return SOME_FAILED if output.failures else 0

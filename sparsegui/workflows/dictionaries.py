@@ -40,12 +40,8 @@ def open_each(paths: Sequence[Path]) -> Iterator[tuple[Path, Dictionary | InputE
             yield path, error
 
 
-def check_dictionary_name(path: Path) -> None:
-    check_suffix(path, *DICTIONARY_SUFFIXES)
-
-
 def write_dictionary(path: Path, dictionary: Dictionary) -> None:
-    check_dictionary_name(path)
+    check_suffix(path, *DICTIONARY_SUFFIXES)
     ours = path.suffix.lower() == kinds.DICTIONARY.suffix
     (kinds.DICTIONARY.save if ours else export_matrix)(path, dictionary)
 

@@ -1,6 +1,6 @@
 """Doing the same to many inputs, where one that fails does not stop the rest."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from sparsegui.errors import InputError
@@ -42,9 +42,3 @@ def several_at_once(
         for number, done in enumerate(parallel_map(attempt, items, at_once=4)):
             progress(number / len(items), "Describing")
             yield from done
-
-
-def require_some(done: Collection[object], problems: Sequence[str]) -> None:
-    """Where nothing could be done, the first problem is the error."""
-    if not done:
-        raise InputError(problems[0])

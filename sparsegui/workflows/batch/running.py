@@ -1,7 +1,7 @@
 """Running a batch, and writing its summary."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import closing
 from dataclasses import replace
@@ -31,7 +31,7 @@ def run_batch(
     settings: BatchSettings,
     scheduler: str = "",
     progress: Progress = silent,
-) -> Iterator[tuple[int, Outcome]]:
+) -> Generator[tuple[int, Outcome]]:
     """Yields each item's number and outcome as it ends. A stopped run has its summary too."""
     sources = {path for item in items for path in item.paths}
     (guard := Guard(sources, settings.overwrite, NOT_OURS)).check_folder(folder, sources)

@@ -16,7 +16,7 @@ from sparsegui.analysis.collections.classification.training import (
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files.images.writer import encode_image
-from sparsegui.files.provenance import Provenance, provenance_of
+from sparsegui.files.provenance import Provenance
 from sparsegui.imaging.image import Image
 from sparsegui.parallel import parallel_map
 from sparsegui.progress import Progress, span
@@ -67,5 +67,6 @@ def classified_table(collection: Collection, answers: Mapping[int, Answer]) -> T
 
 
 def classifying_provenance(collection: Collection, model: ClassifierModel) -> Provenance:
-    chosen = {"model": model.fingerprint, "picked": str(model)}
-    return provenance_of("classify", model.settings.record() | chosen, collection.sources)
+    return collection.provenance(
+        "classify", model.settings, model=model.fingerprint, picked=str(model)
+    )

@@ -11,18 +11,19 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.descriptors.pictures import view_of
 from sparsegui.descriptors.samples import Samples
-from sparsegui.errors import InputError
+from sparsegui.errors import InputError, require_some
 from sparsegui.files import DATA_SUFFIXES
 from sparsegui.files.data_matrices import read_data_matrix
 from sparsegui.files.data_tables import read_data_table
 from sparsegui.files.folders import images_under
 from sparsegui.files.images.reader import ImageRef, frame_record, frame_source
-from sparsegui.files.provenance import file_source
+from sparsegui.files.provenance import Provenance, file_source, provenance_of
 from sparsegui.imaging.levels import Range, ends_of
 from sparsegui.imaging.pixels import colour_levels
 from sparsegui.progress import Progress, silent, span
+from sparsegui.settings import Settings
 from sparsegui.workflows.inputs import distinctly_named, list_readable
-from sparsegui.workflows.many import require_some, several_at_once
+from sparsegui.workflows.many import several_at_once
 
 Ranges = Mapping[str, tuple[float, float]]  # black and white, by the type of pixel
 
@@ -73,6 +74,10 @@ class Collection:
         if lone:
             notes.append(f"Only one sample, which is trained on but not tested: {named}.")
         return notes
+
+    def provenance(self, job: str, *settings: Settings, **chosen: object) -> Provenance:
+        records = {name: value for each in settings for name, value in each.record().items()}
+        return provenance_of(job, records | chosen, self.sources)
 
     def record(self, row: int) -> dict[str, Any]:
         """Names a sample for a script."""

@@ -1,6 +1,6 @@
 """A folder's index: building it, keeping it up to date, and asking it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,17 +9,19 @@ import numpy as np
 from sparsegui.analysis.collections.retrieval.descriptors import Descriptors, descriptors_of
 from sparsegui.analysis.collections.retrieval.index import Index
 from sparsegui.analysis.collections.retrieval.ranking import Similarities, compare
+from sparsegui.analysis.collections.retrieval.settings import SearchSettings
 from sparsegui.analysis.collections.retrieval.vocabulary import Signature, learn_vocabulary
+from sparsegui.errors import require_some
 from sparsegui.files.folders import images_under
-from sparsegui.files.images.reader import ImageRef
-from sparsegui.files.provenance import file_source
+from sparsegui.files.images.reader import ImageRef, frame_source
+from sparsegui.files.provenance import Provenance, file_source, provenance_of
 from sparsegui.imaging.pixels import grey_levels
 from sparsegui.parallel import serial_blas
 from sparsegui.progress import Progress, silent, span
 from sparsegui.saved.indexes import FolderIndex, IndexedImage, Matches
 from sparsegui.tables import Table
 from sparsegui.workflows.inputs import list_readable
-from sparsegui.workflows.many import require_some, several_at_once
+from sparsegui.workflows.many import several_at_once
 
 # Pictures. An index that began with under half as many is learned anew as it grows.
 LEARNED_ON = 60
@@ -74,6 +76,13 @@ def index_folder(
 def similarities(found: FolderIndex, query: ImageRef) -> Similarities:
     with serial_blas():
         return compare(found.index, found.index.vocabulary.signature(_described(query)))
+
+
+def search_provenance(
+    found: FolderIndex, queries: Iterable[ImageRef], settings: SearchSettings
+) -> Provenance:
+    chosen = settings.record() | {"index": found.fingerprint}
+    return provenance_of("search", chosen, map(frame_source, queries))
 
 
 def match_table(catalogue: FolderIndex, found: Sequence[tuple[str, Matches]]) -> Table:

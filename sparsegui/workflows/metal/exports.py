@@ -8,11 +8,12 @@ from sparsegui.analysis.metallography.measuring.survey import Survey
 from sparsegui.analysis.metallography.recognition.library import Library
 from sparsegui.analysis.metallography.recognition.recognition import Recognition, answer_table
 from sparsegui.analysis.metallography.settings import MeasureSettings, RecognitionSettings
+from sparsegui.errors import require_some
 from sparsegui.files.report import Report
 from sparsegui.files.tables import save_table
 from sparsegui.progress import Progress, span
 from sparsegui.tables import Table
-from sparsegui.workflows.many import each_of, require_some
+from sparsegui.workflows.many import each_of
 from sparsegui.workflows.metal.answers import recognise_fields, recognition_provenance
 from sparsegui.workflows.metal.fields import Field
 from sparsegui.workflows.metal.reports import phase_report, recognition_report

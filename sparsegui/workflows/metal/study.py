@@ -25,7 +25,7 @@ from sparsegui.analysis.metallography.measuring.survey import Survey
 from sparsegui.analysis.metallography.micrograph import Micrograph, prepare_micrograph
 from sparsegui.analysis.metallography.settings import MeasureSettings
 from sparsegui.arrays import Array
-from sparsegui.errors import InputError
+from sparsegui.errors import InputError, require_some
 from sparsegui.files import PASTED_PREFIX
 from sparsegui.files.access import digest_of
 from sparsegui.files.images.labels import write_labels
@@ -38,7 +38,7 @@ from sparsegui.imaging.identity import FrameKey
 from sparsegui.imaging.image import PixelSize
 from sparsegui.progress import Progress, silent, span
 from sparsegui.saved import kinds
-from sparsegui.workflows.many import each_of, require_some
+from sparsegui.workflows.many import each_of
 from sparsegui.workflows.metal.fields import Field
 
 REPLACED = "is not the picture that was painted or calibrated, so that work is not applied to it."

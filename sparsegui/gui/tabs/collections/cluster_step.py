@@ -9,7 +9,7 @@ import numpy as np
 
 from sparsegui import engine
 from sparsegui.analysis.collections.clustering.settings import ClusterSettings
-from sparsegui.files.provenance import Provenance, provenance_of
+from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.base import main_button
@@ -86,9 +86,14 @@ class ClusterStep(CollectionStep):
             self.copier.run(job, lambda _: self.tab.status.show_note(f"Copied into {folder}."))
 
     def provenance(self) -> Callable[[], Provenance]:
-        sources = self.source.shown.collection.sources if self.source.shown else []
-        settings = self.form.value().record() | {"picked": self.found and self.found.features}
-        return lambda: provenance_of("cluster", settings, sources)
+        shown, settings, picked = (
+            self.source.shown,
+            self.form.value(),
+            self.found and self.found.features,
+        )
+        return lambda: (
+            shown.collection.provenance("cluster", settings, picked=picked) if shown else {}
+        )
 
     def _show(self, found: engine.Grouping | None) -> None:
         self.found, shown = found, self.source.shown

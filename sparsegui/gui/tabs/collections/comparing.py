@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from sparsegui import engine
 from sparsegui.analysis.collections.classification.settings import ClassifySettings, SplitSettings
-from sparsegui.files.provenance import Provenance, provenance_of
+from sparsegui.files.provenance import Provenance
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.collections.choice import CollectionChoice
@@ -37,8 +37,7 @@ class Comparing(QWidget):
         if not (shown := self._source.shown):
             return
         collection, settings, splits = shown.collection, self._settings(), self.form.value()
-        chosen = settings.record() | splits.record()
-        self.provenance = provenance_of("classify evaluate", chosen, collection.sources)
+        self.provenance = collection.provenance("classify evaluate", settings, splits)
 
         def job(progress: Progress) -> Iterator[Table]:
             (rows, names), trials = collection.labelled(), []

@@ -11,8 +11,8 @@ from sparsegui import engine
 from sparsegui.analysis.collections.retrieval.settings import SearchSettings
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
-from sparsegui.files.images.reader import ImageRef, frame_at, frame_source
-from sparsegui.files.provenance import Provenance, provenance_of
+from sparsegui.files.images.reader import ImageRef, frame_at
+from sparsegui.files.provenance import Provenance
 from sparsegui.gui.picture import Picture, picture_of
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.imaging.image import Image
@@ -45,12 +45,11 @@ def search(
         return ShownMatches(list(_pictured(catalogue, first, progress)), None, Table([], []), {})
     frame = frame_at(*query)
     matches = catalogue.matches(_likeness(catalogue, frame), settings)
-    chosen = settings.record() | {"index": catalogue.fingerprint}
     return ShownMatches(
         list(_pictured(catalogue, matches, progress)),
         picture_of(Image(_thumbnail(frame))),
         engine.match_table(catalogue, [(frame.name, matches)]),
-        provenance_of("search", chosen, [frame_source(frame)]),
+        engine.search_provenance(catalogue, [frame], settings),
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from sparsegui import engine
 from sparsegui.analysis.collections.selection.settings import METHODS, SelectSettings
-from sparsegui.files.provenance import Provenance, provenance_of
+from sparsegui.files.provenance import Provenance
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.collections.cells import by_class
@@ -82,10 +82,11 @@ class SelectStep(CollectionStep):
             self.export_table("kept columns.csv", table)
 
     def provenance(self) -> Callable[[], Provenance]:
-        settings = self.form.value()
-        sources = self.source.shown.collection.sources if self.source.shown else []
-        picked = {"picked": self.found and self.found.method(settings)}
-        return lambda: provenance_of("select", settings.record() | picked, sources)
+        shown, settings = self.source.shown, self.form.value()
+        picked = self.found and self.found.method(settings)
+        return lambda: (
+            shown.collection.provenance("select", settings, picked=picked) if shown else {}
+        )
 
     def _show(self, found: engine.Selection | None) -> None:
         self.found, shown, settings = found, self.source.shown, self.form.value()

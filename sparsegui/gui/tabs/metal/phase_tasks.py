@@ -11,6 +11,7 @@ from sparsegui import engine
 from sparsegui.analysis.metallography.mapping.painting import Layer, Painting
 from sparsegui.analysis.metallography.settings import MeasureSettings
 from sparsegui.arrays import Array, Colour
+from sparsegui.errors import require_some
 from sparsegui.gui.picture import Picture, overlay_of, veil_of
 from sparsegui.gui.widgets.image_view import MARK
 from sparsegui.imaging.colours import class_colours
@@ -91,7 +92,7 @@ def import_labels(
             {shown: paths[0]},
             [f"{notes[0]} It now labels {shown.name}; Undo reverses that."],
         )
-    engine.require_some(pairs, notes)
+    require_some(pairs, notes)
     return engine.with_labels(painting, pairs, progress), notes
 
 
@@ -143,7 +144,7 @@ def measure(
         if time.monotonic() > due:
             yield figures()
             due = time.monotonic() + UPDATE_INTERVAL
-    engine.require_some(measured, problems)
+    require_some(measured, problems)
     yield figures()
 
 

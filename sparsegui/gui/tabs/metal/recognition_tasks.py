@@ -11,6 +11,7 @@ from sparsegui.analysis.metallography.recognition.library import Library
 from sparsegui.analysis.metallography.recognition.recognition import Recognition
 from sparsegui.analysis.metallography.settings import RecognitionSettings
 from sparsegui.arrays import Array
+from sparsegui.errors import require_some
 from sparsegui.progress import Progress
 from sparsegui.saved.bundled_models import starter_library
 from sparsegui.sparse.dictionary import Dictionary
@@ -52,9 +53,7 @@ def enlarged(
         for file, place in engine.class_images(path, name).items()
     }
     references, notes = engine.references_from(placements, progress)
-    engine.require_some(
-        references, notes or [f"{additions[0][0]}: there are no images in this folder."]
-    )
+    require_some(references, notes or [f"{additions[0][0]}: there are no images in this folder."])
     library = library or starter_library()
     larger = library.with_references(references)
     if moved := len(library.references) + len(references) - len(larger.references):

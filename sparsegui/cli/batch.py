@@ -1,0 +1,118 @@
+"""The `batch` commands."""
+
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from sparsegui import engine
+from sparsegui.analysis.metallography.settings import MeasureSettings, RecognitionSettings
+from sparsegui.cli import denoise, digits, fuse, metal
+from sparsegui.cli.commands import Call, Output, argument, command, flags, switch, together
+from sparsegui.cli.terminal import say
+from sparsegui.saved import kinds
+from sparsegui.saved.container import kind_of
+from sparsegui.workflows.batch.items import Outcome, tally
+from sparsegui.workflows.batch.jobs import JOBS
+from sparsegui.workflows.batch.recipes import Recipe
+from sparsegui.workflows.batch.settings import SUMMARY, BatchSettings
+from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
+
+SHOWN_FIRST = 10
+FOLDERS = together(
+    argument("folder", "FOLDER"),
+    argument("-o --output", "OUT", "the folder for the results", required=True),
+    switch("--dry-run", "list the items, and do nothing"),
+    argument("--scheduler", "ADDRESS", "run on this Dask cluster", type=str, default=""),
+    flags(BatchSettings, "running the batch"),
+)
+METAL_MODEL = "a library to recognise with, or a phase model to map and measure with."
+
+
+@command(
+    "batch fuse",
+    FOLDERS,
+    argument("second", "SECOND", "a folder of each image's partner", nargs="?"),
+    fuse.CHOICES,
+)
+def fuse_pairs(call: Call) -> Output:
+    """Fuse every pair in a folder, or across two."""
+    settings, export = call.settings(FileFusionSettings), call.settings(ExportSettings)
+    dictionary = call.dictionary and engine.open_dictionary(call.dictionary)
+    return _run(call, engine.FuseRecipe(settings, dictionary, export), *filter(None, [call.second]))
+
+
+@command("batch denoise", FOLDERS, denoise.CHOICES)
+def denoise_each(call: Call) -> Output:
+    """Remove the noise from every image in a folder."""
+    settings, export = denoise.chosen_settings(call), call.settings(ExportSettings)
+    dictionary = call.dictionary and engine.open_dictionary(call.dictionary)
+    return _run(call, engine.DenoiseRecipe(settings, dictionary, export))
+
+
+@command(
+    "batch metal",
+    FOLDERS,
+    argument("--model", None, f"{METAL_MODEL} Default: the UHCS starter library."),
+    metal.ADJUSTMENT,
+    flags(RecognitionSettings),
+    metal.MEASURING,
+)
+def analyse_each(call: Call) -> Output:
+    """Recognise, or map and measure, every micrograph in a folder."""
+    adjustments = engine.Adjustments(metal.adjustment_of(call))
+    if call.model and kind_of(call.model) == kinds.PHASE_MODEL.name:
+        study, measuring = metal.open_study(call), call.settings(MeasureSettings)
+        phase = metal.phase_number(call.phase, study.model().names)
+        return _run(call, engine.MeasureRecipe(study.work, phase, measuring, adjustments))
+    library, settings = metal.open_library(call), call.settings(RecognitionSettings)
+    return _run(call, engine.RecogniseRecipe(library, settings, adjustments))
+
+
+@command("batch digits", FOLDERS, digits.CHOICES)
+def read_each(call: Call) -> Output:
+    """Read the digits on every page in a folder."""
+    return _run(call, engine.DigitsRecipe(*digits.choices(call)))
+
+
+def _run(call: Call, recipe: Recipe, *second: Path) -> Output:
+    settings = call.settings(BatchSettings)
+    items = JOBS[recipe.job].plan([call.folder, *second], call.progress)
+    outcomes = [Outcome.before(item) for item in items]
+    lines = [f"{item.name}\t{item.inputs}" for item in items if not item.problem]
+    if call.dry_run:
+        return _output("\n".join(lines), outcomes, call.output)
+    if len(lines) > SHOWN_FIRST:
+        lines[SHOWN_FIRST:] = [f"and {len(lines) - SHOWN_FIRST} more"]
+
+    def announce(fraction: float, message: str) -> None:
+        """Only once the run has begun, so that a refusal stays one line."""
+        if lines:
+            say("\n".join(lines), sys.stderr)
+            lines.clear()
+        call.progress(fraction, message)
+
+    run = engine.run_batch(recipe, items, call.output, settings, call.scheduler, announce)
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        for number, outcome in run:
+            outcomes[number] = outcome
+    finally:
+        run.close()
+        signal.signal(signal.SIGTERM, earlier)
+    return _output(f"{tally(outcomes)} See {call.output / SUMMARY}.", outcomes, call.output)
+
+
+def _output(text: str, outcomes: Sequence[Outcome], folder: Path) -> Output:
+    record = [
+        {
+            "name": each.item.name,
+            "files": list(map(str, each.item.paths)),
+            "status": each.status,
+            "output": str(folder / each.output) if each.output else None,
+            "results": {column.key: cell for column, cell in each.cells.items()},
+            "note": each.note,
+        }
+        for each in outcomes
+    ]
+    return Output(text, record, failures=[at.note for at in outcomes if at.status == "failed"])

@@ -1,1 +1,0 @@
-"""The `classify`, `select`, `search` and `cluster` commands."""

@@ -1,1 +1,0 @@
-"""The `metal` commands."""
