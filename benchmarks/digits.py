@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 from benchmarks.datasets import DIGITS
 from sparsegui.analysis.digits.classifier import classifier_for
 from sparsegui.analysis.digits.strokes import describe
-from sparsegui.saved.bundled_models import bundled_digit_model
+from sparsegui.saved.kinds import bundled_digit_model
 from sparsegui.workflows.digits.examples import evaluate_digits, read_examples
 
 

@@ -39,12 +39,12 @@ from sparsegui.files.images.reader import ImageRef, list_frames, read_image
 from sparsegui.files.outputs import Guard
 from sparsegui.gui.tabs.denoise.tab import DenoiseState
 from sparsegui.progress import silent
-from sparsegui.saved.bundled_models import bundled_digit_model, starter_library
+from sparsegui.saved.kinds import bundled_digit_model, starter_library
 from sparsegui.sparse.dictionary import bundled_dictionary
 from sparsegui.workflows.change import runs
 from sparsegui.workflows.change.device import recorded_run
 from sparsegui.workflows.change.footage import Footage
-from sparsegui.workflows.change.sweeping import sweep_footage
+from sparsegui.workflows.change.runs import sweep_footage
 from sparsegui.workflows.collections.classifying import classify_files, train_on
 from sparsegui.workflows.collections.grouping import copy_groups
 from sparsegui.workflows.collections.index_files import update_saved_index

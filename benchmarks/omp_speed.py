@@ -14,8 +14,7 @@ from benchmarks.fusion_speed import best_time
 from sparsegui import fuse, omp, read_image
 from sparsegui.imaging.levels import luma
 from sparsegui.parallel import serial_blas, thread_count
-from sparsegui.sparse.dct import overcomplete_dct
-from sparsegui.sparse.dictionary import bundled_dictionary
+from sparsegui.sparse.dictionary import bundled_dictionary, overcomplete_dct
 from sparsegui.sparse.omp import Coder
 from sparsegui.sparse.omp_kernel import BLOCK
 from sparsegui.sparse.patches import patch_grid, patch_starts, take_patches

@@ -13,7 +13,7 @@ from sparsegui import read_image
 from sparsegui.analysis.digits.classifier import classifier_for
 from sparsegui.analysis.digits.page.reader import read_page
 from sparsegui.parallel import parallel_map, serial_blas
-from sparsegui.saved.bundled_models import bundled_digit_model
+from sparsegui.saved.kinds import bundled_digit_model
 
 
 def amounts():

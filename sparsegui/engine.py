@@ -73,8 +73,10 @@ if TYPE_CHECKING:
         outputs_in,
         save_matrix,
         simulated_run,
+        sweep_footage,
+        sweep_provenance,
+        sweep_table,
     )
-    from sparsegui.workflows.change.sweeping import sweep_footage, sweep_provenance, sweep_table
     from sparsegui.workflows.collections.classifying import (
         classified_table,
         classify_files,

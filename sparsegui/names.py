@@ -33,3 +33,7 @@ def counting_key(name: str) -> tuple[str, str]:
 def first_and_more(names: Sequence[str], shown: int = 1) -> str:
     listed = ", ".join(names[:shown])
     return f"{listed} and {len(names) - shown} more" if len(names) > shown else listed
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count} {thing}" if count == 1 else f"{count} {thing}s"

@@ -1,7 +1,9 @@
 """How long work reports and is stopped."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
+from typing import TypeVar
 
+Item = TypeVar("Item")
 Progress = Callable[[float, str], None]
 """Takes the share done (0 to 1) and what is being done. Raises `Cancelled` to stop the job."""
 
@@ -13,3 +15,15 @@ def silent(fraction: float, message: str) -> None:
 def span(progress: Progress, start: float, end: float) -> Progress:
     """A callback for one stage, which fills `start` to `end` of the whole."""
     return lambda fraction, message: progress(start + (end - start) * fraction, message)
+
+
+def reporting(items: Collection[Item], progress: Progress, doing: str) -> Iterator[Item]:
+    for number, item in enumerate(items):
+        progress(number / len(items), doing)
+        yield item
+
+
+def in_stages(items: Collection[Item], progress: Progress) -> Iterator[tuple[Item, Progress]]:
+    """Each item with its equal share of the progress."""
+    for number, item in enumerate(items):
+        yield item, span(progress, number / len(items), (number + 1) / len(items))

@@ -5,7 +5,7 @@ import gzip
 import cv2
 import numpy as np
 
-from sparsegui.saved.bundled_models import bundled_digit_model
+from sparsegui.saved.kinds import bundled_digit_model
 
 
 def digit(value, number=0, height=40):

@@ -11,8 +11,7 @@ from skimage import color, data
 from sparsegui.arrays import Array
 from sparsegui.imaging.block_classes import PATCH_SIZE, BlockClass, classify_patches
 from sparsegui.saved import kinds
-from sparsegui.sparse.dct import overcomplete_dct
-from sparsegui.sparse.dictionary import Dictionary
+from sparsegui.sparse.dictionary import Dictionary, overcomplete_dct
 from sparsegui.sparse.ksvd import ksvd
 from sparsegui.sparse.patches import take_patches
 

@@ -20,8 +20,8 @@ from sparsegui.arrays import Array
 from sparsegui.bundled import resource
 from sparsegui.imaging.filters import blur
 from sparsegui.parallel import serial_blas
-from sparsegui.saved.bundled_models import bundled_digit_model
 from sparsegui.saved.container import Container, save_container
+from sparsegui.saved.kinds import bundled_digit_model
 
 LINES = 18_000
 HEIGHT, TOP = 56, 40  # of the digits as they are drawn

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sparsegui.saved import kinds
-from sparsegui.saved.bundled_models import STARTER_FILE
+from sparsegui.saved.kinds import STARTER_FILE
 from sparsegui.workflows.metal.libraries import library_from
 
 ABOUT = (

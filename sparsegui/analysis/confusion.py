@@ -41,7 +41,7 @@ class Confusion:
             [name if short else f"{number}: {name}", *(row if any(row) else [None] * len(row))]
             for number, name, row in zip(numbers, self.classes, counts.tolist(), strict=True)
         ]
-        return ["Taken for" + ", %" * shares + " →", *numbers], rows
+        return ["Taken for" + (", %" if shares else "") + " →", *numbers], rows
 
 
 def count_pairs(truths: Array, answers: Array, count: int, weights: Array | None = None) -> Array:

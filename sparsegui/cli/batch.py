@@ -13,9 +13,8 @@ from sparsegui.cli.terminal import say
 from sparsegui.saved import kinds
 from sparsegui.saved.container import kind_of
 from sparsegui.workflows.batch.items import Outcome, tally
-from sparsegui.workflows.batch.jobs import JOBS
+from sparsegui.workflows.batch.jobs import JOBS, SUMMARY, BatchSettings
 from sparsegui.workflows.batch.recipes import Recipe
-from sparsegui.workflows.batch.settings import SUMMARY, BatchSettings
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 
 SHOWN_FIRST = 10

@@ -23,7 +23,7 @@ from sparsegui.files.images.reader import frame_record
 from sparsegui.files.tables import save_table
 from sparsegui.progress import span
 from sparsegui.saved import kinds
-from sparsegui.saved.bundled_models import bundled_digit_model
+from sparsegui.saved.kinds import bundled_digit_model
 from sparsegui.tables import Table
 from sparsegui.workflows.digits.exports import (
     reading_provenance,

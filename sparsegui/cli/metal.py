@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from sparsegui import engine
-from sparsegui.analysis.metallography.adjustment import Adjustment
-from sparsegui.analysis.metallography.lengths import microns_in
+from sparsegui.analysis.metallography.adjustment import Adjustment, microns_in
 from sparsegui.analysis.metallography.mapping.painting import Painting
 from sparsegui.analysis.metallography.mapping.work import PhaseWork
 from sparsegui.analysis.metallography.recognition.library import Library
@@ -34,11 +33,10 @@ from sparsegui.files.outputs import make_folder
 from sparsegui.lazy import deferred
 from sparsegui.progress import span
 from sparsegui.saved import kinds
-from sparsegui.saved.bundled_models import starter_library
+from sparsegui.saved.kinds import starter_library
 from sparsegui.tables import Table
 from sparsegui.workflows.inputs import list_readable
-from sparsegui.workflows.metal.fields import Field, label_paths
-from sparsegui.workflows.metal.listing import list_micrographs
+from sparsegui.workflows.metal.fields import Field, label_paths, list_micrographs
 
 LIBRARY = argument("--model", None, "a library. Default: the UHCS starter library.")
 PHASE_MODEL = argument("--model", None, "a phase model", required=True)

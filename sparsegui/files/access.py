@@ -44,7 +44,7 @@ def one_line(error: Exception, width: int = 300) -> str:
 
 def check_suffix(path: Path, *suffixes: str) -> None:
     if path.suffix.lower() not in suffixes:
-        choice = "one of " * (len(suffixes) > 1) + ", ".join(suffixes)
+        choice = ("one of " if len(suffixes) > 1 else "") + ", ".join(suffixes)
         raise InputError(f"{path}: the name must end in {choice}.")
 
 

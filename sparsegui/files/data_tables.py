@@ -136,7 +136,7 @@ def _class_name(cell: str) -> str:
 
 def _unknown(columns: Mapping[str, object], features: Sequence[str]) -> list[str]:
     unknown = ", ".join(f"“{name}”" for name in [at for at in columns if at not in features][:5])
-    return [f"The model has not seen {unknown}."] * bool(unknown)
+    return [f"The model has not seen {unknown}."] if unknown else []
 
 
 def _features(

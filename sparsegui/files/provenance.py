@@ -4,20 +4,22 @@ PNG, TIFF and JPEG hold it inside, as JSON. Other exports get it in a file besid
 """
 
 import json
-from collections.abc import Iterable, Mapping
+import struct
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from sparsegui.errors import InputError
 from sparsegui.files.access import digest_of
 from sparsegui.files.outputs import replacing
-from sparsegui.files.png_chunks import with_chunks
 from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.version import __version__
 
 Provenance = dict[str, Any]
 
 PNG_KEYWORD = "sparsegui"
+HEADER_END = 33
 
 
 def provenance_of(
@@ -62,3 +64,13 @@ def write_export(path: Path, content: bytes, provenance: Provenance | None) -> N
         )
     if provenance and not inside:
         write_beside(path, provenance)
+
+
+def with_chunks(
+    encoded: bytes | bytearray, chunks: Iterable[bytes]
+) -> Iterator[bytes | memoryview]:
+    """The file's parts. Each chunk is given as its type followed by its data."""
+    yield memoryview(encoded)[:HEADER_END]
+    for chunk in chunks:
+        yield struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    yield memoryview(encoded)[HEADER_END:]

@@ -12,7 +12,7 @@ from sparsegui.files.provenance import Provenance, companion_of
 def read_provenance(path: Path) -> Provenance:
     with reading(path, "file") as stream:
         writer = WRITERS.get(path.suffix.lower())
-        text = writer.read_record(stream) if writer else ""
+        text = writer.call("record", stream) if writer else ""
     if '"program": "sparsegui"' not in text:
         if not companion_of(path).exists():
             why = "a PDF reader shows it as an attachment" if path.suffix == ".pdf" else ""

@@ -23,7 +23,7 @@ class Report:
         return "\n".join(self._parts)
 
     def heading(self, text: str, new_page: bool = False) -> None:
-        style = ' style="page-break-before: always"' * new_page
+        style = ' style="page-break-before: always"' if new_page else ""
         self._parts.append(f"<h2{style}>{html.escape(text)}</h2>")
 
     def paragraphs(self, *texts: str) -> None:
@@ -61,6 +61,6 @@ def swatches(entries: Iterable[tuple[str, Colour]]) -> str:
 
 
 def _cell(cell: object) -> str:
-    unbroken = ' style="white-space: nowrap"' * (len(shown(cell)) < 24)
+    unbroken = ' style="white-space: nowrap"' if len(shown(cell)) < 24 else ""
     side = "left" if isinstance(cell, str) else "right"
     return f'<td align="{side}"{unbroken}>{html.escape(shown(cell))}</td>'

@@ -33,7 +33,7 @@ class Video:
             raise InputError(f"{path}: this is no video that can be read.")
         self.position = self.count  # of the next frame
         short = f"The video promises {promised:.0f} frames, but only {self.count} can be read."
-        self.notes = [short] * (self.count < 0.9 * promised - 1)
+        self.notes = [short] if self.count < 0.9 * promised - 1 else []
 
     def read(self, number: int, progress: Progress) -> Array:
         """8-bit RGB."""

@@ -1,25 +1,26 @@
-"""Asking for file names, starting where the user last was."""
+"""Asking the user, and for file names, starting where they last were."""
 
 import html
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import cast
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QMimeData, QSettings
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from sparsegui.arrays import Array
 from sparsegui.files import DICTIONARY_SUFFIXES, TABLE_SUFFIXES
-from sparsegui.files.images.formats import FORMATS, SUFFIXES
+from sparsegui.files.folders import in_counting_order
+from sparsegui.files.images.formats import SUFFIXES, WRITERS
 from sparsegui.saved.kinds import MODEL_SUFFIX, SavedKind
 
 IMAGE_FORMATS = {
-    each.suffixes[0][1:]: f"{each.title} (*{' *'.join(each.writer.suffixes)})"
-    for each in FORMATS
-    if each.writer
+    at.suffixes[0][1:]: f"{at.title} (*{' *'.join(at.suffixes)})" for at in WRITERS.values()
 }
 TEXT_FORMATS = {"txt": "Text (*.txt)"}
 TABLE_FORMATS = {"csv": "Table (*.csv)"}
 REPORT_FORMATS = {"pdf": "Report (*.pdf)"}
+RECENT_FILES = 10
 
 
 def last_folder() -> Path:
@@ -134,3 +135,18 @@ def ask_to_save(parent: QWidget, question: str) -> bool | None:
 def tip(text: str) -> str:
     """A tool tip that wraps and shows its text as typed."""
     return f"<p>{html.escape(text)}</p>"
+
+
+def recent_files() -> list[str]:
+    return cast(list[str], QSettings().value("recent", [], list))
+
+
+def remember_files(paths: Iterable[Path]) -> None:
+    newest_first = [*(str(path.absolute()) for path in paths), *recent_files()]
+    QSettings().setValue("recent", list(dict.fromkeys(newest_first))[:RECENT_FILES])
+
+
+def local_paths(data: QMimeData | None) -> list[Path]:
+    """In order of name: file managers hand them over in an order that the user cannot see."""
+    urls = data.urls() if data else []
+    return in_counting_order(Path(url.toLocalFile()) for url in urls if url.isLocalFile())

@@ -9,7 +9,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
-from sparsegui.gui import dialogs, recent
+from sparsegui.gui import dialogs
 from sparsegui.gui.about import show_about
 from sparsegui.gui.projects import Projects
 from sparsegui.gui.tabs.table import TABS
@@ -63,7 +63,7 @@ def _fill_file(menu: QMenu, parent: QWidget, window: Window) -> None:
 
 def _fill_recent(menu: QMenu, take: Callable[[list[Path]], object]) -> None:
     menu.clear()
-    for name in recent.names():
+    for name in dialogs.recent_files():
         _add(menu, name.replace("&", "&&"), partial(take, [Path(name)]))
     if menu.isEmpty():
         menu.addAction("None yet").setEnabled(False)

@@ -1,6 +1,7 @@
 """Printing a report as PDF. Qt does it, since it finds a font for any script."""
 
 import json
+import sys
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt, QUrl
@@ -15,11 +16,11 @@ from PySide6.QtGui import (
     QTextDocument,
     QTextFormat,
 )
+from PySide6.QtWidgets import QApplication
 
 from sparsegui.files.outputs import replacing
 from sparsegui.files.report import Report
-from sparsegui.gui.headless import start_qt
-from sparsegui.gui.widgets.qimage import as_qimage
+from sparsegui.gui.widgets.picture_item import as_qimage
 
 DOTS_AN_INCH = 96
 MARGIN = 16  # mm
@@ -84,3 +85,10 @@ def _keep_together(document: QTextDocument, height: float) -> None:
             style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
             cursor.setBlockFormat(style)
         block = block.next()
+
+
+def start_qt() -> None:
+    if not QApplication.instance():
+        QApplication(
+            ["sparsegui", *(["-platform", "offscreen"] if sys.platform == "linux" else [])]
+        )

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyqtgraph as pg
 
 from sparsegui import engine
-from sparsegui.arrays import Array, full_scale
+from sparsegui.arrays import Array, Colour, full_scale
 from sparsegui.files.images.reader import ImageRef
-from sparsegui.imaging.colours import BRIGHTER, DARKER
+from sparsegui.imaging.colours import BRIGHTER, DARKER, DISTINCT
 from sparsegui.imaging.identity import PictureId
 from sparsegui.imaging.image import Image, PixelSize
 
@@ -95,3 +96,11 @@ def signed_picture(values: Array, reach: float, pixel_size: PixelSize | None) ->
 
 def levels_picture(levels: Array) -> Picture:
     return Picture(_halvings(np.rint(levels).clip(0, engine.WHITE).astype(np.uint8)), levels)
+
+
+def colours_for(count: int) -> list[Colour]:
+    """Distinct colours for a few things; a ramp for a long series."""
+    if count <= len(DISTINCT):
+        return DISTINCT[:count]
+    ramp = pg.colormap.get("viridis").map(np.linspace(0, 1, count), mode="byte")
+    return [(red, green, blue) for red, green, blue, _ in ramp.tolist()]

@@ -10,9 +10,8 @@ from PySide6.QtGui import QTextDocument
 from sparsegui.bundled import manual_page
 from sparsegui.files.provenance import provenance_of
 from sparsegui.files.report import Report
-from sparsegui.gui.headless import start_qt
 from sparsegui.gui.manual import Page, pages
-from sparsegui.gui.pdf import write_pdf
+from sparsegui.gui.pdf import start_qt, write_pdf
 from sparsegui.gui.tabs.bench import KEYS, Bench
 from sparsegui.progress import Progress
 from sparsegui.workflows.project.saving import Project

@@ -15,9 +15,9 @@ from sparsegui.bundled import resource
 from sparsegui.errors import InputError
 from sparsegui.files import PASTED_PREFIX
 from sparsegui.files.provenance_reader import read_provenance
-from sparsegui.gui import dialogs, recent
+from sparsegui.gui import dialogs
 from sparsegui.gui.about import show_texts
-from sparsegui.gui.drops import local_paths
+from sparsegui.gui.dialogs import local_paths
 from sparsegui.gui.faults import FaultDialog
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.manual import Manual
@@ -140,4 +140,4 @@ class MainWindow(QMainWindow):
         ours = Path(self._pasted.name), resource()
         if paths := [path for path in paths if not any(map(path.is_relative_to, ours))]:
             dialogs.remember_folder(paths[0].parent)
-            recent.remember(paths)
+            dialogs.remember_files(paths)

@@ -3,9 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from sparsegui.analysis.digits.model import DigitModel
+from sparsegui.analysis.metallography.recognition.library import Library
+from sparsegui.bundled import resource
 from sparsegui.errors import InputError
 from sparsegui.files.access import one_line
 from sparsegui.lazy import deferred
@@ -16,6 +20,8 @@ from sparsegui.saved.places import Beside, Places
 
 MODEL_SUFFIX = ".sgmodel"
 DAMAGE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+DIGITS_FILE = resource("models", "digits.sgmodel")
+STARTER_FILE = resource("models", "uhcs.sgmodel")
 
 
 @dataclass(frozen=True)
@@ -89,3 +95,13 @@ def cause_of(error: Exception) -> str:
         if isinstance(error, KeyError)
         else one_line(error).rstrip(".")
     )
+
+
+@cache
+def bundled_digit_model() -> DigitModel:
+    return DIGIT_MODEL.load(DIGITS_FILE)
+
+
+@cache
+def starter_library() -> Library:
+    return LIBRARY.load(STARTER_FILE)

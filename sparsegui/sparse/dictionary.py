@@ -13,7 +13,6 @@ from sparsegui.arrays import LARGEST_WEIGHT, Array
 from sparsegui.bundled import bundled_arrays
 from sparsegui.errors import InputError
 from sparsegui.fingerprints import fingerprint
-from sparsegui.sparse.dct import overcomplete_dct
 
 BUNDLED_DICTIONARIES = {
     f"{name} (bundled)": name.lower() for name in ("General", "Edge", "Texture", "DCT")
@@ -88,3 +87,11 @@ def bundled_dictionary(name: str) -> Dictionary:
     members = bundled_arrays("dictionaries", f"{name}.sgdict")
     about = json.loads(members["manifest.json"])
     return Dictionary(members["atoms"], about["settings"], about["provenance"])
+
+
+def overcomplete_dct(patch_size: int = 8, frequencies: int = 16) -> Array:
+    """`frequencies`² unit atoms. The first is constant and all others have mean zero."""
+    waves = np.cos(np.outer(np.arange(frequencies), np.arange(patch_size)) * np.pi / frequencies)
+    waves[1:] -= waves[1:].mean(axis=1, keepdims=True)
+    waves /= np.linalg.norm(waves, axis=1, keepdims=True)
+    return np.kron(waves, waves).astype(np.float32)

@@ -11,15 +11,14 @@ from sparsegui.files.folders import images_in
 from sparsegui.files.images.reader import ImageRef, list_frames
 from sparsegui.imaging.identity import PictureId
 from sparsegui.imaging.image import Tags
-from sparsegui.progress import Progress, silent
+from sparsegui.progress import Progress, reporting, silent
 
 
 def list_inputs(paths: Iterable[Path], progress: Progress = silent) -> list[ImageRef]:
     """A folder stands for its images, and a multi-page TIFF for its pages."""
     files = [file for path in paths for file in (images_in(path) if path.is_dir() else [path])]
     frames = []
-    for number, file in enumerate(files):
-        progress(number / len(files), "Opening")
+    for file in reporting(files, progress, "Opening"):
         frames += list_frames(file)
     return frames
 

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from sparsegui.errors import InputError
 from sparsegui.parallel import parallel_map, serial_blas
-from sparsegui.progress import Progress, silent, span
+from sparsegui.progress import Progress, in_stages, silent
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -18,8 +18,7 @@ def each_of(
     problems: list[str],
 ) -> Iterator[tuple[Item, Result]]:
     """One after another. An item that cannot be done adds to `problems`, and the rest go on."""
-    for number, each in enumerate(items):
-        part = span(progress, number / len(items), (number + 1) / len(items))
+    for each, part in in_stages(items, progress):
         part(0, "Reading")
         try:
             yield each, work(each, part)

@@ -33,13 +33,13 @@ from sparsegui.imaging.image import Image
 from sparsegui.imaging.levels import luma
 from sparsegui.log import explain
 from sparsegui.progress import Progress, silent
-from sparsegui.saved.bundled_models import bundled_digit_model, starter_library
+from sparsegui.saved.kinds import bundled_digit_model, starter_library
 from sparsegui.workflows import dictionaries
+from sparsegui.workflows.batch.jobs import BatchSettings
 from sparsegui.workflows.batch.planning import plan_pairs
 from sparsegui.workflows.batch.recipes.fusing import FuseRecipe
 from sparsegui.workflows.batch.running import run_batch
 from sparsegui.workflows.batch.sample import PAIRS, write_sample_pairs
-from sparsegui.workflows.batch.settings import BatchSettings
 from sparsegui.workflows.change.footage import Footage
 from sparsegui.workflows.change.runs import simulated_run
 from sparsegui.workflows.collections.loading import load_collection

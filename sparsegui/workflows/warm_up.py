@@ -10,7 +10,7 @@ from sparsegui.analysis.metallography.mapping.network import Network
 from sparsegui.analysis.metallography.mapping.texture import Texture
 from sparsegui.imaging.alignment.lanczos import lanczos_warp
 from sparsegui.progress import Progress
-from sparsegui.saved.bundled_models import bundled_digit_model
+from sparsegui.saved.kinds import bundled_digit_model
 from sparsegui.sparse.homotopy import lasso_path
 from sparsegui.sparse.nonnegative import nonnegative_pursuit
 

@@ -15,10 +15,10 @@ import tifffile
 from sparsegui import denoise, fuse, read_image
 from sparsegui.bundled import resource
 from sparsegui.cli import main
+from sparsegui.workflows.batch.jobs import BatchSettings
 from sparsegui.workflows.batch.planning import plan_pairs
 from sparsegui.workflows.batch.recipes.fusing import FuseRecipe
 from sparsegui.workflows.batch.running import run_batch
-from sparsegui.workflows.batch.settings import BatchSettings
 from sparsegui.workflows.settings import FileFusionSettings
 from tests.micrographs import saved
 from tests.scenes import focus_pair, grey, noisy, photograph

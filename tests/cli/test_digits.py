@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from sparsegui.cli import main
-from sparsegui.saved.bundled_models import bundled_digit_model
+from sparsegui.saved.kinds import bundled_digit_model
 from tests.handwriting import digit, idx_files, on_paper, written
 from tests.micrographs import saved
 

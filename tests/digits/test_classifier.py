@@ -12,7 +12,7 @@ from sparsegui.analysis.digits.model import DigitModel
 from sparsegui.analysis.digits.single import dark_ink, drawing_of, ink_of_digit, spoiled
 from sparsegui.files.idx import read_idx
 from sparsegui.saved import kinds
-from sparsegui.saved.bundled_models import bundled_digit_model
+from sparsegui.saved.kinds import bundled_digit_model
 from sparsegui.workflows.digits.examples import evaluate_digits, read_examples
 from tests.handwriting import digit, idx_files, on_paper
 

@@ -7,7 +7,7 @@ from benchmarks import pages
 from sparsegui.analysis.digits.classifier import classifier_for
 from sparsegui.analysis.digits.page.reader import read_page
 from sparsegui.analysis.digits.page.region import Region
-from sparsegui.saved.bundled_models import bundled_digit_model
+from sparsegui.saved.kinds import bundled_digit_model
 from tests.handwriting import on_paper, written
 
 LINES = ["0123456789", "9081 7263", "55 001"]

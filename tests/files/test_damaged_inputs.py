@@ -23,7 +23,7 @@ from sparsegui.files.matrices import import_matrix
 from sparsegui.files.provenance_reader import read_provenance
 from sparsegui.files.tables import read_columns
 from sparsegui.progress import silent
-from sparsegui.sparse.dct import overcomplete_dct
+from sparsegui.sparse.dictionary import overcomplete_dct
 from sparsegui.workflows.change.device import recorded_run
 from sparsegui.workflows.collections.loading import load_collection
 from sparsegui.workflows.digits.examples import read_examples

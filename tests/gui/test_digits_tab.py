@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from sparsegui.gui import dialogs
 from sparsegui.saved import kinds
-from sparsegui.saved.bundled_models import bundled_digit_model
+from sparsegui.saved.kinds import bundled_digit_model
 from tests.handwriting import digit, idx_files, on_paper, written
 from tests.micrographs import saved
 

@@ -3,8 +3,7 @@ import numpy as np
 import pytest
 
 from sparsegui import InputError
-from sparsegui.analysis.metallography.adjustment import Adjustment
-from sparsegui.analysis.metallography.lengths import microns_in
+from sparsegui.analysis.metallography.adjustment import Adjustment, microns_in
 from sparsegui.analysis.metallography.micrograph import prepare_micrograph
 from sparsegui.descriptors.gabor import gabor
 from sparsegui.imaging.image import Image

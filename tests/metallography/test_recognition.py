@@ -14,7 +14,7 @@ from sparsegui.analysis.metallography.recognition.recogniser import Recogniser
 from sparsegui.analysis.metallography.recognition.validation import validate_library
 from sparsegui.imaging.image import Image
 from sparsegui.saved import kinds
-from sparsegui.saved.bundled_models import starter_library
+from sparsegui.saved.kinds import starter_library
 from sparsegui.workflows.metal.libraries import library_from, with_specimens
 from tests.micrographs import class_folders, micrograph, saved, texture
 

@@ -12,7 +12,7 @@ from sparsegui.bundled import resource
 from sparsegui.files.images.reader import list_frames
 from sparsegui.progress import silent
 from sparsegui.saved import kinds
-from sparsegui.saved.bundled_models import bundled_digit_model
+from sparsegui.saved.kinds import bundled_digit_model
 from sparsegui.workflows.collections.classifying import classify_files
 from sparsegui.workflows.collections.index_files import load_index
 from sparsegui.workflows.collections.loading import load_collection

@@ -8,8 +8,7 @@ from benchmarks.learning import emod_size, recovered
 from sparsegui import InputError, omp
 from sparsegui.imaging.block_classes import BlockClass, classify_patches
 from sparsegui.sparse.clustered import clustered
-from sparsegui.sparse.dct import overcomplete_dct
-from sparsegui.sparse.dictionary import bundled_dictionary
+from sparsegui.sparse.dictionary import bundled_dictionary, overcomplete_dct
 from sparsegui.sparse.ksvd import ksvd
 from sparsegui.sparse.mod import mod
 from sparsegui.sparse.patches import add_patches, patch_grid, patch_starts, take_patches

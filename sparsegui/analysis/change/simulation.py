@@ -12,7 +12,7 @@ from sparsegui.analysis.change.settings import ChangeSettings
 from sparsegui.analysis.change.statistics import Statistics, bundled_statistics, learn_statistics
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
-from sparsegui.progress import Progress, silent, span
+from sparsegui.progress import Progress, in_stages, silent, span
 
 
 def some_early(count: int) -> list[int]:
@@ -48,8 +48,7 @@ class Loop:
         if self._reached > number + self._lag:
             self._reached, self._estimates = self._first, deque([self._whole], self._lag + 1)
         ahead = range(self._reached + 1, number + self._lag + 1)
-        for done, at in enumerate(ahead):
-            part = span(progress, done / len(ahead), (done + 1) / len(ahead))
+        for at, part in in_stages(ahead, progress):
             last = self._estimates[-1]
             part(0, "Estimating")
             self._estimates.append(last + self._camera.difference(last, self._measured(at), part))
@@ -74,7 +73,7 @@ class Simulation:
         """`statistics` and `power`, the mean square, may be those of an earlier simulation."""
         self.frames, self.settings, self.count = frames, settings, len(frames) - settings.lag
         if self.count < 1:
-            apart = f" {settings.lag} apart" * (settings.lag > 1)
+            apart = f" {settings.lag} apart" if settings.lag > 1 else ""
             raise InputError(
                 f"A difference needs two frames{apart}, and there are only {len(frames)}."
             )

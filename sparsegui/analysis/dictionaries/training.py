@@ -35,8 +35,10 @@ class Learned:
     @property
     def summary(self) -> str:
         done, classes = len(self.errors), self.dictionary.classes
-        stopped = f"Stopped after round {done} of {self.rounds_planned}. " * (
-            done < self.rounds_planned
+        stopped = (
+            f"Stopped after round {done} of {self.rounds_planned}. "
+            if done < self.rounds_planned
+            else ""
         )
         groups = "" if classes is None else f" in {classes.max() + 1} clusters"
         return (

@@ -51,9 +51,8 @@ class Explanation:
         return int(self.classes[self.decision.label])
 
     def __str__(self) -> str:
-        return (
-            f"{self.label}"
-            + f", doubtful: it may be {self.classes[self.decision.runner_up]}" * self.flagged
+        return f"{self.label}" + (
+            f", doubtful: it may be {self.classes[self.decision.runner_up]}" if self.flagged else ""
         )
 
 

@@ -62,11 +62,12 @@ class DigitModel:
 
     def summary(self) -> str:
         lacking = ", ".join(map(str, np.flatnonzero(self.counts == 0)))
-        text = (
-            f"In all it has {len(self.labels):,} examples"
-            + f", {self.added:,} of them added" * bool(self.added)
+        text = f"In all it has {len(self.labels):,} examples" + (
+            f", {self.added:,} of them added" if self.added else ""
         )
-        return f"{text}." + f" It has none of {lacking}, and can never answer so." * bool(lacking)
+        return f"{text}." + (
+            f" It has none of {lacking}, and can never answer so." if lacking else ""
+        )
 
 
 def first_rows(labels: Array, count: int) -> Array:

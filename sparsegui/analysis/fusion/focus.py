@@ -14,11 +14,10 @@ import cv2
 import numpy as np
 
 from sparsegui.analysis.fusion.activity import CELL
-from sparsegui.analysis.fusion.blend import Blend
 from sparsegui.analysis.fusion.coders import PatchCoder
 from sparsegui.analysis.fusion.focus_votes import Votes, vote, working_factor
 from sparsegui.analysis.fusion.membrane import Membrane
-from sparsegui.analysis.fusion.scene import Frame, Scene
+from sparsegui.analysis.fusion.scene import Blend, Frame, Scene
 from sparsegui.analysis.fusion.seams import Seams
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur, shrink

@@ -6,11 +6,10 @@ import numpy as np
 
 from sparsegui.analysis.fusion.alignment.focus import align_stack
 from sparsegui.analysis.fusion.alignment.sensors import place_sensors
-from sparsegui.analysis.fusion.blend import Blend
 from sparsegui.analysis.fusion.clues import Clues
 from sparsegui.analysis.fusion.coders import PatchCoder
 from sparsegui.analysis.fusion.focus import fuse_focus
-from sparsegui.analysis.fusion.scene import Scene
+from sparsegui.analysis.fusion.scene import Blend, Scene
 from sparsegui.analysis.fusion.settings import FusionSettings
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.errors import InputError

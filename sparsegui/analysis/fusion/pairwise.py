@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sparsegui.analysis.fusion.blend import Blend
 from sparsegui.analysis.fusion.modes import Mode
-from sparsegui.analysis.fusion.scene import Frame, Scene, either_opacity
+from sparsegui.analysis.fusion.scene import Blend, Frame, Scene, either_opacity
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur
 from sparsegui.imaging.levels import WHITE, luma

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from sparsegui.analysis.fusion.blend import Blend
 from sparsegui.analysis.fusion.block_sparse import PatchFusion
 from sparsegui.analysis.fusion.clues import Clues
 from sparsegui.analysis.fusion.coders import Coders, coders_for
 from sparsegui.analysis.fusion.modes import MODES, Mode
 from sparsegui.analysis.fusion.multiscale import fuse_contourlet, fuse_dwt
 from sparsegui.analysis.fusion.pairwise import PairMethod, fuse_pairwise
-from sparsegui.analysis.fusion.scene import Scene
+from sparsegui.analysis.fusion.scene import Blend, Scene
 from sparsegui.analysis.fusion.settings import FusionSettings
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array, full_scale

@@ -11,7 +11,7 @@ from sparsegui.analysis.fusion.handwork import Retouch
 from sparsegui.analysis.fusion.pipeline import FusionResult
 from sparsegui.arrays import Array
 from sparsegui.imaging.alignment.geometry import scale_of
-from sparsegui.progress import Progress, silent
+from sparsegui.progress import Progress, reporting, silent
 
 SOFT_RIM = 0.35  # of the brush's radius
 
@@ -42,8 +42,7 @@ def retouch(
         return result
     image, source_map = result.image.copy(), result.source_map.copy()
     frame_of = lru_cache(2)(scene.frame)
-    for number, (source, touch) in enumerate(touches):
-        progress(number / len(touches), "Retouching")
+    for source, touch in reporting(touches, progress, "Retouching"):
         window, share = _coverage(touch, scene.placement.transforms[source], scene.shape)
         if not share.size:
             continue

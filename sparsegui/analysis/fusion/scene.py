@@ -219,3 +219,12 @@ def _coloured_like(grey: Frame, colour: Frame) -> Frame:
     """A grey focus frame borrows colour, or it would leave grey patches wherever it is sharpest."""
     pixels = colour.levels() + (grey.grey() - colour.grey())[..., None]
     return Frame(pixels, np.ones(3), np.zeros(3), grey.opacity)
+
+
+@dataclass(frozen=True)
+class Blend:
+    """The fused picture in levels, and which source gave most to each square of `cell` pixels."""
+
+    levels: Array
+    source_map: Array
+    cell: int

@@ -7,11 +7,10 @@ import cv2
 import numpy as np
 
 from sparsegui.analysis.fusion.activity import ATOMS_A_PATCH
-from sparsegui.analysis.fusion.blend import Blend
 from sparsegui.analysis.fusion.coders import PatchCoder
 from sparsegui.analysis.fusion.modes import AUTO
 from sparsegui.analysis.fusion.pairwise import fuse_pairwise
-from sparsegui.analysis.fusion.scene import Scene
+from sparsegui.analysis.fusion.scene import Blend, Scene
 from sparsegui.analysis.fusion.settings import FusionSettings
 from sparsegui.arrays import Array
 from sparsegui.imaging.block_classes import PATCH_SIZE

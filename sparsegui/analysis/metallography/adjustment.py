@@ -1,12 +1,17 @@
-"""The user's corrections to how a micrograph is read."""
+"""The user's corrections to how a micrograph is read: a crop, and a scale as people write it."""
 
+import math
+import re
 from dataclasses import dataclass
 
 from sparsegui.arrays import Box
-from sparsegui.errors import require
+from sparsegui.errors import InputError, require
 from sparsegui.imaging.identity import PictureId
+from sparsegui.imaging.image import MICRONS
 
 SMALLEST_SIDE = 32  # pixels
+LEVEL = math.tan(math.radians(6))  # a line this near the horizontal was meant to be level
+PLAUSIBLE = (1e-6, 1e7)  # µm
 
 
 @dataclass(frozen=True)
@@ -22,3 +27,20 @@ class Adjustment:
 
     def __post_init__(self) -> None:
         require(min(self.crop or [0]) >= 0, "a crop lies outside its image")
+
+
+def microns_in(text: str) -> float:
+    """Of a number with a decimal point or comma, and a unit, which is µm if left out."""
+    found = re.fullmatch(r"(\d*[.,]?\d+(?:e[-+]?\d+)?)\s*(\D*)", text.strip().lower())
+    if found and re.fullmatch(r"[1-9]\d{0,2},\d{3}", found[1]):
+        raise InputError(f"“{text}” can be read in two ways; write it without the comma.")
+    if found and (unit := found[2] or "µm") in MICRONS:
+        microns = float(found[1].replace(",", ".")) * MICRONS[unit]
+        if PLAUSIBLE[0] <= microns <= PLAUSIBLE[1]:
+            return microns
+    raise InputError(f"“{text}” is no length; write one such as 20 µm, 500 nm or 0.2 mm.")
+
+
+def drawn_length(start: tuple[float, float], end: tuple[float, float]) -> float:
+    across, down = abs(end[0] - start[0]), abs(end[1] - start[1])
+    return across if down < LEVEL * across else math.hypot(across, down)

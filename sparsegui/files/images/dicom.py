@@ -25,7 +25,7 @@ DECODERS = {
 }
 
 
-def read_dicom(stream: BinaryIO, _: PageOffsets) -> Decoded:
+def read(stream: BinaryIO, _: PageOffsets) -> Decoded:
     """Values are in the modality's units, such as Hounsfield's, and higher is always brighter."""
     header = pydicom.dcmread(stream, stop_before_pixels=True, force=True)
     if "Rows" not in header:

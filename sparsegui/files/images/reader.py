@@ -48,7 +48,7 @@ class ImageRef:
         with reading(self.path, "image") as stream:
             if _stamp(stream)[:2] != self.stamp:
                 raise InputError("the file changed while it was in use; try again.")
-            return _format_of(stream).read(stream, self.pages).image()
+            return _format_of(stream).call("read", stream, self.pages).image()
 
     def identify(self, image: Image | None = None) -> PictureId:
         """Give the `image` if it has just been read."""
@@ -72,7 +72,7 @@ def decode_image(encoded: bytes) -> Image:
     """Of a picture that a saved file keeps."""
     try:
         stream = io.BytesIO(encoded)
-        return _format_of(stream).read(stream, {0: 0}).image()
+        return _format_of(stream).call("read", stream, {0: 0}).image()
     except Exception as error:  # decoders raise every type there is
         raise InputError("a picture that is kept in the model is damaged.") from error
 
@@ -113,7 +113,8 @@ def _frames_now(path: Path) -> dict[int, ImageRef]:
 @lru_cache(16)  # or going through a file's pages would list them all for each
 def _frames(path: Path, stamp: tuple[int, ...]) -> dict[int, ImageRef]:
     with path.open("rb") as stream:
-        found = _format_of(stream).frames(stream)
+        kind = _format_of(stream)
+        found = kind.call("frames", stream) if kind.paged else [{0: 0}]
     frames = {}
     for number, pages in enumerate(found, 1):
         name = f"{path.name}, page {number}" if len(found) > 1 else path.name

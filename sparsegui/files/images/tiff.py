@@ -1,5 +1,6 @@
-"""Reading TIFF, where each page or group of channel pages is one frame."""
+"""TIFF, where each page or group of channel pages is one frame."""
 
+import json
 import math
 import os
 import struct
@@ -8,20 +9,23 @@ from typing import Any, BinaryIO
 import numpy as np
 import tifffile
 from PIL.Image import Exif
+from PIL.TiffImagePlugin import ImageFileDirectory_v2
 from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
 from sparsegui.arrays import Array, full_scale
 from sparsegui.errors import InputError
 from sparsegui.files.images.decoded import Decoded, PageOffsets
-from sparsegui.files.images.exif import camera_exif
+from sparsegui.files.images.exif import SUB_DIRECTORIES, camera_exif, camera_tags
 from sparsegui.files.images.instruments import field_height, instrument_size, resolution_size
-from sparsegui.imaging.image import Tags, check_size
+from sparsegui.imaging.image import Image, Tags, check_size
 
 UNMARKED_PREVIEW = 0.55  # of the widest page: narrower ones are thumbnails or pyramid levels
 JPEG_COMPRESSIONS = (tifffile.COMPRESSION.JPEG, tifffile.COMPRESSION.OJPEG)
+LONG = 4
+CLASSIC_TIFF_BYTES = 2**32 - 2**25
 
 
-def tiff_frames(stream: BinaryIO) -> list[PageOffsets]:
+def frames(stream: BinaryIO) -> list[PageOffsets]:
     """Thumbnails and masks are no frames."""
     with tifffile.TiffFile(stream) as tiff:
         _check_whole(tiff, stream)  # first: a chain that runs in a circle would be listed for ever
@@ -60,7 +64,7 @@ def _group_channels(tiff: Any, numbers: list[int]) -> list[tuple[int, ...]]:
     return [(number,) for number in numbers]
 
 
-def read_tiff(stream: BinaryIO, places: PageOffsets) -> Decoded:
+def read(stream: BinaryIO, places: PageOffsets) -> Decoded:
     file_size = stream.seek(0, os.SEEK_END)
     stream.seek(0)
     with tifffile.TiffFile(stream) as tiff:
@@ -95,7 +99,7 @@ def read_tiff(stream: BinaryIO, places: PageOffsets) -> Decoded:
         return Decoded(samples, tags, int(first.tags.valueof("Orientation", 1)))
 
 
-def read_record(stream: BinaryIO) -> str:
+def record(stream: BinaryIO) -> str:
     with tifffile.TiffFile(stream) as tiff:
         return tiff.pages.first.description
 
@@ -146,3 +150,48 @@ def _interpret(page: Any, samples: Array) -> Array:
             straight = np.rint(straight).clip(0, white)
         pixels = straight.astype(samples.dtype)
     return np.dstack([pixels, extra])
+
+
+def write(stream: BinaryIO, image: Image, _: str) -> None:
+    samples, tags = image.with_alpha(), image.tags
+    big = samples.nbytes > CLASSIC_TIFF_BYTES
+    exif = Exif()
+    exif.load(tags.exif or b"")
+    camera = camera_tags(exif)
+    directories = {at: camera[at] for at in SUB_DIRECTORIES if at in camera and not big}
+    texts = {tag: text for tag, text in camera.items() if isinstance(text, str)}
+    extra: list[Any] = [(tag, "s", 0, text.encode(), True) for tag, text in texts.items()]
+    # tifffile refuses to write pointers to directories, so reserve their places under other codes.
+    extra += [(pointer - 1, LONG, 1, 0, True) for pointer in directories]
+    size = tags.pixel_size
+    tifffile.imwrite(
+        stream,
+        samples,
+        bigtiff=big,
+        byteorder="<",
+        photometric="rgb" if image.pixels.ndim == 3 else "minisblack",
+        planarconfig="contig" if samples.ndim == 3 else None,
+        extrasamples=None if image.alpha is None else ["unassalpha"],
+        resolution=(1e4 / size[0], 1e4 / size[1]) if size else None,
+        resolutionunit="centimeter" if size else None,
+        iccprofile=tags.icc_profile,
+        description=json.dumps(image.provenance) if image.provenance else None,
+        metadata=None,
+        software="sparsegui",
+        extratags=extra,
+    )
+    for pointer, entries in directories.items():
+        _append_directory(stream, pointer, entries)
+
+
+def _append_directory(stream: BinaryIO, pointer: int, entries: dict[int, Any]) -> None:
+    stream.seek(0)
+    with tifffile.TiffFile(stream) as tiff:
+        reserved = tiff.pages.first.tags[pointer - 1].offset
+    directory = ImageFileDirectory_v2(prefix=b"II", group=pointer)
+    directory.update(entries)
+    start = stream.seek(0, os.SEEK_END)
+    start += stream.write(b"\0" * (start % 2))
+    stream.write(directory.tobytes(start))
+    stream.seek(reserved)
+    stream.write(struct.pack("<HHII", pointer, LONG, 1, start))

@@ -11,7 +11,7 @@ import numpy as np
 from sparsegui.arrays import Array, full_scale
 from sparsegui.errors import InputError
 from sparsegui.files.images.exif import without_private
-from sparsegui.files.images.formats import WRITERS, Writer, writer_for
+from sparsegui.files.images.formats import WRITERS, Holds, writer_for
 from sparsegui.files.outputs import replacing
 from sparsegui.files.provenance import write_beside
 from sparsegui.imaging.image import Image, Tags
@@ -19,7 +19,8 @@ from sparsegui.imaging.image import Image, Tags
 
 def write_image(path: Path, image: Image, keep_private: bool = False) -> list[str]:
     """Save `image`. Returns a sentence for each thing that was changed or left out."""
-    target = writer_for(path)
+    target = (kind := writer_for(path)).holds
+    assert target
     if max(image.pixels.shape[:2]) > target.longest_side:
         raise InputError(f"{path}: this format holds at most {target.longest_side} pixels a side.")
     if image.pixels.ndim == 3 and not target.colour:
@@ -44,7 +45,7 @@ def write_image(path: Path, image: Image, keep_private: bool = False) -> list[st
     inside = len(json.dumps(image.provenance)) <= target.longest_record
     fitted = Image(pixels, alpha, tags, image.provenance if inside else None)
     with replacing(path) as stream:
-        target.write(stream, fitted)
+        kind.call("write", stream, fitted, kind.title)
     if image.provenance and not inside:
         write_beside(path, image.provenance)
     return notes
@@ -53,7 +54,8 @@ def write_image(path: Path, image: Image, keep_private: bool = False) -> list[st
 def encode_image(image: Image) -> bytes:
     """Its pixels alone, without loss, for a saved file to keep."""
     stream, fits = io.BytesIO(), image.pixels.dtype in (np.uint8, np.uint16)
-    WRITERS[".png" if fits else ".tif"].write(stream, Image(image.pixels, image.alpha))
+    kind = WRITERS[".png" if fits else ".tif"]
+    kind.call("write", stream, Image(image.pixels, image.alpha), kind.title)
     return stream.getvalue()
 
 
@@ -81,7 +83,7 @@ def _alpha_as(alpha: Array, dtype: np.dtype[Any]) -> Array:
     return (scaled if dtype.kind == "f" else np.rint(scaled)).astype(dtype)
 
 
-def _fit_tags(tags: Tags, target: Writer, notes: list[str]) -> Tags:
+def _fit_tags(tags: Tags, target: Holds, notes: list[str]) -> Tags:
     if not target.profile_and_exif and (tags.icc_profile or tags.exif):
         notes.append("This format holds no colour profile or EXIF; PNG and TIFF keep them.")
         tags = replace(tags, icc_profile=None, exif=None)

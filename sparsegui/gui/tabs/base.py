@@ -24,6 +24,7 @@ from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.layout import column, scrolling
 from sparsegui.gui.widgets.status import StatusLine
+from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.progress import Progress
 from sparsegui.saved import kinds
 from sparsegui.saved.kinds import SavedKind
@@ -64,6 +65,9 @@ class Tab(QWidget):
         self._middle = QStackedWidget()
 
     def open_files(self, paths: list[Path]) -> None:
+        raise NotImplementedError
+
+    def try_sample(self) -> None:
         raise NotImplementedError
 
     def save(self) -> None:
@@ -162,6 +166,11 @@ class Tab(QWidget):
             "Choose files (Ctrl+O).",
             lambda: self.open_files(dialogs.ask_images(self)),
         )
+
+    def welcome(self, headline: str, what: str, sample: str, *openers: QPushButton) -> Welcome:
+        """What the empty tab shows. `sample` says what its sample is."""
+        self.sample_button = button("Try a sample", sample, self.try_sample)
+        return Welcome(headline, what, *(openers or [self.browse_button()]), self.sample_button)
 
     def show_work(self, shown: bool) -> None:
         self._middle.setCurrentIndex(shown)

@@ -10,6 +10,7 @@ from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.base import Tab
 from sparsegui.gui.widgets.controls import button
+from sparsegui.gui.widgets.layout import column
 
 
 class Step(QWidget):
@@ -22,13 +23,18 @@ class Step(QWidget):
     def __init__(self, tab: SteppedTab) -> None:
         super().__init__()
         self.tab, self.active = tab, False
-        self.runner = self.watched_runner()
+        self.runner, self._basis = self.watched_runner(), object()
 
     def watched_runner(self) -> JobRunner:
         """One whose progress and errors show in the tab."""
         runner = JobRunner(self)
         self.tab.status.watch(runner)
         return runner
+
+    def is_outdated(self, basis: object) -> bool:
+        """Whether what the step's result depends on has changed since it was last asked."""
+        changed, self._basis = basis != self._basis, basis
+        return changed
 
     def set_active(self, active: bool) -> None:
         self.active = active
@@ -57,6 +63,16 @@ class SteppedTab(Tab):
             self.bar.addTab(step.title)
             step.set_active(False)
         self.bar.currentChanged.connect(lambda: self.refresh())
+
+    def arrange_steps(
+        self, choices: QWidget, welcome: QWidget, work: QWidget | None = None
+    ) -> None:
+        """`work` is for a tab that shows more than its steps."""
+        buttons = [step.buttons for step in self.steps]
+        self.arrange(choices, buttons, welcome, work or self.stacked(), [self.bar])
+
+    def stacked(self, *above: QWidget) -> QWidget:
+        return column(*above, *((step, 1) for step in self.steps))
 
     @property
     def step(self) -> Step:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableVi
 
 from sparsegui.arrays import Array, Colour
 from sparsegui.gui.dialogs import tip
-from sparsegui.gui.widgets.qimage import as_qimage
+from sparsegui.gui.widgets.picture_item import as_qimage
 from sparsegui.gui.widgets.table_view import Index, Role
 
 SIDE = 84

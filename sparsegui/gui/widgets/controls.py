@@ -1,6 +1,6 @@
 """Short ways to make labels and controls, each with a tool tip and an accessible name."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
@@ -16,6 +16,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from sparsegui.arrays import Colour
+from sparsegui.files.report import swatches
 from sparsegui.gui.dialogs import tip
 
 Control = TypeVar("Control", bound=QWidget)
@@ -116,3 +118,13 @@ def swatch(colour: tuple[int, int, int]) -> QIcon:
     icon = QIcon(square)
     icon.addPixmap(square, QIcon.Mode.Selected)
     return icon
+
+
+class Legend(QLabel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.setMinimumWidth(1)
+
+    def show_entries(self, entries: Iterable[tuple[str, Colour]]) -> None:
+        self.setText(swatches(entries))

@@ -15,7 +15,7 @@ from sparsegui.files.images.reader import decode_image, frame_at
 from sparsegui.gui.dialogs import tip
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.picture import picture_of
-from sparsegui.gui.widgets.qimage import as_qimage
+from sparsegui.gui.widgets.picture_item import as_qimage
 from sparsegui.progress import Progress
 
 

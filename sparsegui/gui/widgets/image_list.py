@@ -88,7 +88,7 @@ class ImageList(QWidget):
         """Under each image's name."""
         for number, (frame, note) in enumerate(zip(self.frames, notes, strict=True)):
             if item := self.list.item(number):  # the list may be being refilled
-                item.setText(f"{number + 1}  {frame.name}" + f"\n     {note}" * bool(note))
+                item.setText(f"{number + 1}  {frame.name}" + (f"\n     {note}" if note else ""))
 
     def remove_selected(self) -> None:
         if rows := self._selected():

@@ -12,6 +12,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem
 
+from sparsegui.gui.picture import Picture
 from sparsegui.gui.widgets.key_pointer import ARROWS, KeyPointer
 from sparsegui.gui.widgets.picture_item import PictureItem
 
@@ -89,6 +90,12 @@ class ImageView(pg.GraphicsView):
     def add(self, item: Any, depth: float) -> None:
         self.box.addItem(item, ignoreBounds=True)
         item.setZValue(depth)
+
+    def show_whole(self, picture: Picture | None) -> None:
+        """A picture that is the scene of all linked views."""
+        self.item.show_picture(picture)
+        if picture:
+            self.link.set_scene(picture.values.shape)
 
     def mark(self, squares: Iterable[tuple[float, float, float]]) -> None:
         """Outline the squares with these lefts, tops and sides."""

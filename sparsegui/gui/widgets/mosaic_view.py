@@ -42,8 +42,7 @@ class MosaicView(ImageView):
                 borders = np.array(class_colours(int(classes.max()) + 1))[classes]
             self.mosaic = Mosaic.fitting(order, dictionary.side)
             pixels = self.mosaic.draw(atoms, borders)
-            self.item.show_picture(Picture([pixels], pixels, crisp=True))
-            self.link.set_scene(pixels.shape)
+            self.show_whole(Picture([pixels], pixels, crisp=True))
         shown = set(self.mosaic.order.tolist())
         self.select([atom for atom in self.selected if atom in shown])
 

@@ -5,13 +5,17 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QTransform
+from PySide6.QtGui import QImage, QPainter, QPainterPath, QTransform
 
 from sparsegui.arrays import Array
 from sparsegui.gui.picture import Picture
-from sparsegui.gui.widgets.qimage import as_qimage
 
 SHOW_PIXELS_FROM = 3  # screen pixels an image pixel
+FORMATS = {
+    1: QImage.Format.Format_Grayscale8,
+    3: QImage.Format.Format_RGB888,
+    4: QImage.Format.Format_RGBA8888,
+}
 
 
 class PictureItem(pg.GraphicsObject):
@@ -71,3 +75,9 @@ class PictureItem(pg.GraphicsObject):
             zoom < (1 if self.picture.crisp else SHOW_PIXELS_FROM),
         )
         painter.drawImage(box, as_qimage(self.picture.levels[level]), part)
+
+
+def as_qimage(pixels: Array) -> QImage:
+    """A view of contiguous 8-bit pixels, valid while they live."""
+    kind = FORMATS[pixels.shape[2] if pixels.ndim == 3 else 1]
+    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind)

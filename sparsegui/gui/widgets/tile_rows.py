@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from sparsegui import engine
 from sparsegui.arrays import Array, Colour
-from sparsegui.gui.widgets.qimage import as_qimage
+from sparsegui.gui.widgets.picture_item import as_qimage
 
 TILE = 40
 GAP = 4

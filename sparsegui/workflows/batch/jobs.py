@@ -1,12 +1,16 @@
-"""The table of batch jobs."""
+"""The table of batch jobs, and what a user can choose about any of them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from sparsegui.progress import Progress
+from sparsegui.settings import Settings, setting
 from sparsegui.workflows.batch.items import Item
 from sparsegui.workflows.batch.planning import plan_pages, plan_pairs
+
+FORMATS = {"auto": "PNG, or TIFF if need be", "tif": "TIFF", "jpg": "JPEG"}
+SUMMARY = "summary.csv"
 
 
 @dataclass(frozen=True)
@@ -34,3 +38,27 @@ JOBS = {
     "measure": BatchJob("Map and measure phases", "metal", "measured", takes_pixel_size=True),
     "digits": BatchJob("Read digits", "digits", "read"),
 }
+
+
+@dataclass(frozen=True)
+class BatchSettings(Settings):
+    format: str = setting(
+        "auto",
+        "Format",
+        "Of fused and denoised pictures. auto is PNG, or TIFF for pixels that PNG cannot hold.",
+        choices=FORMATS,
+    )
+    overwrite: bool = setting(
+        False,
+        "Replace other files",
+        "Replace files of a result's name that this batch did not make, and keep no copy of "
+        "results that are made anew.",
+        expert=True,
+    )
+    workers: int = setting(
+        0,
+        "Processes",
+        "How many items are worked on at once. 0 is one a core, as far as the memory allows.",
+        bounds=(0, 256),
+        expert=True,
+    )

@@ -16,10 +16,10 @@ from sparsegui.progress import Progress, silent
 from sparsegui.workflows.batch.cluster_pool import LOST, ClusterPool
 from sparsegui.workflows.batch.destination import NOT_OURS, Destination
 from sparsegui.workflows.batch.items import Item, Outcome, summary_table, tally
+from sparsegui.workflows.batch.jobs import SUMMARY, BatchSettings
 from sparsegui.workflows.batch.local_pool import LocalPool
 from sparsegui.workflows.batch.order import WorkOrder
 from sparsegui.workflows.batch.recipes import Recipe
-from sparsegui.workflows.batch.settings import SUMMARY, BatchSettings
 
 GLANCE = 0.1  # seconds between looks for a cancel
 

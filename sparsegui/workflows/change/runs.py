@@ -1,14 +1,16 @@
-"""A simulation or a device's recording, with its figures and its exports."""
+"""A simulation, a sweep or a device's recording, with its figures and its exports."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import starmap
 from pathlib import Path
 
 import numpy as np
 
-from sparsegui.analysis.change.settings import ChangeSettings
+from sparsegui.analysis.change.settings import ChangeSettings, SweepSettings
 from sparsegui.analysis.change.simulation import Difference, Simulation
+from sparsegui.analysis.change.sweeps import PAIRS, Sweep, sweep
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files.images.writer import write_image
@@ -17,7 +19,7 @@ from sparsegui.files.provenance import Provenance, provenance_of, write_beside
 from sparsegui.files.provenance_reader import read_provenance
 from sparsegui.files.tables import save_table
 from sparsegui.imaging.image import Image, PixelSize, Tags
-from sparsegui.progress import Progress, span
+from sparsegui.progress import Progress, in_stages, span
 from sparsegui.tables import Column, Table
 from sparsegui.workflows.change.footage import Footage
 
@@ -179,8 +181,7 @@ def _earlier_outputs(folder: Path) -> Iterator[Path]:
 
 
 def steps_of(run: ChangeRun, progress: Progress) -> Iterator[Difference]:
-    for number in range(run.count):
-        yield run.step(number, span(progress, number / run.count, (number + 1) / run.count))
+    return starmap(run.step, in_stages(range(run.count), progress))
 
 
 def save_matrix(path: Path, matrix: Array, provenance: Provenance) -> None:
@@ -191,3 +192,25 @@ def save_matrix(path: Path, matrix: Array, provenance: Provenance) -> None:
 
 def _pictures(folder: Path, number: int) -> tuple[Path, Path]:
     return folder / f"difference_{number + 1:04}.tif", folder / f"mask_{number + 1:04}.png"
+
+
+def sweep_footage(
+    footage: Footage, settings: ChangeSettings, choice: SweepSettings, progress: Progress
+) -> Iterator[Sweep]:
+    footage.progress, footage.keep = span(progress, 0, 0), settings.lag + 2
+    for found in sweep(footage, settings, choice, progress):
+        yield Sweep(
+            found.positions, {name: at * footage.ends.unit for name, at in found.curves.items()}
+        )
+
+
+def sweep_table(found: Sweep, choice: SweepSettings) -> Table:
+    columns = [each.tolist() for each in (found.positions, *found.curves.values())]
+    return Table([choice.axis, *found.curves], list(zip(*columns, strict=True)))
+
+
+def sweep_provenance(
+    footage: Footage, settings: ChangeSettings, choice: SweepSettings
+) -> Provenance:
+    used = range(min(len(footage), settings.learn + settings.lag + PAIRS))
+    return provenance_of("change sweep", settings.record() | choice.record(), footage.sources(used))

@@ -58,12 +58,12 @@ def classified_table(collection: Collection, answers: Mapping[int, Answer]) -> T
     known = any(collection.labels)
     rows = [
         [
-            *(collection.names[row], *[collection.labels[row]] * known),
+            *(collection.names[row], *([collection.labels[row]] if known else [])),
             *(each.label, each.verdict, 100 * each.decision.margin),
         ]
         for row, each in sorted(answers.items())
     ]
-    return Table(["Sample", *["Class"] * known, "Answer", "Verdict", "Margin, %"], rows)
+    return Table(["Sample", *(["Class"] if known else []), "Answer", "Verdict", "Margin, %"], rows)
 
 
 def classifying_provenance(collection: Collection, model: ClassifierModel) -> Provenance:

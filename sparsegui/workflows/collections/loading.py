@@ -20,6 +20,7 @@ from sparsegui.files.images.reader import ImageRef, frame_record, frame_source
 from sparsegui.files.provenance import Provenance, file_source, provenance_of
 from sparsegui.imaging.levels import Range, ends_of
 from sparsegui.imaging.pixels import colour_levels
+from sparsegui.names import first_and_more
 from sparsegui.progress import Progress, silent, span
 from sparsegui.settings import Settings
 from sparsegui.workflows.inputs import distinctly_named, list_readable
@@ -56,7 +57,7 @@ class Collection:
     def __str__(self) -> str:
         classes, width = len(set(self.labels) - {""}), len(self.samples.columns)
         what = f"rows of {width} features" if width else "images"
-        return f"{len(self.names):,} {what}" + f" in {classes} classes" * bool(classes)
+        return f"{len(self.names):,} {what}" + (f" in {classes} classes" if classes else "")
 
     def labelled(self) -> tuple[Array, list[str]]:
         """The rows that have a class, and those classes."""
@@ -69,8 +70,10 @@ class Collection:
     def class_notes(self) -> list[str]:
         counts = Counter(self.labels)
         lone = [name for name, count in counts.items() if name and count == 1]
-        notes = [f"{counts['']} samples have no class, and are not trained on."] * ("" in counts)
-        named = ", ".join(f"“{name}”" for name in lone[:5]) + " and more" * (len(lone) > 5)
+        notes = (
+            [f"{counts['']} samples have no class, and are not trained on."] if "" in counts else []
+        )
+        named = first_and_more([f"“{name}”" for name in lone], 5)
         if lone:
             notes.append(f"Only one sample, which is trained on but not tested: {named}.")
         return notes

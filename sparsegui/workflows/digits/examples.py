@@ -24,7 +24,7 @@ from sparsegui.imaging.filters import shrink
 from sparsegui.parallel import chunks
 from sparsegui.progress import Progress, silent, span
 from sparsegui.saved import kinds
-from sparsegui.saved.bundled_models import bundled_digit_model
+from sparsegui.saved.kinds import bundled_digit_model
 from sparsegui.workflows.inputs import list_readable
 
 NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -134,7 +134,7 @@ def _from_idx(paths: Sequence[Path], progress: Progress) -> Examples:
     found = np.concatenate(glyphs)
     if not (inked := found.any(axis=(1, 2))).any():
         raise InputError(f"{path}: every picture is blank.")
-    notes = [f"{np.sum(~inked)} blank pictures were left out."] * (not inked.all())
+    notes = [f"{np.sum(~inked)} blank pictures were left out."] if not inked.all() else []
     return Examples(found[inked], labels[inked], path.name, notes, paths)
 
 

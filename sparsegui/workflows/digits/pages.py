@@ -10,7 +10,7 @@ from sparsegui.analysis.digits.page.region import Region
 from sparsegui.analysis.digits.settings import PageSettings
 from sparsegui.files.images.reader import ImageRef, frame_source
 from sparsegui.progress import Progress, span
-from sparsegui.saved.bundled_models import bundled_digit_model
+from sparsegui.saved.kinds import bundled_digit_model
 
 ENOUGH_TO_FIND = 100  # examples of each digit: a smaller model takes real digits for stray marks
 

@@ -1,6 +1,6 @@
 """A field of view: one page of an image file, with the user's crop and scale."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from sparsegui.analysis.metallography.adjustment import Adjustment
 from sparsegui.errors import InputError
+from sparsegui.files.folders import is_image, walk
 from sparsegui.files.images.reader import ImageRef, frame_at, frame_source
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.lazy import deferred
 from sparsegui.names import folded
+from sparsegui.progress import Progress
+from sparsegui.workflows.inputs import distinctly_named, list_readable
 
 if TYPE_CHECKING:
     from sparsegui.analysis.metallography.micrograph import Micrograph
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
 MAP_ENDING = "_phases.png"
 # The window makes fields too, and must not wait for OpenCV.
 _prepare = deferred("sparsegui.analysis.metallography.micrograph:prepare_micrograph")
+DEEPEST = 2  # sub-folders
 
 
 @dataclass(frozen=True)
@@ -72,3 +76,19 @@ def label_paths(fields: Sequence[Field], folder: Path) -> dict[Field, Path]:
             name = f"{stem}_{(copy := copy + 1)}{MAP_ENDING}"
         paths[folded(name)] = folder / name
     return dict(zip(fields, paths.values(), strict=True))
+
+
+def list_micrographs(paths: Sequence[Path], progress: Progress) -> tuple[list[ImageRef], list[str]]:
+    """A folder stands for its images but our own maps, or if it has none, for its sub-folders'."""
+    files = [file for path in paths for file in list(_micrographs_in(path, progress)) or [path]]
+    frames, problems = list_readable(files, progress)
+    return distinctly_named(frames), problems
+
+
+def _micrographs_in(path: Path, progress: Progress) -> Iterator[Path]:
+    with suppress(InputError):  # a file, or a folder whose trouble `list_readable` will name
+        for files, folders in walk(path, progress):
+            images = [at for at in files if is_image(at) and not at.name.endswith(MAP_ENDING)]
+            if images or any(len(at.relative_to(path).parts) > DEEPEST for at in folders):
+                folders.clear()
+            yield from images

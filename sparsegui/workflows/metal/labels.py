@@ -12,7 +12,7 @@ from sparsegui.errors import InputError
 from sparsegui.files.images.labels import LabelImage, read_labels
 from sparsegui.imaging.image import UNLABELLED
 from sparsegui.names import folded
-from sparsegui.progress import Progress
+from sparsegui.progress import Progress, reporting
 from sparsegui.workflows.metal.fields import Field
 
 ENDING = re.compile(r"[ _.-](labels?|masks?|phases|seg|gt)$")
@@ -52,8 +52,7 @@ def with_labels(
 ) -> Painting:
     """Each value becomes the phase of its name, new ones in order of value. All or nothing."""
     found = []
-    for number, (field, path) in enumerate(pairs.items()):
-        progress(number / len(pairs), "Reading the labels")
+    for field, path in reporting(pairs.items(), progress, "Reading the labels"):
         labels, micrograph = read_labels(path), field.load()
         found.append((field, micrograph.shape, _placed(labels, micrograph, path), labels.values))
     values = sorted(value for *_, each in found for value in each)

@@ -13,6 +13,7 @@ from sparsegui.analysis.metallography.settings import RecognitionSettings
 from sparsegui.errors import InputError
 from sparsegui.files.provenance import Provenance
 from sparsegui.files.report import Report
+from sparsegui.names import counted
 from sparsegui.progress import Progress, span
 from sparsegui.settings import Settings
 from sparsegui.tables import Table
@@ -86,7 +87,7 @@ def phase_report(
         picture, scale = plain_picture(micrograph)
         phases = phase_picture(micrograph, labels, model.colours, measured[field].intercepts)
         left, top, width, height = micrograph.crop
-        origin = " The pixel size was set by hand." * bool(field.adjustment.pixel_size)
+        origin = " The pixel size was set by hand." if field.adjustment.pixel_size else ""
         used = f"{width}×{height} pixels from x {left}, y {top} were used."
         report.figure([picture, phases], f"{field.name}. {scale}{origin} {used}")
     return report
@@ -98,7 +99,9 @@ def validation_text(model: PhaseModel) -> str:
     untested = [
         name for name, row in zip(found.classes, found.counts, strict=True) if not row.any()
     ]
-    missing = f" Labelled in too few places to be tested: {', '.join(untested)}." * bool(untested)
+    missing = (
+        f" Labelled in too few places to be tested: {', '.join(untested)}." if untested else ""
+    )
     return (
         f"Validation: {found.accuracy:.1%} of the labelled pixels were right, with a mean overlap "
         f"(IoU) of {found.mean_overlap:.1%}, {found.method}.{missing}"
@@ -107,8 +110,7 @@ def validation_text(model: PhaseModel) -> str:
 
 def _started(subject: str, provenance: Provenance, left_out: Sequence[str]) -> Report:
     report = Report(f"Metallography report: {subject}", provenance)
-    count = len(provenance["sources"])
-    images = f"{count} image{'s' * (count != 1)}"
+    images = counted(len(provenance["sources"]), "image")
     report.paragraphs(f"{images}, analysed on {date.today()} with sparsegui {__version__}.")
     report.paragraphs(*(f"Left out: {each}" for each in left_out))
     report.heading("Results")

@@ -18,7 +18,7 @@ from sparsegui.files.folders import walk
 from sparsegui.files.images.reader import checksums_of, frame_at, list_frames
 from sparsegui.files.outputs import is_unchanged, replacing
 from sparsegui.imaging.identity import PictureId
-from sparsegui.progress import Progress
+from sparsegui.progress import Progress, reporting
 from sparsegui.saved import kinds
 from sparsegui.saved.container import Container
 from sparsegui.saved.places import Beside, completed
@@ -128,8 +128,7 @@ class Links:
                 by_size.get(path.stat().st_size, []).append(path)
         paths, known, missing = dict(self.paths), dict(self.known), []
         taken = set(paths.values())
-        for done, number in enumerate(self.missing):
-            progress(done / len(self.missing), "Comparing")
+        for number in reporting(self.missing, progress, "Comparing"):
             entry, old = self.entries[number], paths[number]
             likeliest = sorted(
                 (path for path in by_size[entry["size"]] if path not in taken),

@@ -17,7 +17,7 @@ from sparsegui.arrays import Array
 from sparsegui.descriptors.samples import Samples
 from sparsegui.errors import InputError
 from sparsegui.names import counting_key
-from sparsegui.progress import Progress, silent, span
+from sparsegui.progress import Progress, in_stages, silent, span
 from sparsegui.sparse.decision import Decision
 from sparsegui.tables import Table
 
@@ -139,8 +139,7 @@ def compare_classifiers(
 ) -> Iterator[SplitTrial]:
     """Every method that fits, on the same splits."""
     methods = [each for each in METHODS if each != "rotation" or not samples.columns]
-    for number, method in enumerate(methods):
-        part = span(progress, number / len(methods), (number + 1) / len(methods))
+    for method, part in in_stages(methods, progress):
         yield split_trial(samples, names, replace(settings, method=method), splits, part)
 
 

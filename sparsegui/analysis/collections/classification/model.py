@@ -87,7 +87,7 @@ class ClassifierModel:
 
     def __str__(self) -> str:
         projection = self.settings.projection if self.settings.method != "rotation" else "none"
-        after = f" after {PROJECTIONS[projection]}" * (projection != "none")
+        after = f" after {PROJECTIONS[projection]}" if projection != "none" else ""
         return f"{METHODS[self.settings.method]} on {self.features.lower()}{after}"
 
     def fitted(self, progress: Progress = silent) -> tuple[FeatureSpace, CodeClassifier]:

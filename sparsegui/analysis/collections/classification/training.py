@@ -21,7 +21,7 @@ from sparsegui.descriptors import COLUMNS, DESCRIBED_AS
 from sparsegui.descriptors.samples import Samples
 from sparsegui.errors import InputError
 from sparsegui.names import counting_key
-from sparsegui.progress import Progress, silent, span
+from sparsegui.progress import Progress, in_stages, reporting, silent, span
 
 # The more generally useful come first.
 CANDIDATES: list[tuple[str, ...]] = [("local", "texture"), ("turned", "texture")]
@@ -72,8 +72,7 @@ def _features(
     if samples.columns or settings.method == "rotation":
         return (COLUMNS if samples.columns else "grid",)
     wanted, distances = DESCRIBED_AS if settings.features == "auto" else [settings.features], {}
-    for number, kind in enumerate(wanted):
-        part = span(progress, number / len(wanted), (number + 1) / len(wanted))
+    for kind, part in in_stages(wanted, progress):
         part(0, "Choosing features")
         distances[kind] = Distances(samples.vectors(kind, part)).among()
 
@@ -93,8 +92,7 @@ def _with_method(model: ClassifierModel, rows: Array, progress: Progress) -> Cla
     space = FeatureSpace(examples, labels, replace(model.settings, projection="none"))
     points, leads = space(examples), {}
     distances = Distances(points).among()
-    for number, tuning in enumerate(TUNINGS):
-        progress(number / len(TUNINGS), "Choosing the method")
+    for tuning in reporting(TUNINGS, progress, "Choosing the method"):
         leads[tuning] = left_out_leads(distances, labels, *tuning)
     tuning, method = TUNINGS[_first_as_good(list(leads.values()), labels)], "ridge"
     tried = even_sample(labels, MOST_CODED)

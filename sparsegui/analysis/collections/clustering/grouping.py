@@ -13,7 +13,7 @@ from sparsegui.descriptors import COLUMNS, DESCRIBED_AS
 from sparsegui.descriptors.samples import Samples, Standardiser
 from sparsegui.errors import InputError
 from sparsegui.parallel import chunks
-from sparsegui.progress import Progress, silent, span
+from sparsegui.progress import Progress, in_stages, silent, span
 from sparsegui.sparse.learning import unit_rows
 
 MOST_IN_GRAPH = 2500
@@ -66,8 +66,7 @@ def _by_graph(
     ways = _ways(samples, settings)
     for links in [MORE_LINKS] if samples.columns else [FEW_LINKS, MORE_LINKS]:
         tried = []
-        for number, (kind, graph) in enumerate(ways):
-            part = span(progress, number / len(ways), (number + 1) / len(ways))
+        for (kind, graph), part in in_stages(ways, progress):
             part(0, "Grouping")
             points = _points(samples, kind, graph, rows, span(part, 0, 0.5))
             clustering = SparseGraphClustering(settings.groups, links, graph)
@@ -96,8 +95,8 @@ def _by_graph(
 
 def _ways(samples: Samples, settings: ClusterSettings) -> list[tuple[str, str]]:
     if samples.columns:
-        return [(COLUMNS, "nearest")] + [(COLUMNS, "codes")] * (
-            len(samples.columns) >= SUBSPACES_FROM
+        return [(COLUMNS, "nearest")] + (
+            [(COLUMNS, "codes")] if len(samples.columns) >= SUBSPACES_FROM else []
         )
     kinds = DESCRIBED_AS if settings.features == "auto" else [settings.features]
     return [(kind, "codes" if kind in ("pixels", "lighting") else "whitened") for kind in kinds]

@@ -50,7 +50,7 @@ class Pieces:
             left, top, width, height = sizes[mark, :4].tolist()
             extent, below = max(width, height) / HEIGHT, centres[mark, 1] - self.middle_at(left)
             if extent < DOT and below > 0.15 * HEIGHT:
-                self.dots += [(left, top, width, height)] * (extent > SPECK)
+                self.dots += [(left, top, width, height)] if extent > SPECK else []
             elif extent > 1.5 * SPECK:
                 window = np.s_[top : top + height, left : left + width]
                 for rows, columns in _cut(ink[window] * (marks[window] == mark)):

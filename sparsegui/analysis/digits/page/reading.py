@@ -8,6 +8,7 @@ from sparsegui.analysis.digits.model import SIDE
 from sparsegui.arrays import Array, Box
 from sparsegui.errors import require
 from sparsegui.imaging.identity import PictureId
+from sparsegui.names import counted
 
 SIGNS = (".", ",", "-", "/")
 
@@ -64,8 +65,8 @@ class Reading:
         for line in self.lines:
             words: list[list[Symbol]] = [[]]
             for symbol in line:
-                words += [[]] * symbol.spaced
-                words[-1] += [symbol] * bool(symbol.text)
+                words += [[]] if symbol.spaced else []
+                words[-1] += [symbol] if symbol.text else []
             lines.append([word for word in words if word])
         return [line for line in lines if line]
 
@@ -84,8 +85,8 @@ class Reading:
 
     def summary(self) -> str:
         count = sum(map(str.isdigit, "".join(self.text())))
-        found = f"{count} digit{'s' * (count != 1)}" if count else "No digits"
-        return found + f", {len(self.open)} to check" * bool(self.open) + "."
+        found = counted(count, "digit") if count else "No digits"
+        return found + (f", {len(self.open)} to check" if self.open else "") + "."
 
     def corrected(self, place: Place, text: str) -> "Reading":
         """No text removes the symbol, and several digits take the place of one."""

@@ -10,6 +10,7 @@ from sparsegui.analysis.metallography.measuring.fractions import estimate
 from sparsegui.analysis.metallography.measuring.quantities import QUANTITIES, Quantity
 from sparsegui.analysis.metallography.settings import MeasureSettings
 from sparsegui.arrays import Array
+from sparsegui.names import first_and_more
 from sparsegui.tables import IMAGE, Column, Table
 
 BINS = 20
@@ -37,8 +38,9 @@ class Survey:
         if len(unscaled) == len(self.fields):
             return ["No pixel size is known, so lengths are in pixels."]
         if unscaled:
-            more = f" and {len(unscaled) - 1} more" * (len(unscaled) > 1)
-            return [f"Mean lengths leave out {unscaled[0]}{more}, whose pixel size is unknown."]
+            return [
+                f"Mean lengths leave out {first_and_more(unscaled)}, whose pixel size is unknown."
+            ]
         return []
 
     def size_histogram(self) -> tuple[Array, float]:

@@ -33,7 +33,7 @@ class Recognition:
     def headline(self) -> str:
         text = str(self)
         text = text if self.verdict == "sure" else text[0].upper() + text[1:]
-        return text + " (this image is in the library)" * (self.nearest[0][1] < ITSELF)
+        return text + (" (this image is in the library)" if self.nearest[0][1] < ITSELF else "")
 
     def __str__(self) -> str:
         if self.verdict == "unlike":

@@ -10,8 +10,7 @@ from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.widgets.controls import button, drop_down, label, named
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.gui.widgets.path_choice import PathChoice, line_up
-from sparsegui.workflows.batch.jobs import JOBS
-from sparsegui.workflows.batch.settings import BatchSettings
+from sparsegui.workflows.batch.jobs import JOBS, BatchSettings
 
 
 class Choices(QWidget):

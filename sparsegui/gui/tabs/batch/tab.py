@@ -10,7 +10,7 @@ from PySide6.QtCore import QTimer, QUrl
 from PySide6.QtGui import QColor, QDesktopServices, QShowEvent
 
 from sparsegui import engine
-from sparsegui.analysis.metallography.lengths import microns_in
+from sparsegui.analysis.metallography.adjustment import microns_in
 from sparsegui.files.provenance import Provenance, provenance_of
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.base import BatchOffer, Host, Tab, main_button
@@ -22,11 +22,9 @@ from sparsegui.gui.widgets.controls import button, headline
 from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.table_view import Index, Role, TableModel, TableView
-from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.progress import Progress
 from sparsegui.workflows.batch.items import STATUS, Item, Outcome, summary_table, tally
-from sparsegui.workflows.batch.jobs import JOBS
-from sparsegui.workflows.batch.settings import SUMMARY, BatchSettings
+from sparsegui.workflows.batch.jobs import JOBS, SUMMARY, BatchSettings
 from sparsegui.workflows.project import ResultsFolder
 
 REDRAW = 300  # ms
@@ -66,12 +64,11 @@ class BatchTab(Tab):
         self.table.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
         self.run_button = main_button("Run", "Do all that is not done yet.", self.run)
         self.show_button = button("Show the results", "Open their folder.", self._show_folder)
-        self.sample_button = button("Try a sample", "Four synthetic pairs.", self.try_sample)
         browse = button("Open folder…", "Choose a folder.", self.choices.first.button.click)
         self.arrange(
             self.choices,
             [self.run_button, self.show_button],
-            Welcome("Drop a folder here", WHAT_TO_DROP, browse, self.sample_button),
+            self.welcome("Drop a folder here", WHAT_TO_DROP, "Four synthetic pairs.", browse),
             column(self.headline, (self.table, 1)),
         )
         self._redraw = QTimer(self, interval=REDRAW, singleShot=True)
@@ -95,14 +92,11 @@ class BatchTab(Tab):
             self.choices.set_folders(folders)
 
     def try_sample(self) -> None:
-        def job(_: Progress) -> Path:
-            return engine.write_sample_pairs(self.host.scratch)
-
         def show(folder: Path) -> None:
             restore(self, {"job": "fuse", "output": None, "folders": [folder]})
             self._plan(then=self.run)
 
-        self.planner.run(job, show)
+        self.planner.run(lambda _: engine.write_sample_pairs(self.host.scratch), show)
 
     def run(self) -> None:
         self._show_settings()

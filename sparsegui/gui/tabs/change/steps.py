@@ -80,10 +80,9 @@ class DeviceStep(Viewer):
         if not (measurements and matrix):
             return None
 
-        def make(_: Progress) -> engine.ChangeRun:
-            return engine.recorded_run(measurements, matrix, reference, settings)
-
-        return self._choosings, make
+        return self._choosings, lambda _: engine.recorded_run(
+            measurements, matrix, reference, settings
+        )
 
     def take(self, arrays: list[Path], images: list[Path]) -> None:
         """Of two arrays, the smaller is the matrix. One alone goes by its name."""

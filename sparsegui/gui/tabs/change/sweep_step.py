@@ -13,9 +13,8 @@ from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.charts import LineChart, Series
-from sparsegui.gui.widgets.controls import button
+from sparsegui.gui.widgets.controls import Legend, button
 from sparsegui.gui.widgets.layout import column
-from sparsegui.gui.widgets.legend import Legend
 from sparsegui.imaging.colours import DISTINCT
 from sparsegui.progress import Progress
 
@@ -30,7 +29,7 @@ class SweepStep(Step):
         self, tab: SteppedTab, form: SettingsForm[ChangeSettings], paths: Callable[[], list[Path]]
     ) -> None:
         super().__init__(tab)
-        self._settings, self._paths, self._basis = form, paths, object()
+        self._settings, self._paths = form, paths
         self._made: Provenance = {}
         self.form, self.legend = SettingsForm(SweepSettings), Legend()
         self.chart = LineChart("Error (RMS)", "Measurements")
@@ -42,10 +41,7 @@ class SweepStep(Step):
         self.form.changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        if (
-            basis := (id(self._paths()), self._settings.last_valid(), self.form.value())
-        ) != self._basis:
-            self._basis = basis
+        if self.is_outdated((id(self._paths()), self._settings.last_valid(), self.form.value())):
             self.runner.cancel()
             self._show(None)
         self.sweep_button.setEnabled(bool(self._paths()))

@@ -18,7 +18,6 @@ from sparsegui.gui.tabs.state import kept, kept_form, kept_step
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.layout import column, small_buttons
-from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.names import first_and_more
 
 SAMPLE = resource("samples", "change", "synthetic motion.tif")
@@ -47,25 +46,19 @@ class ChangeTab(SteppedTab):
         self.sweeps = SweepStep(self, self.form, lambda: self.simulate.paths)
         self._steps = self.simulate, self.sweeps, self.device
         self.set_steps(self._steps)
-        self.sample_button = button(
-            "Try a sample", "Synthetic motion over a photograph.", lambda: self.open_files([SAMPLE])
-        )
         opening = small_buttons(
             button("Frames…", "Images or a video.", self._ask_frames),
             button("Folder…", "A folder of frames.", self._ask_folder),
         )
         self._frames = column(opening, self._about, self.form)
-        self.arrange(
+        self.arrange_steps(
             column(self._frames, *(step.choices for step in self.steps), None),
-            [step.buttons for step in self.steps],
-            Welcome(
+            self.welcome(
                 "Drop frames here",
                 WHAT_TO_DROP,
+                "Synthetic motion over a photograph.",
                 button("Open frames…", "Choose files.", self._ask_frames),
-                self.sample_button,
             ),
-            column(*((step, 1) for step in self.steps)),
-            above=[self.bar],
         )
         self.form.changed.connect(self.refresh)
         self.refresh()
@@ -88,6 +81,9 @@ class ChangeTab(SteppedTab):
         self._frames.setVisible(not self.device.active)
         self._about.setText(first_and_more([path.name for path in paths]) or "No frames")
         self.show_work(bool(paths) or self.device.active)
+
+    def try_sample(self) -> None:
+        self.open_files([SAMPLE])
 
     def running(self) -> list[str]:
         return ["an export"] if self.simulate.exporting or self.device.exporting else []

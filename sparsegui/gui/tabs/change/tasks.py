@@ -49,8 +49,10 @@ def show(run: engine.ChangeRun, number: int, progress: Progress) -> ShownChange:
     scale = f"Full colour is ±{reach * run.unit:.3g}."
     if truth is None or figures.error is None or figures.no_change is None:
         return ShownChange(run, [None, drawn(step.estimate), None], f"{text}. {scale}")
-    early = " The statistics are learned on these frames, so bundled ones stand in." * (
-        number < run.scored_from
+    early = (
+        " The statistics are learned on these frames, so bundled ones stand in."
+        if number < run.scored_from
+        else ""
     )
     error = engine.error_summary(figures.error, figures.no_change)
     text += f", truly {figures.true_area:,}. {error} {scale}{early}"

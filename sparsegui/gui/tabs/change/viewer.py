@@ -14,10 +14,9 @@ from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.change import tasks
 from sparsegui.gui.tabs.change.tasks import ShownChange, as_dictionary
 from sparsegui.gui.tabs.steps import Step, SteppedTab
-from sparsegui.gui.widgets.controls import button, check_box, label, slider
+from sparsegui.gui.widgets.controls import Legend, button, check_box, label, slider
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, row, scrolling, small_buttons
-from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
 from sparsegui.imaging.colours import BRIGHTER, DARKER
 from sparsegui.progress import Progress
@@ -36,7 +35,6 @@ class Viewer(Step):
         super().__init__(tab)
         self.shown: ShownChange | None = None
         self.exporting = False
-        self._basis: object = None
         self._made: list[engine.ChangeRun] = []  # by the runner's thread
         self._make: MakeRun | None = None
         link = ViewLink()
@@ -86,8 +84,8 @@ class Viewer(Step):
         if self.exporting:  # what has changed is taken up when it ends
             return
         basis, self._make = self.request() or (None, None)
-        if basis != self._basis:
-            self._basis, self._made = basis, []
+        if self.is_outdated(basis):
+            self._made = []
             self.runner.cancel()
             self._show(None)
         if self.active and not (self.shown or self.runner.busy):
@@ -160,10 +158,8 @@ class Viewer(Step):
         for pane, view, drawn in zip(self._panes, self.views, pictures, strict=True):
             picture, mask = drawn or (None, None)
             pane.setVisible(picture is not None or view is self.views[ESTIMATE])
-            view.item.show_picture(picture)
+            view.show_whole(picture)
             view.overlay.show_picture(mask if self.mask_box.isChecked() else None)
-            if picture:
-                view.link.set_scene(picture.values.shape)
 
     def _follow_runner(self, busy: bool) -> None:
         if self.exporting and not busy:

@@ -51,7 +51,7 @@ def by_answer(answered: Answered) -> list[Group]:
         if not (answer := answered.answers.get(row)):
             return cell_of(shown, row)
         wrong = answered.confusion is not None and labels[row] not in ("", answer.label)
-        caption = f"→ {answer.label}" if wrong else answer.verdict * (answer.verdict != "sure")
+        caption = f"→ {answer.label}" if wrong else answer.verdict.removeprefix("sure")
         return cell_of(shown, row, caption, f"→ {answer}", WRONG if caption else None)
 
     answers = (answered.answers.get(row) for row in range(len(labels)))

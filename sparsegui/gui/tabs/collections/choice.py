@@ -13,7 +13,6 @@ from sparsegui.gui.tabs.collections.tasks import ShownCollection
 from sparsegui.gui.widgets.controls import button, drop_down, label
 from sparsegui.gui.widgets.layout import column, row, small_buttons
 from sparsegui.names import first_and_more
-from sparsegui.progress import Progress
 
 
 class CollectionChoice(QWidget):
@@ -61,9 +60,6 @@ class CollectionChoice(QWidget):
         """Once: a collection that failed or was cancelled waits to be opened again."""
         paths, chosen = self.paths, self.label
 
-        def job(progress: Progress) -> ShownCollection:
-            return tasks.load(paths, chosen, progress)
-
         def done(shown: ShownCollection) -> None:
             self.shown = shown
             self._describe()
@@ -71,7 +67,7 @@ class CollectionChoice(QWidget):
 
         if paths and not self._tried:
             self._tried = True
-            self.runner.run(job, done)
+            self.runner.run(lambda progress: tasks.load(paths, chosen, progress), done)
 
     def _describe(self) -> None:
         found = self.shown.collection if self.shown else None

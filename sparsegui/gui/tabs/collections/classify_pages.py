@@ -5,10 +5,9 @@ from PySide6.QtWidgets import QWidget
 
 from sparsegui.gui.tabs.collections.tasks import Answered, Trained
 from sparsegui.gui.widgets.confusion_view import ConfusionView
-from sparsegui.gui.widgets.controls import headline, label
+from sparsegui.gui.widgets.controls import Legend, headline, label
 from sparsegui.gui.widgets.decision_plots import CoefficientBars, ResidualBars
 from sparsegui.gui.widgets.layout import Pages, column, scrolling
-from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.maps import ScatterPlot
 from sparsegui.gui.widgets.table_view import EMPTY, TableView
 from sparsegui.imaging.colours import class_colours
@@ -61,4 +60,4 @@ class ClassifyPages(Pages):
             trained.plane, trained.model.labels, classes, [names[at] for at in trained.rows]
         )
         entries = list(zip(classes, class_colours(len(classes)), strict=True))
-        self.legend.show_entries(entries * (len(entries) <= NAMED_CLASSES))
+        self.legend.show_entries(entries if len(entries) <= NAMED_CLASSES else [])

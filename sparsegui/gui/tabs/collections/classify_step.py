@@ -42,7 +42,7 @@ class ClassifyStep(CollectionStep):
         self.model: engine.ClassifierModel | None = None
         self.answered: Answered | None = None
         self._trained: Trained | None = None
-        self._basis: ShownCollection | None = None
+        self._collection: ShownCollection | None = None
         self._build()
 
     @property
@@ -57,8 +57,8 @@ class ClassifyStep(CollectionStep):
             self.source.open(paths)
 
     def refresh(self) -> None:
-        if self.source.shown is not self._basis:
-            self._basis, self._trained, self.answered = self.source.shown, None, None
+        if self.source.shown is not self._collection:
+            self._collection, self._trained, self.answered = self.source.shown, None, None
             self._stop()
             self.pages.show_plane(None, [])
         self._show()
@@ -88,9 +88,6 @@ class ClassifyStep(CollectionStep):
         if not (paths and (model := self.model)):
             return
 
-        def job(progress: Progress) -> Answered:
-            return tasks.classify(model, paths, progress)
-
         def done(answered: Answered) -> None:
             self.answered = answered
             self.tab.refresh()
@@ -99,7 +96,7 @@ class ClassifyStep(CollectionStep):
             else:
                 self.tab.status.show_note(" ".join(answered.shown.collection.notes))
 
-        self.runner.run(job, done)
+        self.runner.run(lambda progress: tasks.classify(model, paths, progress), done)
 
     def look_at(self, number: int) -> None:
         self.pages.show_answer(self.answered, number)
@@ -167,7 +164,9 @@ class ClassifyStep(CollectionStep):
     def _take(self, result: Trained | Answered) -> None:
         if isinstance(result, Trained):
             self.model, self._trained, self.answered = result.model, result, None
-            self.pages.show_plane(result, self._basis.collection.names if self._basis else [])
+            self.pages.show_plane(
+                result, self._collection.collection.names if self._collection else []
+            )
         else:
             self.answered = result
         self._show()

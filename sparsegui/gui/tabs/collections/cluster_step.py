@@ -30,7 +30,6 @@ class ClusterStep(CollectionStep):
     def __init__(self, tab: SteppedTab, source: CollectionChoice, browser: Browser) -> None:
         super().__init__(tab, source, browser)
         self.found: engine.Grouping | None = None
-        self._basis: object = None
         self.copier = self.watched_runner()
         self.form = SettingsForm(ClusterSettings)
         self.headline = headline(1.2)
@@ -47,8 +46,8 @@ class ClusterStep(CollectionStep):
         self.form.changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        if (basis := (id(self.source.shown), self.form.value())) != self._basis:
-            self._basis, self.found = basis, None
+        if self.is_outdated((id(self.source.shown), self.form.value())):
+            self.found = None
             self.runner.cancel()
         self._show(self.found)
 

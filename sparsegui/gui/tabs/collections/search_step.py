@@ -26,7 +26,6 @@ from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.table_view import EMPTY, TableView
 from sparsegui.imaging.identity import FrameKey
-from sparsegui.progress import Progress
 from sparsegui.saved import kinds
 
 INVITATION = "Drop a query image, or double-click a thumbnail."
@@ -80,15 +79,12 @@ class SearchStep(CollectionStep):
             self.source.open(paths)
 
     def open_index(self, path: Path) -> None:
-        def job(progress: Progress) -> engine.FolderIndex:
-            return engine.load_index(path, progress)
-
         def done(catalogue: engine.FolderIndex) -> None:
             self.restore([catalogue.folder], path, None)
             self.catalogue = catalogue
             self.source.open(self._paths)
 
-        self.indexer.run(job, done)
+        self.indexer.run(lambda progress: engine.load_index(path, progress), done)
 
     def restore(self, paths: list[Path], index_path: Path | None, query: FrameKey | None) -> None:
         """Before the source is given these `paths`."""
@@ -112,9 +108,6 @@ class SearchStep(CollectionStep):
             return
         earlier, path = self.catalogue, self.index_path
 
-        def job(progress: Progress) -> engine.FolderIndex:
-            return engine.update_saved_index(folder, earlier, path, progress)
-
         def done(catalogue: engine.FolderIndex) -> None:
             if not earlier or catalogue.index is not earlier.index:
                 self.catalogue = catalogue
@@ -126,7 +119,9 @@ class SearchStep(CollectionStep):
             elif self.active and catalogue is self.catalogue:
                 self.tab.status.show_note(catalogue.news)
 
-        self.indexer.run(job, done)
+        self.indexer.run(
+            lambda progress: engine.update_saved_index(folder, earlier, path, progress), done
+        )
 
     def save(self) -> None:
         if (found := self.found) and self.query:
@@ -144,18 +139,16 @@ class SearchStep(CollectionStep):
             self._show(None)
             return
 
-        def job(progress: Progress) -> ShownMatches:
-            return search_tasks.search(catalogue, query, settings, progress)
-
-        self.runner.run(job, self._show)
+        self.runner.run(
+            lambda progress: search_tasks.find_matches(catalogue, query, settings, progress),
+            self._show,
+        )
 
     def _show(self, found: ShownMatches | None) -> None:
         self.found, picture = found, found.query if found else None
         text = f"Like {self.query[0].name}" if picture and self.query else INVITATION
         self.headline.setText(text if self.folder else "Searching needs one folder of images.")
-        self.view.item.show_picture(picture)
-        if picture:
-            self.view.link.set_scene(picture.values.shape)
+        self.view.show_whole(picture)
         self.table.show_table(found.table if found else EMPTY)
         self.table.setColumnHidden(0, True)
         self.table_button.setEnabled(picture is not None)

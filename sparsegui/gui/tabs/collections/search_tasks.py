@@ -16,7 +16,7 @@ from sparsegui.files.provenance import Provenance
 from sparsegui.gui.picture import Picture, picture_of
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.imaging.image import Image
-from sparsegui.progress import Progress
+from sparsegui.progress import Progress, reporting
 from sparsegui.tables import Table
 
 SHOWN_WITHOUT_QUERY = 60
@@ -32,7 +32,7 @@ class ShownMatches:
     provenance: Provenance
 
 
-def search(
+def find_matches(
     catalogue: engine.FolderIndex,
     query: FrameKey | None,
     settings: SearchSettings,
@@ -56,8 +56,7 @@ def search(
 def _pictured(
     catalogue: engine.FolderIndex, hits: Sequence[tuple[int, float | None]], progress: Progress
 ) -> Iterator[tuple[int, float | None, Array | None]]:
-    for done, (number, score) in enumerate(hits):
-        progress(done / len(hits), "Reading")
+    for number, score in reporting(hits, progress, "Reading"):
         picture = None
         with suppress(InputError):
             picture = _thumbnail(frame_at(catalogue.path(number), catalogue.entries[number].page))

@@ -18,13 +18,11 @@ from sparsegui.gui.tabs.collections.step import CollectionStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser
 from sparsegui.gui.widgets.charts import LineChart, Series
-from sparsegui.gui.widgets.controls import button, headline
+from sparsegui.gui.widgets.controls import Legend, button, headline
 from sparsegui.gui.widgets.layout import Pages, column
-from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.maps import HeatMap
 from sparsegui.gui.widgets.table_view import TableView
 from sparsegui.imaging.colours import DISTINCT
-from sparsegui.progress import Progress
 
 
 class SelectStep(CollectionStep):
@@ -33,7 +31,6 @@ class SelectStep(CollectionStep):
     def __init__(self, tab: SteppedTab, source: CollectionChoice, browser: Browser) -> None:
         super().__init__(tab, source, browser)
         self.found: engine.Selection | None = None
-        self._basis: object = None
         self.form, self.headline, legend = SettingsForm(SelectSettings), headline(1.2), Legend()
         self.ranking, self.best = TableView("Ranking"), TableView("Best of each ranking")
         self.heat = HeatMap("Each pixel's rank: yellow is best", "x", "y", square=True)
@@ -58,8 +55,8 @@ class SelectStep(CollectionStep):
     def refresh(self) -> None:
         """Which ranking is shown, and how much of it is kept, need no new work."""
         settings, shown = self.form.value(), self.source.shown
-        if (basis := (id(shown), settings.splits, settings.alpha, settings.beta)) != self._basis:
-            self._basis, self.found = basis, None
+        if self.is_outdated((id(shown), settings.splits, settings.alpha, settings.beta)):
+            self.found = None
             self.runner.cancel()
         self.rank_button.setEnabled(shown is not None)
         self.show_groups(by_class(shown))
@@ -70,11 +67,10 @@ class SelectStep(CollectionStep):
             return
         settings = self.form.value()
 
-        def job(progress: Progress) -> engine.Selection:
-            return engine.select_in(shown.collection, settings, progress)
-
         self.tab.status.show_note("")
-        self.runner.run(job, self._show)
+        self.runner.run(
+            lambda progress: engine.select_in(shown.collection, settings, progress), self._show
+        )
 
     def save(self) -> None:
         if (found := self.found) and (shown := self.source.shown):

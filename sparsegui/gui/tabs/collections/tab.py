@@ -26,7 +26,6 @@ from sparsegui.gui.widgets.browser import Browser
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.layout import column, splitter
 from sparsegui.gui.widgets.status import first_of
-from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.saved import kinds
 from sparsegui.saved.kinds import MODEL_SUFFIX
@@ -69,19 +68,20 @@ class CollectionsTab(SteppedTab):
         self._tasks = self.classify, self.select, self.search, self.cluster
         self.set_steps(self._tasks)
         self._once_read: Callable[[], object] | None = None
-        self.sample_button = button(
-            "Try a sample", "Synthetic particles of five shapes.", self.try_sample
-        )
         folder = button(
             "Open folder…", "Choose a folder of images.", self.source.folder_button.click
         )
         table = button("Open table…", "Choose a table or matrix.", self.source.table_button.click)
-        self.arrange(
+        self.arrange_steps(
             column(self.source, *(step.choices for step in self.steps), None),
-            [step.buttons for step in self.steps],
-            Welcome("Drop a collection here", WHAT_TO_DROP, folder, table, self.sample_button),
-            splitter((self.browser, 6), (column(*((step, 1) for step in self.steps)), 5)),
-            above=[self.bar],
+            self.welcome(
+                "Drop a collection here",
+                WHAT_TO_DROP,
+                "Synthetic particles of five shapes.",
+                folder,
+                table,
+            ),
+            splitter((self.browser, 6), (self.stacked(), 5)),
         )
         self.status.watch(self.source.runner)
         self.source.opened.connect(self.opened)

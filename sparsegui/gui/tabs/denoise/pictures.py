@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from sparsegui import engine
-from sparsegui.gui.picture import Picture
-from sparsegui.gui.tabs.denoise.tasks import ShownDenoising
+from sparsegui.analysis.denoising.settings import DenoiseSettings
+from sparsegui.arrays import Array, Box
+from sparsegui.files.images.reader import ImageRef
+from sparsegui.gui.picture import Picture, difference_picture, overlay_of, picture_of
 from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.image_view import ImageView, SplitView, ViewLink
 from sparsegui.gui.widgets.layout import Pages, column, row
 from sparsegui.gui.widgets.mosaic_view import MosaicView
+from sparsegui.imaging.colours import class_colours
+from sparsegui.progress import Progress
+from sparsegui.sparse.dictionary import Dictionary
 
 SPLIT = "The noisy image is left of the line, and the result right of it."
 REMOVED = "What was taken out, in stretched contrast. Outlines here mean lost detail."
@@ -18,6 +25,46 @@ ABOUT_ATOMS = {
     "best": "Click a spot: each has its own atoms, made from the patches most like it.",
     "clustered": "Patches are coloured by cluster. Click one to see that cluster's atoms.",
 }
+
+
+@dataclass(frozen=True)
+class ShownDenoising:
+    """`to_view` places the pictures, and `clusters_to_view` the clusters, on the whole image."""
+
+    denoised: engine.Denoised
+    picture: Picture
+    removed: Picture
+    clusters: Picture | None
+    to_view: Array
+    clusters_to_view: Array
+
+
+def denoise_to_show(
+    frame: ImageRef,
+    settings: DenoiseSettings,
+    dictionary: Dictionary | None,
+    region: Box | None,
+    progress: Progress,
+) -> ShownDenoising:
+    denoised = engine.denoise_file(frame.refreshed(), settings, dictionary, region, progress)
+    result, clusters, (left, top) = denoised.result, None, region[:2] if region else (0, 0)
+    if (
+        result.cluster_map is not None
+        and result.dictionary
+        and result.dictionary.classes is not None
+    ):
+        clusters = overlay_of(
+            result.cluster_map, class_colours(int(result.dictionary.classes.max()) + 1)
+        )
+    to_view, cell = np.array([[1, 0, left], [0, 1, top], [0, 0, 1]]), result.cell
+    return ShownDenoising(
+        denoised,
+        picture_of(denoised.image, like=denoised.source),
+        difference_picture(denoised.source[denoised.window], denoised.image.pixels),
+        clusters,
+        to_view,
+        to_view @ [[cell, 0, (cell - 1) / 2], [0, cell, (cell - 1) / 2], [0, 0, 1]],
+    )
 
 
 class DenoisePictures(Pages):

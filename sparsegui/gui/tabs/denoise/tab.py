@@ -20,17 +20,13 @@ from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.picture import Picture, load_picture
 from sparsegui.gui.shelf import BUNDLED, DictionaryChoice, ShelfEntry
 from sparsegui.gui.tabs.base import BatchOffer, Host, Tab, main_button
-from sparsegui.gui.tabs.denoise import tasks
-from sparsegui.gui.tabs.denoise.pictures import DenoisePictures
-from sparsegui.gui.tabs.denoise.tasks import ShownDenoising
+from sparsegui.gui.tabs.denoise.pictures import DenoisePictures, ShownDenoising, denoise_to_show
 from sparsegui.gui.tabs.state import kept, kept_form, kept_row
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.path_choice import PathChoice
 from sparsegui.gui.widgets.region import RegionChoice
-from sparsegui.gui.widgets.welcome import Welcome
-from sparsegui.progress import Progress
 from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.workflows.settings import ExportSettings
 
@@ -129,10 +125,6 @@ class DenoiseTab(Tab):
             "Inspect dictionary", "Open the dictionary behind this result.", self.inspect_dictionary
         )
         self.pictures.setCornerWidget(self.inspect_button)
-        self.sample_button = button(
-            "Try a sample", "A photograph with synthetic noise.", self.try_sample
-        )
-        browse = self.browse_button()
         self.arrange(
             column(
                 (self.images, 1),
@@ -143,7 +135,9 @@ class DenoiseTab(Tab):
                 self.export_form,
             ),
             [self.denoise_button, self.save_button],
-            Welcome("Drop a noisy image here", WHAT_TO_DROP, browse, self.sample_button),
+            self.welcome(
+                "Drop a noisy image here", WHAT_TO_DROP, "A photograph with synthetic noise."
+            ),
             self.pictures,
         )
 
@@ -165,12 +159,9 @@ class DenoiseTab(Tab):
             return
         request = self._frame, settings, self.dictionary.value(), self.region.region()
 
-        def job(progress: Progress) -> ShownDenoising:
-            return tasks.denoise(*request, progress)
-
         self.scorer.cancel()
         self.status.show_note("")
-        self.runner.run(job, self._show_outcome)
+        self.runner.run(lambda progress: denoise_to_show(*request, progress), self._show_outcome)
 
     def _images_changed(self) -> None:
         frames = self.images.frames
@@ -263,14 +254,11 @@ class DenoiseTab(Tab):
             self.pictures.show_cluster(outcome, *pixel)
             return
 
-        def job(_: Progress) -> engine.Group:
-            return engine.group_at(outcome.denoised.image.pixels, *pixel)
-
         def show(group: engine.Group) -> None:
             self.pictures.show_group(group, outcome)
             self._set_atoms(group.dictionary)
 
-        self.inspector.run(job, show)
+        self.inspector.run(lambda _: engine.group_at(outcome.denoised.image.pixels, *pixel), show)
 
     def _set_atoms(self, dictionary: Dictionary | None) -> None:
         self._atoms = dictionary

@@ -68,7 +68,7 @@ class AtomsPanel(QWidget):
         self.view.show_atoms(study.dictionary, order)
         side, total = study.dictionary.side, len(study.dictionary.atoms)
         self.count.setText(
-            f"{len(order)} of " * (len(order) < total) + f"{total} atoms, {side}×{side}"
+            (f"{len(order)} of " if len(order) < total else "") + f"{total} atoms, {side}×{side}"
         )
 
     def _uses(self) -> Array | None:

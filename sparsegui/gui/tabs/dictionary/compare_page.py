@@ -7,9 +7,8 @@ from sparsegui.gui.shelf import BUNDLED, DictionaryChoice, Shelf
 from sparsegui.gui.tabs.dictionary.health_page import describe_health
 from sparsegui.gui.tabs.dictionary.tasks import Comparison, Inspection
 from sparsegui.gui.widgets.charts import LineChart, Series
-from sparsegui.gui.widgets.controls import label
+from sparsegui.gui.widgets.controls import Legend, label
 from sparsegui.gui.widgets.layout import column, row
-from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.mosaic_view import MosaicView
 from sparsegui.imaging.colours import DISTINCT
 

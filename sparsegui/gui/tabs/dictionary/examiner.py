@@ -106,10 +106,9 @@ class Examiner(QWidget):
             self.student.cancel()
             return
 
-        def job(progress: Progress) -> Inspection:
-            return tasks.study(entry.load(), frame, sparsity, progress)
-
-        self.student.run(job, self._show_study)
+        self.student.run(
+            lambda progress: tasks.study(entry.load(), frame, sparsity, progress), self._show_study
+        )
 
     def _study_failed(self) -> None:
         """If the image is at fault, the dictionary can still be shown alone."""

@@ -28,10 +28,8 @@ class HealthPage(QWidget):
 
     def show_study(self, study: Inspection | None) -> None:
         self.summary.setText(describe_health(study) if study else "")
-        self.matrix.item.show_picture(study.coherence if study else None)
+        self.matrix.show_whole(study.coherence if study else None)
         trial, colour = study.trial if study else None, DISTINCT[1]
-        if study:
-            self.matrix.link.set_scene(study.coherence.values.shape)
         self.histogram.show_series(
             [Series("Pairs", study.anatomy.histogram, colour)] if study else []
         )

@@ -17,6 +17,7 @@ from sparsegui.gui.widgets.charts import LineChart, Series
 from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.layout import column
 from sparsegui.imaging.colours import DISTINCT
+from sparsegui.names import first_and_more
 from sparsegui.progress import Progress
 from sparsegui.sparse.dictionary import Dictionary
 
@@ -60,9 +61,8 @@ class LearningPage(QWidget):
         )
         text = "This dictionary has no record of its learning." if dictionary else ""
         if images:
-            more = f" and {len(images) - NAMED_IMAGES} more" * (len(images) > NAMED_IMAGES)
-            names = ", ".join(map(str, images[:NAMED_IMAGES]))
-            text = f"Learned from {record.get('patches')} patches of: {names}{more}."
+            names = first_and_more([*map(str, images)], NAMED_IMAGES)
+            text = f"Learned from {record.get('patches')} patches of: {names}."
         self.origin.setText(text)
         self.errors.show_series([Series("Error", np.array(errors, float), DISTINCT[1])])
 

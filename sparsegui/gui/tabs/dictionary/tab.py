@@ -1,7 +1,7 @@
 """Open or learn a dictionary, and see how it builds an image."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,8 +24,6 @@ from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.gui.widgets.region import RegionChoice
-from sparsegui.gui.widgets.welcome import Welcome
-from sparsegui.progress import Progress
 from sparsegui.sparse.dictionary import Dictionary
 
 WHAT_TO_DROP = (
@@ -67,9 +65,6 @@ class DictionaryTab(Tab):
         files = [path for path in paths if path.suffix.lower() in DICTIONARY_SUFFIXES]
         self.images.add([path for path in paths if path not in files])
 
-        def job(_: Progress) -> Iterator[tuple[Path, Dictionary | InputError]]:
-            return engine.open_each(files)
-
         def shelve(opened: tuple[Path, Dictionary | InputError]) -> None:
             path, found = opened
             if isinstance(found, InputError):
@@ -82,7 +77,7 @@ class DictionaryTab(Tab):
 
         problems: list[str] = []
         if files:
-            self.opener.stream(job, shelve)
+            self.opener.stream(lambda _: engine.open_each(files), shelve)
 
     def inspect(self, entry: ShelfEntry, frame: ImageRef | None) -> None:
         """Show another tab's dictionary on that tab's image, which joins no list to learn from."""
@@ -153,19 +148,15 @@ class DictionaryTab(Tab):
         browse = button(
             "Open…", "Open a dictionary.", lambda: self.open_files(dialogs.ask_dictionaries(self))
         )
-        self.sample_button = button(
-            "Try a sample", "A bundled dictionary on a photograph.", self.try_sample
-        )
         self.arrange(
             column(
                 self.choice, row(browse, self.save_button), (self.images, 1), self.form, self.region
             ),
             [self.learn_button],
-            Welcome(
+            self.welcome(
                 "Drop a dictionary or images here",
                 WHAT_TO_DROP,
-                self.browse_button(),
-                self.sample_button,
+                "A bundled dictionary on a photograph.",
             ),
             self.examiner,
         )

@@ -12,7 +12,7 @@ from sparsegui.gui.tabs.base import Tab
 from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.layout import row
 from sparsegui.saved import kinds
-from sparsegui.saved.bundled_models import bundled_digit_model
+from sparsegui.saved.kinds import bundled_digit_model
 
 BUNDLED = "Bundled"
 

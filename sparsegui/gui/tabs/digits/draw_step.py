@@ -6,15 +6,12 @@ from PySide6.QtGui import QKeySequence
 
 from sparsegui.analysis.digits.settings import PageSettings
 from sparsegui.gui.tabs.base import main_button
-from sparsegui.gui.tabs.digits import tasks
 from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
-from sparsegui.gui.tabs.digits.evidence import Evidence
+from sparsegui.gui.tabs.digits.evidence import Evidence, ExplainedDigit, read_drawing
 from sparsegui.gui.tabs.digits.pad import Pad
-from sparsegui.gui.tabs.digits.tasks import ExplainedDigit
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.controls import button, headline, label, slider
 from sparsegui.gui.widgets.layout import column, scrolling, splitter
-from sparsegui.progress import Progress
 
 
 class DrawStep(Step):
@@ -48,14 +45,11 @@ class DrawStep(Step):
         method = self._settings().method
         spoil = self.noise.value(), self.shade.value() / 100
 
-        def job(_: Progress) -> ExplainedDigit | None:
-            return tasks.read_drawing(strokes, *spoil, model(), method)
-
         self.runner.cancel()
         if not (self.active and strokes):
             self._show(None)
         if self.active:  # with no strokes, this has the model ready by the first
-            self.runner.run(job, self._show)
+            self.runner.run(lambda _: read_drawing(strokes, *spoil, model(), method), self._show)
 
     def save(self) -> None:
         self._model.save()

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
+import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from sparsegui import engine
@@ -12,14 +14,60 @@ from sparsegui.analysis.digits.page.reading import Symbol
 from sparsegui.arrays import Array
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.picture import Picture
-from sparsegui.gui.tabs.digits import tasks
-from sparsegui.gui.tabs.digits.tasks import ExplainedDigit
 from sparsegui.gui.widgets.decision_plots import CoefficientBars, ResidualBars
+from sparsegui.gui.widgets.drawing_view import Points
 from sparsegui.gui.widgets.layout import column, row, scrolling
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
 from sparsegui.progress import Progress
+from sparsegui.sparse.dictionary import Dictionary
 
 MOST_ATOMS = 8
+SHORTEST_DRAWING = 6  # pixels: less is a stray click
+
+
+@dataclass(frozen=True)
+class ExplainedDigit:
+    """`explanation` is None if no ink was found in the `source`."""
+
+    source: Array
+    explanation: engine.Explanation | None
+
+
+def read_drawing(
+    strokes: list[Points],
+    noise: float,
+    shade: float,
+    model: DigitModel,
+    method: str,
+) -> ExplainedDigit | None:
+    classifier = engine.classifier_for(model, method)
+    if not strokes or np.ptp(np.concatenate(strokes), axis=0).max() < SHORTEST_DRAWING:
+        return None
+    source = engine.spoiled(engine.drawing_of(strokes), noise, shade)
+    glyph = engine.glyph_of(engine.dark_ink(source))
+    return ExplainedDigit(source, classifier.explain(glyph) if glyph.any() else None)
+
+
+def explain_symbol(
+    symbol: Symbol, picture: Picture, model: DigitModel, method: str
+) -> ExplainedDigit:
+    left, top, width, height = symbol.box
+    side = round(1.3 * max(width, height))
+    left, top = max(0, left + (width - side) // 2), max(0, top + (height - side) // 2)
+    source = picture.levels[0][top : top + side, left : left + side]
+    source = engine.luma(source[..., :3] if source.ndim == 3 else source)
+    glyph = symbol.glyph
+    return ExplainedDigit(
+        source, None if glyph is None else engine.classifier_for(model, method).explain(glyph)
+    )
+
+
+def digits_as_dictionary(model: DigitModel) -> Dictionary:
+    some = model.first_of_each(engine.PAPER_EXAMPLES)
+    atoms = some.glyphs.reshape(len(some.labels), -1).astype(np.float32)
+    return Dictionary(
+        atoms / np.linalg.norm(atoms, axis=1, keepdims=True).clip(1), classes=some.labels
+    )
 
 
 def picture_tile(levels: Array, caption: str = "") -> Tile:
@@ -51,7 +99,7 @@ class Evidence(QWidget):
             return
 
         def job(_: Progress) -> ExplainedDigit:
-            return tasks.explain_symbol(symbol, page, model(), method)
+            return explain_symbol(symbol, page, model(), method)
 
         self._runner.run(job, lambda found: self.show_explanation(found.explanation, found.source))
 
@@ -73,8 +121,8 @@ class Evidence(QWidget):
                 )
             ]
             used = zip(found.atoms[:MOST_ATOMS], found.weights, strict=False)
-            title = f"Atoms of {found.label} used" + f", of {len(found.atoms)}" * (
-                len(found.atoms) > MOST_ATOMS
+            title = f"Atoms of {found.label} used" + (
+                f", of {len(found.atoms)}" if len(found.atoms) > MOST_ATOMS else ""
             )
             atoms = [TileRow(title, [picture_tile(atom, f"{weight:.2f}") for atom, weight in used])]
         self.panels.show_rows(panels)

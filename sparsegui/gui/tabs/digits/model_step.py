@@ -10,9 +10,8 @@ from sparsegui.analysis.digits.settings import REJECTION_STEP, PageSettings
 from sparsegui.gui import dialogs
 from sparsegui.gui.shelf import ShelfEntry
 from sparsegui.gui.tabs.base import main_button
-from sparsegui.gui.tabs.digits import tasks
 from sparsegui.gui.tabs.digits.chosen_model import BUNDLED, ChosenModel
-from sparsegui.gui.tabs.digits.evidence import picture_tile
+from sparsegui.gui.tabs.digits.evidence import digits_as_dictionary, picture_tile
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.charts import LineChart, Series
 from sparsegui.gui.widgets.confusion_view import ConfusionView
@@ -42,14 +41,12 @@ class ModelStep(Step):
         self.examples: engine.Examples | None = None
         self.example_paths: list[Path] = []
         self.evaluation: engine.Evaluation | None = None
-        self._basis: object = None
         self.opener, self.trainer, self.describer = (self.watched_runner() for _ in range(3))
         self._build()
 
     def refresh(self) -> None:
         model = self.model.load
-        if (basis := (model, self._settings().method, id(self.examples))) != self._basis:
-            self._basis = basis
+        if self.is_outdated((model, self._settings().method, id(self.examples))):
             self.runner.cancel()
             self._show(None)
         for each in (self.train_button, self.add_button, self.evaluate_button):
@@ -61,9 +58,6 @@ class ModelStep(Step):
         self.model.save()
 
     def open_examples(self, paths: Sequence[Path]) -> None:
-        def job(progress: Progress) -> engine.Examples:
-            return engine.read_examples(paths, progress)
-
         def done(examples: engine.Examples) -> None:
             self.examples, self.example_paths = examples, list(paths)
             self.source.setText(f"Examples: {len(examples.labels):,} from {examples.source}")
@@ -71,7 +65,7 @@ class ModelStep(Step):
             self.tab.status.show_note(first_of(examples.notes, "notes are not shown", shown=2))
 
         if paths:
-            self.opener.run(job, done)
+            self.opener.run(lambda progress: engine.read_examples(paths, progress), done)
 
     def reopen(self, paths: list[Path]) -> None:
         self.example_paths = paths
@@ -99,14 +93,11 @@ class ModelStep(Step):
             self.runner.run(job, self._show)
 
     def inspect_dictionary(self) -> None:
-        def job(_: Progress) -> Dictionary:
-            return tasks.as_dictionary(model())
-
         def show(atoms: Dictionary) -> None:
             self.tab.inspection_asked.emit(ShelfEntry.of(f"Digits: {self.model.name}", atoms), None)
 
         model = self.model.load
-        self.describer.run(job, show)
+        self.describer.run(lambda _: digits_as_dictionary(model()), show)
 
     def _build(self) -> None:
         self.about, self.source, self.verdict = (label(wrap=True) for _ in range(3))

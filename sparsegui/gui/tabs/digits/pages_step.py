@@ -47,7 +47,6 @@ class PagesStep(Step):
         self.place: Place | None = None
         self.region: Region | None = None
         self._adding = False  # the last digit of a line has just been typed
-        self._basis: object = None
         self._listed: list[ImageRef] = []
         self.loader = JobRunner(self)
         self.batch = PageBatch(
@@ -61,8 +60,7 @@ class PagesStep(Step):
         return self.review.readings.get(self.frame) if self.frame else None
 
     def refresh(self) -> None:
-        if (basis := (self.model.load, self._settings(), self.region)) != self._basis:
-            self._basis = basis
+        if self.is_outdated((self.model.load, self._settings(), self.region)):
             self.review.outdate()
             self.batch.outdate(self.images.frames)
         self.runner.cancel()
@@ -195,12 +193,11 @@ class PagesStep(Step):
             self.refresh()
 
     def _show_picture(self, picture: Picture | None) -> None:
-        self.view.item.show_picture(picture)
+        self.view.show_whole(picture)
         height, width = picture.values.shape[:2] if picture else (0, 0)
         box = self.region.on((height, width)) if self.region and picture else None
         self.region_choice.carry_over(width, height, box)
         if picture:
-            self.view.link.set_scene(picture.values.shape)
             self._show_reading()
 
     def _region_changed(self) -> None:

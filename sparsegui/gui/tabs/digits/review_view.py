@@ -39,7 +39,7 @@ class Boxes(pg.GraphicsObject):
             painter.setPen(pg.mkPen(colour, width=3 if symbol.open or place == self.place else 1))
             painter.drawRect(box)
             if box.height() >= READABLE or place == self.place:
-                text = (symbol.text or "×") + "?" * symbol.open
+                text = (symbol.text or "×") + ("?" if symbol.open else "")
                 tag = QRectF(painter.fontMetrics().boundingRect(text)).adjusted(-2, 1, 2, -1)
                 tag.moveBottomLeft(box.topLeft())
                 painter.fillRect(tag, QColor(*colour))

@@ -26,7 +26,6 @@ from sparsegui.gui.tabs.state import kept, kept_form, kept_row, kept_step
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.layout import column
-from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.names import first_and_more
 from sparsegui.saved import kinds
 from sparsegui.saved.kinds import MODEL_SUFFIX
@@ -61,14 +60,10 @@ class DigitsTab(SteppedTab):
         self.draw = DrawStep(*shared)
         self.training = ModelStep(*shared)
         self.set_steps([self.pages, self.draw, self.training])
-        self.sample_button = button(
-            "Try a sample", "A synthetic form.", lambda: self.open_files([SAMPLE])
-        )
-        browse = self.browse_button()
         draw = button(
             "Draw a digit", "Write with the mouse or a pen.", lambda: self.go_to(self.draw)
         )
-        self.arrange(
+        self.arrange_steps(
             column(
                 (self.pages.images, 1),
                 self.model,
@@ -77,10 +72,13 @@ class DigitsTab(SteppedTab):
                 (self.draw.choices, 1),
                 (self.training.choices, 1),
             ),
-            [step.buttons for step in self.steps],
-            Welcome("Drop handwritten digits here", WHAT_TO_DROP, browse, self.sample_button, draw),
-            column(*((step, 1) for step in self.steps)),
-            above=[self.bar],
+            self.welcome(
+                "Drop handwritten digits here",
+                WHAT_TO_DROP,
+                "A synthetic form.",
+                self.browse_button(),
+                draw,
+            ),
         )
         self.follow(self.pages.images)
         self.model.changed.connect(self.refresh)
@@ -117,6 +115,9 @@ class DigitsTab(SteppedTab):
         words = [f"Model: {self.model.name}", *settings.changes()]
         words += ["Only the region"] if region else []
         return BatchOffer(words, lambda *_: engine.DigitsRecipe(model(), settings, region))
+
+    def try_sample(self) -> None:
+        self.open_files([SAMPLE])
 
     def running(self) -> list[str]:
         return ["an export"] if self.pages.batch.exporting else []

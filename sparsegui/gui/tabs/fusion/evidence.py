@@ -5,8 +5,8 @@ from __future__ import annotations
 from PySide6.QtWidgets import QWidget
 
 from sparsegui import engine
-from sparsegui.gui.colours import colours_for
 from sparsegui.gui.jobs import JobRunner
+from sparsegui.gui.picture import colours_for
 from sparsegui.gui.tabs.fusion.tasks import Fused
 from sparsegui.gui.widgets.charts import BarChart, Series
 from sparsegui.gui.widgets.controls import label
@@ -68,7 +68,7 @@ class EvidencePanel(QWidget):
                 if code.sharpness is None
                 else f"sharpness {code.sharpness:.0f}"
             )
-            measure += ", used" * (code.source == evidence.used)
+            measure += ", used" if code.source == evidence.used else ""
             title = f"{code.source + 1}  {measure}  ·  {name}"
             rows.append(TileRow(title, code_tiles(code.pursuit, peak), colour))
             coefficients.append(Series(name, code.pursuit.coefficients, colour))

@@ -11,12 +11,10 @@ from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.picture import Picture
 from sparsegui.gui.tabs.fusion import tasks
 from sparsegui.gui.tabs.fusion.tasks import Fused, ResultOverlay
-from sparsegui.gui.widgets.controls import drop_down, label
+from sparsegui.gui.widgets.controls import Legend, drop_down, label
 from sparsegui.gui.widgets.image_view import ImageView, SplitView, ViewLink
 from sparsegui.gui.widgets.layout import column, row
-from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.source_chooser import SourceChooser
-from sparsegui.progress import Progress
 
 OVERLAYS = {"": "No overlay", "sources": "Source used", "classes": "Block classes"}
 
@@ -98,10 +96,9 @@ class FusionPictures(QSplitter):
         if fused is None or not kind:
             return
 
-        def job(progress: Progress) -> ResultOverlay:
-            return tasks.overlay(fused.result, kind, progress)
-
-        self.overlay_runner.run(job, self._show_overlay)
+        self.overlay_runner.run(
+            lambda progress: tasks.overlay(fused.result, kind, progress), self._show_overlay
+        )
 
     def _show_overlay(self, overlay: ResultOverlay | None) -> None:
         self.result_view.overlay.show_picture(

@@ -33,8 +33,7 @@ class PointsDialog(QDialog):
         self._marks: list[tuple[ImageView, pg.TargetItem]] = []
         self.views = [ImageView(ViewLink(), f"Image {number}") for number in (1, 2)]
         for side, (view, picture) in enumerate(zip(self.views, pictures, strict=True)):
-            view.item.show_picture(picture)
-            view.link.set_scene(picture.values.shape)
+            view.show_whole(picture)
             view.clicked.connect(partial(self._add, side))
         self._count = label()
         self.buttons = QDialogButtonBox(

@@ -20,7 +20,6 @@ from sparsegui.gui.widgets.image_view import MARK, ViewLink
 from sparsegui.gui.widgets.layout import column, row, splitter
 from sparsegui.gui.widgets.source_chooser import SourceChooser
 from sparsegui.imaging.identity import PictureId
-from sparsegui.progress import Progress
 
 SEE_THROUGH = 70  # the alpha of a stroke while it is drawn
 HINT = "Choose the source that is right somewhere, then paint there on either picture."
@@ -123,10 +122,9 @@ class RetouchPage(QWidget):
             self._wipe()
             return
 
-        def job(progress: Progress) -> Fused:
-            return tasks.retouched(plain, latest, touches, progress)
-
-        self.runner.run(job, self._show_retouched)
+        self.runner.run(
+            lambda progress: tasks.retouched(plain, latest, touches, progress), self._show_retouched
+        )
 
     def _show_retouched(self, fused: Fused) -> None:
         self._latest = fused

@@ -32,7 +32,6 @@ from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.image_view import ViewLink
 from sparsegui.gui.widgets.layout import Pages, column, row, scrolling
-from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.progress import Progress
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 
@@ -173,10 +172,6 @@ class FusionTab(Tab):
         self.depth_button = button(
             "Depth map…", "Save which frame is sharp where, as a grey picture.", self.save_depth
         )
-        self.sample_button = button(
-            "Try a sample", "Fuse a photograph with synthetic blur.", self.try_sample
-        )
-        browse = self.browse_button()
         self.pages = Pages(
             {
                 "Side by side": self.pictures,
@@ -191,11 +186,10 @@ class FusionTab(Tab):
                 (self.images, 1), self.form, self.dictionary, self.points_button, self.export_form
             ),
             [self.fuse_button, row(self.compare_button, self.depth_button), self.save_button],
-            Welcome(
+            self.welcome(
                 "Drop two or more images of one scene here",
                 WHAT_TO_DROP,
-                browse,
-                self.sample_button,
+                "Fuse a photograph with synthetic blur.",
             ),
             column(self.retouch.held_back, (self.pages, 1), self.evidence),
         )

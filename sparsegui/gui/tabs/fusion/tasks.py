@@ -13,8 +13,7 @@ from sparsegui.arrays import Array, Colour
 from sparsegui.errors import InputError
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import Provenance
-from sparsegui.gui.colours import colours_for
-from sparsegui.gui.picture import Picture, overlay_of, picture_of
+from sparsegui.gui.picture import Picture, colours_for, overlay_of, picture_of
 from sparsegui.imaging.colours import DISTINCT
 from sparsegui.imaging.image import Image
 from sparsegui.progress import Progress

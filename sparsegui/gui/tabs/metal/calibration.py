@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from sparsegui.analysis.metallography.adjustment import SMALLEST_SIDE
-from sparsegui.analysis.metallography.lengths import drawn_length, microns_in
+from sparsegui.analysis.metallography.adjustment import SMALLEST_SIDE, drawn_length, microns_in
 from sparsegui.arrays import Box
 from sparsegui.errors import InputError
 from sparsegui.gui import dialogs

@@ -7,7 +7,7 @@ from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QListWidgetItem
 
 from sparsegui.analysis.metallography.recognition.library import Library, Reference
-from sparsegui.gui.drops import local_paths
+from sparsegui.gui.dialogs import local_paths
 from sparsegui.gui.widgets.controls import NameList, swatch
 from sparsegui.gui.widgets.gallery import Thumbnail
 from sparsegui.imaging.colours import class_colours

@@ -24,7 +24,7 @@ from sparsegui.gui.widgets.status import first_of
 from sparsegui.names import unused_name
 from sparsegui.progress import Progress
 from sparsegui.saved import kinds
-from sparsegui.saved.bundled_models import starter_library
+from sparsegui.saved.kinds import starter_library
 
 STARTER = "UHCS steel (starter)"
 Built = tuple[Library, list[str]]
@@ -81,10 +81,9 @@ class LibraryStep(MetalStep):
             self._waiting = waiting = [*(self._waiting if self.builder.busy else []), *new]
             library = self.library
 
-            def job(progress: Progress) -> Built:
-                return tasks.enlarged(library, waiting, progress)
-
-            self.builder.run(job, self._built)
+            self.builder.run(
+                lambda progress: tasks.enlarged(library, waiting, progress), self._built
+            )
 
     def take_specimens(self, tables: Sequence[Path]) -> None:
         def job(_: Progress) -> Built:

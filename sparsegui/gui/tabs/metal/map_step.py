@@ -1,7 +1,5 @@
 """Painting phases, and watching the map follow."""
 
-from collections.abc import Iterator
-
 from sparsegui import engine
 from sparsegui.analysis.metallography.mapping.painting import Stroke
 from sparsegui.gui import dialogs
@@ -18,10 +16,9 @@ from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.brush_tools import HistoryButtons
-from sparsegui.gui.widgets.controls import button, check_box, drop_down, label
+from sparsegui.gui.widgets.controls import Legend, button, check_box, drop_down, label
 from sparsegui.gui.widgets.drawing_view import Points
 from sparsegui.gui.widgets.layout import column, row, small_buttons
-from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.picture_item import PictureItem
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.progress import Progress
@@ -67,15 +64,13 @@ class MapStep(MetalStep):
         self.stage.reload_if_changed()
         study, layer = self.session.study(), painting.layers.get(field.key)
 
-        def ink(_: Progress) -> Picture | None:
-            return tasks.strokes_picture(layer, field) if layer else None
-
-        def job(progress: Progress) -> Iterator[PhaseOverlay | str]:
-            return tasks.follow_strokes(study(), field, progress)
-
-        self.inker.run(ink, self._show_strokes)
+        self.inker.run(
+            lambda _: tasks.strokes_picture(layer, field) if layer else None, self._show_strokes
+        )
         if self.session.ready:
-            self.runner.stream(job, self._take)
+            self.runner.stream(
+                lambda progress: tasks.follow_strokes(study(), field, progress), self._take
+            )
         else:
             self._show(None)
             self.remark.setText(HOW_TO_START)

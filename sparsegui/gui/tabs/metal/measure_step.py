@@ -24,9 +24,8 @@ from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.charts import BarChart, Series
-from sparsegui.gui.widgets.controls import check_box, drop_down, label, menu_button, swatch
+from sparsegui.gui.widgets.controls import Legend, check_box, drop_down, label, menu_button, swatch
 from sparsegui.gui.widgets.layout import Pages, column, row, splitter
-from sparsegui.gui.widgets.legend import Legend
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.table_view import TableView
 from sparsegui.progress import Progress

@@ -27,7 +27,7 @@ from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.table_view import TableView
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
 from sparsegui.progress import Progress
-from sparsegui.saved.bundled_models import starter_library
+from sparsegui.saved.kinds import starter_library
 from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.workflows.metal.fields import Field
 
@@ -50,7 +50,7 @@ class RecogniseStep(MetalStep):
         super().__init__(tab, stage)
         self.libraries, self.form = libraries, form
         self.answers: dict[Field, Recognition] = {}
-        self._basis: tuple[Library | None, RecognitionSettings] = None, form.value()
+        self._used: tuple[Library | None, RecognitionSettings] = None, form.value()
         self._listed: list[Field] = []
         self.batch = self.watched_runner()
         self._build()
@@ -58,22 +58,18 @@ class RecogniseStep(MetalStep):
         form.changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        if (basis := (self.libraries.library, self.form.value())) != self._basis:
-            self._basis, self.answers = basis, {}
+        if (basis := (self.libraries.library, self.form.value())) != self._used:
+            self._used, self.answers = basis, {}
             self.batch.cancel()
         self.runner.cancel()
         self._library_name.setText(f"Library: {self.libraries.name}")
         self._show(None)
         self.buttons.setEnabled(bool(self.stage.fields))
         if self.active and (field := self.stage.field):
-
-            def job(progress: Progress) -> ExplainedField:
-                return tasks.explain(field, *basis, progress)
-
-            self.runner.run(job, self._show)
+            self.runner.run(lambda progress: tasks.explain(field, *basis, progress), self._show)
 
     def recognise_all(self) -> None:
-        fields, (library, settings), problems = self.stage.fields, self._basis, list[str]()
+        fields, (library, settings), problems = self.stage.fields, self._used, list[str]()
 
         def job(progress: Progress) -> Iterator[tuple[Field, Recognition] | None]:
 
@@ -102,7 +98,7 @@ class RecogniseStep(MetalStep):
         self._export("report", "microstructures.pdf", dialogs.REPORT_FORMATS)
 
     def batch_offer(self) -> BatchOffer:
-        (library, settings), adjustments = self._basis, self.adjustments()
+        (library, settings), adjustments = self._used, self.adjustments()
         return BatchOffer(
             [f"Library: {self.libraries.name}", *settings.changes()],
             lambda size, _: engine.RecogniseRecipe(
@@ -117,14 +113,11 @@ class RecogniseStep(MetalStep):
                 fields, used, settings, {kind: path}, write_pdf, progress, problems
             )
 
-        fields, (library, settings) = self.stage.fields, self._basis
+        fields, (library, settings) = self.stage.fields, self._used
         if fields and (path := dialogs.ask_save_path(self, "Export", name, formats)):
             self.export(path, write)
 
     def inspect_dictionary(self) -> None:
-        def job(_: Progress) -> Dictionary:
-            return tasks.filter_bank()
-
         def show(filters: Dictionary) -> None:
             self.tab.inspection_asked.emit(
                 ShelfEntry.of("Metallography: Gabor filters", filters), frame
@@ -132,7 +125,7 @@ class RecogniseStep(MetalStep):
 
         if self.stage.field and not self.exporter.busy:
             frame = self.stage.field.frame
-            self.exporter.run(job, show)
+            self.exporter.run(lambda _: tasks.filter_bank(), show)
 
     def _build(self) -> None:
         self.view, self.headline = self.stage.new_view("Micrograph"), headline()
@@ -175,7 +168,7 @@ class RecogniseStep(MetalStep):
         for plot in (self.residuals, self.coefficients):
             plot.show_decision(decision, classes)
         self.weights.show_weights(found.weights if found else None)
-        self.weights.setToolTip(ABOUT_WEIGHTS[self._basis[1].method])
+        self.weights.setToolTip(ABOUT_WEIGHTS[self._used[1].method])
         nearest = found.nearest if found else []
         self.nearest.show_thumbnails(
             [thumbnail_of(each, classes, each.label) for each, _ in nearest]

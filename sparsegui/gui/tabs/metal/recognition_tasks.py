@@ -13,7 +13,7 @@ from sparsegui.analysis.metallography.settings import RecognitionSettings
 from sparsegui.arrays import Array
 from sparsegui.errors import require_some
 from sparsegui.progress import Progress
-from sparsegui.saved.bundled_models import starter_library
+from sparsegui.saved.kinds import starter_library
 from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.workflows.metal.fields import Field
 

@@ -1,22 +1,47 @@
 """The micrographs that the steps share, the one on show, and each one's crop and scale."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from sparsegui import engine
 from sparsegui.analysis.metallography.adjustment import Adjustment
+from sparsegui.arrays import Box
 from sparsegui.files.outputs import is_unchanged
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.tabs.metal import tasks
+from sparsegui.gui.picture import Picture, picture_of
 from sparsegui.gui.tabs.metal.field_view import FieldView
-from sparsegui.gui.tabs.metal.tasks import ShownField
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.image_view import ViewLink
 from sparsegui.imaging.identity import FrameKey
-from sparsegui.workflows.metal.fields import Field
-from sparsegui.workflows.metal.listing import list_micrographs
+from sparsegui.workflows.metal.fields import Field, list_micrographs
+
+
+@dataclass(frozen=True)
+class ShownField:
+    picture: Picture
+    shape: tuple[int, int]
+    crop: Box
+    tagged_size: float | None
+
+
+def show_field(field: Field) -> ShownField:
+    image = field.frame.refreshed().read()
+    micrograph, tagged = (
+        engine.prepare_micrograph(image, field.name, field.in_force()),
+        engine.size_in(image.tags),
+    )
+    picture = replace(
+        picture_of(image), pixel_size=micrograph.pixel_size, identity=field.frame.identify(image)
+    )
+    return ShownField(
+        picture,
+        micrograph.shape,
+        micrograph.crop,
+        tagged[0] if tagged else None,
+    )
 
 
 class Stage(QObject):
@@ -61,7 +86,7 @@ class Stage(QObject):
             and field.frame.path.exists()
             and not is_unchanged(field.frame.path, shown.picture.identity.sha256)
         ):
-            self.loader.run(lambda _: tasks.show(field), self._show)
+            self.loader.run(lambda _: show_field(field), self._show)
 
     def adjust(self, fields: list[Field], **changes: Any) -> None:
         new = {field.key: replace(field.adjustment, **changes) for field in fields}
@@ -108,7 +133,7 @@ class Stage(QObject):
             if not same_picture:
                 self._show(None)
             if field:
-                self.loader.run(lambda _: tasks.show(field), self._show)
+                self.loader.run(lambda _: show_field(field), self._show)
         self.changed.emit()
 
     def _show(self, shown: ShownField | None) -> None:

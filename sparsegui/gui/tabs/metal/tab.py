@@ -36,13 +36,11 @@ from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.held_back import HeldBack
 from sparsegui.gui.widgets.layout import column
-from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.progress import Progress
 from sparsegui.saved import kinds
-from sparsegui.saved.bundled_models import starter_library
 from sparsegui.saved.container import kind_of
-from sparsegui.saved.kinds import MODEL_SUFFIX
+from sparsegui.saved.kinds import MODEL_SUFFIX, starter_library
 
 WHAT_TO_DROP = (
     "Files or a folder. They are recognised with a starter library of high-carbon steel under the "
@@ -114,9 +112,6 @@ class MetalTab(SteppedTab):
             self.stage.images.add(paths)
 
     def try_sample(self) -> None:
-        def job(progress: Progress) -> engine.MetalSample:
-            return engine.metal_sample(progress)
-
         def show(sample: engine.MetalSample) -> None:
             self.library.adopt("Synthetic sample", sample.library)
             if self.mapping.editor.may_replace():
@@ -124,7 +119,7 @@ class MetalTab(SteppedTab):
             self.stage.images.set_frames(sample.frames)
             self._sample = sample
 
-        self.opener.run(job, show)
+        self.opener.run(lambda progress: engine.metal_sample(progress), show)
 
     def unsaved(self) -> list[str]:
         session = self.session
@@ -193,21 +188,21 @@ class MetalTab(SteppedTab):
             )
 
     def _build(self) -> None:
-        self.sample_button = button(
-            "Try a sample", "Synthetic micrographs, with a library and strokes.", self.try_sample
-        )
-        files = self.browse_button()
         folder = button("Open folder…", "Choose a folder of images.", self._ask_folder)
         stretches: dict[Step, int] = {self.library: 1, self.mapping: 1}
-        self.arrange(
+        self.arrange_steps(
             column(
                 (self.stage.images, 1),
                 *((each.choices, stretches.get(each, 0)) for each in self.steps),
             ),
-            [step.buttons for step in self.steps],
-            Welcome("Drop micrographs here", WHAT_TO_DROP, files, folder, self.sample_button),
-            column(self.calibration, self.held_back, *((step, 1) for step in self.steps)),
-            above=[self.bar],
+            self.welcome(
+                "Drop micrographs here",
+                WHAT_TO_DROP,
+                "Synthetic micrographs, with a library and strokes.",
+                self.browse_button(),
+                folder,
+            ),
+            self.stacked(self.calibration, self.held_back),
         )
 
     def _ask_folder(self) -> None:

@@ -15,31 +15,30 @@ from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files.images.decoded import Decoded, PageOffsets
 from sparsegui.files.images.exif import camera_exif
-from sparsegui.files.png_chunks import with_chunks
-from sparsegui.files.provenance import png_chunk
+from sparsegui.files.provenance import PNG_KEYWORD, png_chunk, with_chunks
 from sparsegui.imaging.image import MICRONS_AN_INCH, Image, Tags, check_size, pixel_size_from
 
 PIL.Image.MAX_IMAGE_PIXELS = None  # `check_size` holds our own limit
 
 ORIENTATION = 0x0112
 PNG_DEPTH_OFFSET = 24
+PILLOW_NAMES = {"PNG": "PNG", "JPEG": "JPEG", "WebP": "WEBP", "BMP": "BMP", "PGM": "PPM"}
 SAVE_OPTIONS: dict[str, dict[str, Any]] = {
     "JPEG": {"quality": 95, "subsampling": 0},
     "WEBP": {"lossless": True, "method": 2},
 }
 
 
-def read_common(format_name: str, stream: BinaryIO, _: PageOffsets) -> Decoded:
-    if format_name == "WEBP":
-        _check_canvas(stream.read(30))
+def read(stream: BinaryIO, _: PageOffsets) -> Decoded:
+    _check_canvas(stream.read(30))
     try:
-        opened = PIL.Image.open(stream, formats=[format_name])
+        opened = PIL.Image.open(stream, formats=list(PILLOW_NAMES.values()))
     except PIL.UnidentifiedImageError:
         raise InputError("the image's header is damaged or incomplete.") from None
     check_size(*opened.size)
-    if format_name == "PNG":  # Pillow's decoder passes over the pixels' checksums
+    if opened.format == "PNG":  # Pillow's decoder passes over the pixels' checksums
         opened.verify()
-        opened = PIL.Image.open(stream, formats=[format_name])
+        opened = PIL.Image.open(stream, formats=list(PILLOW_NAMES.values()))
     samples = _deep_samples(stream, opened) if _is_deep(stream, opened) else _samples(opened)
     exif = opened.getexif()
     across, down = opened.info.get("dpi", (0, 0))
@@ -53,7 +52,7 @@ def read_common(format_name: str, stream: BinaryIO, _: PageOffsets) -> Decoded:
 
 def _check_canvas(header: bytes) -> None:
     """Pillow claims the memory for a WebP's canvas before it tells the size."""
-    if header[12:16] == b"VP8X":
+    if header[8:16] == b"WEBPVP8X":
         check_size(*(int.from_bytes(header[at : at + 3], "little") + 1 for at in (24, 27)))
 
 
@@ -84,7 +83,10 @@ def _samples(opened: PIL.Image.Image) -> Array:
     return np.asarray(opened if opened.mode == mode else opened.convert(mode))
 
 
-def write_common(format_name: str, stream: BinaryIO, image: Image) -> None:
+def write(stream: BinaryIO, image: Image, title: str) -> None:
+    if (format_name := PILLOW_NAMES[title]) == "PNG":
+        _write_png(stream, image)
+        return
     options: dict[str, Any] = {"icc_profile": image.tags.icc_profile, "exif": image.tags.exif}
     options["comment"] = image.provenance and json.dumps(image.provenance).encode()
     options = {name: value for name, value in options.items() if value}
@@ -99,7 +101,7 @@ def write_common(format_name: str, stream: BinaryIO, image: Image) -> None:
     stream.write(encoded.getbuffer())
 
 
-def write_png(stream: BinaryIO, image: Image) -> None:
+def _write_png(stream: BinaryIO, image: Image) -> None:
     encoded = imagecodecs.png_encode(
         np.ascontiguousarray(image.with_alpha()),
         level=1,
@@ -119,6 +121,6 @@ def write_png(stream: BinaryIO, image: Image) -> None:
     stream.writelines(with_chunks(encoded, chunks))
 
 
-def read_record(key: str, stream: BinaryIO) -> str:
-    text = PIL.Image.open(stream).info.get(key, "")
-    return text.decode("latin-1") if isinstance(text, bytes) else str(text)
+def record(stream: BinaryIO) -> str:
+    about = PIL.Image.open(stream).info
+    return str(about.get(PNG_KEYWORD) or about.get("comment", b"").decode("latin-1"))
