@@ -111,7 +111,7 @@ if TYPE_CHECKING:
     from sparsegui.workflows.digits.examples import Examples, evaluate_digits, read_examples
     from sparsegui.workflows.digits.pages import read_frame
     from sparsegui.workflows.fusion import FusionFiles, FusionRequest
-    from sparsegui.workflows.many import each_of
+    from sparsegui.workflows.many import each_of, results_of
     from sparsegui.workflows.metal.answers import (
         recognise_field,
         recognise_fields,

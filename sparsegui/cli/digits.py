@@ -18,7 +18,7 @@ from sparsegui.cli.commands import (
     output,
     together,
 )
-from sparsegui.errors import InputError, require_some
+from sparsegui.errors import InputError
 from sparsegui.files.images.reader import frame_record
 from sparsegui.files.tables import save_table
 from sparsegui.progress import span
@@ -57,12 +57,9 @@ def read(call: Call) -> Output:
     """Read the handwritten digits on photos and scans."""
     chosen, (frames, problems) = choices(call), call.frames()
     call.check(call.csv, call.text, sources=frames)
-    readings = dict(
-        engine.each_of(
-            frames, lambda at, part: engine.read_frame(at, *chosen, part), call.progress, problems
-        )
+    readings = engine.results_of(
+        frames, lambda at, part: engine.read_frame(at, *chosen, part), call.progress, problems
     )
-    require_some(readings, problems)
     provenance = reading_provenance([each.source for each in readings.values()], *chosen)
     if call.csv:
         save_table(reading_table(readings), call.csv, provenance)

@@ -6,7 +6,7 @@ from itertools import starmap
 from sparsegui import engine
 from sparsegui.analysis.collections.retrieval.settings import SearchSettings
 from sparsegui.cli.commands import Call, Output, argument, command, exports, flags, images, output
-from sparsegui.errors import InputError, require_some
+from sparsegui.errors import InputError
 from sparsegui.files.access import check_suffix
 from sparsegui.files.images.reader import frame_record
 from sparsegui.files.tables import save_table
@@ -45,11 +45,12 @@ def query(call: Call) -> Output:
     settings, (frames, problems) = call.settings(SearchSettings), call.frames()
     call.check(call.csv, sources=frames)
     index = engine.load_index(call.index, call.progress)
-    likes = engine.each_of(
-        frames, lambda at, _: engine.similarities(index, at), call.progress, problems
+    found = engine.results_of(
+        frames,
+        lambda at, _: index.matches(engine.similarities(index, at), settings),
+        call.progress,
+        problems,
     )
-    found = {frame: index.matches(each, settings) for frame, each in likes}
-    require_some(found, problems)
     table = engine.match_table(index, [(frame.name, each) for frame, each in found.items()])
     if call.csv:
         save_table(table, call.csv, engine.search_provenance(index, found, settings))

@@ -76,6 +76,9 @@ def _fill_view(menu: QMenu, window: Window) -> None:
         ]:
             change(max(views, key=lambda view: (view.hasFocus(), view.width())))
 
+    def go_to(key: str) -> None:
+        window.projects.bench.go_to(key)
+
     zooms: list[tuple[str, Key | str, Callable[[ImageView], object]]] = [
         ("Zoom &in", Key.ZoomIn, lambda view: view.link.zoom(ZOOM_STEP)),
         ("Zoom &out", Key.ZoomOut, lambda view: view.link.zoom(1 / ZOOM_STEP)),
@@ -86,12 +89,7 @@ def _fill_view(menu: QMenu, window: Window) -> None:
         _add(menu, title, partial(on_main_view, change), keys)
     menu.addSeparator()
     for number, (key, tab) in enumerate(TABS.items(), 1):
-        _add(
-            menu,
-            tab.title,
-            partial(lambda key: window.projects.bench.go_to(key), key),
-            f"Alt+{number}",
-        )
+        _add(menu, tab.title, partial(go_to, key), f"Alt+{number}")
     _add(menu, "&Next tab", lambda: window.projects.bench.step(1), Key.NextChild)
     _add(menu, "&Previous tab", lambda: window.projects.bench.step(-1), Key.PreviousChild)
 

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
 from sparsegui import engine
 from sparsegui.bundled import resource
-from sparsegui.errors import InputError
 from sparsegui.files import PASTED_PREFIX
 from sparsegui.files.provenance_reader import read_provenance
 from sparsegui.gui import dialogs
@@ -98,11 +97,8 @@ class MainWindow(QMainWindow):
 
     def show_provenance(self) -> None:
         if path := dialogs.ask_one(self, "Exported files", [""]):
-            try:
+            with self.tab.status.reporting():
                 text = json.dumps(read_provenance(path), indent=2, ensure_ascii=False)
-            except InputError as error:
-                self.tab.status.show_error(str(error))
-            else:
                 show_texts(self, "How it was made", str(path), {"Provenance": text})
 
     def paintEvent(self, event: QPaintEvent) -> None:

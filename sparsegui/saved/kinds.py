@@ -90,11 +90,8 @@ def checking(path: Path, kind: SavedKind) -> Iterator[None]:
 
 
 def cause_of(error: Exception) -> str:
-    return (
-        f"it lacks {one_line(error)}"
-        if isinstance(error, KeyError)
-        else one_line(error).rstrip(".")
-    )
+    text = one_line(error).rstrip(".")
+    return f"it lacks {text}" if isinstance(error, KeyError) else text
 
 
 @cache

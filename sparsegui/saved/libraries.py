@@ -38,11 +38,8 @@ def pack(library: Library, places: Places) -> Packed:
         for each in references
     ]
     about = {"about": library.about, "classes": library.classes, "descriptor": DESCRIPTOR}
-    return (
-        arrays | joined([each.picture for each in references]),
-        {},
-        about | {"references": entries},
-    )
+    arrays |= joined([each.picture for each in references])
+    return arrays, {}, about | {"references": entries}
 
 
 def unpack(saved: Container, places: Places, progress: Progress) -> Library:

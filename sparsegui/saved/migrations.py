@@ -6,6 +6,7 @@ So that one damaged part of a project spoils no other, what is out of shape is l
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -64,17 +65,9 @@ def project_to_2(saved: Container) -> Container:
         }
 
     def reading(page: Json) -> list[Json]:
-        rows = iter(range(len(saved.arrays[page["glyphs"]])))
+        glyphs = ({"array": page["glyphs"], "row": row} for row in count())
         lines = [
-            [
-                each
-                | {
-                    "glyph": {"array": page["glyphs"], "row": next(rows, -1)}
-                    if each["glyph"]
-                    else None
-                }
-                for each in line
-            ]
+            [each | {"glyph": next(glyphs) if each["glyph"] else None} for each in line]
             for line in page["lines"]
         ]
         known = picture(page["source"].get("sha256") or "", page["image"]["pages"][0])

@@ -3,19 +3,17 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from sparsegui.errors import InputError
+from sparsegui.errors import InputError, require_some
 from sparsegui.parallel import parallel_map, serial_blas
 from sparsegui.progress import Progress, in_stages, silent
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Work = Callable[[Item, Progress], Result]
 
 
 def each_of(
-    items: Sequence[Item],
-    work: Callable[[Item, Progress], Result],
-    progress: Progress,
-    problems: list[str],
+    items: Sequence[Item], work: Work[Item, Result], progress: Progress, problems: list[str]
 ) -> Iterator[tuple[Item, Result]]:
     """One after another. An item that cannot be done adds to `problems`, and the rest go on."""
     for each, part in in_stages(items, progress):
@@ -26,11 +24,16 @@ def each_of(
             problems.append(str(error))
 
 
+def results_of(
+    items: Sequence[Item], work: Work[Item, Result], progress: Progress, problems: list[str]
+) -> dict[Item, Result]:
+    """Like `each_of`, but at least one must be done."""
+    require_some(results := dict(each_of(items, work, progress, problems)), problems)
+    return results
+
+
 def several_at_once(
-    items: Sequence[Item],
-    work: Callable[[Item], Result],
-    progress: Progress,
-    problems: list[str],
+    items: Sequence[Item], work: Callable[[Item], Result], progress: Progress, problems: list[str]
 ) -> Iterator[tuple[Item, Result]]:
     """Like `each_of`, on several cores."""
 

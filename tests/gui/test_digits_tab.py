@@ -69,7 +69,7 @@ def test_the_keyboard_finds_and_corrects_a_doubtful_digit_on_another_page(
     assert (pages.frame.name, pages.place) == ("b.png", (0, 2))
     press("5")
     assert shown(pages) == ["9653", "78"]
-    assert tab.unsaved() == ["the corrections to b.png"]
+    assert tab.window().bench.unsaved() == ["the corrections to b.png"]
     answer_save(tmp_path / "out.csv")
     pages.csv_button.click()
     settle()
@@ -78,7 +78,7 @@ def test_the_keyboard_finds_and_corrects_a_doubtful_digit_on_another_page(
     assert [(row["Digit"], row["Flagged"]) for row in rows if row["Checked"] == "yes"] == [
         ("5", "yes")
     ]
-    assert not tab.unsaved()
+    assert not tab.window().bench.unsaved()
 
 
 def test_digits_are_removed_replaced_undone_and_kept_through_a_change(
@@ -128,7 +128,7 @@ def test_a_learned_correction_is_saved_and_used_after_reopening(
     press("5")
     pages.learn_button.click()
     settle()
-    assert "the digit model “My digits”" in tab.unsaved()
+    assert "the digit model “My digits”" in tab.window().bench.unsaved()
     answer_save(tmp_path / "mine.sgmodel")
     tab.model.save_button.click()
     settle()

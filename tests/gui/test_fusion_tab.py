@@ -119,17 +119,18 @@ def test_views_zoom_and_pan_together(fused, qtbot):
     assert shown.height() < 120
 
 
-def test_compare_methods_scores_all_and_any_can_be_chosen(loaded, settle, tmp_path):
+def test_compare_methods_scores_all_and_any_can_be_chosen(loaded, settle, tmp_path, answer_save):
     loaded.compare_button.click()
     settle()
     table = loaded.methods.table
     assert table.isVisible()
-    assert all(float(table.item(row, column).text()) > 0 for row in range(5) for column in range(6))
+    assert all(cell > 0 for _, *cells in table.table.rows for cell in cells)
     table.selectRow(3)
     assert loaded.form.value().method == "dwt"
     expected = fuse(focus_pair(photograph()), method="dwt").image
     np.testing.assert_array_equal(loaded.fused.result.image, expected)
-    loaded.methods.export(tmp_path / "scores.csv")
+    answer_save(tmp_path / "scores.csv")
+    table.ask_and_export()
     settle()
     rows = list(csv.DictReader((tmp_path / "scores.csv").read_text("utf-8-sig").splitlines()))
     assert [row["Method"] for row in rows] == list(METHODS)

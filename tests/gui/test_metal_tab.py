@@ -79,7 +79,7 @@ def test_the_sample_shows_every_step(tab, settle, window, answer_save, tmp_path)
     settle()
     assert len(tab.measure.by_field.table.rows) == 3
     assert "Graphite, particle diameter, µm" in text_of(tmp_path / "phases.pdf")
-    assert not tab.unsaved()
+    assert not tab.window().bench.unsaved()
     tab.go_to(step)
     step.inspect_button.click()
     settle()
@@ -123,11 +123,11 @@ def test_a_library_is_built_edited_validated_saved_and_reopened(
     step.classes.setCurrentRow(0)
     answer("ask_text", "Punkte")
     step.rename_button.click()
-    assert tab.unsaved() == ["the library “classes”"]
+    assert tab.window().bench.unsaved() == ["the library “classes”"]
     answer_save(tmp_path / "mine.sgmodel")
     step.save_button.click()
     settle()
-    assert not tab.unsaved()
+    assert not tab.window().bench.unsaved()
     step.new_button.click()
     settle()
     tab.go_to(tab.recognise)
@@ -233,7 +233,7 @@ def test_strokes_outlive_the_list_a_closing_and_a_move(
     answer_save(tmp_path / "m.sgmodel")
     painted.save_button.click()
     settle()
-    assert not tab.unsaved()
+    assert not tab.window().bench.unsaved()
     painted.new_button.click()
     assert tab.session.painting is START.painting
     shutil.move(tmp_path / "fields", tmp_path / "elsewhere")

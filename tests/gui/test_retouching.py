@@ -25,7 +25,7 @@ def test_a_stroke_is_shown_undone_redone_and_saved(
         button.click()
         settle()
         assert np.array_equal(tab.fused.result.image[SPOT], near) == painted
-    assert tab.unsaved() == ["the retouching"]
+    assert tab.window().bench.unsaved() == ["the retouching"]
     for name, button in (("out.png", tab.save_button), ("depth.png", tab.depth_button)):
         answer_save(tmp_path / name)
         button.click()
@@ -33,7 +33,7 @@ def test_a_stroke_is_shown_undone_redone_and_saved(
     np.testing.assert_array_equal(read_image(tmp_path / "out.png").pixels[SPOT], near)
     assert read_provenance(tmp_path / "out.png")["retouching"][0]["source"] == 1
     assert read_image(tmp_path / "depth.png").pixels[[100, 200], 250].tolist() == [0, 65535]
-    assert not tab.unsaved()
+    assert not tab.window().bench.unsaved()
 
 
 def test_strokes_follow_their_source_through_another_method_and_order(

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -21,7 +23,7 @@ from sparsegui.analysis.metallography.settings import MapSettings
 from sparsegui.imaging.identity import PictureId
 from sparsegui.imaging.image import Image
 from sparsegui.saved import kinds
-from sparsegui.saved.container import Container, load_container, save_container
+from sparsegui.saved.container import save_container
 from tests.micrographs import discs, micrograph, photographed, strokes_in, texture, with_bar
 
 PHASES = [Phase(number, name) for number, name in enumerate(["matrix", "dark", "grey"])]
@@ -166,9 +168,9 @@ def test_a_saved_model_maps_the_same_and_a_damaged_one_is_refused(model, tmp_pat
     work = kinds.PHASE_MODEL.load(path)
     assert np.array_equal(work.painting.layers[key].raster(), strokes_in(TRUTH))
     assert np.array_equal(mapped(work.model, pixels), mapped(model, pixels))
-    saved = load_container(path, "phase model")
+    saved = kinds.PHASE_MODEL.read(path)
     arrays = {**saved.arrays, "atoms": saved.arrays["atoms"][:5]}
-    save_container(path, Container(saved.kind, arrays, saved.settings, saved.provenance))
+    save_container(path, replace(saved, arrays=arrays))
     with pytest.raises(InputError, match="damaged"):
         kinds.PHASE_MODEL.load(path)
 

@@ -76,7 +76,7 @@ def test_a_project(tmp_path):
     assert not project.unread and not project.links.trouble()
     assert [frame.read().pixels.ndim for frame in fusion.images] == [3, 3]
     ((picture, stroke),) = fusion.retouching
-    assert stroke.width == 41 and picture in [frame.identify() for frame in fusion.images]
+    assert stroke.width == 41 and any(frame.shows(picture) for frame in fusion.images)
     (layer,) = metal.painting.painting.layers.values()
     assert layer.raster()[100, [30, 100, 200]].tolist() == [0, 255, 1] and metal.phase_model
     assert [each.pixel_size for each in metal.painting.adjustments.values()] == [0.75] * 3

@@ -50,8 +50,6 @@ class Evaluation:
             f"{self.answers.flagged.mean():.2%} were flagged, and {self.unflagged_error:.2%} of "
             "the rest were wrong."
         )
-        return text + (
-            f" The model was trained on {self.known:,} of them, which flatters."
-            if self.known
-            else ""
-        )
+        if self.known:
+            text += f" The model was trained on {self.known:,} of them, which flatters."
+        return text

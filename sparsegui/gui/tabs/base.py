@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,6 @@ from typing import Any, ClassVar
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QSplitter, QStackedWidget, QWidget
 
-from sparsegui.errors import InputError
 from sparsegui.files.outputs import Guard
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
@@ -73,13 +72,13 @@ class Tab(QWidget):
     def save(self) -> None:
         raise NotImplementedError
 
-    def unsaved(self) -> list[str]:
-        """What was made by hand and is in no file of its own, in words."""
-        return []
+    def unsaved(self) -> Mapping[str, object]:
+        """What can be made by hand, in words, and whether it is there and in no file of its own."""
+        return {}
 
-    def running(self) -> list[str]:
-        """Work that closing would break off, in words."""
-        return []
+    def running(self) -> Mapping[str, object]:
+        """Work that closing would break off, in words, and whether it is running."""
+        return {}
 
     def refresh(self) -> None:
         """Bring what is shown up to date, as after a project has been restored."""
@@ -94,13 +93,11 @@ class Tab(QWidget):
         return partial(Guard, self.host.inputs(), overwrite=True)
 
     def may_write(self, folder: Path, outputs: Sequence[Path]) -> bool:
-        try:
+        with self.status.reporting():
             there = Guard(self.host.inputs()).in_the_way(*outputs)
-        except InputError as error:
-            self.status.show_error(str(error))
-            return False
-        question = f"{len(there)} of these files are in {folder.name} already. Replace them?"
-        return not there or dialogs.confirm(self, question)
+            question = f"{len(there)} of these files are in {folder.name} already. Replace them?"
+            return not there or dialogs.confirm(self, question)
+        return False
 
     def batch_offer(self, job: str) -> BatchOffer:
         raise NotImplementedError
@@ -177,11 +174,9 @@ class Tab(QWidget):
 
     def settings_in(self, form: SettingsForm[Chosen]) -> Chosen | None:
         """None, with the reason shown, if the form's values do not go together."""
-        try:
+        with self.status.reporting():
             return form.value()
-        except InputError as error:
-            self.status.show_error(str(error))
-            return None
+        return None
 
     def write(
         self,

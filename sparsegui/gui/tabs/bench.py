@@ -7,7 +7,6 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from sparsegui.errors import InputError
 from sparsegui.gui.shelf import Shelf, ShelfEntry
 from sparsegui.gui.tabs.base import Host, Tab
 from sparsegui.gui.tabs.state import restore, state_of
@@ -63,11 +62,8 @@ class Bench(QTabWidget):
         self.setCurrentIndex((self.currentIndex() + direction) % self.count())
 
     def open_files(self, paths: list[Path]) -> None:
-        try:
+        with self.tab.status.reporting():
             key = home_of(paths, self.key)
-        except InputError as error:
-            self.tab.status.show_error(str(error))
-        else:
             self.go_to(key).open_files(paths)
 
     def states(self) -> dict[str, Any]:
@@ -89,10 +85,10 @@ class Bench(QTabWidget):
         return [each for tab in self.built.values() for each in tab.inputs()]
 
     def unsaved(self) -> list[str]:
-        return [each for tab in self.built.values() for each in tab.unsaved()]
+        return [words for tab in self.built.values() for words, so in tab.unsaved().items() if so]
 
     def running(self) -> list[str]:
-        return [each for tab in self.built.values() for each in tab.running()]
+        return [words for tab in self.built.values() for words, so in tab.running().items() if so]
 
     def keep_what_is_learned(self) -> None:
         if "dictionary" in self.built:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QPushButton, QTabBar, QWidget
 
+from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.base import Tab
@@ -48,6 +49,9 @@ class Step(QWidget):
     def save(self) -> None:
         raise NotImplementedError
 
+    def provenance(self) -> Callable[[], Provenance]:
+        raise NotImplementedError
+
     def open_button(self, kind: str) -> QPushButton:
         return button(
             "Open…", f"Open a saved {kind}.", lambda: self.tab.open_files(dialogs.ask_models(self))
@@ -83,6 +87,9 @@ class SteppedTab(Tab):
 
     def save(self) -> None:
         self.step.save()
+
+    def provenance(self) -> Callable[[], Provenance]:
+        return self.step.provenance()
 
     def refresh(self) -> None:
         """Hides before it shows, or the window would grow to hold two steps."""

@@ -1,20 +1,37 @@
-"""The row of tools beside a picture that can be painted on."""
+"""The row of tools beside a picture that can be painted on, and the history of the painting."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QButtonGroup, QSpinBox, QWidget
 
 from sparsegui.arrays import Colour
-from sparsegui.gui.undo import UndoStack
 from sparsegui.gui.widgets.controls import button, named, toggle
 from sparsegui.gui.widgets.drawing_view import Pen
 from sparsegui.gui.widgets.layout import row, small_buttons
 
 ERASER_COLOUR = (255, 255, 255)
+Value = TypeVar("Value")
+
+
+class UndoStack(Generic[Value]):
+    def __init__(self) -> None:
+        self.past: list[Value] = []
+        self.future: list[Value] = []
+
+    def record(self, before: Value) -> None:
+        self.past.append(before)
+        self.future.clear()
+
+    def step(self, now: Value, forward: bool) -> Value:
+        """The value before or after `now`; or `now`, if there is none."""
+        source, target = (self.future, self.past) if forward else (self.past, self.future)
+        if source:
+            target.append(now)
+        return source.pop() if source else now
 
 
 class HistoryButtons(QWidget):

@@ -67,10 +67,6 @@ def _pictures(thumbnails: Sequence[Thumbnail], progress: Progress) -> Iterator[t
     for number, each in enumerate(thumbnails):
         progress(number / len(thumbnails), "Reading")
         with suppress(InputError):  # then its colour stands in
-            there = each.path and each.path.exists()
-            image = (
-                frame_at(each.path, each.page).read()
-                if each.path and there
-                else decode_image(each.encoded)
-            )
+            path = each.path if each.path and each.path.exists() else None
+            image = frame_at(path, each.page).read() if path else decode_image(each.encoded)
             yield number, picture_of(image).levels[-1]

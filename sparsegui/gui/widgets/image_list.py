@@ -26,6 +26,7 @@ class ImageList(QWidget):
     changed = Signal()
     opened = Signal(list)
     refused = Signal(str)
+    chosen = Signal(object)  # the frame on the current row
 
     def __init__(self, lister: Lister = list_readable) -> None:
         super().__init__()
@@ -33,9 +34,11 @@ class ImageList(QWidget):
         self.frames: list[ImageRef] = []
         self.runner = JobRunner(self)
         self._waiting: list[Path] = []
+        self._followed: set[ImageRef] = set()
         self.list = NameList("Images")
         self.list.setSelectionMode(NameList.SelectionMode.ExtendedSelection)
         self.list.itemSelectionChanged.connect(self._enable)
+        self.list.currentRowChanged.connect(self._row_chosen)
         delete = QShortcut(QKeySequence.StandardKey.Delete, self.list, self.remove_selected)
         delete.setContext(Qt.ShortcutContext.WidgetShortcut)
         add = button("Add…", "Add images to the list.", lambda: self.add(dialogs.ask_images(self)))
@@ -79,9 +82,10 @@ class ImageList(QWidget):
         self._enable()
         self.changed.emit()
 
-    def follow(self, earlier: Sequence[ImageRef], shown: ImageRef | None) -> None:
+    def follow(self, shown: ImageRef | None) -> None:
         """Turn to the first new image; without one, stay with the image on show."""
-        wanted = next((frame for frame in self.frames if frame not in earlier), shown)
+        wanted = next((frame for frame in self.frames if frame not in self._followed), shown)
+        self._followed = set(self.frames)
         self.list.setCurrentRow(self.frames.index(wanted) if wanted in self.frames else 0)
 
     def show_notes(self, notes: Sequence[str]) -> None:
@@ -99,6 +103,10 @@ class ImageList(QWidget):
         frames.insert(at - 1, frames.pop(at))
         self.set_frames(frames)
         self.list.setCurrentRow(at - 1, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+    def _row_chosen(self, row: int) -> None:
+        if 0 <= row < len(self.frames):
+            self.chosen.emit(self.frames[row])
 
     def _selected(self) -> set[int]:
         return {index.row() for index in self.list.selectedIndexes()}

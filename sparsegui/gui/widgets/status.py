@@ -1,10 +1,12 @@
-"""The line where a tab says what it is doing, what it did, and what went wrong."""
+"""The lines where a tab says what it is doing, what it did, and what went wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from sparsegui.errors import InputError
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.layout import row
@@ -44,6 +46,14 @@ class StatusLine(QWidget):
         self.message.setStyleSheet(ERROR_STYLE)
         self.message.setText(text)
 
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Bad input in the block is shown here."""
+        try:
+            yield
+        except InputError as error:
+            self.show_error(str(error))
+
     def cancel(self) -> None:
         self.show_note("Cancelled.")
         for runner in [runner for runner in self._runners if runner.busy]:
@@ -66,3 +76,19 @@ def first_of(problems: Sequence[str], fate: str, shown: int = 1) -> str:
     """The first problems in full, and how many more there are."""
     more = [f"{len(problems) - shown} more {fate}."] if problems[shown:] else []
     return " ".join([*problems[:shown], *more])
+
+
+class HeldBack(QWidget):
+    def __init__(self, work: str, use: Callable[[], object]) -> None:
+        super().__init__()
+        self._work, self.message = work, label(wrap=True)
+        self.button = button("Use anyway", f"Apply your {work} to the picture as it is now.", use)
+        row((self.message, 1), self.button, on=self)
+        self.hide()
+
+    def show_for(self, name: str | None) -> None:
+        self.message.setText(
+            f"{name} has changed since your {self._work}. They are kept, but not applied."
+        )
+        self.message.setStyleSheet(ERROR_STYLE if name else "")
+        self.setVisible(bool(name))

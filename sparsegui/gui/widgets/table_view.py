@@ -59,7 +59,7 @@ class TableView(QTableView):
         for chosen in (self.clicked, self.activated):
             chosen.connect(lambda index: self.row_chosen.emit(index.row()))
         export = QAction("Export as CSV…", self)
-        export.triggered.connect(self._export)
+        export.triggered.connect(self.ask_and_export)
         self.addAction(export)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
@@ -73,7 +73,7 @@ class TableView(QTableView):
         self._model.endResetModel()
         self.resizeColumnsToContents()
 
-    def _export(self) -> None:
+    def ask_and_export(self) -> None:
         name = f"{self.accessibleName()}.csv"
         if path := dialogs.ask_save_path(self, "Export the table", name, dialogs.TABLE_FORMATS):
             export_from(self, path, partial(save_table, self.table))

@@ -41,11 +41,8 @@ def carry_out(order: WorkOrder, item: Item, progress: Progress = silent) -> Outc
     if receipt.get("from") != wanted or not destination.intact(receipt):
         with destination.workspace() as folder:
             cells, notes = order.recipe.make(replace(task, folder=folder), progress)
-            facts = {
-                "from": wanted,
-                "cells": [[*astuple(at), cell] for at, cell in cells.items()],
-                "note": " ".join(notes),
-            }
+            listed = [[*astuple(column), cell] for column, cell in cells.items()]
+            facts = {"from": wanted, "cells": listed, "note": " ".join(notes)}
             status, receipt = "done", destination.deliver(key, next(folder.iterdir(), None), facts)
     cells = {Column(key, title): cell for key, title, cell in receipt["cells"]}
     made = receipt["output"], cells, receipt["note"]

@@ -13,7 +13,7 @@ from sparsegui.files.report import Report
 from sparsegui.files.tables import save_table
 from sparsegui.progress import Progress, span
 from sparsegui.tables import Table
-from sparsegui.workflows.many import each_of
+from sparsegui.workflows.many import results_of
 from sparsegui.workflows.metal.answers import recognise_fields, recognition_provenance
 from sparsegui.workflows.metal.fields import Field
 from sparsegui.workflows.metal.reports import phase_report, recognition_report
@@ -54,13 +54,11 @@ def export_maps(
 ) -> list[Field]:
     """Returns the fields that were saved."""
     study.model(progress)
-    saved = dict(
-        each_of(
-            list(paths), lambda at, part: study.save_map(at, paths[at], part), progress, problems
+    return list(
+        results_of(
+            [*paths], lambda at, part: study.save_map(at, paths[at], part), progress, problems
         )
     )
-    require_some(saved, problems)
-    return list(saved)
 
 
 def export_figures(

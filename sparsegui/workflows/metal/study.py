@@ -25,7 +25,7 @@ from sparsegui.analysis.metallography.measuring.survey import Survey
 from sparsegui.analysis.metallography.micrograph import Micrograph, prepare_micrograph
 from sparsegui.analysis.metallography.settings import MeasureSettings
 from sparsegui.arrays import Array
-from sparsegui.errors import InputError, require_some
+from sparsegui.errors import InputError
 from sparsegui.files import PASTED_PREFIX
 from sparsegui.files.access import digest_of
 from sparsegui.files.images.labels import write_labels
@@ -38,7 +38,7 @@ from sparsegui.imaging.identity import FrameKey
 from sparsegui.imaging.image import PixelSize
 from sparsegui.progress import Progress, silent, span
 from sparsegui.saved import kinds
-from sparsegui.workflows.many import each_of
+from sparsegui.workflows.many import results_of
 from sparsegui.workflows.metal.fields import Field
 
 REPLACED = "is not the picture that was painted or calibrated, so that work is not applied to it."
@@ -155,15 +155,9 @@ class PhaseStudy:
         problems: list[str],
     ) -> tuple[dict[Field, Measurement], Survey]:
         names = self.model(progress).names
-        measured = dict(
-            each_of(
-                fields,
-                lambda each, part: self.measure(each, phase, settings, part),
-                progress,
-                problems,
-            )
+        measured = results_of(
+            fields, lambda at, part: self.measure(at, phase, settings, part), progress, problems
         )
-        require_some(measured, problems)
         return measured, Survey(names, names[phase], settings, list(measured.values()))
 
     def save_map(self, field: Field, path: Path, progress: Progress = silent) -> None:

@@ -68,13 +68,8 @@ class Links:
         """To number the files anew, but for those that must keep these `numbers`."""
         paths = {number: self.paths[number] for number in sorted(numbers) if number in self.paths}
         blanks: list[FileEntry] = [{}] * (max(numbers, default=-1) + 1)
-        return Links(
-            Beside(project),
-            paths,
-            self.known,
-            blanks,
-            _numbers={at: number for number, at in paths.items()},
-        )
+        by_path = {path: number for number, path in paths.items()}
+        return Links(Beside(project), paths, self.known, blanks, _numbers=by_path)
 
     def of(self, image: Path) -> dict[str, Any]:
         if image not in self._numbers:
@@ -161,14 +156,9 @@ class Links:
         with suppress(InputError, OSError):
             if path.suffix.lower() != kinds.INDEX.suffix:
                 digest, old = digest_of(path), self.known.get(path, {})
-                pages = dict(old["pages"] if old.get("sha256") == digest else ()) | checksums_of(
-                    digest
-                )
-                self.known[path] = {
-                    "sha256": digest,
-                    "size": path.stat().st_size,
-                    "pages": [*pages.items()],
-                }
+                pages = dict(old["pages"] if old.get("sha256") == digest else ())
+                facts = path.stat().st_size, digest, [*(pages | checksums_of(digest)).items()]
+                self.known[path] = dict(zip(FACTS, facts, strict=True))
         return self.known.get(path, {})
 
 

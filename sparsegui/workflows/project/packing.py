@@ -61,8 +61,8 @@ class Packer:
     def arrays(self) -> dict[str, Array]:
         return self._arrays | {name: np.array(rows) for name, rows in self._stacks.values()}
 
-    def pack(self, value: Any, kind: Any = None) -> Any:
-        return self._converter.unstructure(value, kind)
+    def pack(self, value: Any) -> Any:
+        return self._converter.unstructure(value)
 
     def unpack(self, saved: Any, kind: Any) -> Any:
         return typed(kind, saved, self._converter)

@@ -94,25 +94,15 @@ class Project:
         names = {at for _, at in leaves if at in self.saved.arrays}
         links = self.links.for_saving(path, set(map(int, numbers)))
         packer = Packer(links, {name: self.saved.arrays[name] for name in sorted(names)}, progress)
-        tabs = {
-            key: {
-                name: packer.pack(getattr(state, name), kind)
-                for name, kind in get_type_hints(type(state)).items()
-            }
-            for key, state in states.items()
-        }
+        tabs = {key: packer.pack(state) for key, state in states.items()}
         for place, saved in unread.items():
             if _at(states, place) == _at(self.as_opened, place):
                 _at(tabs, place[:-1])[place[-1]] = deepcopy(saved)
             else:
                 aside.append({"place": place, "saved": saved})
         arrays = packer.arrays
-        about = {
-            **self.saved.provenance,
-            **about,
-            "set_aside": aside,
-            "files": links.described(arrays, progress),
-        }
+        about = self.saved.provenance | dict(about, set_aside=aside)
+        about["files"] = links.described(arrays, progress)
         save_container(
             path, Container(kinds.PROJECT.name, arrays, tabs, about, kinds.PROJECT.version)
         )

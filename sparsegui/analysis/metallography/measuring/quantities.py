@@ -1,31 +1,36 @@
 """The table of what is measured of a field. Tables, reports and batches follow from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from typing import Literal
 
 from sparsegui.analysis.metallography.measuring.fields import Measurement
 from sparsegui.analysis.metallography.measuring.intercepts import grain_size_number
-from sparsegui.arrays import Array
 from sparsegui.tables import Column
 
 
 @dataclass(frozen=True)
 class Quantity:
-    """With a `summary` title it is also averaged over the fields; a `length`, only over those that
-    have one unit. One that is `of_particles` has no value where the phase is grain boundaries.
+    """With a `summary` title it is also averaged over the fields.
+
+    A `length` is averaged only over fields of one unit, one of `particles` has no value where the
+    phase is grain boundaries, and a `report` has room for only some.
     """
 
-    column: Column
+    key: str
     of: Callable[[Measurement], float | None]
     summary: str = ""
-    length: bool = False
-    of_particles: bool = False
-    in_report: bool = False
+    traits: Collection[Literal["length", "particles", "report"]] = ()
+    title: str = ""
     from_mean_intercept: Callable[[float], float] | None = None  # in place of the fields' mean
 
+    @property
+    def column(self) -> Column:
+        return Column(self.key, self.title)
 
-def _mean(values: Array) -> float | None:
-    return float(values.mean()) if len(values) else None
+
+def _mean(figure: str) -> Callable[[Measurement], float | None]:
+    return lambda at: float(each.mean()) if len(each := getattr(at.particles, figure)) else None
 
 
 def _grain_size(field: Measurement) -> float | None:
@@ -35,49 +40,29 @@ def _grain_size(field: Measurement) -> float | None:
 
 QUANTITIES = [
     Quantity(
-        Column("Whole particles"),
+        "Whole particles",
         lambda at: len(at.particles.areas),
         "whole particles a field",
-        of_particles=True,
-        in_report=True,
+        ["particles", "report"],
     ),
-    Quantity(Column("Cut by the edge"), lambda at: at.particles.cut, of_particles=True),
+    Quantity("Cut by the edge", lambda at: at.particles.cut, traits=["particles"]),
     Quantity(
-        Column("Mean diameter"),
-        lambda at: _mean(at.particles.diameters),
-        "particle diameter",
-        length=True,
-        of_particles=True,
-        in_report=True,
+        "Mean diameter", _mean("diameters"), "particle diameter", ["particles", "length", "report"]
     ),
+    Quantity("Mean aspect ratio", _mean("aspect_ratios"), "aspect ratio", ["particles"]),
+    Quantity("Mean roundness", _mean("roundness"), "roundness", ["particles"]),
     Quantity(
-        Column("Mean aspect ratio"),
-        lambda at: _mean(at.particles.aspect_ratios),
-        "aspect ratio",
-        of_particles=True,
+        "Mean intercept", lambda at: at.intercepts.mean, "mean intercept", ["length", "report"]
     ),
+    Quantity("Intercept across", lambda at: at.intercepts.mean_along(0)),
+    Quantity("Intercept down", lambda at: at.intercepts.mean_along(1)),
     Quantity(
-        Column("Mean roundness"),
-        lambda at: _mean(at.particles.roundness),
-        "roundness",
-        of_particles=True,
-    ),
-    Quantity(
-        Column("Mean intercept"),
-        lambda at: at.intercepts.mean,
-        "mean intercept",
-        length=True,
-        in_report=True,
-    ),
-    Quantity(Column("Intercept across"), lambda at: at.intercepts.mean_along(0)),
-    Quantity(Column("Intercept down"), lambda at: at.intercepts.mean_along(1)),
-    Quantity(
-        Column("Grain size G"),
+        "Grain size G",
         _grain_size,
         "grain size G",
-        in_report=True,
+        ["report"],
         from_mean_intercept=grain_size_number,
     ),
-    Quantity(Column("Width used, px"), lambda at: at.size[0]),
-    Quantity(Column("Height used, px"), lambda at: at.size[1]),
+    Quantity("Width used, px", lambda at: at.size[0]),
+    Quantity("Height used, px", lambda at: at.size[1]),
 ]

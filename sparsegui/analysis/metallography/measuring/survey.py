@@ -63,7 +63,7 @@ class Survey:
                 if known := [mean for mean in means if mean]:
                     figure = each.from_mean_intercept(estimate(known).mean)
                     rows.append([title, figure, None, None, None, len(known)])
-            elif each.summary and each.length:
+            elif each.summary and "length" in each.traits:
                 rows.append(
                     _row(f"{title}, {self.comparable[0].unit}", map(each.of, self.comparable))
                 )
@@ -84,7 +84,11 @@ class Survey:
             for field in self.fields
         ]
         empty = [each for at, each in enumerate(columns) if all(row[at] is None for row in rows)]
-        minor = [PHASE, *empty, *(each.column for each in QUANTITIES if not each.in_report)]
+        minor = [
+            PHASE,
+            *empty,
+            *(each.column for each in QUANTITIES if "report" not in each.traits),
+        ]
         return Table(columns, rows).without(minor if in_report else ())
 
     def by_particle(self) -> Table:
@@ -99,7 +103,7 @@ class Survey:
         return Table(header, rows)
 
     def _applies(self, quantity: Quantity) -> bool:
-        return not (quantity.of_particles and self.settings.boundaries)
+        return not ("particles" in quantity.traits and self.settings.boundaries)
 
 
 def _row(title: str, values: Iterable[float | None]) -> list[object]:

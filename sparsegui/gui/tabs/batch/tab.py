@@ -129,8 +129,8 @@ class BatchTab(Tab):
     def save(self) -> None:
         self.status.show_note("A batch saves its results and its summary as it runs.")
 
-    def running(self) -> list[str]:
-        return ["the batch"] if self.runner.busy else []
+    def running(self) -> dict[str, object]:
+        return {"the batch": self.runner.busy}
 
     def provenance(self) -> Callable[[], Provenance]:
         sources, job = [each for done in self.outcomes for each in done.sources], self.choices.job

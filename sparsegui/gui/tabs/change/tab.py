@@ -1,6 +1,5 @@
 """What changed between frames, and how few measurements would see it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +7,6 @@ from sparsegui.analysis.change.settings import ChangeSettings, EstimateSettings,
 from sparsegui.bundled import resource
 from sparsegui.files import VIDEO_SUFFIXES
 from sparsegui.files.images.formats import SUFFIXES
-from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.base import Host
@@ -44,8 +42,7 @@ class ChangeTab(SteppedTab):
         self.form, self._about = SettingsForm(ChangeSettings), label(wrap=True)
         self.simulate, self.device = SimulateStep(self, self.form), DeviceStep(self)
         self.sweeps = SweepStep(self, self.form, lambda: self.simulate.paths)
-        self._steps = self.simulate, self.sweeps, self.device
-        self.set_steps(self._steps)
+        self.set_steps([self.simulate, self.sweeps, self.device])
         opening = small_buttons(
             button("Frames…", "Images or a video.", self._ask_frames),
             button("Folder…", "A folder of frames.", self._ask_folder),
@@ -85,15 +82,12 @@ class ChangeTab(SteppedTab):
     def try_sample(self) -> None:
         self.open_files([SAMPLE])
 
-    def running(self) -> list[str]:
-        return ["an export"] if self.simulate.exporting or self.device.exporting else []
+    def running(self) -> dict[str, object]:
+        return {"an export": self.simulate.exporting or self.device.exporting}
 
     def inputs(self) -> list[Path]:
         shown = self.simulate.shown
         return super().inputs() + (shown.run.files if shown else [])
-
-    def provenance(self) -> Callable[[], Provenance]:
-        return self._steps[self.bar.currentIndex()].provenance()
 
     def _lone_image(self) -> bool:
         step = self.simulate

@@ -26,7 +26,7 @@ class ShownChange:
     text: str
 
 
-def show(run: engine.ChangeRun, number: int, progress: Progress) -> ShownChange:
+def show_difference(run: engine.ChangeRun, number: int, progress: Progress) -> ShownChange:
     step = run.step(number, progress)
     figures, truth = run.figures(step), step.truth
     reach = max(
@@ -39,29 +39,23 @@ def show(run: engine.ChangeRun, number: int, progress: Progress) -> ShownChange:
             difference * np.float32(run.unit), reach * run.unit, run.pixel_size
         ), mask
 
-    area = (
-        f" or {figures.area * run.pixel_size[0] * run.pixel_size[1]:.4g} µm²"
-        if run.pixel_size
-        else ""
-    )
+    size = run.pixel_size
+    area = f" or {figures.area * size[0] * size[1]:.4g} µm²" if size else ""
     share = figures.area / step.estimate.size
     text = f"{run.name(number)}: {figures.area:,} px{area} changed ({share:.1%})"
     scale = f"Full colour is ±{reach * run.unit:.3g}."
     if truth is None or figures.error is None or figures.no_change is None:
         return ShownChange(run, [None, drawn(step.estimate), None], f"{text}. {scale}")
-    early = (
-        " The statistics are learned on these frames, so bundled ones stand in."
-        if number < run.scored_from
-        else ""
-    )
     error = engine.error_summary(figures.error, figures.no_change)
-    text += f", truly {figures.true_area:,}. {error} {scale}{early}"
+    text += f", truly {figures.true_area:,}. {error} {scale}"
+    if number < run.scored_from:
+        text += " The statistics are learned on these frames, so bundled ones stand in."
     return ShownChange(
         run, [drawn(truth), drawn(step.estimate), drawn(step.estimate - truth, False)], text
     )
 
 
-def as_dictionary(matrix: Array) -> Dictionary:
+def matrix_as_dictionary(matrix: Array) -> Dictionary:
     """Rows that get no light are no atoms."""
     lit = matrix[matrix.any(axis=1)]
     return Dictionary((lit / np.linalg.norm(lit, axis=1, keepdims=True)).astype(np.float32))

@@ -12,7 +12,7 @@ from sparsegui.gui import dialogs
 from sparsegui.gui.shelf import ShelfEntry
 from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.change import tasks
-from sparsegui.gui.tabs.change.tasks import ShownChange, as_dictionary
+from sparsegui.gui.tabs.change.tasks import ShownChange, matrix_as_dictionary
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.controls import Legend, button, check_box, label, slider
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
@@ -124,7 +124,7 @@ class Viewer(Step):
             if not made:
                 made.append(make(progress))
             at = min(number, made[0].count - 1) if moved else made[0].scored_from
-            return tasks.show(made[0], at, progress), at
+            return tasks.show_difference(made[0], at, progress), at
 
         moved = self.slider.maximum() > 0
         self.runner.run(job, self._take)
@@ -181,5 +181,7 @@ class Viewer(Step):
 
     def _inspect(self) -> None:
         if self.shown:
-            entry = ShelfEntry.of("Change: sampling matrix", as_dictionary(self.shown.run.matrix))
+            entry = ShelfEntry.of(
+                "Change: sampling matrix", matrix_as_dictionary(self.shown.run.matrix)
+            )
             self.tab.inspection_asked.emit(entry, None)

@@ -85,11 +85,8 @@ class ClusterStep(CollectionStep):
             self.copier.run(job, lambda _: self.tab.status.show_note(f"Copied into {folder}."))
 
     def provenance(self) -> Callable[[], Provenance]:
-        shown, settings, picked = (
-            self.source.shown,
-            self.form.value(),
-            self.found and self.found.features,
-        )
+        shown, settings = self.source.shown, self.form.value()
+        picked = self.found and self.found.features
         return lambda: (
             shown.collection.provenance("cluster", settings, picked=picked) if shown else {}
         )

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from sparsegui.files.provenance import Provenance
 from sparsegui.files.tables import save_table
 from sparsegui.gui import dialogs
 from sparsegui.gui.tabs.collections.choice import CollectionChoice
@@ -30,9 +29,6 @@ class CollectionStep(Step):
 
     def look_at(self, number: int) -> None:
         """The thumbnail of this number was chosen."""
-
-    def provenance(self) -> Callable[[], Provenance]:
-        raise NotImplementedError
 
     def show_groups(self, groups: list[Group]) -> None:
         if self.active:

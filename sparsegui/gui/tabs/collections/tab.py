@@ -12,7 +12,6 @@ from sparsegui.analysis.collections.clustering.settings import ClusterSettings
 from sparsegui.analysis.collections.retrieval.settings import SearchSettings
 from sparsegui.analysis.collections.selection.settings import SelectSettings
 from sparsegui.bundled import resource
-from sparsegui.files.provenance import Provenance
 from sparsegui.gui.tabs.base import Host
 from sparsegui.gui.tabs.collections.choice import CollectionChoice
 from sparsegui.gui.tabs.collections.classify_step import ClassifyStep
@@ -119,10 +118,9 @@ class CollectionsTab(SteppedTab):
         if self.task.needs_collection:
             self.source.need()
 
-    def running(self) -> list[str]:
+    def running(self) -> dict[str, object]:
         indexing = self.search.indexer.busy and self.search.catalogue is None
-        work = {"copying the groups": self.cluster.copier.busy, "indexing": indexing}
-        return [words for words, busy in work.items() if busy]
+        return {"copying the groups": self.cluster.copier.busy, "indexing": indexing}
 
     def inputs(self) -> list[Path]:
         shown = self.source.shown, self.classify.answered and self.classify.answered.shown
@@ -134,9 +132,6 @@ class CollectionsTab(SteppedTab):
     def reopen(self, paths: list[Path]) -> None:
         self.search.restore(paths, self.search.index_path, self.search.query)
         self.source.open(paths, self.source.label)
-
-    def provenance(self) -> Callable[[], Provenance]:
-        return self.task.provenance()
 
     def _source_changed(self) -> None:
         start, self._once_read = self._once_read, None

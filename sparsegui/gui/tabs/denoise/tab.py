@@ -54,7 +54,6 @@ class DenoiseTab(Tab):
         self._whole: ShownDenoising | None = None  # kept while previews are shown
         self._atoms: Dictionary | None = None
         self._frame: ImageRef | None = None
-        self._listed: list[ImageRef] = []
         self.runner, self.inspector, self.scorer, self.loader = (JobRunner(self) for _ in range(4))
         self.images, self.form = ImageList(), SettingsForm(DenoiseSettings)
         self.pictures, self.export_form = DenoisePictures(), SettingsForm(ExportSettings)
@@ -100,11 +99,8 @@ class DenoiseTab(Tab):
             self.denoise()
 
     def batch_offer(self, job: str) -> BatchOffer:
-        settings, export, dictionary = (
-            self.form.last_valid(),
-            self.export_form.value(),
-            self.dictionary.value(),
-        )
+        settings, export = self.form.last_valid(), self.export_form.value()
+        dictionary = self.dictionary.value()
         words = [*settings.changes(), *self.dictionary.words(), *export.changes()]
         return BatchOffer(words, lambda *_: engine.DenoiseRecipe(settings, dictionary, export))
 
@@ -145,7 +141,7 @@ class DenoiseTab(Tab):
         self.status.watch(self.runner, self.inspector)
         self.follow(self.images)
         self.images.changed.connect(self._images_changed)
-        self.images.list.currentRowChanged.connect(self._choose_image)
+        self.images.chosen.connect(self._set_frame)
         for runner in (self.loader, self.scorer):
             runner.failed.connect(self.status.show_error)
         self.reference.changed.connect(self._report)
@@ -165,16 +161,11 @@ class DenoiseTab(Tab):
 
     def _images_changed(self) -> None:
         frames = self.images.frames
-        self.images.follow(self._listed, self._frame)
-        self._listed = frames
+        self.images.follow(self._frame)
         if not frames:
             self._set_frame(None)
         self.show_work(bool(frames))
         self.denoise_button.setEnabled(bool(frames))
-
-    def _choose_image(self, number: int) -> None:
-        if 0 <= number < len(self.images.frames):
-            self._set_frame(self.images.frames[number])
 
     def _set_frame(self, frame: ImageRef | None) -> None:
         if frame == self._frame:

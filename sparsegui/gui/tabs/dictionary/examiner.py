@@ -1,18 +1,17 @@
 """The chosen dictionary: its atoms, how they build an image, and taking some out."""
 
+import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from sparsegui.analysis.dictionaries.settings import LearningSettings
-from sparsegui.errors import InputError
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.shelf import DictionaryChoice, Shelf
+from sparsegui.gui.shelf import DictionaryChoice, Shelf, ShelfEntry
 from sparsegui.gui.tabs.dictionary import tasks
 from sparsegui.gui.tabs.dictionary.atoms import AtomsPanel
 from sparsegui.gui.tabs.dictionary.compare_page import ComparePage
-from sparsegui.gui.tabs.dictionary.editing import Editor
 from sparsegui.gui.tabs.dictionary.health_page import HealthPage
 from sparsegui.gui.tabs.dictionary.image_page import ImagePage
 from sparsegui.gui.tabs.dictionary.learning import LearningPage
@@ -25,6 +24,30 @@ from sparsegui.sparse.dictionary import Dictionary
 
 MOST_SPARSITY = 16
 ABOUT_SPARSITY = "How many atoms may build each patch of the image."
+
+
+class Editor:
+    def __init__(self, shelf: Shelf, choice: DictionaryChoice) -> None:
+        self._shelf, self._choice = shelf, choice
+        self._earlier: dict[str, list[Dictionary]] = {}  # by the edited copy's name
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._choice.entry and self._earlier.get(self._choice.entry.name))
+
+    def remove(self, dictionary: Dictionary, atoms: list[int]) -> None:
+        smaller, name = dictionary.without(np.array(atoms)), self._choice.box.currentText()
+        if name not in self._earlier:
+            name = self._shelf.unused_name(f"{name}, edited")
+        self._earlier.setdefault(name, []).append(dictionary)
+        self._shelf.put(ShelfEntry.of(name, smaller), unsaved=True)
+        self._choice.choose(name)
+
+    def undo(self) -> None:
+        if self.can_undo:
+            name = self._choice.box.currentText()
+            entry = ShelfEntry.of(name, self._earlier[name].pop())
+            self._shelf.put(entry, unsaved=bool(self._earlier[name]))
 
 
 class Examiner(QWidget):
@@ -171,7 +194,5 @@ class Examiner(QWidget):
 
     def _remove(self) -> None:
         if self.study and (selected := self.atoms.view.selected):
-            try:
+            with self._status.reporting():
                 self._editor.remove(self.study.dictionary, selected)
-            except InputError as error:
-                self._status.show_error(str(error))

@@ -117,11 +117,11 @@ class DictionaryTab(Tab):
         saved = {entry} if path.suffix.lower() != ".png" else set()
         self.write(path, job, then=lambda: self._shelf.unsaved.difference_update(saved))
 
-    def unsaved(self) -> list[str]:
-        return sorted(f"“{entry.name}”" for entry in self._shelf.unsaved)
+    def unsaved(self) -> dict[str, object]:
+        return {f"“{name}”": at in self._shelf.unsaved for name, at in self._shelf.entries.items()}
 
-    def running(self) -> list[str]:
-        return ["learning a dictionary"] if self.learning.runner.busy else []
+    def running(self) -> dict[str, object]:
+        return {"learning a dictionary": self.learning.runner.busy}
 
     def provenance(self) -> Callable[[], Provenance]:
         shown = self.examiner

@@ -24,10 +24,10 @@ from sparsegui.gui.tabs.digits.review import Correction, Review
 from sparsegui.gui.tabs.digits.review_view import KEYS, ReviewView
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.controls import button, label
-from sparsegui.gui.widgets.held_back import HeldBack
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.layout import column, scrolling, small_buttons, splitter
 from sparsegui.gui.widgets.region import RegionChoice
+from sparsegui.gui.widgets.status import HeldBack
 from sparsegui.progress import Progress
 from sparsegui.workflows.digits.exports import reading_provenance
 
@@ -47,10 +47,9 @@ class PagesStep(Step):
         self.place: Place | None = None
         self.region: Region | None = None
         self._adding = False  # the last digit of a line has just been typed
-        self._listed: list[ImageRef] = []
         self.loader = JobRunner(self)
         self.batch = PageBatch(
-            self, self.review, model, self._reader, self._show_reading, self.provenance
+            self, self.review, model, self._reader, self._show_reading, self.provenance_of
         )
         self._build()
         self.loader.failed.connect(tab.status.show_error)
@@ -108,19 +107,15 @@ class PagesStep(Step):
             self.place = spot[1]
         self._show_reading()
 
-    def provenance(self, frames: Sequence[ImageRef]) -> Callable[[], Provenance]:
+    def provenance_of(self, frames: Sequence[ImageRef]) -> Callable[[], Provenance]:
         model, settings, region = self.model.load, self._settings(), self.region
         sources = [self.review.readings[at].source for at in frames if at in self.review.readings]
         return lambda: reading_provenance(sources, model(), settings, region)
 
     def _reader(self) -> Callable[[ImageRef, Progress], Reading]:
         """For jobs: reads a page as things are set now, unless its picture has been read."""
-        model, settings, region, find = (
-            self.model.load,
-            self._settings(),
-            self.region,
-            self.review.finder(),
-        )
+        model, settings = self.model.load, self._settings()
+        region, find = self.region, self.review.finder()
         return lambda at, progress: (
             find(at) or engine.read_frame(at, model(), settings, region, progress)
         )
@@ -158,7 +153,7 @@ class PagesStep(Step):
         )
         QShortcut(QKeySequence.StandardKey.Undo, self, self.undo)
         self.images.changed.connect(self._list_changed)
-        self.images.list.currentRowChanged.connect(self._row_chosen)
+        self.images.chosen.connect(self._set_frame)
         self.region_choice.changed.connect(self._region_changed)
         self.images.list.itemClicked.connect(lambda: self.view.setFocus())
         self.view.paged.connect(self._turn_page)
@@ -171,17 +166,12 @@ class PagesStep(Step):
 
     def _list_changed(self) -> None:
         frames = self.images.frames
-        self.images.follow(self._listed, self.frame)
-        self._listed = frames
+        self.images.follow(self.frame)
         if not frames:
             self._set_frame(None)
             self.region_choice.setChecked(False)
         self._refresh_tab()
         self.view.setFocus()
-
-    def _row_chosen(self, row: int) -> None:
-        if 0 <= row < len(self.images.frames):
-            self._set_frame(self.images.frames[row])
 
     def _set_frame(self, frame: ImageRef | None) -> None:
         if frame != self.frame:
@@ -275,11 +265,8 @@ class PagesStep(Step):
         self.text.setPlainText("\n".join(reading.text()))
         known = self.review.readings
         unread = sum(each not in known for each in self.images.frames)
-        parts = [
-            reading.summary(),
-            f"Pages not read yet: {unread}." if unread else "",
-            KEPT if reading.touched else "",
-        ]
+        parts = [reading.summary(), f"Pages not read yet: {unread}." if unread else ""]
+        parts += [KEPT] if reading.touched else []
         self.summary.setText(" ".join(filter(None, parts)) if self.reading else " ")
         replaced = self.frame and self.review.held_back_from(self.frame)
         self.held_back.show_for(self.frame.name if self.frame and replaced else None)

@@ -101,14 +101,13 @@ class DigitsTab(SteppedTab):
             self.go_to(self.pages)
             self.pages.images.add(paths)
 
-    def unsaved(self) -> list[str]:
+    def unsaved(self) -> dict[str, object]:
         review = self.pages.review
-        work = {
+        return {
             f"the digit model “{self.model.name}”": self.model.unsaved,
             f"the corrections to {first_and_more(review.unsaved)}": review.unsaved,
             "the region": self.pages.region and not review.exported,
         }
-        return [words for words, unsaved in work.items() if unsaved]
 
     def batch_offer(self, job: str) -> BatchOffer:
         model, settings, region = self.model.load, self.form.value(), self.pages.region
@@ -119,12 +118,12 @@ class DigitsTab(SteppedTab):
     def try_sample(self) -> None:
         self.open_files([SAMPLE])
 
-    def running(self) -> list[str]:
-        return ["an export"] if self.pages.batch.exporting else []
+    def running(self) -> dict[str, object]:
+        return {"an export": self.pages.batch.exporting}
 
     def provenance(self) -> Callable[[], Provenance]:
         page, examples = self.pages.frame, self.training.examples
-        made = self.pages.provenance([page] if page and self.pages.active else [])
+        made = self.pages.provenance_of([page] if page and self.pages.active else [])
         if examples and self.training.active:
             return lambda: made() | {"sources": [*map(file_source, examples.files)]}
         return made

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import astuple
-from functools import partial
-from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QGridLayout, QHeaderView, QWidget
 
 from sparsegui import engine
 from sparsegui.analysis.fusion.settings import METHODS
-from sparsegui.files.tables import save_table
-from sparsegui.gui import dialogs
 from sparsegui.gui.dialogs import tip
-from sparsegui.gui.exports import export_from
 from sparsegui.gui.tabs.fusion.tasks import Fused
 from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column
+from sparsegui.gui.widgets.table_view import Index, Role, TableModel, TableView
 from sparsegui.tables import Table
 
 COLUMNS = {
@@ -35,6 +32,17 @@ ADVICE = (
 )
 
 
+class _Scores(TableModel):
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        cell = super().data(index, role)
+        return METHODS.get(cell, cell) if role == Role.DisplayRole else cell
+
+    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role == Role.ToolTipRole and section:
+            return tip(COLUMNS[self.table.header[section]])
+        return super().headerData(section, side, role)
+
+
 class MethodsPage(QWidget):
     chosen = Signal(object)
 
@@ -42,32 +50,19 @@ class MethodsPage(QWidget):
         super().__init__()
         self._compared: list[tuple[Fused, engine.MethodTrial]] = []
         self.views = [ImageView(link, title) for title in METHODS.values()]
-        self.table = QTableWidget(len(METHODS), len(COLUMNS))
-        self.table.setAccessibleName("Scores")
-        self.table.setVerticalHeaderLabels(list(METHODS.values()))
-        for number, (title, meaning) in enumerate(COLUMNS.items()):
-            header = QTableWidgetItem(title)
-            header.setToolTip(tip(meaning))
-            self.table.setHorizontalHeaderItem(number, header)
+        self.table = TableView("Scores", _Scores())
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
-        self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
-        self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
-        self.table.setTabKeyNavigation(False)
-        self.table.setFixedHeight(
-            self.table.verticalHeader().length()
-            + self.table.horizontalHeader().sizeHint().height()
-            + 4
-        )
-        self.table.itemSelectionChanged.connect(self._choose)
+        self.table.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
+        self.table.setSelectionMode(TableView.SelectionMode.SingleSelection)
+        self.table.setFixedHeight((len(METHODS) + 1) * (self.fontMetrics().height() + 6) + 8)
+        self.table.selectionModel().selectionChanged.connect(self._choose)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 4, 0, 0)
         cells = [
             column(label(title), (view, 1))
             for title, view in zip(METHODS.values(), self.views, strict=True)
         ]
-        export = button("Export scores…", "Save the table as CSV.", self._ask_and_export)
+        export = button("Export scores…", "Save the table as CSV.", self.table.ask_and_export)
         for number, cell in enumerate(
             [*cells, column(None, label(ADVICE, wrap=True), export, None)]
         ):
@@ -78,28 +73,11 @@ class MethodsPage(QWidget):
 
     def show_trials(self, compared: list[tuple[Fused, engine.MethodTrial]]) -> None:
         self._compared = compared
-        self.table.clearContents()
         for number, view in enumerate(self.views):
             view.item.show_picture(compared[number][0].picture if compared else None)
-        for number, values in enumerate(self._numbers()):
-            for place, value in enumerate(values):
-                cell = QTableWidgetItem("–" if value is None else f"{value:.3f}")
-                cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-                self.table.setItem(number, place, cell)
-
-    def export(self, path: Path) -> None:
-        rows = [[name, *values] for name, values in zip(METHODS, self._numbers(), strict=True)]
-        export_from(self, path, partial(save_table, Table(["Method", *COLUMNS], rows)))
-
-    def _numbers(self) -> list[tuple[float | None, ...]]:
-        return [(*astuple(trial.scores), trial.seconds) for _, trial in self._compared]
+        rows = [[at.result.settings.method, *astuple(at.scores), at.seconds] for _, at in compared]
+        self.table.show_table(Table(["Method", *COLUMNS], rows))
 
     def _choose(self) -> None:
         if self._compared and (cells := self.table.selectedIndexes()):
             self.chosen.emit(self._compared[cells[0].row()][0])
-
-    def _ask_and_export(self) -> None:
-        if path := dialogs.ask_save_path(
-            self, "Export scores", "scores.csv", dialogs.TABLE_FORMATS
-        ):
-            self.export(path)

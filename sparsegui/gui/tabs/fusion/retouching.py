@@ -11,14 +11,13 @@ from sparsegui.analysis.fusion.handwork import Retouch, Strokes
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.fusion import tasks
 from sparsegui.gui.tabs.fusion.tasks import Fused
-from sparsegui.gui.undo import UndoStack
-from sparsegui.gui.widgets.brush_tools import BrushTools, HistoryButtons
+from sparsegui.gui.widgets.brush_tools import BrushTools, HistoryButtons, UndoStack
 from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.drawing_view import DrawingView, Points
-from sparsegui.gui.widgets.held_back import HeldBack
 from sparsegui.gui.widgets.image_view import MARK, ViewLink
 from sparsegui.gui.widgets.layout import column, row, splitter
 from sparsegui.gui.widgets.source_chooser import SourceChooser
+from sparsegui.gui.widgets.status import HeldBack
 from sparsegui.imaging.identity import PictureId
 
 SEE_THROUGH = 70  # the alpha of a stroke while it is drawn

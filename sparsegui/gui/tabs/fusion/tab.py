@@ -110,12 +110,10 @@ class FusionTab(Tab):
         ):
             self.write(path, lambda: fused.files.save_depth(fused.result, path, fused.provenance()))
 
-    def unsaved(self) -> list[str]:
-        handwork: dict[str, list[Retouch | AlignmentPoints]] = {
-            "the retouching": [touch for _, touch in self.retouch.strokes],
-            "the alignment points": [self.points] if self.points.pairs else [],
-        }
-        return [words for words, made in handwork.items() if not self._exported.issuperset(made)]
+    def unsaved(self) -> dict[str, object]:
+        strokes = {touch for _, touch in self.retouch.strokes} - self._exported
+        points = self.points.pairs and self.points not in self._exported
+        return {"the retouching": strokes, "the alignment points": points}
 
     def has_result(self) -> bool:
         return self.fused is not None or self.runner.busy
@@ -125,11 +123,8 @@ class FusionTab(Tab):
             self.fuse()
 
     def batch_offer(self, job: str) -> BatchOffer:
-        settings, export, dictionary = (
-            self.form.value(),
-            self.export_form.value(),
-            self.dictionary.value(),
-        )
+        settings, export = self.form.value(), self.export_form.value()
+        dictionary = self.dictionary.value()
         words = [*settings.changes(), *self.dictionary.words(), *export.changes()]
         return BatchOffer(words, lambda *_: engine.FuseRecipe(settings, dictionary, export))
 

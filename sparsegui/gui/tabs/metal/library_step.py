@@ -9,12 +9,10 @@ from PySide6.QtCore import Signal
 
 from sparsegui import engine
 from sparsegui.analysis.metallography.recognition.library import Library
-from sparsegui.errors import InputError
 from sparsegui.gui import dialogs
 from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.metal import recognition_tasks as tasks
-from sparsegui.gui.tabs.metal.class_list import ClassList
-from sparsegui.gui.tabs.metal.references import References
+from sparsegui.gui.tabs.metal.references import ClassList, References
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab
@@ -187,10 +185,8 @@ class LibraryStep(MetalStep):
         self.changed.emit()
 
     def _edit(self, edit: Callable[[Library], Library], chosen: str = "") -> None:
-        try:
+        with self.tab.status.reporting():
             self._set(edit(self.library or Library()), chosen=" ".join(chosen.split()))
-        except InputError as error:
-            self.tab.status.show_error(str(error))
 
     def _add_class(self) -> None:
         suggestion = unused_name("Class", self.library.classes if self.library else ())

@@ -8,8 +8,7 @@ from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.picture import Picture
 from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.metal import phase_tasks as tasks
-from sparsegui.gui.tabs.metal.palette import Palette
-from sparsegui.gui.tabs.metal.phase_editor import PhaseEditor
+from sparsegui.gui.tabs.metal.phase_editor import Palette, PhaseEditor
 from sparsegui.gui.tabs.metal.phase_tasks import PhaseOverlay
 from sparsegui.gui.tabs.metal.session import PaintSession
 from sparsegui.gui.tabs.metal.stage import Stage

@@ -68,12 +68,8 @@ class MeasureStep(MetalStep):
         self._export(kind, f"{kind}.csv", dialogs.TABLE_FORMATS)
 
     def batch_offer(self) -> BatchOffer:
-        ready, study, number, settings = (
-            self.session.ready,
-            self.session.study(),
-            self.chosen,
-            self.form.value(),
-        )
+        ready, study = self.session.ready, self.session.study()
+        number, settings = self.chosen, self.form.value()
         adjustments = self.adjustments()
 
         def recipe(size: float | None, progress: Progress) -> engine.MeasureRecipe:

@@ -3,26 +3,68 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QListWidgetItem, QWidget
 
-from sparsegui.analysis.metallography.mapping.painting import Painting
+from sparsegui.analysis.metallography.mapping.painting import Painting, Phase
 from sparsegui.analysis.metallography.settings import MapSettings
 from sparsegui.errors import InputError
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.metal import phase_tasks as tasks
-from sparsegui.gui.tabs.metal.palette import Palette
 from sparsegui.gui.tabs.metal.session import START, PaintSession
 from sparsegui.gui.tabs.metal.stage import Stage
-from sparsegui.gui.widgets.controls import button
+from sparsegui.gui.widgets.brush_tools import BrushTools
+from sparsegui.gui.widgets.controls import NameList, button, swatch
+from sparsegui.gui.widgets.drawing_view import Pen
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.status import StatusLine, first_of
+from sparsegui.imaging.image import UNLABELLED
 from sparsegui.names import unused_name
 from sparsegui.progress import Progress
 
 REPLACE = "The strokes are not saved. Put them aside? Undo brings them back."
+
+
+class Palette(BrushTools):
+    """The widget is the row of tools; `list` is placed apart from it."""
+
+    def __init__(self) -> None:
+        super().__init__("Paint the chosen phase", "Rub strokes out", 7)
+        self._phases: Sequence[Phase] = ()
+        self.list = NameList("Phases", 76)
+        self.list.currentRowChanged.connect(self.changed)
+        self.list.itemClicked.connect(self.brush.click)
+
+    @property
+    def phase(self) -> Phase | None:
+        return self._phases[self.list.currentRow()] if self.list.currentRow() >= 0 else None
+
+    @property
+    def paint(self) -> int:
+        """The phase number that a stroke leaves."""
+        return self.phase.number if self.phase and self.brush.isChecked() else UNLABELLED
+
+    def pen(self) -> Pen | None:
+        return self.pen_in(self.phase.colour if self.phase else None)
+
+    def show_phases(self, phases: Sequence[Phase]) -> None:
+        """A phase that was added on its own is chosen."""
+        if phases == self._phases:
+            return
+        added = len(phases) == len(self._phases) + 1 and phases[:-1] == self._phases
+        chosen = len(phases) - 1 if added else min(max(0, self.list.currentRow()), len(phases) - 1)
+        numbers = [phase.number for phase in phases]
+        if self.phase and self.phase.number in numbers and not added:
+            chosen = numbers.index(self.phase.number)
+        with QSignalBlocker(self.list):
+            self.list.clear()
+            self._phases = phases
+            for phase in phases:
+                QListWidgetItem(swatch(phase.colour), phase.name, self.list)
+            self.list.setCurrentRow(chosen)
+        self.changed.emit()
 
 
 class PhaseEditor(QWidget):

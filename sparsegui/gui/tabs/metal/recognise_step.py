@@ -12,9 +12,9 @@ from sparsegui.gui.pdf import write_pdf
 from sparsegui.gui.shelf import ShelfEntry
 from sparsegui.gui.tabs.base import BatchOffer, main_button
 from sparsegui.gui.tabs.metal import recognition_tasks as tasks
-from sparsegui.gui.tabs.metal.class_list import thumbnail_of
 from sparsegui.gui.tabs.metal.library_step import LibraryStep
 from sparsegui.gui.tabs.metal.recognition_tasks import ExplainedField
+from sparsegui.gui.tabs.metal.references import thumbnail_of
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab

@@ -16,7 +16,7 @@ from sparsegui.analysis.metallography.settings import MapSettings
 from sparsegui.errors import InputError
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.gui.tabs.metal.stage import Stage
-from sparsegui.gui.undo import UndoStack
+from sparsegui.gui.widgets.brush_tools import UndoStack
 from sparsegui.imaging.identity import FrameKey, PictureId
 
 START = PhaseWork(Painting().with_phase("Phase 1").with_phase("Phase 2"))

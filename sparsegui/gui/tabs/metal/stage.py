@@ -52,11 +52,8 @@ class Stage(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.images, self.loader, self.link = (
-            ImageList(list_micrographs),
-            JobRunner(self),
-            ViewLink(),
-        )
+        self.images, self.loader = ImageList(list_micrographs), JobRunner(self)
+        self.link = ViewLink()
         self.adjustments: Mapping[FrameKey, Adjustment] = {}
         self.fields: list[Field] = []
         self.field: Field | None = None

@@ -34,8 +34,8 @@ from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.state import kept, kept_form, kept_row, kept_step, state_of
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.controls import button
-from sparsegui.gui.widgets.held_back import HeldBack
 from sparsegui.gui.widgets.layout import column
+from sparsegui.gui.widgets.status import HeldBack
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.progress import Progress
 from sparsegui.saved import kinds
@@ -121,15 +121,13 @@ class MetalTab(SteppedTab):
 
         self.opener.run(lambda progress: engine.metal_sample(progress), show)
 
-    def unsaved(self) -> list[str]:
-        session = self.session
-        work = {
+    def unsaved(self) -> dict[str, object]:
+        session, adjusted = self.session, self.stage.adjustments
+        return {
             f"the library “{self.library.name}”": self.library.unsaved,
             "the painted phases": session.unsaved,
-            "the pixel sizes and crops": self.stage.adjustments
-            and session.work is not session.saved,
+            "the pixel sizes and crops": adjusted and session.work is not session.saved,
         }
-        return [words for words, unsaved in work.items() if unsaved]
 
     def inputs(self) -> list[Path]:
         references = self.library.library.references if self.library.library else ()
@@ -139,20 +137,15 @@ class MetalTab(SteppedTab):
     def batch_offer(self, job: str) -> BatchOffer:
         return {"recognise": self.recognise, "measure": self.measure}[job].batch_offer()
 
-    def running(self) -> list[str]:
-        work = {
+    def running(self) -> dict[str, object]:
+        return {
             "building the library": self.library.builder.busy and self.library.library,
             "an export": any(step.exporter.busy for step in self._steps),
         }
-        return [words for words, busy in work.items() if busy]
 
     def provenance(self) -> Callable[[], Provenance]:
-        fields, study, step, state = (
-            self.stage.fields,
-            self.session.study(),
-            self.step,
-            state_of(self),
-        )
+        fields, study = self.stage.fields, self.session.study()
+        step, state = self.step, state_of(self)
         library = self.library.library
 
         def made() -> Provenance:
