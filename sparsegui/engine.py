@@ -104,7 +104,6 @@ if TYPE_CHECKING:
     from sparsegui.workflows.dictionaries import (
         learn_from_files,
         open_dictionary,
-        open_each,
         write_dictionary,
         write_mosaic,
     )

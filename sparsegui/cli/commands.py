@@ -69,9 +69,8 @@ class Call:
         inputs = [at for at in named if not any(at is path for path in paths)]
         for path in (path for path in paths if not path.parent.is_dir()):
             raise InputError(f"{path}: there is no folder {path.parent}.")
-        self.guard([*inputs, *(at if isinstance(at, Path) else at.path for at in sources)]).check(
-            *paths
-        )
+        inputs += [at if isinstance(at, Path) else at.path for at in sources]
+        self.guard(inputs).check(*paths)
 
     def check_model_output(self) -> None:
         check_suffix(self.output, MODEL_SUFFIX)

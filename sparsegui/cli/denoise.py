@@ -38,10 +38,8 @@ def denoise(call: Call) -> Output:
     dictionary = call.dictionary and engine.open_dictionary(call.dictionary)
     reference = call.reference and engine.read_reference(call.reference, frame.read().pixels)
     denoised = engine.denoise_file(frame, settings, dictionary, None, call.progress)
-    notes = [
-        *denoised.result.notes,
-        *engine.write_image(call.output, denoised.image, call.keep_private),
-    ]
+    left_out = engine.write_image(call.output, denoised.image, call.keep_private)
+    notes = [*denoised.result.notes, *left_out]
     record = {"method": settings.method, "sigma": denoised.result.sigma}
     if reference:
         notes.append(str(fidelity := denoised.score(reference)))

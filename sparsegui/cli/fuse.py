@@ -31,9 +31,8 @@ def fuse(call: Call) -> Output:
     call.check(call.output, call.depth_map, sources=(frames := list_inputs(call.images)))
     files = engine.FusionFiles(frames)
     points = [((xa, ya), (xb, yb)) for xa, ya, xb, yb in call.point or ()]
-    request = engine.FusionRequest(
-        settings, points, call.dictionary and engine.open_dictionary(call.dictionary)
-    )
+    dictionary = call.dictionary and engine.open_dictionary(call.dictionary)
+    request = engine.FusionRequest(settings, points, dictionary)
     result, provenance = files.fuse(request, call.progress), request.provenance(files.hashed)
     notes = files.save_depth(result, call.depth_map, provenance) if call.depth_map else []
     notes = [*result.notes, *files.save(result, call.output, provenance, export), *notes]

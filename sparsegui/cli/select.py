@@ -17,10 +17,8 @@ from sparsegui.progress import span
 )
 def select(call: Call) -> Output:
     """Rank a table's columns, or the images' pixels, and keep the best."""
-    settings, given = (
-        call.settings(SelectSettings),
-        open_collection(call, call.output, call.ranking),
-    )
+    settings = call.settings(SelectSettings)
+    given = open_collection(call, call.output, call.ranking)
     found = engine.select_in(given, settings, span(call.progress, 0.1, 1))
     method, chosen = found.method(settings), found.chosen(settings)
     made, names = given.provenance("select", settings, picked=method), engine.feature_names(given)

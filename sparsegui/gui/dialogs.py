@@ -1,6 +1,7 @@
 """Asking the user, and for file names, starting where they last were."""
 
 import html
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import cast
@@ -82,9 +83,7 @@ def ask_save_path(
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
-    if path and not any(
-        f"*{path.suffix.lower()}" in each.split("(")[1].strip(")").split() for each in suffixes
-    ):
+    if path and path.suffix.lower() not in re.findall(r"\*(\.\w+)", " ".join(suffixes)):
         # Qt takes the end of a name such as "sample 1.5x" for a suffix.
         path = path.with_name(f"{path.name}.{dialog.defaultSuffix()}")
         if path.exists() and not confirm(parent, f"{path.name} already exists. Replace it?"):

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from sparsegui.errors import InputError
-from sparsegui.gui.widgets.controls import button, label, named
+from sparsegui.gui.widgets.controls import button, drop_down, label, named
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.settings import Setting, Settings
 
@@ -79,10 +79,8 @@ class SettingsForm(QWidget, Generic[Chosen]):
 
     def _editor(self, setting: Setting) -> QWidget:
         if setting.choices is not None:
-            choice = QComboBox()
+            choice = drop_down(setting.label, titles=setting.choices)
             choice.setMinimumWidth(choice.fontMetrics().averageCharWidth() * 14)
-            for value, title in setting.choices.items():
-                choice.addItem(title, value)
             choice.currentIndexChanged.connect(self.changed)
             return choice
         if isinstance(setting.default, bool):

@@ -51,6 +51,7 @@ class JobRunner(QObject):
         self,
         job: Callable[[Progress], Iterable[Result]],
         on_item: Callable[[Result], object],
+        then: Callable[[], object] = lambda: None,
     ) -> None:
         """Run a job whose results arrive one by one. Cancelling keeps those that have."""
 
@@ -58,7 +59,7 @@ class JobRunner(QObject):
             for item in job(progress):
                 self._posted.emit(self._running, partial(on_item, item))
 
-        self.run(pass_on, lambda _: None)
+        self.run(pass_on, lambda _: then())
 
     def cancel(self) -> None:
         if self._current:

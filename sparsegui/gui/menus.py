@@ -71,9 +71,8 @@ def _fill_recent(menu: QMenu, take: Callable[[list[Path]], object]) -> None:
 
 def _fill_view(menu: QMenu, window: Window) -> None:
     def on_main_view(change: Callable[[ImageView], object]) -> None:
-        if views := [
-            view for view in window.projects.bench.tab.findChildren(ImageView) if view.isVisible()
-        ]:
+        tab = window.projects.bench.tab
+        if views := [view for view in tab.findChildren(ImageView) if view.isVisible()]:
             change(max(views, key=lambda view: (view.hasFocus(), view.width())))
 
     def go_to(key: str) -> None:

@@ -89,6 +89,5 @@ def _keep_together(document: QTextDocument, height: float) -> None:
 
 def start_qt() -> None:
     if not QApplication.instance():
-        QApplication(
-            ["sparsegui", *(["-platform", "offscreen"] if sys.platform == "linux" else [])]
-        )
+        platform = ["-platform", "offscreen"] if sys.platform == "linux" else []
+        QApplication(["sparsegui", *platform])

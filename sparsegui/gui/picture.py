@@ -43,13 +43,11 @@ def picture_of(image: Image, like: Array | None = None) -> Picture:
         ends = engine.ends_of(shown if like is None else like)
         shown = np.empty(shown.shape, np.uint8)
         for target, row in zip(shown, image.pixels, strict=True):
-            target[:] = np.fmin(
-                np.fmax(ends.to_levels(row.astype(np.float32)) + 0.5, 0), engine.WHITE
-            )
+            levels = ends.to_levels(row.astype(np.float32)) + 0.5
+            target[:] = np.fmin(np.fmax(levels, 0), engine.WHITE)
     if image.alpha is not None:
-        alpha = (image.alpha * np.float32(engine.WHITE / full_scale(image.alpha.dtype))).astype(
-            np.uint8
-        )
+        scale = np.float32(engine.WHITE / full_scale(image.alpha.dtype))
+        alpha = (image.alpha * scale).astype(np.uint8)
         shown = np.dstack([shown] * (3 if shown.ndim == 2 else 1) + [alpha])
     return Picture(_halvings(shown), image.pixels, image.tags.physical_size)
 

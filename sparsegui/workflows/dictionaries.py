@@ -10,7 +10,6 @@ import numpy as np
 from sparsegui.analysis.dictionaries.settings import LearningSettings
 from sparsegui.analysis.dictionaries.training import Learned, learn
 from sparsegui.arrays import Array, Box
-from sparsegui.errors import InputError
 from sparsegui.files import DICTIONARY_SUFFIXES
 from sparsegui.files.access import check_suffix
 from sparsegui.files.images.reader import ImageRef, frame_source
@@ -29,15 +28,6 @@ MOSAIC_SIDE = 1000  # pixels that an exported mosaic is enlarged toward
 
 def open_dictionary(path: Path) -> Dictionary:
     return import_matrix(path) if path.suffix.lower() in (".npy", ".mat") else load_dictionary(path)
-
-
-def open_each(paths: Sequence[Path]) -> Iterator[tuple[Path, Dictionary | InputError]]:
-    """One bad file does not keep the others from opening."""
-    for path in paths:
-        try:
-            yield path, open_dictionary(path)
-        except InputError as error:
-            yield path, error
 
 
 def write_dictionary(path: Path, dictionary: Dictionary) -> None:

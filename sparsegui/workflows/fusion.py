@@ -15,7 +15,7 @@ from sparsegui.files.spool import Spool
 from sparsegui.imaging.alignment.geometry import PointPair, scale_of
 from sparsegui.imaging.image import Image, Tags
 from sparsegui.lazy import deferred
-from sparsegui.progress import Progress, span
+from sparsegui.progress import Progress, in_stages, span
 from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.workflows.inputs import ImageFiles
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
@@ -49,10 +49,8 @@ class FusionFiles:
         """The sources to fuse, and the progress that is left for that."""
         if settings.denoise not in self._sources:
             denoised = Spool()
-            for index, name in enumerate(self.names):
-                stage = span(
-                    progress, *(DENOISING_SHARE * at / len(self.names) for at in (index, index + 1))
-                )
+            stages = in_stages(self.names, span(progress, 0, DENOISING_SHARE))
+            for index, (name, stage) in enumerate(stages):
                 denoised.append(_denoise(self.images[index], name=name, progress=stage).image)
             self._sources[True] = Sources(denoised, self.names, self._pixel_size)
             progress = span(progress, DENOISING_SHARE, 1)
@@ -81,9 +79,8 @@ class FusionFiles:
 
     def save_depth(self, result: FusionResult, path: Path, provenance: Provenance) -> list[str]:
         tags = Tags(pixel_size=self.tags_for(result).pixel_size)
-        return write_image(
-            path, Image(depth_map(result), None, tags, provenance | {"job": "depth map"})
-        )
+        made = provenance | {"job": "depth map"}
+        return write_image(path, Image(depth_map(result), None, tags, made))
 
     def _pixel_size(self, index: int) -> float | None:
         size = self.images.tags[index].physical_size

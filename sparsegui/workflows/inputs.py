@@ -17,10 +17,7 @@ from sparsegui.progress import Progress, reporting, silent
 def list_inputs(paths: Iterable[Path], progress: Progress = silent) -> list[ImageRef]:
     """A folder stands for its images, and a multi-page TIFF for its pages."""
     files = [file for path in paths for file in (images_in(path) if path.is_dir() else [path])]
-    frames = []
-    for file in reporting(files, progress, "Opening"):
-        frames += list_frames(file)
-    return frames
+    return [frame for file in reporting(files, progress, "Opening") for frame in list_frames(file)]
 
 
 def list_readable(paths: Sequence[Path], progress: Progress) -> tuple[list[ImageRef], list[str]]:
@@ -42,9 +39,7 @@ def list_readable(paths: Sequence[Path], progress: Progress) -> tuple[list[Image
 
 def distinctly_named(frames: Sequence[ImageRef]) -> list[ImageRef]:
     """Files of one name in several folders get their folder's name too."""
-    counts = Counter(
-        name for name, _ in {(each.path.name, each.path.absolute()) for each in frames}
-    )
+    counts = Counter(path.name for path in {each.path.absolute() for each in frames})
     return [
         replace(each, name=f"{each.path.absolute().parent.name}/{each.name}")
         if counts[each.path.name] > 1 and "/" not in each.name

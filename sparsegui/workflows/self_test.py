@@ -178,10 +178,7 @@ def _change(folder: Path) -> tuple[bool, str]:
 
 
 def _batch(folder: Path) -> tuple[bool, str]:
-    items, recipe = (
-        plan_pairs([write_sample_pairs(folder)]),
-        FuseRecipe(FileFusionSettings()),
-    )
+    items, recipe = plan_pairs([write_sample_pairs(folder)]), FuseRecipe(FileFusionSettings())
     run = run_batch(recipe, items, folder / "fused", BatchSettings(workers=2))
     notes = [outcome.note for _, outcome in run if outcome.status != "done"]
     made = len(list((folder / "fused").glob("*.png")))

@@ -25,13 +25,11 @@ def warm_up(progress: Progress) -> None:
     nonnegative_pursuit(np.eye(2), np.ones(2), 1)
     lasso_path(np.eye(2), np.ones(2), 0.1)
     fine, layer = np.zeros((2, 4, 4), np.float32), np.zeros((4, 2), np.float32)
-    Network(layer, layer[0], layer[:2], layer[0]).probabilities(
-        Texture(fine, fine[:, :2, :2], layer)
-    )
+    network = Network(layer, layer[0], layer[:2], layer[0])
+    network.probabilities(Texture(fine, fine[:, :2, :2], layer))
 
 
 def _read_digits(progress: Progress) -> None:
     few = bundled_digit_model().first_of_each(1)
-    read_page(
-        np.hstack(list(few.glyphs)), DigitClassifier(few, progress=progress), progress=progress
-    )
+    page = np.hstack(list(few.glyphs))
+    read_page(page, DigitClassifier(few, progress=progress), progress=progress)

@@ -43,8 +43,8 @@ def test_training_shows_a_misfiled_image_first_with_its_evidence(
     assert names(tab)["rods"][0] == "rods/z misfiled" and "Picked:" in tab.status.message.text()
     tab.browser.turn_to(tab.browser.groups[1][1][0].number)
     assert pages.headline.text().endswith("z misfiled.jpg: rings")
-    assert min(pages.residuals.numbers().rows, key=lambda row: row[1])[0] == "rings"
-    assert pages.matrix.table.rows[1][1] == 1 and len(pages.plane.numbers().rows) == 27
+    assert min(pages.residuals.numbers.rows, key=lambda row: row[1])[0] == "rings"
+    assert pages.matrix.table.rows[1][1] == 1 and len(pages.plane.numbers.rows) == 27
     step.comparing.form.editors["splits"].setValue(2)
     step.form.editors["turns"].setValue(4)
     step.comparing.button.click()

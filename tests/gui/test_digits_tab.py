@@ -57,7 +57,7 @@ def test_the_sample_is_read_with_and_without_separators(tab, settle):
     tab.form.editors["separators"].click()
     settle()
     assert shown(tab.pages)[1] == "19.50 386"
-    assert len(tab.pages.evidence.residuals.numbers().rows) == 10
+    assert len(tab.pages.evidence.residuals.numbers.rows) == 10
 
 
 def test_the_keyboard_finds_and_corrects_a_doubtful_digit_on_another_page(

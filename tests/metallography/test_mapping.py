@@ -159,7 +159,7 @@ def test_strokes_have_their_width_and_a_removed_phase_takes_only_its_own(tmp_pat
     assert set(painting.layers[key].raster().ravel()) == {1, 255}
 
 
-def test_a_saved_model_maps_the_same_and_a_damaged_one_is_refused(model, tmp_path):
+def test_a_saved_model_maps_the_same_and_its_strokes_outlive_it(model, tmp_path):
     path, key, pixels = tmp_path / "a.sgmodel", (tmp_path / "gone.png", 0), photographed(TRUTH, 4)
     painting = Painting(tuple(PHASES)).with_mark(
         key, TRUTH.shape, Imported.of(strokes_in(TRUTH)), PictureId()
@@ -171,6 +171,9 @@ def test_a_saved_model_maps_the_same_and_a_damaged_one_is_refused(model, tmp_pat
     saved = kinds.PHASE_MODEL.read(path)
     arrays = {**saved.arrays, "atoms": saved.arrays["atoms"][:5]}
     save_container(path, replace(saved, arrays=arrays))
+    work = kinds.PHASE_MODEL.load(path)
+    assert work.model is None and key in work.painting.layers
+    save_container(path, replace(saved, arrays={**arrays, "strokes0": arrays["atoms"]}))
     with pytest.raises(InputError, match="damaged"):
         kinds.PHASE_MODEL.load(path)
 

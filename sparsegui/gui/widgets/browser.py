@@ -67,9 +67,8 @@ class _Painter(QStyledItemDelegate):
         room = QRect(option.rect.left() + 4, option.rect.top() + 4, SIDE, SIDE)
         if (picture := cell.picture()) is not None:
             image = as_qimage(picture)
-            place = QRect(
-                room.topLeft(), image.size().scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
-            )
+            size = image.size().scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
+            place = QRect(room.topLeft(), size)
             place.moveCenter(room.center())
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(room := place, image)
@@ -78,9 +77,8 @@ class _Painter(QStyledItemDelegate):
             painter.drawRect(room)
         painter.setPen((colours.highlightedText() if chosen else colours.text()).color())
         text = option.fontMetrics.elidedText(cell.caption, Qt.TextElideMode.ElideMiddle, SIDE + 6)
-        painter.drawText(
-            option.rect, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter, text
-        )
+        below = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter
+        painter.drawText(option.rect, below, text)
         painter.restore()
 
 
@@ -134,17 +132,13 @@ class Browser(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if (
-            len(self.groups) == 1
-            and min(self._across(), len(self.groups[0][1])) != self._rows.width
-        ):
+        wraps = len(self.groups) == 1
+        if wraps and min(self._across(), len(self.groups[0][1])) != self._rows.width:
             self.show_groups(self.groups)
 
     def _across(self) -> int:
-        return max(
-            1,
-            (self.width() - self.verticalScrollBar().sizeHint().width() - 4) // self._cell.width(),
-        )
+        room = self.width() - self.verticalScrollBar().sizeHint().width() - 4
+        return max(1, room // self._cell.width())
 
     def _report(self, signal: Any, index: Index) -> None:
         if cell := self._rows.cell(index):

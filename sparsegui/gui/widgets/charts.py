@@ -26,7 +26,6 @@ class Chart(Plot):
     def __init__(self, title: str, across: str, first: float = 0, step: float = 1) -> None:
         super().__init__(title)
         self.series: Sequence[Series] = ()
-        self._positions = np.zeros(0)
         self.plotItem.getAxis("left").setTickDensity(0.6)
         self.set_positions(across, first, step)
 
@@ -37,27 +36,21 @@ class Chart(Plot):
     def show_series(self, series: Sequence[Series], positions: Array | None = None) -> None:
         """`positions` are for values that are not evenly spaced."""
         count = max((len(each.values) for each in series), default=0)
-        even = self._first + self._step * np.arange(count)
-        self.series, self._positions = series, even if positions is None else positions
+        places = self._first + self._step * np.arange(count) if positions is None else positions
+        rows = list(zip_longest(places.tolist(), *(each.values for each in series)))
+        self.series, self.numbers = series, Table([self._across, *(at.name for at in series)], rows)
         self.plotItem.clear()
         for number, each in enumerate(series):
             if len(each.values):
-                self._draw(self._positions[: len(each.values)], each, number)
-        whole = (
-            [(1, 0)] if np.ptp(self._positions if count else 0) < 10 and self._step == 1 else None
-        )
-        self.plotItem.getAxis("bottom").setTickSpacing(levels=whole)
+                self._draw(places[: len(each.values)], each, number)
+        whole = np.ptp(places if count else 0) < 10 and self._step == 1
+        self.plotItem.getAxis("bottom").setTickSpacing(levels=[(1, 0)] if whole else None)
         self.plotItem.enableAutoRange()
         for side in ("left", "bottom"):
             self.plotItem.getAxis(side).setStyle(showValues=count > 0)
 
     def _draw(self, positions: Array, series: Series, number: int) -> None:
         raise NotImplementedError
-
-    def numbers(self) -> Table:
-        rows = zip_longest(self._positions.tolist(), *(each.values for each in self.series))
-        header = [self._across, *(each.name for each in self.series)]
-        return Table(header, list(rows))
 
 
 class BarChart(Chart):
@@ -74,11 +67,10 @@ class BarChart(Chart):
 
 class LineChart(Chart):
     def _draw(self, positions: Array, series: Series, number: int) -> None:
-        dots = {
-            "symbol": "ost"[number % 3],
-            "symbolSize": 5,
-            "symbolPen": None,
-            "symbolBrush": series.colour,
-        }
+        dots = {} if series.dashed else dots_of(series.colour, "ost"[number % 3])
         pen = pg.mkPen(series.colour, width=2, dash=[4, 3] if series.dashed else None)
-        self.plotItem.plot(positions, series.values, pen=pen, **({} if series.dashed else dots))
+        self.plotItem.plot(positions, series.values, pen=pen, **dots)
+
+
+def dots_of(colour: Colour, symbol: str = "o") -> dict[str, object]:
+    return {"symbol": symbol, "symbolSize": 5, "symbolPen": None, "symbolBrush": colour}

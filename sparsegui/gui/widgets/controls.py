@@ -1,6 +1,7 @@
 """Short ways to make labels and controls, each with a tool tip and an accessible name."""
 
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
@@ -18,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from sparsegui.arrays import Colour
 from sparsegui.files.report import swatches
+from sparsegui.gui import dialogs
 from sparsegui.gui.dialogs import tip
 
 Control = TypeVar("Control", bound=QWidget)
@@ -52,6 +54,16 @@ def button(text: str, help: str, action: Callable[[], object]) -> QPushButton:
     widget.setToolTip(tip(help))
     widget.clicked.connect(lambda: action())
     return widget
+
+
+def folder_button(text: str, help: str, take: Callable[[list[Path]], object]) -> QPushButton:
+    """`help` says what folder is wanted, and is the title of the dialog too."""
+
+    def ask() -> None:
+        if folder := dialogs.ask_folder(widget, help.rstrip(".")):
+            take([folder])
+
+    return (widget := button(text, help, ask))
 
 
 def menu_button(text: str, help: str, actions: Mapping[str, Callable[[], object]]) -> QPushButton:

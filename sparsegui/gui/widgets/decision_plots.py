@@ -19,14 +19,14 @@ class ResidualBars(Plot):
 
     def __init__(self) -> None:
         super().__init__("Residual by class")
-        self._rows: list[list[object]] = []
         self.plotItem.invertY()
         self.plotItem.getAxis("left").setStyle(tickLength=0, hideOverlappingLabels=False)
         self.plotItem.getAxis("bottom").setTickDensity(0.6)
 
     def show_decision(self, decision: Decision | None, classes: Sequence[str] = ()) -> None:
         self.plotItem.clear()
-        self._rows, ticks = [], []
+        rows = list(zip(classes, decision.residuals, strict=True)) if decision else []
+        self.numbers, ticks = Table(["Class", "Residual"], rows), []
         if decision is not None:
             colours, least = class_colours(len(classes)), decision.label
             bars = pg.BarGraphItem(
@@ -46,18 +46,13 @@ class ResidualBars(Plot):
                 yRange=(-0.5, len(classes) - 0.5),
                 padding=0.01,
             )
-            self._rows = [list(each) for each in zip(classes, decision.residuals, strict=True)]
             middle = Qt.TextElideMode.ElideMiddle
-            ticks = list(
-                enumerate(self.fontMetrics().elidedText(n, middle, LONGEST_NAME) for n in classes)
-            )
+            names = (self.fontMetrics().elidedText(at, middle, LONGEST_NAME) for at in classes)
+            ticks = list(enumerate(names))
         self.plotItem.getAxis("left").setTicks([ticks])
         widths = (self.fontMetrics().horizontalAdvance(name) for _, name in ticks)
         self.plotItem.getAxis("left").setWidth(max(widths, default=0) + 12)
         self.setMinimumHeight(60 + len(ticks) * self.fontMetrics().height())
-
-    def numbers(self) -> Table:
-        return Table(["Class", "Residual"], self._rows)
 
 
 class CoefficientBars(Plot):
@@ -66,28 +61,22 @@ class CoefficientBars(Plot):
     def __init__(self, atom: str) -> None:
         super().__init__("Coefficients")
         self._atom = atom
-        self._rows: list[list[object]] = []
         self.plotItem.setLabel("bottom", atom)
         for side in ("left", "bottom"):
             self.plotItem.getAxis(side).setTickDensity(0.6)
 
     def show_decision(self, decision: Decision | None, classes: Sequence[str] = ()) -> None:
         self.plotItem.clear()
-        self._rows = []
+        rows: list[list[object]] = []
+        self.numbers = Table([self._atom, "Class", "Coefficient"], rows)
         if decision is None:
             return
         for label, colour in enumerate(class_colours(len(classes))):
             used = np.flatnonzero((decision.atom_classes == label) & (decision.coefficients != 0))
             heights = decision.coefficients[used]
             if len(used):
-                self.plotItem.addItem(
-                    pg.BarGraphItem(x=used + 1, width=0.8, height=heights, brush=colour, pen=colour)
-                )
-            self._rows += [
-                [at + 1, classes[label], each] for at, each in zip(used, heights, strict=True)
-            ]
+                bars = {"x": used + 1, "width": 0.8, "height": heights}
+                self.plotItem.addItem(pg.BarGraphItem(**bars, brush=colour, pen=colour))
+            rows += ([at + 1, classes[label], decision.coefficients[at]] for at in used)
         self.plotItem.enableAutoRange()
         self.plotItem.setXRange(0.5, len(decision.coefficients) + 0.5)
-
-    def numbers(self) -> Table:
-        return Table([self._atom, "Class", "Coefficient"], self._rows)

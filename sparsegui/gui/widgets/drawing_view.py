@@ -53,9 +53,8 @@ class DrawingView(ImageView):
         if not (self.pen and self.item.picture and event.button() == Qt.MouseButton.LeftButton):
             super().mousePressEvent(event)
             return
-        ink = QPen(
-            QColor(*self.pen.colour, self.pen.alpha), self.pen.width, c=Qt.PenCapStyle.RoundCap
-        )
+        colour = QColor(*self.pen.colour, self.pen.alpha)
+        ink = QPen(colour, self.pen.width, c=Qt.PenCapStyle.RoundCap)
         ink.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         ink.setCosmetic(self.pen.straight)
         self._lines.append(QGraphicsPathItem())

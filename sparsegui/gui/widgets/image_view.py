@@ -176,11 +176,8 @@ class SplitView(ImageView):
         self.box.sigRangeChanged.connect(self._keep_line_in_sight)
 
     def describe(self, point: QPointF) -> str:
-        return (
-            describe_pixel(self.left, point)
-            or super().describe(point)
-            or describe_pixel(self.ground, point)
-        )
+        items = self.left, self.item, self.ground
+        return next(filter(None, (describe_pixel(each, point) for each in items)), "")
 
     def _keep_line_in_sight(self) -> None:
         shown = self.box.viewRect()

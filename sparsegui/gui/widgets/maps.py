@@ -19,17 +19,14 @@ class ScatterPlot(Plot):
 
     def __init__(self, title: str) -> None:
         super().__init__(title)
-        self._rows: list[list[object]] = []
         self.plotItem.setLabels(bottom="First axis", left="Second axis")
 
     def show_points(
         self, points: Array, labels: Array, classes: Sequence[str], names: Sequence[str]
     ) -> None:
         self.plotItem.clear()
-        self._rows = [
-            [name, classes[label], *point]
-            for name, label, point in zip(names, labels, points.tolist(), strict=True)
-        ]
+        rows = list(zip(names, (classes[at] for at in labels), *points.T.tolist(), strict=True))
+        self.numbers = Table(["Sample", "Class", "First axis", "Second axis"], rows)
         for label, colour in enumerate(class_colours(len(classes))):
             own, symbol = np.flatnonzero(labels == label), SYMBOLS[label % len(SYMBOLS)]
             dots = pg.ScatterPlotItem(
@@ -39,16 +36,13 @@ class ScatterPlot(Plot):
             self.plotItem.addItem(dots)
         self.plotItem.enableAutoRange()
 
-    def numbers(self) -> Table:
-        return Table(["Sample", "Class", "First axis", "Second axis"], self._rows)
-
 
 class HeatMap(Plot):
     """Dark blue is 0 or the least, and yellow the most."""
 
     def __init__(self, title: str, across: str, down: str, square: bool = False) -> None:
         super().__init__(title)
-        self.values, self._down = np.zeros((0, 0)), down
+        self._down = down
         self._image = pg.ImageItem(axisOrder="row-major", autoDownsample=True)
         self._image.setColorMap(pg.colormap.get("viridis"))
         self.plotItem.addItem(self._image)
@@ -57,7 +51,9 @@ class HeatMap(Plot):
         self.plotItem.setLabels(bottom=across, left=down)
 
     def show_values(self, values: Array | None) -> None:
-        self.values = np.zeros((0, 0)) if values is None else values
+        shown = np.zeros((0, 0)) if values is None else values
+        rows = [[at, *row] for at, row in enumerate(shown.tolist())]
+        self.numbers = Table([self._down, *map(str, range(shown.shape[1]))], rows)
         self._image.setVisible(values is not None)
         if values is not None:
             low = min(0, float(values.min()))
@@ -65,7 +61,3 @@ class HeatMap(Plot):
             self._image.setPos(-0.5, -0.5)
             self.plotItem.getAxis("left").setTickSpacing(levels=[(1 + len(values) // 12, 0)])
             self.plotItem.autoRange(padding=0)
-
-    def numbers(self) -> Table:
-        header = [self._down, *map(str, range(self.values.shape[1]))]
-        return Table(header, [[at, *row] for at, row in enumerate(self.values.tolist())])

@@ -31,9 +31,8 @@ class PictureItem(pg.GraphicsObject):
         transform = QTransform()
         if to_view is not None:  # Qt counts from the pixel's corner
             centres = QTransform(*to_view[:2].T.ravel().tolist())
-            transform = (
-                QTransform.fromTranslate(-0.5, -0.5) * centres * QTransform.fromTranslate(0.5, 0.5)
-            )
+            shift = QTransform.fromTranslate
+            transform = shift(-0.5, -0.5) * centres * shift(0.5, 0.5)
         self.setTransform(transform)
         self.update()
 
@@ -70,10 +69,8 @@ class PictureItem(pg.GraphicsObject):
         level = max(0, min(math.floor(-math.log2(zoom)), len(self.picture.levels) - 1))
         box = self.boundingRect()
         part = QRectF(0, 0, box.width() / 2**level, box.height() / 2**level)
-        painter.setRenderHint(
-            QPainter.RenderHint.SmoothPixmapTransform,
-            zoom < (1 if self.picture.crisp else SHOW_PIXELS_FROM),
-        )
+        smooth = zoom < (1 if self.picture.crisp else SHOW_PIXELS_FROM)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
         painter.drawImage(box, as_qimage(self.picture.levels[level]), part)
 
 

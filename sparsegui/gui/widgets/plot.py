@@ -21,7 +21,7 @@ FORMATS = {"png": "Picture (*.png)", "svg": "Drawing (*.svg)", "csv": "Numbers (
 class Plot(pg.PlotWidget):
     def __init__(self, title: str) -> None:
         super().__init__(enableMenu=False)
-        self._title = title
+        self._title, self.numbers = title, Table([], [])  # what an export as CSV holds
         self.setAccessibleName(title)
         self.setMinimumSize(120, 90)
         self.setAcceptDrops(False)  # they are the window's
@@ -35,12 +35,9 @@ class Plot(pg.PlotWidget):
         self._follow_palette()
         FocusRing(self)  # the Menu key then exports it
 
-    def numbers(self) -> Table:
-        raise NotImplementedError
-
     def export(self, path: Path) -> None:
         if path.suffix.lower() == ".csv":
-            export_from(self, path, partial(save_table, self.numbers()))
+            export_from(self, path, partial(save_table, self.numbers))
             return
         buffer = QBuffer()
         if path.suffix.lower() == ".svg":

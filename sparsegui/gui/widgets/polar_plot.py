@@ -4,6 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 
 from sparsegui.arrays import Array
+from sparsegui.gui.widgets.charts import dots_of
 from sparsegui.gui.widgets.plot import Plot
 from sparsegui.imaging.colours import DISTINCT
 from sparsegui.tables import Table
@@ -16,14 +17,15 @@ class PolarPlot(Plot):
 
     def __init__(self, title: str) -> None:
         super().__init__(title)
-        self.weights: Array = np.zeros(0)
         self.plotItem.setAspectLocked()
         self.plotItem.invertY()
         for side in ("left", "bottom"):
             self.plotItem.hideAxis(side)
 
     def show_weights(self, weights: Array | None) -> None:
-        self.weights = np.zeros(0) if weights is None else weights
+        shown = () if weights is None else weights
+        rows = [[180 * at / len(shown), each] for at, each in enumerate(shown)]
+        self.numbers = Table(["Direction, degrees", "Weight"], rows)
         self.plotItem.clear()
         if weights is None:
             return
@@ -33,15 +35,11 @@ class PolarPlot(Plot):
         lines = reach * np.column_stack([0 * spokes, spokes]).ravel()
         self.plotItem.plot(lines.real, lines.imag, connect="pairs", pen=pg.mkPen((*GRID, 90)))
         outline, colour = spokes * np.resize(weights, len(spokes)), DISTINCT[1]
-        dots = {"symbol": "o", "symbolSize": 5, "symbolPen": None, "symbolBrush": colour}
-        self.plotItem.plot(outline.real, outline.imag, pen=pg.mkPen(colour, width=2), **dots)
+        pen = pg.mkPen(colour, width=2)
+        self.plotItem.plot(outline.real, outline.imag, pen=pen, **dots_of(colour))
         for degrees in (0, 45, 90, 135):
             text = pg.TextItem(f"{degrees}°", GRID, anchor=(0.5, 0.5))
             at = np.exp(1j * np.radians(degrees))
             text.setPos(1.3 * reach * at.real, 1.25 * reach * at.imag)
             self.plotItem.addItem(text)
         self.plotItem.setRange(xRange=(-1.2 * reach, 1.5 * reach), yRange=(-reach, 1.4 * reach))
-
-    def numbers(self) -> Table:
-        rows = [[180 * at / len(self.weights), each] for at, each in enumerate(self.weights)]
-        return Table(["Direction, degrees", "Weight"], rows)

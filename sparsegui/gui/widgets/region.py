@@ -3,7 +3,7 @@
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, QSignalBlocker, Signal
+from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, QSizeF, Signal
 from PySide6.QtWidgets import QCheckBox
 
 from sparsegui.arrays import Box
@@ -66,12 +66,8 @@ class RegionChoice(QCheckBox):
     def _switch(self, on: bool) -> None:
         if on:
             shown = self._view.link.shown if not self._view.link.shown.isEmpty() else self._bounds
-            width, height = (
-                min(side / 2, STARTING_SIDE) for side in (shown.width(), shown.height())
-            )
-            self.box.setPos(
-                shown.center().x() - width / 2, shown.center().y() - height / 2, finish=False
-            )
-            self.box.setSize((width, height), finish=False)
+            size = (shown.size() / 2).boundedTo(QSizeF(STARTING_SIDE, STARTING_SIDE))
+            self.box.setPos(shown.center() - QPointF(size.width(), size.height()) / 2, finish=False)
+            self.box.setSize(size, finish=False)
         self.box.setVisible(on)
         self.changed.emit()

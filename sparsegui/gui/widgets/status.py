@@ -46,6 +46,12 @@ class StatusLine(QWidget):
         self.message.setStyleSheet(ERROR_STYLE)
         self.message.setText(text)
 
+    def report(self, note: str, left_out: Sequence[str]) -> None:
+        if left_out:
+            self.show_error(f"{note} Left out {first_of(left_out, 'were left out')}".strip())
+        else:
+            self.show_note(note)
+
     @contextmanager
     def reporting(self) -> Iterator[None]:
         """Bad input in the block is shown here."""

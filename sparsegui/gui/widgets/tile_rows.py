@@ -31,12 +31,7 @@ class Tile:
         peak = max(self.peak or float(np.abs(self.values).max()), 1e-9)
         pixels = np.ascontiguousarray((127.5 + 127 * self.values / peak).clip(0, 255), np.uint8)
         painter.drawImage(square, as_qimage(pixels))
-        below = QRect(
-            square.left() - GAP,
-            square.bottom(),
-            square.width() + 2 * GAP,
-            painter.fontMetrics().height(),
-        )
+        below = square.adjusted(-GAP, square.height() - 1, GAP, painter.fontMetrics().height() - 1)
         painter.drawText(below, Qt.AlignmentFlag.AlignCenter, self.caption)
 
 

@@ -4,17 +4,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from sparsegui.gui.widgets.controls import label
+from sparsegui.gui.widgets.controls import headline, label
 from sparsegui.gui.widgets.layout import column, row
 
 
 class Welcome(QWidget):
-    def __init__(self, headline: str, explanation: str, *buttons: QPushButton) -> None:
+    def __init__(self, heading: str, explanation: str, *buttons: QPushButton) -> None:
         super().__init__()
-        title, text = label(headline, wrap=True), label(explanation, wrap=True)
-        font = title.font()
-        font.setPointSizeF(font.pointSizeF() * 1.8)
-        title.setFont(font)
+        title, text = headline(1.8), label(explanation, wrap=True)
+        title.setText(heading)
         for each in (title, text):
             each.setAlignment(Qt.AlignmentFlag.AlignCenter)
             each.setMargin(6)

@@ -75,10 +75,8 @@ class Destination:
 
     def deliver(self, key: str, made: Path | None, receipt: Receipt, keep: bool = True) -> Receipt:
         """With `keep`, an earlier result that differs is moved aside rather than replaced."""
-        receipt = receipt | {
-            "output": made.name if made else "",
-            "sha256": made and digest_of(made),
-        }
+        name, digest = (made.name, digest_of(made)) if made else ("", None)
+        receipt = receipt | {"output": name, "sha256": digest}
         if made:
             self.check_free(made.name, earlier := self.receipt(key))
             if earlier.get("output", made.name) != made.name:

@@ -75,21 +75,13 @@ def with_unique_names(items: Sequence[Item]) -> list[Item]:
 def summary_table(outcomes: Sequence[Outcome]) -> Table:
     own = list(dict.fromkeys(column for each in outcomes for column in each.cells))
     rows = [
-        [
-            *(each.item.name, each.item.inputs, each.status, each.output),
-            *(*map(each.cells.get, own), each.short_note),
-        ]
-        for each in outcomes
+        [at.item.name, at.item.inputs, at.status, at.output, *map(at.cells.get, own), at.short_note]
+        for at in outcomes
     ]
     return Table(["Name", "Input", STATUS, "Output", *own, "Note"], rows)
 
 
 def tally(outcomes: Sequence[Outcome]) -> str:
-    counts = Counter(each.status for each in outcomes)
-    words: dict[Status, str] = {
-        "done": "done",
-        "skipped": "done before",
-        "failed": "failed",
-        "waiting": "to do",
-    }
+    counts = Counter[str](each.status for each in outcomes)
+    words = {"done": "done", "skipped": "done before", "failed": "failed", "waiting": "to do"}
     return ", ".join(f"{counts[each]} {word}" for each, word in words.items() if counts[each]) + "."

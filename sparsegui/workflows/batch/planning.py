@@ -44,9 +44,8 @@ def pairs_across(first: Sequence[Path], second: Sequence[Path]) -> list[Item]:
     """Files of one name, or of one name but for the mark that each folder's files all have."""
     sides = [(path, side) for side, paths in enumerate((first, second)) for path in paths]
     marks = [{_ending(path)[1] for path in paths} for paths in (first, second)]
-    ways = [_whole, _role] + (
-        [_ending] if marks[0] != marks[1] and all(len(at) == 1 for at in marks) else []
-    )
+    marked = marks[0] != marks[1] and all(len(at) == 1 for at in marks)
+    ways = [_whole, _role, _ending] if marked else [_whole, _role]
     items, left = [], dict(sides)
     for way in ways:
         for group in _grouped(list(left), way):
@@ -110,10 +109,8 @@ def _unmatched(path: Path, reason: str) -> Item:
 
 def plan_pages(folders: Sequence[Path], progress: Progress = silent) -> list[Item]:
     """Each page of each image."""
-    files, items = images_in(folders[0]), []
-    for path in reporting(files, progress, "Listing"):
-        items += _pages_of(path)
-    return with_unique_names(items)
+    files = reporting(images_in(folders[0]), progress, "Listing")
+    return with_unique_names([item for path in files for item in _pages_of(path)])
 
 
 def plan_pairs(folders: Sequence[Path], progress: Progress = silent) -> list[Item]:

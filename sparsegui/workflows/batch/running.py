@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from sparsegui.errors import InputError
@@ -38,11 +39,8 @@ def run_batch(
     destination = Destination(folder.absolute(), guard)
     destination.check_free(SUMMARY, destination.receipt("summary"))
     order, outcomes = WorkOrder(recipe, destination, settings.format), [*map(Outcome.before, items)]
-    pool = (
-        ClusterPool(order, scheduler)
-        if scheduler
-        else LocalPool(order, settings.workers, len(items))
-    )
+    local = partial(LocalPool, order, settings.workers, len(items))
+    pool = ClusterPool(order, scheduler) if scheduler else local()
     try:
         with closing(pool):
             destination.prepare()

@@ -57,9 +57,8 @@ class Footage(Sequence[Any]):
                     self._kept, reached = {}, -1
                 for at in range(min(max(reached + 1, number - self.keep + 1), number), number + 1):
                     self._kept[at] = self.ends.to_levels(luma(self._checked(at)))
-                    if len(self._kept) > max(
-                        2, min(self.keep, KEPT_BYTES // self._kept[at].nbytes)
-                    ):
+                    room = min(self.keep, KEPT_BYTES // self._kept[at].nbytes)
+                    if len(self._kept) > max(2, room):
                         del self._kept[next(iter(self._kept))]
             return self._kept[number]
 

@@ -65,13 +65,9 @@ class ChangeRun:
         area, truth = int(self.mask(step.estimate).sum()), step.truth
         if truth is None:
             return ChangeFigures(step.number, area, None, None, None)
-        errors = (
-            self.unit * float(np.mean(np.square(at, dtype=float))) ** 0.5
-            for at in (step.estimate - truth, truth)
-        )
-        return ChangeFigures(
-            step.number, area, int(self.mask(truth).sum()), next(errors), next(errors)
-        )
+        squares = (np.mean(np.square(at, dtype=float)) for at in (step.estimate - truth, truth))
+        error, no_change = (self.unit * float(each) ** 0.5 for each in squares)
+        return ChangeFigures(step.number, area, int(self.mask(truth).sum()), error, no_change)
 
     def overall(self, figures: Iterable[ChangeFigures]) -> tuple[float, float] | None:
         """The root mean square error of the estimates, and of answering that nothing changed."""
@@ -107,14 +103,9 @@ def simulated_run(footage: Footage, settings: ChangeSettings, progress: Progress
         return simulation.step(number, progress)
 
     def provenance(number: int | None) -> Provenance:
-        used = (
-            range(len(footage))
-            if number is None
-            else sorted({*range(learned), number, number + lag})
-        )
-        return provenance_of(
-            "change", settings.record() | {"learned_on": learned}, footage.sources(used)
-        )
+        used = range(len(footage)) if number is None else {*range(learned), number, number + lag}
+        chosen = settings.record() | {"learned_on": learned}
+        return provenance_of("change", chosen, footage.sources(sorted(used)))
 
     about = (
         f"The first {learned} frames give the statistics; the differences after them are scored."
@@ -199,9 +190,8 @@ def sweep_footage(
 ) -> Iterator[Sweep]:
     footage.progress, footage.keep = span(progress, 0, 0), settings.lag + 2
     for found in sweep(footage, settings, choice, progress):
-        yield Sweep(
-            found.positions, {name: at * footage.ends.unit for name, at in found.curves.items()}
-        )
+        curves = {name: at * footage.ends.unit for name, at in found.curves.items()}
+        yield Sweep(found.positions, curves)
 
 
 def sweep_table(found: Sweep, choice: SweepSettings) -> Table:

@@ -45,9 +45,8 @@ def train_on(
 def classify_files(
     model: ClassifierModel, paths: Sequence[Path], progress: Progress, label: str | None = None
 ) -> tuple[Collection, list[Answer]]:
-    found = load_collection(
-        paths, span(progress, 0, 0.3), label, model.columns or None, model.ranges
-    )
+    reading = span(progress, 0, 0.3)
+    found = load_collection(paths, reading, label, model.columns or None, model.ranges)
     if found.samples.columns != model.columns:
         needed = f"a table with its {len(model.columns)} features" if model.columns else "pictures"
         raise InputError(f"{paths[0]}: this model classifies {needed}.")
@@ -67,6 +66,5 @@ def classified_table(collection: Collection, answers: Mapping[int, Answer]) -> T
 
 
 def classifying_provenance(collection: Collection, model: ClassifierModel) -> Provenance:
-    return collection.provenance(
-        "classify", model.settings, model=model.fingerprint, picked=str(model)
-    )
+    chosen = {"model": model.fingerprint, "picked": str(model)}
+    return collection.provenance("classify", model.settings, **chosen)

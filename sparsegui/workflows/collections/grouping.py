@@ -9,14 +9,14 @@ from sparsegui.files.access import reading
 from sparsegui.files.outputs import make_folder, replacing
 from sparsegui.files.provenance import Provenance
 from sparsegui.files.tables import save_table
-from sparsegui.progress import Progress
+from sparsegui.progress import Progress, reporting
 from sparsegui.tables import Table
 from sparsegui.workflows.collections.loading import Collection
 
 
 def group_table(collection: Collection, grouping: Grouping) -> Table:
     rows = zip(collection.names, grouping.labels.tolist(), grouping.strengths.tolist(), strict=True)
-    return Table(["Sample", "Group", "Membership"], [list(row) for row in rows])
+    return Table(["Sample", "Group", "Membership"], list(rows))
 
 
 def check_copying(collection: Collection, folder: Path) -> None:
@@ -39,8 +39,8 @@ def copy_groups(
 ) -> None:
     """A sub-folder a group. The originals stay as they are."""
     check_copying(collection, folder)
-    for row, (frame, group) in enumerate(zip(collection.frames, grouping.labels, strict=True)):
-        progress(row / len(collection.frames), "Copying")
+    frames = reporting(collection.frames, progress, "Copying")
+    for frame, group in zip(frames, grouping.labels, strict=True):
         target = folder / f"group {group}" / frame.name.replace("/", "_")
         while target.exists():
             target = target.with_stem(f"{target.stem}_2")

@@ -43,9 +43,8 @@ def update_saved_index(
         try:
             kinds.INDEX.save(saved, catalogue)
         except InputError as error:
-            return replace(
-                catalogue, problems=[f"The index is not saved. {error}", *catalogue.problems]
-            )
+            problems = [f"The index is not saved. {error}", *catalogue.problems]
+            return replace(catalogue, problems=problems)
     return catalogue
 
 

@@ -70,9 +70,8 @@ class Collection:
     def class_notes(self) -> list[str]:
         counts = Counter(self.labels)
         lone = [name for name, count in counts.items() if name and count == 1]
-        notes = (
-            [f"{counts['']} samples have no class, and are not trained on."] if "" in counts else []
-        )
+        unclassed = f"{counts['']} samples have no class, and are not trained on."
+        notes = [unclassed] if "" in counts else []
         named = first_and_more([f"“{name}”" for name in lone], 5)
         if lone:
             notes.append(f"Only one sample, which is trained on but not tested: {named}.")
@@ -152,19 +151,12 @@ def _from_images(paths: Sequence[Path], ranges: Ranges, progress: Progress) -> C
     frames = distinctly_named(
         [replace(at, name=f"{places[at.path][1]}/{at.name}".lstrip("/")) for at in found]
     )
-    return Collection(
-        paths,
-        Samples.of(views),
-        [frame.name for frame in frames],
-        [places[frame.path][0] for frame in frames],
-        [
-            source | {"file": frame.name}
-            for frame, (*_, source) in zip(frames, found.values(), strict=True)
-        ],
-        frames,
-        problems=problems,
-        ranges=ranges,
-    )
+    sources = [
+        at[3] | {"file": frame.name} for frame, at in zip(frames, found.values(), strict=True)
+    ]
+    names, labels = [frame.name for frame in frames], [places[frame.path][0] for frame in frames]
+    listing = Samples.of(views), names, labels, sources, frames
+    return Collection(paths, *listing, problems=problems, ranges=ranges)
 
 
 def _on_scale(view: Array, own: Range, shared: Range) -> Array:
@@ -185,18 +177,9 @@ def _from_matrix(path: Path, ranges: Ranges) -> Collection:
         ranges = {"matrix": (ends.low, ends.high)} | dict(ranges)
         ends = Range(*ranges["matrix"])
         levels = known if data.dtype == np.uint8 else ends.to_levels(known)
-        samples = Samples.of(
-            [view_of(np.squeeze(each, 2) if each.shape[2:] == (1,) else each) for each in levels]
-        )
-        notes.append(
-            f"Each sample is taken as a picture of {data.shape[2]}×{data.shape[1]} pixels."
-        )
-    return Collection(
-        [path],
-        samples,
-        names,
-        labels or [""] * len(data),
-        [file_source(path)],
-        notes=notes,
-        ranges=ranges,
-    )
+        pictures = levels[..., 0] if levels.shape[3:] == (1,) else levels
+        samples = Samples.of([*map(view_of, pictures)])
+        height, width = data.shape[1:3]
+        notes.append(f"Each sample is taken as a picture of {width}×{height} pixels.")
+    labels, sources = labels or [""] * len(data), [file_source(path)]
+    return Collection([path], samples, names, labels, sources, notes=notes, ranges=ranges)

@@ -1,6 +1,7 @@
 """A folder's index: building it, keeping it up to date, and asking it."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from sparsegui.analysis.collections.retrieval.vocabulary import Signature, learn
 from sparsegui.errors import require_some
 from sparsegui.files.folders import images_under
 from sparsegui.files.images.reader import ImageRef, frame_source
+from sparsegui.files.outputs import is_unchanged
 from sparsegui.files.provenance import Provenance, file_source, provenance_of
 from sparsegui.imaging.pixels import grey_levels
 from sparsegui.parallel import serial_blas
@@ -32,28 +34,22 @@ def index_folder(
 ) -> FolderIndex:
     """Only what is new or changed is described. Where nothing is, `index` is the earlier one."""
     problems, folder = list[str](), folder.resolve()
-    files = {
-        path.relative_to(folder).as_posix(): path
-        for path in images_under(folder, progress, problems)
-    }
+    found = images_under(folder, progress, problems)
+    files = {path.relative_to(folder).as_posix(): path for path in found}
     if earlier and earlier.learned_on < LEARNED_ON / 2 and len(files) > 2 * earlier.learned_on:
         earlier = None
     before = earlier.entries if earlier else []
     current = [_as_now(each, files.get(each.file), progress) for each in before]
     entries = [each for each in current if each]
     known = {each.file for each in entries}
-    frames, refused = list_readable(
-        [at for name, at in files.items() if name not in known], progress
-    )
+    frames, refused = list_readable([files[at] for at in files if at not in known], progress)
     problems += refused
     if earlier:
         index, learned_on = earlier.index, earlier.learned_on
     else:
         some = frames[:: max(1, len(frames) // LEARNED_ON)]
-        examples = [
-            each
-            for _, each in several_at_once(some, _described, span(progress, 0, 0.1), problems[:])
-        ]
+        described = several_at_once(some, _described, span(progress, 0, 0.1), problems[:])
+        examples = [each for _, each in described]
         require_some(examples, [*problems, f"{folder}: none of its images can be read."])
         vocabulary = learn_vocabulary(examples, span(progress, 0.1, 0.3))
         index, learned_on = Index.empty(vocabulary), len(examples)
@@ -97,15 +93,12 @@ def match_table(catalogue: FolderIndex, found: Sequence[tuple[str, Matches]]) ->
 def _as_now(entry: IndexedImage, path: Path | None, progress: Progress) -> IndexedImage | None:
     """A file that was only copied or touched is known by its hash."""
     progress(0, "Looking for changes")
-    try:
-        status = path.stat() if path else None
-    except OSError:
-        return None
-    if not (path and status):
-        return None
-    stamp = status.st_size, status.st_mtime_ns
-    same = stamp == entry.stamp or file_source(path)["sha256"] == entry.sha256
-    return replace(entry, stamp=stamp) if same else None
+    with suppress(OSError):
+        if path and (status := path.stat()):
+            stamp = status.st_size, status.st_mtime_ns
+            if stamp == entry.stamp or is_unchanged(path, entry.sha256):
+                return replace(entry, stamp=stamp)
+    return None
 
 
 def _described(frame: ImageRef) -> Descriptors:

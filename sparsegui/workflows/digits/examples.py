@@ -16,9 +16,10 @@ from sparsegui.analysis.digits.model import DigitModel, first_rows
 from sparsegui.analysis.digits.page.reader import page_levels
 from sparsegui.analysis.digits.single import ink_of_digit
 from sparsegui.arrays import Array
-from sparsegui.errors import InputError
+from sparsegui.errors import InputError, require_some
 from sparsegui.files.folders import contents_of, is_image, walk
 from sparsegui.files.idx import is_idx, read_idx
+from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import file_source
 from sparsegui.imaging.filters import shrink
 from sparsegui.parallel import chunks
@@ -26,6 +27,7 @@ from sparsegui.progress import Progress, silent, span
 from sparsegui.saved import kinds
 from sparsegui.saved.kinds import bundled_digit_model
 from sparsegui.workflows.inputs import list_readable
+from sparsegui.workflows.many import each_of
 
 NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 LARGEST_SIDE = 256  # pixels: a larger picture of one digit is reduced
@@ -81,27 +83,19 @@ def _from_folders(folder: Path, progress: Progress) -> Examples:
         else:
             labels |= {at: digit for files, _ in walk(each) for at in filter(is_image, files)}
     frames, problems = list_readable(list(labels), span(progress, 0, 0.1))
-    glyphs, digits = [], []
-    for number, frame in enumerate(frames):
-        progress(0.1 + 0.9 * number / len(frames), "Reading the examples")
-        try:
-            levels = page_levels(frame.read().with_alpha(), str(frame.path))
-            glyph = glyph_of(ink_of_digit(shrink(levels, -(-max(levels.shape) // LARGEST_SIDE))))
-            if not glyph.any():
-                raise InputError(f"{frame.path}: the picture is blank.")
-        except InputError as error:
-            problems.append(str(error))
-        else:
-            glyphs.append(glyph)
-            digits.append(labels[frame.path])
-    if not glyphs:
-        raise InputError(
-            problems[0]
-            if problems
-            else f"{folder}: it needs sub-folders of pictures, named 0 to 9."
-        )
+    found = dict(each_of(frames, _glyph_in, span(progress, 0.1, 1), problems))
+    require_some(found, [*problems, f"{folder}: it needs sub-folders of pictures, named 0 to 9."])
+    glyphs, digits = list(found.values()), [labels[frame.path] for frame in found]
     notes += [f"Left out {each}" for each in problems]
     return Examples(np.array(glyphs), np.array(digits, np.uint8), folder.name, notes, list(labels))
+
+
+def _glyph_in(frame: ImageRef, _: Progress) -> Array:
+    levels = page_levels(frame.read().with_alpha(), str(frame.path))
+    glyph = glyph_of(ink_of_digit(shrink(levels, -(-max(levels.shape) // LARGEST_SIDE))))
+    if not glyph.any():
+        raise InputError(f"{frame.path}: the picture is blank.")
+    return glyph
 
 
 def _digit_named(name: str) -> int | None:

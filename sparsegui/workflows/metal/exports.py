@@ -53,12 +53,12 @@ def export_maps(
     study: PhaseStudy, paths: Mapping[Field, Path], progress: Progress, problems: list[str]
 ) -> list[Field]:
     """Returns the fields that were saved."""
+
+    def save(field: Field, part: Progress) -> None:
+        study.save_map(field, paths[field], part)
+
     study.model(progress)
-    return list(
-        results_of(
-            [*paths], lambda at, part: study.save_map(at, paths[at], part), progress, problems
-        )
-    )
+    return [*results_of([*paths], save, progress, problems)]
 
 
 def export_figures(

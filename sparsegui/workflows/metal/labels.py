@@ -69,9 +69,8 @@ def with_labels(
         table, indices = np.full(256, UNLABELLED, np.uint8), np.full(shape, UNLABELLED, np.uint8)
         table[: len(values)] = [numbers.get(value.name, UNLABELLED) for value in values]
         placed.apply(indices)
-        painting = painting.with_mark(
-            field.key, shape, Imported.of(table[indices]), field.frame.identify()
-        )
+        mark = Imported.of(table[indices])
+        painting = painting.with_mark(field.key, shape, mark, field.frame.identify())
     return painting
 
 

@@ -38,11 +38,8 @@ def library_from(folder: Path, progress: Progress = silent) -> tuple[Library, li
     }
     references, notes = references_from(placements, progress)
     library = Library(tuple(each.name for each in folders)).with_references(references)
-    notes += [
-        f"The class “{each}” has no images."
-        for each in library.classes
-        if not library.of_class(each)
-    ]
+    filled = library.used_classes
+    notes += [f"The class “{at}” has no images." for at in library.classes if at not in filled]
     if loose:
         notes.append(f"Images outside the class folders, such as {loose[0].name}, were left out.")
     for table in sorted(path for path in folder.iterdir() if path.suffix.lower() in TABLE_SUFFIXES):

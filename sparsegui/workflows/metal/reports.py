@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 
+import numpy as np
+
 from sparsegui.analysis.metallography.mapping.model import PhaseModel
 from sparsegui.analysis.metallography.measuring.fields import Measurement
 from sparsegui.analysis.metallography.measuring.survey import Survey
@@ -14,7 +16,7 @@ from sparsegui.errors import InputError
 from sparsegui.files.provenance import Provenance
 from sparsegui.files.report import Report
 from sparsegui.names import counted
-from sparsegui.progress import Progress, span
+from sparsegui.progress import Progress, reporting, span
 from sparsegui.settings import Settings
 from sparsegui.tables import Table
 from sparsegui.version import __version__
@@ -38,9 +40,8 @@ def recognition_report(
     left_out: Sequence[str],
     progress: Progress,
 ) -> Report:
-    report = _started(
-        "microstructures", recognition_provenance(answers, library, settings), left_out
-    )
+    provenance = recognition_provenance(answers, library, settings)
+    report = _started("microstructures", provenance, left_out)
     report.table(answer_table((field.name, each) for field, each in answers.items()))
     report.heading("The library and its validation")
     report.paragraphs(library.about, f"It has {len(library.references)} reference images.")
@@ -52,8 +53,7 @@ def recognition_report(
         report.paragraphs(str(validation))
         report.table(Table(*validation.confusion.listing()))
     _add_settings(report, settings)
-    for number, field in enumerate(_figured(report, list(answers))):
-        progress(0.7 + 0.3 * number / len(answers), "Drawing")
+    for field in reporting(_figured(report, list(answers)), span(progress, 0.7, 1), "Drawing"):
         picture, scale = plain_picture(field.load())
         report.figure([picture], f"{field.name}: {answers[field]}. {scale}")
     return report
@@ -81,8 +81,7 @@ def phase_report(
     fields = _figured(report, list(measured))
     report.legend(zip(model.names, model.colours, strict=True))
     report.paragraphs("White lines and black dots show some of the intercepts.")
-    for number, field in enumerate(fields):
-        progress(0.5 + 0.5 * number / len(fields), "Drawing")
+    for field in reporting(fields, span(progress, 0.5, 1), "Drawing"):
         micrograph, labels = field.load(), study.mapped(field).labels
         picture, scale = plain_picture(micrograph)
         phases = phase_picture(micrograph, labels, model.colours, measured[field].intercepts)
@@ -96,12 +95,8 @@ def phase_report(
 def validation_text(model: PhaseModel) -> str:
     if (found := model.validation) is None:
         return "The model is not validated: paint each phase in more places."
-    untested = [
-        name for name, row in zip(found.classes, found.counts, strict=True) if not row.any()
-    ]
-    missing = (
-        f" Labelled in too few places to be tested: {', '.join(untested)}." if untested else ""
-    )
+    untested = ", ".join(found.classes[at] for at in np.flatnonzero(~found.counts.any(axis=1)))
+    missing = f" Labelled in too few places to be tested: {untested}." if untested else ""
     return (
         f"Validation: {found.accuracy:.1%} of the labelled pixels were right, with a mean overlap "
         f"(IoU) of {found.mean_overlap:.1%}, {found.method}.{missing}"

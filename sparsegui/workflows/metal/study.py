@@ -114,12 +114,8 @@ class PhaseStudy:
             found = overruled(found, model, layer, field.name)
         if listed != field.adjustment or (field.key in self.work.painting.layers and not layer):
             doubts.append(f"{field.name} {REPLACED}")
-        self._maps[field] = PackedMap(
-            zlib.compress(found.labels.tobytes(), 1),
-            micrograph.shape,
-            micrograph.pixel_size,
-            doubts,
-        )
+        packed = zlib.compress(found.labels.tobytes(), 1)
+        self._maps[field] = PackedMap(packed, micrograph.shape, micrograph.pixel_size, doubts)
         return found
 
     def mapped(self, field: Field, progress: Progress = silent) -> PackedMap:
@@ -132,15 +128,8 @@ class PhaseStudy:
     ) -> Measurement:
         if (key := (field.refreshed(), phase, settings)) not in self._measured:
             mapped, count = self.mapped(field, span(progress, 0, 0.8)), len(self.model().phases)
-            self._measured[key] = measure_field(
-                field.name,
-                mapped.labels,
-                count,
-                phase,
-                mapped.pixel_size,
-                settings,
-                span(progress, 0.8, 1),
-            )
+            labelled = field.name, mapped.labels, count, phase, mapped.pixel_size
+            self._measured[key] = measure_field(*labelled, settings, span(progress, 0.8, 1))
         return replace(self._measured[key], name=field.name)
 
     def doubts(self, fields: Iterable[Field]) -> list[str]:

@@ -53,9 +53,7 @@ class Links:
         links = cls(Beside(project), entries=list(saved.provenance["files"]))
         for number, entry in enumerate(links.entries):
             progress(number / len(links.entries), "Finding the images")
-            with suppress(
-                AttributeError, LookupError, TypeError, ValueError
-            ):  # its users are named
+            with suppress(*kinds.DAMAGE):  # what uses it is named later
                 if "bundled" in entry:
                     links.paths[number] = resource(entry["bundled"]).resolve()
                 elif "pasted" in entry:

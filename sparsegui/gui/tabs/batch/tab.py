@@ -100,31 +100,25 @@ class BatchTab(Tab):
 
     def run(self) -> None:
         self._show_settings()
-        choices = self.choices
         offer, batch = self._offer(), state_of(self)
-        folder, scheduler = choices.destination, choices.scheduler.text().strip()
+        folder, scheduler = self.choices.destination, self.choices.scheduler.text().strip()
 
-        def job(progress: Progress) -> Iterator[list[Item] | tuple[int, Outcome] | None]:
+        def job(progress: Progress) -> Iterator[list[Item] | tuple[int, Outcome]]:
             size = batch.pixel_size.strip() if JOBS[batch.job].takes_pixel_size else ""
             recipe = offer.recipe(microns_in(size) if size else None, progress)
-            yield (
-                items := JOBS[batch.job].plan(batch.folders, progress)
-            )  # the folder may have grown
+            yield (items := JOBS[batch.job].plan(batch.folders, progress))  # it may have grown
             yield from engine.run_batch(recipe, items, folder, batch.settings, scheduler, progress)
-            yield None
 
-        def take(result: list[Item] | tuple[int, Outcome] | None) -> None:
+        def take(result: list[Item] | tuple[int, Outcome]) -> None:
             if isinstance(result, list):
                 self.outcomes = [Outcome.before(item) for item in result]
-            elif result:
-                self.outcomes[result[0]] = result[1]
             else:
-                self._report(f"The summary is {folder / SUMMARY}.")
+                self.outcomes[result[0]] = result[1]
             if not self._redraw.isActive():
                 self._redraw.start()
 
         self.status.show_note(f"Saving into {folder}.")
-        self.runner.stream(job, take)
+        self.runner.stream(job, take, lambda: self._report(f"The summary is {folder / SUMMARY}."))
 
     def save(self) -> None:
         self.status.show_note("A batch saves its results and its summary as it runs.")
@@ -146,9 +140,8 @@ class BatchTab(Tab):
         def show(items: list[Item]) -> None:
             self.outcomes = [Outcome.before(item) for item in items]
             self._show()
-            self._report(
-                f"Check the list, then press Run. Results go to {self.choices.destination}."
-            )
+            folder = self.choices.destination
+            self._report(f"Check the list, then press Run. Results go to {folder}.")
             then()
 
         self.outcomes = []
@@ -178,10 +171,8 @@ class BatchTab(Tab):
 
     def _show_settings(self) -> None:
         if not self.runner.busy:
-            words, title = (
-                self._offer().words or ["The default settings"],
-                TABS[JOBS[self.choices.job].tab].title,
-            )
+            title = TABS[JOBS[self.choices.job].tab].title
+            words = self._offer().words or ["The default settings"]
             self.choices.settings_text.setText("\n".join([f"As set in the {title} tab:", *words]))
 
     def _show_folder(self) -> None:

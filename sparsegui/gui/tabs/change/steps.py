@@ -80,15 +80,13 @@ class DeviceStep(Viewer):
         if not (measurements and matrix):
             return None
 
-        return self._choosings, lambda _: engine.recorded_run(
-            measurements, matrix, reference, settings
-        )
+        files = measurements, matrix, reference
+        return self._choosings, lambda _: engine.recorded_run(*files, settings)
 
     def take(self, arrays: list[Path], images: list[Path]) -> None:
         """Of two arrays, the smaller is the matrix. One alone goes by its name."""
-        for place, path in enumerate(
-            sorted(arrays, key=lambda each: each.exists() and each.stat().st_size)
-        ):
+        by_size = sorted(arrays, key=lambda each: each.exists() and each.stat().st_size)
+        for place, path in enumerate(by_size):
             is_matrix = place == 0 if len(arrays) > 1 else "matrix" in path.stem.lower()
             (self.matrix if is_matrix else self.measurements).choose(path)
         if images:

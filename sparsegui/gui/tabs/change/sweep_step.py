@@ -56,9 +56,8 @@ class SweepStep(Step):
         def job(progress: Progress) -> Iterator[tuple[engine.Sweep, Provenance]]:
             footage = engine.Footage(paths, progress)
             made = engine.sweep_provenance(footage, settings, choice)
-            return (
-                (each, made) for each in engine.sweep_footage(footage, settings, choice, progress)
-            )
+            sweeps = engine.sweep_footage(footage, settings, choice, progress)
+            return ((each, made) for each in sweeps)
 
         self.tab.status.show_note("")
         self.runner.stream(job, self._show)

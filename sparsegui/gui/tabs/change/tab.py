@@ -14,7 +14,7 @@ from sparsegui.gui.tabs.change.steps import DeviceStep, SimulateStep
 from sparsegui.gui.tabs.change.sweep_step import SweepStep
 from sparsegui.gui.tabs.state import kept, kept_form, kept_step
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.controls import button, label
+from sparsegui.gui.widgets.controls import button, folder_button, label
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.names import first_and_more
 
@@ -43,20 +43,15 @@ class ChangeTab(SteppedTab):
         self.simulate, self.device = SimulateStep(self, self.form), DeviceStep(self)
         self.sweeps = SweepStep(self, self.form, lambda: self.simulate.paths)
         self.set_steps([self.simulate, self.sweeps, self.device])
+        files = button("Frames…", "Images or a video.", self._ask_frames)
         opening = small_buttons(
-            button("Frames…", "Images or a video.", self._ask_frames),
-            button("Folder…", "A folder of frames.", self._ask_folder),
+            files, folder_button("Folder…", "A folder of frames.", self.open_files)
         )
         self._frames = column(opening, self._about, self.form)
-        self.arrange_steps(
-            column(self._frames, *(step.choices for step in self.steps), None),
-            self.welcome(
-                "Drop frames here",
-                WHAT_TO_DROP,
-                "Synthetic motion over a photograph.",
-                button("Open frames…", "Choose files.", self._ask_frames),
-            ),
-        )
+        browse = button("Open frames…", "Choose files.", self._ask_frames)
+        sample = "Synthetic motion over a photograph."
+        welcome = self.welcome("Drop frames here", WHAT_TO_DROP, sample, browse)
+        self.arrange_steps(column(self._frames, *(at.choices for at in self.steps), None), welcome)
         self.form.changed.connect(self.refresh)
         self.refresh()
 
@@ -95,10 +90,6 @@ class ChangeTab(SteppedTab):
 
     def _ask_frames(self) -> None:
         self.open_files(dialogs.ask_files(self, "Frames", [*SUFFIXES, *VIDEO_SUFFIXES]))
-
-    def _ask_folder(self) -> None:
-        if folder := dialogs.ask_folder(self, "A folder of frames"):
-            self.open_files([folder])
 
 
 def _is_one_image(paths: list[Path]) -> bool:

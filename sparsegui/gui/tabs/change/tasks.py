@@ -29,17 +29,13 @@ class ShownChange:
 def show_difference(run: engine.ChangeRun, number: int, progress: Progress) -> ShownChange:
     step = run.step(number, progress)
     figures, truth = run.figures(step), step.truth
-    reach = max(
-        float(np.quantile(np.abs(step.estimate if truth is None else truth), 0.999)), LEAST_REACH
-    )
+    largest = np.quantile(np.abs(step.estimate if truth is None else truth), 0.999)
+    reach, size = max(float(largest), LEAST_REACH), run.pixel_size
 
     def drawn(difference: Array, masked: bool = True) -> tuple[Picture, Picture | None]:
         mask = veil_of(run.mask(difference) * np.uint8(MASK_ALPHA), MARK) if masked else None
-        return signed_picture(
-            difference * np.float32(run.unit), reach * run.unit, run.pixel_size
-        ), mask
+        return signed_picture(difference * np.float32(run.unit), reach * run.unit, size), mask
 
-    size = run.pixel_size
     area = f" or {figures.area * size[0] * size[1]:.4g} µm²" if size else ""
     share = figures.area / step.estimate.size
     text = f"{run.name(number)}: {figures.area:,} px{area} changed ({share:.1%})"
@@ -50,9 +46,8 @@ def show_difference(run: engine.ChangeRun, number: int, progress: Progress) -> S
     text += f", truly {figures.true_area:,}. {error} {scale}"
     if number < run.scored_from:
         text += " The statistics are learned on these frames, so bundled ones stand in."
-    return ShownChange(
-        run, [drawn(truth), drawn(step.estimate), drawn(step.estimate - truth, False)], text
-    )
+    pictures = drawn(truth), drawn(step.estimate), drawn(step.estimate - truth, False)
+    return ShownChange(run, [*pictures], text)
 
 
 def matrix_as_dictionary(matrix: Array) -> Dictionary:

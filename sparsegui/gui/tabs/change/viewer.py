@@ -39,9 +39,7 @@ class Viewer(Step):
         self._make: MakeRun | None = None
         link = ViewLink()
         self.views = [ImageView(link, title) for title in TITLES]
-        self._panes = [
-            column(label(title), (view, 1)) for title, view in zip(TITLES, self.views, strict=True)
-        ]
+        self._panes = [column(label(at.accessibleName()), (at, 1)) for at in self.views]
         self.slider, self.text = slider("Frame"), label(wrap=True)
         self.slider.setPageStep(1)
         self.text.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
@@ -52,13 +50,8 @@ class Viewer(Step):
         atoms = scrolling(self.atoms, "Sampling matrix")
         atoms.setFixedHeight(self.atoms.row_height() + 16)
         pictures = row(*((pane, 1) for pane in self._panes))
-        column(
-            (pictures, 1),
-            row(label("Frame"), (self.slider, 1), self.mask_box, legend),
-            self.text,
-            atoms,
-            on=self,
-        )
+        frame = row(label("Frame"), (self.slider, 1), self.mask_box, legend)
+        column((pictures, 1), frame, self.text, atoms, on=self)
         self.export_button = main_button(
             "Export all…", "Save every difference and mask, and a table.", self.save
         )
@@ -68,9 +61,8 @@ class Viewer(Step):
         self.inspect_button = button(
             "Inspect matrix", "Open its rows in the Dictionary tab.", self._inspect
         )
-        self.buttons = column(
-            self.export_button, small_buttons(self.matrix_button, self.inspect_button)
-        )
+        about_matrix = small_buttons(self.matrix_button, self.inspect_button)
+        self.buttons = column(self.export_button, about_matrix)
         self.slider.valueChanged.connect(lambda: self._estimate())
         self.runner.failed.connect(lambda: self._show(None))
         self.runner.busy_changed.connect(self._follow_runner)
@@ -92,21 +84,17 @@ class Viewer(Step):
             self._estimate()
 
     def save(self) -> None:
-        if (
-            not self.shown
-            or self.exporting
-            or not (folder := dialogs.ask_folder(self, "A folder for the results"))
-        ):
+        shown = None if self.exporting else self.shown
+        if not (shown and (folder := dialogs.ask_folder(self, "A folder for the results"))):
             return
-        run, guard = self.shown.run, self.tab.guard()
+        run, guard = shown.run, self.tab.guard()
         if not self.tab.may_write(folder, engine.outputs_in(folder, run)):
             return
 
         def job(progress: Progress) -> str:
             overall = run.overall(engine.export_run(run, folder, guard(), progress))
-            return f"Saved into {folder}. " + (
-                f"Over all scored: {engine.error_summary(*overall)}" if overall else ""
-            )
+            scores = f"Over all scored: {engine.error_summary(*overall)}" if overall else ""
+            return f"Saved into {folder}. {scores}"
 
         self.runner.run(job, self.tab.status.show_note)
         self._set_exporting(True)
@@ -146,9 +134,7 @@ class Viewer(Step):
         if shown:
             matrix = shown.run.matrix
             side, peak = round(matrix.shape[1] ** 0.5), float(abs(matrix).max())
-            tiles = [
-                Tile(each.reshape(side, side), str(at), peak) for at, each in enumerate(matrix, 1)
-            ]
+            tiles = [Tile(at.reshape(side, side), str(n), peak) for n, at in enumerate(matrix, 1)]
             rows = [TileRow("The matrix: how each measurement weighs a block's pixels", tiles)]
         self.atoms.show_rows(rows)
         self._draw()
@@ -181,7 +167,5 @@ class Viewer(Step):
 
     def _inspect(self) -> None:
         if self.shown:
-            entry = ShelfEntry.of(
-                "Change: sampling matrix", matrix_as_dictionary(self.shown.run.matrix)
-            )
-            self.tab.inspection_asked.emit(entry, None)
+            atoms = matrix_as_dictionary(self.shown.run.matrix)
+            self.tab.inspection_asked.emit(ShelfEntry.of("Change: sampling matrix", atoms), None)

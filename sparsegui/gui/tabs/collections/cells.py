@@ -18,13 +18,8 @@ def cell_of(
     frame: Colour | None = None,
 ) -> Cell:
     name = shown.collection.names[row]
-    return Cell(
-        row,
-        partial(shown.picture, row),
-        caption or short_name(name),
-        f"{name} {remark}",
-        frame,
-    )
+    caption = caption or short_name(name)
+    return Cell(row, partial(shown.picture, row), caption, f"{name} {remark}", frame)
 
 
 def short_name(name: str) -> str:

@@ -10,7 +10,7 @@ from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.collections import tasks
 from sparsegui.gui.tabs.collections.tasks import ShownCollection
-from sparsegui.gui.widgets.controls import button, drop_down, label
+from sparsegui.gui.widgets.controls import button, drop_down, folder_button, label
 from sparsegui.gui.widgets.layout import column, row, small_buttons
 from sparsegui.names import first_and_more
 
@@ -27,9 +27,7 @@ class CollectionChoice(QWidget):
         self.label: str | None = None
         self.shown: ShownCollection | None = None
         self.runner, self._about, self._tried = JobRunner(self), label(wrap=True), False
-        self.folder_button = button(
-            "Folder…", "A folder of images. Sub-folders are classes.", self._ask_folder
-        )
+        folder = folder_button("Folder…", "A folder of images. Sub-folders are classes.", self.open)
         self.table_button = button(
             "Table…", "A CSV table, or a .mat or .npz matrix.", self._ask_table
         )
@@ -41,12 +39,8 @@ class CollectionChoice(QWidget):
             lambda: self.open(self.paths, self.label_box.currentData())
         )
         self._label_row = row(label("Classes in"), (self.label_box, 1))
-        column(
-            small_buttons(self.folder_button, self.table_button, self.reload_button),
-            self._about,
-            self._label_row,
-            on=self,
-        )
+        buttons = small_buttons(folder, self.table_button, self.reload_button)
+        column(buttons, self._about, self._label_row, on=self)
         self._describe()
 
     def open(self, paths: list[Path], label: str | None = None) -> None:
@@ -81,10 +75,6 @@ class CollectionChoice(QWidget):
             for title in found.titles:
                 self.label_box.addItem(title, title)
             self.label_box.setCurrentIndex(self.label_box.findData(found.label_title))
-
-    def _ask_folder(self) -> None:
-        if folder := dialogs.ask_folder(self, "A folder of images"):
-            self.open([folder])
 
     def _ask_table(self) -> None:
         if path := dialogs.ask_one(self, "Tables and matrices", DATA_SUFFIXES):

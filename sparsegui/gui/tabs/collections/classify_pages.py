@@ -33,10 +33,9 @@ class ClassifyPages(Pages):
 
     def show_answer(self, answered: Answered | None, row: int) -> None:
         answer = answered.answers.get(row) if answered else None
+        decision, classes = (answer.decision, answer.classes) if answer else (None, ())
         for plot in (self.residuals, self.coefficients):
-            plot.show_decision(
-                answer.decision if answer else None, answer.classes if answer else ()
-            )
+            plot.show_decision(decision, classes)
         name = answered.shown.collection.names[row] if answered else ""
         self.headline.setText(f"{name}: {answer or 'not tested'}" if answered else "Press Train.")
 
@@ -56,8 +55,7 @@ class ClassifyPages(Pages):
             self.legend.show_entries([])
             return
         classes = trained.model.classes
-        self.plane.show_points(
-            trained.plane, trained.model.labels, classes, [names[at] for at in trained.rows]
-        )
+        used = [names[at] for at in trained.rows]
+        self.plane.show_points(trained.plane, trained.model.labels, classes, used)
         entries = list(zip(classes, class_colours(len(classes)), strict=True))
         self.legend.show_entries(entries if len(entries) <= NAMED_CLASSES else [])

@@ -27,7 +27,6 @@ from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser
 from sparsegui.gui.widgets.controls import button, label, menu_button
 from sparsegui.gui.widgets.layout import column, small_buttons
-from sparsegui.gui.widgets.status import first_of
 from sparsegui.progress import Progress
 from sparsegui.saved import kinds
 
@@ -89,12 +88,9 @@ class ClassifyStep(CollectionStep):
             return
 
         def done(answered: Answered) -> None:
-            self.answered = answered
+            self.answered, found = answered, answered.shown.collection
             self.tab.refresh()
-            if problems := answered.shown.collection.problems:
-                self.tab.status.show_error(f"Left out {first_of(problems, 'were left out')}")
-            else:
-                self.tab.status.show_note(" ".join(answered.shown.collection.notes))
+            self.tab.status.report(" ".join(found.notes), found.problems)
 
         self.runner.run(lambda progress: tasks.classify(model, paths, progress), done)
 
@@ -163,10 +159,9 @@ class ClassifyStep(CollectionStep):
 
     def _take(self, result: Trained | Answered) -> None:
         if isinstance(result, Trained):
+            shown = self._collection
             self.model, self._trained, self.answered = result.model, result, None
-            self.pages.show_plane(
-                result, self._collection.collection.names if self._collection else []
-            )
+            self.pages.show_plane(result, shown.collection.names if shown else [])
         else:
             self.answered = result
         self._show()

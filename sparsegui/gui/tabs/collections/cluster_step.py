@@ -31,8 +31,7 @@ class ClusterStep(CollectionStep):
         super().__init__(tab, source, browser)
         self.found: engine.Grouping | None = None
         self.copier = self.watched_runner()
-        self.form = SettingsForm(ClusterSettings)
-        self.headline = headline(1.2)
+        self.form, self.headline = SettingsForm(ClusterSettings), headline(1.2)
         self.remark = label(wrap=True)
         self.memberships = HeatMap("Membership: yellow is full", "Samples, group by group", "Group")
         column(self.headline, (self.memberships, 1), self.remark, on=self)
@@ -69,9 +68,8 @@ class ClusterStep(CollectionStep):
 
     def save(self) -> None:
         if self.found and self.source.shown:
-            self.export_table(
-                "groups.csv", partial(engine.group_table, self.source.shown.collection, self.found)
-            )
+            table = partial(engine.group_table, self.source.shown.collection, self.found)
+            self.export_table("groups.csv", table)
 
     def copy(self) -> None:
         found, shown, provenance = self.found, self.source.shown, self.provenance()
@@ -85,11 +83,7 @@ class ClusterStep(CollectionStep):
             self.copier.run(job, lambda _: self.tab.status.show_note(f"Copied into {folder}."))
 
     def provenance(self) -> Callable[[], Provenance]:
-        shown, settings = self.source.shown, self.form.value()
-        picked = self.found and self.found.features
-        return lambda: (
-            shown.collection.provenance("cluster", settings, picked=picked) if shown else {}
-        )
+        return self.made_by("cluster", self.form.value(), self.found and self.found.features)
 
     def _show(self, found: engine.Grouping | None) -> None:
         self.found, shown = found, self.source.shown
@@ -104,9 +98,5 @@ class ClusterStep(CollectionStep):
             return
         groups = [found.members(group) for group in range(found.memberships.shape[1])]
         self.memberships.show_values(found.memberships[np.concatenate(groups)].T)
-        self.show_groups(
-            [
-                (f"Group {at}", [cell_of(shown, row) for row in rows.tolist()])
-                for at, rows in enumerate(groups)
-            ]
-        )
+        cells = ([cell_of(shown, row) for row in rows.tolist()] for rows in groups)
+        self.show_groups([(f"Group {at}", each) for at, each in enumerate(cells)])

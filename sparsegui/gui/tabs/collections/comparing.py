@@ -41,9 +41,8 @@ class Comparing(QWidget):
 
         def job(progress: Progress) -> Iterator[Table]:
             (rows, names), trials = collection.labelled(), []
-            for each in engine.compare_classifiers(
-                collection.samples.take(rows), names, settings, splits, progress
-            ):
+            samples = collection.samples.take(rows)
+            for each in engine.compare_classifiers(samples, names, settings, splits, progress):
                 trials.append(each)
                 yield engine.trial_table(trials)
 

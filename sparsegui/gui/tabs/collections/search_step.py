@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from sparsegui import engine
@@ -28,7 +28,6 @@ from sparsegui.gui.widgets.browser import Browser, Cell
 from sparsegui.gui.widgets.controls import button, headline
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, small_buttons
-from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.table_view import EMPTY, TableView
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.imaging.image import Image
@@ -57,9 +56,7 @@ def find_matches(
     progress: Progress,
 ) -> ShownMatches:
     if query is None:
-        first = [
-            (number, None) for number in range(min(len(catalogue.entries), SHOWN_WITHOUT_QUERY))
-        ]
+        first = [(number, None) for number in range(len(catalogue.entries))[:SHOWN_WITHOUT_QUERY]]
         return ShownMatches(list(_pictured(catalogue, first, progress)), None, Table([], []), {})
     frame = frame_at(*query)
     matches = catalogue.matches(_likeness(catalogue, frame), settings)
@@ -173,16 +170,10 @@ class SearchStep(CollectionStep):
             if not earlier or catalogue.index is not earlier.index:
                 self.catalogue = catalogue
                 self._search()
-            if self.active and catalogue.problems:
-                self.tab.status.show_error(
-                    f"{catalogue.news} {first_of(catalogue.problems, 'were left out')}"
-                )
-            elif self.active and catalogue is self.catalogue:
-                self.tab.status.show_note(catalogue.news)
+            if self.active and (catalogue.problems or catalogue is self.catalogue):
+                self.tab.status.report(catalogue.news, catalogue.problems)
 
-        self.indexer.run(
-            lambda progress: engine.update_saved_index(folder, earlier, path, progress), done
-        )
+        self.indexer.run(partial(engine.update_saved_index, folder, earlier, path), done)
 
     def save(self) -> None:
         if (found := self.found) and self.query:
@@ -200,10 +191,7 @@ class SearchStep(CollectionStep):
             self._show(None)
             return
 
-        self.runner.run(
-            lambda progress: find_matches(catalogue, query, settings, progress),
-            self._show,
-        )
+        self.runner.run(partial(find_matches, catalogue, query, settings), self._show)
 
     def _show(self, found: ShownMatches | None) -> None:
         self.found, picture = found, found.query if found else None

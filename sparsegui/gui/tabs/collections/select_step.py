@@ -68,9 +68,7 @@ class SelectStep(CollectionStep):
         settings = self.form.value()
 
         self.tab.status.show_note("")
-        self.runner.run(
-            lambda progress: engine.select_in(shown.collection, settings, progress), self._show
-        )
+        self.runner.run(lambda part: engine.select_in(shown.collection, settings, part), self._show)
 
     def save(self) -> None:
         if (found := self.found) and (shown := self.source.shown):
@@ -78,11 +76,8 @@ class SelectStep(CollectionStep):
             self.export_table("kept columns.csv", table)
 
     def provenance(self) -> Callable[[], Provenance]:
-        shown, settings = self.source.shown, self.form.value()
-        picked = self.found and self.found.method(settings)
-        return lambda: (
-            shown.collection.provenance("select", settings, picked=picked) if shown else {}
-        )
+        settings = self.form.value()
+        return self.made_by("select", settings, self.found and self.found.method(settings))
 
     def _show(self, found: engine.Selection | None) -> None:
         self.found, shown, settings = found, self.source.shown, self.form.value()
@@ -98,11 +93,6 @@ class SelectStep(CollectionStep):
         self.heat.setVisible(pictures)
         self.heat.show_values(engine.rank_picture(found.rankings[method]) if pictures else None)
         curves = zip(found.accuracies.items(), DISTINCT, strict=False)
-        self.curve.show_series(
-            [
-                Series(METHODS[name], 100 * each.mean(axis=0), colour)
-                for (name, each), colour in curves
-            ],
-            found.counts,
-        )
+        series = [Series(METHODS[key], 100 * at.mean(axis=0), rgb) for (key, at), rgb in curves]
+        self.curve.show_series(series, found.counts)
         self.objective.show_series([Series("Objective", np.array(found.objectives), DISTINCT[0])])

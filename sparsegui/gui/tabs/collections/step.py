@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from sparsegui.files.provenance import Provenance
 from sparsegui.files.tables import save_table
 from sparsegui.gui import dialogs
 from sparsegui.gui.tabs.collections.choice import CollectionChoice
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.browser import Browser, Group
+from sparsegui.settings import Settings
 from sparsegui.tables import Table
 
 
@@ -37,3 +39,7 @@ class CollectionStep(Step):
     def export_table(self, name: str, table: Callable[[], Table]) -> None:
         if path := dialogs.ask_save_path(self, "Export", name, dialogs.TABLE_FORMATS):
             self.tab.export_shown(path, lambda at, made: save_table(table(), at, made))
+
+    def made_by(self, job: str, settings: Settings, picked: object) -> Callable[[], Provenance]:
+        shown = self.source.shown
+        return lambda: shown.collection.provenance(job, settings, picked=picked) if shown else {}

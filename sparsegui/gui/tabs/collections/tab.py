@@ -22,9 +22,8 @@ from sparsegui.gui.tabs.collections.step import CollectionStep
 from sparsegui.gui.tabs.state import kept, kept_form, kept_step
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser
-from sparsegui.gui.widgets.controls import button
+from sparsegui.gui.widgets.controls import button, folder_button
 from sparsegui.gui.widgets.layout import column, splitter
-from sparsegui.gui.widgets.status import first_of
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.saved import kinds
 from sparsegui.saved.kinds import MODEL_SUFFIX
@@ -67,19 +66,12 @@ class CollectionsTab(SteppedTab):
         self._tasks = self.classify, self.select, self.search, self.cluster
         self.set_steps(self._tasks)
         self._once_read: Callable[[], object] | None = None
-        folder = button(
-            "Open folder…", "Choose a folder of images.", self.source.folder_button.click
-        )
+        folder = folder_button("Open folder…", "A folder of images.", self.source.open)
         table = button("Open table…", "Choose a table or matrix.", self.source.table_button.click)
+        sample = "Synthetic particles of five shapes."
         self.arrange_steps(
             column(self.source, *(step.choices for step in self.steps), None),
-            self.welcome(
-                "Drop a collection here",
-                WHAT_TO_DROP,
-                "Synthetic particles of five shapes.",
-                folder,
-                table,
-            ),
+            self.welcome("Drop a collection here", WHAT_TO_DROP, sample, folder, table),
             splitter((self.browser, 6), (self.stacked(), 5)),
         )
         self.status.watch(self.source.runner)
@@ -137,14 +129,7 @@ class CollectionsTab(SteppedTab):
         start, self._once_read = self._once_read, None
         self.refresh()
         if found := self.source.shown and self.source.shown.collection:
-            notes = " ".join(
-                [*found.notes[:4], *(found.class_notes() if any(found.labels) else [])]
-            )
-            if found.problems:
-                self.status.show_error(
-                    f"Left out {first_of(found.problems, 'were left out')} {notes}"
-                )
-            else:
-                self.status.show_note(notes)
+            notes = [*found.notes[:4], *(found.class_notes() if any(found.labels) else [])]
+            self.status.report(" ".join(notes), found.problems)
             if start:
                 start()

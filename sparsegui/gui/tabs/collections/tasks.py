@@ -31,9 +31,8 @@ class ShownCollection:
             return self.collection.samples.data[row]
         heights = np.linspace(DEVIATIONS, -DEVIATIONS, BARS_HEIGHT)[:, None]
         values = self.scores[row, np.arange(BARS_WIDTH) * self.scores.shape[1] // BARS_WIDTH]
-        return np.where((heights * values > 0) & (abs(heights) <= abs(values)), 60, 225).astype(
-            np.uint8
-        )
+        inside = (heights * values > 0) & (abs(heights) <= abs(values))
+        return np.where(inside, 60, 225).astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -68,9 +67,8 @@ def train(
     model.fitted(span(progress, 0.4, 0.5))
     yield Trained(model, notes, model.plane(), used)
     rows, names = shown.collection.labelled()
-    found = engine.held_out_answers(
-        shown.collection.samples.take(rows), names, settings, span(progress, 0.5, 1)
-    )
+    samples = shown.collection.samples.take(rows)
+    found = engine.held_out_answers(samples, names, settings, span(progress, 0.5, 1))
     answers = {int(rows[at]): answer for at, answer in found.items()}
     yield _answered(shown, answers, f"each held out in {engine.FOLDS}-fold cross-validation")
 
@@ -89,10 +87,7 @@ def _shown(collection: engine.Collection) -> ShownCollection:
 
 def _answered(shown: ShownCollection, answers: dict[int, engine.Answer], method: str) -> Answered:
     labels = shown.collection.labels
-    known = [
-        (labels[row], each.label) for row, each in answers.items() if labels[row] in each.classes
-    ]
-    confusion = (
-        engine.confusion_of([a for a, _ in known], [b for _, b in known], method) if known else None
-    )
+    known = [row for row, each in answers.items() if labels[row] in each.classes]
+    truths, given = [labels[row] for row in known], [answers[row].label for row in known]
+    confusion = engine.confusion_of(truths, given, method) if known else None
     return Answered(shown, answers, engine.classified_table(shown.collection, answers), confusion)

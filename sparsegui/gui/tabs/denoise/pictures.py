@@ -48,14 +48,9 @@ def denoise_to_show(
 ) -> ShownDenoising:
     denoised = engine.denoise_file(frame.refreshed(), settings, dictionary, region, progress)
     result, clusters, (left, top) = denoised.result, None, region[:2] if region else (0, 0)
-    if (
-        result.cluster_map is not None
-        and result.dictionary
-        and result.dictionary.classes is not None
-    ):
-        clusters = overlay_of(
-            result.cluster_map, class_colours(int(result.dictionary.classes.max()) + 1)
-        )
+    classes = result.dictionary.classes if result.dictionary else None
+    if result.cluster_map is not None and classes is not None:
+        clusters = overlay_of(result.cluster_map, class_colours(int(classes.max()) + 1))
     to_view, cell = np.array([[1, 0, left], [0, 1, top], [0, 0, 1]]), result.cell
     return ShownDenoising(
         denoised,
@@ -94,13 +89,9 @@ class DenoisePictures(Pages):
         for page in (1, 2):
             self.setTabEnabled(page, outcome is not None)
         if outcome is None:
-            for item in (
-                self.split.item,
-                self.removed.item,
-                self.clusters.item,
-                self.clusters.overlay,
-            ):
-                item.show_picture(None)
+            for view in (self.split, self.removed, self.clusters):
+                view.item.show_picture(None)
+            self.clusters.overlay.show_picture(None)
             return
         result = outcome.denoised.result
         for view in (self.split, self.clusters):
@@ -108,9 +99,8 @@ class DenoisePictures(Pages):
         self.removed.item.show_picture(outcome.removed, outcome.to_view)
         self.clusters.overlay.show_picture(outcome.clusters, outcome.clusters_to_view)
         self.atoms.show_atoms(result.dictionary)
-        self._about_atoms.setText(
-            ABOUT_ATOMS.get(result.settings.method, "One dictionary coded every patch.")
-        )
+        about = ABOUT_ATOMS.get(result.settings.method, "One dictionary coded every patch.")
+        self._about_atoms.setText(about)
         covered = self.split.item.place()
         if not covered.left() + 1 < self.split.line.value() < covered.right():
             self.split.line.setValue(covered.center().x())
@@ -119,9 +109,8 @@ class DenoisePictures(Pages):
         result = outcome.denoised.result
         if result.cluster_map is not None and result.dictionary:
             cluster = result.cluster_map[y // result.cell, x // result.cell]
-            self.atoms.show_atoms(
-                result.dictionary, np.flatnonzero(result.dictionary.classes == cluster)
-            )
+            atoms = np.flatnonzero(result.dictionary.classes == cluster)
+            self.atoms.show_atoms(result.dictionary, atoms)
             share = np.mean(result.cluster_map == cluster)
             self._about_atoms.setText(
                 f"Class {cluster + 1} holds {share:.1%} of the patches. Click another spot."

@@ -121,19 +121,11 @@ class DenoiseTab(Tab):
             "Inspect dictionary", "Open the dictionary behind this result.", self.inspect_dictionary
         )
         self.pictures.setCornerWidget(self.inspect_button)
+        inputs, sample = ((self.images, 1), self.reference), "A photograph with synthetic noise."
         self.arrange(
-            column(
-                (self.images, 1),
-                self.reference,
-                self.form,
-                self.dictionary,
-                self.region,
-                self.export_form,
-            ),
+            column(*inputs, self.form, self.dictionary, self.region, self.export_form),
             [self.denoise_button, self.save_button],
-            self.welcome(
-                "Drop a noisy image here", WHAT_TO_DROP, "A photograph with synthetic noise."
-            ),
+            self.welcome("Drop a noisy image here", WHAT_TO_DROP, sample),
             self.pictures,
         )
 

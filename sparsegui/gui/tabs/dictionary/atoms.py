@@ -28,9 +28,8 @@ class AtomsPanel(QWidget):
         self.enlarged, self.neighbours = TileRows("Selected atom", 76), TileRows("Nearest atoms")
         self.wave = label(wrap=True)
         self.wave.setIndent(8)
-        details = scrolling(
-            row(self.enlarged, (column(self.neighbours, self.wave, None), 1)), "Selected atom"
-        )
+        beside = column(self.neighbours, self.wave, None)
+        details = scrolling(row(self.enlarged, (beside, 1)), "Selected atom")
         details.setFixedHeight(136)
         self.view.selection_changed.connect(self._describe)
         head = row((self.order, 1), (self.filter, 1))
@@ -62,14 +61,12 @@ class AtomsPanel(QWidget):
             self.view.show_atoms(None)
             self.count.setText("")
             return
-        order = arrange(
-            study.anatomy, self._uses(), self.order.currentData(), self.filter.currentData()
-        )
+        chosen = self.order.currentData(), self.filter.currentData()
+        order = arrange(study.anatomy, self._uses(), *chosen)
         self.view.show_atoms(study.dictionary, order)
         side, total = study.dictionary.side, len(study.dictionary.atoms)
-        self.count.setText(
-            (f"{len(order)} of " if len(order) < total else "") + f"{total} atoms, {side}×{side}"
-        )
+        some = f"{len(order)} of " if len(order) < total else ""
+        self.count.setText(f"{some}{total} atoms, {side}×{side}")
 
     def _uses(self) -> Array | None:
         return self._study.trial.usage.counts if self._study and self._study.trial else None

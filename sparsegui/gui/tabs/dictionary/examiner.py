@@ -5,6 +5,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
+from sparsegui import engine
 from sparsegui.analysis.dictionaries.settings import LearningSettings
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.gui.jobs import JobRunner
@@ -84,14 +85,8 @@ class Examiner(QWidget):
             "Select dead and duplicate atoms", "Then press Remove.", self._select_spare
         )
         self.image, self.health = ImagePage(), HealthPage(self.select_button)
-        self.pages = Pages(
-            {
-                "Image": self.image,
-                "Health": scrolling(self.health),
-                "Compare": self.comparison,
-                "Learning": self._learning,
-            }
-        )
+        pages = {"Image": self.image, "Health": scrolling(self.health), "Compare": self.comparison}
+        self.pages = Pages(pages | {"Learning": self._learning})
         self.sparsity = slider("Atoms a patch", ABOUT_SPARSITY, 1, MOST_SPARSITY)
         self.sparsity.setValue(LearningSettings().sparsity)
         self._sparsity_text = label()
@@ -157,7 +152,8 @@ class Examiner(QWidget):
         frame = self.frame if first.trial else None
 
         def job(progress: Progress) -> Comparison:
-            return tasks.compare(first, entry.load(), frame, sparsity, progress)
+            other = tasks.study(entry.load(), frame, sparsity, progress)
+            return Comparison(other, engine.twin_share(first.anatomy, other.anatomy))
 
         self.comparer.run(job, lambda found: self.comparison.show_comparison(first, found))
 

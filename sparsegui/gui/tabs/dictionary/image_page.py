@@ -29,11 +29,8 @@ class ImagePage(QWidget):
         self.residuals = BarChart("Residual (RMS)", "Atoms used")
         self.view.pointed.connect(self._point)
         self.view.clicked.connect(self._point)
-        below = row(
-            (scrolling(self.steps, "Steps of the code"), 5),
-            (self.coefficients, 3),
-            (self.residuals, 3),
-        )
+        steps = scrolling(self.steps, "Steps of the code")
+        below = row((steps, 5), (self.coefficients, 3), (self.residuals, 3))
         below.setFixedHeight(160)
         column(row(self.shown, (self.summary, 1)), (self.view, 1), below, on=self)
 
@@ -74,11 +71,7 @@ class ImagePage(QWidget):
         steps = zip(pursuit.residuals, pursuit.errors, strict=True)
         first, *later = (Tile(residual, f"{error:.1f}", peak) for residual, error in steps)
         self.view.mark([square])
-        self.steps.show_rows(
-            [
-                TileRow("Atoms", code_tiles(pursuit)),
-                TileRow("Left after each step", [first, "→", *later]),
-            ]
-        )
+        left = TileRow("Left after each step", [first, "→", *later])
+        self.steps.show_rows([TileRow("Atoms", code_tiles(pursuit)), left])
         self.coefficients.show_series([Series("Coefficient", pursuit.coefficients, DISTINCT[1])])
         self.residuals.show_series([Series("Residual", pursuit.errors, DISTINCT[0])])

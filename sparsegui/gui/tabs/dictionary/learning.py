@@ -39,15 +39,11 @@ class LearningPage(QWidget):
         column(self.origin, (self.errors, 1), on=self, margin=2)
 
     def start(
-        self,
-        frames: Sequence[ImageRef],
-        settings: LearningSettings,
-        region: Box | None,
+        self, frames: Sequence[ImageRef], settings: LearningSettings, region: Box | None
     ) -> None:
         def job(progress: Progress) -> Iterator[engine.Learned]:
-            return engine.learn_from_files(
-                [each.refreshed() for each in frames], settings, region, progress
-            )
+            current = [each.refreshed() for each in frames]
+            return engine.learn_from_files(current, settings, region, progress)
 
         self._name = f"Learned by {METHODS[settings.method].split(' (')[0]}"
         self.runner.stream(job, self._advance)

@@ -1,14 +1,13 @@
 """Open or learn a dictionary, and see how it builds an image."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from sparsegui import engine
 from sparsegui.analysis.dictionaries.settings import LearningSettings
 from sparsegui.bundled import resource
-from sparsegui.errors import InputError
 from sparsegui.files import DICTIONARY_SUFFIXES
 from sparsegui.files.images.reader import ImageRef, frame_source
 from sparsegui.files.provenance import Provenance, dictionary_provenance, provenance_of
@@ -24,6 +23,7 @@ from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.gui.widgets.region import RegionChoice
+from sparsegui.progress import Progress
 from sparsegui.sparse.dictionary import Dictionary
 
 WHAT_TO_DROP = (
@@ -62,22 +62,17 @@ class DictionaryTab(Tab):
         self._enable()
 
     def open_files(self, paths: list[Path]) -> None:
-        files = [path for path in paths if path.suffix.lower() in DICTIONARY_SUFFIXES]
+        def job(progress: Progress) -> Iterator[tuple[Path, Dictionary]]:
+            return engine.each_of(files, lambda at, _: engine.open_dictionary(at), progress, bad)
+
+        def shelve(opened: tuple[Path, Dictionary]) -> None:
+            self._show_new(opened[0].name, opened[1])
+            self.opened.emit([opened[0]])
+
+        files, bad = [at for at in paths if at.suffix.lower() in DICTIONARY_SUFFIXES], list[str]()
         self.images.add([path for path in paths if path not in files])
-
-        def shelve(opened: tuple[Path, Dictionary | InputError]) -> None:
-            path, found = opened
-            if isinstance(found, InputError):
-                problems.append(str(found))
-            else:
-                self._show_new(path.name, found)
-                self.opened.emit([path])
-            if problems:
-                self.status.show_error(" ".join(problems))
-
-        problems: list[str] = []
         if files:
-            self.opener.stream(lambda _: engine.open_each(files), shelve)
+            self.opener.stream(job, shelve, lambda: self.status.report("", bad))
 
     def inspect(self, entry: ShelfEntry, frame: ImageRef | None) -> None:
         """Show another tab's dictionary on that tab's image, which joins no list to learn from."""
@@ -129,11 +124,7 @@ class DictionaryTab(Tab):
         frames, sparsity = [shown.frame] if shown.frame else [], shown.sparsity.value()
 
         def made() -> Provenance:
-            used = {
-                role: dictionary_provenance(entry.load())
-                for role, entry in entries.items()
-                if entry
-            }
+            used = {role: dictionary_provenance(at.load()) for role, at in entries.items() if at}
             settings = {"sparsity": sparsity, **used}
             return provenance_of("dictionary trial", settings, map(frame_source, frames))
 
@@ -148,18 +139,10 @@ class DictionaryTab(Tab):
         browse = button(
             "Open…", "Open a dictionary.", lambda: self.open_files(dialogs.ask_dictionaries(self))
         )
-        self.arrange(
-            column(
-                self.choice, row(browse, self.save_button), (self.images, 1), self.form, self.region
-            ),
-            [self.learn_button],
-            self.welcome(
-                "Drop a dictionary or images here",
-                WHAT_TO_DROP,
-                "A bundled dictionary on a photograph.",
-            ),
-            self.examiner,
-        )
+        files, sample = row(browse, self.save_button), "A bundled dictionary on a photograph."
+        choices = column(self.choice, files, (self.images, 1), self.form, self.region)
+        welcome = self.welcome("Drop a dictionary or images here", WHAT_TO_DROP, sample)
+        self.arrange(choices, [self.learn_button], welcome, self.examiner)
 
     def _connect(self) -> None:
         self.status.watch(self.opener, self.learning.runner)

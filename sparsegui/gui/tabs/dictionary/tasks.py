@@ -75,20 +75,8 @@ def study(
     usage = engine.code_image(dictionary, grey, sparsity, span(progress, 0.1, 1))
     usage.pursue(0, 0)  # so that the pointer never waits for a kernel to load
     pictures = original, levels_picture(usage.rebuilt), difference_picture(grey, usage.rebuilt)
-    return Inspection(
-        anatomy, coherence, ImageTrial(frame, usage, _curve(dictionary, current), pictures)
-    )
-
-
-def compare(
-    first: Inspection,
-    dictionary: Dictionary,
-    frame: ImageRef | None,
-    sparsity: int,
-    progress: Progress,
-) -> Comparison:
-    other = study(dictionary, frame, sparsity, progress)
-    return Comparison(other, engine.twin_share(first.anatomy, other.anatomy))
+    trial = ImageTrial(frame, usage, _curve(dictionary, current), pictures)
+    return Inspection(anatomy, coherence, trial)
 
 
 # Kept for the two dictionaries and the one image in view, so that the slider recodes and no more.

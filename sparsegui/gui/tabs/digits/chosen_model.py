@@ -7,7 +7,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from sparsegui.analysis.digits.model import DigitModel
+from sparsegui.analysis.digits.settings import PageSettings
 from sparsegui.gui import dialogs
+from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.base import Tab
 from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.layout import row
@@ -15,6 +17,7 @@ from sparsegui.saved import kinds
 from sparsegui.saved.kinds import bundled_digit_model
 
 BUNDLED = "Bundled"
+PageForm = SettingsForm[PageSettings]
 
 
 class ChosenModel(QWidget):

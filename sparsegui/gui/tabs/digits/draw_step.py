@@ -1,12 +1,9 @@
 """Writing a digit, and seeing how it is read."""
 
-from collections.abc import Callable
-
 from PySide6.QtGui import QKeySequence
 
-from sparsegui.analysis.digits.settings import PageSettings
 from sparsegui.gui.tabs.base import main_button
-from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
+from sparsegui.gui.tabs.digits.chosen_model import ChosenModel, PageForm
 from sparsegui.gui.tabs.digits.evidence import Evidence, ExplainedDigit, read_drawing
 from sparsegui.gui.tabs.digits.pad import Pad
 from sparsegui.gui.tabs.steps import Step, SteppedTab
@@ -17,11 +14,9 @@ from sparsegui.gui.widgets.layout import column, scrolling, splitter
 class DrawStep(Step):
     title = "Draw"
 
-    def __init__(
-        self, tab: SteppedTab, model: ChosenModel, settings: Callable[[], PageSettings]
-    ) -> None:
+    def __init__(self, tab: SteppedTab, model: ChosenModel, form: PageForm) -> None:
         super().__init__(tab)
-        self._model, self._settings = model, settings
+        self._model, self._settings = model, form.value
         self.pad, self.evidence, self.answer = Pad(), Evidence(96), headline(2.2)
         self.noise = slider("Noise", "Add grain to the drawing before it is read.", most=80)
         self.shade = slider("Uneven light", "Let the light fall off toward one corner.", most=90)
@@ -32,10 +27,8 @@ class DrawStep(Step):
         undo = button("Undo stroke", "Take back the last stroke (Ctrl+Z).", self.pad.undo)
         undo.setShortcut(QKeySequence.StandardKey.Undo)
         self.buttons = column(self.clear_button, undo)
-        column(
-            splitter((column(self.answer, (self.pad, 1)), 2), (scrolling(self.evidence), 3)),
-            on=self,
-        )
+        pad = column(self.answer, (self.pad, 1))
+        column(splitter((pad, 2), (scrolling(self.evidence), 3)), on=self)
         for changed in (self.pad.changed, self.noise.valueChanged, self.shade.valueChanged):
             changed.connect(lambda: self.refresh())
 

@@ -57,17 +57,15 @@ def explain_symbol(
     source = picture.levels[0][top : top + side, left : left + side]
     source = engine.luma(source[..., :3] if source.ndim == 3 else source)
     glyph = symbol.glyph
-    return ExplainedDigit(
-        source, None if glyph is None else engine.classifier_for(model, method).explain(glyph)
-    )
+    classifier = engine.classifier_for(model, method)
+    return ExplainedDigit(source, None if glyph is None else classifier.explain(glyph))
 
 
 def digits_as_dictionary(model: DigitModel) -> Dictionary:
     some = model.first_of_each(engine.PAPER_EXAMPLES)
     atoms = some.glyphs.reshape(len(some.labels), -1).astype(np.float32)
-    return Dictionary(
-        atoms / np.linalg.norm(atoms, axis=1, keepdims=True).clip(1), classes=some.labels
-    )
+    lengths = np.linalg.norm(atoms, axis=1, keepdims=True).clip(1)
+    return Dictionary(atoms / lengths, classes=some.labels)
 
 
 def picture_tile(levels: Array, caption: str = "") -> Tile:
@@ -114,16 +112,11 @@ class Evidence(QWidget):
         if found:
             rebuilt = found.reconstruction * (255 / max(found.reconstruction.max(), 1e-9))
             stages = {"Input": source, "Binarised": 255 * (found.glyph > 127), "Rebuilt": rebuilt}
-            panels = [
-                TileRow(
-                    "",
-                    [picture_tile(each, name) for name, each in stages.items() if each is not None],
-                )
-            ]
+            tiles = [picture_tile(at, name) for name, at in stages.items() if at is not None]
+            panels = [TileRow("", tiles)]
             used = zip(found.atoms[:MOST_ATOMS], found.weights, strict=False)
-            title = f"Atoms of {found.label} used" + (
-                f", of {len(found.atoms)}" if len(found.atoms) > MOST_ATOMS else ""
-            )
+            more = f", of {len(found.atoms)}" if len(found.atoms) > MOST_ATOMS else ""
+            title = f"Atoms of {found.label} used{more}"
             atoms = [TileRow(title, [picture_tile(atom, f"{weight:.2f}") for atom, weight in used])]
         self.panels.show_rows(panels)
         self.atoms.show_rows(atoms)

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from sparsegui import engine
-from sparsegui.analysis.digits.settings import REJECTION_STEP, PageSettings
+from sparsegui.analysis.digits.settings import REJECTION_STEP
 from sparsegui.gui import dialogs
 from sparsegui.gui.shelf import ShelfEntry
 from sparsegui.gui.tabs.base import main_button
-from sparsegui.gui.tabs.digits.chosen_model import BUNDLED, ChosenModel
+from sparsegui.gui.tabs.digits.chosen_model import BUNDLED, ChosenModel, PageForm
 from sparsegui.gui.tabs.digits.evidence import digits_as_dictionary, picture_tile
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.charts import LineChart, Series
 from sparsegui.gui.widgets.confusion_view import ConfusionView
-from sparsegui.gui.widgets.controls import button, label
+from sparsegui.gui.widgets.controls import button, folder_button, label
 from sparsegui.gui.widgets.layout import column, scrolling, small_buttons, splitter
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.tile_rows import TileRow, TileRows
@@ -33,11 +34,9 @@ ROW, MOST_SHOWN = 20, 100
 class ModelStep(Step):
     title = "Model"
 
-    def __init__(
-        self, tab: SteppedTab, model: ChosenModel, settings: Callable[[], PageSettings]
-    ) -> None:
+    def __init__(self, tab: SteppedTab, model: ChosenModel, form: PageForm) -> None:
         super().__init__(tab)
-        self.model, self._settings = model, settings
+        self.model, self._settings = model, form.value
         self.examples: engine.Examples | None = None
         self.example_paths: list[Path] = []
         self.evaluation: engine.Evaluation | None = None
@@ -73,10 +72,8 @@ class ModelStep(Step):
 
     def train(self) -> None:
         if (examples := self.examples) and self.model.may_replace():
-            self.trainer.run(
-                lambda _: examples.model(),
-                lambda model: self.model.use(examples.source, model, True),
-            )
+            use = partial(self.model.use, examples.source, unsaved=True)
+            self.trainer.run(lambda _: examples.model(), use)
 
     def add(self) -> None:
         if examples := self.examples:
@@ -109,9 +106,7 @@ class ModelStep(Step):
         self.inspect_button = button(
             "Inspect dictionary", "Open the model's examples as atoms.", self.inspect_dictionary
         )
-        folder = button(
-            "Folder…", "A folder with sub-folders 0 to 9, a picture a digit.", self._ask_folder
-        )
+        folder = folder_button("Folder…", "A folder with sub-folders 0 to 9.", self.open_examples)
         idx = button(
             "IDX files…",
             "Pictures and labels in MNIST's format.",
@@ -136,31 +131,22 @@ class ModelStep(Step):
         self.evaluate_button = main_button(
             "Evaluate", "Test the model on the examples.", self.evaluate
         )
-        self.buttons = column(
-            self.evaluate_button, button("Save model…", "Save the model (Ctrl+S).", self.save)
-        )
-        column(
-            self.verdict,
-            (splitter((self.matrix, 1), (self.curve, 1)), 3),
-            (scrolling(self.cell, "Digits in the chosen cell"), 2),
-            on=self,
-        )
+        save = button("Save model…", "Save the model (Ctrl+S).", self.save)
+        self.buttons = column(self.evaluate_button, save)
+        scores = splitter((self.matrix, 1), (self.curve, 1))
+        cell = scrolling(self.cell, "Digits in the chosen cell")
+        column(self.verdict, (scores, 3), (cell, 2), on=self)
         self.matrix.chosen.connect(self._show_cell)
 
     def _use_bundled(self) -> None:
         if self.model.may_replace():
             self.model.use(BUNDLED, None)
 
-    def _ask_folder(self) -> None:
-        if folder := dialogs.ask_folder(self, "A folder with sub-folders 0 to 9"):
-            self.open_examples([folder])
-
     def _show(self, found: engine.Evaluation | None) -> None:
         self.evaluation = found
         self.matrix.show_confusion(found.confusion if found else None)
-        self.curve.show_series(
-            [Series("Wrong, %", found.rejection_curve(), DISTINCT[1])] if found else []
-        )
+        curves = [Series("Wrong, %", found.rejection_curve(), DISTINCT[1])] if found else []
+        self.curve.show_series(curves)
         self.curve.plotItem.setLimits(yMin=0)
         self.cell.show_rows([])
         hint = "Press Evaluate to test the model on the examples." if self.examples else NO_EXAMPLES
@@ -172,6 +158,5 @@ class ModelStep(Step):
             tiles = [*map(picture_tile, glyphs[:MOST_SHOWN])]
             title = f"{truth}, taken for {answer}: {len(glyphs)}"
             starts = range(0, max(1, len(tiles)), ROW)
-            self.cell.show_rows(
-                [TileRow("" if at else title, tiles[at : at + ROW]) for at in starts]
-            )
+            rows = [TileRow("" if at else title, tiles[at : at + ROW]) for at in starts]
+            self.cell.show_rows(rows)

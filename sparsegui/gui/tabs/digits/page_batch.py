@@ -1,6 +1,7 @@
 """What is done with all the pages at once: reading, exporting, and learning from corrections."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -54,26 +55,20 @@ class PageBatch:
     ) -> None:
         """`then` gets a sentence for each page that could not be read. An export waits on."""
         then = then or (self._then if self.runner.busy else None)
-        self._frames, self._then = frames, then
-        read = self._reader()
-        problems: list[str] = []
+        self._frames, self._then, read, problems = frames, then, self._reader(), list[str]()
 
-        def job(progress: Progress) -> Iterator[tuple[ImageRef, Reading] | None]:
-            yield from engine.each_of(frames, read, progress, problems)
-            yield None
-
-        def take(result: tuple[ImageRef, Reading] | None) -> None:
-            if result:
-                if self._review.readings.get(result[0]) is not result[1]:
-                    self._review.settle(*result)
-                    self._show()
-            elif then:
-                then(problems)
-            elif problems:
-                self._tab.status.show_error(first_of(problems, "could not be read"))
+        def take(result: tuple[ImageRef, Reading]) -> None:
+            if self._review.readings.get(result[0]) is not result[1]:
+                self._review.settle(*result)
+                self._show()
 
         self._tab.status.show_note("")
-        self.runner.stream(job, take)
+        end = partial(then or self._report, problems)
+        self.runner.stream(lambda part: engine.each_of(frames, read, part, problems), take, end)
+
+    def _report(self, problems: list[str]) -> None:
+        if problems:
+            self._tab.status.show_error(first_of(problems, "could not be read"))
 
     def export(self, frames: list[ImageRef], name: str, formats: Mapping[str, str]) -> None:
         """Pages that have not been read are read first."""

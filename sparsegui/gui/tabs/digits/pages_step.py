@@ -10,14 +10,13 @@ from PySide6.QtWidgets import QPlainTextEdit
 from sparsegui import engine
 from sparsegui.analysis.digits.page.reading import Place, Reading
 from sparsegui.analysis.digits.page.region import Region
-from sparsegui.analysis.digits.settings import PageSettings
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.picture import Picture, load_picture
 from sparsegui.gui.tabs.base import main_button
-from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
+from sparsegui.gui.tabs.digits.chosen_model import ChosenModel, PageForm
 from sparsegui.gui.tabs.digits.evidence import Evidence
 from sparsegui.gui.tabs.digits.page_batch import PageBatch
 from sparsegui.gui.tabs.digits.review import Correction, Review
@@ -37,11 +36,9 @@ KEPT = "It is corrected, so it is not read again unasked."
 class PagesStep(Step):
     title = "Pages"
 
-    def __init__(
-        self, tab: SteppedTab, model: ChosenModel, settings: Callable[[], PageSettings]
-    ) -> None:
+    def __init__(self, tab: SteppedTab, model: ChosenModel, form: PageForm) -> None:
         super().__init__(tab)
-        self.model, self._settings, self._refresh_tab = model, settings, tab.refresh
+        self.model, self._settings = model, form.value
         self.review, self.images = Review(), ImageList()
         self.frame: ImageRef | None = None
         self.place: Place | None = None
@@ -133,8 +130,7 @@ class PagesStep(Step):
             lambda: self.batch.learn(self.images.frames),
         )
         self.choices = column(
-            self.region_choice,
-            small_buttons(self.again_button, self.learn_button),
+            self.region_choice, small_buttons(self.again_button, self.learn_button)
         )
         self.all_button = main_button("Read all", "Read every listed page.", self._read_all)
         self.text_button = button(
@@ -148,9 +144,8 @@ class PagesStep(Step):
         self.buttons = column(self.all_button, small_buttons(self.text_button, self.csv_button))
         self.held_back = HeldBack("corrections", self._use_held_back)
         page = column(self.held_back, self.summary, (self.view, 1), label(KEYS, wrap=True))
-        column(
-            splitter((page, 3), (scrolling(column((self.text, 1), (self.evidence, 3))), 2)), on=self
-        )
+        beside = scrolling(column((self.text, 1), (self.evidence, 3)))
+        column(splitter((page, 3), (beside, 2)), on=self)
         QShortcut(QKeySequence.StandardKey.Undo, self, self.undo)
         self.images.changed.connect(self._list_changed)
         self.images.chosen.connect(self._set_frame)
@@ -160,9 +155,7 @@ class PagesStep(Step):
         self.view.typed.connect(self._type)
         self.view.edit_asked.connect(self._ask_text)
         self.view.stepped.connect(self._step)
-        self.view.picked.connect(
-            lambda place: self.turn_to((self.frame, place) if self.frame else None)
-        )
+        self.view.picked.connect(lambda at: self.turn_to((self.frame, at) if self.frame else None))
 
     def _list_changed(self) -> None:
         frames = self.images.frames
@@ -170,7 +163,7 @@ class PagesStep(Step):
         if not frames:
             self._set_frame(None)
             self.region_choice.setChecked(False)
-        self._refresh_tab()
+        self.tab.refresh()
         self.view.setFocus()
 
     def _set_frame(self, frame: ImageRef | None) -> None:
@@ -239,9 +232,8 @@ class PagesStep(Step):
 
     def _ask_text(self) -> None:
         if self.reading and self.place:
-            text = dialogs.ask_text(
-                self, "What does this box stand for?", self.reading[self.place].text
-            )
+            question = "What does this box stand for?"
+            text = dialogs.ask_text(self, question, self.reading[self.place].text)
             if text is not None and re.fullmatch(r"[0-9., ]*", text):
                 self._adding = False
                 self._type(text)
@@ -250,11 +242,8 @@ class PagesStep(Step):
 
     def _step(self, direction: int, doubtful: bool) -> None:
         if self.frame:
-            self.turn_to(
-                self.review.neighbour(
-                    self.images.frames, self.frame, self.place, direction, doubtful
-                )
-            )
+            here = self.images.frames, self.frame, self.place
+            self.turn_to(self.review.neighbour(*here, direction, doubtful))
 
     def _show_reading(self) -> None:
         reading = self.reading or Reading()
@@ -270,13 +259,11 @@ class PagesStep(Step):
         self.summary.setText(" ".join(filter(None, parts)) if self.reading else " ")
         replaced = self.frame and self.review.held_back_from(self.frame)
         self.held_back.show_for(self.frame.name if self.frame and replaced else None)
-        self.images.show_notes(
-            [known[each].summary() if each in known else "" for each in self.images.frames]
-        )
+        notes = [known[each].summary() if each in known else "" for each in self.images.frames]
+        self.images.show_notes(notes)
         self.buttons.setEnabled(bool(self.images.frames))
         self.again_button.setEnabled(reading.touched)
         self.learn_button.setEnabled(bool(self.review.lessons(self.images.frames)))
         symbol = reading[self.place] if self.active and self.place else None
-        self.evidence.explain(
-            symbol, self.view.item.picture, self.model.load, self._settings().method
-        )
+        picture, method = self.view.item.picture, self._settings().method
+        self.evidence.explain(symbol, picture, self.model.load, method)

@@ -60,9 +60,8 @@ class Review:
         self.readings[frame] = reading
 
     def held_back_from(self, frame: ImageRef) -> Reading | None:
-        others = (
-            each for at, each in self.held_back if (at.path, at.page) == (frame.path, frame.page)
-        )
+        place = frame.path, frame.page
+        others = (each for at, each in self.held_back if (at.path, at.page) == place)
         return next(others, None) if frame in self.readings else None
 
     def use_held_back(self, frame: ImageRef) -> None:
@@ -94,9 +93,7 @@ class Review:
         return None
 
     def lessons(self, frames: Sequence[ImageRef]) -> list[tuple[Array, int]]:
-        return [
-            lesson for each in frames for lesson in self.readings.get(each, Reading()).lessons()
-        ]
+        return [at for each in frames for at in self.readings.get(each, Reading()).lessons()]
 
     def neighbour(
         self,

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter
 
 from sparsegui.analysis.digits.page.reading import Place, Reading
 from sparsegui.gui.widgets.image_view import MARK, ImageView, ViewLink
+from sparsegui.gui.widgets.key_pointer import ARROWS
 from sparsegui.imaging.colours import DISTINCT
 
 Key = Qt.Key
@@ -73,12 +74,6 @@ class ReviewView(ImageView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, text = Key(event.key()), event.text()
-        steps = {
-            Key.Key_Left: (-1, False),
-            Key.Key_Right: (1, False),
-            Key.Key_Up: (-1, True),
-            Key.Key_Down: (1, True),
-        }
         if len(text) == 1 and text in "0123456789":
             self.typed.emit(text)
         elif key in (Key.Key_Return, Key.Key_Enter):
@@ -89,19 +84,17 @@ class ReviewView(ImageView):
             self.edit_asked.emit()
         elif key in (Key.Key_PageUp, Key.Key_PageDown):
             self.paged.emit(1 if key == Key.Key_PageDown else -1)
-        elif key in steps and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self.stepped.emit(*steps[key])
+        elif key in ARROWS and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.stepped.emit(sum(ARROWS[key]), bool(ARROWS[key][1]))
         else:
             super().keyPressEvent(event)
 
     def _pick(self, x: float, y: float) -> None:
         boxes = {place: QRectF(*symbol.box) for place, symbol in self.boxes.reading.symbols()}
-        if hits := [
-            place for place, box in boxes.items() if box.adjusted(-3, -3, 3, 3).contains(x, y)
-        ]:
-            self.picked.emit(
-                min(
-                    hits,
-                    key=lambda place: (boxes[place].center() - QPointF(x, y)).manhattanLength(),
-                )
-            )
+        distances = {
+            place: (box.center() - QPointF(x, y)).manhattanLength()
+            for place, box in boxes.items()
+            if box.adjusted(-3, -3, 3, 3).contains(x, y)
+        }
+        if distances:
+            self.picked.emit(min(distances, key=distances.__getitem__))

@@ -55,30 +55,18 @@ class DigitsTab(SteppedTab):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self.model, self.form = ChosenModel(self), SettingsForm(PageSettings)
-        shared = self, self.model, self.form.value
-        self.pages = PagesStep(*shared)
-        self.draw = DrawStep(*shared)
+        shared = self, self.model, self.form
+        self.pages, self.draw = PagesStep(*shared), DrawStep(*shared)
         self.training = ModelStep(*shared)
         self.set_steps([self.pages, self.draw, self.training])
         draw = button(
             "Draw a digit", "Write with the mouse or a pen.", lambda: self.go_to(self.draw)
         )
+        common = (self.pages.images, 1), self.model, self.form, self.pages.choices
+        openers, sample = (self.browse_button(), draw), "A synthetic form."
         self.arrange_steps(
-            column(
-                (self.pages.images, 1),
-                self.model,
-                self.form,
-                self.pages.choices,
-                (self.draw.choices, 1),
-                (self.training.choices, 1),
-            ),
-            self.welcome(
-                "Drop handwritten digits here",
-                WHAT_TO_DROP,
-                "A synthetic form.",
-                self.browse_button(),
-                draw,
-            ),
+            column(*common, (self.draw.choices, 1), (self.training.choices, 1)),
+            self.welcome("Drop handwritten digits here", WHAT_TO_DROP, sample, *openers),
         )
         self.follow(self.pages.images)
         self.model.changed.connect(self.refresh)

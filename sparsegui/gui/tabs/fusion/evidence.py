@@ -29,9 +29,8 @@ class EvidencePanel(QWidget):
         self.atoms = TileRows("Atoms used")
         self.coefficients = BarChart("Coefficients", "Atom, in the order chosen", first=1)
         self.residuals = BarChart("Residual in grey levels (RMS)", "Atoms used")
-        self._details = row(
-            (scrolling(self.atoms, "Atoms used"), 5), (self.coefficients, 4), (self.residuals, 4)
-        )
+        atoms = scrolling(self.atoms, "Atoms used")
+        self._details = row((atoms, 5), (self.coefficients, 4), (self.residuals, 4))
         self._details.setFixedHeight(160)
         column(self.summary, (self._details, 1), on=self)
         self.clear()
@@ -63,11 +62,9 @@ class EvidencePanel(QWidget):
         peak = max(float(abs(code.pursuit.patch).max()) for code in evidence.codes)
         for code in evidence.codes:
             name, colour = names[code.source], colours[code.source]
-            measure = (
-                f"{len(code.pursuit.atoms)} atoms"
-                if code.sharpness is None
-                else f"sharpness {code.sharpness:.0f}"
-            )
+            measure = f"{len(code.pursuit.atoms)} atoms"
+            if code.sharpness is not None:
+                measure = f"sharpness {code.sharpness:.0f}"
             measure += ", used" if code.source == evidence.used else ""
             title = f"{code.source + 1}  {measure}  ·  {name}"
             rows.append(TileRow(title, code_tiles(code.pursuit, peak), colour))

@@ -58,14 +58,10 @@ class MethodsPage(QWidget):
         self.table.selectionModel().selectionChanged.connect(self._choose)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 4, 0, 0)
-        cells = [
-            column(label(title), (view, 1))
-            for title, view in zip(METHODS.values(), self.views, strict=True)
-        ]
+        cells = [column(label(view.accessibleName()), (view, 1)) for view in self.views]
         export = button("Export scores…", "Save the table as CSV.", self.table.ask_and_export)
-        for number, cell in enumerate(
-            [*cells, column(None, label(ADVICE, wrap=True), export, None)]
-        ):
+        cells.append(column(None, label(ADVICE, wrap=True), export, None))
+        for number, cell in enumerate(cells):
             grid.addWidget(cell, *divmod(number, 3))
             grid.setColumnStretch(number % 3, 1)
             grid.setRowStretch(number // 3, 1)

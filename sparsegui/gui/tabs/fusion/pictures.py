@@ -1,8 +1,10 @@
 """The sources and the result, side by side or either side of a line."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter
 
 from sparsegui import engine
 from sparsegui.arrays import Array
@@ -46,10 +48,8 @@ class FusionPictures(QSplitter):
         self.addWidget(column(header, (self.result_view, 1)))
         self.setChildrenCollapsible(False)
         self.setSizes([1000, 2000])
-        self.split_page: QWidget = column(
-            row((left, 1), None, label("Drag the line. The result is on its right.")),
-            (self.split_view, 1),
-        )
+        above = row((left, 1), None, label("Drag the line. The result is on its right."))
+        self.split_page = column(above, (self.split_view, 1))
 
     def show_frames(self, frames: list[ImageRef]) -> None:
         self.show_result(None)
@@ -85,9 +85,8 @@ class FusionPictures(QSplitter):
                 to_source = self._fused.result.scene.placement.transforms[chooser.shown]
             elif chooser.picture and scene:
                 to_source = engine.fitted(scene.values.shape, chooser.picture.values.shape)
-            item.show_picture(
-                chooser.picture, None if to_source is None else np.linalg.inv(to_source)
-            )
+            to_view = None if to_source is None else np.linalg.inv(to_source)
+            item.show_picture(chooser.picture, to_view)
 
     def _find_overlay(self) -> None:
         self.overlay_runner.cancel()
@@ -96,12 +95,9 @@ class FusionPictures(QSplitter):
         if fused is None or not kind:
             return
 
-        self.overlay_runner.run(
-            lambda progress: tasks.overlay(fused.result, kind, progress), self._show_overlay
-        )
+        self.overlay_runner.run(partial(tasks.overlay, fused.result, kind), self._show_overlay)
 
     def _show_overlay(self, overlay: ResultOverlay | None) -> None:
-        self.result_view.overlay.show_picture(
-            *(overlay.picture, overlay.to_view) if overlay else (None,)
-        )
+        shown = (overlay.picture, overlay.to_view) if overlay else (None, None)
+        self.result_view.overlay.show_picture(*shown)
         self.legend.show_entries(overlay.legend if overlay else [])

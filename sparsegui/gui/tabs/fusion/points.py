@@ -15,6 +15,7 @@ from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.image_view import MARK, ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, row
 
+Button = QDialogButtonBox.StandardButton
 INSTRUCTION = (
     "Click a spot in one image, then the same spot in the other. Two pairs are enough; more, "
     "and far apart, are better. The wheel zooms."
@@ -27,18 +28,14 @@ class PointsDialog(QDialog):
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Align by points")
-        self._clicks: list[tuple[int, engine.Point]] = [
-            click for pair in pairs for click in enumerate(pair)
-        ]
+        self._clicks = [click for pair in pairs for click in enumerate(pair)]
         self._marks: list[tuple[ImageView, pg.TargetItem]] = []
         self.views = [ImageView(ViewLink(), f"Image {number}") for number in (1, 2)]
         for side, (view, picture) in enumerate(zip(self.views, pictures, strict=True)):
             view.show_whole(picture)
             view.clicked.connect(partial(self._add, side))
         self._count = label()
-        self.buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
+        self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         undo = button("Undo", "Take back the last click.", lambda: self._set(self._clicks[:-1]))
@@ -60,9 +57,8 @@ class PointsDialog(QDialog):
         if self.views[side].item.pixel_at(QPointF(x, y)):
             # A second click on one side corrects the first.
             unpaired = len(self._points(side)) > len(self._points(1 - side))
-            self._set(
-                [*(self._clicks[:-1] if unpaired else self._clicks), (side, (x - 0.5, y - 0.5))]
-            )
+            kept = self._clicks[:-1] if unpaired else self._clicks
+            self._set([*kept, (side, (x - 0.5, y - 0.5))])
 
     def _set(self, clicks: list[tuple[int, engine.Point]]) -> None:
         self._clicks = clicks
@@ -79,4 +75,4 @@ class PointsDialog(QDialog):
                 self._marks.append((view, mark))
         count = len(self.pairs())
         self._count.setText(f"Pairs: {count}")
-        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(count != 1)
+        self.buttons.button(Button.Ok).setEnabled(count != 1)

@@ -1,6 +1,7 @@
 """The page where a source is brushed into the result."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Signal
@@ -72,13 +73,9 @@ class RetouchPage(QWidget):
             erasing, centres = self.tools.eraser.isChecked(), np.subtract(points, 0.5)
             painted = {source for source, _ in self._touches()}
             width = self.tools.width_box.value()
-            new = [
-                (
-                    self._sources[source],
-                    engine.touch_on(fused.result, source, centres, width, erasing),
-                )
-                for source in (sorted(painted) if erasing else [self.chooser.shown])
-            ]
+            touch = partial(engine.touch_on, fused.result)
+            sources = sorted(painted) if erasing else [self.chooser.shown]
+            new = [(self._sources[at], touch(at, centres, width, erasing)) for at in sources]
             self._record((*self.strokes, *new))
 
     def step(self, forward: bool) -> None:
@@ -90,11 +87,8 @@ class RetouchPage(QWidget):
     def _replacements(self) -> dict[PictureId, PictureId]:
         """For each retouched picture that is not here, the one that has its name, if any has."""
         by_name, pictures = {each.name: each for each in self._sources}, dict(self.strokes)
-        return {
-            at: by_name[at.name]
-            for at in pictures
-            if at.name in by_name and self._source_of(at) is None
-        }
+        absent = (at for at in pictures if self._source_of(at) is None)
+        return {at: by_name[at.name] for at in absent if at.name in by_name}
 
     def _use_held_back(self) -> None:
         now = self._replacements()
@@ -121,9 +115,7 @@ class RetouchPage(QWidget):
             self._wipe()
             return
 
-        self.runner.run(
-            lambda progress: tasks.retouched(plain, latest, touches, progress), self._show_retouched
-        )
+        self.runner.run(partial(tasks.retouched, plain, latest, touches), self._show_retouched)
 
     def _show_retouched(self, fused: Fused) -> None:
         self._latest = fused

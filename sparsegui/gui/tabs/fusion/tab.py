@@ -145,9 +145,8 @@ class FusionTab(Tab):
             return
         dialog = PointsDialog(self, pictures, self.points.pairs)
         if dialog.exec():
-            self.points = AlignmentPoints(
-                tuple(dialog.pairs()), tuple(each.identity for each in pictures)
-            )
+            identities = tuple(each.identity for each in pictures)
+            self.points = AlignmentPoints(tuple(dialog.pairs()), identities)
             self._settings_changed()
             self.fuse()
         dialog.deleteLater()
@@ -167,25 +166,15 @@ class FusionTab(Tab):
         self.depth_button = button(
             "Depth map…", "Save which frame is sharp where, as a grey picture.", self.save_depth
         )
-        self.pages = Pages(
-            {
-                "Side by side": self.pictures,
-                "Split": self.pictures.split_page,
-                "Methods": scrolling(self.methods),
-                "Retouch": self.retouch,
-            }
-        )
+        views = {"Side by side": self.pictures, "Split": self.pictures.split_page}
+        self.pages = Pages(views | {"Methods": scrolling(self.methods), "Retouch": self.retouch})
         self.pages.setCornerWidget(self.inspect_button)
+        choices = self.form, self.dictionary, self.points_button, self.export_form
+        sample = "Fuse a photograph with synthetic blur."
         self.arrange(
-            column(
-                (self.images, 1), self.form, self.dictionary, self.points_button, self.export_form
-            ),
+            column((self.images, 1), *choices),
             [self.fuse_button, row(self.compare_button, self.depth_button), self.save_button],
-            self.welcome(
-                "Drop two or more images of one scene here",
-                WHAT_TO_DROP,
-                "Fuse a photograph with synthetic blur.",
-            ),
+            self.welcome("Drop two or more images of one scene here", WHAT_TO_DROP, sample),
             column(self.retouch.held_back, (self.pages, 1), self.evidence),
         )
 
@@ -202,9 +191,7 @@ class FusionTab(Tab):
             runner.failed.connect(self.status.show_error)
         for runner in (self.saver, self.retouch.runner):
             runner.busy_changed.connect(self.refresh)
-        self.pages.currentChanged.connect(
-            lambda page: self.evidence.setVisible(page < METHODS_PAGE)
-        )
+        self.pages.currentChanged.connect(lambda at: self.evidence.setVisible(at < METHODS_PAGE))
         pictures = self.pictures
         for view in (*pictures.source_views, pictures.result_view, pictures.split_view):
             view.clicked.connect(self.inspect)

@@ -64,13 +64,11 @@ def compare(
 ) -> list[tuple[Fused, engine.MethodTrial]]:
     sources, progress = files.prepare(request.settings, progress)
     compared = []
-    for trial in engine.compare_methods(
-        sources, request.settings, request.points, request.dictionary, progress
-    ):
+    asked = sources, request.settings, request.points, request.dictionary
+    for trial in engine.compare_methods(*asked, progress):
         settings = replace(request.settings, method=trial.result.settings.method)
-        compared.append(
-            (_for_screen(files, trial.result, replace(request, settings=settings)), trial)
-        )
+        fused = _for_screen(files, trial.result, replace(request, settings=settings))
+        compared.append((fused, trial))
     return compared
 
 

@@ -21,11 +21,8 @@ class Calibration(QWidget):
     def __init__(self, stage: Stage, status: StatusLine) -> None:
         super().__init__()
         self._stage, self._status = stage, status
-        self.size_box = named(
-            QLineEdit(),
-            "Pixel size",
-            "Type a size such as 0.5 µm, or leave it empty for the file's.",
-        )
+        how = "Type a size such as 0.5 µm, or leave it empty for the file's."
+        self.size_box = named(QLineEdit(), "Pixel size", how)
         self.size_box.setMaximumWidth(self.fontMetrics().averageCharWidth() * 26)
         self.size_box.editingFinished.connect(self._typed)
         self.ruler = toggle(

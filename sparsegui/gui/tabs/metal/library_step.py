@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -16,7 +17,7 @@ from sparsegui.gui.tabs.metal.references import ClassList, References
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.controls import button, label
+from sparsegui.gui.widgets.controls import button, folder_button, label
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.names import unused_name
@@ -50,12 +51,8 @@ class LibraryStep(MetalStep):
     def use_starter(self) -> None:
         self._replace(STARTER, lambda _: (starter_library(), []), unsaved=False)
 
-    def build_from(self, folder: Path | None) -> None:
-        def job(progress: Progress) -> Built:
-            return engine.library_from(folder or Path(), progress)
-
-        if folder:
-            self._replace(folder.name, job, unsaved=True)
+    def build_from(self, folders: list[Path]) -> None:
+        self._replace(folders[0].name, lambda part: engine.library_from(folders[0], part), True)
 
     def adopt(self, name: str, library: Library) -> None:
         self._replace(name, lambda _: (library, []), unsaved=False)
@@ -77,11 +74,7 @@ class LibraryStep(MetalStep):
         elif paths:
             new = [(path, class_name or (path.name if path.is_dir() else chosen)) for path in paths]
             self._waiting = waiting = [*(self._waiting if self.builder.busy else []), *new]
-            library = self.library
-
-            self.builder.run(
-                lambda progress: tasks.enlarged(library, waiting, progress), self._built
-            )
+            self.builder.run(partial(tasks.enlarged, self.library, waiting), self._built)
 
     def take_specimens(self, tables: Sequence[Path]) -> None:
         def job(_: Progress) -> Built:
@@ -93,12 +86,9 @@ class LibraryStep(MetalStep):
             self.builder.run(job, self._built)
 
     def validate(self) -> None:
-        def job(progress: Progress) -> engine.Validation:
-            return engine.validate_library(library, method, progress)
-
-        library, method = self.library or Library(), self._method()
+        asked = self.library or Library(), self._method()
         self.tab.status.show_note("")
-        self.runner.run(job, self.show_validation)
+        self.runner.run(lambda part: engine.validate_library(*asked, part), self.show_validation)
 
     def save(self) -> None:
         def saved(path: Path) -> None:
@@ -135,12 +125,8 @@ class LibraryStep(MetalStep):
             "A CSV with the columns file and specimen. Validation then holds out whole specimens.",
             lambda: self.take_specimens(dialogs.ask_tables(self)),
         )
-        self.folder_button = button(
-            "From folder…",
-            "Build a library from a folder that has one sub-folder of images a class.",
-            lambda: self.build_from(
-                dialogs.ask_folder(self, "A folder with one sub-folder a class")
-            ),
+        self.folder_button = folder_button(
+            "From folder…", "A folder that has one sub-folder of images a class.", self.build_from
         )
         self.starter_button = button("Starter", "Open the UHCS steel library.", self.use_starter)
         self.choices = column(
@@ -220,12 +206,7 @@ class LibraryStep(MetalStep):
     def _enable(self) -> None:
         """A library that is being enlarged cannot be edited, or one change would undo the other."""
         free = self.library is not None and not self.builder.busy
-        for each in (
-            self.class_button,
-            self.specimens_button,
-            self.validate_button,
-            self.save_button,
-        ):
+        for each in (self.class_button, self.specimens_button, self.buttons):
             each.setEnabled(free)
         for each in (self.rename_button, self.remove_button, self.images_button):
             each.setEnabled(free and bool(self.classes.chosen))

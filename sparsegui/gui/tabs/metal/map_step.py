@@ -99,11 +99,8 @@ class MapStep(MetalStep):
         for each, lines in ((self.legend, 1), (self.remark, 2)):
             each.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 2)
         self.view.add(self.strokes, 3)
-        self.layer_box = drop_down(
-            "Overlay",
-            "Doubt marks where two phases are about equally likely.",
-            dict(enumerate(LAYERS)),
-        )
+        about_doubt = "Doubt marks where two phases are about equally likely."
+        self.layer_box = drop_down("Overlay", about_doubt, dict(enumerate(LAYERS)))
         self.history = HistoryButtons(self.session.step, self.editor.clear)
         self.strokes_box = check_box("Strokes", "Show the strokes.", True, self.strokes.setVisible)
         tools = row(self.tools, self.history, None, self.strokes_box, self.layer_box)
@@ -115,10 +112,8 @@ class MapStep(MetalStep):
         self.save_button = button(
             "Save model…", "Save the model and its strokes (Ctrl+S).", self.save
         )
-        self.buttons = column(
-            self.all_button,
-            small_buttons(self.new_button, self.open_button("model"), self.save_button),
-        )
+        files = small_buttons(self.new_button, self.open_button("model"), self.save_button)
+        self.buttons = column(self.all_button, files)
         self.tools.changed.connect(lambda: self.view.set_brush(self.tools.pen()))
         self.view.painted.connect(self._paint)
         self.layer_box.currentIndexChanged.connect(lambda: self._show(self.overlay))
@@ -139,11 +134,8 @@ class MapStep(MetalStep):
             self.view.wipe()
         elif field and shown:
             self.strokes_box.setChecked(True)
-            self.editor.edit(
-                lambda painting: painting.with_mark(
-                    field.key, shown.shape, stroke, shown.picture.identity
-                )
-            )
+            mark = field.key, shown.shape, stroke, shown.picture.identity
+            self.editor.edit(lambda painting: painting.with_mark(*mark))
 
     def _show_strokes(self, picture: Picture | None) -> None:
         self.strokes.show_picture(picture)

@@ -26,7 +26,6 @@ from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.charts import BarChart, Series
 from sparsegui.gui.widgets.controls import Legend, check_box, drop_down, label, menu_button, swatch
 from sparsegui.gui.widgets.layout import Pages, column, row, splitter
-from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.table_view import TableView
 from sparsegui.progress import Progress
 
@@ -86,9 +85,8 @@ class MeasureStep(MetalStep):
     def _export(self, kind: str, name: str, formats: dict[str, str]) -> None:
         def write(progress: Progress, problems: list[str]) -> None:
             phase = study().model(progress).place_of(number)
-            engine.export_figures(
-                study(), fields, phase, settings, {kind: path}, write_pdf, progress, problems
-            )
+            exporting = {kind: path}, write_pdf, progress, problems
+            engine.export_figures(study(), fields, phase, settings, *exporting)
 
         # The dialog takes the focus, which may complete an edit.
         if self.buttons.isEnabled() and (
@@ -107,33 +105,22 @@ class MeasureStep(MetalStep):
         self.crossings.setParentItem(self.lines)
         self.summary, self.by_field = TableView("Summary"), TableView("Fields")
         self.sizes, self.remark = BarChart("Particle sizes", "Diameter"), label(wrap=True)
-        self.pages = Pages(
-            {
-                "Over all fields": column((self.summary, 3), (self.sizes, 2)),
-                "Field by field": self.by_field,
-            }
-        )
+        overall = column((self.summary, 3), (self.sizes, 2))
+        self.pages = Pages({"Over all fields": overall, "Field by field": self.by_field})
         picture = column((self.view, 1), self.legend)
         column((splitter((picture, 1), (self.pages, 1)), 1), self.remark, on=self)
         self.form = SettingsForm(MeasureSettings)
         self.phase_box = drop_down(
             "Measured phase", "The phase whose particles and intercepts are measured."
         )
-        self.lines_box = check_box(
-            "Draw intercepts",
-            "Every row and column is measured; a few are drawn.",
-            True,
-            self.lines.setVisible,
-        )
+        about_lines = "Every row and column is measured; a few are drawn."
+        self.lines_box = check_box("Draw intercepts", about_lines, True, self.lines.setVisible)
         self.choices = column(row(label("Measure"), (self.phase_box, 1)), self.form, self.lines_box)
         self.report_button = main_button(
             "Report…", "Save a PDF report on every listed image.", self.save
         )
-        self.csv_button = menu_button(
-            "Table",
-            "Save the figures as CSV.",
-            {f"{title}…": partial(self.save_table, kind) for kind, title in TABLES.items()},
-        )
+        tables = {f"{title}…": partial(self.save_table, kind) for kind, title in TABLES.items()}
+        self.csv_button = menu_button("Table", "Save the figures as CSV.", tables)
         self.buttons = column(self.report_button, self.csv_button)
         self.phase_box.currentIndexChanged.connect(self._choose_phase)
         self.form.changed.connect(self.refresh)
@@ -147,9 +134,8 @@ class MeasureStep(MetalStep):
             for phase in phases:
                 self.phase_box.addItem(swatch(phase.colour), phase.name, phase.number)
             wanted = self.chosen if measured is None else measured
-            self.phase_box.setCurrentIndex(
-                len(phases) - 1 if wanted is None else self.phase_box.findData(wanted)
-            )
+            place = len(phases) - 1 if wanted is None else self.phase_box.findData(wanted)
+            self.phase_box.setCurrentIndex(place)
 
     def _choose_phase(self) -> None:
         self.chosen = self.phase_box.currentData()
@@ -178,10 +164,9 @@ class MeasureStep(MetalStep):
             return
         self.summary.show_table(figures.summary)
         self.by_field.show_table(figures.by_field)
-        self.sizes.set_positions(
-            f"Diameter, {figures.unit}", figures.bin_width / 2, figures.bin_width
-        )
+        width = figures.bin_width
+        self.sizes.set_positions(f"Diameter, {figures.unit}", width / 2, width)
         self.sizes.show_series([Series("Particles", figures.histogram, figures.colour)])
         self.remark.setText(figures.remark)
         if figures.problems:
-            self.tab.status.show_error(f"Left out {first_of(figures.problems, 'were left out')}")
+            self.tab.status.report("", figures.problems)

@@ -174,11 +174,9 @@ class PhaseEditor(QWidget):
             self.tools.brush.click()
 
     def _rename_phase(self) -> None:
-        phase = self.tools.phase
-        if phase and (
-            name := dialogs.ask_text(self, f"A new name for “{phase.name}”:", phase.name)
-        ):
-            self.edit(lambda painting: painting.renamed(phase, name))
+        old = self.tools.phase
+        if old and (name := dialogs.ask_text(self, f"A new name for “{old.name}”:", old.name)):
+            self.edit(lambda painting: painting.renamed(old, name))
 
     def _remove_phase(self) -> None:
         if phase := self.tools.phase:

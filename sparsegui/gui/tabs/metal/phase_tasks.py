@@ -88,10 +88,8 @@ def import_labels(
     """A single file with no image's name labels the image on show."""
     pairs, notes = engine.pair_labels(fields, paths)
     if shown and not pairs and len(paths) == 1:
-        pairs, notes = (
-            {shown: paths[0]},
-            [f"{notes[0]} It now labels {shown.name}; Undo reverses that."],
-        )
+        pairs = {shown: paths[0]}
+        notes = [f"{notes[0]} It now labels {shown.name}; Undo reverses that."]
     require_some(pairs, notes)
     return engine.with_labels(painting, pairs, progress), notes
 
@@ -114,12 +112,8 @@ def measure(
         waiting = len(fields) - len(done) - len(problems)
         doubts = study.doubts(measured)
         remarks = [f"{waiting} of the fields are not measured yet."] if waiting else []
-        remarks += [
-            *survey.notes,
-            *doubts[:1],
-            "The intervals are sampling error only.",
-            engine.validation_text(model),
-        ]
+        remarks += [*survey.notes, *doubts[:1], "The intervals are sampling error only."]
+        remarks.append(engine.validation_text(model))
         return SurveyFigures(
             survey.summary(),
             survey.by_field(),
@@ -138,9 +132,8 @@ def measure(
         if field == shown:
             labels = study.mapped(field).labels
             picture = overlay_of(labels, model.colours, MAP_ALPHA)
-            yield MeasuredField(
-                picture, _legend(labels, model), model.phases[phase].number, found.intercepts
-            )
+            legend, chosen = _legend(labels, model), model.phases[phase].number
+            yield MeasuredField(picture, legend, chosen, found.intercepts)
         if time.monotonic() > due:
             yield figures()
             due = time.monotonic() + UPDATE_INTERVAL

@@ -23,7 +23,6 @@ from sparsegui.gui.widgets.decision_plots import CoefficientBars, ResidualBars
 from sparsegui.gui.widgets.gallery import Gallery
 from sparsegui.gui.widgets.layout import Pages, column, row, scrolling, small_buttons, splitter
 from sparsegui.gui.widgets.polar_plot import PolarPlot
-from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.table_view import TableView
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
 from sparsegui.progress import Progress
@@ -71,25 +70,19 @@ class RecogniseStep(MetalStep):
     def recognise_all(self) -> None:
         fields, (library, settings), problems = self.stage.fields, self._used, list[str]()
 
-        def job(progress: Progress) -> Iterator[tuple[Field, Recognition] | None]:
+        def job(progress: Progress) -> Iterator[tuple[Field, Recognition]]:
+            used = library or starter_library()
+            return engine.recognise_fields(fields, used, settings, progress, problems)
 
-            yield from engine.recognise_fields(
-                fields, library or starter_library(), settings, progress, problems
-            )
-            yield None
-
-        def take(answer: tuple[Field, Recognition] | None) -> None:
-            if answer:
-                self.answers[answer[0]] = answer[1]
-                self._show_table()
-            elif problems:
-                self.tab.status.show_error(first_of(problems, "could not be recognised"))
+        def take(answer: tuple[Field, Recognition]) -> None:
+            self.answers[answer[0]] = answer[1]
+            self._show_table()
 
         if not self.runner.busy:
             self.refresh()
         self.pages.setCurrentWidget(self.table)
         self.tab.status.show_note("")
-        self.batch.stream(job, take)
+        self.batch.stream(job, take, lambda: self.tab.status.report("", problems))
 
     def save(self) -> None:
         self._export("table", "microstructures.csv", dialogs.TABLE_FORMATS)
@@ -109,9 +102,8 @@ class RecogniseStep(MetalStep):
     def _export(self, kind: str, name: str, formats: dict[str, str]) -> None:
         def write(progress: Progress, problems: list[str]) -> None:
             used = library or starter_library()
-            engine.export_answers(
-                fields, used, settings, {kind: path}, write_pdf, progress, problems
-            )
+            exporting = {kind: path}, write_pdf, progress, problems
+            engine.export_answers(fields, used, settings, *exporting)
 
         fields, (library, settings) = self.stage.fields, self._used
         if fields and (path := dialogs.ask_save_path(self, "Export", name, formats)):
@@ -119,9 +111,8 @@ class RecogniseStep(MetalStep):
 
     def inspect_dictionary(self) -> None:
         def show(filters: Dictionary) -> None:
-            self.tab.inspection_asked.emit(
-                ShelfEntry.of("Metallography: Gabor filters", filters), frame
-            )
+            entry = ShelfEntry.of("Metallography: Gabor filters", filters)
+            self.tab.inspection_asked.emit(entry, frame)
 
         if self.stage.field and not self.exporter.busy:
             frame = self.stage.field.frame
@@ -140,9 +131,8 @@ class RecogniseStep(MetalStep):
         self.table.row_chosen.connect(lambda row: self.stage.turn_to(self._listed[row].key))
         plots = row((self.coefficients, 3), (self.weights, 2))
         plots.setMinimumHeight(130)
-        evidence = column(
-            (self.residuals, 1), (plots, 1), label("Nearest references"), self.nearest
-        )
+        nearest = label("Nearest references"), self.nearest
+        evidence = column((self.residuals, 1), (plots, 1), *nearest)
         self.pages = Pages({"Evidence": scrolling(evidence), "All images": self.table})
         self.inspect_button = button(
             "Inspect dictionary",
@@ -170,22 +160,16 @@ class RecogniseStep(MetalStep):
         self.weights.show_weights(found.weights if found else None)
         self.weights.setToolTip(ABOUT_WEIGHTS[self._used[1].method])
         nearest = found.nearest if found else []
-        self.nearest.show_thumbnails(
-            [thumbnail_of(each, classes, each.label) for each, _ in nearest]
-        )
+        self.nearest.show_thumbnails([thumbnail_of(at, classes, at.label) for at, _ in nearest])
         self.headline.setText(found.headline if found else " ")
         rows = []
         if explained:
             self.answers[explained.field] = explained.recognition
-            tiles = [
-                Tile(each, f"{22.5 * at:g}°", 1) for at, each in enumerate(explained.responses)
-            ]
+            tiles = [Tile(at, f"{22.5 * n:g}°", 1) for n, at in enumerate(explained.responses)]
             rows = [TileRow("Response across each direction", tiles)]
         self.directions.show_rows(rows)
         self._show_table()
 
     def _show_table(self) -> None:
         self._listed = [field for field in self.stage.fields if field in self.answers]
-        self.table.show_table(
-            answer_table((each.name, self.answers[each]) for each in self._listed)
-        )
+        self.table.show_table(answer_table((at.name, self.answers[at]) for at in self._listed))

@@ -38,9 +38,8 @@ def explain(
     progress(0.8, "Recognising")
     responses = engine.direction_responses(field.load())
     responses *= 2 / (np.quantile(responses, 0.99) + 1e-9)
-    return ExplainedField(
-        field, found, [engine.resized(each, RESPONSE_SIDE, RESPONSE_SIDE) - 1 for each in responses]
-    )
+    small = [engine.resized(each, RESPONSE_SIDE, RESPONSE_SIDE) - 1 for each in responses]
+    return ExplainedField(field, found, small)
 
 
 def enlarged(

@@ -59,13 +59,8 @@ class ClassList(NameList):
 
 def thumbnail_of(reference: Reference, classes: Sequence[str], remark: str) -> Thumbnail:
     colour = class_colours(len(classes))[classes.index(reference.label)]
-    return Thumbnail(
-        f"{reference.name}\n{remark}".strip(),
-        colour,
-        reference.path,
-        reference.page,
-        reference.picture,
-    )
+    caption = f"{reference.name}\n{remark}".strip()
+    return Thumbnail(caption, colour, reference.path, reference.page, reference.picture)
 
 
 class References(QWidget):
@@ -91,9 +86,8 @@ class References(QWidget):
     def show_class(self, library: Library, name: str) -> None:
         self._classes = library.used_classes
         how = f"{name}. Drop images here or on a class."
-        self._show(
-            library.of_class(name), how if name else "Add a class, or drop one folder a class."
-        )
+        hint = how if name else "Add a class, or drop one folder a class."
+        self._show(library.of_class(name), hint)
 
     def show_validation(self, validation: engine.Validation | None) -> None:
         self.validation = validation
@@ -110,12 +104,8 @@ class References(QWidget):
         self.gallery.clearSelection()
         self._on_show = references
         self._caption.setText(caption)
-        self.gallery.show_thumbnails(
-            [
-                thumbnail_of(each, self._classes, each.specimen and f"specimen {each.specimen}")
-                for each in references
-            ]
-        )
+        remarked = ((at, at.specimen and f"specimen {at.specimen}") for at in references)
+        self.gallery.show_thumbnails([thumbnail_of(at, self._classes, it) for at, it in remarked])
 
     def _open(self) -> None:
         reference = self._on_show[self.gallery.currentRow()]

@@ -113,20 +113,16 @@ class PaintSession(QObject):
     def paint(self, painting: Painting) -> None:
         """Naming or adding a phase changes nothing that a model has learned."""
         model = self.work.model if painting.layers is self.painting.layers else None
-        self._record(
-            replace(self.work, painting=painting, model=model and model.renamed(painting.phases))
-        )
+        model = model and model.renamed(painting.phases)
+        self._record(replace(self.work, painting=painting, model=model))
 
     def configure(self, settings: MapSettings) -> None:
         if settings != self.work.settings:
             self._record(replace(self.work, settings=settings, model=None))
 
     def open(self, work: PhaseWork) -> None:
-        others = {
-            key: each
-            for key, each in self.work.adjustments.items()
-            if key not in work.painting.layers
-        }
+        painted = work.painting.layers
+        others = {key: each for key, each in self.work.adjustments.items() if key not in painted}
         self._record(replace(work, adjustments={**others, **work.adjustments}))
         self.saved = self.work
 

@@ -29,19 +29,10 @@ class ShownField:
 
 def show_field(field: Field) -> ShownField:
     image = field.frame.refreshed().read()
-    micrograph, tagged = (
-        engine.prepare_micrograph(image, field.name, field.in_force()),
-        engine.size_in(image.tags),
-    )
-    picture = replace(
-        picture_of(image), pixel_size=micrograph.pixel_size, identity=field.frame.identify(image)
-    )
-    return ShownField(
-        picture,
-        micrograph.shape,
-        micrograph.crop,
-        tagged[0] if tagged else None,
-    )
+    micrograph = engine.prepare_micrograph(image, field.name, field.in_force())
+    identity, tagged = field.frame.identify(image), engine.size_in(image.tags)
+    picture = replace(picture_of(image), pixel_size=micrograph.pixel_size, identity=identity)
+    return ShownField(picture, micrograph.shape, micrograph.crop, tagged[0] if tagged else None)
 
 
 class Stage(QObject):
@@ -70,19 +61,13 @@ class Stage(QObject):
     def adjustment(self) -> Adjustment:
         """That of the field on show, unless it was set on another picture."""
         own = self.field.adjustment if self.field else Adjustment()
-        outdated = (
-            own.picture and self.shown and not own.picture.matches(self.shown.picture.identity)
-        )
+        now = self.shown.picture.identity if self.shown else None
+        outdated = own.picture and now and not own.picture.matches(now)
         return Adjustment() if outdated else own
 
     def reload_if_changed(self) -> None:
-        field, shown = self.field, self.shown
-        if (
-            field
-            and shown
-            and field.frame.path.exists()
-            and not is_unchanged(field.frame.path, shown.picture.identity.sha256)
-        ):
+        field, known = self.field, self.shown and self.shown.picture.identity.sha256
+        if field and known and field.key[0].exists() and not is_unchanged(field.key[0], known):
             self.loader.run(lambda _: show_field(field), self._show)
 
     def adjust(self, fields: list[Field], **changes: Any) -> None:

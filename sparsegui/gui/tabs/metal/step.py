@@ -10,7 +10,6 @@ from sparsegui.analysis.metallography.adjustment import Adjustment
 from sparsegui.gui.tabs.base import BatchOffer
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.steps import Step, SteppedTab
-from sparsegui.gui.widgets.status import first_of
 from sparsegui.progress import Progress
 
 Export = Callable[[Progress, list[str]], object]
@@ -31,20 +30,12 @@ class MetalStep(Step):
         raise NotImplementedError
 
     def export(self, path: Path, export: Export) -> None:
-        guard, status = self.tab.guard(), self.tab.status
+        def job(progress: Progress) -> None:
+            guard().check(path)
+            export(progress, problems)
+
+        guard, status, problems = self.tab.guard(), self.tab.status, list[str]()
         if self.exporter.busy:
             status.show_error("Another export is still running; wait for it, or cancel it.")
-            return
-
-        def job(progress: Progress) -> list[str]:
-            guard().check(path)
-            export(progress, problems := list[str]())
-            return problems
-
-        def done(problems: list[str]) -> None:
-            if problems:
-                status.show_error(f"Saved {path}. Left out {first_of(problems, 'were left out')}")
-            else:
-                status.show_note(f"Saved {path}.")
-
-        self.exporter.run(job, done)
+        else:
+            self.exporter.run(job, lambda _: status.report(f"Saved {path}.", problems))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,8 +33,8 @@ from sparsegui.gui.tabs.metal.recognise_step import RecogniseStep
 from sparsegui.gui.tabs.metal.session import START, PaintSession
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.state import kept, kept_form, kept_row, kept_step, state_of
-from sparsegui.gui.tabs.steps import Step, SteppedTab
-from sparsegui.gui.widgets.controls import button
+from sparsegui.gui.tabs.steps import SteppedTab
+from sparsegui.gui.widgets.controls import folder_button
 from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.status import HeldBack
 from sparsegui.imaging.identity import FrameKey
@@ -97,12 +98,10 @@ class MetalTab(SteppedTab):
         models = [path for path in paths if path.suffix.lower() == MODEL_SUFFIX]
         paths = [path for path in paths if path not in models]
         if models:
-            self.opener.stream(
-                lambda progress: (_open_model(at, progress) for at in models), self._adopt
-            )
+            self.opener.stream(lambda part: (_open_model(at, part) for at in models), self._adopt)
         if len(paths) == 1 and self._is_library(paths[0]):
             self.go_to(self.library)
-            self.library.build_from(paths[0])
+            self.library.build_from(paths)
         elif len(paths) == 1 and paths[0].suffix.lower() in TABLE_SUFFIXES:
             self.go_to(self.library)
             self.library.take_specimens(paths)
@@ -176,31 +175,21 @@ class MetalTab(SteppedTab):
                 self.library.use_starter()
             if self.session.painting is sample.work.painting:
                 self.session.open(START)
-            self.stage.images.set_frames(
-                [each for each in self.stage.images.frames if each not in sample.frames]
-            )
+            images = self.stage.images
+            images.set_frames([each for each in images.frames if each not in sample.frames])
 
     def _build(self) -> None:
-        folder = button("Open folder…", "Choose a folder of images.", self._ask_folder)
-        stretches: dict[Step, int] = {self.library: 1, self.mapping: 1}
+        folder = folder_button("Open folder…", "A folder of micrographs.", self.open_files)
+        lists = self.library, self.mapping
+        choices = [(each.choices, int(each in lists)) for each in self.steps]
+        sample = "Synthetic micrographs, with a library and strokes."
         self.arrange_steps(
-            column(
-                (self.stage.images, 1),
-                *((each.choices, stretches.get(each, 0)) for each in self.steps),
-            ),
+            column((self.stage.images, 1), *choices),
             self.welcome(
-                "Drop micrographs here",
-                WHAT_TO_DROP,
-                "Synthetic micrographs, with a library and strokes.",
-                self.browse_button(),
-                folder,
+                "Drop micrographs here", WHAT_TO_DROP, sample, self.browse_button(), folder
             ),
             self.stacked(self.calibration, self.held_back),
         )
-
-    def _ask_folder(self) -> None:
-        if folder := dialogs.ask_folder(self, "A folder of micrographs"):
-            self.open_files([folder])
 
     def refresh(self) -> None:
         super().refresh()
@@ -236,8 +225,7 @@ def _open_model(path: Path, progress: Progress) -> tuple[Path, Library | PhaseWo
 
 
 def _holds_classes(path: Path) -> bool:
-    try:
+    with suppress(InputError):
         images, folders = contents_of(path)
-    except InputError:
-        return False
-    return len(folders) > max(1, len(images))
+        return len(folders) > max(1, len(images))
+    return False

@@ -27,10 +27,7 @@ class DenoiseRecipe:
 
     def make(self, task: Task, progress: Progress) -> Made:
         denoised = denoise_file(task.frames[0], self.settings, self.dictionary, None, progress)
-        notes = write_image(
-            task.picture_path(denoised.image.pixels), denoised.image, self.export.keep_private
-        )
-        return {Column("Noise level"): float(denoised.result.sigma)}, [
-            *denoised.result.notes,
-            *notes,
-        ]
+        path = task.picture_path(denoised.image.pixels)
+        notes = write_image(path, denoised.image, self.export.keep_private)
+        cells = {Column("Noise level"): float(denoised.result.sigma)}
+        return cells, [*denoised.result.notes, *notes]

@@ -23,9 +23,8 @@ class DigitsRecipe:
     region: Region | None = None
 
     def provenance(self, task: Task) -> Provenance:
-        return reading_provenance(
-            map(frame_source, task.frames), self.model, self.settings, self.region
-        )
+        sources = map(frame_source, task.frames)
+        return reading_provenance(sources, self.model, self.settings, self.region)
 
     def make(self, task: Task, progress: Progress) -> Made:
         reading = read_frame(task.frames[0], self.model, self.settings, self.region, progress)

@@ -23,9 +23,7 @@ class FuseRecipe:
     export: ExportSettings = field(default_factory=ExportSettings)
 
     def __post_init__(self) -> None:
-        coders_for(
-            self.dictionary
-        )  # refuses one that does not fit, once rather than for every pair
+        coders_for(self.dictionary)  # refuses one that does not fit, once and not for every pair
 
     def provenance(self, task: Task) -> Provenance:
         return self._request(task).provenance(map(frame_source, task.frames)) | self.export.record()
