@@ -4,6 +4,7 @@ from dataclasses import make_dataclass
 from typing import get_type_hints
 
 from sparsegui.gui.tabs.table import TABS
+from sparsegui.saved.container import save_container
 from sparsegui.workflows.project.saving import Project
 
 
@@ -14,3 +15,10 @@ def opened(path, scratch):
         hints = get_type_hints(types[key])
         project.as_opened[key] = make_dataclass(key, [(at, hints[at]) for at in pieces])(**pieces)
     return project, project.as_opened
+
+
+def rewrite(path, kind, change):
+    """As another version might have saved it. `change` edits the container in place."""
+    saved = kind.read(path)
+    change(saved)
+    save_container(path, saved)

@@ -49,7 +49,7 @@ def unpack(saved: Container, places: Places, progress: Progress) -> Library:
     for row, (entry, picture) in enumerate(zip(entries, pictures, strict=True)):
         progress(row / len(entries), "Opening")
         name, label, specimen = (typed(str, entry[key]) for key in ("name", "class", "specimen"))
-        path = places.find(entry) if "sha256" in entry else None
+        path = places.find(entry) if entry.keys() & {"file", "path", "relative"} else None
         source = path, typed(int, entry["page"]), typed(str | None, entry.get("sha256"))
         found = descriptions[row] if descriptions else _described_again(name, picture, *source)
         size = typed(float | None, entry.get("pixel_size"))

@@ -120,3 +120,9 @@ def drag(qtbot, settle):
         settle()
 
     return drag
+
+
+@pytest.fixture
+def told(monkeypatch):
+    monkeypatch.setattr(dialogs, "tell", lambda _, text: texts.append(text))
+    return (texts := [])

@@ -1,6 +1,7 @@
 import csv
 import shutil
 
+import numpy as np
 import pytest
 from sklearn.datasets import load_wine
 
@@ -116,7 +117,7 @@ def test_pixels_are_ranked_as_a_picture(tab, folder, settle):
     tab.select.form.editors["method"].setCurrentText("Fisher score")
     tab.select.rank_button.click()
     settle()
-    heat = tab.select.heat.values
+    heat = np.array(tab.select.heat.numbers.rows)[:, 1:]
     assert heat[8:24, 8:24].mean() > heat[:3].mean() + 0.3
 
 
@@ -125,10 +126,8 @@ def test_groups_come_as_rows_and_are_copied(tab, folder, settle, answer, tmp_pat
     tab.cluster.form.editors["groups"].setValue(3)
     tab.cluster.group_button.click()
     settle()
-    assert "rods/z misfiled" in names(tab)["Group 0"] and tab.cluster.memberships.values.shape == (
-        3,
-        27,
-    )
+    assert "rods/z misfiled" in names(tab)["Group 0"]
+    assert np.shape(tab.cluster.memberships.numbers.rows) == (3, 1 + 27)
     answer("ask_folder", tmp_path / "out")
     tab.cluster.copy_button.click()
     settle()

@@ -59,7 +59,7 @@ def test_the_sample_shows_every_step(tab, settle, window, answer_save, tmp_path)
     settle()
     step = tab.recognise
     assert step.headline.text() == "synthetic ductile iron"
-    assert len(step.directions.rows[0].items) == len(step.weights.weights) == 8
+    assert len(step.directions.rows[0].items) == len(step.weights.numbers.rows) == 8
     assert min(step.residuals.numbers.rows, key=lambda row: row[1])[0] == "synthetic ductile iron"
     assert step.nearest.count() == 5
     for plot in (step.residuals, step.coefficients, step.weights):

@@ -10,17 +10,11 @@ from PySide6.QtWidgets import QApplication
 
 from sparsegui.analysis.digits.page.region import Region
 from sparsegui.bundled import resource
-from sparsegui.gui import autosave, dialogs
+from sparsegui.gui import autosave
 from sparsegui.gui.window import MainWindow
 from sparsegui.sparse.dictionary import bundled_dictionary
 from tests.micrographs import saved
 from tests.scenes import photograph
-
-
-@pytest.fixture
-def told(monkeypatch):
-    monkeypatch.setattr(dialogs, "tell", lambda _, text: texts.append(text))
-    return (texts := [])
 
 
 @pytest.fixture

@@ -35,8 +35,8 @@ def fates(monkeypatch):
         wanted[runner] = job
         run(runner, job, checked(runner, on_done, job))
 
-    def counted_stream(runner, job, on_item):
-        stream(runner, job, lambda item: take(item))
+    def counted_stream(runner, job, on_item, *then):
+        stream(runner, job, lambda item: take(item), *then)
         take = checked(runner, on_item, wanted[runner])
 
     def counted_cancel(runner):

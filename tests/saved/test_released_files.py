@@ -37,6 +37,7 @@ def test_a_library_still_recognises():
     library = kinds.LIBRARY.load(FIRST / "library.sgmodel")
     found = recognise_field(recogniser_for(library, "best"), Field.at(IRON))
     assert (found.label, found.verdict, len(library.references)) == ("ductile iron", "sure", 4)
+    assert library.references[0].path.name == "synthetic ductile iron 1.jpg"
 
 
 def test_a_phase_model_still_maps_as_it_did():

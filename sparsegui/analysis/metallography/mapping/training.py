@@ -215,8 +215,6 @@ def _brightness(picks: list[PickedPixels], exposures: list[Exposure], labels: Ar
     )
     by_phase = [levels[labels == phase] for phase in range(labels.max() + 1)]
     by_phase = [each.clip(*np.quantile(each, [TAILS, 1 - TAILS])) for each in by_phase]
-    return Brightness(
-        np.array([each.mean() for each in by_phase]),
-        np.array([each.std() for each in by_phase]),
-        mean_exposure(exposures),
-    )
+    # In the precision of a saved model, so that saving changes no answer and no fingerprint.
+    means, spreads = np.array([(each.mean(), each.std()) for each in by_phase], np.float32).T
+    return Brightness(means, spreads, mean_exposure(exposures))
