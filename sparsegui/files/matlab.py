@@ -42,7 +42,7 @@ def read_matlab(stream: BinaryIO, names: Sequence[str] | None = None) -> dict[st
         for (name, *_), (kind, body) in variables:
             if name in names:
                 _check_matrix(_inflated(body, order) if kind == COMPRESSED else body, order)
-    found = io.loadmat(_bounded(stream), variable_names=names)
+    found = io.loadmat(_bounded(stream), variable_names=names, spmatrix=False)
     return {name: _dense(found[name]) for name in names}
 
 

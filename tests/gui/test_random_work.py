@@ -157,7 +157,7 @@ def controls_of(tab):
     """Found by looking, so that one which the tab's state forgets is noticed."""
     return {
         "forms": [each.value() for each in tab.findChildren(SettingsForm)],
-        "lists": [(at.frames, at.list.currentRow()) for at in tab.findChildren(ImageList)],
+        "lists": [(at.frames, max(0, at.list.currentRow())) for at in tab.findChildren(ImageList)],
         "paths": [each.path for each in tab.findChildren(PathChoice)],
         "dictionaries": [each.name for each in tab.findChildren(DictionaryChoice)],
     }

@@ -50,9 +50,10 @@ def _group_channels(tiff: Any, numbers: list[int]) -> list[tuple[int, ...]]:
     """Microscopes store each colour channel as a page of its own."""
     if tiff.is_imagej or tiff.is_ome:
         series = tiff.series[0]
-        if series.sizes.get("time", 1) > 1 and series.sizes.get("depth", 1) > 1:
+        sizes = dict(zip(series.axes, series.shape, strict=True))  # `sizes` differs by version
+        if sizes.get("T", 1) > 1 and sizes.get("Z", 1) > 1:
             raise InputError("it holds a stack for each of several times; save one time point.")
-        channels = series.sizes.get("channel", 1)
+        channels = sizes.get("C", 1)
         composite = (tiff.imagej_metadata or {}).get("mode") == "composite"
         colour = composite or len(numbers) > channels or (tiff.is_ome and channels <= 3)
         if channels > 1 and colour and tiff.pages.first.samplesperpixel == 1:

@@ -18,7 +18,7 @@ from sparsegui.gui.shelf import BUNDLED, DictionaryChoice, ShelfEntry
 from sparsegui.gui.tabs.base import Host, Tab, main_button
 from sparsegui.gui.tabs.dictionary.examiner import Examiner
 from sparsegui.gui.tabs.dictionary.learning import LearningPage
-from sparsegui.gui.tabs.state import kept, kept_form
+from sparsegui.gui.tabs.state import kept, kept_form, kept_row
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.layout import column, row
@@ -44,7 +44,9 @@ class DictionaryState:
     settings: LearningSettings = kept_form("form")
     sparsity: int = kept("examiner.sparsity.value", "setValue", view=True)
     images: list[ImageRef] = kept("images.frames", "set_frames")
+    row: int = kept_row("images")
     chosen: str = kept("choice.name", "choose", view=True)
+    compared: str = kept("examiner.comparison.choice.name", "choose", view=True)
 
 
 class DictionaryTab(Tab):
