@@ -39,6 +39,7 @@ class Call:
 
     def __init__(self, options: argparse.Namespace, progress: Progress) -> None:
         self._options, self.progress = options, progress
+        self.model_images: list[Path] = []  # sources too, once the model is open
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._options, name)
@@ -70,7 +71,7 @@ class Call:
         for path in (path for path in paths if not path.parent.is_dir()):
             raise InputError(f"{path}: there is no folder {path.parent}.")
         inputs += [at if isinstance(at, Path) else at.path for at in sources]
-        self.guard(inputs).check(*paths)
+        self.guard(inputs + self.model_images).check(*paths)
 
     def check_model_output(self) -> None:
         check_suffix(self.output, MODEL_SUFFIX)

@@ -228,6 +228,7 @@ def open_library(call: Call) -> Library:
 def open_study(call: Call) -> engine.PhaseStudy:
     """The model alone, so that a map does not depend on where its image lies."""
     study = engine.PhaseStudy(kinds.PHASE_MODEL.load(call.model))
+    call.model_images = [path for path, _ in study.work.painting.layers]
     try:
         model = study.validated_model(call.progress)  # which is learned again if need be
     except InputError as error:

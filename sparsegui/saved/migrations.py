@@ -30,7 +30,13 @@ def classifier_to_2(saved: Container) -> Container:
 def phase_model_to_2(saved: Container) -> Container:
     names = {"votes": "weights", "priors": "biases"}
     arrays = {names.get(name, name): each for name, each in saved.arrays.items()}
-    return _about(replace(saved, arrays=arrays), descriptor="pixel textures 1")
+    painted = {(at.get("path"), at["page"]): at["sha256"] for at in saved.provenance["images"]}
+    adjustments = [
+        _bound(at, "path" in at and painted.get((at["path"], at["page"])))
+        for at in saved.provenance["adjustments"]
+    ]
+    renamed = replace(saved, arrays=arrays)
+    return _about(renamed, descriptor="pixel textures 1", adjustments=adjustments)
 
 
 def project_to_2(saved: Container) -> Container:
@@ -56,6 +62,9 @@ def project_to_2(saved: Container) -> Container:
     def phases(tab: Json) -> Json:
         whole = tab["phases"] | {"format_version": 1}
         about, arrays = dict(whole["provenance"]), whole["arrays"]
+        about["adjustments"] = [
+            _bound(at, files[at["file"]].get("sha256")) for at in about["adjustments"]
+        ]
         learned = whole | {"provenance": about | {"images": [], "adjustments": []}}
         strokes = {name: at for name, at in arrays.items() if name.startswith("strokes")}
         return {
@@ -107,6 +116,12 @@ def project_to_2(saved: Container) -> Container:
             rest = {name: each for name, each in tabs[key].items() if name not in old.split()}
             tabs[key] = rest | step(tabs[key])
     return replace(saved, settings=tabs)
+
+
+def _bound(adjustment: Json, sha256: object) -> Json:
+    """To the picture that its file held, where that is known."""
+    picture = {"sha256": sha256, "page": adjustment["page"]}
+    return adjustment | {"picture": picture} if sha256 else adjustment
 
 
 def _about(saved: Container, **added: Any) -> Container:

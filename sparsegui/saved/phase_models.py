@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 import numpy as np
@@ -71,13 +71,19 @@ def unpack(saved: Container, places: Places, _: Progress) -> PhaseWork:
         layers[path, picture.page] = Layer(
             (height, width), (Imported.of(strokes),), completed(picture, path), copy
         )
-    adjustments = {
-        (places.find(at), typed(int, at["page"])): _adjustment(at) for at in about["adjustments"]
-    }
+    adjustments = {}
+    for entry in about["adjustments"]:
+        path, found = places.find(entry), _adjustment(entry)
+        bound = replace(found, picture=found.picture and completed(found.picture, path))
+        adjustments[path, typed(int, entry["page"])] = bound
     if "model" in about and about["descriptor"] == DESCRIPTOR:
         with suppress(*DAMAGE):
             model = _model(about["model"], saved.arrays).renamed(phases)
-    return PhaseWork(Painting(phases, layers), MapSettings(**saved.settings), model, adjustments)
+    settings = MapSettings()
+    for name, value in saved.settings.items():
+        with suppress(*DAMAGE):  # no setting is worth the strokes
+            settings = replace(settings, **{name: value})
+    return PhaseWork(Painting(phases, layers), settings, model, adjustments)
 
 
 def _part(kind: Any, entry: Mapping[str, Any]) -> Any:

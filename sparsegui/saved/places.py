@@ -23,7 +23,7 @@ class Places(Protocol):
 
 @dataclass(frozen=True)
 class Beside:
-    """By the path from the `saved` file, so that a model tells nothing of its maker's folders."""
+    """By the path from the `saved` file, which names no folder above those that the two share."""
 
     saved: Path
 

@@ -190,3 +190,11 @@ def test_mistakes_get_one_line_that_names_the_cause(run, root, tmp_path):
         assert cause in error
         assert error.count("\n") == 1
     assert not (tmp_path / "m.sgmodel").exists()
+
+
+def test_a_map_never_replaces_an_image_that_its_model_was_painted_on(run, tmp_path):
+    painted = saved(tmp_path / "images" / "f.png", photographed(discs()))
+    labels = saved(tmp_path / "f.png", np.uint8([10, 255])[discs()])
+    run("train-map", painted.parent, labels, "-o", model := tmp_path / "m.sgmodel")
+    words = "map", labels, "--model", model, "-o", painted, "--overwrite"
+    assert "one of the source files" in run(*words, code=2)[1]

@@ -11,9 +11,12 @@ from sparsegui.analysis.fusion.handwork import AlignmentPoints
 from sparsegui.gui import autosave, dialogs
 from sparsegui.gui.window import MainWindow
 from sparsegui.saved import kinds
+from sparsegui.workflows.project.saving import Project
 from tests.handwriting import on_paper, written
 from tests.micrographs import class_folders, discs, photographed, saved
 from tests.projects import opened, rewrite
+
+MODEL_PIECES = ("painting", "phase_model")
 
 
 @pytest.fixture
@@ -206,6 +209,70 @@ def test_corrections_wait_while_their_page_is_replaced(
     assert step.reading.text() == ["3562"] and step.held_back.isVisible()
     step = reopen(lambda _: corrected.write_bytes(original))["digits"].pages
     assert step.reading.text() == ["9071"] and not step.held_back.isVisible()
+
+
+def test_new_work_on_a_replaced_image_asks_before_it_displaces_the_old(
+    window, painted, reopen, settle, told, answer
+):
+    strokes, original = strokes_of(window.bench), painted.read_bytes()
+    tab = reopen(lambda _: saved(painted, photographed(discs(seed=5), 5)))["metal"]
+    answer("confirm", False)
+    tab.mapping.view.painted.emit(((99, 99),))
+    tab.stage.adjust(tab.stage.fields, pixel_size=3.0)
+    settle()
+    tab = reopen(lambda _: painted.write_bytes(original))["metal"]
+    np.testing.assert_array_equal(tab.mapping.strokes.picture.values, strokes)
+    assert tab.stage.shown.picture.pixel_size == (0.5, 0.5)
+
+
+def test_a_size_for_all_reaches_an_image_that_was_replaced(window, painted, settle, tmp_path):
+    stage = window.tab.stage
+    stage.images.add([saved(tmp_path / "other.png", photographed(discs(seed=3)))])
+    settle()
+    saved(painted, photographed(discs(seed=5), 5))
+    stage.adjust(stage.fields, pixel_size=2.0)
+    settle()
+    assert [each.in_force().pixel_size for each in stage.fields] == [2, 2]
+
+
+def test_an_unknown_mapping_setting_leaves_the_strokes(window, painted, reopen, told):
+    def as_a_later_version(project):
+        metal = project.settings["metal"]
+        for settings in (metal["mapping"], *(metal[at]["settings"] for at in MODEL_PIECES)):
+            settings["evenness"] = 3
+
+    before = strokes_of(window.bench)
+    bench = reopen(lambda path: rewrite(path, kinds.PROJECT, as_a_later_version))
+    np.testing.assert_array_equal(strokes_of(bench), before)
+    assert "mapping › evenness" in told[0]
+
+
+def test_reading_all_shows_the_picture_that_was_read(window, corrected, settle):
+    step = window.tab.pages
+    saved(corrected, page := on_paper(written(["3562"])[0]))
+    step.all_button.click()
+    settle()
+    assert step.reading.text() == ["3562"]
+    np.testing.assert_array_equal(step.view.item.picture.values, page)
+
+
+def test_alignment_points_come_back_with_their_pair(loaded, reopen):
+    pair = loaded.images.frames
+    points = AlignmentPoints((((9, 9), (9, 9)),) * 2, tuple(frame.identify() for frame in pair))
+    loaded.points = points
+    loaded.images.set_frames(pair[:1])
+    assert not loaded.points.pairs and loaded.unsaved()["the alignment points"]
+    tab = reopen()["fusion"]
+    tab.images.set_frames(pair)
+    assert tab.points == points
+
+
+def test_a_painted_image_that_was_rated_and_moved_is_found(window, painted, tmp_path):
+    window.projects.save(path := tmp_path / "a.sgproj")
+    (tmp_path / "moved").mkdir()
+    rate(moved := painted.rename(tmp_path / "moved" / painted.name))
+    links = Project.read(path, tmp_path).searched(tmp_path).links
+    assert not links.missing and moved in links.paths.values()
 
 
 def test_a_rating_takes_no_work_away(

@@ -10,9 +10,11 @@ import pytest
 
 from sparsegui.cli import main
 from sparsegui.errors import InputError
+from sparsegui.files.access import digest_of
 from sparsegui.fingerprints import fingerprint
 from sparsegui.saved import kinds
-from sparsegui.saved.container import load_container
+from sparsegui.saved.container import load_container, save_container
+from sparsegui.workflows.metal.fields import Field
 from tests.micrographs import class_folders, discs, photographed, saved, texture
 from tests.projects import opened, rewrite
 
@@ -144,3 +146,14 @@ def test_a_project_that_lacks_a_newer_field_gets_its_default(tmp_path):
     settings, ((_, stroke),) = tabs["fusion"].settings, tabs["fusion"].retouching
     assert not project.unread and settings.stride == type(settings)().stride
     assert stroke.width == 41 and not stroke.restores
+
+
+def test_a_first_version_pixel_size_is_bound_to_the_picture_that_was_saved(tmp_path):
+    image = saved(tmp_path / "f.png", photographed(discs()))
+    old = load_container(FIRST / "project.sgproj", "project")
+    old.provenance["files"][3] = {"path": str(image), "size": 1, "sha256": digest_of(image)}
+    save_container(tmp_path / "a.sgproj", old)
+    adjustment = opened(tmp_path / "a.sgproj", tmp_path)[1]["metal"].painting.adjustments[image, 0]
+    assert Field.at((image, 0), adjustment).in_force().pixel_size == 0.75
+    saved(image, photographed(discs(seed=4)))
+    assert Field.at((image, 0), adjustment).in_force().pixel_size is None

@@ -84,6 +84,9 @@ def first_of(problems: Sequence[str], fate: str, shown: int = 1) -> str:
     return " ".join([*problems[:shown], *more])
 
 
+GIVE_UP = "{} held another picture before. Give up the {} that you made for that one?"
+
+
 class HeldBack(QWidget):
     def __init__(self, work: str, use: Callable[[], object]) -> None:
         super().__init__()

@@ -116,7 +116,9 @@ class Links:
     def searched(self, folder: Path, progress: Progress) -> "Links":
         """With the missing files that lie under `folder`, known by content even if renamed."""
         by_size: dict[int, list[Path]] = {self.entries[at]["size"]: [] for at in self.missing}
+        by_name: dict[str, list[Path]] = {self.paths[at].name: [] for at in self.missing}
         for path in (path for files, _ in walk(folder.resolve(), progress) for path in files):
+            by_name.get(path.name, []).append(path)
             with suppress(OSError):
                 by_size.get(path.stat().st_size, []).append(path)
         paths, known, missing = dict(self.paths), dict(self.known), []
@@ -124,10 +126,10 @@ class Links:
         for number in reporting(self.missing, progress, "Comparing"):
             entry, old = self.entries[number], paths[number]
             likeliest = sorted(
-                (path for path in by_size[entry["size"]] if path not in taken),
+                (at for at in by_size[entry["size"]] + by_name[old.name] if at not in taken),
                 key=lambda path: (path.name != old.name, path.parent.name != old.parent.name),
             )
-            if found := next((at for at in likeliest if is_unchanged(at, entry["sha256"])), None):
+            if found := next((at for at in likeliest if _holds(at, known[old])), None):
                 paths[number], known[found] = found, known[old]
                 taken.add(found)
             else:

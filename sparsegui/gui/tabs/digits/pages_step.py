@@ -46,7 +46,7 @@ class PagesStep(Step):
         self._adding = False  # the last digit of a line has just been typed
         self.loader = JobRunner(self)
         self.batch = PageBatch(
-            self, self.review, model, self._reader, self._show_reading, self.provenance_of
+            self, self.review, model, self._reader, self._take_reading, self.provenance_of
         )
         self._build()
         self.loader.failed.connect(tab.status.show_error)
@@ -66,10 +66,8 @@ class PagesStep(Step):
             def done(reading: Reading) -> None:
                 before = self.reading
                 self.review.settle(frame, reading)
-                if before and not before.picture.matches(reading.picture):
-                    self.loader.run(lambda _: load_picture(frame), self._show_picture)
                 if self.reading is not before:
-                    self._show_reading()
+                    self._take_reading()
                 if not (before or self.images.list.hasFocus()):
                     self.view.setFocus()
 
@@ -174,6 +172,13 @@ class PagesStep(Step):
             if frame:
                 self.loader.run(lambda _: load_picture(frame), self._show_picture)
             self.refresh()
+
+    def _take_reading(self) -> None:
+        """It may be of a newer file than the picture on show."""
+        frame, reading, picture = self.frame, self.reading, self.view.item.picture
+        if frame and reading and picture and not reading.picture.matches(picture.identity):
+            self.loader.run(lambda _: load_picture(frame), self._show_picture)
+        self._show_reading()
 
     def _show_picture(self, picture: Picture | None) -> None:
         self.view.show_whole(picture)

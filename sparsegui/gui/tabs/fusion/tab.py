@@ -32,8 +32,11 @@ from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.image_view import ViewLink
 from sparsegui.gui.widgets.layout import Pages, column, row, scrolling
+from sparsegui.imaging.identity import FrameKey
 from sparsegui.progress import Progress
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
+
+Listed = tuple[FrameKey, ...]
 
 SAMPLE = [resource("samples", f"synthetic_{focus}.jpg") for focus in ("near", "far")]
 METHODS_PAGE, RETOUCH_PAGE = 2, 3
@@ -50,6 +53,7 @@ class FusionState:
     export: ExportSettings = kept_form("export_form")
     dictionary: str = kept("dictionary.name", "choose")
     points: AlignmentPoints = kept("points")
+    other_points: tuple[tuple[Listed, AlignmentPoints], ...] = kept("other_points")
     retouching: Strokes = kept("retouch.strokes")
     fused: bool = kept("has_result", "resume", view=True)
 
@@ -61,6 +65,8 @@ class FusionTab(Tab):
         super().__init__(host)
         self.fused: Fused | None = None
         self.points, self.export_form = AlignmentPoints(), SettingsForm(ExportSettings)
+        self.other_points: tuple[tuple[Listed, AlignmentPoints], ...] = ()  # of earlier lists
+        self._listed: Listed = ()
         self._files: engine.FusionFiles | None = None  # used on the runner's thread alone
         self.runner, self.link = JobRunner(self), ViewLink()
         self.images, self.form = ImageList(), SettingsForm(FileFusionSettings)
@@ -112,7 +118,8 @@ class FusionTab(Tab):
 
     def unsaved(self) -> dict[str, object]:
         strokes = {touch for _, touch in self.retouch.strokes} - self._exported
-        points = self.points.pairs and self.points not in self._exported
+        picked = {self.points, *dict(self.other_points).values()} - self._exported
+        points = any(each.pairs for each in picked)
         return {"the retouching": strokes, "the alignment points": points}
 
     def has_result(self) -> bool:
@@ -209,7 +216,11 @@ class FusionTab(Tab):
 
     def _inputs_changed(self) -> None:
         self.runner.cancel()
-        self.points, self._tried, count = AlignmentPoints(), False, len(self.images.frames)
+        picked = dict(self.other_points) | {self._listed: self.points}
+        self._listed = tuple(frame.key for frame in self.images.frames)
+        self.points = picked.pop(self._listed, AlignmentPoints())
+        self.other_points = tuple(each for each in picked.items() if each[1].pairs)
+        self._tried, count = False, len(self._listed)
         self._show_comparison([])
         self._show_result(None)
         self.pictures.show_frames(self.images.frames)

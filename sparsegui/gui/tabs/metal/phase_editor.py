@@ -19,7 +19,7 @@ from sparsegui.gui.widgets.brush_tools import BrushTools
 from sparsegui.gui.widgets.controls import NameList, button, swatch
 from sparsegui.gui.widgets.drawing_view import Pen
 from sparsegui.gui.widgets.layout import column, small_buttons
-from sparsegui.gui.widgets.status import StatusLine, first_of
+from sparsegui.gui.widgets.status import GIVE_UP, StatusLine, first_of
 from sparsegui.imaging.image import UNLABELLED
 from sparsegui.names import unused_name
 from sparsegui.progress import Progress
@@ -135,7 +135,9 @@ class PhaseEditor(QWidget):
     def edit(self, change: Callable[[Painting], Painting]) -> None:
         try:
             painting = change(self.session.painting)
-            if painting.layers is self.session.painting.layers or self._may_relearn():
+            if painting.layers is self.session.painting.layers or (
+                self._may_displace(painting) and self._may_relearn()
+            ):
                 self.session.paint(painting)
             else:
                 self.refused.emit()
@@ -143,6 +145,12 @@ class PhaseEditor(QWidget):
         except InputError as error:
             self.refused.emit()
             self._status.show_error(str(error))
+
+    def _may_displace(self, painting: Painting) -> bool:
+        for key, old in self.session.painting.layers.items():
+            if not old.picture.matches(painting.layers.get(key, old).picture):
+                return dialogs.confirm(self, GIVE_UP.format(key[0].name, "strokes"))
+        return True
 
     def _may_relearn(self) -> bool:
         layers = self.session.painting.layers

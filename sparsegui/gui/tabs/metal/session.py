@@ -10,7 +10,7 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 
 from sparsegui import engine
-from sparsegui.analysis.metallography.mapping.painting import Painting
+from sparsegui.analysis.metallography.mapping.painting import Painting, check_shape
 from sparsegui.analysis.metallography.mapping.work import PhaseWork
 from sparsegui.analysis.metallography.settings import MapSettings
 from sparsegui.errors import InputError
@@ -105,7 +105,8 @@ class PaintSession(QObject):
         if not (field and shown):
             return
         now, layer = shown.picture.identity, painting.layers.get(field.key)
-        if layer and layer.shape == shown.shape:
+        if layer:
+            check_shape(layer, shown.shape, field.name)
             painting = painting.with_layer(field.key, replace(layer, picture=now, copy=None))
         adjustments = {**self.work.adjustments, field.key: replace(field.adjustment, picture=now)}
         self._record(PhaseWork(painting, self.settings, None, adjustments))

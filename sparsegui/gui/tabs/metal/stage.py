@@ -10,11 +10,13 @@ from sparsegui import engine
 from sparsegui.analysis.metallography.adjustment import Adjustment
 from sparsegui.arrays import Box
 from sparsegui.files.outputs import is_unchanged
+from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.picture import Picture, picture_of
 from sparsegui.gui.tabs.metal.field_view import FieldView
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.image_view import ViewLink
+from sparsegui.gui.widgets.status import GIVE_UP
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.workflows.metal.fields import Field, list_micrographs
 
@@ -71,7 +73,13 @@ class Stage(QObject):
             self.loader.run(lambda _: show_field(field), self._show)
 
     def adjust(self, fields: list[Field], **changes: Any) -> None:
-        new = {field.key: replace(field.adjustment, **changes) for field in fields}
+        in_force = {field.key: field.in_force() for field in fields}
+        if (waiting := [at.name for at in fields if in_force[at.key] != at.adjustment]) and (
+            not dialogs.confirm(self.images, GIVE_UP.format(waiting[0], "crop and pixel size"))
+        ):
+            self.loaded.emit()  # which shows what is in force again
+            return
+        new = {key: replace(each, **changes) for key, each in in_force.items()}
         if self.field and self.shown and self.field.key in new:
             picture = self.shown.picture.identity
             new[self.field.key] = replace(self.adjustment, **changes, picture=picture)

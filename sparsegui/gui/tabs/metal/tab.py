@@ -79,7 +79,7 @@ class MetalTab(SteppedTab):
         self._steps = self.recognise, self.library, self.mapping, self.measure
         self.set_steps(self._steps)
         self.calibration = Calibration(self.stage, self.status)
-        self.held_back = HeldBack("strokes, crop and pixel size", self.session.use_held_back)
+        self.held_back = HeldBack("strokes, crop and pixel size", self._use_held_back)
         self._sample: engine.MetalSample | None = None
         self._build()
         self.status.watch(self.opener)
@@ -158,6 +158,10 @@ class MetalTab(SteppedTab):
             return made | {"sources": used.sources()}
 
         return made
+
+    def _use_held_back(self) -> None:
+        with self.status.reporting():
+            self.session.use_held_back()
 
     def _is_library(self, path: Path) -> bool:
         if self.step not in (self.recognise, self.library) or not _holds_classes(path):
