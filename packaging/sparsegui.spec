@@ -33,13 +33,16 @@ def is_shipped(name, source, _kind):
     return is_wanted(Path(name)) and not name.startswith(("libstdc++", "libgcc_s.so"))
 
 
+colour_maps = collect_data_files("pyqtgraph", subdir="colors/maps")
 analysis = Analysis(
     ["launch.py"],
     hiddenimports=[
         *collect_submodules("sparsegui", on_error="raise"),
+        "clevercsv",  # these two are named only as text
+        *collect_submodules("chardet"),
         *collect_submodules("imagecodecs", lambda name: name not in UNUSED_MODULES),
     ],
-    datas=collect_data_files("sparsegui"),
+    datas=[*collect_data_files("sparsegui"), *collect_data_files("chardet"), *colour_maps],
     excludes=UNUSED_MODULES,
     # Without their source, numba keys the kernels' cache on the working directory.
     module_collection_mode={"sparsegui": "py"},

@@ -27,6 +27,9 @@ UNUSED_MODULES = [
     *("_tkinter", "tkinter", "turtledemo", "idlelib", "ensurepip", "lib2to3", "test", "venv"),
     *("_sqlite3", "sqlite3", "_curses", "curses", "setuptools", "pkg_resources"),
     *("numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool"),  # the kernels are serial
+    # nd2 requires these, for ways of exporting that are not used.
+    *("dask", "resource_backed_dask_array", "ome_types", "xsdata", "xsdata_pydantic_basemodel"),
+    *("pydantic", "pydantic_core", "pydantic_extra_types", "fsspec", "partd", "nibabel.nicom"),
     "sparsegui.resources.scripts",
     "readline",  # which is under the GPL
 ]

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from sparsegui.analysis.fusion.pipeline import fuse
     from sparsegui.errors import Cancelled, InputError
     from sparsegui.files.images.reader import read_image
+    from sparsegui.files.stack import read_stack
     from sparsegui.sparse.omp import omp
     from sparsegui.workflows.dictionaries import load_dictionary
     from sparsegui.workflows.digits.examples import classify_digits
@@ -26,4 +27,5 @@ __all__ = [
     "load_dictionary",
     "omp",
     "read_image",
+    "read_stack",
 ]

@@ -50,11 +50,13 @@ if TYPE_CHECKING:
     from sparsegui.descriptors.gabor import filter_atoms
     from sparsegui.descriptors.pictures import resized
     from sparsegui.descriptors.samples import Standardiser
+    from sparsegui.files.images.profiles import in_srgb, profile_of
     from sparsegui.files.images.writer import write_image
     from sparsegui.imaging.alignment.geometry import Point, PointPair, fitted, zoom
     from sparsegui.imaging.block_classes import BlockClass
     from sparsegui.imaging.filters import shrink
     from sparsegui.imaging.levels import WHITE, ends_of, luma
+    from sparsegui.imaging.missing import opacity_of
     from sparsegui.imaging.pixels import grey_levels
     from sparsegui.saved.indexes import FolderIndex
     from sparsegui.sparse.pursuit import Pursuit
@@ -101,6 +103,7 @@ if TYPE_CHECKING:
         select_in,
     )
     from sparsegui.workflows.denoising import Denoised, denoise_file, only_frame, read_reference
+    from sparsegui.workflows.describing import describe
     from sparsegui.workflows.dictionaries import (
         learn_from_files,
         open_dictionary,

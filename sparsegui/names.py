@@ -15,6 +15,11 @@ def checked_name(name: str, taken: Collection[str], kind: str) -> str:
     return name
 
 
+def plain_name(name: str) -> str:
+    """As it looks: accents in one encoding, every space an ordinary one, and nothing unseen."""
+    return " ".join(re.sub("[\u200b\ufeff]", "", unicodedata.normalize("NFC", name)).split())
+
+
 def unused_name(stem: str, taken: Collection[str]) -> str:
     numbered = (f"{stem} {number}" for number in range(1, len(taken) + 2))
     return next(name for name in numbered if name not in taken)

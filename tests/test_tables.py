@@ -36,8 +36,12 @@ def test_every_deferred_function_is_there():
         for at in ("suits", "place", "fuse")
     ]
     for each in FORMATS:
-        needed = ["read", *["frames"] * each.paged, *["write", "record"] * bool(each.holds)]
-        names += [f"sparsegui.files.images.{each.module}:{at}" for at in needed]
+        reading, writing = (
+            ["planes", *["is_picture"] * each.doubtful],
+            ["write", "record"] * bool(each.holds),
+        )
+        names += [f"sparsegui.files.images.{each.module}:{at}" for at in reading]
+        names += [f"sparsegui.files.images.{each.writer or each.module}:{at}" for at in writing]
     for kind in vars(kinds).values():
         if isinstance(kind, kinds.SavedKind) and kind.module:
             names += [f"sparsegui.saved.{kind.module}:{at}" for at in ("pack", "unpack")]

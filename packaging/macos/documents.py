@@ -4,7 +4,7 @@ from typing import Any
 
 BUNDLE_ID = "sparsegui.Workbench"
 KINDS = {"sgproj": "project", "sgdict": "dictionary", "sgmodel": "model", "sgindex": "index"}
-IMAGES = ["public.image", "org.nema.dicom"]
+IMAGES = ["public.image", "org.nema.dicom", "com.adobe.pdf"]
 
 
 def document_types() -> dict[str, list[dict[str, Any]]]:

@@ -55,5 +55,33 @@
   !insertmacro ${ACTION}Image .pgm
   !insertmacro ${ACTION}Image .ppm
   !insertmacro ${ACTION}Image .dcm
+  !insertmacro ${ACTION}Image .stk
+  !insertmacro ${ACTION}Image .lsm
+  !insertmacro ${ACTION}Image .btf
+  !insertmacro ${ACTION}Image .nef
+  !insertmacro ${ACTION}Image .nrw
+  !insertmacro ${ACTION}Image .cr2
+  !insertmacro ${ACTION}Image .cr3
+  !insertmacro ${ACTION}Image .crw
+  !insertmacro ${ACTION}Image .arw
+  !insertmacro ${ACTION}Image .sr2
+  !insertmacro ${ACTION}Image .dng
+  !insertmacro ${ACTION}Image .orf
+  !insertmacro ${ACTION}Image .rw2
+  !insertmacro ${ACTION}Image .rwl
+  !insertmacro ${ACTION}Image .raf
+  !insertmacro ${ACTION}Image .pef
+  !insertmacro ${ACTION}Image .srw
+  !insertmacro ${ACTION}Image .3fr
+  !insertmacro ${ACTION}Image .iiq
+  !insertmacro ${ACTION}Image .mrw
+  !insertmacro ${ACTION}Image .heic
+  !insertmacro ${ACTION}Image .heif
+  !insertmacro ${ACTION}Image .hif
+  !insertmacro ${ACTION}Image .czi
+  !insertmacro ${ACTION}Image .lif
+  !insertmacro ${ACTION}Image .nd2
+  !insertmacro ${ACTION}Image .nii
+  !insertmacro ${ACTION}Image .pdf
   System::Call "shell32::SHChangeNotify(i ${SHCNE_ASSOCCHANGED}, i 0, p 0, p 0)"
 !macroend

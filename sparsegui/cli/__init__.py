@@ -19,6 +19,7 @@ from sparsegui.cli import (
     dictionary,
     digits,
     fuse,
+    info,
     metal,
     search,
     select,
@@ -34,7 +35,7 @@ from sparsegui.version import __version__
 MODULES = fuse, denoise, dictionary, metal, digits, classify, select, search, cluster, change, batch
 COMMANDS = {
     at.name: at
-    for each in (*MODULES, self_test)
+    for each in (*MODULES, info, self_test)
     for at in vars(each).values()
     if isinstance(at, Command)
 }

@@ -6,11 +6,23 @@ from collections import deque
 
 from sparsegui import engine
 from sparsegui.analysis.change.settings import ChangeSettings, EstimateSettings, SweepSettings
-from sparsegui.cli.commands import Call, Output, argument, command, exports, flags, output
+from sparsegui.cli.commands import (
+    Call,
+    Output,
+    argument,
+    command,
+    exports,
+    flags,
+    output,
+    picks,
+    together,
+)
 from sparsegui.files.tables import save_table
 from sparsegui.progress import Progress, span
 
-FRAMES = argument("footage", "FRAME", "files, a folder, a TIFF stack or a video", nargs="+")
+FRAMES = together(
+    argument("footage", "FRAME", "files, a folder, a stack or a video", nargs="+"), picks
+)
 
 
 @command(
@@ -22,7 +34,7 @@ FRAMES = argument("footage", "FRAME", "files, a folder, a TIFF stack or a video"
 def simulate(call: Call) -> Output:
     """Estimate the differences between frames as a compressive camera would."""
     settings, start = call.settings(ChangeSettings), span(call.progress, 0, 0.1)
-    run = engine.simulated_run(engine.Footage(call.footage, start), settings, start)
+    run = engine.simulated_run(engine.Footage(call.footage, start, call.picks), settings, start)
     return _exported(run, call, span(call.progress, 0.1, 1))
 
 
@@ -36,7 +48,7 @@ def simulate(call: Call) -> Output:
 def sweep(call: Call) -> Output:
     """Tabulate the error against measurements or noise."""
     settings, choice = call.settings(ChangeSettings), call.settings(SweepSettings)
-    footage = engine.Footage(call.footage, call.progress)
+    footage = engine.Footage(call.footage, call.progress, call.picks)
     call.check(call.csv, sources=footage.files)
     (found,) = deque(engine.sweep_footage(footage, settings, choice, call.progress), 1)
     table = engine.sweep_table(found, choice)

@@ -14,30 +14,50 @@ from sparsegui.cli.commands import (
     command,
     exports,
     flags,
-    images,
     output,
+    paths,
     switch,
     together,
 )
+from sparsegui.files.table_choices import DECIMAL_MARKS, ROLES, TableChoices
 from sparsegui.files.tables import save_table
 from sparsegui.progress import span
 from sparsegui.saved import kinds
 
-LABEL = argument(
-    "--label",
-    "COLUMN",
-    "a table's class column, by title or number; '' for none. Default: found, and named.",
-    type=str,
+TABLE = together(
+    argument(
+        "--label",
+        "COLUMN",
+        "a table's class column, by title or number; '' for none. Default: found, and named.",
+        type=str,
+    ),
+    argument(
+        "--role",
+        ("COLUMN", "ROLE"),
+        f"take a column as: {', '.join(ROLES)}",
+        type=str,
+        nargs=2,
+        action="append",
+    ),
+    argument("--decimal", "point|comma", "a table's decimal mark", type=str, choices=DECIMAL_MARKS),
+    argument("--sheet", "NAME", "a workbook's sheet. Default: the first with a table.", type=str),
 )
-LABELLED = "a folder with a sub-folder a class, a CSV table, or a .mat or .npz matrix"
+LABELLED = "a folder with a sub-folder a class, a CSV or xlsx table, or a .mat or .npz matrix"
 
 
 def collection(help: str = LABELLED) -> Argument:
-    return together(argument("collection", "FOLDER|TABLE", help), LABEL)
+    return together(argument("collection", "FOLDER|TABLE", help), TABLE)
+
+
+def _choices(call: Call) -> TableChoices:
+    roles = tuple((column, role) for column, role in call.role or ())
+    return TableChoices(roles, call.decimal or "", call.sheet or "")
 
 
 def open_collection(call: Call, *outputs: Path | None) -> engine.Collection:
-    found = engine.load_collection([call.collection], span(call.progress, 0, 0.1), call.label)
+    found = engine.load_collection(
+        [call.collection], span(call.progress, 0, 0.1), call.label, choices=_choices(call)
+    )
     call.check(*outputs, sources=found.files)
     return found
 
@@ -86,16 +106,18 @@ def evaluate(call: Call) -> Output:
 
 @command(
     "classify predict",
-    images("files or folders, or one table"),
+    paths("files or folders, or one table"),
     argument("--model", None, "from `classify train`", required=True),
-    LABEL,
+    TABLE,
     exports(csv="save the answers as a table"),
 )
 def predict(call: Call) -> Output:
     """Classify images or table rows with a trained model."""
     call.check(call.csv, sources=call.images)
     model = kinds.CLASSIFIER.load(call.model, call.progress)
-    found, answers = engine.classify_files(model, call.images, call.progress, call.label)
+    found, answers = engine.classify_files(
+        model, call.images, call.progress, call.label, _choices(call)
+    )
     if call.csv:
         call.check(call.csv, sources=found.files)
         table = engine.classified_table(found, dict(enumerate(answers)))

@@ -10,7 +10,7 @@ from sparsegui.progress import span
 
 @command(
     "cluster",
-    collection("a folder, a CSV table, or a .mat or .npz matrix"),
+    collection("a folder, a CSV or xlsx table, or a .mat or .npz matrix"),
     flags(ClusterSettings, groups="-k"),
     argument("--copy-to", "FOLDER", "copy the images into a sub-folder a group"),
     exports(csv="save each sample's group"),

@@ -1,6 +1,7 @@
 """Declaring a command: its arguments, what it is called with, and what it gives back."""
 
 import argparse
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,6 +11,7 @@ from typing import Any, TypeVar
 from sparsegui.arrays import Box
 from sparsegui.errors import InputError, require_some
 from sparsegui.files.access import check_suffix
+from sparsegui.files.images.grouping import PLURALS, Picks, picked
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.outputs import Guard
 from sparsegui.progress import Progress
@@ -52,13 +54,17 @@ class Call:
             raise InputError(f"--{name} takes no negative numbers.")
         return tuple(box) if box else None
 
+    @property
+    def picks(self) -> Picks:
+        return {axis: numbers for axis in PLURALS if (numbers := getattr(self, axis, None))}
+
     def frames(
         self, lister: Callable[..., Any] = list_readable
     ) -> tuple[list[ImageRef], list[str]]:
         """Of the `images`. Also returns a sentence for each file that could not be opened."""
         frames, problems = lister(self.images, self.progress)
         require_some(frames, problems)
-        return distinctly_named(frames), problems
+        return distinctly_named(picked(frames, self.picks)), problems
 
     def guard(self, sources: Iterable[Path]) -> Guard:
         return Guard(sources, self.overwrite, "add --overwrite to replace it")
@@ -109,8 +115,27 @@ def together(*arguments: Argument) -> Argument:
     return lambda parser: [add(parser) for add in arguments]
 
 
-def images(help: str = "files or folders") -> Argument:
+def paths(help: str) -> Argument:
     return argument("images", "IMAGE", help, nargs="+")
+
+
+def images(help: str = "files or folders") -> Argument:
+    return together(paths(help), picks)
+
+
+def picks(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("where a file has several (as in 2, or 1,3, or 5-9)")
+    for axis, plural in PLURALS.items():
+        group.add_argument(
+            f"--{axis}", type=_numbers, metavar="N", help=f"take only these {plural}"
+        )
+
+
+def _numbers(text: str) -> set[int]:
+    if not re.fullmatch(r"([1-9]\d{0,5}(-[1-9]\d{0,5})?(,|$))+", text):
+        raise argparse.ArgumentTypeError(f"“{text}” is not like 2, or 1,3, or 5-9")
+    ends = [sorted(map(int, part.split("-"))) for part in text.split(",") if part]
+    return {number for each in ends for number in range(each[0], each[-1] + 1)}
 
 
 def box(name: str, help: str) -> Argument:
@@ -123,6 +148,7 @@ def output(help: str) -> Argument:
 
 
 def exports(**helps: str) -> Argument:
+    helps |= {"csv": f"{helps['csv']}: CSV, or xlsx by its name"} if "csv" in helps else {}
     files = (argument(f"--{name}", "FILE", help) for name, help in helps.items())
     return together(*files, switch("--overwrite", "replace files that exist"))
 

@@ -5,7 +5,7 @@ from math import isfinite
 
 from sparsegui import engine
 from sparsegui.analysis.denoising.settings import DenoiseSettings
-from sparsegui.cli.commands import Call, Output, argument, command, flags, output, together
+from sparsegui.cli.commands import Call, Output, argument, command, flags, output, picks, together
 from sparsegui.files.images.formats import WRITERS, writer_for
 from sparsegui.version import __version__
 from sparsegui.workflows.settings import ExportSettings
@@ -25,6 +25,7 @@ def chosen_settings(call: Call) -> DenoiseSettings:
 @command(
     "denoise",
     argument("image", "IMAGE"),
+    picks,
     output(f"the result: {', '.join(WRITERS)}"),
     CHOICES,
     argument("--reference", None, "a clean image, to report PSNR and SSIM"),
@@ -33,12 +34,14 @@ def denoise(call: Call) -> Output:
     """Remove the noise from an image."""
     settings = chosen_settings(call)
     writer_for(call.output)
-    frame = engine.only_frame(call.image)
+    frame = engine.only_frame(call.image, call.picks)
     call.check(call.output)
     dictionary = call.dictionary and engine.open_dictionary(call.dictionary)
     reference = call.reference and engine.read_reference(call.reference, frame.read().pixels)
     denoised = engine.denoise_file(frame, settings, dictionary, None, call.progress)
-    left_out = engine.write_image(call.output, denoised.image, call.keep_private)
+    left_out = engine.write_image(
+        call.output, denoised.image, **call.settings(ExportSettings).record()
+    )
     notes = [*denoised.result.notes, *left_out]
     record = {"method": settings.method, "sigma": denoised.result.sigma}
     if reference:

@@ -4,7 +4,7 @@ from sparsegui import engine
 from sparsegui.cli.commands import Call, Output, argument, command, flags, images, output, together
 from sparsegui.files.images.formats import WRITERS, writer_for
 from sparsegui.version import __version__
-from sparsegui.workflows.inputs import list_inputs
+from sparsegui.workflows.inputs import list_stack
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 
 CHOICES = together(
@@ -17,7 +17,7 @@ POINT = "one spot in the first and the second image; give two or more to align b
 
 @command(
     "fuse",
-    images("files, multi-page TIFFs or folders"),
+    images("files, stacks or folders"),
     output(f"the result: {', '.join(WRITERS)}"),
     CHOICES,
     argument("--depth-map", "FILE", "also save which frame is sharp where"),
@@ -28,7 +28,7 @@ def fuse(call: Call) -> Output:
     settings, export = call.settings(FileFusionSettings), call.settings(ExportSettings)
     for path in filter(None, [call.output, call.depth_map]):
         writer_for(path)
-    call.check(call.output, call.depth_map, sources=(frames := list_inputs(call.images)))
+    call.check(call.output, call.depth_map, sources=(frames := list_stack(call.images, call.picks)))
     files = engine.FusionFiles(frames)
     points = [((xa, ya), (xb, yb)) for xa, ya, xb, yb in call.point or ()]
     dictionary = call.dictionary and engine.open_dictionary(call.dictionary)

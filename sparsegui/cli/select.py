@@ -12,7 +12,7 @@ from sparsegui.progress import span
     "select",
     collection(),
     flags(SelectSettings),
-    argument("-o --output", "OUT", "save the kept columns as CSV"),
+    argument("-o --output", "OUT", "save the kept columns as CSV or xlsx"),
     exports(ranking="save every feature's rank and score"),
 )
 def select(call: Call) -> Output:

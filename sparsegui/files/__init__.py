@@ -1,7 +1,8 @@
 """Reading and writing: images, their tags, tables and reports."""
 
 DICTIONARY_SUFFIXES = (".sgdict", ".npy", ".mat")
-DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".mat", ".npz")
+MATRIX_SUFFIXES = (".mat", ".npz")
+DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".xlsx", *MATRIX_SUFFIXES)
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".wmv", ".mpg", ".mpeg", ".mts")
-TABLE_SUFFIXES = (".csv", ".tsv")
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 PASTED_PREFIX = "sparsegui-pasted-"  # of the temporary folder for pasted images

@@ -30,6 +30,9 @@ def reading(path: Path, kind: str) -> Iterator[BinaryIO]:
             yield stream
         except InputError as error:
             raise InputError(f"{path}: {one_line(error)}") from error
+        except NotImplementedError as error:
+            detail = one_line(error, 120)
+            raise InputError(f"{path}: this kind of {kind} is not supported ({detail}).") from error
         except (Cancelled, MemoryError):
             raise
         except Exception as error:  # decoders raise every type there is

@@ -1,102 +1,94 @@
-"""A delimited text file as rows of cells, and cells as numbers, however people save them."""
+"""A delimited text file or a workbook as rows of cells, however people save them."""
 
 import csv
 import io
-import math
+import os
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import BinaryIO
 
 from sparsegui.errors import InputError
+from sparsegui.lazy import deferred
+from sparsegui.names import plain_name
 from sparsegui.progress import Progress, silent
 
-DELIMITERS = "\t;,|"
-TRIED_LINES = 200
+DELIMITERS = "\t;,| "
+TRIED_CHARACTERS = 30_000
 LINES_A_REPORT = 500
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "–", "—", ".", "missing"}
-MISSING |= {"#div/0!", "#value!", "#num!", "inf", "-inf", "+inf"}
-_SPACES = re.compile(r"(?<=\d)[ '’\u00a0\u202f](?=\d{3})")
-_NUMBERS = {
-    mark: re.compile(
-        rf"[-+]?(\d+|[1-9]\d{{0,2}}(\{other}\d{{3}})+|(?=\{mark}\d))(\{mark}\d*)?(e[-+]?\d+)?"
-    )
-    for mark, other in (".,", ",.")
-}
+LARGEST_BYTES, MOST_CELLS = 500_000_000, 30_000_000
+# What Excel saves text in, by Windows's language.
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp932", "gb18030", "cp949", "cp950"]
+ENCODINGS += [f"cp{page}" for page in range(1250, 1257)]
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_detect = deferred("chardet:detect")
+_sniffer = deferred("clevercsv:Sniffer")
+_read_sheet = deferred("sparsegui.files.workbooks:read_sheet")
 
 Row = tuple[int, list[str]]
 """A line's number, and its cells."""
 
 
-def read_rows(stream: BinaryIO, progress: Progress = silent) -> tuple[list[Row], str]:
-    """The rows that are not blank, and the delimiter: the one that cuts the most lines alike."""
-    text = unicodedata.normalize("NFC", stream.read().decode("utf-8-sig", "backslashreplace"))
-    if "\0" in text:
-        raise InputError("this is no table in UTF-8; save it as “CSV UTF-8”.")
-    start = "".join(islice(io.StringIO(text, newline=""), TRIED_LINES))
+@dataclass(frozen=True)
+class Cells:
+    """The rows that are not blank. A workbook's `sheet` is one of its `sheets`."""
 
-    def evenness(delimiter: str) -> int:
-        widths = Counter(len(cells) for _, cells in _rows(start, delimiter) if len(cells) > 1)
-        return max(widths.values(), default=0)
-
-    # Decimal commas cut lines evenly too, so the other delimiters win unless clearly worse.
-    counts = {delimiter: evenness(delimiter) for delimiter in DELIMITERS}
-    best = max(counts.values())
-    delimiter = next(each for each in DELIMITERS if counts[each] >= 0.7 * best)
-    delimiter = " " if best < 2 and evenness(" ") > best + 1 else delimiter
-    return _rows(text, delimiter, progress), delimiter
+    rows: list[Row]
+    delimiter: str = ","
+    sheet: str = ""
+    sheets: Sequence[str] = ()
 
 
-def _rows(text: str, delimiter: str, progress: Progress = silent) -> list[Row]:
-    lines, rows = io.StringIO(text, newline=""), list[Row]()
+def read_cells(stream: BinaryIO, sheet: str = "", progress: Progress = silent) -> Cells:
+    if stream.seek(0, os.SEEK_END) > LARGEST_BYTES:
+        raise InputError("it is over the limit of 500 MB for a table.")
+    stream.seek(0)
+    if (content := stream.read()).startswith(b"PK\3\4"):
+        lines, sheet, sheets = _read_sheet(stream, sheet)
+        return Cells(_tidied(lines, lambda: progress(0, "Reading the table")), ",", sheet, sheets)
+    found = _detect(
+        content, max_bytes=len(content), include_encodings=ENCODINGS, prefer_superset=True
+    )
+    if not found["encoding"] or "\0" in (text := content.decode(found["encoding"], "replace")):
+        raise InputError(
+            "it holds bytes that are no text, and is no xlsx workbook; save it as one."
+        )
+    return _split(text, progress)
+
+
+def _split(text: str, progress: Progress) -> Cells:
+    """At the delimiter that Excel's first line names, or else that CleverCSV finds."""
+    if named := re.match(r'"?sep=(.)"?\r?\n', text):
+        text, delimiter = "\n" + text[named.end() :], named[1]
+    else:
+        wide = sum(map(len, text[: 30 * TRIED_CHARACTERS].splitlines(True)[:3]))
+        found = _sniffer().sniff(text[: max(TRIED_CHARACTERS, wide)], list(DELIMITERS))
+        delimiter = (found and found.delimiter) or ","
+    return Cells(_rows(text, delimiter, progress), delimiter)
+
+
+def _rows(text: str, delimiter: str, progress: Progress) -> list[Row]:
+    lines = io.StringIO(text, newline="")
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    for line in reader:
-        if reader.line_num % LINES_A_REPORT == 1:
-            progress(lines.tell() / len(text), "Reading the table")
-        cells = [cell.strip() for cell in line]
+    numbered = ((reader.line_num, line) for line in reader)
+    return _tidied(numbered, lambda: progress(lines.tell() / len(text), "Reading the table"))
+
+
+def _tidied(lines: Iterable[Row], pause: Callable[[], object]) -> list[Row]:
+    rows, count = [], 0
+    for number, line in lines:
+        if number % LINES_A_REPORT == 1:
+            pause()
+        if (count := count + len(line) + 1) > MOST_CELLS:
+            raise InputError("it is over the limit of 30 million cells.")
+        cells = [*map(_plain, line)]
         # A comment has one cell; with more, it is NumPy's header.
         if any(cells) and (any(cells[1:]) or not cells[0].startswith("# ")):
-            rows.append((reader.line_num, [cells[0].removeprefix("# "), *cells[1:]]))
+            rows.append((number, [cells[0].removeprefix("# "), *cells[1:]]))
     return rows
 
 
-def is_missing(cell: str) -> bool:
-    return cell.lower() in MISSING
-
-
-def number_in(cell: str, mark: str) -> float | None:
-    """With this decimal `mark`. NaN for a missing value, and None for text."""
-    if is_missing(cell):
-        return math.nan
-    plain = (
-        _SPACES.sub("", unicodedata.normalize("NFKC", cell).lower().replace("−", "-"))
-        .removesuffix("%")
-        .strip()
-    )
-    if not _NUMBERS[mark].fullmatch(plain):
-        return None
-    value = float(plain.replace("," if mark == "." else ".", "").replace(",", "."))
-    return value if math.isfinite(value) else math.nan
-
-
-def is_number(cell: str) -> bool:
-    return not is_missing(cell) and any(number_in(cell, mark) is not None for mark in ".,")
-
-
-def decimal_mark(rows: Sequence[Row], delimiter: str) -> str:
-    """By the cells that can be read in only one way. If there are none, 1,234 is refused."""
-    votes, doubtful = Counter[str](), None
-    for line, cells in rows[: 10 * TRIED_LINES]:
-        for cell in cells:
-            if "," in cell or "." in cell:
-                fitting = [mark for mark in ".," if number_in(cell, mark) is not None]
-                votes.update(fitting if len(fitting) == 1 else ())
-                if len(fitting) == 2 and "," in cell:
-                    doubtful = doubtful or f"“{cell}” in line {line}"
-    if doubtful and not votes and delimiter not in ",;":
-        raise InputError(f"{doubtful} can be read in two ways; save the numbers with a point.")
-    return (
-        max(".,", key=votes.__getitem__) if votes else "," if doubtful and delimiter == ";" else "."
-    )
+def _plain(cell: str) -> str:
+    """Without the apostrophe that kept it from being a formula, and with ordinary spaces."""
+    cell = cell.strip() if cell.isascii() else plain_name(cell)
+    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(FORMULA_STARTS) else cell

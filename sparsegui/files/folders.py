@@ -1,12 +1,12 @@
 """Finding the images in and under a folder."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from sparsegui.errors import InputError
-from sparsegui.files.images.formats import SUFFIXES
-from sparsegui.names import counting_key
+from sparsegui.files.images.formats import ImageFormat, format_named
+from sparsegui.names import counting_key, folded
 from sparsegui.progress import Progress, silent
 
 
@@ -17,14 +17,14 @@ def images_in(folder: Path) -> list[Path]:
 
 def images_under(folder: Path, progress: Progress, problems: list[str]) -> list[Path]:
     """At any depth."""
-    files = (file for files, _ in walk(folder, progress, problems) for file in files)
-    return _some(list(filter(is_image, files)), folder)
+    found = (file for files, _ in walk(folder, progress, problems) for file in images_among(files))
+    return _some(list(found), folder)
 
 
 def contents_of(folder: Path) -> tuple[list[Path], list[Path]]:
     """Its images and its sub-folders."""
     files, folders = next(walk(folder))
-    return list(filter(is_image, files)), folders
+    return images_among(files), folders
 
 
 def walk(
@@ -60,10 +60,20 @@ def _some(images: list[Path], folder: Path) -> list[Path]:
     return images
 
 
-def is_image(path: Path) -> bool:
+def images_among(files: Sequence[Path]) -> list[Path]:
+    """Of one folder's files. A picture that is there in two formats counts once."""
+    kinds = {path: format_named(path) for path in files}
+    twins = {path for path, kind in kinds.items() if kind and kind.twin}
+    images = [path for path in files if path not in twins and _is_image(path, kinds[path])]
+    taken = {folded(path.stem) for path in images}
+    images += [at for at in twins if folded(at.stem) not in taken and _is_image(at, kinds[at])]
+    return in_counting_order(images)
+
+
+def _is_image(path: Path, kind: ImageFormat | None) -> bool:
     """By name, or for DICOM, which scanners save under any name, by its mark."""
-    if path.suffix.lower() in SUFFIXES:
-        return True
+    if kind:
+        return not kind.doubtful or kind.call("is_picture", path)
     if not os.access(path, os.R_OK) or not path.is_file() or path.name == "DICOMDIR":
         return False
     with path.open("rb") as stream:

@@ -1,5 +1,6 @@
 """Arrays kept in a nameless temporary file, so that a long stack does not fill the memory."""
 
+import copy
 import math
 import tempfile
 import threading
@@ -17,6 +18,7 @@ class Spool(Sequence[Any]):
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 (lives as long as its arrays)
         self._places: list[tuple[int, np.dtype[Any], tuple[int, ...]]] = []
         self._lock = threading.Lock()
+        self._whole: Spool | None = None  # a part keeps that, and so the file, alive
         weakref.finalize(self, self._file.close)
 
     def append(self, array: Array) -> None:
@@ -27,6 +29,10 @@ class Spool(Sequence[Any]):
         return len(self._places)
 
     def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            part = copy.copy(self)
+            part._places, part._whole = self._places[index], self
+            return part
         start, dtype, shape = self._places[index]
         with self._lock:
             self._file.seek(start)

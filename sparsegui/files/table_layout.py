@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
+from itertools import takewhile
 
 import numpy as np
 
 from sparsegui.errors import InputError
-from sparsegui.files.cells import Row, is_missing, is_number, number_in
+from sparsegui.files.cells import Row
+from sparsegui.files.numbers import is_missing, is_number, number_in
 
 LABEL_TITLES = (
     "class",
@@ -22,7 +24,10 @@ LABEL_TITLES = (
 NAME_TITLE = re.compile(
     r"(?i:(.*[\W_])?(id|index|name|file|filename|no|nr|row)\W*|#|sample|unnamed.*)|.*[a-z](ID|Id)"
 )
-TOTAL = re.compile(r"(?i)((grand )?total|sum|mean|average|median|sd|std|stdev|min|max)s?[.:]?")
+TOTAL = re.compile(
+    r"(?i)((grand |sub-?)?total|tot|sum|mean|average|avg|median|sd|std|stdev|min|max"
+    r"|summe|gesamt|mittel(wert)?|somme|moy(enne)?|totale|suma|media|promedio|итого|合计|合計|平均)s?[.:]?"
+)
 UNIT = re.compile(r"[\[(].*[])]")
 MOST_HEADINGS = 10
 
@@ -36,8 +41,12 @@ def titles_and_body(rows: list[Row]) -> tuple[list[str], list[Row], list[str]]:
     while heads < min(len(rows) - 1, MOST_HEADINGS) and _is_heading(rows[heads:], numeric, heads):
         heads += 1
     header = max((cells for _, cells in rows[:heads]), key=_title_merit, default=[""] * width)
+    # Where headings are merged over several rows, a title may stand in any of them.
+    above = [cells for _, cells in takewhile(lambda row: row[1] is not header, rows[:heads])]
+    headings = zip(header, *reversed(above), strict=True)
     titles: list[str] = []
-    for number, title in enumerate(header, 1):
+    for number, words in enumerate(headings, 1):
+        title = next(filter(None, words), "") if number > 1 or heads > 2 else words[0]
         title = " ".join(title.split()) or ("#" if heads and number == 1 else f"column {number}")
         titles.append(title if title not in titles else f"{title} ({number})")
     body, notes = [row for row in rows[heads:] if row[1] != header], []
@@ -46,7 +55,18 @@ def titles_and_body(rows: list[Row]) -> tuple[list[str], list[Row], list[str]]:
         if any(word in cells for _, cells in body[:-1]):
             break
         notes.append(f"Line {body.pop()[0]}, “{word}”, was left out.")
-    return titles, body, notes
+    totals = dict(filter(None, (_total_in(row, numeric) for row in body)))
+    notes += [f"Line {line}, “{word}”, was left out." for line, word in list(totals.items())[:1]]
+    notes += [f"So were {len(totals) - 1} more rows of totals."] if len(totals) > 1 else []
+    return titles, [row for row in body if row[0] not in totals] or body, notes
+
+
+def _total_in(row: Row, numeric: list[bool]) -> tuple[int, str] | None:
+    """In a column of words, such a word could be a class."""
+    words = (
+        cell for cell, is_so in zip(row[1], numeric, strict=True) if is_so and cell[:1].isalpha()
+    )
+    return next(((row[0], word) for word in words if TOTAL.fullmatch(word)), None)
 
 
 def _without_surroundings(rows: list[Row]) -> list[Row]:

@@ -7,19 +7,24 @@ from pathlib import Path
 from typing import cast
 
 from PySide6.QtCore import QMimeData, QSettings
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QColorDialog, QFileDialog, QInputDialog, QMessageBox, QWidget
 
-from sparsegui.arrays import Array
+from sparsegui.arrays import Colour
 from sparsegui.files import DICTIONARY_SUFFIXES, TABLE_SUFFIXES
 from sparsegui.files.folders import in_counting_order
 from sparsegui.files.images.formats import SUFFIXES, WRITERS
+from sparsegui.imaging.image import Image
 from sparsegui.saved.kinds import MODEL_SUFFIX, SavedKind
 
 IMAGE_FORMATS = {
-    at.suffixes[0][1:]: f"{at.title} (*{' *'.join(at.suffixes)})" for at in WRITERS.values()
+    at.suffixes[0][
+        1:
+    ]: f"{at.title} (*{' *'.join(each for each in at.suffixes if each in WRITERS)})"
+    for at in WRITERS.values()
 }
 TEXT_FORMATS = {"txt": "Text (*.txt)"}
-TABLE_FORMATS = {"csv": "Table (*.csv)"}
+TABLE_FORMATS = {"csv": "Table (*.csv)", "xlsx": "Excel workbook (*.xlsx)"}
 REPORT_FORMATS = {"pdf": "Report (*.pdf)"}
 RECENT_FILES = 10
 
@@ -60,8 +65,8 @@ def ask_files(parent: QWidget, kind: str, suffixes: Sequence[str]) -> list[Path]
     return [Path(name) for name in names]
 
 
-def ask_result_path(parent: QWidget, stem: str, pixels: Array) -> Path | None:
-    suffix = "png" if pixels.dtype == "uint8" else "tif"
+def ask_result_path(parent: QWidget, stem: str, image: Image) -> Path | None:
+    suffix = "png" if image.pixels.dtype == "uint8" and not image.tags.measured else "tif"
     return ask_save_path(parent, "Save the result", f"{stem}.{suffix}", IMAGE_FORMATS)
 
 
@@ -102,6 +107,11 @@ def ask_folder(parent: QWidget, title: str) -> Path | None:
 def ask_text(parent: QWidget, question: str, text: str = "") -> str | None:
     answer, given = QInputDialog.getText(parent, "sparsegui", tip(question), text=text)
     return answer if given else None
+
+
+def ask_colour(parent: QWidget, colour: Colour) -> Colour | None:
+    chosen = QColorDialog.getColor(QColor(*colour), parent)
+    return (chosen.red(), chosen.green(), chosen.blue()) if chosen.isValid() else None
 
 
 def confirm(parent: QWidget, question: str) -> bool:

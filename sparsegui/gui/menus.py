@@ -25,6 +25,7 @@ class Window(Protocol):
 
     def open_files(self, paths: list[Path]) -> None: ...
     def paste(self) -> None: ...
+    def toggle_display(self) -> None: ...
     def show_provenance(self) -> None: ...
     def show_manual(self, page: str = "") -> None: ...
     def close(self) -> bool: ...
@@ -71,9 +72,8 @@ def _fill_recent(menu: QMenu, take: Callable[[list[Path]], object]) -> None:
 
 def _fill_view(menu: QMenu, window: Window) -> None:
     def on_main_view(change: Callable[[ImageView], object]) -> None:
-        tab = window.projects.bench.tab
-        if views := [view for view in tab.findChildren(ImageView) if view.isVisible()]:
-            change(max(views, key=lambda view: (view.hasFocus(), view.width())))
+        if view := window.projects.bench.main_view():
+            change(view)
 
     def go_to(key: str) -> None:
         window.projects.bench.go_to(key)
@@ -86,6 +86,7 @@ def _fill_view(menu: QMenu, window: Window) -> None:
     ]
     for title, keys, change in zooms:
         _add(menu, title, partial(on_main_view, change), keys)
+    _add(menu, "&Brightness, channels and palette", window.toggle_display, "Ctrl+D")
     menu.addSeparator()
     for number, (key, tab) in enumerate(TABS.items(), 1):
         _add(menu, tab.title, partial(go_to, key), f"Alt+{number}")

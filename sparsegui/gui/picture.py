@@ -1,20 +1,59 @@
 """Images made ready for the screen. Building one is slow and needs no Qt, so jobs do it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 
 from sparsegui import engine
-from sparsegui.arrays import Array, Colour, full_scale
+from sparsegui.arrays import Array, Colour
 from sparsegui.files.images.reader import ImageRef
-from sparsegui.imaging.colours import BRIGHTER, DARKER, DISTINCT
+from sparsegui.gui.look import Band, Look, auto_range
+from sparsegui.imaging.channels import BLUE, GREEN, GREY, RED, UNSEEN
+from sparsegui.imaging.colours import DISTINCT
 from sparsegui.imaging.identity import PictureId
-from sparsegui.imaging.image import Image, PixelSize
+from sparsegui.imaging.image import Image, PixelSize, Tags
 
 SMALLEST_SIDE = 256
 OVERLAY_ALPHA = 120
+SAMPLED_PIXELS = 100_000
+STRAY = 1e-4  # the share of pixels at each end that may be dead or hot
+DIM = 1 / 3  # of the range from black to white
+RESIZABLE = (np.uint8, np.uint16, np.int16, np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """H×W×C values that the user may show in another way than their own `look`.
+
+    `sample` is some of the pixels that are there, a row each. Those of one `kind` are comparable.
+    """
+
+    values: Array
+    look: Look
+    sample: Array
+    kind: Hashable
+    tags: Tags = field(default_factory=Tags)
+    profile: bytes | None = None
+    opacity: Array | None = None
+
+    @property
+    def photograph(self) -> bool:
+        """Whether its channels are red, green and blue, which share their black and white."""
+        return self.values.shape[2] == 3 and not self.tags.channels
+
+    @cached_property
+    def halvings(self) -> list[Array]:
+        planes = []
+        for plane, band in zip(np.moveaxis(self.values, 2, 0), self.look.bands, strict=True):
+            plane = plane if plane.dtype in RESIZABLE else plane.astype(np.float32)
+            if self.opacity is not None:
+                plane = np.where(self.opacity > 0, plane, np.array(band.black).astype(plane.dtype))
+            planes.append(_halvings(plane)[1:])
+        return [self.values, *(np.dstack(level) for level in zip(*planes, strict=True))]
 
 
 @dataclass(frozen=True)
@@ -29,6 +68,27 @@ class Picture:
     pixel_size: tuple[float, float] | None = None
     crisp: bool = False
     identity: PictureId = PictureId()  # if it is a file's
+    measured: Measured | None = None
+
+    def is_ready(self, look: Look | None) -> bool:
+        """Whether `levels` are already what the screen is to show."""
+        return not self.measured or (
+            look in (None, self.measured.look) and not self.measured.profile
+        )
+
+    def shown(self, level: int = -1, window: Any = ..., look: Look | None = None) -> Array:
+        """A part of one of the `levels`, in this look and in the screen's colours."""
+        plain, measured = self.levels[level][window], self.measured
+        if not measured or self.is_ready(look):
+            return plain
+        colours = plain if measured.opacity is None else plain[..., :3]
+        if look and look != measured.look:
+            colours = look.render(measured.halvings[level][window])
+        if measured.profile and not (look and look.palette and look.lone):
+            colours = engine.in_srgb(colours, measured.profile)
+        return np.ascontiguousarray(
+            _with_alpha(colours, None if measured.opacity is None else plain[..., 3])
+        )
 
 
 def load_picture(frame: ImageRef) -> Picture:
@@ -36,20 +96,68 @@ def load_picture(frame: ImageRef) -> Picture:
     return replace(picture_of(image), identity=frame.identify(image))
 
 
-def picture_of(image: Image, like: Array | None = None) -> Picture:
-    """Deep pixels get their own black and white, or those that `like` would."""
-    shown = image.pixels
-    if shown.dtype != np.uint8:
-        ends = engine.ends_of(shown if like is None else like)
-        shown = np.empty(shown.shape, np.uint8)
-        for target, row in zip(shown, image.pixels, strict=True):
-            levels = ends.to_levels(row.astype(np.float32)) + 0.5
-            target[:] = np.fmin(np.fmax(levels, 0), engine.WHITE)
-    if image.alpha is not None:
-        scale = np.float32(engine.WHITE / full_scale(image.alpha.dtype))
-        alpha = (image.alpha * scale).astype(np.uint8)
-        shown = np.dstack([shown] * (3 if shown.ndim == 2 else 1) + [alpha])
-    return Picture(_halvings(shown), image.pixels, image.tags.physical_size)
+def thumbnail_of(image: Image) -> Array:
+    step = max(1, max(image.pixels.shape[:2]) // (2 * SMALLEST_SIDE))
+    alpha = None if image.alpha is None else image.alpha[::step, ::step]
+    return picture_of(Image.of(image.values[::step, ::step], alpha, image.tags)).shown()
+
+
+def picture_of(image: Image, like: Image | None = None) -> Picture:
+    """It gets its own black and white, or those that `like` would."""
+    values, tags, opacity = image.values, image.tags, engine.opacity_of(image.values, image.alpha)
+    look = (
+        _own_look(like, engine.opacity_of(like.values, like.alpha))
+        if like
+        else _own_look(image, opacity)
+    )
+    profile, kind = (
+        engine.profile_of(image),
+        (values.dtype, values.shape[2], tags.unit, tags.channels),
+    )
+    profile = None if tags.channels or b"sRGB" in (profile or b"").replace(b"\0", b"") else profile
+    measured = Measured(values, look, _sample(values, opacity), kind, tags, profile, opacity)
+    as_stored = values.dtype == np.uint8 and not (tags.channels or tags.window)
+    alpha = None if opacity is None else (opacity * engine.WHITE).astype(np.uint8)
+    shown = _with_alpha(image.pixels if as_stored else look.render(values), alpha)
+    return Picture(_halvings(shown), image.pixels, tags.physical_size, measured=measured)
+
+
+def _own_look(image: Image, opacity: Array | None) -> Look:
+    """The file's window, or else as the jobs see it, but never so dim that nothing shows."""
+    values, channels = image.values, image.tags.channels
+
+    def ends(part: Array) -> tuple[float, float]:
+        usual = engine.ends_of(part, opacity)
+        low, high = (
+            auto_range(_sample(part, opacity), STRAY) if part.dtype != np.uint8 else (0, 255)
+        )
+        return image.tags.window or (
+            (low, high) if high - low < DIM * usual.span else (usual.low, usual.high)
+        )
+
+    if not channels:
+        return Look(_plain_bands(values, *ends(values)))
+    bands = []
+    for number, each in enumerate(channels):
+        name, seen = each.name or f"Channel {number + 1}", each.colour != UNSEEN
+        bands.append(
+            Band(name, each.colour if seen else GREY, *ends(values[..., number, None]), seen)
+        )
+    return Look(tuple(bands))
+
+
+def _sample(values: Array, opacity: Array | None) -> Array:
+    step = max(1, int(np.sqrt(values[..., 0].size / SAMPLED_PIXELS)))
+    some = values[::step, ::step]
+    return some.reshape(-1, some.shape[2]) if opacity is None else some[opacity[::step, ::step] > 0]
+
+
+def _with_alpha(colours: Array, alpha: Array | None) -> Array:
+    return (
+        colours
+        if alpha is None
+        else np.dstack([colours] * (3 if colours.ndim == 2 else 1) + [alpha])
+    )
 
 
 def overlay_of(
@@ -76,24 +184,31 @@ def _halvings(shown: Array) -> list[Array]:
 
 def difference_picture(first: Array, second: Array) -> Picture:
     """Mid-grey where the two are equal, with the contrast stretched to show the rest."""
-    difference = np.nan_to_num(np.subtract(first, second, dtype=np.float32), copy=False)
+    with np.errstate(invalid="ignore"):
+        difference = np.nan_to_num(np.subtract(first, second, dtype=np.float32), copy=False)
     spread = 4 * float(difference[::3, ::3].std(dtype=float)) or 1
-    shown = np.empty(difference.shape, np.uint8)
-    for target, row in zip(shown, difference, strict=True):
-        target[:] = (128 + 127 * row / spread).clip(0, engine.WHITE)
-    return Picture(_halvings(shown), difference)
+    return _between(difference, -spread, spread, "difference")
 
 
 def signed_picture(values: Array, reach: float, pixel_size: PixelSize | None) -> Picture:
     """Pale where it is 0, and of full colour at ± `reach`."""
-    stops = np.array([DARKER, (245, 245, 245), BRIGHTER])
-    table = np.column_stack([np.interp(range(256), (0, 127.5, 255), each) for each in stops.T])
-    places = np.rint(127.5 + values * np.float32(127.5 / reach)).clip(0, 255).astype(np.uint8)
-    return Picture(_halvings(table.astype(np.uint8)[places]), values, pixel_size)
+    return replace(_between(values, -reach, reach, "difference", "signed"), pixel_size=pixel_size)
 
 
 def levels_picture(levels: Array) -> Picture:
-    return Picture(_halvings(np.rint(levels).clip(0, engine.WHITE).astype(np.uint8)), levels)
+    return _between(levels, 0, engine.WHITE, "levels")
+
+
+def _between(pixels: Array, black: float, white: float, kind: str, palette: str = "") -> Picture:
+    values = np.atleast_3d(pixels)
+    look = Look(_plain_bands(values, black, white), palette)
+    measured = Measured(values, look, _sample(values, None), (kind, values.shape[2]))
+    return Picture(_halvings(look.render(values)), pixels, measured=measured)
+
+
+def _plain_bands(values: Array, black: float, white: float) -> tuple[Band, ...]:
+    named = {"Red": RED, "Green": GREEN, "Blue": BLUE} if values.shape[2] == 3 else {"Grey": GREY}
+    return tuple(Band(name, colour, black, white) for name, colour in named.items())
 
 
 def colours_for(count: int) -> list[Colour]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, QTimer, Signal
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
@@ -17,6 +17,7 @@ from sparsegui.files.provenance_reader import read_provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.about import show_texts
 from sparsegui.gui.dialogs import local_paths
+from sparsegui.gui.display_panel import DisplayPanel
 from sparsegui.gui.faults import FaultDialog
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.manual import Manual
@@ -26,6 +27,7 @@ from sparsegui.gui.tabs.base import Tab
 from sparsegui.gui.tabs.bench import Bench
 from sparsegui.gui.tabs.table import TABS
 from sparsegui.gui.widgets.controls import label
+from sparsegui.gui.widgets.image_view import ImageView
 from sparsegui.saved import kinds
 
 USUAL_SIZE = QSize(1360, 860)
@@ -62,6 +64,19 @@ class MainWindow(QMainWindow):
     @cached_property
     def manual(self) -> Manual:
         return Manual(self)
+
+    @cached_property
+    def display(self) -> DisplayPanel:
+        self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, panel := DisplayPanel(self))
+        panel.hide()
+        return panel
+
+    def toggle_display(self) -> None:
+        if self.display.isVisible():
+            self.display.hide()
+        else:
+            self._show_display(self.bench.main_view())
+            self.display.black.setFocus()
 
     def open_files(self, paths: list[Path]) -> None:
         projects = [path for path in paths if path.suffix.lower() == kinds.PROJECT.suffix]
@@ -131,6 +146,19 @@ class MainWindow(QMainWindow):
     def _follow_bench(self) -> None:
         self.bench.opened.connect(self._remember)
         self.bench.hovered.connect(self.pixel_label.setText)
+        self.bench.display_asked.connect(self._show_display)
+        self.bench.view_wanted.connect(self._follow_view)
+        self._follow_view(None)
+
+    def _show_display(self, view: ImageView | None) -> None:
+        self.display.follow(view)
+        self.display.show()
+
+    def _follow_view(self, view: ImageView | None) -> None:
+        """The panel stays with its view for as long as that is in sight, or another is clicked."""
+        if panel := vars(self).get("display"):
+            kept = panel.view if panel.view in self.bench.findChildren(ImageView) else None
+            panel.follow(view or (kept if kept and kept.isVisible() else self.bench.main_view()))
 
     def _remember(self, paths: list[Path]) -> None:
         ours = Path(self._pasted.name), resource()

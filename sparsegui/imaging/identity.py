@@ -30,7 +30,7 @@ class PictureId:
 
 def pixel_checksum(image: Image) -> str:
     checksum = 0
-    for part in (image.pixels, image.alpha):
+    for part in (image.pixels, image.alpha, image.bands):
         if part is not None:
             checksum = zlib.crc32(np.ascontiguousarray(part).data, checksum)
     return f"{image.pixels.dtype} {image.pixels.shape} {checksum:08x}"

@@ -1,18 +1,22 @@
 """An image as it comes from a file."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
+from sparsegui.imaging.channels import Channel, are_rgb, composite
+from sparsegui.imaging.position import Georeference, Position
 
 PixelSize = tuple[float, float]  # µm across and down
 
 UNLABELLED = 255  # in an array of class numbers
 MOST_LABELS = 24  # as many as there are class colours
 MAX_PIXELS = 500_000_000
+MAX_VALUES = 4 * MAX_PIXELS  # in all the channels of a frame
+MOST_CHANNELS = 4096
 MICRONS_AN_INCH = 25_400
 MICRONS = {
     **dict.fromkeys(["um", "µm", "μm", "\\u00B5m", "micron", "microns", "micrometer"], 1.0),
@@ -22,6 +26,7 @@ MICRONS = {
     "mm": 1e3,
     "cm": 1e4,
     "m": 1e6,
+    "meter": 1e6,
 }
 # What cameras and editors write when they know no scale.
 PRINT_RESOLUTIONS = (1, 72, 96, 100, 144, 150, 180, 240, 300, 350)
@@ -29,13 +34,35 @@ PRINT_RESOLUTIONS = (1, 72, 96, 100, 144, 150, 180, 240, 300, 350)
 
 @dataclass(frozen=True)
 class Tags:
-    """What carries over from a source to a result."""
+    """What a file says of its picture, and what carries over from a source to a result."""
 
     icc_profile: bytes | None = None
     exif: bytes | None = None
     pixel_size: PixelSize | None = None
     calibrated: bool = False  # the size is an instrument's, not a mere resolution
     field_height: int | None = None  # rows above the instrument's data bar
+    plane_step: float | None = None  # µm
+    position: Position | None = None
+    georeference: Georeference | None = None
+    channels: tuple[Channel, ...] = ()  # none for plain grey or RGB
+    one_page: bool = False  # the channels were bands of one TIFF page, not a page each
+    modality: str | None = None
+    unit: str | None = None
+    rescale: tuple[float, float] = (1, 0)  # the slope and intercept from a pixel to that unit
+    no_data: float | None = None  # the value that marks a missing pixel
+    window: tuple[float, float] | None = None  # the values to show as black and white
+    gamma: float | None = None  # with `chromaticity`, what stands in for a profile
+    chromaticity: tuple[float, ...] = ()  # x and y of white, red, green and blue
+
+    @property
+    def banded(self) -> bool:
+        """Whether the channels are other than grey or RGB."""
+        return len(self.channels) > 1 and not are_rgb(self.channels)
+
+    @property
+    def measured(self) -> bool:
+        """Whether it has anything that only a TIFF can hold."""
+        return bool(len(self.channels) > 1 or self.georeference or self.rescale != (1, 0))
 
     @property
     def profile_space(self) -> bytes:
@@ -50,27 +77,60 @@ class Tags:
         dots = MICRONS_AN_INCH / self.pixel_size[0]
         return None if np.isclose(dots, PRINT_RESOLUTIONS, rtol=5e-4).any() else self.pixel_size
 
+    def sized(self, size: PixelSize | None) -> "Tags":
+        """With an instrument's pixel size, if it gave one that can be."""
+        known = size and all(map(is_plausible, size))
+        return replace(self, pixel_size=size, calibrated=True) if known else self
+
+    def geometry(self) -> "Tags":
+        """What is true of any map of this picture."""
+        size, calibrated = self.pixel_size, self.calibrated
+        return Tags(pixel_size=size, calibrated=calibrated, georeference=self.georeference)
+
 
 @dataclass(frozen=True)
 class Image:
     """`pixels` is H×W or H×W×3, upright, at the file's depth. `alpha` is H×W, of the same type.
 
-    A result has the `provenance` that is saved with it.
+    Where the channels are not grey or RGB, they are the H×W×C `bands`, and `pixels` shows them in
+    their colours. A result has the `provenance` that is saved with it.
     """
 
     pixels: Array
     alpha: Array | None = None
     tags: Tags = field(default_factory=Tags)
     provenance: dict[str, Any] | None = None
+    bands: Array | None = None
+
+    @classmethod
+    def of(cls, values: Array, alpha: Array | None, tags: Tags) -> "Image":
+        """From H×W×C values, as `tags.channels` names them."""
+        if not tags.banded:
+            pixels = values[..., 0] if values.shape[2] == 1 else values
+            return cls(np.require(pixels, requirements=["C", "W"]), alpha, tags)
+        return cls(composite(values, tags.channels), alpha, tags, bands=values)
+
+    @property
+    def values(self) -> Array:
+        """Every channel: H×W×C."""
+        return np.atleast_3d(self.pixels) if self.bands is None else self.bands
 
     def with_alpha(self) -> Array:
         """The pixels, with alpha as a last channel if there is any."""
         return self.pixels if self.alpha is None else np.dstack([self.pixels, self.alpha])
 
+    def band(self, number: int) -> "Image":
+        return Image(self.values[..., number], self.alpha)
 
-def check_size(width: int, height: int) -> None:
+
+def check_size(width: int, height: int, channels: int = 1) -> None:
     if width * height > MAX_PIXELS:
         raise InputError(f"at {width}×{height} pixels it is over the limit of 500 megapixels.")
+    if channels > MOST_CHANNELS or width * height * channels > MAX_VALUES:
+        raise InputError(
+            f"with {channels:,} channels of {width}×{height} pixels it is over the limit of "
+            f"{MOST_CHANNELS:,} channels and 2 billion values a frame."
+        )
 
 
 def pixel_size_from(across: float, down: float, unit: float) -> tuple[float, float] | None:

@@ -46,6 +46,7 @@ def pack(work: PhaseWork, places: Places) -> Packed:
         about["model"] = {
             "phases": [*map(asdict, model.phases)],
             "exposure": asdict(model.brightness.exposure),
+            "white": model.brightness.white,
             "thin": model.thin,
             "coloured": model.coloured,
             "pixel_sizes": model.pixel_sizes,
@@ -112,7 +113,8 @@ def _model(about: Mapping[str, Any], arrays: Mapping[str, Array]) -> PhaseModel:
     means, spreads = shaped(arrays["brightness"], np.float32, 2, count)
     exposure = typed(Exposure, about["exposure"])
     usable = 1e-10 < exposure.spread < 1e30 and abs(exposure.centre) < 1e30
-    require(usable and spreads.min() >= 0, "its brightness is impossible")
+    white = typed(float, about.get("white", 1))
+    require(usable and 1e-20 < white < 1e30 and spreads.min() >= 0, "its brightness is impossible")
     sizes = typed(tuple[float, float] | None, about["pixel_sizes"])
     require(all(map(is_plausible, sizes or ())), "a pixel size is impossible")
     validation = None
@@ -121,7 +123,10 @@ def _model(about: Mapping[str, Any], arrays: Mapping[str, Array]) -> PhaseModel:
         require(counts.min() >= 0 and counts.any(), "its validation is impossible")
         names = tuple(each.name for each in phases)
         validation = Confusion(names, counts, typed(str, about["validation"]))
-    brightness, settings = Brightness(means, spreads, exposure), MapSettings(**about["settings"])
+    brightness, settings = (
+        Brightness(means, spreads, exposure, white),
+        MapSettings(**about["settings"]),
+    )
     return PhaseModel(phases, network, brightness, thin, coloured, settings, sizes, validation)
 
 

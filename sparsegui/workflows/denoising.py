@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,12 +11,13 @@ from sparsegui.analysis.denoising.pipeline import DenoiseResult, denoise
 from sparsegui.analysis.denoising.settings import DenoiseSettings
 from sparsegui.arrays import Array, Box
 from sparsegui.errors import InputError
-from sparsegui.files.images.reader import ImageRef, frame_source, list_frames, read_image
+from sparsegui.files.images.grouping import Picks, picked
+from sparsegui.files.images.reader import ImageRef, axes_of, frame_source, list_frames, read_image
 from sparsegui.files.provenance import Provenance, provenance_of
 from sparsegui.imaging.fidelity import psnr, ssim
 from sparsegui.imaging.image import Image
 from sparsegui.imaging.levels import USUAL_WHITES, ends_of
-from sparsegui.progress import Progress
+from sparsegui.progress import Progress, in_stages
 from sparsegui.sparse.dictionary import Dictionary
 
 BRIGHTNESS_SLACK = 0.05  # of the range
@@ -49,24 +51,27 @@ class Denoised:
 
     frame: ImageRef
     region: Box | None
-    source: Array
+    source: Image
     window: tuple[slice, slice]
     image: Image
     result: DenoiseResult
 
     def score(self, reference: CleanImage) -> Fidelity:
         truth, peak = reference.pixels[self.window], reference.peak
-        both = self.source[self.window], self.image.pixels
+        both = self.source.pixels[self.window], self.image.pixels
         return Fidelity(*(score(each, truth, peak) for score in (psnr, ssim) for each in both))
 
     def score_against(self, reference: Path) -> Fidelity:
-        return self.score(read_reference(reference, self.source))
+        return self.score(read_reference(reference, self.source.pixels))
 
 
-def only_frame(path: Path) -> ImageRef:
-    frames = list_frames(path)
-    if len(frames) > 1:
-        raise InputError(f"{path}: has {len(frames)} pages; denoise them one by one in the window.")
+def only_frame(path: Path, picks: Picks) -> ImageRef:
+    frames = picked(list_frames(path), picks)
+    if axes := axes_of([each.place for each in frames]):
+        raise InputError(
+            f"{path}: has {len(frames)} pages; choose one with --{' and --'.join(axes)}, or "
+            "denoise them all as a batch."
+        )
     return frames[0]
 
 
@@ -90,23 +95,29 @@ def denoise_file(
     source = frame.read()
     progress(0, "Opening")
     provenance = denoising_provenance([frame], settings, dictionary, region)
-    result = denoise(
-        source.with_alpha(),
-        settings.sigma,
-        settings.method,
-        dictionary=dictionary,
-        region=region,
-        name=frame.name,
-        progress=progress,
-    )
     left, top, width, height = region or (0, 0, *source.pixels.shape[1::-1])
     window = np.s_[top : top + height, left : left + width]
-    image = replace(source, pixels=result.image)
-    if source.alpha is not None:
-        image = Image(np.squeeze(result.image[..., :-1]), source.alpha[window], source.tags)
-    provenance["sigma"] = float(result.sigma)
-    image = replace(image, provenance=provenance)
-    return Denoised(frame, region, source.pixels, window, image, result)
+    parts = [source] if source.bands is None else [*map(source.band, range(source.bands.shape[2]))]
+    options: dict[str, Any] = {"dictionary": dictionary, "region": region, "name": frame.name}
+    results = [
+        denoise(part.with_alpha(), settings.sigma, settings.method, **options, progress=stage)
+        for part, stage in in_stages(parts, progress)
+    ]
+    colours = slice(None if source.alpha is None else -1)
+    planes = [np.atleast_3d(each.image)[..., colours] for each in results]
+    alpha = None if source.alpha is None else source.alpha[window]
+    image = Image.of(np.dstack(planes) if len(planes) > 1 else planes[0], alpha, source.tags)
+    result = results[0] if len(results) == 1 else _as_one(results, image)
+    image = replace(image, provenance=provenance | {"sigma": float(result.sigma)})
+    return Denoised(frame, region, source, window, image, result)
+
+
+def _as_one(results: list[DenoiseResult], image: Image) -> DenoiseResult:
+    """Each channel has noise of its own."""
+    levels = [each.sigma for each in results]
+    note = f"The channels have noise levels of {min(levels):.4g} to {max(levels):.4g}."
+    sigma = float(np.sqrt(np.mean(np.square(levels))))
+    return replace(results[0], image=image.with_alpha(), sigma=sigma, notes=(note,))
 
 
 def read_reference(path: Path, noisy: Array) -> CleanImage:

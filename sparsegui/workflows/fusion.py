@@ -1,12 +1,14 @@
 """Fusing image files and saving the result with their tags."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from sparsegui.analysis.fusion.depth import depth_map
-from sparsegui.analysis.fusion.pipeline import FusionResult, fuse_sources
+from sparsegui.analysis.fusion.pipeline import FusionResult, fuse_channel, fuse_sources
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.files.images.reader import ImageRef, frame_source
 from sparsegui.files.images.writer import write_image
@@ -20,6 +22,8 @@ from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.workflows.inputs import ImageFiles
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 
+MEANING = ("modality", "unit", "rescale", "no_data", "window")
+READING_SHARE = 0.15
 DENOISING_SHARE = 0.9  # of the progress, when sources are denoised first
 _denoise = deferred("sparsegui.analysis.denoising.pipeline:denoise")  # slow to import, seldom used
 
@@ -43,44 +47,116 @@ class FusionFiles:
         self.images = ImageFiles(frames, identifying)
         self.names = [frame.name for frame in frames]
         self.hashed = [frame_source(frame) for frame in frames]
-        self._sources = {False: Sources(self.images, self.names, self._pixel_size)}
+        # By whether they are denoised, and the channel if it is only one.
+        self._sources: dict[tuple[bool, int | None], Sources] = {
+            (False, None): Sources(self.images, self.names, self._pixel_size)
+        }
 
     def prepare(self, settings: FileFusionSettings, progress: Progress) -> tuple[Sources, Progress]:
         """The sources to fuse, and the progress that is left for that."""
-        if settings.denoise not in self._sources:
-            denoised = Spool()
-            stages = in_stages(self.names, span(progress, 0, DENOISING_SHARE))
-            for index, (name, stage) in enumerate(stages):
-                denoised.append(_denoise(self.images[index], name=name, progress=stage).image)
-            self._sources[True] = Sources(denoised, self.names, self._pixel_size)
+        if (settings.denoise, None) not in self._sources:
+            self._spool([None], settings.denoise, span(progress, 0, DENOISING_SHARE))
             progress = span(progress, DENOISING_SHARE, 1)
-        return self._sources[settings.denoise], progress
+        return self._sources[settings.denoise, None], progress
 
     def fuse(self, request: FusionRequest, progress: Progress) -> FusionResult:
         sources, progress = self.prepare(request.settings, progress)
-        return fuse_sources(sources, request.settings, request.points, request.dictionary, progress)
+        sources.survey(span(progress, 0, READING_SHARE))
+        middle = READING_SHARE + (1 - READING_SHARE) / (1 + self._band_count())
+        asked = request.settings, request.points, request.dictionary
+        result = fuse_sources(sources, *asked, span(progress, READING_SHARE, middle))
+        return self.with_channels(result, request.settings, span(progress, middle, 1))
+
+    def with_channels(
+        self, result: FusionResult, settings: FileFusionSettings, progress: Progress
+    ) -> FusionResult:
+        """Sources with bands have been fused as the pictures that show them. This fuses each."""
+        bands = range(self._band_count() if result.scene.mode.one_sensor else 0)
+        if not bands:
+            merged = [
+                at for at, tags in zip(self.names, self.images.tags, strict=True) if tags.banded
+            ]
+            notes = [f"The channels of {name} were fused as one picture." for name in merged[:1]]
+            return replace(result, notes=(*result.notes, *notes))
+        if (settings.denoise, 0) not in self._sources:
+            self._spool(bands, settings.denoise, span(progress, 0, 0.2))
+        stages = in_stages(bands, span(progress, 0.2, 1))
+        fused = [
+            fuse_channel(result, self._sources[settings.denoise, at], part) for at, part in stages
+        ]
+        result = replace(result, channels=tuple(fused))
+        return replace(result, image=self.image_of(result).pixels)
+
+    def image_of(self, result: FusionResult) -> Image:
+        tags = self.tags_for(result)
+        if result.channels:
+            return Image.of(np.dstack([each.image for each in result.channels]), result.alpha, tags)
+        return Image(result.image, result.alpha, tags)
 
     def tags_for(self, result: FusionResult) -> Tags:
         """Each tag comes from the source it is most true of, or else the next that has it."""
         tags, transforms = self.images.tags, result.scene.placement.transforms
         order = sorted(range(len(tags)), key=lambda index: index != result.reference)
-        exif = next((tags[index].exif for index in order if tags[index].exif), None)
         measured = next((index for index in order if tags[index].physical_size), result.reference)
         size, scale = tags[measured].pixel_size, scale_of(transforms[measured])
-        size = (size[0] * scale, size[1] * scale) if size else None
-        return Tags(tags[result.scene.colour_source].icc_profile, exif, size)
+        places = (
+            place.resampled(transforms[at]) for at in order if (place := tags[at].georeference)
+        )
+        colour = tags[result.scene.colour_source]
+        # What values mean stays true only where it is the same for all the sources.
+        same = [name for name in MEANING if len({repr(getattr(at, name)) for at in tags}) == 1]
+        same = same if result.scene.mode.one_sensor else []
+        meaning = {
+            name: getattr(tags[0], name) for name in same if name != "unit" or "rescale" in same
+        }
+        count = len(result.channels) or np.atleast_3d(result.image).shape[2]
+        fits = len(colour.channels) == count and result.scene.mode.one_sensor
+        return Tags(
+            colour.icc_profile,
+            next((tags[index].exif for index in order if tags[index].exif), None),
+            (size[0] * scale, size[1] * scale) if size else None,
+            tags[measured].calibrated,
+            georeference=next(places, None),
+            channels=colour.channels if fits and (result.channels or not colour.banded) else (),
+            one_page=colour.one_page,
+            gamma=colour.gamma,
+            chromaticity=colour.chromaticity,
+            **meaning,
+        )
 
     def save(
         self, result: FusionResult, path: Path, provenance: Provenance, export: ExportSettings
     ) -> list[str]:
         """Returns a sentence for each thing that was changed or left out."""
-        image = Image(result.image, result.alpha, self.tags_for(result), provenance)
-        return write_image(path, image, export.keep_private)
+        image = replace(self.image_of(result), provenance=provenance)
+        return write_image(path, image, **export.record())
 
     def save_depth(self, result: FusionResult, path: Path, provenance: Provenance) -> list[str]:
-        tags = Tags(pixel_size=self.tags_for(result).pixel_size)
         made = provenance | {"job": "depth map"}
-        return write_image(path, Image(depth_map(result), None, tags, made))
+        return write_image(
+            path, Image(depth_map(result), None, self.tags_for(result).geometry(), made)
+        )
+
+    def _band_count(self) -> int:
+        """If every source has as many."""
+        counts = {len(tags.channels) if tags.banded else 0 for tags in self.images.tags}
+        return counts.pop() if len(counts) == 1 else 0
+
+    def _spool(self, bands: Sequence[int | None], denoised: bool, progress: Progress) -> None:
+        """Each source is read once, and kept on the disk band by band."""
+        spool = Spool()
+        for index, stage in in_stages(range(len(self.names)), progress):
+            image = self.images.read(index)
+            for band, part in in_stages(bands, stage):
+                part(0, "Reading")
+                values = (image if band is None else image.band(band)).with_alpha()
+                name = self.names[index]
+                spool.append(
+                    _denoise(values, name=name, progress=part).image if denoised else values
+                )
+        for number, band in enumerate(bands):
+            own = spool[number :: len(bands)]
+            self._sources[denoised, band] = Sources(own, self.names, self._pixel_size)
 
     def _pixel_size(self, index: int) -> float | None:
         size = self.images.tags[index].physical_size

@@ -8,16 +8,35 @@ from typing import Any
 
 from sparsegui.errors import InputError
 from sparsegui.files.folders import images_in
+from sparsegui.files.images.grouping import Picks, as_volumes, one_stack, with_one_balance
 from sparsegui.files.images.reader import ImageRef, list_frames
+from sparsegui.imaging.channels import channels_of
 from sparsegui.imaging.identity import PictureId
-from sparsegui.imaging.image import Tags
+from sparsegui.imaging.image import Image, Tags
 from sparsegui.progress import Progress, reporting, silent
 
 
 def list_inputs(paths: Iterable[Path], progress: Progress = silent) -> list[ImageRef]:
-    """A folder stands for its images, and a multi-page TIFF for its pages."""
+    """A folder stands for its images, and a file for all its frames."""
     files = [file for path in paths for file in (images_in(path) if path.is_dir() else [path])]
-    return [frame for file in reporting(files, progress, "Opening") for frame in list_frames(file)]
+    opened = reporting(files, progress, "Opening")
+    return as_volumes([frame for file in opened for frame in list_frames(file)])
+
+
+def list_stack(
+    paths: Iterable[Path], picks: Picks, along: str = "plane", progress: Progress = silent
+) -> list[ImageRef]:
+    """The frames of one stack. Some programs label a stack's pages as the channels of one frame."""
+    frames = one_stack(list_inputs(paths, progress), picks, along)
+    return frames if len(frames) != 1 else unlabelled_pages(frames[0])
+
+
+def unlabelled_pages(frame: ImageRef, fewest: int = 2) -> list[ImageRef]:
+    """Its channels one by one, if they are pages that the file neither names nor colours."""
+    pages = list_frames(frame.path, channels_apart=True)
+    if frame.frames_in_file > 1 or len(pages) < fewest:
+        return [frame]
+    return pages if frame.decoded().tags.channels == channels_of(len(pages)) else [frame]
 
 
 def list_readable(paths: Sequence[Path], progress: Progress) -> tuple[list[ImageRef], list[str]]:
@@ -34,7 +53,7 @@ def list_readable(paths: Sequence[Path], progress: Progress) -> tuple[list[Image
             found, refused = [], [str(error)]
         frames += found
         problems += refused
-    return frames, problems
+    return as_volumes(frames), problems
 
 
 def distinctly_named(frames: Sequence[ImageRef]) -> list[ImageRef]:
@@ -55,15 +74,18 @@ class ImageFiles(Sequence[Any]):
     """
 
     def __init__(self, frames: Sequence[ImageRef], identifying: bool = False) -> None:
-        self.frames, self._identifying = list(frames), identifying
+        self.frames, self._identifying = with_one_balance(frames), identifying
         self.tags, self.pictures = [Tags()] * len(frames), [PictureId()] * len(frames)
 
     def __len__(self) -> int:
         return len(self.frames)
 
     def __getitem__(self, index: Any) -> Any:
+        return self.read(index).with_alpha()
+
+    def read(self, index: int) -> Image:
         image = self.frames[index].read()
         self.tags[index] = image.tags
         if self._identifying:
             self.pictures[index] = self.frames[index].identify(image)
-        return image.with_alpha()
+        return image

@@ -25,16 +25,19 @@ from sparsegui.analysis.metallography.settings import MeasureSettings
 from sparsegui.arrays import Array
 from sparsegui.bundled import resource
 from sparsegui.errors import Cancelled
+from sparsegui.files.data_tables import read_data_table
 from sparsegui.files.images.formats import WRITERS
 from sparsegui.files.images.reader import list_frames, read_image
 from sparsegui.files.images.writer import write_image
+from sparsegui.files.tables import save_table
 from sparsegui.imaging.filters import blur
 from sparsegui.imaging.image import Image
 from sparsegui.imaging.levels import luma
 from sparsegui.log import explain
 from sparsegui.progress import Progress, silent
 from sparsegui.saved.kinds import bundled_digit_model, starter_library
-from sparsegui.workflows import dictionaries
+from sparsegui.tables import Table
+from sparsegui.workflows import dictionaries, format_samples
 from sparsegui.workflows.batch.jobs import BatchSettings
 from sparsegui.workflows.batch.planning import plan_pairs
 from sparsegui.workflows.batch.recipes.fusing import FuseRecipe
@@ -92,6 +95,22 @@ def _files(folder: Path) -> tuple[bool, str]:
         tifffile.imwrite(paths[-1], pixels, compression=compression)
     errors = [np.abs(read_image(path).pixels - pixels.astype(int)).mean() for path in paths]
     return max(errors) < 3, f"{len(paths)} kinds written and read back"
+
+
+def _instrument_files(folder: Path) -> tuple[bool, str]:
+    paths = sorted(format_samples.FOLDER.iterdir())
+    firsts = (read_image(path).values[..., 0].ravel() for path in paths)
+    likeness = min(np.corrcoef(each, format_samples.pattern().ravel())[0, 1] for each in firsts)
+    return likeness > 0.98, f"{len(paths)} synthetic files show what they should"
+
+
+def _tables(folder: Path) -> tuple[bool, str]:
+    table = Table(["Größe", "class"], [[1.5, "=a"], [1050, "-1"]])
+    save_table(table, folder / "a.xlsx", None)
+    (folder / "a.csv").write_bytes("Größe;class\r\n1,5;'=a\r\n1.050;-1\r\n".encode("cp1252"))
+    found = [read_data_table(path) for path in sorted(folder.iterdir())]
+    read = [(each.columns, each.values.ravel().tolist(), each.labels) for each in found]
+    return read == [(["Größe"], [1.5, 1050], ["=a", "-1"])] * 2, "a workbook and a German CSV"
 
 
 def _fusion(folder: Path) -> tuple[bool, str]:
@@ -187,6 +206,8 @@ def _batch(folder: Path) -> tuple[bool, str]:
 
 CHECKS: dict[str, Check] = {
     "Image files": _files,
+    "Instrument files": _instrument_files,
+    "Tables": _tables,
     "Fusion": _fusion,
     "Denoising": _denoising,
     "Dictionaries": _learning,

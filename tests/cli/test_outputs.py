@@ -100,7 +100,7 @@ def counting(monkeypatch, owner, name):
 def test_a_batch_lists_a_files_pages_once_and_not_for_each(tmp_path, monkeypatch):
     pages = np.arange(60, dtype=np.uint8)[:, None, None].repeat(8, 1).repeat(8, 2)
     tifffile.imwrite(tmp_path / "stack.tif", pages)
-    listings = counting(monkeypatch, tiff, "frames")
+    listings = counting(monkeypatch, tiff, "planes")
     order = WorkOrder(None, Destination(tmp_path / "out", outputs.Guard([])), "auto")
     read = [order.task(item).frames[0].read().pixels for item in plan_pages([tmp_path])]
     assert np.array_equal(read, pages) and len(listings) == 1

@@ -25,7 +25,7 @@ def test_a_wrong_result_and_a_crash_both_fail_and_the_rest_still_run(monkeypatch
 
 
 def test_a_fault_is_one_line_and_its_traceback_is_logged(monkeypatch, capsys, caplog):
-    monkeypatch.setattr(fuse, "list_inputs", lambda *_: 1 / 0)
+    monkeypatch.setattr(fuse, "list_stack", lambda *_: 1 / 0)
     assert main(["fuse", "a", "b", "-o", "c.png"]) == 3
     assert capsys.readouterr().err.count("\n") == 1 and "Traceback" in caplog.text
 

@@ -22,11 +22,16 @@ from sparsegui.files.images.writer import write_image
 from sparsegui.files.matrices import import_matrix
 from sparsegui.files.provenance_reader import read_provenance
 from sparsegui.files.tables import read_columns
+from sparsegui.imaging.channels import channels_of
+from sparsegui.imaging.image import Image, Tags
+from sparsegui.imaging.position import Georeference
 from sparsegui.progress import silent
 from sparsegui.sparse.dictionary import overcomplete_dct
 from sparsegui.workflows.change.device import recorded_run
 from sparsegui.workflows.collections.loading import load_collection
+from sparsegui.workflows.describing import describe
 from sparsegui.workflows.digits.examples import read_examples
+from sparsegui.workflows.format_samples import FOLDER
 from tests.damage import ODD_ARRAYS, edited, edits, odd_array, outcome
 from tests.handwriting import idx_files
 
@@ -82,6 +87,30 @@ def test_an_image_with_a_damaged_header(tmp_path, suffix, changes):
     image = check_micrograph(path)
     assert image is None or image.pixels.size
     assert outcome(read_provenance, path) is None
+
+
+@pytest.mark.parametrize("sample", sorted(FOLDER.iterdir()), ids=lambda path: path.name)
+@given(changes=edits, part=st.sampled_from([500, 3000, 100_000]))
+def test_a_damaged_instrument_file(tmp_path, sample, changes, part):
+    content, path = sample.read_bytes(), tmp_path / sample.name
+    path.write_bytes(edited(content[:part], changes) + content[part:])
+    if image := check_micrograph(path):
+        assert image.pixels.size
+        outcome(describe, path)
+
+
+@given(edits)
+def test_a_tiff_with_damaged_bands_and_georeferencing(tmp_path, changes):
+    where = Georeference((2, 0, 5, 0, -2, 7), system=((34735, (1, 1, 0, 1, 1024, 0, 1, 1)),))
+    for georeference in (where, None):
+        tags = Tags(georeference=georeference, channels=channels_of(2, "ab"), no_data=7, unit="K")
+        write_image(
+            path := tmp_path / "a.tif",
+            Image.of(np.dstack([PICTURE[:8]] * 2), None, tags.sized((1, 2))),
+        )
+        path.write_bytes(edited(path.read_bytes(), changes))
+        if image := outcome(read_image, path):
+            outcome(write_image, tmp_path / "b.tif", image)
 
 
 def test_a_tiff_whose_pages_run_in_a_circle_or_lack_tiles_is_refused(tmp_path):

@@ -1,14 +1,20 @@
 import csv
 
 import numpy as np
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl.styles import PatternFill
 from scipy.io import savemat
 
 from sparsegui import InputError
 from sparsegui.files.data_matrices import read_data_matrix
 from sparsegui.files.data_tables import read_data_table
+from sparsegui.files.table_choices import TableChoices
+from sparsegui.files.tables import save_table
+from sparsegui.progress import silent
+from sparsegui.tables import Table
 from tests.scenes import grey, photograph
 
 PLAIN = "id,width,mass,class\na,1.5,1200,pea\nb,2.25,30,pea\nc,-3,4,bean\nd,0.5,7,bean\n"
@@ -36,6 +42,17 @@ FORMS = {
     "NumPy's header": "# " + PLAIN,
     "two identifiers": ",SampleID,w,m,class\n"
     "0,7,1.5,1200,pea\n1,8,2.25,30,pea\n2,9,-3,4,bean\n3,11,0.5,7,bean",
+    "money": PLAIN.replace("1200", '"$1,200.00"')
+    .replace("-3", "($3.00)")
+    .replace(",30,", ",30 €,"),
+    "a sign that comes last": PLAIN.replace("-3", "3-"),
+    "Excel's line that names the delimiter": "sep=;\r\n" + PLAIN.replace(",", ";"),
+    "subtotals": PLAIN.replace("id,", "id,no,")
+    .replace("\na,", "\na,1,")
+    .replace("\nb,", "\nb,2,")
+    .replace("\nc,", "\n,Summe,3.75,1230,\nc,3,")
+    .replace("\nd,", "\nd,4,"),
+    "no-break spaces": PLAIN.replace("1200", "1\u00a0200").replace("pea\nb", "pea\u00a0\nb"),
     "wavelengths as titles": PLAIN.replace("width,mass", "400,410"),
 }
 
@@ -53,6 +70,81 @@ def read(tmp_path):
 def test_a_table_reads_the_same_however_it_was_saved(read, form):
     table = read(FORMS[form])
     assert (table.values.tolist(), table.labels) == (VALUES, LABELS)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1252", "Größe µm|Härte|Gefüge|Grün"),
+        ("cp1252", "Température °C|Durée|chêne|hêtre"),
+        ("cp1252", "Año|Tamaño|pequeño|niño"),
+        ("cp1250", "Długość|Szerokość|żółty|biały"),
+        ("cp1251", "Длина|Ширина|сталь|чугун"),
+        ("gbk", "长度|硬度|马氏体|珠光体"),
+        ("cp932", "長さ|硬さ|マルテンサイト|パーライト"),
+        ("utf-16", "Größe|硬度|сталь|b"),
+    ],
+)
+def test_text_as_excel_saves_it_in_any_language(read, encoding, words):
+    *titles, one, other = words.split("|")
+    rows = [f"{at},5;{200 + at};{(one, other)[at % 2]}" for at in range(8)]
+    table = read("\r\n".join([";".join([*titles, "class"]), *rows]).encode(encoding))
+    assert (table.columns, table.labels[:2], table.values[1, 0]) == (titles, [one, other], 1.5)
+
+
+def test_a_point_in_a_german_table_is_thousands_or_is_asked_about(read):
+    assert read("a;b\n950;x\n1.050;y\n").values[:, 0].tolist() == [950, 1050]
+    with pytest.raises(InputError, match=r"“1\.051” in line 2 can be read in two ways"):
+        read(doubtful := "a;b\n1.051;x\n2.345;y\n")
+    for decimal, value in (("point", 1.051), ("comma", 1051)):
+        assert (
+            read(doubtful, None, None, silent, TableChoices(decimal=decimal)).values[0, 0] == value
+        )
+
+
+def test_the_user_can_give_a_column_another_role(read):
+    roles = ("width", "ignore"), ("3", "category"), ("class", "name"), ("id", "class")
+    table = read(PLAIN, None, None, silent, TableChoices(roles))
+    assert table.columns == ["mass=1200", "mass=30", "mass=4", "mass=7"]
+    assert (table.names, table.labels) == (LABELS, list("abcd"))
+
+
+def test_remarks_on_a_few_rows_are_no_slips_among_numbers(read):
+    rows = [f"{at * 1.5},{'ab'[at % 2]},{'no blood' if at == 3 else 'NA'}" for at in range(20)]
+    assert read("\n".join(["size,kind,remark", *rows])).labels[:2] == ["a", "b"]
+
+
+def test_a_workbook_gives_its_first_table_or_the_sheet_that_is_named(tmp_path):
+    (book := openpyxl.Workbook()).active.append(["A cover"])
+    for name, gain in (("First", 1), ("Second", 2)):
+        (sheet := book.create_sheet(name)).append(["width", "mass", "class"])
+        for (width, mass), label in zip(VALUES, LABELS, strict=True):
+            sheet.append([width * gain, mass, label])
+        sheet["XFD9"].fill = PatternFill("solid")
+    book.save(path := tmp_path / "a.xlsx")
+    first, second = (
+        read_data_table(path),
+        read_data_table(path, choices=TableChoices(sheet="Second")),
+    )
+    assert (first.values.tolist(), first.labels, second.values[0, 0]) == (VALUES, LABELS, 3)
+    assert "sheet “First”, one of 3" in " ".join(first.notes)
+
+
+@given(
+    st.lists(
+        st.text("=+-@1a'é", min_size=1, max_size=4).filter(lambda at: at[0] != "'"),
+        min_size=2,
+        max_size=2,
+    ),
+    st.sampled_from(["csv", "xlsx"]),
+)
+def test_classes_that_are_exported_come_back_as_they_were_and_never_run(tmp_path, names, suffix):
+    rows = [[0.5 * at, names[at % 2]] for at in range(6)]
+    save_table(Table(["size", "class"], rows), path := tmp_path / f"a.{suffix}", None)
+    assert read_data_table(path, "class").labels == names * 3
+    if suffix == "xlsx":
+        cells = openpyxl.load_workbook(path).active[2]
+        assert [(each.value, each.data_type) for each in cells] == [(0, "n"), (names[0], "s")]
 
 
 def test_dashes_in_place_of_units_are_no_sample(read):
@@ -95,7 +187,7 @@ def test_a_models_columns_are_found_by_name_in_any_order(read):
         (PLAIN + "e,1,2,pea\nf,about 3,2,pea\n", "line 7 has “about 3”"),
         (PLAIN + "e,1,5,2,pea\n", "line 6 has 5 cells"),
         ("a\tb\n1,200\tx\n3,400\ty\n", "can be read in two ways"),
-        (PLAIN.encode("utf-16"), "CSV UTF-8"),
+        (bytes(range(256)), "no text, and is no xlsx"),
         ("a,b,c\n", "no rows of data"),
     ],
 )

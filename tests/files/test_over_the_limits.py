@@ -3,13 +3,17 @@
 import gzip
 import io
 import json
+import os
+import re
 import struct
 import subprocess
 import sys
 import zipfile
 import zlib
 
+import nibabel
 import numpy as np
+import openpyxl
 import PIL.Image
 import pydicom
 import pytest
@@ -17,13 +21,17 @@ import tifffile
 from scipy.io import savemat
 from scipy.sparse import csc_array
 
+from sparsegui.workflows.format_samples import FOLDER
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux holds to RLIMIT_AS")
 
 CAPPED = """
 import json, pathlib, resource, sys
 import psutil
-import sparsegui.files.images.dicom
-from sparsegui import load_dictionary, read_image
+import chardet, clevercsv, sparsegui.files.workbooks
+from sparsegui.files.data_tables import read_data_table
+from sparsegui.workflows.format_samples import FOLDER
+from sparsegui import load_dictionary, read_image, read_stack
 from sparsegui.files.data_matrices import read_data_matrix
 from sparsegui.files.idx import read_idx
 from sparsegui.files.matrices import import_matrix
@@ -31,6 +39,8 @@ from sparsegui.files.recordings import numbers_in
 
 readers = {"dictionary": load_dictionary, "image": read_image, "samples": read_data_matrix}
 readers |= {"idx": read_idx, "matrix": import_matrix, "recording": numbers_in}
+readers |= {"table": read_data_table, "plane": lambda at: read_stack(at).plane(1999).shape}
+[read_image(path) for path in FOLDER.iterdir()]  # which loads every decoder
 resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + (200 << 20),) * 2)
 answers = {}
 for path in pathlib.Path(sys.argv[1]).iterdir():
@@ -41,6 +51,7 @@ for path in pathlib.Path(sys.argv[1]).iterdir():
 print(json.dumps(answers))
 """
 GREY, WIDE, HIGH = np.zeros((17, 19), np.uint8), 30_000, 20_000
+FRAMES = "limit of 200,000"
 PIXELS, BYTES, DAMAGED = "limit of 500 megapixels", "limit of 4 GB", "damaged"
 
 
@@ -78,11 +89,11 @@ def tiff(*tags, **options):
     return stream.getvalue()
 
 
-def dicom():
+def dicom(**tags):
     dataset = pydicom.Dataset()
     dataset.SOPClassUID = pydicom.uid.CTImageStorage
     dataset.set_pixel_data(GREY, "MONOCHROME2", 8)
-    dataset.update({"Rows": HIGH, "Columns": WIDE})
+    dataset.update(tags or {"Rows": HIGH, "Columns": WIDE})
     return written(lambda stream: dataset.save_as(stream, enforce_file_format=True))
 
 
@@ -115,6 +126,71 @@ def nested(depth):
     return '{"a": ' * depth + "1" + "}" * depth
 
 
+def sample(name):
+    return (FOLDER / f"synthetic {name}").read_bytes()
+
+
+def sized(content, *texts):
+    """Keeps the length, so that the offsets in the file stay true."""
+    for old, new in texts:
+        assert old in content and len(old) == len(new)
+        content = content.replace(old, new)
+    return content
+
+
+def leica(old, new):
+    content = sample("lif.lif")
+    end = 13 + 2 * struct.unpack_from("<I", content, 9)[0]
+    text = re.sub(old, new, content[13:end].decode("utf-16-le")).encode("utf-16-le")
+    return struct.pack("<IIBI", 0x70, len(text) + 5, 42, len(text) // 2) + text + content[end:]
+
+
+def negative():
+    with tifffile.TiffFile(stream := io.BytesIO(sample("dng.dng"))) as opened:
+        for tag in ("ImageWidth", "ImageLength"):
+            opened.pages.first.tags[tag].overwrite(WIDE)
+    return stream.getvalue()
+
+
+def nifti(*shape):
+    (header := nibabel.Nifti2Header()).set_data_shape(shape)
+    header["vox_offset"] = 544
+    return header.binaryblock + bytes(99)
+
+
+def workbook(rows):
+    (book := openpyxl.Workbook()).active.append([1, 2])
+    old = zipfile.ZipFile(io.BytesIO(written(book.save)))
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b"</sheetData>", rows + b"</sheetData>"))
+    return stream.getvalue()
+
+
+def far_cell(row):
+    return b'<row r="%d"><c r="XFD%d"><v>1</v></c></row>' % (row, row)
+
+
+def zeiss_size(axis, size):
+    return [struct.pack("<4siifi", axis, 0, at, 0, at) for at in (size, WIDE)]
+
+
+def nikon():
+    sizes = [(b"Width", 40), (b"Height", 32)]
+    old, new = b'<ui%s runtype="lx_uint32" value="%d"/>', b'<ui%s runtype="double" value="%d"/>'
+    return sized(sample("nd2.nd2"), *((old % each, new % (each[0], WIDE)) for each in sizes))
+
+
+def heic():
+    content = swapped(sample("heic.heic"), ">II", (64, 64), (WIDE, HIGH))
+    return swapped(content, ">4I", (40, 1, 32, 1), (WIDE - 24, 1, HIGH - 32, 1))
+
+
+def pdf(width, height):
+    content = picture("PDF").replace(b"/Width 19", b"/Width %d" % width)
+    return content.replace(b"/Height 17", b"/Height %d" % height)
+
+
 CELLS = np.empty((1, 1), object)
 CELLS[0, 0] = np.full((3, 5), "a", object)
 CASES = {
@@ -126,6 +202,26 @@ CASES = {
     "image .tif": (tiff("ImageWidth", "ImageLength"), PIXELS),
     "image tiles.tif": (tiff("TileWidth", "TileLength", tile=(32, 32), compression="zlib"), PIXELS),
     "image .dcm": (dicom(), PIXELS),
+    "image frames.dcm": (dicom(NumberOfFrames=2**31 - 1), FRAMES),
+    "image cut.dcm": (sample("dcm.dcm")[:-300], DAMAGED),
+    "image .dng": (negative(), PIXELS),
+    "image .heic": (heic(), PIXELS),
+    "image .czi": (sized(sample("colour.czi"), *map(zeiss_size, (b"X", b"Y"), (40, 32))), PIXELS),
+    "image .lif": (leica('Elements="(40|32)"', f'Elements="{WIDE}"'), ""),
+    "image frames.lif": (leica('Elements="2"', 'Elements="2000000000"'), FRAMES),
+    "image .nd2": (nikon(), PIXELS),
+    "image .nii": (nifti(WIDE, HIGH, 2), PIXELS),
+    "image frames.nii.gz": (gzip.compress(nifti(9, 9, WIDE, HIGH)), FRAMES),
+    "image short.nii.gz": (gzip.compress(nifti(20_000, 20_000, 9)), DAMAGED),
+    "image .pdf": (pdf(WIDE, HIGH), PIXELS),
+    "image page.pdf": (pdf(1, 500_000), PIXELS),
+    **{
+        f"image cut {path.name}": (path.read_bytes()[: path.stat().st_size // 2], "")
+        for path in FOLDER.iterdir()
+    },
+    "table rows.xlsx": (workbook(far_cell(2_000_000_000)), "limit of"),
+    "table cells.xlsx": (workbook(b"".join(map(far_cell, range(2, 9000)))), "limit of"),
+    "table cut.xlsx": (workbook(b"")[:2000], DAMAGED),
     "dictionary one.sgdict": (archive(npy(5 << 27), 5 << 30), BYTES),
     "dictionary many.sgdict": (archive(npy(1 << 27), 1 << 30, 5), BYTES),
     "dictionary header.sgdict": (archive(npy(WIDE, HIGH)), DAMAGED),
@@ -152,9 +248,20 @@ def answers(tmp_path_factory):
     folder = tmp_path_factory.mktemp("huge")
     for name, (content, _) in CASES.items():
         (folder / name).write_bytes(content)
+    # Four gigabytes each, which take no room on the disk.
+    stack = {"shape": (2000, 1000, 1000), "dtype": "u2", "metadata": {"axes": "ZYX"}}
+    tifffile.imwrite(folder / "plane imagej.tif", imagej=True, truncate=True, **stack)
+    tifffile.imwrite(folder / "plane ome.tif", ome=True, bigtiff=True, **stack)
+    (folder / "plane .nii").write_bytes(nifti(1000, 500, 2000))
+    os.truncate(folder / "plane .nii", 4 << 30)
     return json.loads(subprocess.check_output([sys.executable, "-c", CAPPED, folder], timeout=120))
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_it_is_refused_before_it_claims_the_memory(answers, name):
     assert answers[name].startswith("InputError") and CASES[name][1] in answers[name]
+
+
+@pytest.mark.parametrize("name", ["imagej.tif", "ome.tif", ".nii"])
+def test_one_plane_of_a_huge_stack_takes_little_memory(answers, name):
+    assert answers[f"plane {name}"].endswith("1000, 1)")

@@ -173,12 +173,6 @@ def test_lossless_jpeg_dicom_reads(tmp_path):
     assert_same(read_image(tmp_path / "a.dcm").pixels, stored)
 
 
-def test_multi_frame_dicom_is_refused(tmp_path):
-    dicom(tmp_path / "a.dcm", np.zeros((5, 9, 9), np.uint16))
-    with pytest.raises(InputError, match="has 5 frames"):
-        read_image(tmp_path / "a.dcm")
-
-
 @pytest.mark.parametrize("share", [0.0005, 0.5, 0.97])
 @pytest.mark.parametrize(
     "name",
@@ -250,16 +244,3 @@ def test_a_folder_of_dicom_files_needs_no_suffixes(tmp_path):
 def test_ct_padding_that_is_not_declared_becomes_air(tmp_path):
     dicom(tmp_path / "a.dcm", np.array([[-3024, -1000], [40, 900]], np.int16), Modality="CT")
     assert read_image(tmp_path / "a.dcm").pixels.tolist() == [[-1000, -1000], [40, 900]]
-
-
-def test_unmarked_pyramid_levels_are_no_frames(tmp_path):
-    for step in (1, 2, 4):
-        tifffile.imwrite(tmp_path / "a.tif", GREY[::step, ::step], append=True)
-    assert len(list_frames(tmp_path / "a.tif")) == 1
-
-
-def test_stacks_of_several_times_are_not_merged(tmp_path):
-    stacks = np.zeros((2, 5, 9, 9), np.uint8)
-    tifffile.imwrite(tmp_path / "a.tif", stacks, imagej=True, metadata={"axes": "TZYX"})
-    with pytest.raises(InputError, match="one time point"):
-        list_frames(tmp_path / "a.tif")

@@ -92,4 +92,7 @@ def test_a_typed_name_gets_the_formats_suffix(window, tmp_path, typed, saved):
         dialog.accept()
 
     QTimer.singleShot(0, answer)
-    assert dialogs.ask_result_path(window, "result", np.zeros(1, np.uint8)) == tmp_path / saved
+    assert (
+        dialogs.ask_result_path(window, "result", Image(np.zeros((1, 1), np.uint8)))
+        == tmp_path / saved
+    )

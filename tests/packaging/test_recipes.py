@@ -16,7 +16,7 @@ def test_the_locks_satisfy_the_dependencies(recipes: Path, system: str) -> None:
     project = tomllib.loads((recipes.parent / "pyproject.toml").read_text("utf-8"))["project"]
     for needed in map(Requirement, project["dependencies"]):
         assert pins[canonicalize_name(needed.name)] in needed.specifier
-    assert "dask" not in pins
+    assert "distributed" not in pins
 
 
 def test_nothing_that_the_program_imports_is_trimmed(recipes: Path) -> None:
@@ -50,7 +50,7 @@ def test_every_system_declares_the_same_files(recipes: Path) -> None:
     windows = (recipes / "windows/associations.nsh").read_text()
     assert set(re.findall(r'pattern="\*\.(\w+)', linux)) == own
     assert set(re.findall(r"\}Own \.(\w+)", windows)) == own
-    assert set(re.findall(r"\}Image (\.\w+)", windows)) == set(SUFFIXES)
+    assert set(re.findall(r"\}Image (\.\w+)", windows)) == set(SUFFIXES) - {".nii.gz"}
 
 
 def test_the_user_s_path_gains_one_entry_and_is_then_as_it_was(recipes: Path) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from sparsegui.arrays import Array, Box, full_scale, is_grey
 from sparsegui.errors import InputError
 from sparsegui.imaging.filters import fill_holes
-from sparsegui.imaging.levels import Range, black_and_white, bulk_range
+from sparsegui.imaging.levels import Range, ends_of
 from sparsegui.imaging.pixels import split_opacity
 from sparsegui.parallel import chunks
 
@@ -31,10 +31,10 @@ class Channels:
         pixels, opacity = split_opacity(image, name)
         if min(image.shape[:2]) < SMALLEST_SIDE:
             raise InputError(f"{name}: an image must be at least {SMALLEST_SIDE} pixels each way.")
+        levels = ends_of(pixels, opacity)
         if opacity is not None:
             pixels = fill_holes(pixels, opacity > 0)
         pixels = pixels[..., :1] if is_grey(pixels) else pixels
-        levels = black_and_white(bulk_range(pixels), image.dtype)
         planes = np.empty((pixels.shape[2], *pixels.shape[:2]), np.float32)
         for rows in chunks(len(pixels), STRIP_ROWS):
             values = levels.to_levels(pixels[rows].astype(float))

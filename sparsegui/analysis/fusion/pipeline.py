@@ -17,7 +17,7 @@ from sparsegui.analysis.fusion.settings import FusionSettings
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array, full_scale
 from sparsegui.errors import InputError
-from sparsegui.imaging.alignment.geometry import PointPair
+from sparsegui.imaging.alignment.geometry import Placement, PointPair
 from sparsegui.progress import Progress, silent, span
 from sparsegui.sparse.dictionary import Dictionary
 
@@ -27,7 +27,8 @@ class FusionResult:
     """The fused `image`, with `alpha` if some pixel is transparent in every source.
 
     `source_map` holds the number of the source that gave most, for cells of `cell` pixels a side.
-    `notes` say in sentences what was chosen and changed.
+    `notes` say in sentences what was chosen and changed. Sources with channels other than grey or
+    RGB have a result for each of those in `channels`.
     """
 
     image: Array
@@ -38,6 +39,7 @@ class FusionResult:
     settings: FusionSettings
     scene: Scene
     coders: Coders
+    channels: tuple["FusionResult", ...] = ()
 
     @property
     def mode(self) -> str:
@@ -93,9 +95,28 @@ def fuse_sources(
         mode, reason = _choose_mode(Clues(sources, bool(pairs) or settings.align_sensors))
         notes.append(reason)
     placement = mode.place(sources, settings, pairs, span(progress, 0.15, 0.35))
-    scene = Scene(sources, placement, mode, matching=mode.one_sensor and settings.match_exposure)
     notes += placement.notes
-    blend = _blend(scene, settings, coders, notes, span(progress, 0.35, 1))
+    return _fuse_placed(sources, placement, mode, settings, coders, notes, span(progress, 0.35, 1))
+
+
+def fuse_channel(whole: FusionResult, channel: Sources, progress: Progress) -> FusionResult:
+    """One channel of the same sources, placed as they were, but with its own choice among them."""
+    channel.survey(span(progress, 0, 0.2))
+    chosen = whole.scene.placement, whole.scene.mode, whole.settings, whole.coders
+    return _fuse_placed(channel, *chosen, [], span(progress, 0.2, 1))
+
+
+def _fuse_placed(
+    sources: Sources,
+    placement: Placement,
+    mode: Mode,
+    settings: FusionSettings,
+    coders: Coders,
+    notes: list[str],
+    progress: Progress,
+) -> FusionResult:
+    scene = Scene(sources, placement, mode, matching=mode.one_sensor and settings.match_exposure)
+    blend = _blend(scene, settings, coders, notes, progress)
     if changes := scene.exposure_changes:
         largest = max(map(abs, changes.values()))
         which = sources.names[min(changes)] if len(changes) == 1 else f"{len(changes)} frames"

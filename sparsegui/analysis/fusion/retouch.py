@@ -57,7 +57,9 @@ def retouch(
         rows, columns = np.nonzero(share > 0.5)
         cells = (rows + window[0].start) // fused.cell, (columns + window[1].start) // fused.cell
         source_map[cells] = fused.source_map[cells] if touch.restores else source
-    return replace(result, image=image, source_map=source_map)
+    pairs = zip(fused.channels, result.channels, strict=True)
+    channels = tuple(retouch(plain, touches, progress, latest) for plain, latest in pairs)
+    return replace(result, image=image, source_map=source_map, channels=channels)
 
 
 def _coverage(

@@ -122,7 +122,7 @@ class Sources:
         pixels = source.pixels
         if len(self) <= KEPT_IMAGES and pixels.nbytes * len(self) <= KEPT_BYTES:
             self._kept[index] = source
-        bulk = bulk_range(pixels)
+        bulk = bulk_range(pixels, source.opacity)
         step = max(1, min(pixels.shape[:2]) // 64)
         sample = np.atleast_3d(pixels[::step, ::step]).astype(np.float32)
         chroma = np.abs(sample - sample.mean(axis=2, keepdims=True)).mean()

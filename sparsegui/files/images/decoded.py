@@ -1,36 +1,46 @@
 """From what a decoder returns to an `Image`."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sparsegui.arrays import Array, full_scale, is_grey
 from sparsegui.imaging.image import Image, Tags
-
-PageOffsets = Mapping[int, int]
-"""The pages that make one frame, counted from 0, and where each starts in the file."""
+from sparsegui.imaging.missing import marked
 
 
 @dataclass(frozen=True)
 class Decoded:
-    """`samples` are grey or RGB, perhaps followed by alpha, in the order they were stored."""
+    """`samples` are grey, RGB or the tags' channels, and perhaps alpha, as they were stored.
+
+    A decoder that knows of `missing` pixels which have no mark says so.
+    """
 
     samples: Array
     tags: Tags
     orientation: int = 1
+    missing: Array | None = None
 
     def image(self) -> Image:
-        samples, tags = np.atleast_3d(upright(self.samples, self.orientation)), self.tags
+        return Image.of(*self.parts())
+
+    def parts(self) -> tuple[Array, Array | None, Tags]:
+        """H×W×C values, upright, and alpha unless all is opaque."""
+        values, tags = np.atleast_3d(upright(self.samples, self.orientation)), self.tags
+        values, alpha = values.astype(values.dtype.newbyteorder("="), copy=False), None
         if tags.pixel_size and swaps_axes(self.orientation):
             tags = replace(tags, pixel_size=tags.pixel_size[::-1])
-        alpha = None
-        if samples.shape[2] in (2, 4):
-            if (samples[..., -1] < full_scale(samples.dtype)).any():
-                alpha = np.ascontiguousarray(samples[..., -1])
-            samples = samples[..., :-1]
-        pixels = samples[..., 0] if is_grey(samples) else samples
-        return Image(np.require(pixels, pixels.dtype.newbyteorder("="), ["C", "W"]), alpha, tags)
+        opaque = values.dtype.type(full_scale(values.dtype))
+        if values.shape[2] > (len(tags.channels) or (1 if values.shape[2] < 3 else 3)):
+            if (values[..., -1] < opaque).any():
+                alpha = np.array(values[..., -1], order="C")
+            values = values[..., :-1]
+        missing = self.missing
+        if missing is None and tags.no_data is not None:
+            missing = marked(values, tags.no_data)
+        if missing is not None and missing.any():
+            alpha = np.where(missing, values.dtype.type(0), opaque if alpha is None else alpha)
+        return values[..., :1] if not tags.channels and is_grey(values) else values, alpha, tags
 
 
 def upright(samples: Array, orientation: int) -> Array:

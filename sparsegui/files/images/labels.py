@@ -13,6 +13,7 @@ from PIL.PngImagePlugin import PngInfo
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files.access import check_suffix, reading
+from sparsegui.files.images import xmp
 from sparsegui.files.images.formats import PNG
 from sparsegui.files.images.reader import list_frames
 from sparsegui.files.provenance import Provenance, write_export
@@ -107,6 +108,8 @@ def write_labels(
     text.add_text(NAMES_KEY, json.dumps(list(names)))
     fits = pixel_size and min(pixel_size) >= PNG.smallest_pixel
     dots = [MICRONS_AN_INCH / size for size in pixel_size] if pixel_size and fits else None
+    if packet := xmp.packet(Tags().sized(pixel_size), labels.shape):
+        text.add(xmp.PNG_CHUNK[:4], xmp.PNG_CHUNK[4:] + packet)
     encoded = io.BytesIO()
     picture.save(encoded, "PNG", transparency=UNLABELLED, pnginfo=text, dpi=dots)
     write_export(path, encoded.getvalue(), provenance)

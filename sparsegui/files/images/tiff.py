@@ -1,198 +1,125 @@
-"""TIFF, where each page or group of channel pages is one frame."""
+"""The frames in a TIFF: its pages, or the series, times, planes and channels that it describes."""
 
-import json
 import math
-import os
 import struct
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 from typing import Any, BinaryIO
 
 import numpy as np
 import tifffile
-from PIL.Image import Exif
-from PIL.TiffImagePlugin import ImageFileDirectory_v2
-from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
-from sparsegui.arrays import Array, full_scale
-from sparsegui.errors import InputError
-from sparsegui.files.images.decoded import Decoded, PageOffsets
-from sparsegui.files.images.exif import SUB_DIRECTORIES, camera_exif, camera_tags
-from sparsegui.files.images.instruments import field_height, instrument_size, resolution_size
-from sparsegui.imaging.image import Image, Tags, check_size
+from sparsegui.arrays import Array
+from sparsegui.errors import require
+from sparsegui.files.images.decoded import Decoded
+from sparsegui.files.images.instruments import Instrument
+from sparsegui.files.images.planes import Place, Plane, check_count, next_series, places_in
+from sparsegui.files.images.tiff_pages import decode_channels, decode_page, stored_samples
+from sparsegui.imaging.image import check_size
+from sparsegui.lazy import deferred
 
-UNMARKED_PREVIEW = 0.55  # of the widest page: narrower ones are thumbnails or pyramid levels
-JPEG_COMPRESSIONS = (tifffile.COMPRESSION.JPEG, tifffile.COMPRESSION.OJPEG)
-LONG = 4
-CLASSIC_TIFF_BYTES = 2**32 - 2**25
+WITH_AXES = "imagej ome stk lsm fluoview mmstack scanimage nih svs qpi scn ndpi bif philips"
+ASIDES = ("thumbnail", "label", "macro", "overview", "map", "reduced")  # a slide scanner's series
+RAW_PHOTOMETRICS = (tifffile.PHOTOMETRIC.CFA, tifffile.PHOTOMETRIC.LINEAR_RAW)
+_raw_planes = deferred("sparsegui.files.images.camera_raw:planes")
 
 
-def frames(stream: BinaryIO) -> list[PageOffsets]:
-    """Thumbnails and masks are no frames."""
-    with tifffile.TiffFile(stream) as tiff:
-        _check_whole(tiff, stream)  # first: a chain that runs in a circle would be listed for ever
-        pages: list[Any] = [page.aspage() for page in tiff.pages]
-        numbers = [n for n, page in enumerate(pages) if not (page.is_reduced or page.is_mask)]
-        widest = max((pages[n].imagewidth for n in numbers), default=0)
-        numbers = [n for n in numbers if pages[n].imagewidth > UNMARKED_PREVIEW * widest]
-        groups = _group_channels(tiff, numbers or [0])
-        return [{number: pages[number].offset for number in group} for group in groups]
+def planes(stream: BinaryIO) -> list[Plane]:
+    tiff: Any = tifffile.TiffFile(stream, _multifile=False)
+    if _is_camera_raw(first := tiff.pages.first):
+        return _raw_planes(stream)
+    _check_whole(tiff, stream)  # first: a chain that runs in a circle would be listed for ever
+    check_count(len(tiff.pages))
+    instrument, found = Instrument(tiff), list[Plane]()
+    labelled = any(key in (first.shaped_description or "") for key in ('"axes"', '"truncated"'))
+    if labelled or any(getattr(tiff, f"is_{kind}") for kind in WITH_AXES.split()):
+        for number, series in enumerate(tiff.series):
+            if series.kind in ("generic", "uniform") or (not number and series.ndim < 2):
+                break
+            if not (number and (series.name.lower() in ASIDES or series.keyframe.is_reduced)):
+                found += _of_series(series, number, instrument, next_series(found))
+    found = found or _of_pages(tiff, instrument)
+    promised = (tiff.imagej_metadata or {}).get("images", 1)
+    require(sum(len(at.pages) or 1 for at in found) >= promised, "some of its pages are missing")
+    return found
+
+
+def _is_camera_raw(first: Any) -> bool:
+    """Most cameras wrap their data in a TIFF whose first page is only a thumbnail."""
+    wrapped = "Make" in first.tags and first.subifds and (first.is_reduced or not first.imagewidth)
+    return bool(wrapped or "DNGVersion" in first.tags or first.photometric in RAW_PHOTOMETRICS)
 
 
 def _check_whole(tiff: Any, stream: BinaryIO) -> None:
     """tifffile only logs a broken chain of pages, which would silently shorten a stack."""
     stream.seek(tiff.pages.next_page_offset)
-    if struct.unpack(tiff.tiff.offsetformat, stream.read(tiff.tiff.offsetsize))[0]:
-        raise ValueError("some of its pages are missing")
-    if tiff.is_imagej and tiff.imagej_metadata.get("images", 1) > len(tiff.pages):
-        raise InputError("this ImageJ stack lists only its first page; save it as separate images.")
+    (following,) = struct.unpack(tiff.tiff.offsetformat, stream.read(tiff.tiff.offsetsize))
+    require(not following, "some of its pages are missing")
 
 
-def _group_channels(tiff: Any, numbers: list[int]) -> list[tuple[int, ...]]:
-    """Microscopes store each colour channel as a page of its own."""
-    if tiff.is_imagej or tiff.is_ome:
-        series = tiff.series[0]
-        sizes = dict(zip(series.axes, series.shape, strict=True))  # `sizes` differs by version
-        if sizes.get("T", 1) > 1 and sizes.get("Z", 1) > 1:
-            raise InputError("it holds a stack for each of several times; save one time point.")
-        channels = sizes.get("C", 1)
-        composite = (tiff.imagej_metadata or {}).get("mode") == "composite"
-        colour = composite or len(numbers) > channels or (tiff.is_ome and channels <= 3)
-        if channels > 1 and colour and tiff.pages.first.samplesperpixel == 1:
-            if channels > 3:
-                raise InputError(f"it has {channels} channels; save up to three to a file.")
-            grid = np.reshape(numbers, series.shape[:-2])
-            grid = np.moveaxis(grid, series.axes.index("C"), -1).reshape(-1, channels)
-            return [tuple(group) for group in grid.tolist()]
-    return [(number,) for number in numbers]
+def _of_pages(tiff: Any, instrument: Instrument) -> list[Plane]:
+    """Those that are marked as previews or masks are no frames."""
+
+    def read(number: int, offset: int) -> Decoded:
+        tiff.filehandle.seek(offset)  # to keep every page would fill the memory
+        page = tifffile.TiffPage(tiff, number) if number else tiff.pages.first
+        return decode_page(page, stored_samples(page), instrument)
+
+    pages = enumerate(each.aspage() for each in tiff.pages)
+    wanted = [(at, page.offset) for at, page in pages if not (page.is_reduced or page.is_mask)]
+    return [
+        Plane(page[0], partial(read, *page), Place(plane=number))
+        for number, page in enumerate(wanted or [(0, 0)])
+    ]
 
 
-def read(stream: BinaryIO, places: PageOffsets) -> Decoded:
-    file_size = stream.seek(0, os.SEEK_END)
-    stream.seek(0)
-    with tifffile.TiffFile(stream) as tiff:
-        pages = [_page_at(tiff, *place) for place in places.items()]
-        for page in pages:
-            check_size(page.imagewidth, page.imagelength * page.imagedepth)
-            check_size(page.tilewidth, page.tilelength * page.tiledepth)
-            # tifffile would fill in black.
-            if not page.is_contiguous and len(page.dataoffsets) < math.prod(page.chunked):
-                raise ValueError("some of its pixels are missing")
-            if max(np.add(page.dataoffsets, page.databytecounts)) > file_size:
-                raise ValueError("its pixels end early")
-        first = pages[0]
-        if len(pages) == 1:
-            samples = _interpret(first, _stored_samples(first))
+def _of_series(series: Any, number: int, instrument: Instrument, first: int) -> Iterator[Plane]:
+    key = series.keyframe
+    check_count(count := series.size // key.size)
+    # The axes that run across pages. What is left of the shape lies within a page.
+    ends = takewhile(lambda at: math.prod(series.shape[:at]) < count, range(series.ndim))
+    shape = series.shape[: len([*ends])]
+    axes = [at if at in "CTZ" else f"{at}{n}" for n, at in enumerate(series.axes[: len(shape)])]
+    if key.samplesperpixel > 1 and "C" in axes:
+        axes[axes.index("C")] = "pictures"
+    pages = _pages_in(series, count)
+    grid = np.arange(count).reshape(shape)
+    present = np.reshape([each is not None for each in pages], shape)
+    for axis in range(grid.ndim):  # a file of a set holds only its own part
+        used = present.any(axis=tuple(set(range(grid.ndim)) - {axis}))
+        grid, present = grid.compress(used, axis), present.compress(used, axis)
+    sizes = {axis: size for axis, size in zip(axes, grid.shape, strict=True) if axis != "C"}
+    along = "Z" if "Z" in sizes else next((at for at in reversed(sizes) if at[0] in "IQ"), "Z")
+    name = series.name if series.name != series.parent.filename else ""
+
+    def read(group: list[Callable[[], Array]], plane: int) -> Decoded:
+        check_size(key.imagewidth, key.imagelength, len(group))
+        if len(group) == 1:
+            decoded = decode_page(
+                key, group[0](), instrument, number, "C" in series.axes[len(shape) :]
+            )
         else:
-            planes = [_stored_samples(page) for page in pages]
-            samples = np.dstack([*planes, np.zeros_like(planes[0])][:3])
-        exif = Exif()
-        if not tiff.is_bigtiff:
-            stream.seek(0)
-            exif.load_from_fp(stream)
-        profile = None if first.photometric == PHOTOMETRIC.SEPARATED else first.iccprofile
-        size = instrument_size(tiff, first)
-        tags = Tags(
-            profile,
-            camera_exif(exif),
-            size or resolution_size(tiff, first),
-            calibrated=size is not None,
-            field_height=field_height(first),
-        )
-        return Decoded(samples, tags, int(first.tags.valueof("Orientation", 1)))
+            decoded = decode_channels(key, group, instrument, number)
+        return replace(decoded, tags=instrument.placed(decoded.tags, number, plane))
+
+    for at, place in places_in(sizes, first, name, along) if present.any() else ():
+        indices = np.ravel(grid[tuple(at.get(axis, slice(None)) for axis in axes)])
+        if len(group := [each for index in indices if (each := pages[index])]) == len(indices):
+            apart = [Plane(page, partial(read, [one], place.plane)) for page, one in group]
+            whole = partial(read, [one for _, one in group], place.plane)
+            yield Plane(group[0][0], whole, place, tuple(apart) if len(apart) > 1 else ())
 
 
-def record(stream: BinaryIO) -> str:
-    with tifffile.TiffFile(stream) as tiff:
-        return tiff.pages.first.description
-
-
-def _page_at(tiff: Any, number: int, offset: int) -> Any:
-    """Going by number would walk through all the pages before it."""
-    tiff.filehandle.seek(offset)
-    return tifffile.TiffPage(tiff, number) if number else tiff.pages.first
-
-
-def _stored_samples(page: Any) -> Array:
-    """H×W×samples, whether they were stored pixel by pixel or plane by plane."""
-    if page.imagedepth > 1 or page.samplesperpixel > 5 or page.dtype.kind not in "buif":
-        raise InputError("this TIFF holds neither a grey nor a colour picture.")
-    samples = page.asarray(squeeze=False)[:, 0]
-    return np.moveaxis(samples, 0, -1).reshape(page.imagelength, page.imagewidth, -1)
-
-
-def _interpret(page: Any, samples: Array) -> Array:
-    """Grey or RGB, followed by straight alpha if the page has any."""
-    kind, colours = page.photometric, samples.shape[2] - len(page.extrasamples)
-    if kind != PHOTOMETRIC.PALETTE and page.bitspersample < 8:
-        samples = samples.astype(np.uint8) * np.uint8(255 // (2**page.bitspersample - 1))
-    white = full_scale(samples.dtype)
-    pixels, extra = samples[..., :colours], samples[..., colours : colours + 1]
-    top = 2**page.bitspersample - 1 if 8 < page.bitspersample < 16 else white
-    if top != white:
-        extra = (extra * (white / top) + 0.5).astype(samples.dtype)
-    if kind == PHOTOMETRIC.PALETTE:
-        table = page.colormap >> 8 if page.colormap.max() > 255 else page.colormap
-        pixels = table.T.astype(np.uint8)[pixels[..., 0].astype(np.intp)]
-    elif kind == PHOTOMETRIC.MINISWHITE:
-        pixels = (top - pixels).astype(samples.dtype)
-    elif kind == PHOTOMETRIC.SEPARATED and colours == 4:
-        paper = white - pixels.astype(np.float32)
-        pixels = (paper[..., :3] * paper[..., 3:] / white).astype(samples.dtype)
-    elif kind == PHOTOMETRIC.MINISBLACK and samples.shape[2] == 3:
-        return samples
-    elif kind not in (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB) and not (
-        kind == PHOTOMETRIC.YCBCR and page.compression in JPEG_COMPRESSIONS
-    ):
-        raise InputError(f"its colours are stored as {PHOTOMETRIC(kind).name}; save it as RGB.")
-    if not page.extrasamples or page.extrasamples[0] == EXTRASAMPLE.UNSPECIFIED:
-        return pixels
-    if page.extrasamples[0] == EXTRASAMPLE.ASSOCALPHA:
-        straight = pixels * (white / np.maximum(extra, 1e-6, dtype=np.float32))
-        if samples.dtype.kind != "f":
-            straight = np.rint(straight).clip(0, white)
-        pixels = straight.astype(samples.dtype)
-    return np.dstack([pixels, extra])
-
-
-def write(stream: BinaryIO, image: Image, _: str) -> None:
-    samples, tags = image.with_alpha(), image.tags
-    big = samples.nbytes > CLASSIC_TIFF_BYTES
-    exif = Exif()
-    exif.load(tags.exif or b"")
-    camera = camera_tags(exif)
-    directories = {at: camera[at] for at in SUB_DIRECTORIES if at in camera and not big}
-    texts = {tag: text for tag, text in camera.items() if isinstance(text, str)}
-    extra: list[Any] = [(tag, "s", 0, text.encode(), True) for tag, text in texts.items()]
-    # tifffile refuses to write pointers to directories, so reserve their places under other codes.
-    extra += [(pointer - 1, LONG, 1, 0, True) for pointer in directories]
-    size = tags.pixel_size
-    tifffile.imwrite(
-        stream,
-        samples,
-        bigtiff=big,
-        byteorder="<",
-        photometric="rgb" if image.pixels.ndim == 3 else "minisblack",
-        planarconfig="contig" if samples.ndim == 3 else None,
-        extrasamples=None if image.alpha is None else ["unassalpha"],
-        resolution=(1e4 / size[0], 1e4 / size[1]) if size else None,
-        resolutionunit="centimeter" if size else None,
-        iccprofile=tags.icc_profile,
-        description=json.dumps(image.provenance) if image.provenance else None,
-        metadata=None,
-        software="sparsegui",
-        extratags=extra,
-    )
-    for pointer, entries in directories.items():
-        _append_directory(stream, pointer, entries)
-
-
-def _append_directory(stream: BinaryIO, pointer: int, entries: dict[int, Any]) -> None:
-    stream.seek(0)
-    with tifffile.TiffFile(stream) as tiff:
-        reserved = tiff.pages.first.tags[pointer - 1].offset
-    directory = ImageFileDirectory_v2(prefix=b"II", group=pointer)
-    directory.update(entries)
-    start = stream.seek(0, os.SEEK_END)
-    start += stream.write(b"\0" * (start % 2))
-    stream.write(directory.tobytes(start))
-    stream.seek(reserved)
-    stream.write(struct.pack("<HHII", pointer, LONG, 1, start))
+def _pages_in(series: Any, count: int) -> list[tuple[int, Callable[[], Array]] | None]:
+    """Each page's number, and what reads it. A large ImageJ stack lists only its first."""
+    key = series.keyframe
+    if series.is_truncated or (series.kind == "imagej" and series.dataoffset):
+        starts = range(series.dataoffset, series.dataoffset + count * key.nbytes, key.nbytes)
+        require(starts.stop <= series.parent.filehandle.size, "its pixels end early")
+        return [(key.index + n, partial(stored_samples, key, at)) for n, at in enumerate(starts)]
+    return [
+        None if page is None else (page.index, partial(stored_samples, page))
+        for page in series.pages
+    ]

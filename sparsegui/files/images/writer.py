@@ -4,7 +4,6 @@ import io
 import json
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,12 +11,16 @@ from sparsegui.arrays import Array, full_scale
 from sparsegui.errors import InputError
 from sparsegui.files.images.exif import without_private
 from sparsegui.files.images.formats import WRITERS, Holds, writer_for
+from sparsegui.files.images.profiles import profile_of
 from sparsegui.files.outputs import replacing
 from sparsegui.files.provenance import write_beside
-from sparsegui.imaging.image import Image, Tags
+from sparsegui.imaging.image import Image
+from sparsegui.imaging.missing import marked, opacity_of
 
 
-def write_image(path: Path, image: Image, keep_private: bool = False) -> list[str]:
+def write_image(
+    path: Path, image: Image, keep_private: bool = False, compress: bool = True
+) -> list[str]:
     """Save `image`. Returns a sentence for each thing that was changed or left out."""
     target = (kind := writer_for(path)).holds
     assert target
@@ -26,26 +29,23 @@ def write_image(path: Path, image: Image, keep_private: bool = False) -> list[st
     if image.pixels.ndim == 3 and not target.colour:
         raise InputError(f"{path}: this format holds no colour; save as PNG or TIFF.")
     notes: list[str] = []
-    pixels = _fit_depth(image.pixels, target.bits, notes)
-    tags = _fit_tags(image.tags, target, notes)
+    fitted = _with_marks(image) if target.measurements else _as_picture(image, target, notes)
+    pixels, tags = fitted.pixels, fitted.tags
     if tags.exif and not keep_private:
         exif, private = without_private(tags.exif)
         tags = replace(tags, exif=exif)
         if private:
             notes.append(f"Left out of the source's tags, as private: {', '.join(private)}.")
-    if tags.profile_space == b"RGB " and pixels.ndim == 2:
+    if tags.profile_space == b"RGB " and pixels.ndim == 2 and not tags.channels:
         pixels = np.dstack([pixels] * 3)  # a grey file may not hold an RGB profile
     elif tags.profile_space == b"GRAY" and pixels.ndim == 3:
         tags = replace(tags, icc_profile=None)
-    alpha = None
-    if image.alpha is not None and target.alpha:
-        alpha = _alpha_as(image.alpha, pixels.dtype)
-    elif image.alpha is not None:
-        notes.append("This format holds no transparency; PNG and TIFF keep it.")
     inside = len(json.dumps(image.provenance)) <= target.longest_record
-    fitted = Image(pixels, alpha, tags, image.provenance if inside else None)
+    fitted = replace(
+        fitted, pixels=pixels, tags=tags, provenance=image.provenance if inside else None
+    )
     with replacing(path) as stream:
-        kind.call("write", stream, fitted, kind.title)
+        kind.call("write", stream, fitted, kind.title, compress)
     if image.provenance and not inside:
         write_beside(path, image.provenance)
     return notes
@@ -55,14 +55,57 @@ def encode_image(image: Image) -> bytes:
     """Its pixels alone, without loss, for a saved file to keep."""
     stream, fits = io.BytesIO(), image.pixels.dtype in (np.uint8, np.uint16)
     kind = WRITERS[".png" if fits else ".tif"]
-    kind.call("write", stream, Image(image.pixels, image.alpha), kind.title)
+    kind.call("write", stream, Image(image.pixels, image.alpha), kind.title, True)
     return stream.getvalue()
 
 
-def _fit_depth(pixels: Array, bits: int | None, notes: list[str]) -> Array:
+def _with_marks(image: Image) -> Image:
+    """Where the source marked its missing pixels by a value, so does the result."""
+    mark, alpha, dtype = image.tags.no_data, image.alpha, image.pixels.dtype
+    if mark is None:
+        return image
+    whole = dtype.kind != "f"
+    fits = not whole or (mark % 1 == 0 and np.iinfo(dtype).min <= mark <= full_scale(dtype))
+    if not fits or (alpha is not None and ((alpha > 0) & (alpha < alpha.max())).any()):
+        return replace(image, tags=replace(image.tags, no_data=None))
+    values, absent = image.values.copy(), np.False_ if alpha is None else alpha == 0
+    found = marked(values, mark)
+    values[absent & ~found] = mark
+    if whole:  # a pixel that is there must not come to have the mark by chance
+        values[(found & ~absent)[..., None] & (values == mark)] = mark + (-1 if mark > 0 else 1)
+    return replace(Image.of(values, None, image.tags), provenance=image.provenance)
+
+
+def _as_picture(image: Image, target: Holds, notes: list[str]) -> Image:
+    tags, opacity, alpha = image.tags, opacity_of(image.pixels, image.alpha), None
+    pixels = _fit_depth(image.pixels, opacity, target.bits, notes)
+    if opacity is not None and target.alpha:
+        alpha = np.rint(opacity * np.float32(full_scale(pixels.dtype))).astype(pixels.dtype)
+    elif opacity is not None:
+        notes.append("This format holds no transparency; PNG and TIFF keep it.")
+    if image.bands is not None:
+        notes.append("This format holds the channels only as one picture; TIFF keeps them apart.")
+    if tags.georeference:
+        notes.append("This format holds no georeferencing; TIFF keeps it.")
+    if not target.tags and (profile_of(image) or tags.exif):
+        notes.append("This format holds no colour profile or EXIF; PNG and TIFF keep them.")
+        tags = replace(tags, icc_profile=None, exif=None, gamma=None, chromaticity=())
+    size = tags.physical_size
+    if size and min(size) < target.smallest_pixel:
+        tags = tags.sized(size)
+        notes += (
+            [] if target.tags else ["This format cannot hold the pixel size; PNG and TIFF keep it."]
+        )
+    if pixels is not image.pixels or tags.rescale != (1, 0):  # the values are no longer in the unit
+        tags = replace(tags, unit=None, window=None)
+    return Image(pixels, alpha, replace(tags, channels=()))
+
+
+def _fit_depth(pixels: Array, opacity: Array | None, bits: int | None, notes: list[str]) -> Array:
     if bits is None or (pixels.dtype.kind == "u" and pixels.itemsize * 8 <= bits):
         return pixels
-    low, high = min(float(np.nanmin(pixels)), 0), float(np.nanmax(pixels))
+    there = pixels if opacity is None else pixels[opacity > 0]
+    low, high = float(there.min(initial=0)), float(there.max()) if there.size else 0
     if pixels.dtype.kind == "f":
         high = 1 if low == 0 and 1 / 256 < high <= 1 else max(high, low + 1e-30)
     else:  # 12-bit data in a 16-bit file fills the range as well
@@ -72,23 +115,5 @@ def _fit_depth(pixels: Array, bits: int | None, notes: list[str]) -> Array:
         f"This format cannot hold {pixels.dtype.name} pixels, so values {low:g} to {high:g} were "
         f"scaled to 0 to {top}; TIFF keeps them as they are."
     )
-    scaled = np.nan_to_num((pixels.astype(np.float32) - low) * (top / (high - low)))
+    scaled = np.nan_to_num((pixels.astype(np.float32).clip(low, high) - low) * (top / (high - low)))
     return np.asarray(np.rint(scaled).clip(0, top), f"uint{bits}")
-
-
-def _alpha_as(alpha: Array, dtype: np.dtype[Any]) -> Array:
-    if alpha.dtype == dtype:
-        return alpha
-    scaled = alpha * (full_scale(dtype) / full_scale(alpha.dtype))
-    return (scaled if dtype.kind == "f" else np.rint(scaled)).astype(dtype)
-
-
-def _fit_tags(tags: Tags, target: Holds, notes: list[str]) -> Tags:
-    if not target.profile_and_exif and (tags.icc_profile or tags.exif):
-        notes.append("This format holds no colour profile or EXIF; PNG and TIFF keep them.")
-        tags = replace(tags, icc_profile=None, exif=None)
-    if tags.pixel_size and min(tags.pixel_size) < target.smallest_pixel:
-        if tags.physical_size:
-            notes.append("This format cannot hold the pixel size; TIFF keeps it.")
-        tags = replace(tags, pixel_size=None)
-    return tags

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QPushButton, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QPushButton, QSplitter, QStackedWidget, QWidget
 
 from sparsegui.files.outputs import Guard
 from sparsegui.files.provenance import Provenance
@@ -22,6 +22,7 @@ from sparsegui.gui.tabs.state import paths_in, state_of
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.layout import column, scrolling
+from sparsegui.gui.widgets.plane_slider import PlaneSlider
 from sparsegui.gui.widgets.status import StatusLine
 from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.progress import Progress
@@ -143,16 +144,18 @@ class Tab(QWidget):
         side.setMinimumWidth(self.fontMetrics().averageCharWidth() * SIDE_WIDTH)
         self._middle.addWidget(welcome)
         self._middle.addWidget(work)
-        whole = QSplitter()
+        self._work, whole = column(*above, (self._middle, 1), self.status), QSplitter()
         whole.addWidget(side)
-        whole.addWidget(column(*above, (self._middle, 1), self.status))
+        whole.addWidget(self._work)
         whole.setChildrenCollapsible(False)
         whole.setStretchFactor(1, 1)
         whole.setSizes([side.minimumWidth(), 1000])
         column(whole, on=self, margin=6)
 
     def follow(self, images: ImageList) -> None:
-        """Show how opening its files goes, and remember them."""
+        """Show how opening its files goes, remember them, and offer a slider through them."""
+        self.planes, layout = PlaneSlider(images), cast(QBoxLayout, self._work.layout())
+        layout.insertWidget(layout.indexOf(self.status), self.planes)
         self.status.watch(images.runner)
         images.opened.connect(self.opened)
         images.refused.connect(self.status.show_error)

@@ -1,10 +1,11 @@
 """All the tabs. Opening a project makes a new bench, so that nothing of the last one stays."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from sparsegui.gui.shelf import Shelf, ShelfEntry
@@ -22,6 +23,8 @@ class Bench(QTabWidget):
 
     opened = Signal(list)
     hovered = Signal(str)
+    display_asked = Signal(object)  # for this view
+    view_wanted = Signal(object)  # one that was clicked, or None where the views in sight changed
 
     def __init__(self, scratch: Path, shown: str = "") -> None:
         super().__init__(documentMode=True)
@@ -44,6 +47,9 @@ class Bench(QTabWidget):
             tab.inspection_asked.connect(self._inspect)
             for view in tab.findChildren(ImageView):
                 view.hovered.connect(self.hovered)
+                view.display_asked.connect(partial(self.display_asked.emit, view))
+                view.focused.connect(partial(self.view_wanted.emit, view))
+                view.toggled.connect(self._views_changed, Qt.ConnectionType.QueuedConnection)
         return self.built[key]
 
     @property
@@ -53,6 +59,13 @@ class Bench(QTabWidget):
     @property
     def tab(self) -> Tab:
         return self[self.key]
+
+    def main_view(self) -> ImageView | None:
+        """Of those in sight, the one with the keyboard, or else the widest."""
+        views = [view for view in self.tab.findChildren(ImageView) if view.isVisible()]
+        return max(
+            views, key=lambda at: (at.hasFocus(), bool(at.subject), at.width()), default=None
+        )
 
     def go_to(self, key: str) -> Tab:
         self.setCurrentIndex(KEYS.index(key))
@@ -97,6 +110,9 @@ class Bench(QTabWidget):
     def shut_down(self) -> None:
         for tab in self.built.values():
             tab.shut_down()
+
+    def _views_changed(self) -> None:
+        self.view_wanted.emit(None)
 
     def _inspect(self, entry: ShelfEntry, frame: Any) -> None:
         self.go_to("dictionary")

@@ -14,7 +14,7 @@ from sparsegui.errors import InputError
 from sparsegui.files.images.reader import decode_image, frame_at
 from sparsegui.gui.dialogs import tip
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.picture import picture_of
+from sparsegui.gui.picture import thumbnail_of
 from sparsegui.gui.widgets.picture_item import as_qimage
 from sparsegui.progress import Progress
 
@@ -68,5 +68,9 @@ def _pictures(thumbnails: Sequence[Thumbnail], progress: Progress) -> Iterator[t
         progress(number / len(thumbnails), "Reading")
         with suppress(InputError):  # then its colour stands in
             path = each.path if each.path and each.path.exists() else None
-            image = frame_at(path, each.page).read() if path else decode_image(each.encoded)
-            yield number, picture_of(image).levels[-1]
+            image = (
+                frame_at(path, each.page).decoded(True).image()
+                if path
+                else decode_image(each.encoded)
+            )
+            yield number, thumbnail_of(image)

@@ -1,41 +1,52 @@
 """The list of a tab's input images: add, remove and reorder."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QItemSelectionModel, Qt, Signal
+from PySide6.QtCore import QEvent, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
-from sparsegui.files.images.reader import ImageRef
+from sparsegui.errors import InputError
+from sparsegui.files.images.grouping import by_source, stacks_in
+from sparsegui.files.images.reader import ImageRef, list_frames
 from sparsegui.gui import dialogs
-from sparsegui.gui.dialogs import tip
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.widgets.controls import NameList, button
+from sparsegui.gui.widgets.controls import NameList, button, drop_down
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.status import first_of
+from sparsegui.gui.widgets.thumbnail_list import ThumbnailList
 from sparsegui.progress import Progress
-from sparsegui.workflows.inputs import distinctly_named, list_readable
+from sparsegui.workflows.inputs import distinctly_named, list_readable, unlabelled_pages
+
+MOST_USUAL_CHANNELS = 4
 
 Lister = Callable[[list[Path], Progress], "tuple[list[ImageRef], list[str]]"]
 
 
 class ImageList(QWidget):
-    """Files are opened by `runner`. Those that cannot be are `refused`, and the rest are added."""
+    """Files are opened by `runner`. Those that cannot be are `refused`, and the rest are added.
+
+    Where a file has several series or times, a drop-down chooses. With `one_stack` it starts on
+    the first, and otherwise on all.
+    """
 
     changed = Signal()
     opened = Signal(list)
     refused = Signal(str)
+    toggled = Signal()  # shown or hidden
     chosen = Signal(object)  # the frame on the current row
 
-    def __init__(self, lister: Lister = list_readable) -> None:
+    def __init__(self, lister: Lister = list_readable, one_stack: bool = False) -> None:
         super().__init__()
-        self._lister = lister
+        self._lister, self.one_stack = lister, one_stack
+        self._stacks: dict[Path, dict[str, list[ImageRef]]] = {}  # of each source that has several
         self.frames: list[ImageRef] = []
         self.runner = JobRunner(self)
         self._waiting: list[Path] = []
         self._followed: set[ImageRef] = set()
-        self.list = NameList("Images")
+        self.list = ThumbnailList("Images")
         self.list.setSelectionMode(NameList.SelectionMode.ExtendedSelection)
         self.list.itemSelectionChanged.connect(self._enable)
         self.list.currentRowChanged.connect(self._row_chosen)
@@ -47,8 +58,16 @@ class ImageList(QWidget):
         )
         self._up = button("Up", "Move the selected image up the list.", self.move_up)
         self._clear = button("Clear", "Empty the list.", lambda: self.set_frames([]))
-        column((self.list, 1), small_buttons(add, self._remove, self._up, self._clear), on=self)
+        self.stack_choice = drop_down("Series", "Which of this file's series or times to list.")
+        self.stack_choice.activated.connect(self._choose_stack)
+        column(
+            self.stack_choice,
+            (self.list, 1),
+            small_buttons(add, self._remove, self._up, self._clear),
+            on=self,
+        )
         self._enable()
+        self._show_stacks()
 
     def add(
         self,
@@ -62,6 +81,7 @@ class ImageList(QWidget):
 
         def done(outcome: tuple[list[ImageRef], list[str]]) -> None:
             found, problems = outcome
+            found = [at for each in by_source(found).items() for at in self._offered(*each)]
             if found:
                 kept = [] if replace else self.frames
                 unique = {(frame.path.absolute(), frame.page): frame for frame in [*kept, *found]}
@@ -71,15 +91,19 @@ class ImageList(QWidget):
             if problems:
                 self.refused.emit(first_of(problems, "could not be opened"))
 
-        self.runner.run(lambda progress: self._lister(waiting, progress), done)
+        def job(progress: Progress) -> tuple[list[ImageRef], list[str]]:
+            found, problems = self._lister(waiting, progress)
+            if self.one_stack and len(found) == 1 and not problems:
+                found = unlabelled_pages(found[0], MOST_USUAL_CHANNELS + 1)
+            return found, problems
+
+        self.runner.run(job, done)
 
     def set_frames(self, frames: list[ImageRef]) -> None:
         self.frames = frames
-        self.list.clear()
-        for number, frame in enumerate(frames):
-            self.list.addItem(f"{number + 1}  {frame.name}")
-            self.list.item(number).setToolTip(tip(str(frame.path)))
+        self.list.show_frames(frames)
         self._enable()
+        self._show_stacks()
         self.changed.emit()
 
     def follow(self, shown: ImageRef | None) -> None:
@@ -104,7 +128,51 @@ class ImageList(QWidget):
         self.set_frames(frames)
         self.list.setCurrentRow(at - 1, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.ShowToParent, QEvent.Type.HideToParent):
+            self.toggled.emit()
+        return super().event(event)
+
+    def _offered(self, source: Path, frames: list[ImageRef]) -> list[ImageRef]:
+        """Those of a newly opened source that go on the list."""
+        self._stacks[source] = stacks = stacks_in(frames)
+        return next(iter(stacks.values())) if self.one_stack else frames
+
+    def _source(self) -> Path | None:
+        """That of the current row, or else the first that has several stacks."""
+        row = self.list.currentRow()
+        for frame in [*self.frames[max(row, 0) : row + 1], *self.frames]:
+            if (source := frame.volume or frame.path) not in self._stacks and frame.numbers:
+                self._stacks[source] = {}
+                with suppress(InputError):  # a project has just listed it, so this is quick
+                    self._stacks[source] = stacks_in(list_frames(source))
+            if len(self._stacks.get(source, ())) > 1:
+                return source
+        return None
+
+    def _show_stacks(self) -> None:
+        self.stack_choice.clear()
+        self.stack_choice.setVisible((source := self._source()) is not None)
+        if source:
+            stacks, listed = self._stacks[source], set(self.frames)
+            self.stack_choice.addItem(f"All {len(stacks)} in {source.name}", "")
+            for title in stacks:
+                self.stack_choice.addItem(f"{title[0].upper()}{title[1:]}", title)
+            used = [
+                at for at, stack in enumerate(stacks.values(), 1) if not listed.isdisjoint(stack)
+            ]
+            self.stack_choice.setCurrentIndex(used[0] if len(used) == 1 else 0)
+
+    def _choose_stack(self) -> None:
+        if source := self._source():
+            stacks, title = self._stacks[source], self.stack_choice.currentData()
+            own = [(frame.volume or frame.path) == source for frame in self.frames]
+            rest = [frame for frame, is_own in zip(self.frames, own, strict=True) if not is_own]
+            chosen = stacks[title] if title else [at for each in stacks.values() for at in each]
+            self.set_frames([*rest[: own.index(True)], *chosen, *rest[own.index(True) :]])
+
     def _row_chosen(self, row: int) -> None:
+        self._show_stacks()
         if 0 <= row < len(self.frames):
             self.chosen.emit(self.frames[row])
 

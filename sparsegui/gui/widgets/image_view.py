@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainterPath
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QPainterPath, QResizeEvent
 from PySide6.QtWidgets import QGraphicsPathItem
 
+from sparsegui.gui.look import Look
 from sparsegui.gui.picture import Picture
+from sparsegui.gui.widgets.display_button import DisplayButton
 from sparsegui.gui.widgets.key_pointer import ARROWS, KeyPointer
+from sparsegui.gui.widgets.legends import draw_colour_bar, draw_scale_bar
 from sparsegui.gui.widgets.picture_item import PictureItem
+from sparsegui.imaging.lengths import UNITS, unit_for
 
 ZOOM_STEP = 1.5
+MOST_LISTED = 6  # channels under the pointer
 MARK = (240, 228, 66)
 ZOOM_KEYS = {"+": ZOOM_STEP, "=": ZOOM_STEP, "-": 1 / ZOOM_STEP}
 
@@ -33,6 +38,8 @@ class ViewLink:
         whole = QRectF(0, 0, shape[1], shape[0])
         if new := whole != self._whole:
             self._whole = whole
+            for view in self.views:
+                view.set_looks({})
             self.fit()
         return new
 
@@ -65,10 +72,19 @@ class ImageView(pg.GraphicsView):
     clicked = Signal(float, float)
     pointed = Signal(float, float)
     hovered = Signal(str)
+    focused = Signal()
+    toggled = Signal()  # shown or hidden
+    display_asked = Signal()
+    display_changed = Signal()  # the picture, or how it looks
 
     def __init__(self, link: ViewLink, name: str) -> None:
         super().__init__(background=None)
-        self.link = link
+        self.link, self.has_scale_bar = link, True
+        self.looks: Mapping[Hashable, Look] = {}  # those that the user has set, by kind of picture
+        self._pictures: list[PictureItem] = []
+        self._widest: dict[Hashable, Look] = {}
+        self._display_button = DisplayButton(self)
+        self._display_button.clicked.connect(self.display_asked)
         self.setAccessibleName(name)
         self.setMinimumSize(80, 60)
         self.setAcceptDrops(False)  # they are the window's
@@ -80,7 +96,9 @@ class ImageView(pg.GraphicsView):
         self._mark.setPen(pg.mkPen(MARK, width=2))
         for depth, each in enumerate((self.item, self.overlay, self._mark)):
             self.add(each, depth)
+        self._adjusts(self.item)
         link.views.append(self)
+        self.box.sigRangeChanged.connect(lambda: self.viewport().update())  # for the scale bar
         self.pointer = KeyPointer(self, self._handles, self._pan)
         self.box.sigRangeChangedManually.connect(lambda: link.show(self.box.viewRect()))
         self.box.sigResized.connect(lambda: link.show())
@@ -90,6 +108,25 @@ class ImageView(pg.GraphicsView):
     def add(self, item: Any, depth: float) -> None:
         self.box.addItem(item, ignoreBounds=True)
         item.setZValue(depth)
+
+    @property
+    def subject(self) -> PictureItem | None:
+        """The item whose picture the Display panel sets."""
+        return next((at for at in self._pictures if at.picture and at.picture.measured), None)
+
+    def set_looks(self, looks: Mapping[Hashable, Look]) -> None:
+        pictures = [item.picture for item in self._pictures if item.picture]
+        steadied = dict(filter(None, map(self._steadied, pictures)))
+        self.looks, kinds = looks, set()
+        for item in self._pictures:
+            item.look = None
+            if item.picture and (measured := item.picture.measured):
+                kinds.add(measured.kind)
+                item.look = looks.get(measured.kind) or steadied.get(measured.look, measured.look)
+        self._display_button.setVisible(bool(kinds))
+        self._display_button.mark(bool(kinds & set(looks)))
+        self.viewport().update()
+        self.display_changed.emit()
 
     def show_whole(self, picture: Picture | None) -> None:
         """A picture that is the scene of all linked views."""
@@ -112,6 +149,22 @@ class ImageView(pg.GraphicsView):
     def describe(self, point: QPointF) -> str:
         return describe_pixel(self.item, point)
 
+    def drawForeground(self, painter: QPainter, _: QRectF) -> None:
+        if not ((item := self.subject) and item.picture and item.picture.measured and item.look):
+            return
+        room = item.sceneBoundingRect().intersected(self.box.sceneBoundingRect())
+        painter.setFont(self.font())
+        if item.look.palette:
+            draw_colour_bar(painter, room, item.look, item.picture.measured.tags)
+        if self.has_scale_bar and (size := item.picture.pixel_size):
+            across = item.sceneTransform().inverted()[0].map(QLineF(0, 0, 1, 0))
+            draw_scale_bar(painter, room, math.hypot(across.dx() * size[0], across.dy() * size[1]))
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if button := vars(self).get("_display_button"):
+            button.move(self.width() - button.width() - 4, 4)
+
     def sizeHint(self) -> QSize:
         return self.minimumSize()  # layouts then share out the room, and scroll only if they must
 
@@ -126,9 +179,28 @@ class ImageView(pg.GraphicsView):
         else:
             event.ignore()
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Show, QEvent.Type.Hide):
+            self.toggled.emit()
+        elif event.type() == QEvent.Type.FocusIn and self.subject:
+            self.focused.emit()
+        return super().event(event)
+
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
         self.hovered.emit("")
+
+    def _adjusts(self, item: PictureItem) -> None:
+        self._pictures.append(item)
+        item.changed.connect(lambda: self.set_looks(self.looks))
+
+    def _steadied(self, picture: Picture) -> tuple[Look, Look] | None:
+        """The planes of one file share the widest range yet seen, so that a dim one looks dim."""
+        if not (picture.identity.sha256 and (measured := picture.measured)):
+            return None
+        key = picture.identity.sha256, measured.kind
+        self._widest = {key: measured.look.widened(self._widest.get(key, measured.look))}
+        return measured.look, self._widest[key]
 
     def _pan(self, step: QPointF) -> None:
         """By screen pixels."""
@@ -172,6 +244,8 @@ class SplitView(ImageView):
         self.line.setCursor(Qt.CursorShape.SplitHCursor)
         self.add(self.left, 0.5)
         self.add(self.line, 30)
+        for item in (self.left, self.ground):
+            self._adjusts(item)
         self.line.sigPositionChanged.connect(lambda: self.left.cut_at(self.line.value()))
         self.box.sigRangeChanged.connect(self._keep_line_in_sight)
 
@@ -192,9 +266,20 @@ def describe_pixel(item: PictureItem, point: QPointF) -> str:
     x, y = pixel
     place = f"x {x}, y {y}"
     if size := item.picture.pixel_size:
-        unit, microns = (
-            ("mm", 1000) if size[0] >= 20 else ("µm", 1) if size[0] >= 0.02 else ("nm", 1e-3)
-        )
+        microns = UNITS[unit := unit_for(50 * size[0])]
         digits = max(0, 1 - math.floor(math.log10(size[0] / microns)))
         place += f" ({x * size[0] / microns:.{digits}f}, {y * size[1] / microns:.{digits}f} {unit})"
-    return f"{place}:  " + ", ".join(f"{value:g}" for value in np.ravel(item.picture.values[y, x]))
+    if not (measured := item.picture.measured):
+        return f"{place}:  " + ", ".join(f"{at:g}" for at in np.ravel(item.picture.values[y, x]))
+    if measured.opacity is not None and not measured.opacity[y, x]:
+        return f"{place}:  no data"
+    tags, bands = measured.tags, (item.look or measured.look).bands
+    values = measured.values[y, x].astype(float) * tags.rescale[0] + tags.rescale[1]
+    names = [each.name for each in tags.channels] or [""] * len(values)
+    texts = [
+        f"{name} {at:g}".strip()
+        for name, at, band in zip(names, values, bands, strict=True)
+        if band.on
+    ]
+    listed = ", ".join(texts[:MOST_LISTED]) + (", …" if len(texts) > MOST_LISTED else "")
+    return f"{place}:  {listed} {tags.unit or ''}".rstrip()

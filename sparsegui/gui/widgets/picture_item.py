@@ -3,14 +3,17 @@
 import math
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPainterPath, QTransform
 
 from sparsegui.arrays import Array
+from sparsegui.gui.look import Look
 from sparsegui.gui.picture import Picture
 
 SHOW_PIXELS_FROM = 3  # screen pixels an image pixel
+TILE = 128
 FORMATS = {
     1: QImage.Format.Format_Grayscale8,
     3: QImage.Format.Format_RGB888,
@@ -19,21 +22,26 @@ FORMATS = {
 
 
 class PictureItem(pg.GraphicsObject):
+    changed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.picture: Picture | None = None
+        self.look: Look | None = None  # if not the picture's own
         self._right_edge: float | None = None
+        self._drawn: tuple[object, Array] | None = None
 
     def show_picture(self, picture: Picture | None, to_view: Array | None = None) -> None:
         """`to_view` takes the picture's pixel centres to the view's; by default they coincide."""
         self.prepareGeometryChange()
-        self.picture = picture
+        self.picture, self._drawn = picture, None
         transform = QTransform()
         if to_view is not None:  # Qt counts from the pixel's corner
             centres = QTransform(*to_view[:2].T.ravel().tolist())
             shift = QTransform.fromTranslate
             transform = shift(-0.5, -0.5) * centres * shift(0.5, 0.5)
         self.setTransform(transform)
+        self.changed.emit()
         self.update()
 
     def cut_at(self, x: float) -> None:
@@ -71,7 +79,20 @@ class PictureItem(pg.GraphicsObject):
         part = QRectF(0, 0, box.width() / 2**level, box.height() / 2**level)
         smooth = zoom < (1 if self.picture.crisp else SHOW_PIXELS_FROM)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
-        painter.drawImage(box, as_qimage(self.picture.levels[level]), part)
+        if self.picture.is_ready(self.look):
+            painter.drawImage(box, as_qimage(self.picture.levels[level]), part)
+        elif not (seen := self.viewRect().intersected(box)).isEmpty():
+            # Only what is in sight is drawn anew, in whole tiles so that panning seldom has to.
+            tile = TILE * 2**level
+            left, top = (int(at // tile) * TILE for at in (seen.left(), seen.top()))
+            right, bottom = (math.ceil(at / tile) * TILE for at in (seen.right(), seen.bottom()))
+            key = level, left, top, right, bottom, self.look
+            if not self._drawn or self._drawn[0] != key:
+                window = np.s_[top:bottom, left:right]
+                self._drawn = key, self.picture.shown(level, window, self.look)
+            part = part.intersected(QRectF(QPointF(left, top), QPointF(right, bottom)))
+            place = QRectF(part.topLeft() * 2**level, part.size() * 2**level)
+            painter.drawImage(place, as_qimage(self._drawn[1]), part.translated(-left, -top))
 
 
 def as_qimage(pixels: Array) -> QImage:

@@ -15,7 +15,7 @@ from sparsegui.gui.exports import export_from
 from sparsegui.gui.widgets.key_pointer import FocusRing
 from sparsegui.tables import Table
 
-FORMATS = {"png": "Picture (*.png)", "svg": "Drawing (*.svg)", "csv": "Numbers (*.csv)"}
+FORMATS = {"png": "Picture (*.png)", "svg": "Drawing (*.svg)", **dialogs.TABLE_FORMATS}
 
 
 class Plot(pg.PlotWidget):
@@ -28,7 +28,7 @@ class Plot(pg.PlotWidget):
         self.plotItem.setMouseEnabled(False, False)
         self.plotItem.hideButtons()
         self.plotItem.getAxis("bottom").enableAutoSIPrefix(False)
-        export = QAction("Export as PNG, SVG or CSV…", self)
+        export = QAction("Export as a picture or a table…", self)
         export.triggered.connect(self._ask_and_export)
         self.addAction(export)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -36,7 +36,7 @@ class Plot(pg.PlotWidget):
         FocusRing(self)  # the Menu key then exports it
 
     def export(self, path: Path) -> None:
-        if path.suffix.lower() == ".csv":
+        if path.suffix.lower()[1:] in dialogs.TABLE_FORMATS:
             export_from(self, path, partial(save_table, self.numbers))
             return
         buffer = QBuffer()

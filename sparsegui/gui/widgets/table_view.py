@@ -58,7 +58,7 @@ class TableView(QTableView):
         self.horizontalHeader().setMinimumSectionSize(24)
         for chosen in (self.clicked, self.activated):
             chosen.connect(lambda index: self.row_chosen.emit(index.row()))
-        export = QAction("Export as CSV…", self)
+        export = QAction("Export as CSV or xlsx…", self)
         export.triggered.connect(self.ask_and_export)
         self.addAction(export)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)

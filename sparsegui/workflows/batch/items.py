@@ -26,6 +26,7 @@ class Item:
     page: int | None = None
     kind: str = "auto"
     problem: str = ""
+    picks: tuple[tuple[str, tuple[int]], ...] = ()  # of files with several stacks
 
     @property
     def inputs(self) -> str:

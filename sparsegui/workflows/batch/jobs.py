@@ -45,7 +45,7 @@ class BatchSettings(Settings):
     format: str = setting(
         "auto",
         "Format",
-        "Of fused and denoised pictures. auto is PNG, or TIFF for pixels that PNG cannot hold.",
+        "Of fused and denoised pictures. auto is PNG, or TIFF for what PNG cannot hold.",
         choices=FORMATS,
     )
     overwrite: bool = setting(

@@ -8,7 +8,7 @@ from sparsegui.tables import Column
 from sparsegui.workflows.batch.destination import Destination
 from sparsegui.workflows.batch.items import Item, Outcome, Status
 from sparsegui.workflows.batch.recipes import Recipe, Task
-from sparsegui.workflows.inputs import list_inputs
+from sparsegui.workflows.inputs import list_stack
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,11 @@ class WorkOrder:
 
     def task(self, item: Item) -> Task:
         paths = item.paths
-        frames = list_inputs(paths) if item.page is None else [frame_at(paths[0], item.page)]
+        frames = (
+            list_stack(paths, dict(item.picks))
+            if item.page is None
+            else [frame_at(paths[0], item.page)]
+        )
         return Task(item.name, frames, item.kind, self.destination.folder, self.format)
 
 

@@ -1,13 +1,15 @@
 """From folders to the items of a batch: pages, or images whose names belong together."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from string import ascii_lowercase
 
 from sparsegui.analysis.fusion.modes import AUTO, MODES
 from sparsegui.errors import InputError
 from sparsegui.files.folders import images_in
+from sparsegui.files.images.grouping import picks_of, stacks_in
 from sparsegui.files.images.reader import list_frames
 from sparsegui.names import folded
 from sparsegui.progress import Progress, reporting, silent
@@ -122,6 +124,7 @@ def plan_pairs(folders: Sequence[Path], progress: Progress = silent) -> list[Ite
         raise InputError(f"{folders[1]}: the second folder is the same as the first.")
     else:
         items, advice = pairs_across(*files), f"no name is in {folders[1]} too"
+    items = [each for item in reporting(items, progress, "Listing") for each in _stacks_of(item)]
     if all(item.problem for item in items):
         raise InputError(f"{folders[0]}: there are no pairs here; {advice}.")
     return with_unique_names(items)
@@ -133,6 +136,34 @@ def _pages_of(path: Path) -> list[Item]:
     except InputError as error:
         return [Item(path.stem, (path,), problem=str(error))]
     return [
-        Item(f"{path.stem}_page{number}" if len(frames) > 1 else path.stem, (path,), frame.page)
+        Item(
+            _numbered(path.stem, frame.numbers or {"page": number} if len(frames) > 1 else {}),
+            (path,),
+            frame.page,
+        )
         for number, frame in enumerate(frames, 1)
     ]
+
+
+def _stacks_of(item: Item) -> list[Item]:
+    """Each series and time of its files is fused apart. A stack in one file needs no partner."""
+    try:
+        stacks = list(stacks_in(list_frames(item.paths[0])).values())
+    except InputError:  # which running it will report
+        return [item]
+    if item.problem and min(map(len, stacks)) > 1 and item.problem.endswith(NO_PARTNER):
+        item = Item(item.paths[0].stem, item.paths)
+    if item.problem or len(stacks) == 1:
+        return [item]
+    return [
+        replace(
+            item,
+            name=_numbered(item.name, {at: n for at, (n,) in picks.items()}),
+            picks=tuple(picks.items()),
+        )
+        for picks in map(picks_of, stacks)
+    ]
+
+
+def _numbered(name: str, numbers: Mapping[str, int]) -> str:
+    return "_".join([name, *(f"{axis}{number}" for axis, number in numbers.items())])

@@ -15,6 +15,7 @@ from sparsegui.arrays import LARGEST_WEIGHT, Array
 from sparsegui.errors import InputError
 from sparsegui.files.provenance import file_source, provenance_of
 from sparsegui.files.recordings import Recording, numbers_in, size_text
+from sparsegui.imaging.image import Tags
 from sparsegui.imaging.levels import WHITE
 from sparsegui.progress import Progress
 from sparsegui.workflows.change.footage import Footage
@@ -66,7 +67,7 @@ def recorded_run(
         settings.threshold,
         files,
         "Each estimate is the next one's reference. The statistics are the bundled ones.",
-        pixel_size=first.pixel_size if first else None,
+        geometry=first.geometry if first else Tags(),
     )
 
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 from pathlib import Path
 from typing import Any
@@ -13,13 +13,15 @@ from sparsegui.analysis.change.simulation import some_early
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files import VIDEO_SUFFIXES
+from sparsegui.files.images.grouping import Picks, with_one_balance
 from sparsegui.files.images.reader import frame_source
 from sparsegui.files.provenance import file_source
 from sparsegui.files.video import Video
 from sparsegui.imaging.image import Image
 from sparsegui.imaging.levels import black_and_white, bulk_range, luma
+from sparsegui.imaging.missing import opacity_of
 from sparsegui.progress import Progress, silent
-from sparsegui.workflows.inputs import list_inputs
+from sparsegui.workflows.inputs import list_stack
 
 KEPT_BYTES = 1 << 30
 
@@ -27,12 +29,16 @@ KEPT_BYTES = 1 << 30
 class Footage(Sequence[Any]):
     """The first frames set the size and the scale. `progress` is the reading job's."""
 
-    def __init__(self, paths: Sequence[Path], progress: Progress = silent) -> None:
+    def __init__(
+        self, paths: Sequence[Path], progress: Progress = silent, picks: Picks | None = None
+    ) -> None:
         videos = [path for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
         if videos and len(paths) > 1:
             raise InputError(f"{videos[0]}: open a video on its own.")
         self._video = Video(videos[0], progress) if videos else None
-        self._frames = [] if videos else list_inputs(paths, progress)
+        self._frames = (
+            [] if videos else with_one_balance(list_stack(paths, picks or {}, "time", progress))
+        )
         self.files = videos or [frame.path for frame in self._frames]
         self.folders = [path for path in paths if path.is_dir()]
         self.progress, self.keep = progress, 3
@@ -40,8 +46,11 @@ class Footage(Sequence[Any]):
         self._lock = threading.Lock()
         first = self._read(0)
         self.shape, self._dtype = first.pixels.shape[:2], first.pixels.dtype
-        self.pixel_size = first.tags.physical_size
-        bulks = (bulk_range(self._checked(number)) for number in some_early(len(self)))
+        self.geometry = first.tags.geometry()
+        bulks = (
+            bulk_range(each.pixels, opacity_of(each.pixels, each.alpha))
+            for each in map(self._checked, some_early(len(self)))
+        )
         self.ends = black_and_white(reduce(or_, bulks), self._dtype)
         self.notes = self._video.notes if self._video else []
 
@@ -56,7 +65,7 @@ class Footage(Sequence[Any]):
                 if self._video and number <= reached:
                     self._kept, reached = {}, -1
                 for at in range(min(max(reached + 1, number - self.keep + 1), number), number + 1):
-                    self._kept[at] = self.ends.to_levels(luma(self._checked(at)))
+                    self._kept[at] = self._filled(at)
                     room = min(self.keep, KEPT_BYTES // self._kept[at].nbytes)
                     if len(self._kept) > max(2, room):
                         del self._kept[next(iter(self._kept))]
@@ -75,8 +84,49 @@ class Footage(Sequence[Any]):
             return Image(self._video.read(number, self.progress))
         return self._frames[number].read()
 
-    def _checked(self, number: int) -> Array:
-        pixels, name = self._read(number).pixels, self.name(number)
+    def _levels(self, number: int) -> tuple[Array, Array | None]:
+        """And where they are missing."""
+        image = self._checked(number)
+        if (gaps := _gaps_in(image)) is None:
+            return self.ends.to_levels(luma(image.pixels)), None
+        return self.ends.to_levels(
+            np.where(gaps, np.float32(self.ends.low), luma(image.pixels))
+        ), gaps
+
+    def _filled(self, number: int) -> Array:
+        """A missing pixel stays as it last was, so that no change is seen there."""
+        levels, gaps = self._levels(number)
+        if gaps is not None:
+            start, first_seen = self._start
+            np.copyto(levels, start, where=gaps)
+            gaps &= first_seen < number
+            while gaps.any():
+                number -= 1
+                earlier, own = (
+                    (self._kept[number], None) if number in self._kept else self._levels(number)
+                )
+                np.copyto(levels, earlier, where=gaps if own is None else gaps & ~own)
+                gaps &= False if own is None else own
+        return levels
+
+    @cached_property
+    def _start(self) -> tuple[Array, Array]:
+        """Each pixel as it is first seen, and in which frame that is."""
+        start, first_seen = (
+            np.zeros(self.shape, np.float32),
+            np.full(self.shape, len(self), np.int32),
+        )
+        for number in range(len(self)):
+            self.progress(0, "Reading")
+            levels, gaps = self._levels(number)
+            new = (first_seen > number) & (True if gaps is None else ~gaps)
+            start[new], first_seen[new] = levels[new], number
+            if first_seen.max() <= number:
+                break
+        return start, first_seen
+
+    def _checked(self, number: int) -> Image:
+        pixels, name = (image := self._read(number)).pixels, self.name(number)
         if pixels.shape[:2] != self.shape:
             raise InputError(
                 f"{name}: is {pixels.shape[1]}×{pixels.shape[0]} pixels and {self.name(0)} is "
@@ -87,8 +137,8 @@ class Footage(Sequence[Any]):
                 f"{name}: has {pixels.dtype} pixels and {self.name(0)} has {self._dtype}; frames "
                 "must be of one depth."
             )
-        if pixels.dtype.kind == "f" and not np.isfinite(pixels).all():
-            raise InputError(
-                f"{name}: some of its pixels are not numbers, so no change is known there."
-            )
-        return pixels
+        return image
+
+
+def _gaps_in(image: Image) -> Array | None:
+    return None if (opacity := opacity_of(image.pixels, image.alpha)) is None else opacity == 0

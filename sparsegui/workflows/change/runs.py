@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import starmap
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from sparsegui.files.outputs import Guard, make_folder, replacing
 from sparsegui.files.provenance import Provenance, provenance_of, write_beside
 from sparsegui.files.provenance_reader import read_provenance
 from sparsegui.files.tables import save_table
-from sparsegui.imaging.image import Image, PixelSize, Tags
+from sparsegui.imaging.image import Image, Tags
 from sparsegui.progress import Progress, in_stages, span
 from sparsegui.tables import Column, Table
 from sparsegui.workflows.change.footage import Footage
@@ -56,7 +56,7 @@ class ChangeRun:
     files: list[Path]
     about: str
     scored_from: int = 0
-    pixel_size: PixelSize | None = None
+    geometry: Tags = field(default_factory=Tags)
 
     def mask(self, difference: Array) -> Array:
         return np.abs(difference) > self.threshold
@@ -77,7 +77,7 @@ class ChangeRun:
         return float(error), float(no_change)
 
     def table(self, figures: Iterable[ChangeFigures]) -> Table:
-        area = self.pixel_size and self.pixel_size[0] * self.pixel_size[1]
+        area = (size := self.geometry.physical_size) and size[0] * size[1]
         rows = [
             [
                 *(at.number + 1, self.name(at.number), at.area, area and at.area * area),
@@ -121,7 +121,7 @@ def simulated_run(footage: Footage, settings: ChangeSettings, progress: Progress
         [*footage.files, *footage.folders],
         " ".join([*footage.notes, about if learned else "The statistics are the bundled ones."]),
         learned,
-        footage.pixel_size,
+        footage.geometry,
     )
 
 
@@ -145,7 +145,7 @@ def export_run(
     if len(run.files) > 3 or any(map(Path.is_dir, run.files)):  # the folder is the footage
         guard.check_folder(folder, filter(Path.is_file, run.files))
     guard.check(*(outputs := outputs_in(folder, run)))
-    figures, tags = list[ChangeFigures](), Tags(pixel_size=run.pixel_size)
+    figures = list[ChangeFigures]()
     for step in steps_of(run, progress):
         make_folder(folder)
         if not figures:  # nothing of an earlier run may be taken for part of this one
@@ -155,7 +155,7 @@ def export_run(
         pictures = [step.estimate * np.float32(run.unit), mask]
         for path, pixels in zip(_pictures(folder, step.number), pictures, strict=True):
             made = run.provenance(step.number) | {"saved_as": path.name}
-            write_image(path, Image(pixels, None, tags, made))
+            write_image(path, Image(pixels, None, run.geometry, made))
         figures.append(run.figures(step))
     if folder / MATRIX in outputs:
         save_matrix(folder / MATRIX, run.matrix, run.provenance(0))

@@ -17,6 +17,7 @@ from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files.images.writer import encode_image
 from sparsegui.files.provenance import Provenance
+from sparsegui.files.table_choices import TableChoices
 from sparsegui.imaging.image import Image
 from sparsegui.parallel import parallel_map
 from sparsegui.progress import Progress, span
@@ -43,10 +44,14 @@ def train_on(
 
 
 def classify_files(
-    model: ClassifierModel, paths: Sequence[Path], progress: Progress, label: str | None = None
+    model: ClassifierModel,
+    paths: Sequence[Path],
+    progress: Progress,
+    label: str | None = None,
+    choices: TableChoices = TableChoices(),
 ) -> tuple[Collection, list[Answer]]:
     reading = span(progress, 0, 0.3)
-    found = load_collection(paths, reading, label, model.columns or None, model.ranges)
+    found = load_collection(paths, reading, label, model.columns or None, model.ranges, choices)
     if found.samples.columns != model.columns:
         needed = f"a table with its {len(model.columns)} features" if model.columns else "pictures"
         raise InputError(f"{paths[0]}: this model classifies {needed}.")

@@ -12,12 +12,13 @@ from sparsegui.arrays import Array
 from sparsegui.descriptors.pictures import view_of
 from sparsegui.descriptors.samples import Samples
 from sparsegui.errors import InputError, require_some
-from sparsegui.files import DATA_SUFFIXES
+from sparsegui.files import DATA_SUFFIXES, MATRIX_SUFFIXES
 from sparsegui.files.data_matrices import read_data_matrix
 from sparsegui.files.data_tables import read_data_table
 from sparsegui.files.folders import images_under
 from sparsegui.files.images.reader import ImageRef, frame_record, frame_source
 from sparsegui.files.provenance import Provenance, file_source, provenance_of
+from sparsegui.files.table_choices import TableChoices
 from sparsegui.imaging.levels import Range, ends_of
 from sparsegui.imaging.pixels import colour_levels
 from sparsegui.names import first_and_more
@@ -94,6 +95,7 @@ def load_collection(
     label: str | None = None,
     features: Sequence[str] | None = None,
     ranges: Ranges | None = None,
+    choices: TableChoices = TableChoices(),
 ) -> Collection:
     """In a folder, each sub-folder is a class. `features` and `ranges` are a model's.
 
@@ -104,15 +106,15 @@ def load_collection(
         raise InputError(f"{data[0]}: open a table or matrix on its own.")
     if not data:
         return _from_images(paths, ranges or {}, progress)
-    if data[0].suffix.lower() in (".mat", ".npz"):
+    if data[0].suffix.lower() in MATRIX_SUFFIXES:
         return _from_matrix(data[0], ranges or {})
-    table = read_data_table(data[0], label, features, progress)
+    table = read_data_table(data[0], label, features, progress, choices)
     return Collection(
         data,
         Samples.of(table.values, table.columns),
         table.names,
         table.labels or [""] * len(table.names),
-        [file_source(data[0]) | {"classes": table.label_title}],
+        [file_source(data[0]) | {"classes": table.label_title} | choices.record()],
         notes=table.notes,
         titles=table.titles,
         label_title=table.label_title,

@@ -17,7 +17,7 @@ from sparsegui.files.folders import images_under
 from sparsegui.files.images.reader import ImageRef, frame_source
 from sparsegui.files.outputs import is_unchanged
 from sparsegui.files.provenance import Provenance, file_source, provenance_of
-from sparsegui.imaging.pixels import grey_levels
+from sparsegui.imaging.pixels import grey_levels, on_paper
 from sparsegui.parallel import serial_blas
 from sparsegui.progress import Progress, silent, span
 from sparsegui.saved.indexes import FolderIndex, IndexedImage, Matches
@@ -102,4 +102,4 @@ def _as_now(entry: IndexedImage, path: Path | None, progress: Progress) -> Index
 
 
 def _described(frame: ImageRef) -> Descriptors:
-    return descriptors_of(grey_levels(frame.read().with_alpha(), str(frame.path))[0])
+    return descriptors_of(on_paper(*grey_levels(frame.read().with_alpha(), str(frame.path))))

@@ -17,7 +17,7 @@ from sparsegui.analysis.digits.page.reader import page_levels
 from sparsegui.analysis.digits.single import ink_of_digit
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError, require_some
-from sparsegui.files.folders import contents_of, is_image, walk
+from sparsegui.files.folders import contents_of, images_among, walk
 from sparsegui.files.idx import is_idx, read_idx
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import file_source
@@ -81,7 +81,7 @@ def _from_folders(folder: Path, progress: Progress) -> Examples:
         if (digit := _digit_named(each.name)) is None:
             notes.append(f"The folder “{each.name}” is not named after a digit, and was left out.")
         else:
-            labels |= {at: digit for files, _ in walk(each) for at in filter(is_image, files)}
+            labels |= {at: digit for files, _ in walk(each) for at in images_among(files)}
     frames, problems = list_readable(list(labels), span(progress, 0, 0.1))
     found = dict(each_of(frames, _glyph_in, span(progress, 0.1, 1), problems))
     require_some(found, [*problems, f"{folder}: it needs sub-folders of pictures, named 0 to 9."])

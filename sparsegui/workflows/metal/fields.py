@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from sparsegui.analysis.metallography.adjustment import Adjustment
 from sparsegui.errors import InputError
-from sparsegui.files.folders import is_image, walk
+from sparsegui.files.folders import images_among, walk
 from sparsegui.files.images.reader import ImageRef, frame_at, frame_source
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.lazy import deferred
@@ -88,7 +88,7 @@ def list_micrographs(paths: Sequence[Path], progress: Progress) -> tuple[list[Im
 def _micrographs_in(path: Path, progress: Progress) -> Iterator[Path]:
     with suppress(InputError):  # a file, or a folder whose trouble `list_readable` will name
         for files, folders in walk(path, progress):
-            images = [at for at in files if is_image(at) and not at.name.endswith(MAP_ENDING)]
+            images = [at for at in images_among(files) if not at.name.endswith(MAP_ENDING)]
             if images or any(len(at.relative_to(path).parts) > DEEPEST for at in folders):
                 folders.clear()
             yield from images

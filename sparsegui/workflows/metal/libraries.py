@@ -9,12 +9,12 @@ from sparsegui.analysis.metallography.recognition.library import Library, Refere
 from sparsegui.errors import InputError
 from sparsegui.files import TABLE_SUFFIXES
 from sparsegui.files.access import digest_of
-from sparsegui.files.folders import contents_of, is_image, walk
+from sparsegui.files.folders import contents_of, images_among, walk
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.images.writer import encode_image
 from sparsegui.files.tables import read_columns
 from sparsegui.imaging.image import Image
-from sparsegui.names import folded
+from sparsegui.names import folded, plain_name
 from sparsegui.progress import Progress, silent, span
 from sparsegui.workflows.inputs import list_readable
 from sparsegui.workflows.many import several_at_once
@@ -55,7 +55,7 @@ def class_images(path: Path, label: str) -> dict[Path, Filing]:
     """A file, or the images under a folder, where each sub-folder is a specimen."""
     if not path.is_dir():
         return {path: (label, "")}
-    images = (file for files, _ in walk(path) for file in filter(is_image, files))
+    images = (file for files, _ in walk(path) for file in images_among(files))
     return {file: (label, "".join(file.relative_to(path).parent.parts[:1])) for file in images}
 
 
@@ -80,7 +80,7 @@ def with_specimens(library: Library, table: Path) -> tuple[Library, str]:
     rows: dict[tuple[str, ...], set[str]] = {}
     for file, specimen in read_columns(table, COLUMNS):
         if specimen:
-            parts = PureWindowsPath(folded(file)).parts[-3:]
+            parts = PureWindowsPath(_spelling(file)).parts[-3:]
             rows.setdefault(parts, set()).add(specimen)
             if len(parts) == 3:  # the library's folder may have been renamed
                 rows.setdefault(parts[1:], set()).add(specimen)
@@ -88,7 +88,7 @@ def with_specimens(library: Library, table: Path) -> tuple[Library, str]:
     for each in library.references:
         ways = [path for path in (each.path, Path(each.label, each.name)) if path]
         ways += [path.with_suffix("") for path in ways]
-        spellings = [tuple(map(folded, way.parts)) for way in ways]
+        spellings = [tuple(map(_spelling, way.parts)) for way in ways]
         endings = (parts[-length:] for length in (3, 2, 1) for parts in spellings)
         found = next((rows[ending] for ending in endings if ending in rows), set())
         if len(found) > 1:
@@ -98,6 +98,10 @@ def with_specimens(library: Library, table: Path) -> tuple[Library, str]:
         references.append(replace(each, specimen=min(found, default=each.specimen)))
         matched += len(found)
     if not matched:
-        raise InputError(f"{table}: it names none of the library's images, read as UTF-8.")
+        raise InputError(f"{table}: it names none of the library's images.")
     note = f"{table.name} gave the specimens of {matched} of {len(references)} images."
     return replace(library, references=tuple(references)), note
+
+
+def _spelling(name: str) -> str:
+    return folded(plain_name(name))

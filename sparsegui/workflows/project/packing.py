@@ -111,8 +111,9 @@ class Packer:
     def _unpack_frame(self, saved: Json) -> ImageRef:
         """One that cannot be opened stays on its list, so that what was done with it is kept."""
         path, name = self._links.find(saved), typed(str, saved["name"])
+        page, count = typed(int, saved["pages"][0]), typed(int, saved["frames"])
         try:
-            frame = frame_at(path, page := typed(int, saved["pages"][0]))
+            frame = frame_at(path, page, count)
         except InputError:
-            return ImageRef(path, name, page, (0, 0), typed(int, saved["frames"]))
+            return ImageRef(path, name, page, (0, 0), count)
         return replace(frame, name=name) if path.name in name else frame

@@ -22,7 +22,7 @@ from sparsegui.analysis.digits.page.writing import (
 from sparsegui.arrays import Array, Box
 from sparsegui.errors import InputError
 from sparsegui.imaging.levels import WHITE
-from sparsegui.imaging.pixels import grey_levels
+from sparsegui.imaging.pixels import grey_levels, on_paper
 from sparsegui.parallel import parallel_map, serial_blas
 from sparsegui.progress import Progress, silent, span
 
@@ -77,11 +77,7 @@ def page_levels(pixels: Array, name: str) -> Array:
     """Ink on a transparent ground is laid on the paper that shows it."""
     if pixels.ndim == 3 and pixels.shape[2] in (2, 4) and not pixels[..., -1].any():
         return np.zeros(pixels.shape[:2], np.float32)
-    levels, opacity = grey_levels(pixels, name)
-    if opacity is not None and opacity.mean() < 0.4:
-        paper = WHITE * (np.average(levels, weights=opacity) < 0.6 * WHITE)
-        levels = paper + opacity * (levels - paper)
-    return np.asarray(levels, np.float32).clip(0, WHITE)
+    return np.asarray(on_paper(*grey_levels(pixels, name)), np.float32).clip(0, WHITE)
 
 
 def _parse_line(sheet: Sheet, finder: DigitClassifier, line: Line) -> ParsedLine | None:

@@ -33,14 +33,22 @@ class Exposure:
     def apply(self, levels: Array) -> Array:
         return (levels - np.float32(self.centre)) / np.float32(self.spread)
 
+    def scaled(self, factor: float) -> "Exposure":
+        return Exposure(self.centre * factor, self.spread * factor)
+
+    def factor_to(self, other: "Exposure", depths: float) -> float:
+        """The ratio of two pictures' `depths`, unless one only looks shallower for being dark."""
+        return min(1, depths, key=lambda at: abs(np.log(other.spread / (self.spread * at))))
+
 
 @dataclass(frozen=True)
 class Brightness:
-    """Each phase's mean and SD of `crisp` levels, and the exposure of the training images."""
+    """Each phase's mean and SD of `crisp` levels, and the training images' exposure and `white`."""
 
     means: Array
     spreads: Array
     exposure: Exposure
+    white: float = 1
 
     def weigh(self, probabilities: Array, levels: Array) -> Array:
         """All but rule a phase out where the `crisp` level is far from its own.
@@ -60,12 +68,15 @@ def own_exposure(levels: Array, present: Array | None) -> Exposure:
     return Exposure(float(clipped.mean()), max(float(clipped.std()), float(sample.std()) / 2, 1e-9))
 
 
-def fit_exposure(levels: Array, present: Array | None, known: Brightness) -> Exposure:
+def fit_exposure(
+    levels: Array, present: Array | None, known: Brightness, white: float = 1
+) -> Exposure:
     own = own_exposure(levels, present)
+    trained = known.exposure.scaled(known.exposure.factor_to(own, white / known.white))
     histogram = np.quantile(_sample(crisp(levels), present), QUANTILES)
-    candidates = [own, known.exposure] + [
+    candidates = [own, trained] + [
         Exposure(own.centre + shift * spread, spread)
-        for spread in known.exposure.spread * np.geomspace(0.6, 1.67, 13)
+        for spread in trained.spread * np.geomspace(0.6, 1.67, 13)
         for shift in np.linspace(-2, 2, 41)
     ]
     centres, spreads = np.array([[each.centre, each.spread] for each in candidates]).T
@@ -87,18 +98,24 @@ def _likelihood(values: Array, known: Brightness) -> Array:
     return np.log(mixture).mean(axis=1)
 
 
-def shared_exposures(own: list[Exposure], levels: list[Array], phases: Array) -> list[Exposure]:
-    """For training images: each its own, or one for all, whichever keeps the phases steadier."""
+def shared_exposures(
+    own: list[Exposure], levels: list[Array], phases: Array, factors: list[float]
+) -> list[Exposure]:
+    """For training images: each its own, or one for all, whichever keeps the phases steadier.
+
+    `factors` take the first image's levels to the depth of each.
+    """
 
     def unexplained(exposures: list[Exposure]) -> float:
         values = np.concatenate([e.apply(each) for e, each in zip(exposures, levels, strict=True)])
         means = np.bincount(phases, values) / np.bincount(phases).clip(1)
         return float((values - means[phases]).var() / (values.var() + 1e-12))
 
-    return min([own, [mean_exposure(own)] * len(own)], key=unexplained)
+    return min([own, [*map(mean_exposure(own, factors).scaled, factors)]], key=unexplained)
 
 
-def mean_exposure(exposures: list[Exposure]) -> Exposure:
+def mean_exposure(exposures: list[Exposure], factors: list[float]) -> Exposure:
+    exposures = [each.scaled(1 / at) for each, at in zip(exposures, factors, strict=True)]
     return Exposure(*np.mean([[each.centre, each.spread] for each in exposures], axis=0).tolist())
 
 

@@ -28,7 +28,7 @@ class PhaseMap:
 
 def map_phases(tiles: Tiles, model: PhaseModel, progress: Progress = silent) -> PhaseMap:
     micrograph = tiles.micrograph
-    exposure = fit_exposure(tiles.levels, tiles.present, model.brightness)
+    exposure = fit_exposure(tiles.levels, tiles.present, model.brightness, micrograph.white)
     labels = np.full(micrograph.shape, UNLABELLED, np.uint8)
     doubt = np.zeros(micrograph.shape, np.uint8)
     for number, window in enumerate(tiles.windows):

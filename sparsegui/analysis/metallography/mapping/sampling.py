@@ -27,6 +27,7 @@ class PickedPixels:
     own: Exposure
     coloured: bool
     pixel_size: float | None
+    white: float
 
 
 def pick(tiles: Tiles, labels: Array, images: int) -> PickedPixels:
@@ -58,6 +59,7 @@ def pick(tiles: Tiles, labels: Array, images: int) -> PickedPixels:
         own_exposure(tiles.levels, tiles.present),
         micrograph.tints is not None,
         micrograph.pixel_size[0] if micrograph.pixel_size else None,
+        micrograph.white,
     )
 
 

@@ -112,6 +112,7 @@ class Trainer:
             [each.own for each in picks.values()],
             [each.levels for each in picks.values()],
             np.concatenate([each.labels for each in picks.values()]),
+            _depth_factors(list(picks.values())),
         )
         coloured = all(each.coloured for each in picks.values())
 
@@ -217,4 +218,10 @@ def _brightness(picks: list[PickedPixels], exposures: list[Exposure], labels: Ar
     by_phase = [each.clip(*np.quantile(each, [TAILS, 1 - TAILS])) for each in by_phase]
     # In the precision of a saved model, so that saving changes no answer and no fingerprint.
     means, spreads = np.array([(each.mean(), each.std()) for each in by_phase], np.float32).T
-    return Brightness(means, spreads, mean_exposure(exposures))
+    exposure = mean_exposure(exposures, factors := _depth_factors(picks))
+    white = max(each.white / factor for each, factor in zip(picks, factors, strict=True))
+    return Brightness(means, spreads, exposure, white)
+
+
+def _depth_factors(picks: list[PickedPixels]) -> list[float]:
+    return [picks[0].own.factor_to(each.own, each.white / picks[0].white) for each in picks]

@@ -12,6 +12,7 @@ from sparsegui.analysis.change.settings import ChangeSettings, EstimateSettings
 from sparsegui.files.images.formats import SUFFIXES
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
+from sparsegui.gui.tabs.change.stack_choice import StackChoice, footage_of
 from sparsegui.gui.tabs.change.viewer import MakeRun, Viewer
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.controls import label
@@ -32,21 +33,22 @@ class SimulateStep(Viewer):
         super().__init__(tab)
         self.paths: list[Path] = []
         self._form, self._opened = form, list["engine.Footage"]()
-        self.choices = column()
+        self.choices, self.stack = column(), StackChoice()
 
     def open(self, paths: list[Path]) -> None:
         self.paths, self._opened = paths, []
+        self.stack.offer(paths)
         with QSignalBlocker(self.slider):
             self.slider.setMaximum(0)
 
     def request(self) -> tuple[object, MakeRun] | None:
-        paths, opened = self.paths, self._opened
+        paths, opened, stack = self.paths, self._opened, self.stack.number
         if not (paths and (settings := self.tab.settings_in(self._form))):
             return None
 
         def make(progress: Progress) -> engine.ChangeRun:
             if not opened:  # once, since a video has to be counted
-                opened.append(engine.Footage(paths, progress))
+                opened.append(footage_of(paths, stack, progress))
             return engine.simulated_run(opened[0], settings, progress)
 
         return (id(opened), settings), make

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 from sparsegui import engine
 from sparsegui.analysis.change.settings import ChangeSettings, SweepSettings
@@ -11,6 +10,8 @@ from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.base import main_button
+from sparsegui.gui.tabs.change.stack_choice import footage_of
+from sparsegui.gui.tabs.change.steps import SimulateStep
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.charts import LineChart, Series
 from sparsegui.gui.widgets.controls import Legend, button
@@ -26,10 +27,10 @@ class SweepStep(Step):
     title = "Sweeps"
 
     def __init__(
-        self, tab: SteppedTab, form: SettingsForm[ChangeSettings], paths: Callable[[], list[Path]]
+        self, tab: SteppedTab, form: SettingsForm[ChangeSettings], simulate: SimulateStep
     ) -> None:
         super().__init__(tab)
-        self._settings, self._paths = form, paths
+        self._settings, self._simulate = form, simulate
         self._made: Provenance = {}
         self.form, self.legend = SettingsForm(SweepSettings), Legend()
         self.chart = LineChart("Error (RMS)", "Measurements")
@@ -41,20 +42,22 @@ class SweepStep(Step):
         self.form.changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        if self.is_outdated((id(self._paths()), self._settings.last_valid(), self.form.value())):
+        if self.is_outdated(
+            (id(self._simulate.paths), self._settings.last_valid(), self.form.value())
+        ):
             self.runner.cancel()
             self._show(None)
-        self.sweep_button.setEnabled(bool(self._paths()))
-        if self.active and self._paths() and not self.chart.series:
+        self.sweep_button.setEnabled(bool(self._simulate.paths))
+        if self.active and self._simulate.paths and not self.chart.series:
             self.tab.status.show_note("Press Sweep.")
 
     def sweep(self) -> None:
-        paths, choice = self._paths(), self.form.value()
+        paths, stack, choice = self._simulate.paths, self._simulate.stack.number, self.form.value()
         if not (settings := self.tab.settings_in(self._settings)):
             return
 
         def job(progress: Progress) -> Iterator[tuple[engine.Sweep, Provenance]]:
-            footage = engine.Footage(paths, progress)
+            footage = footage_of(paths, stack, progress)
             made = engine.sweep_provenance(footage, settings, choice)
             sweeps = engine.sweep_footage(footage, settings, choice, progress)
             return ((each, made) for each in sweeps)

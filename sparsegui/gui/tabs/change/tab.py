@@ -6,7 +6,7 @@ from pathlib import Path
 from sparsegui.analysis.change.settings import ChangeSettings, EstimateSettings, SweepSettings
 from sparsegui.bundled import resource
 from sparsegui.files import VIDEO_SUFFIXES
-from sparsegui.files.images.formats import SUFFIXES
+from sparsegui.files.images.formats import SUFFIXES, format_named
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.base import Host
@@ -19,7 +19,7 @@ from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.names import first_and_more
 
 SAMPLE = resource("samples", "change", "synthetic motion.tif")
-WHAT_TO_DROP = "Two frames, a folder of frames, a multi-page TIFF or a video, from a fixed camera."
+WHAT_TO_DROP = "Two frames, a folder of frames, a time series or a video, from a fixed camera."
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class ChangeState:
     measurements: Path | None = kept("device.measurements.path", "choose")
     matrix: Path | None = kept("device.matrix.path", "choose")
     first_frame: Path | None = kept("device.reference.path", "choose")
+    stack: int = kept("simulate.stack.number")
     paths: list[Path] = kept("simulate.paths", "open")
     step: int = kept_step()
 
@@ -41,18 +42,19 @@ class ChangeTab(SteppedTab):
         super().__init__(host)
         self.form, self._about = SettingsForm(ChangeSettings), label(wrap=True)
         self.simulate, self.device = SimulateStep(self, self.form), DeviceStep(self)
-        self.sweeps = SweepStep(self, self.form, lambda: self.simulate.paths)
+        self.sweeps = SweepStep(self, self.form, self.simulate)
         self.set_steps([self.simulate, self.sweeps, self.device])
         files = button("Frames…", "Images or a video.", self._ask_frames)
         opening = small_buttons(
             files, folder_button("Folder…", "A folder of frames.", self.open_files)
         )
-        self._frames = column(opening, self._about, self.form)
+        self._frames = column(opening, self._about, self.simulate.stack, self.form)
         browse = button("Open frames…", "Choose files.", self._ask_frames)
         sample = "Synthetic motion over a photograph."
         welcome = self.welcome("Drop frames here", WHAT_TO_DROP, sample, browse)
         self.arrange_steps(column(self._frames, *(at.choices for at in self.steps), None), welcome)
         self.form.changed.connect(self.refresh)
+        self.simulate.stack.chosen.connect(lambda: self._open([*self.simulate.paths]))
         self.refresh()
 
     def open_files(self, paths: list[Path]) -> None:
@@ -63,9 +65,9 @@ class ChangeTab(SteppedTab):
             self.device.take(arrays, [path for path in paths if path not in arrays])
         elif paths:
             waiting = self.simulate.paths if self._lone_image() and _is_one_image(paths) else []
-            self.simulate.open([*waiting, *paths])
+            self.simulate.stack.number = 0
             self.opened.emit(paths)
-            self.refresh()
+            self._open([*waiting, *paths])
 
     def refresh(self) -> None:
         super().refresh()
@@ -84,6 +86,10 @@ class ChangeTab(SteppedTab):
         shown = self.simulate.shown
         return super().inputs() + (shown.run.files if shown else [])
 
+    def _open(self, paths: list[Path]) -> None:
+        self.simulate.open(paths)
+        self.refresh()
+
     def _lone_image(self) -> bool:
         step = self.simulate
         return _is_one_image(step.paths) and step.active and not (step.shown or step.runner.busy)
@@ -93,4 +99,4 @@ class ChangeTab(SteppedTab):
 
 
 def _is_one_image(paths: list[Path]) -> bool:
-    return len(paths) == 1 and paths[0].suffix.lower() in SUFFIXES
+    return len(paths) == 1 and format_named(paths[0]) is not None

@@ -30,7 +30,7 @@ def show_difference(run: engine.ChangeRun, number: int, progress: Progress) -> S
     step = run.step(number, progress)
     figures, truth = run.figures(step), step.truth
     largest = np.quantile(np.abs(step.estimate if truth is None else truth), 0.999)
-    reach, size = max(float(largest), LEAST_REACH), run.pixel_size
+    reach, size = max(float(largest), LEAST_REACH), run.geometry.physical_size
 
     def drawn(difference: Array, masked: bool = True) -> tuple[Picture, Picture | None]:
         mask = veil_of(run.mask(difference) * np.uint8(MASK_ALPHA), MARK) if masked else None

@@ -18,7 +18,7 @@ from sparsegui.files.images.reader import ImageRef, frame_at
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
-from sparsegui.gui.picture import Picture, picture_of
+from sparsegui.gui.picture import Picture, load_picture
 from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.collections.cells import short_name
 from sparsegui.gui.tabs.collections.choice import CollectionChoice
@@ -30,7 +30,6 @@ from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.table_view import EMPTY, TableView
 from sparsegui.imaging.identity import FrameKey
-from sparsegui.imaging.image import Image
 from sparsegui.progress import Progress, reporting
 from sparsegui.saved import kinds
 from sparsegui.tables import Table
@@ -62,7 +61,7 @@ def find_matches(
     matches = catalogue.matches(_likeness(catalogue, frame), settings)
     return ShownMatches(
         list(_pictured(catalogue, matches, progress)),
-        picture_of(Image(_thumbnail(frame))),
+        load_picture(frame),
         engine.match_table(catalogue, [(frame.name, matches)]),
         engine.search_provenance(catalogue, [frame], settings),
     )

@@ -6,12 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from PySide6.QtCore import Qt
+
 from sparsegui import engine
 from sparsegui.analysis.collections.classification.settings import ClassifySettings, SplitSettings
 from sparsegui.analysis.collections.clustering.settings import ClusterSettings
 from sparsegui.analysis.collections.retrieval.settings import SearchSettings
 from sparsegui.analysis.collections.selection.settings import SelectSettings
 from sparsegui.bundled import resource
+from sparsegui.files.table_choices import TableChoices
 from sparsegui.gui.tabs.base import Host
 from sparsegui.gui.tabs.collections.choice import CollectionChoice
 from sparsegui.gui.tabs.collections.classify_step import ClassifyStep
@@ -23,7 +26,7 @@ from sparsegui.gui.tabs.state import kept, kept_form, kept_step
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser
 from sparsegui.gui.widgets.controls import button, folder_button
-from sparsegui.gui.widgets.layout import column, splitter
+from sparsegui.gui.widgets.layout import Pages, column, splitter
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.saved import kinds
 from sparsegui.saved.kinds import MODEL_SUFFIX
@@ -32,8 +35,8 @@ SAMPLE = resource("samples", "particles")
 SAMPLE_QUERY = SAMPLE / "stars" / "synthetic 1.jpg", 0
 SAMPLE_GROUPS = 5
 WHAT_TO_DROP = (
-    "A folder of images, with a sub-folder a class if they have classes; a CSV table; or a .mat or "
-    ".npz matrix. Then choose a task above."
+    "A folder of images, with a sub-folder a class if they have classes; a CSV or xlsx table; or a "
+    ".mat or .npz matrix. Then choose a task above."
 )
 
 
@@ -49,6 +52,7 @@ class CollectionsState:
     model: engine.ClassifierModel | None = kept("classify.model", "use")
     step: int = kept_step()
     label: str | None = kept("source.label")
+    table: TableChoices = kept("source.choices")
     index: Path | None = kept("search.index_path")
     query: FrameKey | None = kept("search.query", view=True)
     paths: list[Path] = kept("paths", "reopen")
@@ -69,13 +73,19 @@ class CollectionsTab(SteppedTab):
         folder = folder_button("Open folder…", "A folder of images.", self.source.open)
         table = button("Open table…", "Choose a table or matrix.", self.source.table_button.click)
         sample = "Synthetic particles of five shapes."
+        self.pages = Pages({"Samples": self.browser, "Table": self.source.page})
+        self.pages.setFocusProxy(None)  # or a hidden bar would trap the Tab key
+        self.pages.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.arrange_steps(
             column(self.source, *(step.choices for step in self.steps), None),
             self.welcome("Drop a collection here", WHAT_TO_DROP, sample, folder, table),
-            splitter((self.browser, 6), (self.stacked(), 5)),
+            splitter((self.pages, 6), (self.stacked(), 5)),
         )
         self.status.watch(self.source.runner)
         self.source.opened.connect(self.opened)
+        self.source.opened.connect(lambda: self.pages.setCurrentIndex(self.source.is_table))
+        for task in self._tasks:  # its results are among the samples
+            task.runner.busy_changed.connect(lambda: self.pages.setCurrentIndex(0))
         self.source.changed.connect(self._source_changed)
         self.browser.chosen.connect(lambda number: self.task.look_at(number))
         self.refresh()
@@ -107,6 +117,7 @@ class CollectionsTab(SteppedTab):
     def refresh(self) -> None:
         super().refresh()
         self.show_work(self.task.has_work)
+        self.pages.tabBar().setVisible(self.source.is_table)
         if self.task.needs_collection:
             self.source.need()
 
@@ -123,7 +134,7 @@ class CollectionsTab(SteppedTab):
 
     def reopen(self, paths: list[Path]) -> None:
         self.search.restore(paths, self.search.index_path, self.search.query)
-        self.source.open(paths, self.source.label)
+        self.source.open(paths, self.source.label, self.source.choices)
 
     def _source_changed(self) -> None:
         start, self._once_read = self._once_read, None

@@ -13,6 +13,7 @@ from sparsegui.analysis.collections.classification.settings import ClassifySetti
 from sparsegui.analysis.confusion import Confusion
 from sparsegui.arrays import Array
 from sparsegui.descriptors import COLUMNS
+from sparsegui.files.table_choices import TableChoices
 from sparsegui.progress import Progress, span
 from sparsegui.tables import Table
 
@@ -55,8 +56,10 @@ class Trained:
     rows: Array
 
 
-def load(paths: Sequence[Path], label: str | None, progress: Progress) -> ShownCollection:
-    return _shown(engine.load_collection(paths, progress, label))
+def load(
+    paths: Sequence[Path], label: str | None, choices: TableChoices, progress: Progress
+) -> ShownCollection:
+    return _shown(engine.load_collection(paths, progress, label, choices=choices))
 
 
 def train(

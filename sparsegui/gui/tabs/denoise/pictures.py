@@ -55,7 +55,7 @@ def denoise_to_show(
     return ShownDenoising(
         denoised,
         picture_of(denoised.image, like=denoised.source),
-        difference_picture(denoised.source[denoised.window], denoised.image.pixels),
+        difference_picture(denoised.source.pixels[denoised.window], denoised.image.pixels),
         clusters,
         to_view,
         to_view @ [[cell, 0, (cell - 1) / 2], [0, cell, (cell - 1) / 2], [0, 0, 1]],

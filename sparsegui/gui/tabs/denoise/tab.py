@@ -88,8 +88,8 @@ class DenoiseTab(Tab):
             return
         denoised, export = self.outcome.denoised, self.export_form.value()
         stem = f"{denoised.frame.path.stem}_denoised"
-        if path := dialogs.ask_result_path(self, stem, denoised.image.pixels):
-            self.write(path, lambda: engine.write_image(path, denoised.image, export.keep_private))
+        if path := dialogs.ask_result_path(self, stem, denoised.image):
+            self.write(path, lambda: engine.write_image(path, denoised.image, **export.record()))
 
     def has_result(self) -> bool:
         return self._whole is not None

@@ -53,11 +53,11 @@ class RetouchPage(QWidget):
         for view in (self.source_view, self.view):
             view.drawn.connect(self.paint)
 
-    def show_result(self, fused: Fused | None) -> None:
+    def show_result(self, fused: Fused | None, source: int) -> None:
         """A result without strokes. Any that belong to its sources are put on it."""
         before, self._plain, self._latest = self._plain, fused, fused
         if not (fused and before and fused.files is before.files):
-            self.chooser.set_frames(fused.files.images.frames if fused else [], 0)
+            self.chooser.set_frames(fused.files.images.frames if fused else [], source)
         if fused:
             sources = fused.files.images.pictures
             if {each.pixels for each in sources} != {each.pixels for each in self._sources}:

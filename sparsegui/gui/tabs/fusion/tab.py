@@ -42,7 +42,7 @@ SAMPLE = [resource("samples", f"synthetic_{focus}.jpg") for focus in ("near", "f
 METHODS_PAGE, RETOUCH_PAGE = 2, 3
 WHAT_TO_DROP = (
     "Photographs focused at different depths, a visible and an infrared image, or two medical "
-    f"scans.\n{FORMAT_NAMES}; a folder or a multi-page TIFF is a stack."
+    f"scans.\n{FORMAT_NAMES}. A folder, or a file of several planes, is a stack."
 )
 
 
@@ -69,7 +69,7 @@ class FusionTab(Tab):
         self._listed: Listed = ()
         self._files: engine.FusionFiles | None = None  # used on the runner's thread alone
         self.runner, self.link = JobRunner(self), ViewLink()
-        self.images, self.form = ImageList(), SettingsForm(FileFusionSettings)
+        self.images, self.form = ImageList(one_stack=True), SettingsForm(FileFusionSettings)
         self.pictures, self.methods = FusionPictures(self.link), MethodsPage(self.link)
         self.evidence = EvidencePanel(self.link)
         self.dictionary = DictionaryChoice(host.shelf, "Bundled")
@@ -100,7 +100,7 @@ class FusionTab(Tab):
         if not (fused := self.fused) or not self.save_button.isEnabled():
             return
         stem = f"{self.images.frames[0].path.stem}_fused"
-        if path := dialogs.ask_result_path(self, stem, fused.result.image):
+        if path := dialogs.ask_result_path(self, stem, fused.files.image_of(fused.result)):
             export, used = self.export_form.value(), [touch for _, touch in fused.touches]
             points = [self.points] if self.points.pairs == fused.request.points else []
             self.write(
@@ -189,6 +189,8 @@ class FusionTab(Tab):
         self.status.watch(self.runner, self.evidence.runner, self.pictures.overlay_runner)
         self.images.changed.connect(self._inputs_changed)
         self.follow(self.images)
+        self.images.list.currentRowChanged.connect(self._look_at)
+        self.pictures.choosers[0].activated.connect(self.images.list.setCurrentRow)
         self.pictures.failed.connect(self.status.show_error)
         self.form.changed.connect(self._settings_changed)
         self.dictionary.changed.connect(self._settings_changed)
@@ -202,6 +204,11 @@ class FusionTab(Tab):
         pictures = self.pictures
         for view in (*pictures.source_views, pictures.result_view, pictures.split_view):
             view.clicked.connect(self.inspect)
+
+    def _look_at(self, row: int) -> None:
+        if row >= 0:
+            for chooser in (*self.pictures.choosers[::2], self.retouch.chooser):
+                chooser.setCurrentIndex(row)
 
     def _start(self, task: Callable[..., Result], on_done: Callable[[Result], None]) -> None:
         frames, points, self._tried = self.images.frames, self.points, True
@@ -235,7 +242,7 @@ class FusionTab(Tab):
 
     def _show_result(self, fused: Fused | None) -> None:
         self._show(fused)
-        self.retouch.show_result(fused)
+        self.retouch.show_result(fused, max(self.images.list.currentRow(), 0))
         if fused is None and self.pages.currentIndex() == RETOUCH_PAGE:
             self.pages.setCurrentIndex(0)
         self.pages.setTabEnabled(RETOUCH_PAGE, fused is not None)

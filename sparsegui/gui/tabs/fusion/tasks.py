@@ -15,8 +15,7 @@ from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui.picture import Picture, colours_for, overlay_of, picture_of
 from sparsegui.imaging.colours import DISTINCT
-from sparsegui.imaging.image import Image
-from sparsegui.progress import Progress
+from sparsegui.progress import Progress, span
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,8 @@ def compare(
     asked = sources, request.settings, request.points, request.dictionary
     for trial in engine.compare_methods(*asked, progress):
         settings = replace(request.settings, method=trial.result.settings.method)
-        fused = _for_screen(files, trial.result, replace(request, settings=settings))
+        result = files.with_channels(trial.result, settings, span(progress, 1, 1))
+        fused = _for_screen(files, result, replace(request, settings=settings))
         compared.append((fused, trial))
     return compared
 
@@ -93,5 +93,5 @@ def overlay(result: engine.FusionResult, kind: str, progress: Progress) -> Resul
 def _for_screen(
     files: engine.FusionFiles, result: engine.FusionResult, request: engine.FusionRequest
 ) -> Fused:
-    picture = picture_of(Image(result.image, result.alpha, files.tags_for(result)))
+    picture = picture_of(files.image_of(result))
     return Fused(files, result, picture, request)

@@ -120,7 +120,7 @@ class MeasureStep(MetalStep):
             "Report…", "Save a PDF report on every listed image.", self.save
         )
         tables = {f"{title}…": partial(self.save_table, kind) for kind, title in TABLES.items()}
-        self.csv_button = menu_button("Table", "Save the figures as CSV.", tables)
+        self.csv_button = menu_button("Table", "Save the figures as CSV or xlsx.", tables)
         self.buttons = column(self.report_button, self.csv_button)
         self.phase_box.currentIndexChanged.connect(self._choose_phase)
         self.form.changed.connect(self.refresh)

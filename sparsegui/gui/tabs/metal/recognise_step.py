@@ -147,7 +147,9 @@ class RecogniseStep(MetalStep):
         self.all_button = main_button(
             "Recognise all", "Recognise every listed image.", self.recognise_all
         )
-        self.csv_button = button("Table…", "Save every image's answer as CSV (Ctrl+S).", self.save)
+        self.csv_button = button(
+            "Table…", "Save every image's answer in a table (Ctrl+S).", self.save
+        )
         self.report_button = button("Report…", "Save a PDF of every image's answer.", self.report)
         self.choices = column(self._library_name, self.form)
         self.buttons = column(self.all_button, small_buttons(self.csv_button, self.report_button))

@@ -10,9 +10,9 @@ from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
-from sparsegui.arrays import Array
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import Provenance
+from sparsegui.imaging.image import Image
 from sparsegui.progress import Progress
 from sparsegui.tables import Column
 
@@ -27,8 +27,9 @@ class Task:
     folder: Path
     format: str
 
-    def picture_path(self, pixels: Array) -> Path:
-        fitting = "png" if pixels.dtype in (np.uint8, np.uint16) else "tif"
+    def picture_path(self, image: Image) -> Path:
+        fits = image.pixels.dtype in (np.uint8, np.uint16) and not image.tags.measured
+        fitting = "png" if fits else "tif"
         return self.folder / f"{self.name}.{fitting if self.format == 'auto' else self.format}"
 
 

@@ -27,7 +27,7 @@ class DenoiseRecipe:
 
     def make(self, task: Task, progress: Progress) -> Made:
         denoised = denoise_file(task.frames[0], self.settings, self.dictionary, None, progress)
-        path = task.picture_path(denoised.image.pixels)
-        notes = write_image(path, denoised.image, self.export.keep_private)
+        path = task.picture_path(denoised.image)
+        notes = write_image(path, denoised.image, **self.export.record())
         cells = {Column("Noise level"): float(denoised.result.sigma)}
         return cells, [*denoised.result.notes, *notes]

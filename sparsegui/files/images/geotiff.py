@@ -1,0 +1,127 @@
+"""Georeferencing, and what GDAL records of a TIFF's bands."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+from xml.etree import ElementTree
+
+import numpy as np
+
+from sparsegui.arrays import Colour
+from sparsegui.files.images.instruments import GARBLED
+from sparsegui.imaging.channels import BLUE, GREEN, RED, channels_of
+from sparsegui.imaging.image import Tags
+from sparsegui.imaging.position import Georeference
+
+SCALE, TIE_POINTS, TRANSFORMATION, METADATA, NO_DATA = 33550, 33922, 34264, 42112, 42113
+KEYS = 34735
+SYSTEM_TYPES = {KEYS: "H", 34736: "d", 34737: "s"}
+MODEL_KEY, RASTER_KEY, LENGTH_KEY, PROJECTION_KEY = 1024, 1025, 3076, 3072
+PROJECTED, AREA, POINT, METRE = 1, 1, 2, 9001
+WEB_MERCATOR = 3857  # its metres are true only at the equator
+MAP_MICRONS = {METRE: 1e6, 9002: 304_800, 9003: 1.2e9 / 3937}
+PRIMARIES = {"Red": RED, "Green": GREEN, "Blue": BLUE}
+
+
+def described(tags: Tags, page: Any) -> Tags:
+    with suppress(*GARBLED):
+        tags = _located(tags, page)
+    with suppress(*GARBLED):
+        tags = replace(tags, no_data=float(page.tags[NO_DATA].value.replace(",", ".")))
+    with suppress(*GARBLED):
+        items = _items(page)
+        slope, intercept = float(items.get(("scale", 0), 1)), float(items.get(("offset", 0), 0))
+        if slope and math.isfinite(slope + intercept):
+            unit = items.get(("unittype", 0), tags.unit)
+            tags = replace(tags, unit=unit, rescale=(slope, intercept))
+    return tags
+
+
+def band_names_and_colours(page: Any, count: int) -> tuple[list[str], list[Colour | None]]:
+    items = _items(page)
+    colours = [PRIMARIES.get(items.get(("colorinterp", at), "")) for at in range(count)]
+    for number in range(count):
+        with suppress(*GARBLED):
+            red, green, blue = bytes.fromhex(items["display_colour", number])
+            colours[number] = red, green, blue
+    return [items.get(("description", at), "") for at in range(count)], colours
+
+
+def tags_for(tags: Tags, count: int) -> list[tuple[int, str, int, Any, bool]]:
+    """As tifffile's `extratags`, for a page of `count` bands."""
+    values: dict[int, Any] = {}
+    if where := tags.georeference:
+        values |= dict(where.system)
+        a, b, x, d, e, y = where.transform or [0] * 6
+        if where.points:
+            values[TIE_POINTS] = np.ravel(where.points).tolist()
+        elif b == d == 0 and e < 0:
+            values |= {SCALE: [a, -e, 0], TIE_POINTS: [0, 0, 0, x, y, 0]}
+        else:
+            values[TRANSFORMATION] = [a, b, 0, x, d, e, 0, y, 0, 0, 0, 0, 0, 0, 0, 1]
+    if tags.no_data is not None:
+        values[NO_DATA] = f"{tags.no_data:.17g}"
+    if len(root := _metadata(tags, count)):
+        values[METADATA] = ElementTree.tostring(root, "unicode")
+    return [
+        (code, "s", 0, each.encode(), True)
+        if isinstance(each, str)
+        else (code, SYSTEM_TYPES.get(code, "d"), np.size(each), each, True)
+        for code, each in values.items()
+    ]
+
+
+def _metadata(tags: Tags, count: int) -> ElementTree.Element:
+    root, words = ElementTree.Element("GDALMetadata"), {at: word for word, at in PRIMARIES.items()}
+    slope, intercept = map(str, tags.rescale) if tags.rescale != (1, 0) else ("", "")
+    for number, usual in enumerate(channels_of(count)):
+        band = tags.channels[number] if tags.channels else usual
+        own_colour = band.colour != usual.colour
+        roles = {"description": band.name, "unittype": tags.unit, "scale": slope}
+        roles |= {"offset": intercept, "colorinterp": words.get(band.colour) if own_colour else ""}
+        roles["display_colour"] = bytes(band.colour).hex() if own_colour else ""
+        for role, text in roles.items():
+            if text:
+                known = {} if role == "display_colour" else {"role": role}
+                about = {"name": role.upper(), "sample": str(number), **known}
+                ElementTree.SubElement(root, "Item", about).text = text
+    return root
+
+
+def _items(page: Any) -> dict[tuple[str, int], str]:
+    with suppress(*GARBLED):
+        return {
+            (item.get("name", "").lower(), int(item.attrib["sample"])): item.text
+            for item in ElementTree.fromstring(page.tags[METADATA].value)
+            if item.text and "sample" in item.attrib
+        }
+    return {}
+
+
+def _located(tags: Tags, page: Any) -> Tags:
+    scale, ties, matrix = (page.tags.valueof(at) for at in (SCALE, TIE_POINTS, TRANSFORMATION))
+    points = np.reshape(() if ties is None else ties, (-1, 6))
+    if matrix is not None:
+        where = Georeference(tuple(np.reshape(matrix, (4, 4))[:2, [0, 1, 3]].ravel().tolist()))
+    elif scale is not None:
+        column, row, _, x, y, _ = points[0].tolist() if len(points) else [0] * 6
+        across, down = scale[:2]
+        where = Georeference((across, 0, x - column * across, 0, -down, y + row * down))
+    elif len(points):
+        where = Georeference(points=tuple(map(tuple, points.tolist())))
+    else:
+        return tags
+    system = {code: page.tags[code].value for code in SYSTEM_TYPES if code in page.tags}
+    keys = np.reshape(system.get(KEYS, ()), (-1, 4))
+    plain = {key: value for key, place, _, value in keys[1:].tolist() if not place}
+    if plain.get(RASTER_KEY) == POINT:  # its numbers are of pixels' centres
+        where = where.resampled(np.array([[1, 0, -0.5], [0, 1, -0.5], [0, 0, 1]]))
+        keys[keys[:, 0] == RASTER_KEY, 3] = AREA
+        system[KEYS] = tuple(keys.ravel().tolist())
+    tags = replace(tags, georeference=replace(where, system=tuple(system.items())))
+    flat = plain.get(MODEL_KEY) == PROJECTED and plain.get(PROJECTION_KEY) != WEB_MERCATOR
+    if flat and where.transform and (unit := MAP_MICRONS.get(plain.get(LENGTH_KEY, METRE))):
+        a, b, _, d, e, _ = where.transform
+        return tags.sized((math.hypot(a, d) * unit, math.hypot(b, e) * unit))
+    return tags

@@ -1,0 +1,81 @@
+"""Cells as numbers, as spreadsheets write them in any locale."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from sparsegui.files.cells import Row
+
+TRIED_ROWS = 2000
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "–", "—", ".", "missing"}
+MISSING |= {"inf", "-inf", "+inf"}
+_ERROR = re.compile(r"#¡?[^\W\d][\w/]*[!?]|#(nv|n/[abd]|н/д)")  # a formula's, in any language
+_SPACES = re.compile(r"(?<=\d)[ '’](?=\d{3})")
+_CURRENCY = r"(?:[a-z]{0,2}\$|[€£¥₹₩₽₺₪฿₫₴元円]|(?:usd|eur|gbp|chf|kr|zł|kč|ft|руб)\.?)"
+_MONEY = re.compile(rf"^([-+(]?) ?{_CURRENCY} ?| ?(?:{_CURRENCY}|%)(?=\)?$)")
+_NUMBERS = {
+    mark: re.compile(
+        rf"[-+]?(\d+|[1-9]\d{{0,2}}((\{other}\d\d)*\{other}\d{{3}})+|(?=\{mark}\d))(\{mark}\d*)?(e[-+]?\d+)?"
+    )
+    for mark, other in (".,", ",.")
+}
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in MISSING or (cell[0] == "#" and bool(_ERROR.fullmatch(cell.lower())))
+
+
+def number_in(cell: str, mark: str) -> float | None:
+    """With this decimal `mark`. NaN for a missing value, and None for text."""
+    if is_missing(cell):
+        return math.nan
+    if not _NUMBERS[mark].fullmatch(plain := cell):
+        plain = unicodedata.normalize("NFKC", cell).lower().replace("−", "-")
+        plain = _MONEY.sub(r"\1", _SPACES.sub("", plain)).strip()
+        # As accountants write: a loss in brackets or with the sign last, and a dash for no money.
+        plain = re.sub(r"^\((.*\d)\)$|^(.*\d)-$", r"-\1\2", plain)
+        if not _NUMBERS[mark].fullmatch(plain := "0" if plain == "-" and len(cell) > 1 else plain):
+            return None
+    value = float(plain.replace("," if mark == "." else ".", "").replace(",", "."))
+    return value if math.isfinite(value) else math.nan
+
+
+def is_number(cell: str) -> bool:
+    """In brackets it is as likely a heading's unit or footnote."""
+    return not (is_missing(cell) or cell[0] == "(") and any(
+        number_in(cell, mark) is not None for mark in ".,"
+    )
+
+
+def decimal_mark(rows: Sequence[Row], delimiter: str) -> tuple[str, str]:
+    """By the cells that can be read in only one way. Also returns any cell left in doubt."""
+    votes, doubtful = Counter[str](), dict[tuple[int, str], list[tuple[int, str]]]()
+    for number, (line, cells) in enumerate(rows):
+        if votes and number > TRIED_ROWS:
+            break
+        for column, cell in enumerate(cells):
+            if "," in cell or "." in cell:
+                fitting = [mark for mark in ".," if number_in(cell, mark) is not None]
+                votes.update(fitting if len(fitting) == 1 else ())
+                if len(fitting) == 2 and not is_missing(cell):
+                    doubtful.setdefault((column, "," if "," in cell else "."), []).append(
+                        (line, cell)
+                    )
+    if (
+        votes
+        or not doubtful
+        or (delimiter in (",", " ") and not any(at == "," for _, at in doubtful))
+    ):
+        return max(".,", key=votes.__getitem__), ""
+    if delimiter == ",":
+        return ".", ""
+    for (column, sign), found in doubtful.items():
+        # 950 beside 1.050: decimals would have been written as 950.000 or as 1.05.
+        whole = any(cells[column].lstrip("-").isdecimal() for _, cells in rows)
+        if whole and any(cell.endswith("0") for _, cell in found):
+            return "," if sign == "." else ".", ""
+    (_, sign), ((line, cell), *_) = next(iter(doubtful.items()))
+    usual = "," if delimiter == ";" else "."
+    return usual, "" if sign == usual else f"“{cell}” in line {line}"
