@@ -30,7 +30,7 @@ from sparsegui import read_stack
 ROUNDS = 5
 SAMPLES = FUSION.parent / "formats"
 SHOW_A_PLANE = """
-import resource, sys
+import sys
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
 from sparsegui.gui.jobs import JobRunner
@@ -39,9 +39,10 @@ app = QApplication([])
 app.setOrganizationName("sparsegui-benchmarks")
 (window := MainWindow()).show()
 window.open_files([Path(sys.argv[1])])
-while not window.tab.pictures.choosers[0].picture or any(at.busy for at in window.findChildren(JobRunner)):
+runners = window.findChildren(JobRunner)
+while not window.tab.pictures.choosers[0].picture or any(each.busy for each in runners):
     app.processEvents()
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20)
+print(int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 2**20)
 """
 
 
@@ -79,7 +80,7 @@ def made(folder):
         yield (
             f"NIfTI, 200 slices, {suffix}",
             folder / f"a.{suffix}",
-            lambda at: np.array(nibabel.load(at, mmap=False).dataobj),
+            lambda at: nibabel.load(at, mmap=False).dataobj[...],
         )
     for name, values in (("DICOM, 12 MP", deep), ("DICOM, 200 frames", volume)):
         dataset = pydicom.Dataset()

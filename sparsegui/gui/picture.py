@@ -92,8 +92,8 @@ class Picture:
 
 
 def load_picture(frame: ImageRef) -> Picture:
-    image = frame.refreshed().read()
-    return replace(picture_of(image), identity=frame.identify(image))
+    image = (frame := frame.refreshed()).read()
+    return replace(picture_of(image), identity=frame.glance(image))
 
 
 def thumbnail_of(image: Image) -> Array:

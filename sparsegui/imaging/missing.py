@@ -41,12 +41,18 @@ def _gaps(values: Array) -> Array | None:
         known = np.abs(values) <= min(ABSURD, float(np.finfo(values.dtype).max))
         low, high = _extremes(values, known)
     for mark in (low, high) if values.dtype.kind == "f" else (min(low, 0),):
-        if SMALLEST_MARK <= abs(mark) < ABSURD:
+        if SMALLEST_MARK <= abs(mark) < ABSURD and _stands_apart(mark, values[::8, ::8], low, high):
             rest = values != mark if known is None else known & (values != mark)
-            low, high = _extremes(values, rest)
-            if low < high and max(low - mark, mark - high) > MARK_GAP * (high - low):
-                known = rest
+            least, most = _extremes(values, rest)
+            if least < most and max(least - mark, mark - most) > MARK_GAP * (most - least):
+                known, low, high = rest, least, most
     return None if known is None else ~np.asarray(known.all(axis=2))
+
+
+def _stands_apart(mark: float, some: Array, low: float, high: float) -> bool:
+    """A quick look, which spares most pictures the slow one."""
+    near = np.abs(some.astype(float) - mark) < (high - low) / (1 + 1 / MARK_GAP)
+    return not (near & (some != mark)).any()
 
 
 def _extremes(values: Array, known: Array) -> tuple[float, float]:

@@ -1,5 +1,6 @@
 """Each format gives the pixels and the meaning that its own library, or its maker, says it has."""
 
+import gzip
 import io
 import struct
 import zlib
@@ -11,10 +12,13 @@ import numpy as np
 import PIL.Image
 import pytest
 import tifffile
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import ImageCms
 
 from sparsegui import InputError, read_image, read_stack
+from sparsegui.files import unpacking
 from sparsegui.files.folders import images_in
 from sparsegui.files.images.reader import list_frames
 from sparsegui.files.images.writer import write_image
@@ -80,6 +84,19 @@ def test_a_scaled_nifti_series_has_its_times_and_true_values(tmp_path):
     assert_allclose(
         read_stack(tmp_path / "a.nii.gz").plane(2, 1)[..., 0], values[..., 2, 1].T, atol=1e-3
     )
+
+
+@given(
+    st.integers(1, 3), st.lists(st.tuples(st.integers(0, 40_000), st.integers(0, 9000)), max_size=9)
+)
+def test_any_part_of_a_gzip_file_is_what_was_packed(monkeypatch, members, reads):
+    monkeypatch.setattr(unpacking, "MARK_EVERY", 3000)
+    monkeypatch.setattr(unpacking, "PIECE", 500)
+    parts = [PHOTO[at, :, 0].tobytes() * 20 + PHOTO[at : at + 5].tobytes() for at in range(members)]
+    file = unpacking.Unpacking(io.BytesIO(b"".join(map(gzip.compress, parts))))
+    for start, length in reads:
+        file.seek(start)
+        assert file.read(length) == b"".join(parts)[start : start + length]
 
 
 def test_raw_frames_take_the_first_ones_white_balance_and_keep_their_exposure(tmp_path):

@@ -78,7 +78,9 @@ def planes(stream: BinaryIO) -> list[Plane]:
             max(at.top + at.height for at in tiles),
         )
         channels = sorted({(at.channel, at.samples) for at in tiles})
-        scene = about.find(f".//Dimensions/S/Scenes/Scene[@Index='{series[0]}']")
+        scene = about.find(
+            f"Metadata/Information/Image/Dimensions/S/Scenes/Scene[@Index='{series[0]}']"
+        )
         name, tags = "" if scene is None else scene.get("Name", ""), _tags(about, scene, channels)
         first = [min(each) for each in zip(*own, strict=True)]
         for time, plane in sorted(own):
@@ -117,7 +119,7 @@ def _tags(about: Any, scene: Any, channels: list[tuple[int, int]]) -> Tags:
     def length(axis: str) -> float:
         with suppress(*GARBLED):
             return (
-                float(about.findtext(f".//Scaling/Items/Distance[@Id='{axis}']/Value"))
+                float(about.findtext(f"Metadata/Scaling/Items/Distance[@Id='{axis}']/Value"))
                 * MICRONS["m"]
             )
         return 0
@@ -127,7 +129,10 @@ def _tags(about: Any, scene: Any, channels: list[tuple[int, int]]) -> Tags:
     with suppress(*GARBLED):
         x, y = map(float, scene.findtext("CenterPosition").split(","))
         tags = replace(tags, position=Position((x, y, 0)))
-    listed = [about.findall(f".//{at}/Channels/Channel") for at in ("DisplaySetting", "Dimensions")]
+    listed = [
+        about.findall(f"Metadata/{at}/Channels/Channel")
+        for at in ("DisplaySetting", "Information/Image/Dimensions")
+    ]
     entries = [[each[at] for each in listed if 0 <= at < len(each)] for at, _ in channels]
     names = [next((at.get("Name") for at in each if at.get("Name")), "") for each in entries]
     named = channels_of(

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -59,7 +59,7 @@ class _Frame:
         sequences = (each.get(f"{name}Sequence") for each in self._groups)
         return next((each[0] for each in sequences if each), self._header)
 
-    @property
+    @cached_property
     def position(self) -> Position | None:
         with suppress(*GARBLED):
             x, y, z = (
@@ -80,7 +80,7 @@ def _slice(header: Any, frame: _Frame) -> Slice | None:
         name = str(header.get("SeriesDescription") or header.get("Modality") or "")
         position, number = frame.position, int(header.get("InstanceNumber") or 0)
         # A scout view shares its series with slices that run another way.
-        way = position and np.round([*position.across, *position.down], 2) + 0.0
+        way = position and [round(100 * at) for at in (*position.across, *position.down)]
         series = f"{header.SeriesInstanceUID} {header.Rows} {header.Columns} {way}"
         return Slice(series, name, position.level if position else None, number)
     return None

@@ -6,13 +6,13 @@ from typing import Any, BinaryIO
 
 import nibabel
 import numpy as np
-from indexed_gzip import IndexedGzipFile
 from nibabel.arrayproxy import ArrayProxy
 
 from sparsegui.errors import InputError, require
 from sparsegui.files.archives import MOST_DEFLATION
 from sparsegui.files.images.decoded import Decoded
 from sparsegui.files.images.planes import Plane, check_count, places_in
+from sparsegui.files.unpacking import Unpacking
 from sparsegui.imaging.channels import channels_of
 from sparsegui.imaging.image import Tags, check_size
 from sparsegui.imaging.position import Position
@@ -22,9 +22,8 @@ TO_PATIENT = np.diag([-1.0, -1, 1, 1])  # NIfTI's x runs to the right and y to t
 
 
 def planes(stream: BinaryIO) -> list[Plane]:
-    packed, file = stream.read(2) == b"\x1f\x8b", stream
-    if packed:  # indexed, or each slice would need all those before it unpacked again
-        file = IndexedGzipFile(stream.name, drop_handles=True, buffer_size=1 << 16)
+    packed = stream.read(2) == b"\x1f\x8b"
+    file: Any = Unpacking(stream) if packed else stream
     header, lock = _header(file), threading.Lock()
     shape = [*header.get_data_shape(), 1, 1, 1, 1][: max(5, len(header.get_data_shape()))]
     if header.get_data_dtype().kind == "c" or max(shape[5:], default=1) > 1:

@@ -3,7 +3,7 @@
 import threading
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import nd2
@@ -27,24 +27,30 @@ def planes(stream: Any) -> list[Plane]:
     check_count(int(np.prod([sizes[axis] for axis in sizes if axis not in "CYXS"], dtype=float)))
     tags, size = _tags(file), stream.seek(0, 2)
 
-    def read(number: int) -> Decoded:
+    @cache
+    def placed(first: int) -> Tags:
+        """Where the stage stood for a series' first frame."""
+        with suppress(*GARBLED):
+            stage = file.frame_metadata(first).channels[0].position.stagePositionUm
+            return replace(tags, position=Position(tuple(stage)))
+        return tags
+
+    def read(number: int, first: int) -> Decoded:
+        shape = facts.heightPx, facts.widthPx, -1
         needed = facts.heightPx * facts.widthPx * facts.componentCount * file.dtype.itemsize
         require(facts.compressionType or file.is_legacy or needed <= size, "its pixels end early")
         with lock:
-            frame, placed = file.read_frame(number), tags
-            with suppress(*GARBLED):
-                stage = file.frame_metadata(number).channels[0].position.stagePositionUm
-                placed = replace(tags, position=Position(tuple(stage)))
-        frame = frame.reshape(sizes.get("C", 1), facts.heightPx, facts.widthPx, -1)
-        frame = frame[..., ::-1] if file.is_rgb else frame  # it has blue first
-        return Decoded(np.moveaxis(frame, 0, 2).reshape(facts.heightPx, facts.widthPx, -1), placed)
+            frame, own = file.read_frame(number).reshape(sizes.get("C", 1), *shape), placed(first)
+        frame = frame[..., 2::-1] if file.is_rgb else frame  # it has blue first
+        return Decoded(np.moveaxis(frame, 0, 2).reshape(shape), own)
 
     # A run that was broken off has fewer frames than its loops.
     loops = [dict(each) for each in file.loop_indices[: facts.sequenceCount]]
     spots = [(each.pop("T", 0), each.pop("Z", 0), tuple(each.values())) for each in loops]
     series = {rest: number for number, rest in enumerate(sorted({rest for *_, rest in spots}))}
+    firsts = {rest: number for number, (*_, rest) in reversed([*enumerate(spots)])}
     found = [
-        Plane(number, partial(read, number), Place(series[rest], time, plane))
+        Plane(number, partial(read, number, firsts[rest]), Place(series[rest], time, plane))
         for number, (time, plane, rest) in enumerate(spots)
     ]
     return sorted(found, key=lambda at: (at.place.series, at.place.time, at.place.plane))

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -54,16 +55,21 @@ def _read(stream: BinaryIO, number: int) -> Decoded:
         scale = _scan_scale(page) or DRAWN_DPI / POINTS_AN_INCH
         width, height = (max(1, round(side * scale)) for side in page.get_size())
         check_size(width, height)
+        kind = pdfium.raw.FPDFBitmap_BGR
         # `page.render` rounds up, and a pixel too many would blur the whole scan.
-        with closing(
-            pdfium.PdfBitmap.new_native(width, height, pdfium.raw.FPDFBitmap_BGR, True)
-        ) as bitmap:
+        with closing(pdfium.PdfBitmap.new_native(width, height, kind, True)) as bitmap:
             bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
             flags = pdfium.raw.FPDF_ANNOT | pdfium.raw.FPDF_REVERSE_BYTE_ORDER
             pdfium.raw.FPDF_RenderPageBitmap(bitmap, page, 0, 0, width, height, 0, flags)
-            samples = bitmap.to_numpy()
+            samples = bitmap.to_numpy()[..., : 1 if _is_grey_scan(page) else 3]
     size = MICRONS_AN_INCH / POINTS_AN_INCH / scale
     return Decoded(samples, Tags(pixel_size=(size, size)))
+
+
+def _is_grey_scan(page: Any) -> bool:
+    parts = [] if pdfium.raw.FPDFPage_GetAnnotCount(page) else list(islice(page.get_objects(), 2))
+    lone = len(parts) == 1 and parts[0].type == pdfium.raw.FPDF_PAGEOBJ_IMAGE
+    return lone and parts[0].get_metadata().colorspace == pdfium.raw.FPDF_COLORSPACE_DEVICEGRAY
 
 
 def _scan_scale(page: Any) -> float | None:

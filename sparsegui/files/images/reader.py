@@ -17,6 +17,7 @@ from sparsegui.files.provenance import file_source
 from sparsegui.imaging.identity import FrameKey, PictureId, pixel_checksum
 from sparsegui.imaging.image import Image
 
+SLOW_TO_HASH = 200 << 20  # bytes
 AXES = ("series", "time", "plane")
 
 
@@ -83,6 +84,14 @@ class ImageRef:
         if self.page not in known:
             known[self.page] = pixel_checksum(image or frame_at(*self.key).read())
         return PictureId(digest, self.page, known[self.page], self.name)
+
+    def glance(self, image: Image) -> PictureId:
+        """As `identify`, but a view does not wait for a huge file to be hashed."""
+        if self.stamp[0] < SLOW_TO_HASH:
+            return self.identify(image)
+        return PictureId(
+            f"{self.path.name} {self.stamp}", self.page, pixel_checksum(image), self.name
+        )
 
     def shows(self, picture: PictureId) -> bool:
         """Whether the file has this picture now. It is decoded only if its bytes have changed."""
@@ -156,7 +165,7 @@ def checksums_of(sha256: str) -> dict[int, str]:
     return {}
 
 
-@lru_cache(16)  # or going through a file's frames would list them all for each
+@lru_cache(512)  # or going through a file's frames would list them all for each
 def _contents(path: Path, stamp: tuple[int, ...]) -> _Contents:
     with path.open("rb") as stream, Lent(str(path)).lent(stream) as lent:
         planes: list[Plane] = format_of(stream).call("planes", lent)

@@ -29,17 +29,20 @@ EXIF_TAGS = ("Make", "Model", "DateTime", "Artist", "Copyright", "ExifTag", "GPS
 ALPHAS = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
 
 
-def stored_samples(page: Any, start: int | None = None) -> Array:
-    """H×W×samples, however they were stored. From a `start`, those of a plane like this page."""
+def stored_samples(page: Any, start: int | None = None, out: Array | None = None) -> Array:
+    """H×W×samples, however they were stored. From a `start`, those of a plane like this page.
+
+    They may be put into `out`, which saves a copy.
+    """
     key, file = page.keyframe, page.parent.filehandle
     _check(page, key)
     if start is not None:
         file.seek(start)
-        samples = file.read_array(key.parent.byteorder + key.dtype.char, key.size)
+        samples = file.read_array(key.parent.byteorder + key.dtype.char, key.size, out=out)
     elif key.compression in FAXES or _is_converted(key):
         return _through_libtiff(page)
     else:
-        samples = page.asarray()
+        samples = page.asarray(out=out)
     planes = samples.reshape(key.shaped)[:, 0]
     return planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
 
@@ -74,13 +77,15 @@ def _through_libtiff(page: Any) -> Array:
 
 
 def decode_channels(
-    key: Any, pages: Sequence[Callable[[], Array]], instrument: Instrument, series: int
+    key: Any, pages: Sequence[Callable[..., Array]], instrument: Instrument, series: int
 ) -> Decoded:
     """Microscopes store each channel as a page of its own."""
-    first = pages[0]()[..., 0]
-    values = np.empty((len(pages), *first.shape), np.uint8 if first.dtype == bool else first.dtype)
-    for number, read in enumerate(pages):
-        values[number] = read()[..., 0] if number else first
+    _check(key, key)
+    values = np.empty((len(pages), key.imagelength, key.imagewidth), key.dtype)
+    for plane, read in zip(values, pages, strict=True):
+        if not np.may_share_memory(samples := read(out=plane), plane):
+            plane[:] = samples[..., 0]
+    values = values * np.uint8(255) if values.dtype == bool else values
     tags = replace(_tags(key, instrument, series), channels=instrument.channels(series, len(pages)))
     return Decoded(np.moveaxis(values, 0, -1), tags, _orientation(key))
 
@@ -94,7 +99,7 @@ def decode_page(
         tags = replace(tags, channels=instrument.channels(series, samples.shape[2]))
         return Decoded(samples, tags, _orientation(page))
     if page.photometric != PHOTOMETRIC.PALETTE and page.bitspersample < 8:
-        samples = samples.astype(np.uint8) * np.uint8(255 // (2**page.bitspersample - 1))
+        samples = samples * np.uint8(255 // (2**page.bitspersample - 1))
     values, alpha = _without_alpha(page, samples, tags)
     values, count = _in_colours(page, values)
     names, colours = geotiff.band_names_and_colours(page, values.shape[2])
