@@ -158,7 +158,10 @@ class MainWindow(QMainWindow):
         """The panel stays with its view for as long as that is in sight, or another is clicked."""
         if panel := vars(self).get("display"):
             kept = panel.view if panel.view in self.bench.findChildren(ImageView) else None
-            panel.follow(view or (kept if kept and kept.isVisible() else self.bench.main_view()))
+            panel.follow(
+                view
+                or (kept if kept and kept.isVisible() and kept.subject else self.bench.main_view())
+            )
 
     def _remember(self, paths: list[Path]) -> None:
         ours = Path(self._pasted.name), resource()

@@ -20,6 +20,4 @@ class ExportSettings(Settings):
         "Keep private tags",
         "Copy the source's GPS position, owner, serial numbers and comment into the result.",
     )
-    compress: bool = setting(
-        True, "Compress TIFF", "Compress a TIFF, which loses nothing.", expert=True
-    )
+    compress: bool = setting(True, "Compress TIFF", "Compress a TIFF, which loses nothing.")

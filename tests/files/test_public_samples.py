@@ -11,7 +11,6 @@ import PIL.Image
 import pydicom
 import pypdfium2
 import pytest
-import rawpy
 import tifffile
 from numpy.testing import assert_array_equal
 from pydicom.encaps import get_frame
@@ -88,9 +87,10 @@ def test_photographs_and_a_scan(data):
     path = data / "formats/pdf/ccitt.pdf"
     scan = next(pypdfium2.PdfDocument(path)[0].get_objects()).get_bitmap()
     assert_array_equal(read_image(path).pixels, scan.to_numpy())
-    with rawpy.imread(str(path := data / "formats/raw/Nikon_uncompressed.nef")) as raw:
-        expected = raw.postprocess(output_bps=16, gamma=(2.4, 12.92), no_auto_bright=True)
-    assert_array_equal(read_image(path).pixels, expected, strict=True)
+    with tifffile.TiffFile(path := data / "formats/raw/Nikon_uncompressed.nef") as tiff:
+        film, stored = read_image(path), tiff.pages.first.pages[0].asarray()
+        assert film.pixels.dtype == np.uint16 and np.abs(film.pixels / 257 - stored).max() < 0.5
+        assert film.tags.icc_profile == tiff.pages.first.iccprofile
 
 
 def test_scanners_files(data):

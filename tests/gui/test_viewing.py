@@ -81,13 +81,12 @@ def test_a_palette_brings_a_colour_bar_and_a_size_brings_a_scale_bar(window, sho
     view = show(tmp_path / "a.tif")
     image = view.grab().toImage()
     pixels = np.array(image.constBits()).reshape(image.height(), -1, 4)[..., :3]
-    corner = view.mapFromScene(view.box.mapViewToScene(QPointF(400, 300)))
-    bar = (pixels[corner.y() - 12, : corner.x() - 2] == 255).all(axis=1).sum()
+    bar = (pixels[-12, :-4] == 255).all(axis=1).sum()
     microns = bar * view.box.viewPixelSize()[0] * 0.5
     assert min(abs(microns / round_one - 1) for round_one in (10, 20, 50)) < 0.03
     choose(window.display.palettes, "Viridis")
     assert on_screen(view, 200, 150) == pytest.approx((33, 145, 140), abs=3)
-    assert len({on_screen(view, 8, y) for y in range(10, 70, 4)}) > 10
+    assert len({view.grab().toImage().pixelColor(14, y).rgb() for y in range(14, 70, 4)}) > 10
 
 
 def test_the_colour_profile_is_applied(show, tmp_path):
@@ -136,12 +135,12 @@ def test_fusion_lists_one_stack_of_several_and_a_project_keeps_the_choice(
     window.tab.open_files([ZEISS])
     settle()
     assert len(window.tab.images.frames) == 3
-    choose(window.tab.images.stack_choice, "Series 2, time 2")
+    choose(window.tab.images.stack_choice, "4 of 4: series 2, time 2")
     window.projects.save(tmp_path / "a.sgproj")
     window.projects.open(tmp_path / "a.sgproj")
     settle()
     tab = window.tab
-    assert tab.images.stack_choice.currentText() == "Series 2, time 2"
+    assert tab.images.stack_choice.currentText() == "4 of 4: series 2, time 2"
     tab.form.editors["mode"].setCurrentText("Different focus")
     tab.form.editors["align"].setChecked(False)
     tab.fuse()

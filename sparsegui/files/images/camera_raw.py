@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 
 import PIL.Image
 import rawpy
+from PIL.ExifTags import Base
 
 from sparsegui.errors import InputError
 from sparsegui.files.access import digest_of, reading
@@ -18,6 +19,7 @@ from sparsegui.files.images.exif import camera_exif
 from sparsegui.files.images.planes import Plane
 from sparsegui.imaging.image import Tags, check_size
 
+WHITE = 65535
 SRGB_CURVE = (2.4, 12.92)
 
 Balance = tuple[list[float], list[list[float]]]  # a gain a colour, and the camera's own matrix
@@ -30,6 +32,12 @@ def planes(stream: BinaryIO) -> list[Plane]:
 
 def _develop(stream: BinaryIO, balanced_like: Path | None = None, small: bool = False) -> Decoded:
     with _opened(stream) as raw:
+        exif = _exif(stream, raw)
+        if _is_film_scan(raw):
+            samples = raw.postprocess(
+                output_bps=16, user_sat=WHITE, gamma=(1, 1), no_auto_bright=True
+            )
+            return Decoded(samples, Tags(exif.get(Base.InterColorProfile), camera_exif(exif)))
         gains, camera = _balance(raw)
         with suppress(InputError):  # then that file is refused in its own name
             other = _balance_of(balanced_like, digest_of(balanced_like)) if balanced_like else None
@@ -43,7 +51,7 @@ def _develop(stream: BinaryIO, balanced_like: Path | None = None, small: bool = 
             adjust_maximum_thr=0,
             half_size=small,
         )
-        return Decoded(samples, Tags(exif=_exif(stream, raw)))
+        return Decoded(samples, Tags(exif=camera_exif(exif)))
 
 
 @contextmanager
@@ -63,6 +71,12 @@ def _opened(stream: BinaryIO) -> Iterator[Any]:
         ) from None
 
 
+def _is_film_scan(raw: Any) -> bool:
+    """A finished picture. LibRaw widens it to 16 bits but not its white, and so blows it out."""
+    narrow = raw.raw_type == rawpy.RawType.Stack and raw.white_level < WHITE
+    return narrow and raw.tone_curve[raw.white_level] == WHITE
+
+
 def _balance(raw: Any) -> Balance:
     """As shot, or for daylight if the camera has not said."""
     shot = list(raw.camera_whitebalance)
@@ -77,7 +91,7 @@ def _balance_of(path: Path, _sha256: str) -> Balance:
         return _balance(raw)
 
 
-def _exif(stream: BinaryIO, raw: Any) -> bytes | None:
+def _exif(stream: BinaryIO, raw: Any) -> PIL.Image.Exif:
     """From the TIFF around the data, or else from the camera's own preview."""
     exif = PIL.Image.Exif()
     with suppress(rawpy.LibRawError, OSError, SyntaxError, TypeError, ValueError, struct.error):
@@ -87,4 +101,4 @@ def _exif(stream: BinaryIO, raw: Any) -> bytes | None:
             exif.load_from_fp(stream)
         else:
             exif = PIL.Image.open(io.BytesIO(raw.extract_thumb().data)).getexif()
-    return camera_exif(exif)
+    return exif

@@ -156,8 +156,8 @@ class ImageList(QWidget):
         if source:
             stacks, listed = self._stacks[source], set(self.frames)
             self.stack_choice.addItem(f"All {len(stacks)} in {source.name}", "")
-            for title in stacks:
-                self.stack_choice.addItem(f"{title[0].upper()}{title[1:]}", title)
+            for number, title in enumerate(stacks, 1):
+                self.stack_choice.addItem(f"{number} of {len(stacks)}: {title}", title)
             used = [
                 at for at, stack in enumerate(stacks.values(), 1) if not listed.isdisjoint(stack)
             ]

@@ -73,7 +73,7 @@ class ImageView(pg.GraphicsView):
     pointed = Signal(float, float)
     hovered = Signal(str)
     focused = Signal()
-    toggled = Signal()  # shown or hidden
+    toggled = Signal()  # shown or hidden, or it has got or lost its picture
     display_asked = Signal()
     display_changed = Signal()  # the picture, or how it looks
 
@@ -123,7 +123,9 @@ class ImageView(pg.GraphicsView):
             if item.picture and (measured := item.picture.measured):
                 kinds.add(measured.kind)
                 item.look = looks.get(measured.kind) or steadied.get(measured.look, measured.look)
-        self._display_button.setVisible(bool(kinds))
+        if bool(kinds) == self._display_button.isHidden():
+            self._display_button.setVisible(bool(kinds))
+            self.toggled.emit()
         self._display_button.mark(bool(kinds & set(looks)))
         self.viewport().update()
         self.display_changed.emit()
@@ -152,7 +154,7 @@ class ImageView(pg.GraphicsView):
     def drawForeground(self, painter: QPainter, _: QRectF) -> None:
         if not ((item := self.subject) and item.picture and item.picture.measured and item.look):
             return
-        room = item.sceneBoundingRect().intersected(self.box.sceneBoundingRect())
+        room = self.box.sceneBoundingRect()
         painter.setFont(self.font())
         if item.look.palette:
             draw_colour_bar(painter, room, item.look, item.picture.measured.tags)
