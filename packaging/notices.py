@@ -61,7 +61,8 @@ def _wheels(files: set[Path], site: Path) -> Iterator[Component]:
             licences = (
                 file
                 for file in own
-                if LICENCE_NAME.search(file.name) and file.suffix not in {".py", ".pyc"}
+                if (LICENCE_NAME.search(file.name) or ".dist-info/licenses/" in file.as_posix())
+                and file.suffix not in {".py", ".pyc"}
             )
             yield Component(wheel.name.replace("-", "_"), wheel.version, _read(licences))
 
