@@ -33,7 +33,6 @@ def is_shipped(name, source, _kind):
     return is_wanted(Path(name)) and not name.startswith(("libstdc++", "libgcc_s.so"))
 
 
-colour_maps = collect_data_files("pyqtgraph", subdir="colors/maps")
 analysis = Analysis(
     ["launch.py"],
     hiddenimports=[
@@ -42,7 +41,7 @@ analysis = Analysis(
         *collect_submodules("chardet"),
         *collect_submodules("imagecodecs", lambda name: name not in UNUSED_MODULES),
     ],
-    datas=[*collect_data_files("sparsegui"), *collect_data_files("chardet"), *colour_maps],
+    datas=[*collect_data_files("sparsegui"), *collect_data_files("chardet")],
     excludes=UNUSED_MODULES,
     # Without their source, numba keys the kernels' cache on the working directory.
     module_collection_mode={"sparsegui": "py"},

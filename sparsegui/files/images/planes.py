@@ -2,6 +2,7 @@
 
 import io
 import math
+import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,6 +15,7 @@ from sparsegui.errors import InputError
 from sparsegui.files.images.decoded import Decoded
 
 MOST_FRAMES = 200_000  # in a file
+LARGE_READ = 1 << 24
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,9 @@ class Lent(io.RawIOBase):
         yield self
 
     def read(self, size: int | None = -1) -> bytes:
+        """Never claims more memory than the file has bytes, whatever a damaged header asks for."""
+        if size and size > LARGE_READ:
+            size = min(size, os.fstat(self.fileno()).st_size)
         return self._own.stream.read(size)
 
     def readinto(self, buffer: Any) -> int:
