@@ -151,7 +151,7 @@ def dicom(path: Path) -> None:
     dataset = pydicom.Dataset()
     dataset.SOPClassUID, dataset.SOPInstanceUID = pydicom.uid.CTImageStorage, "1.2.3"
     dataset.set_pixel_data(pattern(), "MONOCHROME2", 16, generate_instance_uid=False)
-    dataset.PixelData = encapsulate([imagecodecs.jpegls_encode(pattern())])
+    dataset.PixelData = encapsulate([bytes(imagecodecs.jpegls_encode(pattern()))])
     dataset.file_meta.TransferSyntaxUID = pydicom.uid.JPEGLSLossless
     dataset.save_as(path, enforce_file_format=True)
 

@@ -18,8 +18,8 @@ TRIED_CHARACTERS = 30_000
 LINES_A_REPORT = 500
 LARGEST_BYTES, MOST_CELLS = 500_000_000, 30_000_000
 # What Excel saves text in, by Windows's language.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp932", "gb18030", "cp949", "cp950"]
-ENCODINGS += [f"cp{page}" for page in range(1250, 1257)]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250"]
+OTHER_SCRIPTS = ["cp932", "gb18030", "cp949", "cp950", *(f"cp125{page}" for page in "13456")]
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _detect = deferred("chardet:detect")
 _sniffer = deferred("clevercsv:Sniffer")
@@ -46,14 +46,19 @@ def read_cells(stream: BinaryIO, sheet: str = "", progress: Progress = silent) -
     if (content := stream.read()).startswith(b"PK\3\4"):
         lines, sheet, sheets = _read_sheet(stream, sheet)
         return Cells(_tidied(lines, lambda: progress(0, "Reading the table")), ",", sheet, sheets)
-    found = _detect(
-        content, max_bytes=len(content), include_encodings=ENCODINGS, prefer_superset=True
-    )
-    if not found["encoding"] or "\0" in (text := content.decode(found["encoding"], "replace")):
+    if "\0" in (text := _text_of(content)):
         raise InputError(
             "it holds bytes that are no text, and is no xlsx workbook; save it as one."
         )
     return _split(text, progress)
+
+
+def _text_of(content: bytes) -> str:
+    """A table's few words would be drowned by its numbers, and its accents taken for Chinese."""
+    words = b" ".join(dict.fromkeys(re.findall(rb"(?<![@-~])[@-~]*+[\x80-\xff][@-\xff]*", content)))
+    scripts = OTHER_SCRIPTS if re.search(rb"[\x80-\xff]{4}", words) else []
+    found = _detect(words or b" ", include_encodings=ENCODINGS + scripts, prefer_superset=True)
+    return content.decode(found["encoding"] or "utf-8", "replace")
 
 
 def _split(text: str, progress: Progress) -> Cells:

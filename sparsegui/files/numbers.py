@@ -69,12 +69,12 @@ def decimal_mark(rows: Sequence[Row], delimiter: str) -> tuple[str, str]:
         or (delimiter in (",", " ") and not any(at == "," for _, at in doubtful))
     ):
         return max(".,", key=votes.__getitem__), ""
-    if delimiter == ",":
-        return ".", ""
     for (column, sign), found in doubtful.items():
         # 950 beside 1.050: decimals would have been written as 950.000 or as 1.05.
-        whole = any(cells[column].lstrip("-").isdecimal() for _, cells in rows)
-        if whole and any(cell.endswith("0") for _, cell in found):
+        hundreds = any(re.fullmatch(r"-?[1-9]\d\d", cells[column]) for _, cells in rows)
+        noughts = any(cell.endswith("0") for _, cell in found)
+        money = any(not cell[0].isdecimal() and _MONEY.match(cell) for _, cell in found)
+        if (hundreds and noughts) or (delimiter == sign == "," and (hundreds or money)):
             return "," if sign == "." else ".", ""
     (_, sign), ((line, cell), *_) = next(iter(doubtful.items()))
     usual = "," if delimiter == ";" else "."

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from itertools import takewhile
+from itertools import compress, takewhile
 
 import numpy as np
 
+from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files.cells import Row
 from sparsegui.files.numbers import is_missing, is_number, number_in
@@ -26,7 +27,7 @@ NAME_TITLE = re.compile(
 )
 TOTAL = re.compile(
     r"(?i)((grand |sub-?)?total|tot|sum|mean|average|avg|median|sd|std|stdev|min|max"
-    r"|summe|gesamt|mittel(wert)?|somme|moy(enne)?|totale|suma|media|promedio|итого|合计|合計|平均)s?[.:]?"
+    r"|summe|gesamt|mittelwert|somme|moy(enne)?|totale|suma|promedio|итого|合计|合計|平均)s?[.:]?"
 )
 UNIT = re.compile(r"[\[(].*[])]")
 MOST_HEADINGS = 10
@@ -120,6 +121,19 @@ def _is_heading(rows: list[Row], numeric: list[bool], number: int) -> bool:
         return False
     # A table may have no numbers, and titles may be numbers, such as wavelengths.
     own = [at for at, cell in enumerate(cells) if all(row[at] != cell for row in below)]
-    steps = np.diff([number_in(cell, ".") or 0 for cell in over_numbers if is_number(cell)])
-    even = len(steps) > 2 and steps.min() > 0 and steps.max() < 1.1 * steps.min()
-    return bool(own and (even or not any(numeric) or set(own) & set(_known_titles(cells))))
+    known = set(own) & set(_known_titles(cells))
+    return bool(own and (known or not any(numeric) or _is_scale(cells, below, numeric)))
+
+
+def _is_scale(cells: list[str], below: list[list[str]], numeric: list[bool]) -> bool:
+    """Numbers that rise evenly, or whole ones that rise where no other row's do."""
+
+    def steps(row: list[str]) -> Array:
+        numbers = filter(is_number, compress(row, numeric))
+        return np.diff([number_in(cell, ".") or number_in(cell, ",") or 0 for cell in numbers])
+
+    if len(own := steps(cells)) < 3 or own.min() <= 0:
+        return False
+    whole = all(cell.isdecimal() and int(cell) > 99 for cell in compress(cells, numeric))
+    alone = whole and len(below) > 2 and not any((steps(row) > 0).all() for row in below[:50])
+    return alone or bool(own.max() < 1.1 * own.min())

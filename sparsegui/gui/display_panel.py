@@ -106,18 +106,18 @@ class DisplayPanel(QDockWidget):
         self._controls.setEnabled(now is not None)
         if not (now and self.view):
             return
-        (measured, look), unit = now, now[0].tags.unit
+        measured, look = now
         self._show_channels(look)
-        (slope, intercept), band = measured.tags.rescale, look.bands[self.channels.currentRow()]
-        black, white = (at * slope + intercept for at in (band.black, band.white))
-        sample = measured.sample[:, self._chosen(measured)].ravel()
-        whole = sample.dtype.kind != "f" and abs(slope) == 1
-        self.histogram.show_values(sample.astype(float) * slope + intercept, whole, black, white)
+        scale = measured.tags.scale_of(number := self.channels.currentRow())
+        black, white = map(scale.of, (look.bands[number].black, look.bands[number].white))
+        sample, unit = measured.sample[:, self._chosen(measured)].ravel(), scale.unit
+        whole = sample.dtype.kind != "f" and abs(scale.slope) == 1
+        self.histogram.show_values(scale.of(sample.astype(float)), whole, black, white)
         self.histogram.plotItem.setLabel("bottom", html.escape(unit) if unit else None)
         self.histogram.plotItem.showLabel("bottom", bool(unit))
         for box, value in ((self.black, black), (self.white, white)):
             box.setText(f"{value:.0f}" if whole else f"{value:.5g}")
-        own = [at * slope + intercept for at in measured.tags.window or ()]
+        own = [*map(scale.of, measured.tags.window or ())]
         windows = ({"The file's window": own} if own else {}) | dict(
             CT_WINDOWS if unit == "HU" else {}
         )
@@ -162,8 +162,8 @@ class DisplayPanel(QDockWidget):
 
     def _set_range(self, black: float, white: float) -> None:
         def change(measured: Measured, number: int, band: Band) -> Band:
-            slope, intercept = measured.tags.rescale
-            low, high = sorted((at - intercept) / slope for at in (black, white))
+            scale = measured.tags.scale_of(number)
+            low, high = sorted((at - scale.intercept) / scale.slope for at in (black, white))
             return (
                 replace(band, black=low, white=high) if number in self._chosen(measured) else band
             )
@@ -172,10 +172,8 @@ class DisplayPanel(QDockWidget):
 
     def _take_numbers(self) -> None:
         if self.black.isModified() or self.white.isModified():
-            black, white = (
-                number_in(at.text().strip().replace(",", "."), ".")
-                for at in (self.black, self.white)
-            )
+            typed = self.black.text().strip(), self.white.text().strip()
+            black, white = (number_in(at, ".") or number_in(at, ",") for at in typed)
             if black is not None and white is not None and abs(black) + abs(white) < LARGEST:
                 self._set_range(black, white)
             self._show()

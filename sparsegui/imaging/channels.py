@@ -3,6 +3,7 @@
 import colorsys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -16,9 +17,24 @@ STRIP_ROWS = 64
 
 
 @dataclass(frozen=True)
+class Scale:
+    """From a stored value to one in `unit`."""
+
+    slope: float = 1
+    intercept: float = 0
+    unit: str | None = None
+
+    def of(self, stored: Any) -> Any:
+        return stored * self.slope + self.intercept
+
+
+@dataclass(frozen=True)
 class Channel:
+    """It has a `scale` only where a file's channels differ in that."""
+
     name: str = ""
     colour: Colour = GREY
+    scale: Scale | None = None
 
 
 def channels_of(
@@ -43,6 +59,12 @@ def colour_of_light(nanometres: float) -> Colour:
 
 def are_rgb(channels: Sequence[Channel]) -> bool:
     return [each.colour for each in channels] == [RED, GREEN, BLUE]
+
+
+def are_one_light(channels: Sequence[Channel]) -> bool:
+    """A camera's primaries, and not three dyes that happen to be shown in them."""
+    names = [each.name.lower() for each in channels]
+    return are_rgb(channels) and names in (["red", "green", "blue"], ["r", "g", "b"])
 
 
 def composite(values: Array, channels: Sequence[Channel]) -> Array:

@@ -7,7 +7,8 @@ import numpy as np
 
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
-from sparsegui.imaging.channels import Channel, are_rgb, composite
+from sparsegui.imaging.channels import Channel, Scale, are_one_light, composite
+from sparsegui.imaging.lengths import MICRONS_AN_INCH
 from sparsegui.imaging.position import Georeference, Position
 
 PixelSize = tuple[float, float]  # µm across and down
@@ -17,17 +18,6 @@ MOST_LABELS = 24  # as many as there are class colours
 MAX_PIXELS = 500_000_000
 MAX_VALUES = 4 * MAX_PIXELS  # in all the channels of a frame
 MOST_CHANNELS = 4096
-MICRONS_AN_INCH = 25_400
-MICRONS = {
-    **dict.fromkeys(["um", "µm", "μm", "\\u00B5m", "micron", "microns", "micrometer"], 1.0),
-    **dict.fromkeys(["Å", "\\u00C5"], 1e-4),
-    "pm": 1e-6,
-    "nm": 1e-3,
-    "mm": 1e3,
-    "cm": 1e4,
-    "m": 1e6,
-    "meter": 1e6,
-}
 # What cameras and editors write when they know no scale.
 PRINT_RESOLUTIONS = (1, 72, 96, 100, 144, 150, 180, 240, 300, 350)
 
@@ -57,7 +47,7 @@ class Tags:
     @property
     def banded(self) -> bool:
         """Whether the channels are other than grey or RGB."""
-        return len(self.channels) > 1 and not are_rgb(self.channels)
+        return len(self.channels) > 1 and not are_one_light(self.channels)
 
     @property
     def measured(self) -> bool:
@@ -76,6 +66,10 @@ class Tags:
             return self.pixel_size
         dots = MICRONS_AN_INCH / self.pixel_size[0]
         return None if np.isclose(dots, PRINT_RESOLUTIONS, rtol=5e-4).any() else self.pixel_size
+
+    def scale_of(self, channel: int) -> Scale:
+        own = self.channels[channel].scale if self.channels else None
+        return own or Scale(*self.rescale, self.unit)
 
     def sized(self, size: PixelSize | None) -> "Tags":
         """With an instrument's pixel size, if it gave one that can be."""

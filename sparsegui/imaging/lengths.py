@@ -1,6 +1,21 @@
-"""Lengths in the unit that suits them."""
+"""Units of length, and lengths in the one that suits them."""
 
 UNITS = {"km": 1e9, "m": 1e6, "mm": 1e3, "µm": 1, "nm": 1e-3, "pm": 1e-6}  # in µm
+MICRONS_AN_INCH = 25_400
+_PREFIXES = {"pico": 1e-6, "nano": 1e-3, "micro": 1, "milli": 1e3, "centi": 1e4, "": 1e6}
+# As files and people write them.
+MICRONS = {
+    **UNITS,
+    **dict.fromkeys(["um", "μm", "\\u00B5m", "micron", "microns"], 1.0),
+    **dict.fromkeys(["Å", "\u212b", "\\u00C5", "Angstrom", "angstrom"], 1e-4),
+    **dict.fromkeys(["in", "inch", "inches"], MICRONS_AN_INCH),
+    **{
+        prefix + word: size
+        for prefix, size in _PREFIXES.items()
+        for word in ("meter", "meters", "metre", "metres")
+    },
+    "cm": 1e4,
+}
 
 
 def unit_for(microns: float) -> str:

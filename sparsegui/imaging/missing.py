@@ -1,5 +1,7 @@
 """Which pixels are there. Every job, view and export asks here."""
 
+import re
+
 import numpy as np
 
 from sparsegui.arrays import Array, full_scale
@@ -41,7 +43,13 @@ def _gaps(values: Array) -> Array | None:
         known = np.abs(values) <= min(ABSURD, float(np.finfo(values.dtype).max))
         low, high = _extremes(values, known)
     for mark in (low, high) if values.dtype.kind == "f" else (min(low, 0),):
-        if SMALLEST_MARK <= abs(mark) < ABSURD and _stands_apart(mark, values[::8, ::8], low, high):
+        # One very bright pixel is a measurement.
+        usual = mark < 0 or re.fullmatch(r"9+(\.9+)?|1e\+\d\d", f"{mark:.7g}")
+        if (
+            usual
+            and SMALLEST_MARK <= abs(mark) < ABSURD
+            and _stands_apart(mark, values[::8, ::8], low, high)
+        ):
             rest = values != mark if known is None else known & (values != mark)
             least, most = _extremes(values, rest)
             if least < most and max(least - mark, mark - most) > MARK_GAP * (most - least):

@@ -24,7 +24,7 @@ class Position:
     @property
     def level(self) -> float:
         """How far along its own normal the plane lies."""
-        return float(np.linalg.det([self.across, self.down, self.origin]))
+        return float(np.cross(self.across, self.down) @ self.origin)
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,11 @@ def describe(path: Path) -> dict[str, Any]:
     """Its first series, and under `series` the size of each. The range is that of frame 1."""
     stacks = stacks_of(path)
     stack, tags = stacks[0], stacks[0].tags
-    (slope, intercept), where = tags.rescale, tags.georeference
     values = stack.plane(stack.frames[0].place.plane, stack.frames[0].place.time)
-    ends = [at.item() * slope + intercept for at in (values.min(), values.max()) if values.count()]
+    extremes = [values.min(axis=(0, 1)).tolist(), values.max(axis=(0, 1)).tolist()]
+    ends = [
+        tags.scale_of(n).of(at) for end in extremes for n, at in enumerate(end) if at is not None
+    ]
     return {
         "file": str(path),
         **_size_of(stack),
@@ -24,7 +26,7 @@ def describe(path: Path) -> dict[str, Any]:
         "pixel_size": tags.physical_size,
         "plane_step": stack.spacing[2],
         "position": tags.position and tags.position.origin,
-        "georeferenced": where is not None,
+        "georeferenced": tags.georeference is not None,
         "modality": tags.modality,
         "unit": tags.unit,
         "min": min(ends, default=None),

@@ -10,6 +10,7 @@ from benchmarks.datasets import SHARED
 from sparsegui import read_image
 from sparsegui.cli import main
 from tests.change.test_estimating import FRAMES, ODD, rms
+from tests.files.test_reading_images import dicom
 from tests.micrographs import saved
 
 
@@ -132,3 +133,22 @@ def test_a_mirror_device_may_repeat_its_patterns(run, tmp_path):
 def test_the_default_on_the_fixed_camera(run, public_sets):
     record = run("simulate", SHARED / "data" / "change" / "fixedcam")[1]
     assert record["rmse"] < 0.55 * record["rmse_no_change"]
+
+
+@pytest.mark.parametrize("photometric", ["MONOCHROME1", "MONOCHROME2"])
+def test_radiographs_are_compared_on_one_scale(run, tmp_path, photometric):
+    frames = np.stack([FRAMES[0] * 8] * 2).astype(np.uint16) // 2 * 2
+    frames[1, 20:40, 20:40] = 4000
+    dicom(tmp_path / "a.dcm", frames[0], photometric, Modality="DX")
+    dicom(tmp_path / "b.dcm", frames[1] * 2 + 1, photometric, Modality="DX", RescaleSlope=0.5)
+    record = run("simulate", tmp_path / "a.dcm", tmp_path / "b.dcm")[1]
+    truth = rms(frames[1] + 0.5 - frames[0])
+    assert record["rmse_no_change"] == pytest.approx(truth, rel=1e-3)
+
+
+def test_a_change_in_a_band_that_is_not_shown_is_seen(run, tmp_path):
+    bands = np.dstack([FRAMES[0]] * 5).astype(np.uint8)
+    for name in "ab":
+        tifffile.imwrite(tmp_path / f"{name}.tif", bands, photometric="rgb", extrasamples=[0, 0])
+        bands[20:40, 20:40, 4] ^= 128
+    assert run("simulate", tmp_path / "a.tif", tmp_path / "b.tif")[1]["rmse_no_change"] > 1

@@ -129,3 +129,38 @@ def test_a_tiff_is_compressed_unless_that_is_turned_off(run):
         run("denoise", "a.tif", "--method", "dct", "-o", name, *flags)
         assert PIL.Image.open(name).tag_v2[259] == compression
     assert_array_equal(PIL.Image.open("b.tif"), PIL.Image.open("c.tif"))
+
+
+def test_dyes_in_red_green_and_blue_are_denoised_as_in_any_other_colours(run, tmp_path):
+    noise = np.random.default_rng(0).normal(0, [2, 10, 30], photograph().shape)
+    dyes = np.moveaxis(photograph() + 200 + noise, 2, 0).astype(np.uint16)
+    for name, order in (("a", [0, 1, 2]), ("b", [2, 1, 0])):
+        tables = [np.outer(np.eye(3)[at], range(256)).astype(np.uint8) for at in order]
+        about = {"axes": "CYX", "mode": "composite", "LUTs": tables}
+        tifffile.imwrite(tmp_path / f"{name}.tif", dyes, imagej=True, metadata=about)
+        main(["denoise", str(tmp_path / f"{name}.tif"), "-o", str(tmp_path / f"{name}2.tif")])
+    assert_array_equal(*(tifffile.imread(tmp_path / f"{name}2.tif") for name in "ab"))
+
+
+def test_pictures_that_were_appended_one_by_one_are_one_stack(tmp_path):
+    for plane in range(3):
+        tifffile.imwrite(
+            tmp_path / "a.tif", pattern(plane=plane), append=True, metadata={"axes": "YX"}
+        )
+    assert read_stack(tmp_path / "a.tif").sizes["depth"] == 3
+
+
+@pytest.mark.parametrize(
+    ("unit", "microns"), [("inch", 25400), ("micrometres", 1), ("Angstrom", 1e-4)]
+)
+def test_a_unit_may_be_spelled_out(tmp_path, unit, microns):
+    about = {"imagej": True, "resolution": (50, 50), "metadata": {"unit": unit}}
+    tifffile.imwrite(tmp_path / "a.tif", pattern(), **about)
+    assert read_stack(tmp_path / "a.tif").spacing[0] == pytest.approx(microns / 50)
+
+
+def test_one_very_bright_pixel_is_a_measurement(tmp_path):
+    for value, missing in ((52113.5, 0), (9999, 1)):
+        (values := pattern().astype(np.float32))[3, 4] = value
+        tifffile.imwrite(tmp_path / "a.tif", values)
+        assert np.ma.count_masked(read_stack(tmp_path / "a.tif").plane()) == missing

@@ -78,6 +78,9 @@ def test_a_table_reads_the_same_however_it_was_saved(read, form):
         ("cp1252", "Größe µm|Härte|Gefüge|Grün"),
         ("cp1252", "Température °C|Durée|chêne|hêtre"),
         ("cp1252", "Año|Tamaño|pequeño|niño"),
+        ("cp1252", "Höhe|Länge|a|b"),
+        ("cp1252", "Densità|d (µm)|a|b"),
+        ("cp1252", "Año|Preço £|a|b"),
         ("cp1250", "Długość|Szerokość|żółty|biały"),
         ("cp1251", "Длина|Ширина|сталь|чугун"),
         ("gbk", "长度|硬度|马氏体|珠光体"),
@@ -100,6 +103,26 @@ def test_a_point_in_a_german_table_is_thousands_or_is_asked_about(read):
         assert (
             read(doubtful, None, None, silent, TableChoices(decimal=decimal)).values[0, 0] == value
         )
+
+
+def test_a_bare_nought_is_no_sign_of_thousands(read):
+    assert read("a\tb\n0\tx\n1.250\ty\n1.331\ty\n").values[:, 0].tolist() == [0, 1.25, 1.331]
+
+
+def test_quoted_commas_are_thousands_only_on_evidence(read):
+    assert read('a,b\n950,x\n"1,011",y\n').values[:, 0].tolist() == [950, 1011]
+    assert read('a,b\n"$2,500",x\n"$1,011",y\n').values[:, 0].tolist() == [2500, 1011]
+    with pytest.raises(InputError, match="can be read in two ways"):
+        read('a,b\n"1,333",x\n"1,011",y\n')
+
+
+def test_years_or_wavelengths_at_uneven_steps_are_titles(read):
+    table = read("405,488,561,640\n3.1,1,4,1\n5.2,9,2,6\n5.3,3,5,8\n")
+    assert (table.columns, len(table.values)) == (["405", "488", "561", "640"], 3)
+
+
+def test_a_last_row_of_the_class_medium_is_no_total(read):
+    assert read("a,class\n1,alta\n2,baja\n3,media\n").labels == ["alta", "baja", "media"]
 
 
 def test_the_user_can_give_a_column_another_role(read):

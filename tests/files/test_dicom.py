@@ -139,3 +139,10 @@ def test_other_ways_to_store_the_pixels(tmp_path, syntax):
     dataset.file_meta.TransferSyntaxUID = syntax
     pydicom.dcmwrite(tmp_path / "a.dcm", dataset, enforce_file_format=True)
     assert_array_equal([each.pixels for each in read_stack(tmp_path / "a.dcm")], stored)
+
+
+def test_an_ultrasound_picture_has_its_regions_scale(tmp_path):
+    units = {"PhysicalUnitsXDirection": 3, "PhysicalUnitsYDirection": 3}
+    region = item(PhysicalDeltaX=0.02, PhysicalDeltaY=0.03, **units)
+    dicom(tmp_path / "a.dcm", pattern(), Modality="US", SequenceOfUltrasoundRegions=region)
+    assert read_image(tmp_path / "a.dcm").tags.physical_size == pytest.approx((200, 300))

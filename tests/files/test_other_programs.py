@@ -11,11 +11,12 @@ import pytest
 import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 
-from sparsegui import read_image
+from sparsegui import read_image, read_stack
 from sparsegui.cli import main
 from sparsegui.files.images.writer import write_image
 from sparsegui.imaging.channels import channels_of
 from sparsegui.imaging.image import Image, Tags
+from sparsegui.workflows.describing import describe
 from sparsegui.workflows.format_samples import pattern
 from tests.scenes import focus_pair, photograph
 
@@ -61,9 +62,8 @@ def facts(path):
 
 def located(path, values, *options, corner=(500_000, 4_000_000)):
     """As GDAL writes it, with pixels of 2 m."""
-    tifffile.imwrite(
-        plain := path.with_suffix(".plain"), values, photometric="minisblack", planarconfig="contig"
-    )
+    layout = {"photometric": "minisblack", "planarconfig": "contig"}
+    tifffile.imwrite(plain := path.with_suffix(".plain"), np.squeeze(values), **layout)
     (left, top), (height, width) = corner, values.shape[:2]
     box = left, top, left + 2 * width, top - 2 * height
     gdal("gdal_translate", "-q", "-a_srs", "EPSG:32633", "-a_ullr", *box, *options, plain, path)
@@ -131,3 +131,47 @@ def test_a_fusion_that_is_cropped_stays_where_it_was_on_the_earth(tmp_path):
     assert left >= 10 and (transform[1], transform[5]) == (2, -2)
     there = photograph()[top : top + fused.shape[0], left : left + fused.shape[1]]
     assert np.abs(fused - there.astype(int)).mean() < 2
+
+
+@needs_gdal
+@pytest.mark.parametrize("bands", [1, 3])
+def test_gaps_are_missing_however_gdal_stores_them(tmp_path, bands):
+    values = np.dstack([pattern(channel=at) // 2 + 1 for at in range(bands)]).astype(np.float32)
+    (gaps := np.zeros(values.shape[:2], bool))[3:9, 5:20] = True
+    values[gaps] = np.nan
+    plain = np.nan_to_num(values).astype(np.uint8)
+    inside = "-mask", 1, "--config", "GDAL_TIFF_INTERNAL_MASK", "YES"
+    lerc = "-co", "COMPRESS=LERC", "-co", "INTERLEAVE=BAND"
+    for path in (
+        located(tmp_path / "a.tif", plain, *inside),
+        located(tmp_path / "b.tif", values, *lerc),
+    ):
+        plane = read_stack(path).plane()
+        assert_array_equal(plane.mask[..., 0], gaps)
+        assert_array_equal(plane.data[~gaps], values[~gaps])
+
+
+@needs_gdal
+def test_a_palette_map_marks_its_gaps_by_index(tmp_path):
+    table = np.tile(np.arange(256, dtype=np.uint16)[::-1] * 257, (3, 1))
+    tifffile.imwrite(tmp_path / "a.tif", indices := pattern().astype(np.uint8), colormap=table)
+    gdal("gdal_translate", "-q", "-a_nodata", indices[0, 0], tmp_path / "a.tif", tmp_path / "b.tif")
+    assert_array_equal(read_image(tmp_path / "b.tif").alpha == 0, indices == indices[0, 0])
+
+
+@needs_gdal
+def test_jpeg_with_its_colours_apart_is_read(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", photograph())
+    apart = "-co", "COMPRESS=JPEG", "-co", "INTERLEAVE=BAND", "-co", "JPEG_QUALITY=98"
+    gdal("gdal_translate", "-q", *apart, tmp_path / "a.tif", tmp_path / "b.tif")
+    assert np.abs(read_image(tmp_path / "b.tif").pixels - photograph().astype(int)).mean() < 2
+
+
+@needs_gdal
+def test_bands_keep_scales_that_differ(tmp_path):
+    source = located(tmp_path / "a.tif", np.dstack([pattern()] * 2).astype(np.uint16))
+    gdal("gdal_edit.py", "-scale", 0.5, 10, "-offset", -3, 0, source)
+    assert describe(source)["max"] == 10 * int(pattern().max())
+    assert main(["denoise", str(source), "-o", str(tmp_path / "b.tif")]) == 0
+    bands = facts(tmp_path / "b.tif")["bands"]
+    assert [(each["scale"], each["offset"]) for each in bands] == [(0.5, -3), (10, 0)]

@@ -180,3 +180,13 @@ def test_a_table_is_shown_as_understood_and_a_role_can_be_changed(window, settle
     table, found = window.tab.source.page.table.table, window.tab.source.shown.collection
     assert table.header == ["load\nNumber", "count\nLeft out", "class\nClass"]
     assert table.rows[0][0] == 1051 and list(found.samples.columns) == ["load"]
+
+
+def test_a_file_that_is_opened_later_gets_its_own_black_and_white(window, show, qtbot, tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", RAMP * 10)
+    tifffile.imwrite(tmp_path / "b.tif", RAMP // 10)
+    view = show(tmp_path / "a.tif")
+    window.display.black.selectAll()
+    qtbot.keyClicks(window.display.black, "1,000\r")
+    assert view.subject.look.bands[0].black == 1000
+    assert on_screen(show(tmp_path / "b.tif"), 100, 60)[0] == pytest.approx(128, abs=8)

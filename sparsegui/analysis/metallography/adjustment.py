@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sparsegui.arrays import Box
 from sparsegui.errors import InputError, require
 from sparsegui.imaging.identity import PictureId
-from sparsegui.imaging.image import MICRONS
+from sparsegui.imaging.lengths import MICRONS
 
 SMALLEST_SIDE = 32  # pixels
 LEVEL = math.tan(math.radians(6))  # a line this near the horizontal was meant to be level

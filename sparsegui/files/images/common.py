@@ -15,7 +15,8 @@ from sparsegui.files.images.decoded import Decoded
 from sparsegui.files.images.exif import camera_exif
 from sparsegui.files.images.planes import Plane
 from sparsegui.files.images.profiles import with_primaries
-from sparsegui.imaging.image import MICRONS_AN_INCH, Tags, check_size, pixel_size_from
+from sparsegui.imaging.image import Tags, check_size, pixel_size_from
+from sparsegui.imaging.lengths import MICRONS_AN_INCH
 
 PIL.Image.MAX_IMAGE_PIXELS = None  # `check_size` holds our own limit
 

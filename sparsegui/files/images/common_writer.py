@@ -15,7 +15,8 @@ from sparsegui.files.images.common import PILLOW_NAMES
 from sparsegui.files.images.formats import PNG, WRITERS
 from sparsegui.files.images.profiles import profile_of
 from sparsegui.files.provenance import PNG_KEYWORD, png_chunk, with_chunks
-from sparsegui.imaging.image import MICRONS_AN_INCH, Image
+from sparsegui.imaging.image import Image
+from sparsegui.imaging.lengths import MICRONS_AN_INCH
 
 PNG_FRACTIONS = 100_000
 SAVE_OPTIONS: dict[str, dict[str, Any]] = {

@@ -17,7 +17,8 @@ from sparsegui.errors import require
 from sparsegui.files.images.decoded import Decoded
 from sparsegui.files.images.planes import Place, Plane, check_count
 from sparsegui.imaging.channels import BLUE, GREEN, RED, Channel, channels_of
-from sparsegui.imaging.image import MICRONS, Tags, check_size, is_plausible
+from sparsegui.imaging.image import Tags, check_size, is_plausible
+from sparsegui.imaging.lengths import MICRONS
 from sparsegui.imaging.position import Position
 
 # Python 3.11 gets a czifile of 2019, which has other names, and lacks ZEN's present compression.

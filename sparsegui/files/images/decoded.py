@@ -35,7 +35,7 @@ class Decoded:
             if (values[..., -1] < opaque).any():
                 alpha = np.array(values[..., -1], order="C")
             values = values[..., :-1]
-        missing = self.missing
+        missing = None if self.missing is None else upright(self.missing, self.orientation)
         if missing is None and tags.no_data is not None:
             missing = marked(values, tags.no_data)
         if missing is not None and missing.any():

@@ -22,6 +22,7 @@ BELOW_AIR = -1100  # Hounsfield units: scanners pad the corners with less, often
 UNITS = {"US": None, "BQML": "Bq/ml", "GML": "g/ml", "CNTS": "counts", "NONE": None}
 GARBLED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 MILLIMETRE = 1000
+CENTIMETRES = 3  # among an ultrasound region's units
 
 
 def planes(stream: BinaryIO) -> list[Plane]:
@@ -150,12 +151,26 @@ def _spaced(tags: Tags, header: Any, measures: Any) -> Tags:
     """An X-ray's detector sees the patient enlarged."""
     spacing, enlarged = measures.get("PixelSpacing"), 1.0
     if not spacing:
-        spacing = header.get("ImagerPixelSpacing") or header.NominalScannedPixelSpacing
+        spacing = (
+            _of_ultrasound(header)
+            or header.get("ImagerPixelSpacing")
+            or header.NominalScannedPixelSpacing
+        )
         enlarged = float(header.get("EstimatedRadiographicMagnificationFactor") or 1)
     down, across = (MILLIMETRE * float(each) / enlarged for each in spacing)
     step = measures.get("SpacingBetweenSlices") or measures.get("SliceThickness") or 0
     step = MILLIMETRE * abs(float(step))
     return replace(tags.sized((across, down)), plane_step=step if is_plausible(step) else None)
+
+
+def _of_ultrasound(header: Any) -> tuple[float, float] | None:
+    """In millimetres, if all the regions that show tissue have one scale."""
+    scales = {
+        (10 * abs(each.PhysicalDeltaY), 10 * abs(each.PhysicalDeltaX))
+        for each in header.get("SequenceOfUltrasoundRegions") or ()
+        if each.PhysicalUnitsXDirection == each.PhysicalUnitsYDirection == CENTIMETRES
+    }
+    return scales.pop() if len(scales) == 1 else None
 
 
 def _rescaled(stored: Array, scaling: Any) -> Array:

@@ -8,9 +8,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from sparsegui.arrays import Colour
 from sparsegui.files.images.instruments import GARBLED
-from sparsegui.imaging.channels import BLUE, GREEN, RED, channels_of
+from sparsegui.imaging.channels import BLUE, GREEN, RED, UNSEEN, Channel, Scale, channels_of
 from sparsegui.imaging.image import Tags
 from sparsegui.imaging.position import Georeference
 
@@ -29,23 +28,36 @@ def described(tags: Tags, page: Any) -> Tags:
         tags = _located(tags, page)
     with suppress(*GARBLED):
         tags = replace(tags, no_data=float(page.tags[NO_DATA].value.replace(",", ".")))
-    with suppress(*GARBLED):
-        items = _items(page)
-        slope, intercept = float(items.get(("scale", 0), 1)), float(items.get(("offset", 0), 0))
-        if slope and math.isfinite(slope + intercept):
-            unit = items.get(("unittype", 0), tags.unit)
-            tags = replace(tags, unit=unit, rescale=(slope, intercept))
+    if len(scales := set(_scales(page, page.samplesperpixel))) == 1 and scales != {Scale()}:
+        (scale,) = scales
+        tags = replace(tags, unit=scale.unit or tags.unit, rescale=(scale.slope, scale.intercept))
     return tags
 
 
-def band_names_and_colours(page: Any, count: int) -> tuple[list[str], list[Colour | None]]:
-    items = _items(page)
+def bands_of(page: Any, count: int, coloured: bool) -> tuple[Channel, ...]:
+    """If they are `coloured`, the first three are a picture, and the rest no part of it."""
+    items, scales = _items(page), _scales(page, count)
     colours = [PRIMARIES.get(items.get(("colorinterp", at), "")) for at in range(count)]
     for number in range(count):
         with suppress(*GARBLED):
             red, green, blue = bytes.fromhex(items["display_colour", number])
             colours[number] = red, green, blue
-    return [items.get(("description", at), "") for at in range(count)], colours
+    if coloured and count > 3 and not any(colours):
+        colours = [RED, GREEN, BLUE, *[UNSEEN] * (count - 3)]
+    bands = channels_of(count, [items.get(("description", at)) for at in range(count)], colours)
+    if len(set(_scales(page, page.samplesperpixel))) == 1:
+        return bands
+    return tuple(replace(band, scale=scale) for band, scale in zip(bands, scales, strict=True))
+
+
+def _scales(page: Any, count: int) -> list[Scale]:
+    items, scales = _items(page), [Scale()] * count
+    for at in range(count if items else 0):
+        with suppress(*GARBLED):
+            line = float(items.get(("scale", at), 1)), float(items.get(("offset", at), 0))
+            if line[0] and math.isfinite(sum(line)):
+                scales[at] = Scale(*line, items.get(("unittype", at)))
+    return scales
 
 
 def tags_for(tags: Tags, count: int) -> list[tuple[int, str, int, Any, bool]]:
@@ -74,11 +86,12 @@ def tags_for(tags: Tags, count: int) -> list[tuple[int, str, int, Any, bool]]:
 
 def _metadata(tags: Tags, count: int) -> ElementTree.Element:
     root, words = ElementTree.Element("GDALMetadata"), {at: word for word, at in PRIMARIES.items()}
-    slope, intercept = map(str, tags.rescale) if tags.rescale != (1, 0) else ("", "")
     for number, usual in enumerate(channels_of(count)):
         band = tags.channels[number] if tags.channels else usual
-        own_colour = band.colour != usual.colour
-        roles = {"description": band.name, "unittype": tags.unit, "scale": slope}
+        own_colour, scale = band.colour != usual.colour, tags.scale_of(number)
+        line = scale.slope, scale.intercept
+        slope, intercept = map(str, line) if line != (1, 0) else ("", "")
+        roles = {"description": band.name, "unittype": scale.unit, "scale": slope}
         roles |= {"offset": intercept, "colorinterp": words.get(band.colour) if own_colour else ""}
         roles["display_colour"] = bytes(band.colour).hex() if own_colour else ""
         for role, text in roles.items():

@@ -10,14 +10,8 @@ from tifffile import RESUNIT
 
 from sparsegui.arrays import Colour
 from sparsegui.imaging.channels import Channel, channels_of
-from sparsegui.imaging.image import (
-    MICRONS,
-    MICRONS_AN_INCH,
-    PixelSize,
-    Tags,
-    is_plausible,
-    pixel_size_from,
-)
+from sparsegui.imaging.image import PixelSize, Tags, is_plausible, pixel_size_from
+from sparsegui.imaging.lengths import MICRONS, MICRONS_AN_INCH
 from sparsegui.imaging.position import Position
 
 RESOLUTION_UNITS = {RESUNIT.INCH: MICRONS_AN_INCH, RESUNIT.CENTIMETER: 1e4}

@@ -17,7 +17,8 @@ from sparsegui.files.images import xmp
 from sparsegui.files.images.formats import PNG
 from sparsegui.files.images.reader import list_frames
 from sparsegui.files.provenance import Provenance, write_export
-from sparsegui.imaging.image import MICRONS_AN_INCH, MOST_LABELS, UNLABELLED, Tags
+from sparsegui.imaging.image import MOST_LABELS, UNLABELLED, Tags
+from sparsegui.imaging.lengths import MICRONS_AN_INCH
 
 NAMES_KEY = "sparsegui classes"
 GREY_STEP = 0x010101

@@ -21,7 +21,8 @@ from sparsegui.imaging.channels import (
     channels_of,
     colour_of_light,
 )
-from sparsegui.imaging.image import MICRONS, Tags, check_size, is_plausible
+from sparsegui.imaging.image import Tags, check_size, is_plausible
+from sparsegui.imaging.lengths import MICRONS
 from sparsegui.imaging.position import Position
 
 COLOURS = dict(zip("Red Green Blue Gray Cyan Magenta Yellow".split(), USUAL_COLOURS, strict=True))  # noqa: SIM905

@@ -15,7 +15,8 @@ from sparsegui.errors import InputError
 from sparsegui.files.access import reading
 from sparsegui.files.images.decoded import Decoded
 from sparsegui.files.images.planes import Place, Plane, check_count
-from sparsegui.imaging.image import MICRONS_AN_INCH, Tags, check_size
+from sparsegui.imaging.image import Tags, check_size
+from sparsegui.imaging.lengths import MICRONS_AN_INCH
 
 POINTS_AN_INCH = 72
 DRAWN_DPI = 300

@@ -1,6 +1,7 @@
 """The frames in a TIFF: its pages, or the series, times, planes and channels that it describes."""
 
 import math
+import re
 import struct
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -23,6 +24,8 @@ from sparsegui.lazy import deferred
 WITH_AXES = "imagej ome stk lsm fluoview mmstack scanimage nih svs qpi scn ndpi bif philips"
 ASIDES = ("thumbnail", "label", "macro", "overview", "map", "reduced")  # a slide scanner's series
 RAW_PHOTOMETRICS = (tifffile.PHOTOMETRIC.CFA, tifffile.PHOTOMETRIC.LINEAR_RAW)
+# By tifffile. Pictures that were appended one by one have only a page's own axes.
+LABELLED = re.compile(r'"truncated"|"axes": *"[YXS]*[^YXS"]')
 _raw_planes = deferred("sparsegui.files.images.camera_raw:planes")
 
 
@@ -33,7 +36,7 @@ def planes(stream: BinaryIO) -> list[Plane]:
     _check_whole(tiff, stream)  # first: a chain that runs in a circle would be listed for ever
     check_count(len(tiff.pages))
     instrument, found = Instrument(tiff), list[Plane]()
-    labelled = any(key in (first.shaped_description or "") for key in ('"axes"', '"truncated"'))
+    labelled = LABELLED.search(first.shaped_description or "")
     if labelled or any(getattr(tiff, f"is_{kind}") for kind in WITH_AXES.split()):
         for number, series in enumerate(tiff.series):
             if series.kind in ("generic", "uniform") or (not number and series.ndim < 2):
@@ -60,18 +63,28 @@ def _check_whole(tiff: Any, stream: BinaryIO) -> None:
 
 
 def _of_pages(tiff: Any, instrument: Instrument) -> list[Plane]:
-    """Those that are marked as previews or masks are no frames."""
+    """Previews are no frames. A mask belongs to the page before it."""
 
-    def read(number: int, offset: int) -> Decoded:
+    def page_at(number: int, offset: int) -> Any:
         tiff.filehandle.seek(offset)  # to keep every page would fill the memory
-        page = tifffile.TiffPage(tiff, number) if number else tiff.pages.first
-        return decode_page(page, stored_samples(page), instrument)
+        return tifffile.TiffPage(tiff, number) if number else tiff.pages.first
 
-    pages = enumerate(each.aspage() for each in tiff.pages)
-    wanted = [(at, page.offset) for at, page in pages if not (page.is_reduced or page.is_mask)]
+    def read(own: tuple[int, int], mask: tuple[int, int] | None = None) -> Decoded:
+        decoded = decode_page(page := page_at(*own), stored_samples(page), instrument)
+        there = stored_samples(page_at(*mask))[..., 0] if mask else None
+        if there is None or there.shape != decoded.samples.shape[:2]:
+            return decoded
+        return replace(decoded, missing=there == 0)
+
+    wanted: list[list[tuple[int, int]]] = []
+    for number, page in enumerate(each.aspage() for each in tiff.pages):
+        if not (page.is_reduced or page.is_mask):
+            wanted.append([(number, page.offset)])
+        elif wanted and not page.is_reduced:
+            wanted[-1][1:] = [(number, page.offset)]
     return [
-        Plane(page[0], partial(read, *page), Place(plane=number))
-        for number, page in enumerate(wanted or [(0, 0)])
+        Plane(pages[0][0], partial(read, *pages), Place(plane=number))
+        for number, pages in enumerate(wanted or [[(0, 0)]])
     ]
 
 

@@ -18,7 +18,7 @@ from sparsegui.files.images import geotiff, xmp
 from sparsegui.files.images.decoded import Decoded
 from sparsegui.files.images.exif import camera_exif
 from sparsegui.files.images.instruments import Instrument, field_height
-from sparsegui.imaging.channels import BLUE, GREEN, RED, UNSEEN, are_rgb, channels_of
+from sparsegui.imaging.channels import are_rgb
 from sparsegui.imaging.image import Tags, check_size
 
 # tifffile's own decoder stops early in some of these, without a word.
@@ -39,7 +39,7 @@ def stored_samples(page: Any, start: int | None = None, out: Array | None = None
     if start is not None:
         file.seek(start)
         samples = file.read_array(key.parent.byteorder + key.dtype.char, key.size, out=out)
-    elif key.compression in FAXES or _is_converted(key):
+    elif key.compression in FAXES or _is_converted(key) or _has_mask_inside(key):
         return _through_libtiff(page)
     else:
         samples = page.asarray(out=out)
@@ -66,13 +66,22 @@ def _check(page: Any, key: Any) -> None:
 def _is_converted(key: Any) -> bool:
     """Whether it is left to libtiff to make RGB of it."""
     luma = key.photometric == PHOTOMETRIC.YCBCR and key.compression not in JPEGS
-    return bool(luma or key.compression == COMPRESSION.OJPEG)
+    apart = key.compression in JPEGS and key.planarconfig == tifffile.PLANARCONFIG.SEPARATE
+    apart = apart and key.photometric in (PHOTOMETRIC.RGB, PHOTOMETRIC.YCBCR)
+    return bool(luma or apart or key.compression == COMPRESSION.OJPEG)
+
+
+def _has_mask_inside(key: Any) -> bool:
+    """LERC keeps NaN so, which tifffile turns into 0."""
+    return bool(key.compression == COMPRESSION.LERC and key.dtype.kind == "f")
 
 
 def _through_libtiff(page: Any) -> Array:
     key = page.keyframe
     with mmap.mmap(page.parent.filehandle.fileno(), 0, access=mmap.ACCESS_READ) as content:
         samples = imagecodecs.tiff_decode(content, index=page.index, asrgb=_is_converted(key))
+    if key.shaped[0] > 1 and not _is_converted(key):
+        samples = np.moveaxis(samples, 0, -1)
     return np.atleast_3d(samples)[..., : key.samplesperpixel]
 
 
@@ -102,16 +111,16 @@ def decode_page(
         samples = samples * np.uint8(255 // (2**page.bitspersample - 1))
     values, alpha = _without_alpha(page, samples, tags)
     values, count = _in_colours(page, values)
-    names, colours = geotiff.band_names_and_colours(page, values.shape[2])
-    if count == 3 and values.shape[2] > 3 and not any(colours):
-        colours = [RED, GREEN, BLUE, *[UNSEEN] * (values.shape[2] - 3)]
-    bands = channels_of(values.shape[2], names, colours)
-    if any(names) or not (len(bands) == 1 or are_rgb(bands)):
+    bands = geotiff.bands_of(page, values.shape[2], count == 3)
+    if any(at.name or at.scale for at in bands) or not (len(bands) == 1 or are_rgb(bands)):
         tags = replace(tags, channels=bands, one_page=True)
     elif len(bands) == 1 and (own := instrument.channels(series, 1)) != bands:
         tags = replace(tags, channels=own)
     if alpha is not None:
         values = np.dstack([values, alpha.astype(values.dtype, copy=False)])
+    if page.photometric == PHOTOMETRIC.PALETTE and tags.no_data is not None:  # it is an index
+        missing = samples[..., 0] == tags.no_data
+        return Decoded(values, replace(tags, no_data=None), _orientation(page), missing)
     return Decoded(values, tags, _orientation(page))
 
 

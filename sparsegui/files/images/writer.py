@@ -14,6 +14,7 @@ from sparsegui.files.images.formats import WRITERS, Holds, writer_for
 from sparsegui.files.images.profiles import profile_of
 from sparsegui.files.outputs import replacing
 from sparsegui.files.provenance import write_beside
+from sparsegui.imaging.channels import are_rgb
 from sparsegui.imaging.image import Image
 from sparsegui.imaging.missing import marked, opacity_of
 
@@ -83,7 +84,7 @@ def _as_picture(image: Image, target: Holds, notes: list[str]) -> Image:
         alpha = np.rint(opacity * np.float32(full_scale(pixels.dtype))).astype(pixels.dtype)
     elif opacity is not None:
         notes.append("This format holds no transparency; PNG and TIFF keep it.")
-    if image.bands is not None:
+    if image.bands is not None and not are_rgb(tags.channels):
         notes.append("This format holds the channels only as one picture; TIFF keeps them apart.")
     if tags.georeference:
         notes.append("This format holds no georeferencing; TIFF keeps it.")

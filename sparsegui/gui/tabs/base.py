@@ -21,6 +21,7 @@ from sparsegui.gui.shelf import Shelf
 from sparsegui.gui.tabs.state import paths_in, state_of
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
+from sparsegui.gui.widgets.image_view import ImageView
 from sparsegui.gui.widgets.layout import column, scrolling
 from sparsegui.gui.widgets.plane_slider import PlaneSlider
 from sparsegui.gui.widgets.status import StatusLine
@@ -158,7 +159,13 @@ class Tab(QWidget):
         layout.insertWidget(layout.indexOf(self.status), self.planes)
         self.status.watch(images.runner)
         images.opened.connect(self.opened)
+        images.opened.connect(self._forget_looks)
         images.refused.connect(self.status.show_error)
+
+    def _forget_looks(self) -> None:
+        """Black and white that were set for other pictures could hide the new ones."""
+        for view in self.findChildren(ImageView):
+            view.set_looks({})
 
     def browse_button(self) -> QPushButton:
         return button(

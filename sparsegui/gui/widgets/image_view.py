@@ -18,6 +18,7 @@ from sparsegui.gui.widgets.display_button import DisplayButton
 from sparsegui.gui.widgets.key_pointer import ARROWS, KeyPointer
 from sparsegui.gui.widgets.legends import draw_colour_bar, draw_scale_bar
 from sparsegui.gui.widgets.picture_item import PictureItem
+from sparsegui.imaging.channels import Channel
 from sparsegui.imaging.lengths import UNITS, unit_for
 
 ZOOM_STEP = 1.5
@@ -276,12 +277,11 @@ def describe_pixel(item: PictureItem, point: QPointF) -> str:
     if measured.opacity is not None and not measured.opacity[y, x]:
         return f"{place}:  no data"
     tags, bands = measured.tags, (item.look or measured.look).bands
-    values = measured.values[y, x].astype(float) * tags.rescale[0] + tags.rescale[1]
-    names = [each.name for each in tags.channels] or [""] * len(values)
-    texts = [
-        f"{name} {at:g}".strip()
-        for name, at, band in zip(names, values, bands, strict=True)
-        if band.on
-    ]
+    texts = []
+    for number, value in enumerate(measured.values[y, x].tolist()):
+        own = tags.channels[number] if tags.channels else Channel()
+        unit = (own.scale and own.scale.unit) or ""
+        if bands[number].on:
+            texts.append(f"{own.name} {tags.scale_of(number).of(value):g} {unit}".strip())
     listed = ", ".join(texts[:MOST_LISTED]) + (", …" if len(texts) > MOST_LISTED else "")
     return f"{place}:  {listed} {tags.unit or ''}".rstrip()

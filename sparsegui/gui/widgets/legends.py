@@ -50,9 +50,10 @@ def draw_colour_bar(painter: QPainter, room: QRectF, look: Look, tags: Tags) -> 
     """At the top left, with the values at its ends and its middle."""
     if not (band := look.lone) or room.width() < LEAST_WIDTH:
         return
-    values = np.linspace(band.white, band.black, 3) * tags.rescale[0] + tags.rescale[1]
+    scale = tags.scale_of(look.bands.index(band))
+    values = scale.of(np.linspace(band.white, band.black, 3))
     texts, metrics = (
-        [f"{shown(at)} {tags.unit or ''}".strip() for at in values.tolist()],
+        [f"{shown(at)} {scale.unit or ''}".strip() for at in values.tolist()],
         painter.fontMetrics(),
     )
     width = max(map(metrics.horizontalAdvance, texts)) + 3 * (BAR + PADDING)

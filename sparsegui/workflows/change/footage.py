@@ -44,13 +44,10 @@ class Footage(Sequence[Any]):
         self.progress, self.keep = progress, 3
         self._kept: dict[int, Array] = {}
         self._lock = threading.Lock()
-        first = self._read(0)
+        self._tags = (first := self._read(0)).tags
         self.shape, self._dtype = first.pixels.shape[:2], first.pixels.dtype
         self.geometry = first.tags.geometry()
-        bulks = (
-            bulk_range(each.pixels, opacity_of(each.pixels, each.alpha))
-            for each in map(self._checked, some_early(len(self)))
-        )
+        bulks = (bulk_range(*self._checked(at)) for at in some_early(len(self)))
         self.ends = black_and_white(reduce(or_, bulks), self._dtype)
         self.notes = self._video.notes if self._video else []
 
@@ -86,12 +83,11 @@ class Footage(Sequence[Any]):
 
     def _levels(self, number: int) -> tuple[Array, Array | None]:
         """And where they are missing."""
-        image = self._checked(number)
-        if (gaps := _gaps_in(image)) is None:
-            return self.ends.to_levels(luma(image.pixels)), None
-        return self.ends.to_levels(
-            np.where(gaps, np.float32(self.ends.low), luma(image.pixels))
-        ), gaps
+        pixels, opacity = self._checked(number)
+        if opacity is None:
+            return self.ends.to_levels(luma(pixels)), None
+        gaps = opacity == 0
+        return self.ends.to_levels(np.where(gaps, np.float32(self.ends.low), luma(pixels))), gaps
 
     def _filled(self, number: int) -> Array:
         """A missing pixel stays as it last was, so that no change is seen there."""
@@ -125,20 +121,24 @@ class Footage(Sequence[Any]):
                 break
         return start, first_seen
 
-    def _checked(self, number: int) -> Image:
+    def _checked(self, number: int) -> tuple[Array, Array | None]:
+        """On the first frame's scale. Bands count alike, whatever colours they are shown in."""
         pixels, name = (image := self._read(number)).pixels, self.name(number)
         if pixels.shape[:2] != self.shape:
             raise InputError(
                 f"{name}: is {pixels.shape[1]}×{pixels.shape[0]} pixels and {self.name(0)} is "
                 f"{self.shape[1]}×{self.shape[0]}; frames must be of one size."
             )
-        if pixels.dtype != self._dtype:
+        if pixels.dtype != self._dtype and not (image.tags.modality and self._tags.modality):
             raise InputError(
                 f"{name}: has {pixels.dtype} pixels and {self.name(0)} has {self._dtype}; frames "
                 "must be of one depth."
             )
-        return image
-
-
-def _gaps_in(image: Image) -> Array | None:
-    return None if (opacity := opacity_of(image.pixels, image.alpha)) is None else opacity == 0
+        opacity = opacity_of(image.values, image.alpha)
+        with np.errstate(invalid="ignore", over="ignore"):
+            if image.bands is not None:
+                pixels = image.bands.mean(axis=2, dtype=np.float32)
+            (slope, intercept), (own_slope, own_intercept) = self._tags.rescale, image.tags.rescale
+            if (slope, intercept) != (own_slope, own_intercept):
+                pixels = (pixels * np.float32(own_slope) + (own_intercept - intercept)) / slope
+        return pixels, opacity

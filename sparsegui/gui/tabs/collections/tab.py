@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
 from sparsegui import engine
 from sparsegui.analysis.collections.classification.settings import ClassifySettings, SplitSettings
@@ -74,7 +76,8 @@ class CollectionsTab(SteppedTab):
         table = button("Open table…", "Choose a table or matrix.", self.source.table_button.click)
         sample = "Synthetic particles of five shapes."
         self.pages = Pages({"Samples": self.browser, "Table": self.source.page})
-        self.pages.setFocusProxy(None)  # or a hidden bar would trap the Tab key
+        # Or a hidden bar would trap the Tab key. Qt takes None here, though its stubs do not.
+        self.pages.setFocusProxy(cast(QWidget, None))
         self.pages.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.arrange_steps(
             column(self.source, *(step.choices for step in self.steps), None),
