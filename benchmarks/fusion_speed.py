@@ -17,7 +17,7 @@ from sparsegui.parallel import thread_count
 from sparsegui.progress import silent
 from sparsegui.workflows.fusion import FusionFiles, FusionRequest
 from sparsegui.workflows.inputs import list_inputs
-from sparsegui.workflows.settings import FileFusionSettings
+from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 
 ENFUSE = "enfuse --exposure-weight=0 --saturation-weight=0 --contrast-weight=1 --hard-mask"
 REPEATS = 5
@@ -27,7 +27,8 @@ def ours(pair: tuple[Path, Path], output: Path) -> None:
     files = FusionFiles(list_inputs(pair))
     settings = FileFusionSettings()
     request = FusionRequest(settings)
-    files.save(files.fuse(request, silent), output, request.provenance(files.hashed))
+    made, export = request.provenance(files.hashed), ExportSettings(compress=False)  # as enfuse's
+    files.save(files.fuse(request, silent), output, made, export)
 
 
 def enfuse(*arguments: str | Path) -> None:

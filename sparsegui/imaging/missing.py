@@ -9,6 +9,7 @@ from sparsegui.arrays import Array, full_scale
 SMALLEST_MARK = 999
 MARK_GAP = 2  # times the range of the other values; a real edge has values in between
 ABSURD = 1e30
+HIGH_MARKS = re.compile(r"9+(\.9+)?|1e\+\d\d|32767|65535")
 
 
 def opacity_of(pixels: Array, alpha: Array | None) -> Array | None:
@@ -44,7 +45,7 @@ def _gaps(values: Array) -> Array | None:
         low, high = _extremes(values, known)
     for mark in (low, high) if values.dtype.kind == "f" else (min(low, 0),):
         # One very bright pixel is a measurement.
-        usual = mark < 0 or re.fullmatch(r"9+(\.9+)?|1e\+\d\d", f"{mark:.7g}")
+        usual = mark < 0 or HIGH_MARKS.fullmatch(f"{mark:.7g}")
         if (
             usual
             and SMALLEST_MARK <= abs(mark) < ABSURD
