@@ -10,6 +10,8 @@ import numpy as np
 from sparsegui.analysis.fusion.depth import depth_map
 from sparsegui.analysis.fusion.pipeline import FusionResult, fuse_channel, fuse_sources
 from sparsegui.analysis.fusion.sources import Sources
+from sparsegui.analysis.fusion.stated import Stated
+from sparsegui.files.images.exif import stops_in
 from sparsegui.files.images.reader import ImageRef, frame_source
 from sparsegui.files.images.writer import write_image
 from sparsegui.files.provenance import Provenance, provenance_of
@@ -49,7 +51,7 @@ class FusionFiles:
         self.hashed = [frame_source(frame) for frame in frames]
         # By whether they are denoised, and the channel if it is only one.
         self._sources: dict[tuple[bool, int | None], Sources] = {
-            (False, None): Sources(self.images, self.names, self._pixel_size)
+            (False, None): Sources(self.images, self.names, self._stated)
         }
 
     def prepare(self, settings: FileFusionSettings, progress: Progress) -> tuple[Sources, Progress]:
@@ -156,8 +158,10 @@ class FusionFiles:
                 )
         for number, band in enumerate(bands):
             own = spool[number :: len(bands)]
-            self._sources[denoised, band] = Sources(own, self.names, self._pixel_size)
+            self._sources[denoised, band] = Sources(own, self.names, self._stated)
 
-    def _pixel_size(self, index: int) -> float | None:
-        size = self.images.tags[index].physical_size
-        return size[0] if size else None
+    def _stated(self, index: int) -> Stated:
+        tags = self.images.tags[index]
+        size, on_stage = tags.physical_size, bool(tags.plane_step or tags.banded)
+        stops = stops_in(tags.exif) if tags.exif else None
+        return Stated(size and size[0], on_stage, stops, tags.modality, tags.banded)

@@ -27,6 +27,7 @@ class FusionResult:
     """The fused `image`, with `alpha` if some pixel is transparent in every source.
 
     `source_map` holds the number of the source that gave most, for cells of `cell` pixels a side.
+    Cells are `doubtful` where the sources disagree, as where something moved.
     `notes` say in sentences what was chosen and changed. Sources with channels other than grey or
     RGB have a result for each of those in `channels`.
     """
@@ -39,6 +40,7 @@ class FusionResult:
     settings: FusionSettings
     scene: Scene
     coders: Coders
+    doubtful: Array | None = None
     channels: tuple["FusionResult", ...] = ()
 
     @property
@@ -115,19 +117,23 @@ def _fuse_placed(
     notes: list[str],
     progress: Progress,
 ) -> FusionResult:
-    scene = Scene(sources, placement, mode, matching=mode.one_sensor and settings.match_exposure)
+    scene = Scene(
+        sources, placement, mode, matching=mode.picks_sharpest and settings.match_exposure
+    )
     blend = _blend(scene, settings, coders, notes, progress)
     if changes := scene.exposure_changes:
         largest = max(map(abs, changes.values()))
         which = sources.names[min(changes)] if len(changes) == 1 else f"{len(changes)} frames"
         notes.append(f"Matched the exposure of {which} (by up to {max(largest, 0.01):.0%}).")
     image, alpha = scene.to_output(blend.levels), None
-    source_map, cell = blend.source_map, blend.cell
+    source_map, cell, doubtful = blend.source_map, blend.cell, blend.doubtful
     del blend  # transparency needs its room
     if (opacity := scene.opacity()) is not None:
         image[opacity == 0] = 0
         alpha = (opacity * float(full_scale(image.dtype))).astype(image.dtype)
-    return FusionResult(image, alpha, source_map, cell, tuple(notes), settings, scene, coders)
+    return FusionResult(
+        image, alpha, source_map, cell, tuple(notes), settings, scene, coders, doubtful
+    )
 
 
 def _choose_mode(clues: Clues) -> tuple[Mode, str]:

@@ -13,9 +13,9 @@ from sparsegui.analysis.fusion.exposure import cell_means, match_exposure, typic
 from sparsegui.analysis.fusion.modes import Mode
 from sparsegui.analysis.fusion.sources import KEPT_BYTES, KEPT_IMAGES, Sources
 from sparsegui.arrays import Array, full_scale
-from sparsegui.imaging.alignment.geometry import Placement, footprint, scale_of, warp
-from sparsegui.imaging.alignment.lanczos import lanczos_warp
-from sparsegui.imaging.filters import blur, shrink
+from sparsegui.imaging.alignment.geometry import Placement, footprint
+from sparsegui.imaging.alignment.resampling import resample
+from sparsegui.imaging.filters import shrink
 from sparsegui.imaging.levels import LUMA, WHITE, Range, luma
 from sparsegui.imaging.strips import STRIP_ROWS, for_strips
 from sparsegui.parallel import chunks, parallel_map
@@ -159,9 +159,9 @@ class Scene:
 
     def _placed(self, index: int) -> Frame:
         source, transform = self.sources[index], self.placement.transforms[index]
-        pixels, opacity = self._resample(source.pixels, transform), None
+        pixels, opacity = resample(source.pixels, transform, self.shape), None
         if source.opacity is not None:
-            opacity = self._resample(source.opacity, transform, nearest=True)
+            opacity = resample(source.opacity, transform, self.shape, nearest=True)
         if not self.placement.cropped:
             reached = footprint(self.sources.facts[index].shape, transform, self.shape)
             if not reached.all():
@@ -169,18 +169,6 @@ class Scene:
         levels = self._levels_of(index)
         gain = np.full(1 if pixels.ndim == 2 else 3, WHITE / levels.span)
         return Frame(pixels, gain, -levels.low * gain, opacity)
-
-    def _resample(self, image: Array, transform: Array, nearest: bool = False) -> Array:
-        left, top = np.rint(transform[:2, 2]).astype(int)
-        if np.allclose(transform[:2], [[1, 0, left], [0, 1, top]], rtol=0, atol=1e-6):
-            cropped = image[max(top, 0) : top + self.shape[0], max(left, 0) : left + self.shape[1]]
-            if cropped.shape[:2] == self.shape:
-                return np.ascontiguousarray(cropped)
-        if nearest:
-            return warp(image, transform, self.shape, cv2.INTER_NEAREST)
-        if (scale := scale_of(transform)) > 1.5:
-            image = blur(image, 0.35 * scale)  # against aliasing
-        return lanczos_warp(image, transform, self.shape)
 
     def _matched(self, index: int, frame: Frame, target: Frame) -> Frame:
         small = _cells(frame)
@@ -223,8 +211,12 @@ def _coloured_like(grey: Frame, colour: Frame) -> Frame:
 
 @dataclass(frozen=True)
 class Blend:
-    """The fused picture in levels, and which source gave most to each square of `cell` pixels."""
+    """The fused picture in levels, and which source gave most to each square of `cell` pixels.
+
+    Squares are `doubtful` where the sources disagree, as where something moved.
+    """
 
     levels: Array
     source_map: Array
     cell: int
+    doubtful: Array | None = None

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from sparsegui.analysis.fusion.stated import Stated
 from sparsegui.arrays import Array, full_scale, is_grey
 from sparsegui.errors import InputError
 from sparsegui.imaging.alignment.geometry import Shape
@@ -59,19 +60,19 @@ class Sources:
     """Holds what is slow to find out, so that it lasts from one fusion of these images to the next.
 
     `images` may read each item on demand. An item is H×W, or has 1 to 4 channels with alpha last.
-    `pixel_size` gives a source's, in any one unit, once it has been read.
+    `stated` tells of a source's file, once that has been read.
     """
 
     def __init__(
         self,
         images: Sequence[Array],
         names: Sequence[str] | None = None,
-        pixel_size: Callable[[int], float | None] = lambda _: None,
+        stated: Callable[[int], Stated] = lambda _: Stated(),
     ) -> None:
         if len(images) < 2:
             only = f"{names[0]} is only one" if names else f"there are {len(images)}"
             raise InputError(f"Fusion needs two or more images, and {only}.")
-        self._images, self.pixel_size = images, pixel_size
+        self._images, self.stated = images, stated
         self.names = list(names or (f"Image {number + 1}" for number in range(len(images))))
         self._kept: dict[int, Source] = {}
         self._findings: dict[Hashable, object] = {}

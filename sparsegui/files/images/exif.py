@@ -1,5 +1,6 @@
-"""Which of a camera's EXIF tags carry over."""
+"""What a camera's EXIF tags say, and which of them carry over."""
 
+import math
 import struct
 from collections.abc import Callable
 from contextlib import suppress
@@ -61,6 +62,17 @@ def camera_exif(exif: Exif, wanted: Callable[[int, Any], bool] = lambda *_: True
             if value and wanted(tag, value):
                 kept[tag] = value
         return kept.tobytes() if kept else None
+    return None
+
+
+def stops_in(encoded: bytes) -> float | None:
+    """The exposure, from time, aperture and sensitivity. One more is twice the light."""
+    (exif := Exif()).load(encoded)
+    tags = exif.get_ifd(IFD.Exif)
+    with suppress(LookupError, TypeError, ValueError, ZeroDivisionError):
+        light = float(tags[Base.ExposureTime]) * float(tags.get(Base.ISOSpeedRatings) or 100)
+        stops = math.log2(light / float(tags.get(Base.FNumber) or 1) ** 2)
+        return stops if math.isfinite(stops) else None
     return None
 
 

@@ -66,7 +66,7 @@ def _place(
     shape, base = shapes[reference], sources.names[reference]
     transforms, notes = [], []
     for index, name in enumerate(sources.names):
-        sizes = sources.pixel_size(reference), sources.pixel_size(index)
+        sizes = sources.stated(reference).pixel_size, sources.stated(index).pixel_size
         ratio = sizes[0] / sizes[1] if to_scale and sizes[0] and sizes[1] else None
         transform = usual = geometry.fitted(shape, shapes[index], ratio)
         if index != reference and (points or search):
