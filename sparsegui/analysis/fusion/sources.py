@@ -17,6 +17,7 @@ from sparsegui.imaging.block_classes import PATCH_SIZE
 from sparsegui.imaging.filters import fill_holes, shrink
 from sparsegui.imaging.levels import USUAL_WHITES, WHITE, Range, black_and_white, bulk_range, luma
 from sparsegui.imaging.pixels import split_opacity
+from sparsegui.imaging.thumbnail import thumbnail_of
 from sparsegui.parallel import parallel_map
 from sparsegui.progress import Progress
 
@@ -50,6 +51,7 @@ class SourceFacts:
     extremes: Range
     mean: float
     clipped: float  # the share of the picture at its type's white
+    thumbnail: Array  # brightness, at most THUMBNAIL_SIDE pixels a side
 
     @property
     def levels(self) -> Range:
@@ -137,6 +139,7 @@ class Sources:
             extremes=Range(float(pixels.min()), float(pixels.max())),
             mean=float(sample.mean()),
             clipped=float(np.mean(sample >= 0.99 * full_scale(dtype))),
+            thumbnail=thumbnail_of(pixels),
         )
 
     def _read(self, index: int) -> tuple[Source, np.dtype[Any]]:
