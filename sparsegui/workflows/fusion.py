@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sparsegui.analysis.fusion.depth import depth_map
+from sparsegui.analysis.fusion.depth import depth_map, depth_of
 from sparsegui.analysis.fusion.pipeline import FusionResult, fuse_channel, fuse_sources
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.analysis.fusion.stated import Stated
@@ -15,12 +15,12 @@ from sparsegui.files.images.exif import stops_in
 from sparsegui.files.images.reader import ImageRef, frame_source
 from sparsegui.files.images.writer import write_image
 from sparsegui.files.provenance import Provenance, provenance_of
-from sparsegui.files.spool import Spool
 from sparsegui.imaging.alignment.geometry import PointPair, scale_of
 from sparsegui.imaging.image import Image, Tags
 from sparsegui.lazy import deferred
 from sparsegui.progress import Progress, in_stages, span
 from sparsegui.sparse.dictionary import Dictionary
+from sparsegui.spool import Spool
 from sparsegui.workflows.inputs import ImageFiles
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 
@@ -133,11 +133,26 @@ class FusionFiles:
         image = replace(self.image_of(result), provenance=provenance)
         return write_image(path, image, **export.record())
 
-    def save_depth(self, result: FusionResult, path: Path, provenance: Provenance) -> list[str]:
-        made = provenance | {"job": "depth map"}
-        return write_image(
-            path, Image(depth_map(result), None, self.tags_for(result).geometry(), made)
-        )
+    @property
+    def stated_step(self) -> float | None:
+        """Between frames in µm, once they have been read, if their file says."""
+        return self.images.tags[0].plane_step
+
+    def height_image(self, result: FusionResult, step: float) -> Image:
+        """In µm from the first frame's focus, toward the last's."""
+        tags = replace(self.tags_for(result).geometry(), unit="µm")
+        return Image(depth_of(result) * np.float32(step), None, tags)
+
+    def save_depth(
+        self, result: FusionResult, path: Path, provenance: Provenance, step: float | None = None
+    ) -> list[str]:
+        """With the `step` between frames, a height map."""
+        if step is None:
+            image = Image(depth_map(result), None, self.tags_for(result).geometry())
+        else:
+            image = self.height_image(result, step)
+        made = {"job": "depth map"} if step is None else {"job": "height map", "step_um": step}
+        return write_image(path, replace(image, provenance=provenance | made))
 
     def _band_count(self) -> int:
         """If every source has as many."""

@@ -5,15 +5,18 @@ import numpy as np
 from sparsegui.analysis.fusion.pipeline import FusionResult
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
+from sparsegui.imaging.filters import enlarge
 
 LAST_FRAME = 65535
 
 
-def depth_map(result: FusionResult) -> Array:
-    """The frame that each pixel came from, in 16 bits: black for the first, white for the last."""
+def depth_of(result: FusionResult) -> Array:
+    """H×W, in frames from the first: where each pixel is sharpest."""
     if not result.scene.mode.picks_sharpest:
         raise InputError("Only frames of different focus have a depth map.")
-    height, width = result.image.shape[:2]
-    depths = np.rint(np.linspace(0, LAST_FRAME, len(result.scene))).astype(np.uint16)
-    cells = depths[result.source_map]
-    return cells.repeat(result.cell, 0).repeat(result.cell, 1)[:height, :width]
+    return enlarge(result.source_map.astype(np.float32), result.cell, result.image.shape)
+
+
+def depth_map(result: FusionResult) -> Array:
+    """In 16 bits: black for the first frame, and white for the last."""
+    return np.rint(depth_of(result) * (LAST_FRAME / (len(result.scene) - 1))).astype(np.uint16)

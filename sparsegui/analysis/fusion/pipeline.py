@@ -12,8 +12,9 @@ from sparsegui.analysis.fusion.coders import Coders, coders_for
 from sparsegui.analysis.fusion.modes import MODES, Mode
 from sparsegui.analysis.fusion.multiscale import fuse_contourlet, fuse_dwt
 from sparsegui.analysis.fusion.pairwise import PairMethod, fuse_pairwise
+from sparsegui.analysis.fusion.projections import project
 from sparsegui.analysis.fusion.scene import Blend, Scene
-from sparsegui.analysis.fusion.settings import FusionSettings
+from sparsegui.analysis.fusion.settings import PROJECTIONS, FusionSettings
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array, full_scale
 from sparsegui.errors import InputError
@@ -146,6 +147,8 @@ def _blend(
 ) -> Blend:
     if settings.method == "best":
         return scene.mode.fuse(scene, settings, coders.general, notes, progress)
+    if settings.method in PROJECTIONS:
+        return project(scene, settings.method == "max", progress)
     methods: dict[str, PairMethod] = {
         "block-sparse": PatchFusion(coders, settings).block_sparse,
         "sparse": PatchFusion(coders, settings).sparse,

@@ -13,6 +13,7 @@ METHODS = {
     "dwt": "Wavelet (DWT)",
     "contourlet": "Contourlet",
 }
+PROJECTIONS = {"max": "Maximum projection", "mean": "Mean projection"}
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,9 @@ class FusionSettings(Settings):
     method: str = setting(
         "best",
         "Method",
-        "Best gives the best pictures. The others are the paper's method and its comparisons.",
-        choices=METHODS,
+        "Best gives the best pictures. The others are the paper's method and its comparisons, and "
+        "each pixel's brightest or mean value.",
+        choices=METHODS | PROJECTIONS,
     )
     align: bool = setting(
         True, "Align focus frames", "Undo shift, turn and change of scale between focus frames."
@@ -80,4 +82,12 @@ class FusionSettings(Settings):
         "A patch is an edge if its gradients agree in direction more than this, from 0 to 1.",
         bounds=(0, 1),
         expert=True,
+    )
+
+    smoothness: float = setting(
+        0.5,
+        "Smoothness",
+        "Lower keeps every faint detail, with its noise. Higher gives calmer backgrounds.",
+        bounds=(0, 1),
+        slider=True,
     )
