@@ -51,7 +51,7 @@ class SourceFacts:
     extremes: Range
     mean: float
     clipped: float  # the share of the picture at its type's white
-    thumbnail: Array  # brightness, at most THUMBNAIL_SIDE pixels a side
+    thumbnail: Array  # brightness; smaller in a deep stack
 
     @property
     def levels(self) -> Range:
@@ -139,7 +139,7 @@ class Sources:
             extremes=Range(float(pixels.min()), float(pixels.max())),
             mean=float(sample.mean()),
             clipped=float(np.mean(sample >= 0.99 * full_scale(dtype))),
-            thumbnail=thumbnail_of(pixels),
+            thumbnail=thumbnail_of(pixels, among=len(self)),
         )
 
     def _read(self, index: int) -> tuple[Source, np.dtype[Any]]:
