@@ -1,7 +1,7 @@
 """One declaration a setting: its form field, flag, check and record all come from it."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, TypeVar, cast
@@ -13,7 +13,10 @@ Value = TypeVar("Value", bool, int, float, str, None)
 
 @dataclass(frozen=True)
 class Setting:
-    """A choice among named values, a switch, or a number within bounds."""
+    """A choice among named values, a switch, or a number within bounds.
+
+    It `applies` only while each of the other settings named there has one of the listed values.
+    """
 
     default: bool | int | float | str | None
     label: str
@@ -24,6 +27,10 @@ class Setting:
     expert: bool = False
     slider: bool = False
     unset: str = ""  # what None means, for a number that defaults to it; or else the lowest value
+    applies: Mapping[str, Collection[object]] | None = None
+
+    def applies_to(self, values: Mapping[str, Any]) -> bool:
+        return all(values[name] in wanted for name, wanted in (self.applies or {}).items())
 
     def wording(self, value: Any) -> str:
         if isinstance(value, bool):
@@ -64,13 +71,19 @@ class Settings:
     def declarations(cls) -> dict[str, Setting]:
         return {field.name: field.metadata[Setting] for field in dataclasses.fields(cls)}
 
+    def in_force(self) -> dict[str, Any]:
+        """The values of those that apply."""
+        values, declared = self.record(), self.declarations()
+        return {name: value for name, value in values.items() if declared[name].applies_to(values)}
+
     def changes(self) -> list[str]:
-        """In the window's words, those that are not at their defaults."""
-        changed = []
-        for name, declaration in self.declarations().items():
-            if (value := getattr(self, name)) != declaration.default:
-                changed.append(f"{declaration.label}: {declaration.wording(value)}")
-        return changed
+        """In the window's words, those that apply and are not at their defaults."""
+        declared = self.declarations()
+        return [
+            f"{declared[name].label}: {declared[name].wording(value)}"
+            for name, value in self.in_force().items()
+            if value != declared[name].default
+        ]
 
     def record(self) -> dict[str, Any]:
         return dataclasses.asdict(self)

@@ -10,11 +10,13 @@ from sparsegui.analysis.metallography.settings import MeasureSettings, Recogniti
 from sparsegui.cli import denoise, digits, fuse, metal
 from sparsegui.cli.commands import Call, Output, argument, command, flags, switch, together
 from sparsegui.cli.terminal import say
+from sparsegui.errors import InputError
 from sparsegui.saved import kinds
 from sparsegui.saved.container import kind_of
 from sparsegui.workflows.batch.items import Outcome, tally
 from sparsegui.workflows.batch.jobs import JOBS, SUMMARY, BatchSettings
 from sparsegui.workflows.batch.recipes import Recipe
+from sparsegui.workflows.batch.splitting import SplitSettings
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 
 SHOWN_FIRST = 10
@@ -32,13 +34,16 @@ METAL_MODEL = "a library to recognise with, or a phase model to map and measure 
     "batch fuse",
     FOLDERS,
     argument("second", "SECOND", "a folder of each image's partner", nargs="?"),
+    flags(SplitSettings),
+    lambda parser: parser.set_defaults(every=None),  # to tell whether it was given
     fuse.CHOICES,
 )
-def fuse_pairs(call: Call) -> Output:
-    """Fuse every pair in a folder, or across two."""
+def fuse_each(call: Call) -> Output:
+    """Fuse every pair and stack in a folder, or the pairs across two."""
     settings, export = call.settings(FileFusionSettings), call.settings(ExportSettings)
     dictionary = call.dictionary and engine.open_dictionary(call.dictionary)
-    return _run(call, engine.FuseRecipe(settings, dictionary, export), *filter(None, [call.second]))
+    recipe = engine.FuseRecipe(settings, dictionary, export)
+    return _run(call, recipe, *filter(None, [call.second]), split=_split(call))
 
 
 @command("batch denoise", FOLDERS, denoise.CHOICES)
@@ -74,13 +79,27 @@ def read_each(call: Call) -> Output:
     return _run(call, engine.DigitsRecipe(*digits.choices(call)))
 
 
-def _run(call: Call, recipe: Recipe, *second: Path) -> Output:
+def _split(call: Call) -> SplitSettings:
+    """`--gap` and `--every` each say how to split."""
+    implied = {"time": call.gap is not None, "count": call.every is not None}
+    ways = {call.split, *(way for way, given in implied.items() if given)} - {"auto"}
+    if len(ways) > 1:
+        raise InputError("Split in one way: --gap goes with --split time, --every with count.")
+    if ways and call.second and ways != {"names"}:
+        raise InputError("Two folders are paired by name, and cannot be split in another way.")
+    every = SplitSettings.every if call.every is None else call.every
+    return SplitSettings(ways.pop() if ways else "auto", call.gap, every)
+
+
+def _run(call: Call, recipe: Recipe, *second: Path, split: SplitSettings | None = None) -> Output:
     settings = call.settings(BatchSettings)
-    items = JOBS[recipe.job].plan([call.folder, *second], call.progress)
+    plan = JOBS[recipe.job].plan([call.folder, *second], split or SplitSettings(), call.progress)
+    items, notes = plan.items, [plan.description] if plan.description else []
+    notes += [f"{item.name}: {item.doubt}" for item in items if item.doubt]
     outcomes = [Outcome.before(item) for item in items]
     lines = [f"{item.name}\t{item.inputs}" for item in items if not item.problem]
     if call.dry_run:
-        return _output("\n".join(lines), outcomes, call.output)
+        return _output("\n".join(lines), notes, outcomes, call.output)
     if len(lines) > SHOWN_FIRST:
         lines[SHOWN_FIRST:] = [f"and {len(lines) - SHOWN_FIRST} more"]
 
@@ -91,7 +110,7 @@ def _run(call: Call, recipe: Recipe, *second: Path) -> Output:
             lines.clear()
         call.progress(fraction, message)
 
-    run = engine.run_batch(recipe, items, call.output, settings, call.scheduler, announce)
+    run = engine.run_batch(recipe, plan, call.output, settings, call.scheduler, announce)
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         for number, outcome in run:
@@ -99,10 +118,10 @@ def _run(call: Call, recipe: Recipe, *second: Path) -> Output:
     finally:
         run.close()
         signal.signal(signal.SIGTERM, earlier)
-    return _output(f"{tally(outcomes)} See {call.output / SUMMARY}.", outcomes, call.output)
+    return _output(f"{tally(outcomes)} See {call.output / SUMMARY}.", notes, outcomes, call.output)
 
 
-def _output(text: str, outcomes: Sequence[Outcome], folder: Path) -> Output:
+def _output(text: str, notes: Sequence[str], outcomes: Sequence[Outcome], folder: Path) -> Output:
     record = [
         {
             "name": each.item.name,
@@ -111,7 +130,9 @@ def _output(text: str, outcomes: Sequence[Outcome], folder: Path) -> Output:
             "output": str(folder / each.output) if each.output else None,
             "results": {column.key: cell for column, cell in each.cells.items()},
             "note": each.note,
+            "found_by": each.item.found_by or None,
+            "doubt": each.item.doubt or None,
         }
         for each in outcomes
     ]
-    return Output(text, record, failures=[at.note for at in outcomes if at.status == "failed"])
+    return Output(text, record, notes, [at.note for at in outcomes if at.status == "failed"])

@@ -25,7 +25,10 @@ Chosen = TypeVar("Chosen", bound=Settings)
 
 
 class SettingsForm(QWidget, Generic[Chosen]):
-    """Expert settings fold away. `editors` holds each field's widget by name."""
+    """Expert settings fold away, and those that do not apply are hidden.
+
+    `editors` holds each field's widget by name.
+    """
 
     changed = Signal()
 
@@ -46,16 +49,26 @@ class SettingsForm(QWidget, Generic[Chosen]):
             "Reset all settings", "Go back to the defaults.", lambda: self.set_value(kind())
         )
         forms[1].addRow(self._reset)
-        self._expert, self._valid = forms[1], kind()
+        self._forms, self._valid = forms, kind()
         for form in forms:
             form.setContentsMargins(0, 0, 0, 0)
         fold = _fold("Expert settings", expert)
         column(plain, fold, expert, on=self)
         fold.setVisible(any(setting.expert for setting in kind.declarations().values()))
         self.set_value(kind())
+        self.changed.connect(self._show_what_applies)
+        self._show_what_applies()
 
     def value(self) -> Chosen:
-        return self._kind(**{name: _value_of(editor) for name, editor in self.editors.items()})
+        """A hidden setting keeps its value, unless that is one which would be refused."""
+        values = self._entered()
+        for name, setting in self._kind.declarations().items():
+            if not setting.applies_to(values):
+                try:
+                    setting.check(values[name])
+                except InputError:
+                    values[name] = setting.default
+        return self._kind(**values)
 
     def last_valid(self) -> Chosen:
         """The value, or while one is being typed that does not fit, the last one asked for."""
@@ -64,7 +77,7 @@ class SettingsForm(QWidget, Generic[Chosen]):
         return self._valid
 
     def add_expert_row(self, title: str, editor: QWidget) -> None:
-        self._expert.insertRow(self._expert.rowCount() - 1, title, editor)
+        self._forms[1].insertRow(self._forms[1].rowCount() - 1, title, editor)
         self.setTabOrder(editor, self._reset)
 
     def set_value(self, settings: Chosen) -> None:
@@ -76,6 +89,16 @@ class SettingsForm(QWidget, Generic[Chosen]):
                 editor.setChecked(value)
             else:
                 editor.setValue(value)
+
+    def _entered(self) -> dict[str, Any]:
+        return {name: _value_of(editor) for name, editor in self.editors.items()}
+
+    def _show_what_applies(self) -> None:
+        values = self._entered()
+        for name, setting in self._kind.declarations().items():
+            if setting.applies:
+                shown = setting.applies_to(values)
+                self._forms[setting.expert].setRowVisible(self.editors[name], shown)
 
     def _editor(self, setting: Setting) -> QWidget:
         if setting.choices is not None:

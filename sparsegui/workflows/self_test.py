@@ -39,10 +39,10 @@ from sparsegui.saved.kinds import bundled_digit_model, starter_library
 from sparsegui.tables import Table
 from sparsegui.workflows import dictionaries, format_samples
 from sparsegui.workflows.batch.jobs import BatchSettings
-from sparsegui.workflows.batch.planning import plan_pairs
 from sparsegui.workflows.batch.recipes.fusing import FuseRecipe
 from sparsegui.workflows.batch.running import run_batch
 from sparsegui.workflows.batch.sample import PAIRS, write_sample_pairs
+from sparsegui.workflows.batch.stacks import plan_stacks
 from sparsegui.workflows.change.footage import Footage
 from sparsegui.workflows.change.runs import simulated_run
 from sparsegui.workflows.collections.loading import load_collection
@@ -197,8 +197,8 @@ def _change(folder: Path) -> tuple[bool, str]:
 
 
 def _batch(folder: Path) -> tuple[bool, str]:
-    items, recipe = plan_pairs([write_sample_pairs(folder)]), FuseRecipe(FileFusionSettings())
-    run = run_batch(recipe, items, folder / "fused", BatchSettings(workers=2))
+    plan, recipe = plan_stacks([write_sample_pairs(folder)]), FuseRecipe(FileFusionSettings())
+    run = run_batch(recipe, plan, folder / "fused", BatchSettings(workers=2))
     notes = [outcome.note for _, outcome in run if outcome.status != "done"]
     made = len(list((folder / "fused").glob("*.png")))
     return made == PAIRS, " ".join([f"{made} pairs fused by two processes", *notes[:1]])

@@ -16,10 +16,11 @@ from sparsegui import denoise, fuse, read_image
 from sparsegui.bundled import resource
 from sparsegui.cli import main
 from sparsegui.workflows.batch.jobs import BatchSettings
-from sparsegui.workflows.batch.planning import plan_pairs
 from sparsegui.workflows.batch.recipes.fusing import FuseRecipe
 from sparsegui.workflows.batch.running import run_batch
+from sparsegui.workflows.batch.stacks import plan_stacks
 from sparsegui.workflows.settings import FileFusionSettings
+from tests.cards import shot
 from tests.micrographs import saved
 from tests.scenes import focus_pair, grey, noisy, photograph
 
@@ -177,7 +178,7 @@ def test_a_worker_that_dies_costs_at_most_its_own_item(tmp_path):
     write_pairs(tmp_path / "in", 8)
     before, outcomes = set(psutil.Process().children()), []
     for _, outcome in run_batch(
-        RECIPE, plan_pairs([tmp_path / "in"]), tmp_path / "out", BatchSettings(workers=2)
+        RECIPE, plan_stacks([tmp_path / "in"]), tmp_path / "out", BatchSettings(workers=2)
     ):
         if not outcomes:
             new = set(psutil.Process().children()) - before
@@ -202,8 +203,8 @@ def test_a_cluster_finishes_the_work_of_a_worker_that_is_killed(run, tmp_path):
         workers = [subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) for _ in "ab"]
         try:
             cluster.wait_for_workers(2, timeout=60)
-            items = plan_pairs([tmp_path / "in"])
-            for count, _ in enumerate(run_batch(RECIPE, items, out, BatchSettings(), address)):
+            plan = plan_stacks([tmp_path / "in"])
+            for count, _ in enumerate(run_batch(RECIPE, plan, out, BatchSettings(), address)):
                 if count == 3:
                     workers[0].kill()
             assert len(cluster.scheduler.workers) == 1
@@ -222,3 +223,24 @@ def test_a_cluster_without_dask_gets_one_line(run, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     code, _, err = run("fuse", tmp_path / "in", "-o", tmp_path / "o", "--scheduler", "127.0.0.1:1")
     assert code == 2 and err.count("\n") == 1 and "needs the dask extra" in err
+
+
+def test_a_card_is_fused_stack_by_stack_and_taken_up_when_it_has_grown(run, tmp_path):
+    folder, out = tmp_path / "card" / "DCIM" / "100NIKON", tmp_path / "out"
+    pair = focus_pair(photograph()[:96, :128])
+    for number, seconds in enumerate([0, 0.2, 50], 1):
+        shot(folder / f"DSC_000{number}.png", seconds, pair[number % 2])
+    code, _, err = run("fuse", tmp_path / "card", "-o", out)
+    assert code == 1 and "DSC_0003.png: it was taken alone" in err
+    assert_fused(out, {"DSC_0001-0002": pair[::-1]})
+    shot(folder / "DSC_0004.png", 50.2, pair[0])
+    records = json.loads(run("fuse", tmp_path / "card", "-o", out, "--gap", 5, "--json")[1])
+    assert [(at["status"], at["found_by"]) for at in records] == [
+        ("skipped", "time"),
+        ("done", "time"),
+    ]
+    made = json.loads((out / "summary.csv.provenance.json").read_text())
+    assert (made["settings"]["split"], made["settings"]["gap"]) == ("time", 5)
+    _, listed, err = run("fuse", folder, "-o", out, "--every", 4, "--dry-run")
+    assert listed.startswith("DSC_0001-0004\t") and "paused before DSC_0003.png" in err
+    assert run("fuse", folder, "-o", out, "--every", 4, "--gap", 1)[0] == 2

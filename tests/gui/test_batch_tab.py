@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from sparsegui import fuse, read_image
+from tests.cards import shot
 from tests.micrographs import saved
 from tests.scenes import focus_pair, photograph
 
@@ -69,3 +70,40 @@ def test_phases_painted_in_the_window_are_measured_without_saving_a_model(
     settle()
     assert column(tab, "Pixel size, µm") == [2] * 3
     assert len(list((tmp_path / "out").glob("*_phases.png"))) == 3
+
+
+def test_a_row_shows_its_frames_and_after_the_run_its_result(tab, drop, settle, tmp_path):
+    frames = [at for top in (0, 99) for at in focus_pair(photograph()[top : top + 96, :128])]
+    for number, (time, frame) in enumerate(zip([0, 0.3, 20, 20.3], frames, strict=True)):
+        shot(tmp_path / "card" / f"IMG_100{number}.png", time, frame)
+    drop([tmp_path / "card"])
+    settle()
+    assert "Found 2 by capture time." in tab.status.message.text()
+
+    def shown():
+        settle()
+        return tab.preview.view.item.picture.values
+
+    np.testing.assert_array_equal(shown(), frames[0])
+    tab.table.selectRow(1)
+    np.testing.assert_array_equal(shown(), frames[2])
+    tab.run_button.click()
+    np.testing.assert_array_equal(shown(), fuse(frames[2:]).image)
+    tab.preview.list.setCurrentRow(1)
+    np.testing.assert_array_equal(shown(), frames[3])
+    tab.preview.result_button.click()
+    np.testing.assert_array_equal(shown(), fuse(frames[2:]).image)
+
+
+def test_the_list_follows_how_stacks_are_split(tab, folder, drop, settle):
+    drop([folder])
+    editors = tab.choices.split_form.editors
+    assert not editors["gap"].isVisible() and not editors["every"].isVisible()
+    editors["split"].setCurrentText("By capture time")
+    editors["gap"].setText("soon")
+    tab.run_button.click()
+    assert "must be a number" in tab.status.message.text() and not tab.runner.busy
+    editors["split"].setCurrentText("Every N frames")
+    settle()
+    assert editors["every"].isVisible() and not editors["gap"].isVisible()
+    assert column(tab, "Input")[0] == "3 files: s0_1.png … s1_1.png" and len(tab.outcomes) == 20

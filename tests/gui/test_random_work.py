@@ -124,6 +124,7 @@ def in_batch(tab, chance, lab, settle):
     tab.choices.set_job(chance.choice(["denoise", "recognise", "digits"]))
     tab.choices.set_folders([lab / "classes" / "dots"])
     tab.choices.output.choose(lab / "not yet made")
+    change_settings(tab.choices.split_form, chance)
     tab.choices.pixel_size.setText(f"{chance.randint(1, 9)} µm")
 
 

@@ -6,7 +6,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from sparsegui.workflows.batch.items import with_unique_names
-from sparsegui.workflows.batch.planning import pairs_across, sets_in
+from sparsegui.workflows.batch.pairs import pairs_across, sets_in
 
 
 def found(items):

@@ -2,7 +2,7 @@
 
 import math
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -68,7 +68,10 @@ def camera_exif(exif: Exif, wanted: Callable[[int, Any], bool] = lambda *_: True
 def stops_in(encoded: bytes) -> float | None:
     """The exposure, from time, aperture and sensitivity. One more is twice the light."""
     (exif := Exif()).load(encoded)
-    tags = exif.get_ifd(IFD.Exif)
+    return stops_of(exif.get_ifd(IFD.Exif))
+
+
+def stops_of(tags: Mapping[int, Any]) -> float | None:
     with suppress(LookupError, TypeError, ValueError, ZeroDivisionError):
         light = float(tags[Base.ExposureTime]) * float(tags.get(Base.ISOSpeedRatings) or 100)
         stops = math.log2(light / float(tags.get(Base.FNumber) or 1) ** 2)

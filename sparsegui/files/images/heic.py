@@ -24,6 +24,10 @@ def planes(stream: BinaryIO) -> list[Plane]:
     return [Plane(at, partial(_read, stream, at), Place(plane=n)) for n, at in enumerate(order)]
 
 
+def encoded_exif(stream: BinaryIO) -> bytes:
+    return bytes(_opened(stream).info.get("exif") or b"")
+
+
 def _opened(stream: BinaryIO) -> Any:
     stream.seek(0)
     try:

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from sparsegui.progress import Progress
 from sparsegui.settings import Settings, setting
-from sparsegui.workflows.batch.items import Item
-from sparsegui.workflows.batch.planning import plan_pages, plan_pairs
+from sparsegui.workflows.batch.items import Plan
+from sparsegui.workflows.batch.planning import plan_pages
+from sparsegui.workflows.batch.splitting import SplitSettings
+from sparsegui.workflows.batch.stacks import plan_stacks
 
 FORMATS = {"auto": "PNG, or TIFF if need be", "tif": "TIFF", "jpg": "JPEG"}
 SUMMARY = "summary.csv"
@@ -17,20 +19,29 @@ SUMMARY = "summary.csv"
 class BatchJob:
     """`tab` is the key of the tab that has its settings, and `done` a word for its results.
 
-    `plan` gives the items in up to so many `folders`.
+    `plan` gives the items in up to so many `folders`. Only a job that `takes_stacks` splits them.
     """
 
     title: str
     tab: str
     done: str
-    plan: Callable[[Sequence[Path], Progress], list[Item]] = plan_pages
+    plan: Callable[[Sequence[Path], SplitSettings, Progress], Plan] = plan_pages
     folders: int = 1
     saves_pictures: bool = False
     takes_pixel_size: bool = False
+    takes_stacks: bool = False
 
 
 JOBS = {
-    "fuse": BatchJob("Fuse pairs", "fusion", "fused", plan_pairs, folders=2, saves_pictures=True),
+    "fuse": BatchJob(
+        "Fuse pairs and stacks",
+        "fusion",
+        "fused",
+        plan_stacks,
+        folders=2,
+        saves_pictures=True,
+        takes_stacks=True,
+    ),
     "denoise": BatchJob("Denoise", "denoise", "denoised", saves_pictures=True),
     "recognise": BatchJob(
         "Recognise microstructures", "metal", "recognised", takes_pixel_size=True

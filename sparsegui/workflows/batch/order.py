@@ -2,13 +2,12 @@
 
 from dataclasses import astuple, dataclass, replace
 
-from sparsegui.files.images.reader import frame_at
 from sparsegui.progress import Progress, silent
 from sparsegui.tables import Column
 from sparsegui.workflows.batch.destination import Destination
 from sparsegui.workflows.batch.items import Item, Outcome, Status
+from sparsegui.workflows.batch.planning import frames_of
 from sparsegui.workflows.batch.recipes import Recipe, Task
-from sparsegui.workflows.inputs import list_stack
 
 
 @dataclass(frozen=True)
@@ -24,16 +23,10 @@ class WorkOrder:
         left = self.destination.receipt(self.key(item)).get("output")
         if left and (self.destination.folder / left).exists():
             reason += f" {left} is from an earlier run."
-        return Outcome(item, "failed", note=reason)
+        return Outcome(item, "failed", note=f"{reason} {item.doubt}".strip())
 
     def task(self, item: Item) -> Task:
-        paths = item.paths
-        frames = (
-            list_stack(paths, dict(item.picks))
-            if item.page is None
-            else [frame_at(paths[0], item.page)]
-        )
-        return Task(item.name, frames, item.kind, self.destination.folder, self.format)
+        return Task(item.name, frames_of(item), item.kind, self.destination.folder, self.format)
 
 
 def carry_out(order: WorkOrder, item: Item, progress: Progress = silent) -> Outcome:
@@ -49,5 +42,5 @@ def carry_out(order: WorkOrder, item: Item, progress: Progress = silent) -> Outc
             facts = {"from": wanted, "cells": listed, "note": " ".join(notes)}
             status, receipt = "done", destination.deliver(key, next(folder.iterdir(), None), facts)
     cells = {Column(key, title): cell for key, title, cell in receipt["cells"]}
-    made = receipt["output"], cells, receipt["note"]
+    made = receipt["output"], cells, f"{item.doubt} {receipt['note']}".strip()
     return Outcome(item, status, *made, provenance["settings"], provenance["sources"])

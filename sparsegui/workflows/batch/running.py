@@ -16,7 +16,7 @@ from sparsegui.log import LOG, explain
 from sparsegui.progress import Progress, silent
 from sparsegui.workflows.batch.cluster_pool import LOST, ClusterPool
 from sparsegui.workflows.batch.destination import NOT_OURS, Destination
-from sparsegui.workflows.batch.items import Item, Outcome, summary_table, tally
+from sparsegui.workflows.batch.items import Item, Outcome, Plan, summary_table, tally
 from sparsegui.workflows.batch.jobs import SUMMARY, BatchSettings
 from sparsegui.workflows.batch.local_pool import LocalPool
 from sparsegui.workflows.batch.order import WorkOrder
@@ -27,13 +27,14 @@ GLANCE = 0.1  # seconds between looks for a cancel
 
 def run_batch(
     recipe: Recipe,
-    items: Sequence[Item],
+    plan: Plan,
     folder: Path,
     settings: BatchSettings,
     scheduler: str = "",
     progress: Progress = silent,
 ) -> Generator[tuple[int, Outcome]]:
     """Yields each item's number and outcome as it ends. A stopped run has its summary too."""
+    items = plan.items
     sources = {path for item in items for path in item.paths}
     (guard := Guard(sources, settings.overwrite, NOT_OURS)).check_folder(folder, sources)
     destination = Destination(folder.absolute(), guard)
@@ -51,7 +52,7 @@ def run_batch(
         LOG.info("Batch %s into %s: %s", recipe.job, folder, tally(outcomes))
         try:
             if any(each != Outcome.before(each.item) for each in outcomes):
-                _write_summary(order, outcomes)
+                _write_summary(order, plan, outcomes)
         finally:
             destination.tidy()
 
@@ -75,18 +76,18 @@ def _outcomes(
             except CancelledError:
                 raise InputError(LOST) from None
             except pool.crashes:
-                note = f"{item.inputs}: its worker stopped, perhaps for lack of memory."
+                note = f"{item.brief_inputs}: its worker stopped, perhaps for lack of memory."
                 outcome = order.failure(item, note)
             except Exception as error:  # noqa: BLE001 (whatever it is, the rest go on)
                 outcome = order.failure(item, explain(error))
             yield number, outcome
 
 
-def _write_summary(order: WorkOrder, outcomes: Sequence[Outcome]) -> None:
+def _write_summary(order: WorkOrder, plan: Plan, outcomes: Sequence[Outcome]) -> None:
     destination, job = order.destination, order.recipe.job
     sources = [source for each in outcomes for source in each.sources]
     settings = order.recipe.provenance(order.task(Item("", ())))["settings"]
-    provenance = provenance_of(f"batch {job}", settings, sources)
+    provenance = provenance_of(f"batch {job}", {**settings, **plan.settings}, sources)
     earlier, basis = destination.receipt("summary"), [job, settings, _folders(outcomes)]
     complete = all(each.status != "waiting" for each in outcomes)
     same_work = complete and earlier.get("from") == basis and destination.intact(earlier)

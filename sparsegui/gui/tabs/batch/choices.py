@@ -11,6 +11,7 @@ from sparsegui.gui.widgets.controls import button, drop_down, label, named
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.gui.widgets.path_choice import PathChoice, line_up
 from sparsegui.workflows.batch.jobs import JOBS, BatchSettings
+from sparsegui.workflows.batch.splitting import SplitSettings
 
 
 class Choices(QWidget):
@@ -20,12 +21,13 @@ class Choices(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.job_box = drop_down("Job", titles={name: job.title for name, job in JOBS.items()})
-        self.first = self._folder("Images", "The folder of images.")
+        self.first = self._folder("Images", "The folder of images, or a camera's card.")
         self.second = self._folder(
             "Partners", "Only if each pair's second image is in another folder.", "Same folder"
         )
         self.output = self._folder("Results", "The folder for the results.", "Beside the images")
         self.settings_text, self.form = label(wrap=True), SettingsForm(BatchSettings)
+        self.split_form = SettingsForm(SplitSettings)
         self.pixel_size = _line("Pixel size", "From each file", "For all images, such as 0.5 µm.")
         self.scheduler = _line(
             "Cluster", "This computer", "A Dask scheduler's address, such as tcp://name:8786."
@@ -39,10 +41,11 @@ class Choices(QWidget):
         )
         folders = self.first, self.second, self.output
         line_up(folders)
-        parts = *folders, self._size_row, self.settings_text, change, self.form
+        parts = *folders, self.split_form, self._size_row, self.settings_text, change, self.form
         column(row(label("Job"), (self.job_box, 1)), *parts, None, on=self)
         self.job_box.currentIndexChanged.connect(self._follow_job)
-        for each in folders:
+        self.second.changed.connect(self._show_split)
+        for each in (*folders, self.split_form):
             each.changed.connect(self.inputs_changed)
         self._follow_job()
 
@@ -54,6 +57,10 @@ class Choices(QWidget):
     def folders(self) -> list[Path]:
         partners = [self.second.path] if self.second.path and JOBS[self.job].folders > 1 else []
         return [self.first.path, *partners] if self.first.path else []
+
+    @property
+    def split(self) -> SplitSettings:
+        return SplitSettings() if self.split_form.isHidden() else self.split_form.value()
 
     @property
     def destination(self) -> Path:
@@ -75,7 +82,12 @@ class Choices(QWidget):
         self.second.setVisible(JOBS[self.job].folders > 1)
         self._size_row.setVisible(JOBS[self.job].takes_pixel_size)
         self.form.editors["format"].setEnabled(JOBS[self.job].saves_pictures)
+        self._show_split()
         self.inputs_changed.emit()
+
+    def _show_split(self) -> None:
+        """Two folders are paired by name."""
+        self.split_form.setVisible(JOBS[self.job].takes_stacks and not self.second.path)
 
 
 def _line(name: str, empty: str, help: str) -> QLineEdit:
