@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
-from statistics import median_low
+from statistics import median_high, median_low
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 # cards of bursts, rails and stacks focused by hand.
 PAUSE_LEAD = 3
 DOUBTFUL_LEADS = (2.2, 4)
-NEIGHBOURS = 4  # gaps on each side
-ALWAYS_A_PAUSE = 60  # seconds
+NEIGHBOURS = 8  # gaps on each side
+QUICKEST_HAND, ALWAYS_A_PAUSE = 1.5, 60  # seconds between frames
 LONGEST_BRACKET = 9
 LEAST_RANGE, SAME_STOPS = 0.6, 0.2  # stops: of a bracket, and between two that are alike
 
@@ -44,7 +44,7 @@ def gaps_between(captures: Sequence[Capture], longest: float | None = None) -> l
         sides = gaps[max(0, at - NEIGHBOURS) : at][::-1], gaps[at + 1 : at + 1 + NEIGHBOURS]
         finely_timed = captures[at].time.microsecond or captures[at + 1].time.microsecond
         slack = 0.5 if finely_timed else 1  # seconds, for the clock's steps and the camera's buffer
-        lead = (seconds[at] + slack) / (min(map(_pace, sides)) + slack)
+        lead = (seconds[at] + slack) / (_pace(sides) + slack)
         doubtful = DOUBTFUL_LEADS[0] < lead < DOUBTFUL_LEADS[1]
         gaps[at] = Gap(seconds[at], gaps[at].pause or lead >= PAUSE_LEAD, doubtful)
     for run in runs_of(gaps) if gaps else ():
@@ -66,9 +66,13 @@ def _idle(earlier: Capture, later: Capture) -> float:
     return max(0, apart - max(earlier.seconds, later.seconds))
 
 
-def _pace(side: Sequence[Gap]) -> float:
-    within = [gap.seconds for gap in takewhile(lambda gap: not gap.pause, side)]
-    return median_low(within or [math.inf])
+def _pace(sides: Sequence[Sequence[Gap]]) -> float:
+    """The usual gap nearby. A burst sets it alone; a hand is uneven, so then both sides do."""
+    near = [[gap.seconds for gap in takewhile(lambda gap: not gap.pause, at)] for at in sides]
+    if not (both := sorted(each for side in near for each in side)):
+        return math.inf
+    quickest = min(median_low(side) for side in near if side)
+    return quickest if quickest < QUICKEST_HAND else median_high(both)
 
 
 def _bracket_size(exposures: Sequence[float | None]) -> int | None:
