@@ -8,37 +8,23 @@ import json
 import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
+from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
-from sparsegui.cli import (
-    batch,
-    change,
-    classify,
-    cluster,
-    denoise,
-    dictionary,
-    digits,
-    fuse,
-    info,
-    metal,
-    search,
-    select,
-    self_test,
-)
-from sparsegui.cli.commands import Call, Command
 from sparsegui.cli.terminal import Parser, say, terminal_progress
 from sparsegui.errors import InputError
 from sparsegui.lazy import deferred
 from sparsegui.log import explain, log_path, start_log
 from sparsegui.version import __version__
 
-MODULES = fuse, denoise, dictionary, metal, digits, classify, select, search, cluster, change, batch
-COMMANDS = {
-    at.name: at
-    for each in (*MODULES, info, self_test)
-    for at in vars(each).values()
-    if isinstance(at, Command)
-}
+if TYPE_CHECKING:
+    from sparsegui.cli.commands import Command
+
+# Each is a module here, which is imported only when it is asked for.
+FIRST_WORDS = "fuse denoise dictionary metal digits classify select search cluster change batch"
+FIRST_WORDS += " info self-test"
 SOME_FAILED = 1
 BAD_INPUT = 2
 OUR_FAULT = 3
@@ -51,12 +37,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        for name in COMMANDS:
-            if words[: len(name.split())] == name.split():
-                return _run_command(name, words[len(name.split()) :])
+        for command in commands_for(words[:1]):
+            if words[: len(name := command.name.split())] == name:
+                return _run_command(command, words[len(name) :])
         if words and not words[0].startswith("-") and not {"-h", "--help"} & set(words):
             _check_first_word(words[0])
-        return deferred("sparsegui.gui.app:run")(_window_parser().parse_args(words).files)
+        return deferred("sparsegui.gui.app:run")(_window_parser(words).parse_args(words).files)
     except (InputError, MemoryError) as error:
         say(f"sparsegui: {explain(error)}", sys.stderr)
         return BAD_INPUT
@@ -67,18 +53,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return OUR_FAULT
 
 
+def commands_for(first_words: Sequence[str]) -> list["Command"]:
+    known = [word.replace("-", "_") for word in first_words if word in FIRST_WORDS.split()]
+    found = [at for word in known for at in vars(import_module(f"{__name__}.{word}")).values()]
+    return [at for at in found if isinstance(at, resolve_name(f"{__name__}.commands:Command"))]
+
+
 def _check_first_word(word: str) -> None:
     """A script that mistypes a command must not wait for a window."""
-    if begun := [name for name in COMMANDS if name.split()[0] == word]:
+    if begun := [each.name for each in commands_for([word])]:
         raise InputError(f"the command is `sparsegui {'` or `sparsegui '.join(begun)}`.")
     if not Path(word).exists():
-        near = get_close_matches(word.lower(), sorted({name.split()[0] for name in COMMANDS}), 1)
+        near = get_close_matches(word.lower(), FIRST_WORDS.split(), 1)
         advice = f"did you mean `{near[0]}`?" if near else "see `sparsegui --help`."
         raise InputError(f"“{word}” is no command and no file; {advice}")
 
 
-def _window_parser() -> Parser:
-    commands = "\n".join(f"  {name:<19}{each.run.__doc__}" for name, each in COMMANDS.items())
+def _window_parser(words: list[str]) -> Parser:
+    listed = commands_for(FIRST_WORDS.split()) if any(at.startswith("-") for at in words) else []
+    commands = "\n".join(f"  {each.name:<19}{each.run.__doc__}" for each in listed)
     parser = Parser(
         prog="sparsegui",
         usage="%(prog)s [FILE ...]\n       %(prog)s COMMAND ...",
@@ -93,16 +86,15 @@ def _window_parser() -> Parser:
     return parser
 
 
-def _run_command(name: str, words: list[str]) -> int:
-    command = COMMANDS[name]
-    parser = Parser(prog=f"sparsegui {name}", description=command.run.__doc__)
+def _run_command(command: "Command", words: list[str]) -> int:
+    parser = Parser(prog=f"sparsegui {command.name}", description=command.run.__doc__)
     for add in command.arguments:
         add(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     options = parser.parse_intermixed_args(words)
     atexit.register(gc.freeze)  # collecting all of numba at exit takes longer than many jobs
     with terminal_progress() as progress:
-        output = command.run(Call(options, progress))
+        output = command.run(deferred("sparsegui.cli.commands:Call")(options, progress))
     for note in [*output.notes, *(f"sparsegui: {each}" for each in output.failures)]:
         say(note, sys.stderr)
     say(json.dumps(output.record) if options.json else str(output.text), sys.stdout)

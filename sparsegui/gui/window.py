@@ -4,7 +4,7 @@ import json
 import tempfile
 from functools import cached_property
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
@@ -17,7 +17,6 @@ from sparsegui.files.provenance_reader import read_provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.about import show_texts
 from sparsegui.gui.dialogs import local_paths
-from sparsegui.gui.display_panel import DisplayPanel
 from sparsegui.gui.faults import FaultDialog
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.manual import Manual
@@ -28,7 +27,11 @@ from sparsegui.gui.tabs.bench import Bench
 from sparsegui.gui.tabs.table import TABS
 from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.image_view import ImageView
+from sparsegui.lazy import deferred
 from sparsegui.saved import kinds
+
+if TYPE_CHECKING:
+    from sparsegui.gui.display_panel import DisplayPanel
 
 USUAL_SIZE = QSize(1360, 860)
 FRAME = QSize(10, 40)  # room for the title bar and borders
@@ -66,8 +69,9 @@ class MainWindow(QMainWindow):
         return Manual(self)
 
     @cached_property
-    def display(self) -> DisplayPanel:
-        self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, panel := DisplayPanel(self))
+    def display(self) -> "DisplayPanel":
+        panel: DisplayPanel = deferred("sparsegui.gui.display_panel:DisplayPanel")(self)
+        self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, panel)
         panel.hide()
         return panel
 

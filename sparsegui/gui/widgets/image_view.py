@@ -99,7 +99,7 @@ class ImageView(pg.GraphicsView):
             self.add(each, depth)
         self._adjusts(self.item)
         link.views.append(self)
-        self.box.sigRangeChanged.connect(lambda: self.viewport().update())  # for the scale bar
+        self.box.sigRangeChanged.connect(lambda: self.box.update())  # for the scale bar
         self.pointer = KeyPointer(self, self._handles, self._pan)
         self.box.sigRangeChangedManually.connect(lambda: link.show(self.box.viewRect()))
         self.box.sigResized.connect(lambda: link.show())
