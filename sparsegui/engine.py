@@ -55,10 +55,11 @@ if TYPE_CHECKING:
     from sparsegui.files.images.writer import write_image
     from sparsegui.imaging.alignment.geometry import Point, PointPair, fitted, zoom
     from sparsegui.imaging.block_classes import BlockClass
-    from sparsegui.imaging.filters import shrink
+    from sparsegui.imaging.filters import rim_of, shrink
     from sparsegui.imaging.levels import WHITE, ends_of, luma
     from sparsegui.imaging.missing import opacity_of
     from sparsegui.imaging.pixels import grey_levels
+    from sparsegui.imaging.transects import profile_along
     from sparsegui.saved.indexes import FolderIndex
     from sparsegui.sparse.pursuit import Pursuit
     from sparsegui.workflows.batch.recipes.denoising import DenoiseRecipe

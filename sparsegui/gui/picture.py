@@ -102,7 +102,7 @@ def thumbnail_of(image: Image) -> Array:
     return picture_of(Image.of(image.values[::step, ::step], alpha, image.tags)).shown()
 
 
-def picture_of(image: Image, like: Image | None = None) -> Picture:
+def picture_of(image: Image, like: Image | None = None, palette: str = "") -> Picture:
     """It gets its own black and white, or those that `like` would."""
     values, tags, opacity = image.values, image.tags, engine.opacity_of(image.values, image.alpha)
     look = (
@@ -110,13 +110,14 @@ def picture_of(image: Image, like: Image | None = None) -> Picture:
         if like
         else _own_look(image, opacity)
     )
+    look = replace(look, palette=palette)
     profile, kind = (
         engine.profile_of(image),
         (values.dtype, values.shape[2], tags.unit, tags.channels),
     )
     profile = None if tags.channels or b"sRGB" in (profile or b"").replace(b"\0", b"") else profile
     measured = Measured(values, look, _sample(values, opacity), kind, tags, profile, opacity)
-    as_stored = values.dtype == np.uint8 and not (tags.channels or tags.window)
+    as_stored = values.dtype == np.uint8 and not (tags.channels or tags.window or palette)
     alpha = None if opacity is None else (opacity * engine.WHITE).astype(np.uint8)
     shown = _with_alpha(image.pixels if as_stored else look.render(values), alpha)
     return Picture(_halvings(shown), image.pixels, tags.physical_size, measured=measured)

@@ -22,6 +22,12 @@ def patch_variances(image: Array, size: int) -> Array:
     return patch_means(image**2, size) - patch_means(image, size) ** 2
 
 
+def rim_of(mask: Array, width: int) -> Array:
+    """The pixels of a mask's regions that are within `width` of their outside."""
+    square = np.ones((2 * width + 1,) * 2, np.uint8)
+    return mask & (cv2.erode(mask.astype(np.uint8), square) == 0)
+
+
 def shrink(image: Array, factor: int) -> Array:
     """The means of factor × factor cells; the last ones may reach past the border."""
     if factor == 1:

@@ -271,3 +271,52 @@ def test_images_can_be_reordered_and_removed(loaded, pair_files):
     loaded.images.remove_selected()
     assert [frame.path for frame in loaded.images.frames] == pair_files[:1]
     assert not loaded.fuse_button.isEnabled()
+
+
+def test_only_the_settings_that_apply_are_shown_and_named_for_a_batch(tab):
+    def shown():
+        names = {name for name, editor in tab.form.editors.items() if not editor.isHidden()}
+        return names - {"mode", "method", "denoise"} | (
+            set() if tab.dictionary.isHidden() else {"dictionary"}
+        )
+
+    tab.form.set_value(FileFusionSettings("focus", stride=4))
+    assert shown() == {"align", "match_exposure", "smoothness", "dictionary"}
+    assert tab.batch_offer("fuse").words == ["Kind: Different focus"]
+    tab.form.set_value(FileFusionSettings("medical", "sparse", stride=4))
+    assert shown() == {"align_sensors", "max_atoms", "error_bound", "stride", "dictionary"}
+    assert "Patch step: 4 px" in tab.batch_offer("fuse").words
+    tab.form.set_value(FileFusionSettings(method="max"))
+    assert shown() == {"align", "align_sensors", "match_exposure"}
+
+
+def test_smoothness_shows_by_itself_once_with_zoom_and_strokes_kept(fused, settle, monkeypatch):
+    fused.retouch.paint(((250, 80), (250, 120)))
+    fused.link.zoom(3)
+    settle()
+    zoomed, files, runs = fused.link.shown, fused.fused.files, []
+    real = files.fuse
+    monkeypatch.setattr(files, "fuse", lambda *asked: runs.append(asked) or real(*asked))
+    for value in (0.6, 0.7, 0.9):
+        fused.form.editors["smoothness"].setValue(value)
+    settle()
+    assert fused.fused.result.settings.smoothness == 0.9 and len(runs) < 3
+    assert fused.link.shown == zoomed and len(fused.fused.touches) == 1
+    fused.form.editors["align"].click()
+    fused.form.editors["smoothness"].setValue(0.1)
+    assert not fused.runner.busy and "press Fuse" in fused.status.message.text()
+
+
+def test_a_projection_is_shown_inspected_and_compared(loaded, settle, click_pixel):
+    loaded.form.set_value(FileFusionSettings(method="max"))
+    loaded.fuse()
+    settle()
+    np.testing.assert_array_equal(loaded.fused.result.image, np.maximum(*focus_pair(photograph())))
+    click_pixel(loaded.pictures.result_view, 250, 160)
+    settle()
+    assert "patch at x" in loaded.evidence.summary.text()
+    loaded.form.editors["stride"].setValue(8)
+    loaded.compare()
+    settle()
+    assert loaded.methods.table.selectedIndexes()
+    assert loaded.fused.result.settings == loaded.form.value()

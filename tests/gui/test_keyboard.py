@@ -202,6 +202,18 @@ def test_the_split_line_is_moved(fused, press, drag_by_keys, qtbot):
     assert view.line.value() == pytest.approx(under_pointer(view)[0], abs=1)
 
 
+def test_a_profile_line_is_drawn_and_its_end_moved(fused, press, drag_by_keys, settle):
+    fused.pages.setCurrentWidget(page := fused.height_page)
+    settle()
+    page.view.setFocus()
+    press(*[Key.Key_Up] * 3)
+    start = under_pointer(page.view)
+    drag_by_keys(*[Key.Key_Right] * 4)
+    press(Key.Key_J, Key.Key_J)
+    drag_by_keys(Key.Key_Down, Key.Key_Down)
+    assert np.allclose(np.add(page.line, 0.5), [start, under_pointer(page.view)], atol=0.1)
+
+
 def test_a_digit_is_written_and_read(window, drag_by_keys, settle, qtbot):
     tab = window.bench.go_to("digits")
     tab.go_to(tab.draw)

@@ -48,6 +48,8 @@ def in_fusion(tab, chance, lab, settle):
         settle()
         tab.retouch.paint(stroke(chance, 90, 90))
         chance.choice([tab.retouch.tools.brush, tab.retouch.tools.eraser]).click()
+    tab.height_page.form.editors["step"].setText(chance.choice(["", "2.5"]))
+    tab.height_page.set_line(((3.5, 4.0), (float(chance.randint(9, 90)), 60.0)))
 
 
 def in_metal(tab, chance, lab, settle):

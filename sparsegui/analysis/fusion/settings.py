@@ -15,6 +15,13 @@ METHODS = {
 }
 PROJECTIONS = {"max": "Maximum projection", "mean": "Mean projection"}
 
+# When a setting applies. Left to decide, the kind may turn out to be any.
+_ONE_SENSOR = {"mode": [AUTO, *(key for key, mode in MODES.items() if mode.one_sensor)]}
+_TWO_SENSORS = {"mode": [AUTO, *(key for key, mode in MODES.items() if not mode.one_sensor)]}
+_FOCUS = {"mode": [AUTO, *(key for key, mode in MODES.items() if mode.picks_sharpest)]}
+_PATCH_METHODS = {"method": ["block-sparse", "sparse"]}
+_BLOCK_SPARSE = {"method": ["block-sparse"]}
+
 
 @dataclass(frozen=True)
 class FusionSettings(Settings):
@@ -33,17 +40,22 @@ class FusionSettings(Settings):
         choices=METHODS | PROJECTIONS,
     )
     align: bool = setting(
-        True, "Align focus frames", "Undo shift, turn and change of scale between focus frames."
+        True,
+        "Align focus frames",
+        "Undo shift, turn and change of scale between focus frames.",
+        applies=_ONE_SENSOR,
     )
     align_sensors: bool = setting(
         False,
         "Align different sensors",
         "Find the shift, turn and scale between images from different sensors.",
+        applies=_TWO_SENSORS,
     )
     match_exposure: bool = setting(
         True,
         "Match exposure",
         "Bring focus frames to one brightness and colour balance.",
+        applies=_FOCUS,
         expert=True,
     )
     max_atoms: int = setting(
@@ -51,6 +63,7 @@ class FusionSettings(Settings):
         "Most atoms a patch",
         "The two dictionary methods stop coding a patch at this many atoms.",
         bounds=(1, 64),
+        applies=_PATCH_METHODS,
         expert=True,
     )
     error_bound: float = setting(
@@ -58,6 +71,7 @@ class FusionSettings(Settings):
         "Error bound",
         "The two dictionary methods code a patch until its RMS error is this small.",
         bounds=(0, 50),
+        applies=_PATCH_METHODS,
         unit="levels",
         expert=True,
     )
@@ -66,6 +80,7 @@ class FusionSettings(Settings):
         "Patch step",
         "The distance between patches in the two dictionary methods. Larger is quicker.",
         bounds=(1, 8),
+        applies=_PATCH_METHODS,
         unit="px",
         expert=True,
     )
@@ -74,6 +89,7 @@ class FusionSettings(Settings):
         "Smooth up to",
         "A patch is smooth if its variance, on a 0–255 scale, is at most this in every source.",
         bounds=(0, 1000),
+        applies=_BLOCK_SPARSE,
         expert=True,
     )
     edge_coherence: float = setting(
@@ -81,6 +97,7 @@ class FusionSettings(Settings):
         "Edge from",
         "A patch is an edge if its gradients agree in direction more than this, from 0 to 1.",
         bounds=(0, 1),
+        applies=_BLOCK_SPARSE,
         expert=True,
     )
 
@@ -90,4 +107,9 @@ class FusionSettings(Settings):
         "Lower keeps every faint detail, with its noise. Higher gives calmer backgrounds.",
         bounds=(0, 1),
         slider=True,
+        applies=_FOCUS | {"method": ["best"]},
     )
+
+    @property
+    def uses_dictionary(self) -> bool:
+        return self.method in ("best", *_PATCH_METHODS["method"])

@@ -72,5 +72,14 @@ class LineChart(Chart):
         self.plotItem.plot(positions, series.values, pen=pen, **dots)
 
 
+class CurveChart(Chart):
+    """For one series with too many values for dots. Its name is on the upright axis."""
+
+    def _draw(self, positions: Array, series: Series, number: int) -> None:
+        self.plotItem.getAxis("left").enableAutoSIPrefix(False)
+        self.plotItem.setLabel("left", series.name)
+        self.plotItem.plot(positions, series.values, pen=pg.mkPen(series.colour, width=2))
+
+
 def dots_of(colour: Colour, symbol: str = "o") -> dict[str, object]:
     return {"symbol": symbol, "symbolSize": 5, "symbolPen": None, "symbolBrush": colour}

@@ -1,9 +1,11 @@
 """The sources and the result, side by side or either side of a line."""
 
 from functools import partial
+from typing import cast
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QSplitter
 
 from sparsegui import engine
@@ -18,7 +20,13 @@ from sparsegui.gui.widgets.image_view import ImageView, SplitView, ViewLink
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.gui.widgets.source_chooser import SourceChooser
 
-OVERLAYS = {"": "No overlay", "sources": "Source used", "classes": "Block classes"}
+MARKS = "marks"
+OVERLAYS = {
+    "": "No overlay",
+    MARKS: "To retouch",
+    "sources": "Source used",
+    "classes": "Block classes",
+}
 
 
 class FusionPictures(QSplitter):
@@ -30,14 +38,17 @@ class FusionPictures(QSplitter):
         super().__init__()
         self._link = link
         self._fused: Fused | None = None
+        self._marks_declined = False  # for these frames
         self.choosers = [SourceChooser(f"{place} source") for place in ("Upper", "Lower", "Left")]
         self.source_views = [ImageView(link, f"{place} source") for place in ("Upper", "Lower")]
         self.result_view, self.split_view = ImageView(link, "Result"), SplitView(link, "Split view")
         self.legend = Legend()
         self.overlay_choice = drop_down(
-            "Overlay", "Colour the result by the source used, or by patch class.", OVERLAYS
+            "Overlay",
+            "Mark where the frames disagree, or colour by source or patch class.",
+            OVERLAYS,
         )
-        self.overlay_choice.currentIndexChanged.connect(self._find_overlay)
+        self.overlay_choice.currentIndexChanged.connect(self._overlay_chosen)
         self.overlay_runner = JobRunner(self)
         for chooser in self.choosers:
             chooser.loaded.connect(self._show_sources)
@@ -52,6 +63,7 @@ class FusionPictures(QSplitter):
         self.split_page = column(above, (self.split_view, 1))
 
     def show_frames(self, frames: list[ImageRef]) -> None:
+        self._marks_declined = False
         self.show_result(None)
         for chooser, index in zip(self.choosers, (0, max(1, len(frames) - 1), 0), strict=True):
             chooser.set_frames(frames, index)
@@ -62,6 +74,7 @@ class FusionPictures(QSplitter):
             view.item.show_picture(fused.picture if fused else None)
         self.overlay_choice.setEnabled(fused is not None)
         self._show_sources()
+        self._offer_marks(bool(fused and fused.marks))
         self._find_overlay()
         if fused and before is None:
             self.split_view.line.setValue(fused.result.image.shape[1] / 2)
@@ -88,14 +101,29 @@ class FusionPictures(QSplitter):
             to_view = None if to_source is None else np.linalg.inv(to_source)
             item.show_picture(chooser.picture, to_view)
 
+    def _offer_marks(self, any_marks: bool) -> None:
+        """They come on by themselves, unless the user has chosen otherwise."""
+        choice, place = self.overlay_choice, list(OVERLAYS).index(MARKS)
+        cast(QStandardItemModel, choice.model()).item(place).setEnabled(any_marks)
+        if choice.currentData() in ("", MARKS):
+            with QSignalBlocker(choice):
+                choice.setCurrentIndex(place if any_marks and not self._marks_declined else 0)
+
+    def _overlay_chosen(self) -> None:
+        if self._fused and self._fused.marks:
+            self._marks_declined = self.overlay_choice.currentData() != MARKS
+        self._find_overlay()
+
     def _find_overlay(self) -> None:
         self.overlay_runner.cancel()
         self._show_overlay(None)
         fused, kind = self._fused, self.overlay_choice.currentData()
         if fused is None or not kind:
             return
-
-        self.overlay_runner.run(partial(tasks.overlay, fused.result, kind), self._show_overlay)
+        if kind == MARKS:
+            self._show_overlay(fused.marks)
+        else:
+            self.overlay_runner.run(partial(tasks.overlay, fused.result, kind), self._show_overlay)
 
     def _show_overlay(self, overlay: ResultOverlay | None) -> None:
         shown = (overlay.picture, overlay.to_view) if overlay else (None, None)

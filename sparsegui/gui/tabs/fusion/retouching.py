@@ -13,7 +13,7 @@ from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.fusion import tasks
 from sparsegui.gui.tabs.fusion.tasks import Fused
 from sparsegui.gui.widgets.brush_tools import BrushTools, HistoryButtons, UndoStack
-from sparsegui.gui.widgets.controls import label
+from sparsegui.gui.widgets.controls import check_box, label
 from sparsegui.gui.widgets.drawing_view import DrawingView, Points
 from sparsegui.gui.widgets.image_view import MARK, ViewLink
 from sparsegui.gui.widgets.layout import column, row, splitter
@@ -42,7 +42,13 @@ class RetouchPage(QWidget):
         self.tools = BrushTools("Paint from the source", "Bring the fused pixels back", 41)
         self.source_view, self.view = DrawingView(link, "Source"), DrawingView(link, "Retouched")
         self.history = HistoryButtons(self.step, self._clear)
-        title = label("Result")
+        self.marks_box = check_box(
+            "Mark where the frames disagree",
+            "As where something moved. A mark goes when you paint over it, and is never saved.",
+            True,
+            lambda _: self._show_latest(),
+        )
+        title = row(label("Result"), None, self.marks_box)
         title.setFixedHeight(self.chooser.sizeHint().height())
         sides = column(self.chooser, (self.source_view, 1)), column(title, (self.view, 1))
         pictures = splitter((sides[0], 1), (sides[1], 1))
@@ -63,7 +69,7 @@ class RetouchPage(QWidget):
             if {each.pixels for each in sources} != {each.pixels for each in self._sources}:
                 self._undo = UndoStack()  # or Undo would change what is not on show
             self._sources = sources
-        self.view.item.show_picture(fused.picture if fused else None)
+        self._show_latest()
         self._show_source()
         self._set(self.strokes)
 
@@ -119,9 +125,17 @@ class RetouchPage(QWidget):
 
     def _show_retouched(self, fused: Fused) -> None:
         self._latest = fused
-        self.view.item.show_picture(fused.picture)
+        self._show_latest()
         self._wipe()
         self.retouched.emit(fused)
+
+    def _show_latest(self) -> None:
+        fused = self._latest
+        self.view.item.show_picture(fused.picture if fused else None)
+        self.marks_box.setVisible(bool(self._plain and self._plain.marks))
+        marks = fused.marks if fused and self.marks_box.isChecked() else None
+        for view in (self.source_view, self.view):
+            view.overlay.show_picture(*((marks.picture, marks.to_view) if marks else (None, None)))
 
     def _show_source(self) -> None:
         picture, to_view = self.chooser.picture, None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QPointF
@@ -22,16 +23,18 @@ from sparsegui.gui.shelf import DictionaryChoice, ShelfEntry
 from sparsegui.gui.tabs.base import BatchOffer, Host, Tab, main_button
 from sparsegui.gui.tabs.fusion import tasks
 from sparsegui.gui.tabs.fusion.evidence import EvidencePanel
+from sparsegui.gui.tabs.fusion.height import HeightPage, HeightSettings
 from sparsegui.gui.tabs.fusion.methods import MethodsPage
 from sparsegui.gui.tabs.fusion.pictures import FusionPictures
 from sparsegui.gui.tabs.fusion.points import PointsDialog
 from sparsegui.gui.tabs.fusion.retouching import RetouchPage
-from sparsegui.gui.tabs.fusion.tasks import Fused
+from sparsegui.gui.tabs.fusion.tasks import Asked, Fused
 from sparsegui.gui.tabs.state import kept, kept_form
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.image_view import ViewLink
 from sparsegui.gui.widgets.layout import Pages, column, row, scrolling
+from sparsegui.gui.widgets.line_view import Ends
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.progress import Progress
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
@@ -39,7 +42,7 @@ from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 Listed = tuple[FrameKey, ...]
 
 SAMPLE = [resource("samples", f"synthetic_{focus}.jpg") for focus in ("near", "far")]
-METHODS_PAGE, RETOUCH_PAGE = 2, 3
+METHODS_PAGE, RETOUCH_PAGE, HEIGHT_PAGE = 2, 3, 4
 WHAT_TO_DROP = (
     "Photographs focused at different depths, a visible and an infrared image, or two medical "
     f"scans.\n{FORMAT_NAMES}. A folder, or a file of several planes, is a stack."
@@ -55,6 +58,8 @@ class FusionState:
     points: AlignmentPoints = kept("points")
     other_points: tuple[tuple[Listed, AlignmentPoints], ...] = kept("other_points")
     retouching: Strokes = kept("retouch.strokes")
+    height: HeightSettings = kept_form("height_page.form")
+    profile_line: Ends | None = kept("height_page.line", "set_line", view=True)
     fused: bool = kept("has_result", "resume", view=True)
 
 
@@ -74,7 +79,9 @@ class FusionTab(Tab):
         self.evidence = EvidencePanel(self.link)
         self.dictionary = DictionaryChoice(host.shelf, "Bundled")
         self._tried, self._exported = False, set[Retouch | AlignmentPoints]()
-        self.retouch = RetouchPage(self.link)
+        self.retouch, self.height_page = RetouchPage(self.link), HeightPage(self.link)
+        self._asked: Asked | None = None  # of the last job, unless it compares
+        self._followers = *self.pictures.choosers[::2], self.retouch.chooser  # of the list's row
         self._build()
         self._connect()
         self._inputs_changed()
@@ -87,10 +94,11 @@ class FusionTab(Tab):
         self.images.add(SAMPLE, replace=True, then=self.fuse)
 
     def fuse(self) -> None:
-        self._start(tasks.fuse, self._show_new_result)
+        self._fuse_by(tasks.fuse)
 
     def compare(self) -> None:
-        self._start(tasks.compare, self._show_comparison)
+        self._asked, asked = None, self._choices()._replace(dictionary=self.dictionary.value())
+        self._start(tasks.compare, asked, self._show_comparison)
 
     def inspect(self, x: float, y: float) -> None:
         if self.fused and (pixel := self.pictures.result_view.item.pixel_at(QPointF(x, y))):
@@ -109,12 +117,16 @@ class FusionTab(Tab):
                 lambda: self._exported.update(used, points),
             )
 
-    def save_depth(self) -> None:
-        name, formats = f"{self.images.frames[0].path.stem}_depth.png", dialogs.IMAGE_FORMATS
+    def save_depth(self, step: float | None = None) -> None:
+        """With the `step` between frames, as heights, which only a TIFF holds."""
+        kind, suffix = ("height", "tif") if step else ("depth", "png")
+        name = f"{self.images.frames[0].path.stem}_{kind}.{suffix}"
+        formats = {suffix: dialogs.IMAGE_FORMATS[suffix]} if step else dialogs.IMAGE_FORMATS
         if (fused := self.fused) and (
-            path := dialogs.ask_save_path(self, "Save the depth map", name, formats)
+            path := dialogs.ask_save_path(self, f"Save the {kind} map", name, formats)
         ):
-            self.write(path, lambda: fused.files.save_depth(fused.result, path, fused.provenance()))
+            save = partial(fused.files.save_depth, fused.result, path)
+            self.write(path, lambda: save(fused.provenance(), step))
 
     def unsaved(self) -> dict[str, object]:
         strokes = {touch for _, touch in self.retouch.strokes} - self._exported
@@ -130,13 +142,15 @@ class FusionTab(Tab):
             self.fuse()
 
     def batch_offer(self, job: str) -> BatchOffer:
-        settings, export = self.form.value(), self.export_form.value()
-        dictionary = self.dictionary.value()
-        words = [*settings.changes(), *self.dictionary.words(), *export.changes()]
+        (settings, _, dictionary), export = self._choices(), self.export_form.value()
+        named = self.dictionary.words() if dictionary else []
+        words = [*settings.changes(), *named, *export.changes()]
         return BatchOffer(words, lambda *_: engine.FuseRecipe(settings, dictionary, export))
 
     def provenance(self) -> Callable[[], Provenance]:
-        return self.fused.provenance if self.fused else dict
+        fused, page = self.fused, self.height_page
+        profile = page.record() if page.isVisible() else {}
+        return lambda: fused.provenance() | profile if fused else {}
 
     def inspect_dictionary(self) -> None:
         """The one that coded the patch last clicked, or else the method's main one."""
@@ -174,7 +188,8 @@ class FusionTab(Tab):
             "Depth map…", "Save which frame is sharp where, as a grey picture.", self.save_depth
         )
         views = {"Side by side": self.pictures, "Split": self.pictures.split_page}
-        self.pages = Pages(views | {"Methods": scrolling(self.methods), "Retouch": self.retouch})
+        work = {"Retouch": self.retouch, "Height": self.height_page}
+        self.pages = Pages(views | {"Methods": scrolling(self.methods)} | work)
         self.pages.setCornerWidget(self.inspect_button)
         choices = self.form, self.dictionary, self.points_button, self.export_form
         sample = "Fuse a photograph with synthetic blur."
@@ -187,10 +202,13 @@ class FusionTab(Tab):
 
     def _connect(self) -> None:
         self.status.watch(self.runner, self.evidence.runner, self.pictures.overlay_runner)
+        self.status.watch(self.height_page.runner)
         self.images.changed.connect(self._inputs_changed)
         self.follow(self.images)
         self.images.list.currentRowChanged.connect(self._look_at)
-        self.pictures.choosers[0].activated.connect(self.images.list.setCurrentRow)
+        for chooser in self._followers:
+            chooser.activated.connect(self.images.list.setCurrentRow)
+        self.height_page.save_asked.connect(self.save_depth)
         self.pictures.failed.connect(self.status.show_error)
         self.form.changed.connect(self._settings_changed)
         self.dictionary.changed.connect(self._settings_changed)
@@ -207,16 +225,26 @@ class FusionTab(Tab):
 
     def _look_at(self, row: int) -> None:
         if row >= 0:
-            for chooser in (*self.pictures.choosers[::2], self.retouch.chooser):
+            for chooser in self._followers:
                 chooser.setCurrentIndex(row)
 
-    def _start(self, task: Callable[..., Result], on_done: Callable[[Result], None]) -> None:
+    def _choices(self) -> Asked:
+        settings = self.form.value()
+        dictionary = self.dictionary.value() if settings.uses_dictionary else None
+        return Asked(settings, self.points.pairs, dictionary)
+
+    def _fuse_by(self, task: Callable[..., Fused]) -> None:
+        self._asked = self._choices()
+        self._start(task, self._asked, self._show_new_result)
+
+    def _start(
+        self, task: Callable[..., Result], asked: Asked, on_done: Callable[[Result], None]
+    ) -> None:
         frames, points, self._tried = self.images.frames, self.points, True
-        request = self.form.value(), points.pairs, self.dictionary.value()
 
         def job(progress: Progress) -> Result:
             self._files = tasks.files_for(frames, points, self._files)
-            return task(self._files, engine.FusionRequest(*request), progress)
+            return task(self._files, engine.FusionRequest(*asked), progress)
 
         self.status.show_note("")
         self.runner.run(job, on_done)
@@ -224,7 +252,9 @@ class FusionTab(Tab):
     def _inputs_changed(self) -> None:
         self.runner.cancel()
         picked = dict(self.other_points) | {self._listed: self.points}
-        self._listed = tuple(frame.key for frame in self.images.frames)
+        before, self._listed = self._listed, tuple(frame.key for frame in self.images.frames)
+        if set(before).isdisjoint(self._listed):
+            self.height_page.forget()
         self.points = picked.pop(self._listed, AlignmentPoints())
         self.other_points = tuple(each for each in picked.items() if each[1].pairs)
         self._tried, count = False, len(self._listed)
@@ -235,10 +265,20 @@ class FusionTab(Tab):
         self.status.show_note({0: "", 1: "Add at least one more image."}.get(count, "Press Fuse."))
 
     def _settings_changed(self) -> None:
+        if self._only_smoothness_changed():
+            self._fuse_by(tasks.fuse_once_steady)
+            return
         if self.runner.busy or self.fused:
             self.status.show_note("The settings changed; press Fuse to apply them.")
         self.runner.cancel()
         self.refresh()
+
+    def _only_smoothness_changed(self) -> bool:
+        fused = self.fused
+        last = self._asked if self.runner.busy else fused.asked if fused else None
+        if last is None or (fused and not fused.has_depth):
+            return False
+        return last.differs_only_in_smoothness(self._choices())
 
     def _show_result(self, fused: Fused | None) -> None:
         self._show(fused)
@@ -246,11 +286,16 @@ class FusionTab(Tab):
         if fused is None and self.pages.currentIndex() == RETOUCH_PAGE:
             self.pages.setCurrentIndex(0)
         self.pages.setTabEnabled(RETOUCH_PAGE, fused is not None)
+        has_depth = bool(fused and fused.has_depth)
+        if not has_depth and self.pages.currentIndex() == HEIGHT_PAGE:
+            self.pages.setCurrentIndex(0)
+        self.pages.setTabVisible(HEIGHT_PAGE, has_depth)
 
     def _show(self, fused: Fused | None) -> None:
         self.fused = fused
         self.evidence.clear()
         self.pictures.show_result(fused)
+        self.height_page.show_result(fused)
         self.refresh()
         if fused:
             strokes = [f"Retouching strokes: {len(fused.touches)}."] if fused.touches else []
@@ -266,7 +311,11 @@ class FusionTab(Tab):
             self.pages.setCurrentIndex(METHODS_PAGE if compared else 0)
         self.pages.setTabVisible(METHODS_PAGE, bool(compared))
         if compared:
-            self.methods.table.selectRow(self.form.editors["method"].currentIndex())
+            methods, chosen = (
+                [at.result.settings.method for at, _ in compared],
+                self.form.value().method,
+            )
+            self.methods.table.selectRow(methods.index(chosen) if chosen in methods else 0)
 
     def _adopt(self, fused: Fused) -> None:
         self.form.editors["method"].setCurrentText(METHODS[fused.result.settings.method])
@@ -278,8 +327,9 @@ class FusionTab(Tab):
         self.compare_button.setEnabled(count > 1)
         ready = None if self.saver.busy or self.retouch.runner.busy else self.fused
         self.save_button.setEnabled(ready is not None)
-        self.depth_button.setEnabled(ready is not None and ready.result.scene.mode.picks_sharpest)
+        self.depth_button.setEnabled(ready is not None and ready.has_depth)
         self.inspect_button.setEnabled(self.fused is not None)
+        self.dictionary.setVisible(self.form.last_valid().uses_dictionary)
         self.points_button.setEnabled(count == 2)
         pairs = len(self.points.pairs)
         self.points_button.setText(f"Aligned by {pairs} points…" if pairs else "Align by points…")

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,23 +15,28 @@ from sparsegui.arrays import Array, Colour
 from sparsegui.errors import InputError
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import Provenance
-from sparsegui.gui.picture import Picture, colours_for, overlay_of, picture_of
+from sparsegui.gui.look import auto_range
+from sparsegui.gui.picture import Picture, colours_for, overlay_of, picture_of, veil_of
 from sparsegui.imaging.colours import DISTINCT
 from sparsegui.progress import Progress, span
+from sparsegui.sparse.dictionary import Dictionary
+from sparsegui.workflows.settings import FileFusionSettings
+
+DOUBT_COLOUR, VEIL_ALPHA = (255, 0, 200), 50  # a colour that few scenes have
+RIMS_ACROSS = 300  # so that an outline still shows when the picture is fitted
+STEADY = 0.15  # seconds for which a slider must rest
 
 
-@dataclass(frozen=True)
-class Fused:
-    files: engine.FusionFiles
-    result: engine.FusionResult
-    picture: Picture
-    request: engine.FusionRequest
-    touches: engine.Touches = ()
+class Asked(NamedTuple):
+    """The fields of a `FusionRequest`, which is too slow to import for the GUI thread."""
 
-    def provenance(self) -> Provenance:
-        made = self.request.provenance(self.files.hashed)
-        strokes = [{"source": source + 1} | asdict(touch) for source, touch in self.touches]
-        return made | ({"retouching": strokes} if strokes else {})
+    settings: FileFusionSettings
+    points: Sequence[engine.PointPair]
+    dictionary: Dictionary | None
+
+    def differs_only_in_smoothness(self, other: Asked) -> bool:
+        settings = replace(self.settings, smoothness=other.settings.smoothness)
+        return self != other and self._replace(settings=settings) == other
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,31 @@ class ResultOverlay:
     picture: Picture
     to_view: Array
     legend: list[tuple[str, Colour]]
+
+
+@dataclass(frozen=True)
+class Fused:
+    """`marks` show where the frames disagree, if they do."""
+
+    files: engine.FusionFiles
+    result: engine.FusionResult
+    picture: Picture
+    request: engine.FusionRequest
+    marks: ResultOverlay | None = None
+    touches: engine.Touches = ()
+
+    @property
+    def has_depth(self) -> bool:
+        return self.result.scene.mode.picks_sharpest
+
+    @property
+    def asked(self) -> Asked:
+        return Asked(self.request.settings, self.request.points, self.request.dictionary)
+
+    def provenance(self) -> Provenance:
+        made = self.request.provenance(self.files.hashed)
+        strokes = [{"source": source + 1} | asdict(touch) for source, touch in self.touches]
+        return made | ({"retouching": strokes} if strokes else {})
 
 
 def files_for(
@@ -56,6 +88,15 @@ def files_for(
 
 def fuse(files: engine.FusionFiles, request: engine.FusionRequest, progress: Progress) -> Fused:
     return _for_screen(files, files.fuse(request, progress), request)
+
+
+def fuse_once_steady(
+    files: engine.FusionFiles, request: engine.FusionRequest, progress: Progress
+) -> Fused:
+    """While a slider moves, each job is cancelled by the next before it has begun."""
+    time.sleep(STEADY)
+    progress(0, "Fusing")
+    return fuse(files, request, progress)
 
 
 def compare(
@@ -90,8 +131,26 @@ def overlay(result: engine.FusionResult, kind: str, progress: Progress) -> Resul
     return ResultOverlay(overlay_of(labels, colours), engine.zoom(result.cell), legend)
 
 
+def depth_picture(fused: Fused, step: float | None, progress: Progress) -> Picture:
+    """In µm if the `step` is known, or else in frames."""
+    image = fused.files.height_image(fused.result, step or 1)
+    window = auto_range(image.pixels, saturated=0)
+    tags = replace(image.tags, window=window, unit=image.tags.unit if step else "frames")
+    return picture_of(replace(image, tags=tags), palette="viridis")
+
+
+def _marks(result: engine.FusionResult) -> ResultOverlay | None:
+    """A faint veil, through which the fault can be seen, in a firm outline."""
+    if result.doubtful is None or not result.doubtful.any():
+        return None
+    rim = engine.rim_of(result.doubtful, max(1, max(result.doubtful.shape) // RIMS_ACROSS))
+    strength = np.where(rim, np.uint8(255), result.doubtful * np.uint8(VEIL_ALPHA))
+    legend = [("The frames disagree here", DOUBT_COLOUR)]
+    return ResultOverlay(veil_of(strength, DOUBT_COLOUR), engine.zoom(result.cell), legend)
+
+
 def _for_screen(
     files: engine.FusionFiles, result: engine.FusionResult, request: engine.FusionRequest
 ) -> Fused:
     picture = picture_of(files.image_of(result))
-    return Fused(files, result, picture, request)
+    return Fused(files, result, picture, request, _marks(result))
