@@ -102,7 +102,7 @@ def test_a_batch_lists_a_files_pages_once_and_not_for_each(tmp_path, monkeypatch
     tifffile.imwrite(tmp_path / "stack.tif", pages)
     listings = counting(monkeypatch, tiff, "planes")
     order = WorkOrder(None, Destination(tmp_path / "out", outputs.Guard([])), "auto")
-    read = [order.task(item).frames[0].read().pixels for item in plan_pages([tmp_path])]
+    read = [order.task(item).frames[0].read().pixels for item in plan_pages([tmp_path]).items]
     assert np.array_equal(read, pages) and len(listings) == 1
 
 
