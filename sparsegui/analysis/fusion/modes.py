@@ -18,8 +18,8 @@ class Mode:
     progress)` the `Blend` of the method `best`. `words` in file names mark a first and a second.
 
     Sources of `one_sensor` share a scale of brightness, and their exposure can be matched. A mode
-    that `picks_sharpest` has a depth map. `keeps` is what stays where brightness and colour do not
-    both fit, unless the two always do.
+    that `picks_sharpest` has a depth map, and one that `mixes_exposures` has a score for that.
+    `keeps` is what stays where brightness and colour do not both fit, unless the two always do.
     """
 
     key: str
@@ -30,6 +30,7 @@ class Mode:
     words: tuple[str, str] = ("", "")
     one_sensor: bool = False
     picks_sharpest: bool = False
+    mixes_exposures: bool = False
     keeps: Literal["both", "brightness", "colour"] = "both"
 
 
@@ -45,6 +46,7 @@ MODES = {
     each.key: each
     for each in (
         _mode("focus", "Different focus", one_sensor=True, picks_sharpest=True),
+        _mode("exposure", "Different exposure", one_sensor=True, mixes_exposures=True),
         _mode(
             "infrared",
             "Visible + infrared",

@@ -1,0 +1,1 @@
+"""Exposure brackets: knowing one, aligning it, finding what moved, and blending it."""
