@@ -10,6 +10,7 @@ from sparsegui.analysis.fusion import focus_mode
 from sparsegui.analysis.fusion.brackets.ghosts import Movement
 from sparsegui.analysis.fusion.brackets.placing import align_bracket
 from sparsegui.analysis.fusion.brackets.pyramid import BandMeans
+from sparsegui.analysis.fusion.brackets.recognising import FEWEST_STOPS, is_bracket, stated_stops
 from sparsegui.analysis.fusion.brackets.tones import dark_to_bright
 from sparsegui.analysis.fusion.clues import Clues
 from sparsegui.analysis.fusion.coders import PatchCoder
@@ -23,7 +24,11 @@ MAP_SIDE, GHOST_SIDE = 1024, 400  # cells along the longer side, at most
 
 
 def suits(clues: Clues) -> str:
-    return ""
+    if not is_bracket(clues):
+        return ""
+    if (stops := stated_stops(clues.sources) or 0) >= FEWEST_STOPS:
+        return f"Chose exposure: the camera's settings differ by {stops:.1f} stops."
+    return "Chose exposure: the images show the same thing, some darker and some brighter."
 
 
 def place(

@@ -18,6 +18,8 @@ from sparsegui.progress import Progress
 
 
 def suits(clues: Clues) -> str:
+    if clues.strangers:
+        return ""
     return "Chose focus: the images show the same thing, sharp in different places."
 
 

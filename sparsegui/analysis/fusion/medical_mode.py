@@ -14,14 +14,24 @@ from sparsegui.progress import Progress
 
 # Mutual information is needed for PET, which has few edges, but follows glare in photographs.
 SEARCH = Search(largest_scale=1 / 0.7, scales=15, information_weight=1)
+MOST_SCANS = 4
 
 fuse = partial(fuse_with_highlights, 0, "CT or PET scan")
 
 
 def suits(clues: Clues) -> str:
     """Fluorescence and dark-field stacks lie on black too, but are long or scattered."""
-    if clues.differ_on_black and len(clues.sources) <= 4 and any(map(is_one_body, clues.small[:2])):
+    if len(clues.sources) > MOST_SCANS or all(each.dyes for each in clues.stated):
+        return ""
+    scanners = sorted({each.modality for each in clues.stated if each.modality})
+    if len(scanners) > 1:
+        return f"Chose medical: the files are {' and '.join(scanners)} scans."
+    if all(each.stops is not None for each in clues.stated):  # photographs
+        return ""
+    if clues.differ_on_black and any(map(is_one_body, clues.small)):
         return "Chose medical: the images are different scans on a black ground."
+    if scanners and len(clues.sources) == 2 and clues.strangers:
+        return "Chose medical: the images differ, and come from a scanner."
     return ""
 
 

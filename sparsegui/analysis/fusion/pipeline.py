@@ -95,7 +95,10 @@ def fuse_sources(
     sources.survey(span(progress, 0, 0.15))
     notes = [f"Fused {len(sources)} images."] if len(sources) > 2 else []
     if not (mode := MODES.get(settings.mode)):
-        mode, reason = _choose_mode(Clues(sources, bool(pairs) or settings.align_sensors))
+        clues = Clues(sources, bool(pairs) or settings.align_sensors, span(progress, 0.15, 0.15))
+        mode, reason = sources.remember(
+            ("auto", clues.will_be_aligned), lambda: _choose_mode(clues)
+        )
         notes.append(reason)
     placement = mode.place(sources, settings, pairs, span(progress, 0.15, 0.35))
     notes += placement.notes
@@ -139,7 +142,10 @@ def _fuse_placed(
 
 def _choose_mode(clues: Clues) -> tuple[Mode, str]:
     """Also returns a sentence that says why."""
-    return next((mode, why) for mode in reversed(MODES.values()) if (why := mode.suits(clues)))
+    for mode in reversed(MODES.values()):
+        if why := mode.suits(clues):
+            return mode, why
+    raise InputError(clues.why_nothing_fits())
 
 
 def _blend(

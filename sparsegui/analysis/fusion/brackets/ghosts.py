@@ -1,20 +1,29 @@
 """Finding what moved during a bracket, and making every frame agree with one of them there."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from functools import reduce
+from itertools import pairwise, starmap
+from operator import or_
 
 import cv2
 import numpy as np
 
-from sparsegui.analysis.fusion.brackets.tones import LEVELS, histogram, tone_curve, whole_levels
+from sparsegui.analysis.fusion.brackets.tones import (
+    LEVELS,
+    common_tones,
+    histogram,
+    tone_curve,
+    whole_levels,
+)
 from sparsegui.analysis.fusion.scene import Frame, Scene
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur, shrink
 from sparsegui.imaging.levels import WHITE, luma
 from sparsegui.imaging.strips import enlarged_rows
 from sparsegui.kernels import kernel
-from sparsegui.progress import Progress
+from sparsegui.parallel import parallel_map
+from sparsegui.progress import Progress, reporting, span
 
 # Levels by which two frames differ beyond what their tone curve and a cell's slip explain.
 # Set on the benchmark's brackets, still and moving.
@@ -49,10 +58,21 @@ class Movement:
     """What moved in a scene. `owners` gives the frame, or -1, for cells of `side` pixels."""
 
     def __init__(self, scene: Scene, order: Sequence[int], side: int, progress: Progress) -> None:
-        self.side, looking = side, "Looking for movement"
-        self._cells = list(scene.each(lambda _, frame: Cells.of(frame, side), progress, looking))
-        self.owners = _owners(self._cells, order)
+        def cells(stage: Progress) -> Iterator[Cells]:
+            frames = parallel_map(
+                lambda index: Cells.of(scene.frame(index), side), order, scene.sources.at_once
+            )
+            for _, each in zip(
+                reporting(order, stage, "Looking for movement"), frames, strict=True
+            ):
+                yield each
+
+        moved = reduce(or_, starmap(_moved, pairwise(cells(span(progress, 0, 0.7)))))
+        self.side, self.owners = side, np.full(moved.shape, -1)
+        if moved.any():
+            self.owners = _owners(_regions(moved), cells(span(progress, 0.7, 1)), order)
         self.frames = {int(at): scene.frame(at) for at in np.unique(self.owners) if at >= 0}
+        self._cells = {at: Cells.of(frame, side) for at, frame in self.frames.items()}
         self._shares = {at: blur((self.owners == at).astype(np.float32), 1) for at in self.frames}
 
     def stilled(self, index: int, frame: Frame) -> Callable[[slice], Array]:
@@ -60,7 +80,8 @@ class Movement:
 
         Where an owner is black or blown out, the frame keeps whatever of its own fits that.
         """
-        bounds = {owner: self._bounds(owner, index) for owner in self.frames if owner != index}
+        others = [owner for owner in self.frames if owner != index]
+        bounds = {owner: self._bounds(owner, Cells.of(frame, self.side)) for owner in others}
 
         def levels(rows: slice) -> Array:
             own = frame.part(rows).levels()
@@ -75,9 +96,9 @@ class Movement:
 
         return levels
 
-    def _bounds(self, owner: int, index: int) -> Array:
+    def _bounds(self, owner: int, own: Cells) -> Array:
         """For each channel and level of the owner, the least and the most in the other frame."""
-        theirs, own = self._cells[owner], self._cells[index]
+        theirs = self._cells[owner]
         still = (self.owners < 0) & theirs.present & own.present
         if still.mean() < FEWEST_STILL:
             still = theirs.present & own.present
@@ -106,26 +127,24 @@ def _confine(own: Array, theirs: Array, limits: Array, share: Array) -> None:
                 own[y, x, channel] += share[y, x] * (min(max(value, low), high) - value)
 
 
-def _owners(frames: Sequence[Cells], order: Sequence[int]) -> Array:
-    """For each cell, the frame that it must come from, or -1. `order` is from dark to bright."""
-    owners = np.full(frames[0].grey.shape, -1, np.int32)
-    moved = np.zeros(owners.shape, np.uint8)
-    for darker, brighter in pairwise(order):
-        moved |= _moved(frames[darker], frames[brighter])
-    if not moved.any():
-        return owners
+def _regions(moved: Array) -> Array:
+    """Numbers from 1 for whole things, with a margin and no holes."""
     moved = cv2.dilate(cv2.morphologyEx(moved, cv2.MORPH_CLOSE, _disc(CLOSING)), _disc(MARGIN))
     outlines = cv2.findContours(moved, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    _, regions = cv2.connectedComponents(cv2.drawContours(moved, outlines, -1, (1,), -1))
-    areas = np.bincount(regions.ravel())
-    lost = np.array([np.bincount(regions.ravel(), _lost(each).ravel()) for each in frames])
-    # One frame for all regions where it can, or someone who walked would be there twice.
-    usual = min(order, key=lambda index: lost[index, 1:].sum())
+    return cv2.connectedComponents(cv2.drawContours(moved, outlines, -1, (1,), -1))[1]
+
+
+def _owners(regions: Array, frames: Iterable[Cells], order: Sequence[int]) -> Array:
+    """The frame that shows most takes all regions, or someone who walked would be there twice.
+
+    One spare frame takes those in which that one is far too dark or too bright.
+    """
+    areas = np.bincount(regions.ravel())[1:]
+    lost = np.array([np.bincount(regions.ravel(), _lost(each).ravel())[1:] for each in frames])
+    usual = lost.sum(axis=1).argmin()
     gains = (lost[usual] - lost - OWN_FRAME_GAIN * areas).clip(0)
-    spare = max(order, key=lambda index: gains[index, 1:].sum())
-    chosen = np.where(gains[spare] > 0, spare, usual)
-    chosen[0] = -1
-    return np.asarray(chosen[regions])
+    spare = gains.sum(axis=1).argmax()
+    return np.asarray(np.r_[-1, np.where(gains[spare] > 0, order[spare], order[usual])][regions])
 
 
 def _moved(first: Cells, second: Cells) -> Array:
@@ -148,10 +167,8 @@ def _moved(first: Cells, second: Cells) -> Array:
 
 def _misfit(first: Array, second: Array, usable: Array) -> Array:
     """How far apart two planes are, in the levels of whichever has less contrast at each tone."""
-    counts = histogram(first, usable), histogram(second, usable)
-    common = np.minimum(np.diff(tone_curve(*counts[::-1]), prepend=0), 1).cumsum()
-    one = cv2.LUT(first, whole_levels(np.interp(tone_curve(*counts), LEVELS, common)))
-    two = cv2.LUT(second, whole_levels(common))
+    curves = common_tones(histogram(first, usable), histogram(second, usable))
+    one, two = cv2.LUT(first, whole_levels(curves[0])), cv2.LUT(second, whole_levels(curves[1]))
     near = np.ones((3, 3), np.uint8)
     gaps = [
         cv2.max(

@@ -1,33 +1,33 @@
 """Aligning a bracket: each frame to the next in exposure, in the tones that both recorded."""
 
-from functools import lru_cache, partial
 from itertools import pairwise
 
 import numpy as np
 
 from sparsegui.analysis.fusion.alignment.focus import align_stack
-from sparsegui.analysis.fusion.brackets.tones import dark_to_bright, equalised
+from sparsegui.analysis.fusion.brackets.tones import comparable, dark_to_bright
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.imaging.alignment import geometry
 from sparsegui.imaging.alignment.geometry import Placement, similarity, zoom
 from sparsegui.imaging.block_classes import PATCH_SIZE
+from sparsegui.imaging.filters import shrink
+from sparsegui.parallel import parallel_map
 from sparsegui.progress import Progress, reporting, silent
 
 WORKING_SIDE = 1200  # pixels
+UNSEEN_MOVE = 0.75  # pixels at the worst corner: not worth resampling and cropping a bracket
 
 
 def align_bracket(sources: Sources, progress: Progress) -> Placement:
     """Lay all frames on the middle exposure and crop to what they all cover."""
     order, shapes = dark_to_bright(sources), [facts.shape for facts in sources.facts]
-    factor = -(-min(map(max, shapes)) // WORKING_SIDE)
-    grey = lru_cache(2)(partial(sources.grey, factor=factor, shared=True))
     transforms, notes = {order[0]: np.eye(3)}, []
-    for darker, brighter in reporting(list(pairwise(order)), progress, "Aligning"):
-        if (step := _step(grey(darker), grey(brighter))) is not None:
-            step = zoom(factor) @ step @ np.linalg.inv(zoom(factor))
-        else:
+    pairs = list(pairwise(order))
+    steps = parallel_map(lambda pair: step_between(sources, *pair), pairs, sources.at_once)
+    for (darker, brighter), step in zip(reporting(pairs, progress, "Aligning"), steps, strict=True):
+        if step is None:
             step = geometry.fitted(shapes[darker], shapes[brighter])
             notes.append(
                 f"{sources.names[brighter]} has too little in common with {sources.names[darker]} "
@@ -39,30 +39,37 @@ def align_bracket(sources: Sources, progress: Progress) -> Placement:
     return _cropped(sources, reference, [transforms[at] @ back for at in sorted(order)], notes)
 
 
-def _step(darker: Array, brighter: Array) -> Array | None:
-    """From the darker frame's pixels to the brighter one's, if they can be matched."""
+def step_between(sources: Sources, first: int, second: int) -> Array | None:
+    """From one source's pixels to the other's, whatever their exposure; None if nothing fits."""
+    indices = first, second
+    factor = -(-min(max(sources.facts[index].shape) for index in indices) // WORKING_SIDE)
+    greys = list(comparable([sources.grey(index, factor, len(sources) > 2) for index in indices]))
+    for at, index in enumerate(indices):
+        if sources.facts[index].transparent and (opacity := sources[index].opacity) is not None:
+            greys[at] = np.where(shrink(opacity, factor) > 0.5, greys[at], np.nan)
     try:
-        pair = Sources(equalised(darker, brighter))
+        pair = Sources(greys)
         pair.survey(silent)
-        first, second = align_stack(pair, silent).transforms
+        one, other = align_stack(pair, silent).transforms
     except InputError:
         return None
-    return np.asarray(second @ np.linalg.inv(first))
+    return np.asarray(zoom(factor) @ other @ np.linalg.inv(zoom(factor) @ one))
 
 
 def _cropped(
     sources: Sources, reference: int, transforms: list[Array], notes: list[str]
 ) -> Placement:
     shapes = [facts.shape for facts in sources.facts]
+    move = max(geometry.largest_move(each, shapes[reference]) for each in transforms)
+    if move < UNSEEN_MOVE and len(set(shapes)) == 1:
+        said = notes or ["The frames were already aligned."]
+        return Placement(reference, (0, 0), shapes[0], (np.eye(3),) * len(shapes), tuple(said))
     left, top, width, height = geometry.common_area(transforms, shapes)
     if min(width, height) < PATCH_SIZE:
         raise InputError(f"{sources.names[-1]}: the aligned frames have no area in common.")
-    move = max(geometry.largest_move(each, shapes[reference]) for each in transforms)
-    note = "The frames were already aligned."
-    if move > 1e-3:
-        note = (
-            f"Aligned to {sources.names[reference]} (moving frames by up to {move:.1f} px) and "
-            f"cropped to the common {width}×{height} pixels."
-        )
+    note = (
+        f"Aligned to {sources.names[reference]} (moving frames by up to {move:.1f} px) and "
+        f"cropped to the common {width}×{height} pixels."
+    )
     cropped = tuple(each @ similarity(x=left, y=top) for each in transforms)
     return Placement(reference, (left, top), (height, width), cropped, (*notes, note))

@@ -1,5 +1,7 @@
 """The rising curve that takes one exposure's levels to another's."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -8,19 +10,22 @@ from sparsegui.arrays import Array
 from sparsegui.imaging.levels import WHITE
 
 LEVELS = np.arange(256)
+OTHER_EXPOSURE = 1.15  # a ratio of mean levels
 
 
 def whole_levels(levels: Array) -> Array:
     return np.asarray(np.rint(levels).clip(0, WHITE), np.uint8)
 
 
-def thumbnail(sources: Sources, index: int) -> Array:
+def shared_thumbnail(sources: Sources, index: int) -> Array:
     """In levels, on one scale for all the sources."""
     return sources.shared_levels(index).to_levels(sources.facts[index].thumbnail).clip(0, WHITE)
 
 
 def dark_to_bright(sources: Sources) -> list[int]:
-    return sorted(range(len(sources)), key=lambda index: float(thumbnail(sources, index).mean()))
+    return sorted(
+        range(len(sources)), key=lambda index: float(shared_thumbnail(sources, index).mean())
+    )
 
 
 def histogram(picture: Array, mask: Array | None = None) -> Array:
@@ -39,21 +44,26 @@ def tone_curve(counts: Array, other_counts: Array) -> Array:
     return np.asarray(np.interp(own.cumsum() - own / 2, other.cumsum() - other / 2, LEVELS))
 
 
+def common_tones(counts: Array, other_counts: Array) -> tuple[Array, Array]:
+    """Curves that take both to one scale: at each tone, that of the one with less contrast."""
+    other = np.minimum(np.diff(tone_curve(other_counts, counts), prepend=0), 1).cumsum()
+    return np.interp(tone_curve(counts, other_counts), LEVELS, other), other
+
+
 def equalised(first: Array, second: Array) -> tuple[Array, Array]:
     """Two grey exposures in the same tones, each with only the contrast that both recorded.
 
     What one has lost in black or white is flat in the other too, so only movement differs.
     """
     first, second = whole_levels(first), whole_levels(second)
-    counts = histogram(first), histogram(second)
-    curves = []
-    for own, other in (counts, counts[::-1]):
-        steps = np.minimum(np.diff(tone_curve(own, other), prepend=0), 1)
-        curves.append(steps.cumsum())
-    forward = np.interp(tone_curve(*counts), LEVELS, curves[1])
-    low, high = forward[[first.min(), first.max()]]
+    curves = common_tones(histogram(first), histogram(second))
+    low, high = curves[0][[first.min(), first.max()]]
     gain = WHITE / max(high - low, WHITE / 4)
-    one, two = (
-        ((at.clip(low, high) - low) * gain).astype(np.float32) for at in (forward, curves[1])
-    )
-    return cv2.LUT(first, one), cv2.LUT(second, two)
+    one, other = (((each.clip(low, high) - low) * gain).astype(np.float32) for each in curves)
+    return cv2.LUT(first, one), cv2.LUT(second, other)
+
+
+def comparable(pair: Sequence[Array]) -> Sequence[Array]:
+    """The pair itself, or equalised if one is clearly darker."""
+    darker, brighter = sorted(float(each.mean()) for each in pair)
+    return equalised(pair[0], pair[1]) if brighter > OTHER_EXPOSURE * darker else pair

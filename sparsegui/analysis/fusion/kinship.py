@@ -1,0 +1,110 @@
+"""Which sources show the same thing. Thumbnails settle most cases, with no reading."""
+
+from collections.abc import Callable, Sequence
+
+import cv2
+import numpy as np
+
+from sparsegui.analysis.fusion.brackets.placing import step_between
+from sparsegui.analysis.fusion.brackets.tones import comparable
+from sparsegui.analysis.fusion.sources import Sources
+from sparsegui.arrays import Array
+from sparsegui.imaging.alignment.geometry import fitted, similarity, zoom
+from sparsegui.imaging.alignment.likeness import band, focus_likeness, mostly_black, thumbnails
+
+ONE_SCENE = 0.6  # likeness: unrelated photographs stay under 0.4
+FEATURELESS = 0.5  # levels of band-pass RMS
+TRIES = 3  # of the frames most like it, before one is called a stranger
+SKETCH_SIDE = 16
+
+
+def thumbnail(sources: Sources, index: int) -> Array:
+    """In levels. On its own scale, a stack's frame of pure noise would look full of detail."""
+    facts = sources.facts[index]
+    levels = sources.shared_levels(index) if len(sources) > 2 else facts.levels
+    return levels.to_levels(facts.thumbnail)
+
+
+def is_blank(sources: Sources, index: int) -> bool:
+    return bool(band(thumbnail(sources, index)).std() < FEATURELESS)
+
+
+def likeness(sources: Sources, first: int, second: int, enough: float) -> float:
+    """Up to 1, for sources that differ only in focus, exposure and position.
+
+    The search for their position stops once it is `enough`.
+    """
+    small = thumbnail(sources, first), thumbnail(sources, second)
+    place = fitted(small[0].shape, small[1].shape)
+    best = _likeness_at(small, place)
+    if best < enough and small[0].shape == small[1].shape and min(small[0].shape) > 4:
+        (x, y), _ = cv2.phaseCorrelate(*map(band, comparable(small)))
+        best = max(best, _likeness_at(small, similarity(x=x, y=y)))
+    return best if best >= enough else max(best, _aligned_likeness(sources, first, second))
+
+
+def strangers(sources: Sources, pause: Callable[[], None]) -> list[int]:
+    """The frames of a stack, in any order, that no chain of like frames joins to the rest."""
+    frames = [index for index in range(len(sources)) if not is_blank(sources, index)]
+    if len(frames) < 2:
+        return []
+    sketches = np.array([_sketch(thumbnail(sources, index)) for index in frames])
+    promise = sketches @ sketches.T
+    np.fill_diagonal(promise, -np.inf)
+    tries, joined = np.zeros(len(frames), int), np.zeros(len(frames), bool)
+    joined[promise.max(axis=1).argmax()] = True  # one of the most alike two is no stranger
+    while True:
+        pause()
+        inside, outside = np.flatnonzero(joined), np.flatnonzero(~joined & (tries < TRIES))
+        untried = promise[np.ix_(inside, outside)]
+        if not np.isfinite(untried).any():
+            return [index for index, found in zip(frames, joined, strict=True) if not found]
+        row, column = np.unravel_index(untried.argmax(), untried.shape)
+        one, other = inside[row], outside[column]
+        promise[one, other] = -np.inf
+        tries[other] += 1
+        joined[other] = _belong_together(sources, frames[one], frames[other])
+
+
+def _belong_together(sources: Sources, first: int, second: int) -> bool:
+    # Confocal planes show different things.
+    planes = sources.facts[first].shape == sources.facts[second].shape and all(
+        mostly_black(thumbnail(sources, index)) for index in (first, second)
+    )
+    return planes or likeness(sources, first, second, ONE_SCENE) >= ONE_SCENE
+
+
+def _sketch(small: Array) -> Array:
+    """A unit vector that changes little with focus, exposure or a small movement."""
+    sketch = cv2.resize(small, (SKETCH_SIDE, SKETCH_SIDE), interpolation=cv2.INTER_AREA).ravel()
+    ranks = sketch.argsort(kind="stable").argsort().astype(np.float32) - (sketch.size - 1) / 2
+    return np.asarray(ranks / np.linalg.norm(ranks), np.float32)
+
+
+def _likeness_at(pair: Sequence[Array], transform: Array, opaque: Array | None = None) -> float:
+    def measure(first: Array, second: Array) -> float:
+        small, other, overlap = thumbnails(first, second, transform)
+        return focus_likeness(small, other, overlap, overlap if opaque is None else opaque)
+
+    same_tones = comparable(pair)
+    return measure(*pair) if same_tones is pair else max(measure(*pair), measure(*same_tones))
+
+
+def _aligned_likeness(sources: Sources, first: int, second: int) -> float:
+    if (step := step_between(sources, first, second)) is None:
+        return 0
+    indices = first, second
+    small = [thumbnail(sources, index) for index in indices]
+    before, after = (
+        zoom(max(sources.facts[index].shape) / max(each.shape))
+        for index, each in zip(indices, small, strict=True)
+    )
+    transform = np.linalg.inv(after) @ step @ before
+    masks = [
+        np.ones_like(each)
+        if (opacity := sources[index].opacity if sources.facts[index].transparent else None) is None
+        else cv2.resize(opacity, each.shape[::-1], interpolation=cv2.INTER_AREA)
+        for index, each in zip(indices, small, strict=True)
+    ]
+    opaque = np.minimum(*thumbnails(masks[0], masks[1], transform)[:2]) > 0.9
+    return _likeness_at(small, transform, opaque)
