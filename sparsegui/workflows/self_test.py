@@ -126,6 +126,16 @@ def _fusion(folder: Path) -> tuple[bool, str]:
     return min(gains) > 1.1, f"every method has at least {min(gains):.2f} of the sources' detail"
 
 
+def _brackets(folder: Path) -> tuple[bool, str]:
+    scene = read_image(SAMPLES / "camera.png").pixels
+    paths = [folder / "dark.png", folder / "bright.png"]
+    for path, gain in zip(paths, (0.3, 2.5), strict=True):
+        write_image(path, Image((scene * gain).clip(0, 255).astype(np.uint8)))
+    result = FusionFiles(list_inputs(paths)).fuse(FusionRequest(FileFusionSettings()), silent)
+    likeness = np.corrcoef(result.image.ravel(), scene.ravel())[0, 1]
+    return result.mode == "exposure" and likeness > 0.95, f"{likeness:.0%} like the scene"
+
+
 def _denoising(folder: Path) -> tuple[bool, str]:
     frame, gains = list_frames(SAMPLES / "synthetic_noise.png")[0], []
     for method in denoising.METHODS:
@@ -209,6 +219,7 @@ CHECKS: dict[str, Check] = {
     "Instrument files": _instrument_files,
     "Tables": _tables,
     "Fusion": _fusion,
+    "Exposure brackets": _brackets,
     "Denoising": _denoising,
     "Dictionaries": _learning,
     "Metallography": _metallography,

@@ -1,14 +1,15 @@
 """Every method on the same sources, scored and timed."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 
-from sparsegui.analysis.fusion.metrics import Scores, score
+from sparsegui.analysis.fusion.metrics import BracketScores, Scores, contrast_kept, score
 from sparsegui.analysis.fusion.pipeline import FusionResult, fuse_sources
 from sparsegui.analysis.fusion.scene import Scene
 from sparsegui.analysis.fusion.settings import METHODS, FusionSettings
 from sparsegui.analysis.fusion.sources import Sources
+from sparsegui.arrays import Array
 from sparsegui.imaging.alignment.geometry import PointPair
 from sparsegui.progress import Progress, silent, span
 from sparsegui.sparse.dictionary import Dictionary
@@ -53,5 +54,12 @@ def compare_methods(
 def score_result(result: FusionResult, progress: Progress = silent) -> Scores:
     """Against the sources as aligned, but with their own exposure."""
     scene = Scene(result.scene.sources, result.scene.placement, result.scene.mode)
-    greys = scene.each(lambda _, frame: frame.grey(), progress, "Scoring")
-    return score(greys, scene.grey_of_output(result.image))
+    fused = scene.grey_of_output(result.image)
+
+    def greys(start: float, end: float) -> Iterator[Array]:
+        return scene.each(lambda _, frame: frame.grey(), span(progress, start, end), "Scoring")
+
+    if not scene.mode.mixes_exposures:
+        return score(greys(0, 1), fused)
+    usual = score(greys(0, 0.6), fused)
+    return BracketScores(**asdict(usual), contrast_kept=contrast_kept(greys(0.6, 1), fused))

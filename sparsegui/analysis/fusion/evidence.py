@@ -21,6 +21,10 @@ RULES = {
     "sharpest": "The sharpest code wins, unless its lead is too small to trust.",
     "most atoms": "The code with more atoms wins; on a tie, the larger one.",
     "averaged": "Smooth patches are averaged, so these codes were not used.",
+    "exposures": "Each band of detail is a mean of the frames, weighted by their contrast and by "
+    "how near mid-grey they are. The codes show what each frame recorded.",
+    "moved": "Something moved here, so the other frames were made to agree with this one. The "
+    "codes show what each frame recorded.",
     "unused": "This method mixes bands of detail, so these codes only describe the patch.",
 }
 
@@ -30,6 +34,7 @@ class SourceCode:
     source: int
     pursuit: Pursuit
     sharpness: float | None
+    brightness: float | None = None  # the patch's mean level, where that decides
 
 
 @dataclass(frozen=True)
@@ -65,16 +70,21 @@ def inspect_patch(
     classes = classify_patches(greys, settings.smooth_variance, settings.edge_coherence)
     block_class = BlockClass(classes[corner])
     coder, rule = _coder_and_rule(result, block_class)
+    by_exposure = settings.method == "best" and scene.mode.mixes_exposures
+    if by_exposure:
+        moved = result.doubtful is not None and result.doubtful[y // factor, x // factor]
+        rule = "moved" if moved else "exposures"
     codes = []
     for index, grey in zip(shown, greys, strict=True):
         coded = fine_detail(grey) if by_sharpness else grey
-        patch, _ = take_patches(coded, np.array(corner[:1]), np.array(corner[1:]), PATCH_SIZE)
+        patch, means = take_patches(coded, np.array(corner[:1]), np.array(corner[1:]), PATCH_SIZE)
         if rule == "most atoms":
             code = PatchFusion(result.coders, settings).code(patch, coder)
         else:
             code = coder.code(patch, ATOMS_A_PATCH)
         sharpness = float(coder.sharpness(code)[0]) if by_sharpness else None
-        codes.append(SourceCode(index, trace(patch, code), sharpness))
+        brightness = float(means[0]) if by_exposure else None
+        codes.append(SourceCode(index, trace(patch, code), sharpness, brightness))
     box = left * factor, top * factor, PATCH_SIZE * factor
     return PatchEvidence(box, block_class, coder, RULES[rule], used, codes)
 

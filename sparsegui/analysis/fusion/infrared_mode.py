@@ -14,13 +14,14 @@ from sparsegui.analysis.fusion.settings import FusionSettings
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
-from sparsegui.imaging.alignment.geometry import Placement, PointPair, fitted
+from sparsegui.imaging.alignment.geometry import Placement, PointPair, fitted, warp
 from sparsegui.imaging.alignment.likeness import edge_directions, edge_likeness, reduce, thumbnails
 from sparsegui.imaging.filters import blur
 from sparsegui.progress import Progress
 
 MANY_EDGES = 0.2  # correlation, in thumbnails
 BEYOND_CHANCE = 4.7  # 5.2 or more for the benchmarks' infrared pairs, to 4.1 for 300 unrelated ones
+BEYOND_SEARCHING = 7  # the search lifted unrelated pairs to 4.7
 FINE_SIDE, SLIP = 256, 5  # pixels
 SEARCH = Search(largest_scale=2, scales=29, information_weight=0)
 
@@ -33,11 +34,9 @@ def suits(clues: Clues) -> str:
         return ""
     if clues.will_be_aligned or _share_edges(sources):
         return "Chose infrared: the images differ as those of two cameras do."
-    try:
-        place_sensors(sources, SEARCH, (), clues.progress)
-    except InputError:
-        return ""
-    return "Chose infrared, but the images do not lie on each other: align the sensors."
+    if _share_edges_elsewhere(sources, clues.progress):
+        return "Chose infrared, but the images do not lie on each other: align the sensors."
+    return ""
 
 
 def _share_edges(sources: Sources) -> bool:
@@ -45,6 +44,15 @@ def _share_edges(sources: Sources) -> bool:
     if edge_likeness(*thumbnails(*small, fitted(small[0].shape, small[1].shape))) >= MANY_EDGES:
         return True
     return _edge_peak(sources.grey(0), sources.grey(1)) >= BEYOND_CHANCE
+
+
+def _share_edges_elsewhere(sources: Sources, progress: Progress) -> bool:
+    try:
+        found = place_sensors(sources, SEARCH, (), progress)
+    except InputError:
+        return False
+    laid = (warp(sources.grey(at), found.transforms[at], found.shape) for at in (0, 1))
+    return _edge_peak(*laid) >= BEYOND_SEARCHING
 
 
 def _edge_peak(first: Array, second: Array) -> float:

@@ -5,17 +5,20 @@ from collections.abc import Callable, Sequence
 import cv2
 import numpy as np
 
-from sparsegui.analysis.fusion.brackets.placing import step_between
-from sparsegui.analysis.fusion.brackets.tones import comparable
+from sparsegui.analysis.fusion.alignment.focus import align_stack
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array
+from sparsegui.errors import InputError
 from sparsegui.imaging.alignment.geometry import fitted, similarity, zoom
 from sparsegui.imaging.alignment.likeness import band, focus_likeness, mostly_black, thumbnails
+from sparsegui.imaging.filters import shrink
+from sparsegui.imaging.tones import comparable
+from sparsegui.progress import silent
 
 ONE_SCENE = 0.6  # likeness: unrelated photographs stay under 0.4
 FEATURELESS = 0.5  # levels of band-pass RMS
 TRIES = 3  # of the frames most like it, before one is called a stranger
-SKETCH_SIDE = 16
+SKETCH_SIDE, WORKING_SIDE = 16, 1200  # pixels
 
 
 def thumbnail(sources: Sources, index: int) -> Array:
@@ -64,6 +67,23 @@ def strangers(sources: Sources, pause: Callable[[], None]) -> list[int]:
         promise[one, other] = -np.inf
         tries[other] += 1
         joined[other] = _belong_together(sources, frames[one], frames[other])
+
+
+def step_between(sources: Sources, first: int, second: int) -> Array | None:
+    """From one source's pixels to the other's, whatever their exposure; None if nothing fits."""
+    indices = first, second
+    factor = -(-min(max(sources.facts[index].shape) for index in indices) // WORKING_SIDE)
+    greys = list(comparable([sources.grey(index, factor, len(sources) > 2) for index in indices]))
+    for at, index in enumerate(indices):
+        if sources.facts[index].transparent and (opacity := sources[index].opacity) is not None:
+            greys[at] = np.where(shrink(opacity, factor) > 0.5, greys[at], np.nan)
+    try:
+        pair = Sources(greys)
+        pair.survey(silent)
+        one, other = align_stack(pair, silent).transforms
+    except InputError:
+        return None
+    return np.asarray(zoom(factor) @ other @ np.linalg.inv(zoom(factor) @ one))
 
 
 def _belong_together(sources: Sources, first: int, second: int) -> bool:

@@ -8,11 +8,13 @@ import numpy as np
 
 from sparsegui.arrays import Array
 from sparsegui.imaging.fidelity import ssim_map
+from sparsegui.imaging.filters import blur, shrink
 from sparsegui.imaging.levels import WHITE
 from sparsegui.imaging.strips import STRIP_ROWS, with_margin
 from sparsegui.parallel import chunks
 
 SSIM_RADIUS = 3
+CONTRAST_SCALES, CONTRAST_REACH = (1, 2, 4), 5
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,11 @@ class Scores:
     average_gradient: float
     q_abf: float
     q_y: float | None
+
+
+@dataclass(frozen=True)
+class BracketScores(Scores):
+    contrast_kept: float
 
 
 def score(sources: Iterable[Array], fused: Array) -> Scores:
@@ -40,6 +47,36 @@ def score(sources: Iterable[Array], fused: Array) -> Scores:
         first_three = [*first_three, source][:3]
     q_y = _q_y([*first_three, fused]) if len(first_three) == 2 else None
     return Scores(information, *_sharpness(fused), kept / strength if strength else 0, q_y)
+
+
+def contrast_kept(sources: Iterable[Array], fused: Array) -> float:
+    """Likeness in each window, up to 1, to the source that has most contrast there.
+
+    This is SSIM without its term for brightness, over three scales: the idea of MEF-SSIM (Ma, Zeng
+    and Wang 2015), but with one source a window, so that they can be read one at a time.
+    """
+    results = [shrink(_whole(fused), factor) for factor in CONTRAST_SCALES]
+    most = [np.full(each.shape, -np.inf, np.float32) for each in results]
+    kept = [np.zeros_like(each) for each in most]
+    for source in map(_whole, sources):
+        for at, factor in enumerate(CONTRAST_SCALES):
+            strips = _strips([shrink(source, factor), results[at]], CONTRAST_REACH)
+            for rows, (pair, own) in zip(chunks(len(most[at]), STRIP_ROWS), strips, strict=True):
+                variance, likeness = (each[own] for each in _contrast_likeness(*pair))
+                np.copyto(kept[at][rows], likeness, where=variance > most[at][rows])
+                np.maximum(most[at][rows], variance, out=most[at][rows])
+    return float(np.mean([each.mean(dtype=np.float64) for each in kept]))
+
+
+def _contrast_likeness(source: Array, fused: Array) -> tuple[Array, Array]:
+    """The source's variance in each window, and how like it the result is."""
+
+    def covariance(one: Array, other: Array) -> Array:
+        return np.asarray(blur(one * other, 1.5) - blur(one, 1.5) * blur(other, 1.5))
+
+    variance, unseen = covariance(source, source), (0.03 * WHITE) ** 2
+    shared = 2 * covariance(source, fused) + unseen
+    return variance, shared / (variance + covariance(fused, fused) + unseen)
 
 
 def _whole(levels: Array) -> Array:

@@ -9,25 +9,25 @@ from operator import or_
 import cv2
 import numpy as np
 
-from sparsegui.analysis.fusion.brackets.tones import (
+from sparsegui.analysis.fusion.scene import Frame, Scene
+from sparsegui.arrays import Array
+from sparsegui.imaging.filters import blur, shrink
+from sparsegui.imaging.levels import WHITE, luma
+from sparsegui.imaging.strips import enlarged_rows
+from sparsegui.imaging.tones import (
     LEVELS,
     common_tones,
     histogram,
     tone_curve,
     whole_levels,
 )
-from sparsegui.analysis.fusion.scene import Frame, Scene
-from sparsegui.arrays import Array
-from sparsegui.imaging.filters import blur, shrink
-from sparsegui.imaging.levels import WHITE, luma
-from sparsegui.imaging.strips import enlarged_rows
 from sparsegui.kernels import kernel
 from sparsegui.parallel import parallel_map
 from sparsegui.progress import Progress, reporting, span
 
 # Levels by which two frames differ beyond what their tone curve and a cell's slip explain.
 # Set on the benchmark's brackets, still and moving.
-MOVED, MAY_HAVE_MOVED = 16, 6
+MOVED, MAY_HAVE_MOVED = 12, 5
 COLOUR_DOUBT = 3  # red and blue alone stray further: cameras and editors shift hues with exposure
 FEWEST_STILL = 0.2  # of the picture, to take the tone curves from it alone
 FEWEST_CELLS = 8  # of plain movement, to count
@@ -162,7 +162,7 @@ def _moved(first: Cells, second: Cells) -> Array:
     count, regions = cv2.connectedComponents((misfit > MAY_HAVE_MOVED).view(np.uint8))
     kept = np.bincount(regions[clear > 0], minlength=count) >= FEWEST_CELLS
     kept[0] = False
-    return np.asarray(kept[regions], np.uint8)
+    return np.asarray(kept[np.asarray(regions, np.intp)], np.uint8)
 
 
 def _misfit(first: Array, second: Array, usable: Array) -> Array:

@@ -4,19 +4,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from sparsegui.analysis.fusion.alignment.focus import align_stack
-from sparsegui.analysis.fusion.brackets.tones import comparable, dark_to_bright
+from sparsegui.analysis.fusion.brackets.order import dark_to_bright
+from sparsegui.analysis.fusion.kinship import step_between
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.imaging.alignment import geometry
-from sparsegui.imaging.alignment.geometry import Placement, similarity, zoom
+from sparsegui.imaging.alignment.geometry import Placement, similarity
 from sparsegui.imaging.block_classes import PATCH_SIZE
-from sparsegui.imaging.filters import shrink
 from sparsegui.parallel import parallel_map
-from sparsegui.progress import Progress, reporting, silent
+from sparsegui.progress import Progress, reporting
 
-WORKING_SIDE = 1200  # pixels
 UNSEEN_MOVE = 0.75  # pixels at the worst corner: not worth resampling and cropping a bracket
 
 
@@ -37,23 +35,6 @@ def align_bracket(sources: Sources, progress: Progress) -> Placement:
     reference = order[len(order) // 2]
     back = np.linalg.inv(transforms[reference])
     return _cropped(sources, reference, [transforms[at] @ back for at in sorted(order)], notes)
-
-
-def step_between(sources: Sources, first: int, second: int) -> Array | None:
-    """From one source's pixels to the other's, whatever their exposure; None if nothing fits."""
-    indices = first, second
-    factor = -(-min(max(sources.facts[index].shape) for index in indices) // WORKING_SIDE)
-    greys = list(comparable([sources.grey(index, factor, len(sources) > 2) for index in indices]))
-    for at, index in enumerate(indices):
-        if sources.facts[index].transparent and (opacity := sources[index].opacity) is not None:
-            greys[at] = np.where(shrink(opacity, factor) > 0.5, greys[at], np.nan)
-    try:
-        pair = Sources(greys)
-        pair.survey(silent)
-        one, other = align_stack(pair, silent).transforms
-    except InputError:
-        return None
-    return np.asarray(zoom(factor) @ other @ np.linalg.inv(zoom(factor) @ one))
 
 
 def _cropped(

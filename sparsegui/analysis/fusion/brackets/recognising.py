@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from sparsegui.analysis.fusion.brackets.tones import dark_to_bright, equalised, shared_thumbnail
+from sparsegui.analysis.fusion.brackets.order import dark_to_bright, shared_thumbnail
 from sparsegui.analysis.fusion.clues import Clues
 from sparsegui.analysis.fusion.kinship import ONE_SCENE, is_blank
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array
 from sparsegui.imaging.alignment.likeness import mostly_black
 from sparsegui.imaging.filters import blur, shrink
+from sparsegui.imaging.tones import equalised
 
 GAMMA = 2.2
 FEWEST_STOPS = 0.5
@@ -36,8 +37,8 @@ def is_bracket(clues: Clues) -> bool:
     stops = _stops_between(darkest, brightest)
     if stops < FEWEST_STOPS or not _one_scene(clues, by_camera):
         return False
-    usual = len(sources) <= LONGEST_USUAL and not mostly_black(brightest)
-    if by_camera or (stops >= SURE_STOPS and usual):
+    sure = SURE_STOPS if len(sources) <= LONGEST_USUAL else 2 * SURE_STOPS
+    if by_camera or (stops >= sure and not mostly_black(brightest)):  # fluorescence fades too
         return True
     middle = order[len(order) // 2]
     one_size = len({facts.shape for facts in sources.facts}) == 1

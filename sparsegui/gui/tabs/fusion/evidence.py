@@ -65,6 +65,8 @@ class EvidencePanel(QWidget):
             measure = f"{len(code.pursuit.atoms)} atoms"
             if code.sharpness is not None:
                 measure = f"sharpness {code.sharpness:.0f}"
+            if code.brightness is not None:
+                measure = f"level {code.brightness:.0f}, contrast {code.pursuit.patch.std():.1f}"
             measure += ", used" if code.source == evidence.used else ""
             title = f"{code.source + 1}  {measure}  ·  {name}"
             rows.append(TileRow(title, code_tiles(code.pursuit, peak), colour))

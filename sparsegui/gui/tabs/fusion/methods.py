@@ -18,12 +18,22 @@ from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.table_view import Index, Role, TableModel, TableView
 from sparsegui.tables import Table
 
+TITLES = {
+    "mutual_information": "MI",
+    "spatial_frequency": "SF",
+    "average_gradient": "AG",
+    "q_abf": "Q_AB/F",
+    "q_y": "Q_Y",
+    "contrast_kept": "Contrast kept",  # of a bracket only
+}
 COLUMNS = {
     "MI": "Mutual information with the sources, in bits. An unfused source scores high too.",
     "SF": "Spatial frequency: the amount of fine detail. Noise raises it too.",
     "AG": "Average gradient: the strength of edges. Noise raises it too.",
     "Q_AB/F": "The share of the sources' edges that the result keeps, up to 1.",
     "Q_Y": "Likeness in structure to the sources, up to 1. For two sources only.",
+    "Contrast kept": "Likeness at each spot to the exposure with most contrast there, up to 1. It "
+    "ignores brightness and colour.",
     "Time (s)": "Without reading and alignment, which the methods share.",
 }
 ADVICE = (
@@ -72,7 +82,8 @@ class MethodsPage(QWidget):
         for number, view in enumerate(self.views):
             view.item.show_picture(compared[number][0].picture if compared else None)
         rows = [[at.result.settings.method, *astuple(at.scores), at.seconds] for _, at in compared]
-        self.table.show_table(Table(["Method", *COLUMNS], rows))
+        keys = list(vars(compared[0][1].scores)) if compared else list(TITLES)[:-1]
+        self.table.show_table(Table(["Method", *(TITLES[key] for key in keys), "Time (s)"], rows))
 
     def _choose(self) -> None:
         if self._compared and (cells := self.table.selectedIndexes()):

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array
 from sparsegui.imaging.levels import WHITE
 
@@ -15,17 +14,6 @@ OTHER_EXPOSURE = 1.15  # a ratio of mean levels
 
 def whole_levels(levels: Array) -> Array:
     return np.asarray(np.rint(levels).clip(0, WHITE), np.uint8)
-
-
-def shared_thumbnail(sources: Sources, index: int) -> Array:
-    """In levels, on one scale for all the sources."""
-    return sources.shared_levels(index).to_levels(sources.facts[index].thumbnail).clip(0, WHITE)
-
-
-def dark_to_bright(sources: Sources) -> list[int]:
-    return sorted(
-        range(len(sources)), key=lambda index: float(shared_thumbnail(sources, index).mean())
-    )
 
 
 def histogram(picture: Array, mask: Array | None = None) -> Array:
