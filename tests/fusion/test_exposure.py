@@ -48,6 +48,11 @@ def test_the_window_and_the_room_both_keep_the_detail_of_their_best_frame():
     assert (result.image.shape, result.origin) == (FRAMES[0].shape, (0, 0))
 
 
+def test_a_window_that_the_darkest_frame_holds_is_not_blown_out():
+    frames = bracket(room("astronaut"))
+    assert np.mean(grey(fused(frames).image)[WINDOW] > 252) < 0.02
+
+
 def test_a_plain_sky_round_a_dark_tower_has_no_halo():
     light = np.full((256, 320), 0.7)
     light[60:, 140:190] = 0.06 * (photograph("brick")[60:, 140:190] / 255) ** 2.2
@@ -117,9 +122,9 @@ def test_a_frame_that_cannot_be_aligned_is_named():
     assert "Image 2 has too little in common with Image 1" in notes[0]
 
 
-@pytest.mark.parametrize("colour", [(0.004, 0.02, 0.06), (0.1, 0.1, 0.1)])
+@pytest.mark.parametrize("colour", [(0.004, 0.05, 0.08), (0.04, 0.04, 0.04)])
 def test_something_that_moved_is_there_once_and_marked(colour):
-    spots = [(50, 60), (100, 110), (60, 200)]
+    spots = [(50, 130), (100, 200), (40, 200)]
     result = fused(with_walker(spots, colour=colour))
     balls = [disc((256, 320), *spot, 14) > 0 for spot in spots]
     (owner,) = np.unique(result.source_map[result.doubtful])

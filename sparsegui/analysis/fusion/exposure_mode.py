@@ -11,6 +11,7 @@ from sparsegui.analysis.fusion.brackets.ghosts import Movement
 from sparsegui.analysis.fusion.brackets.order import dark_to_bright
 from sparsegui.analysis.fusion.brackets.placing import align_bracket
 from sparsegui.analysis.fusion.brackets.pyramid import BandMeans
+from sparsegui.analysis.fusion.brackets.room import make_room
 from sparsegui.analysis.fusion.brackets.recognising import FEWEST_STOPS, is_bracket, stated_stops
 from sparsegui.analysis.fusion.clues import Clues
 from sparsegui.analysis.fusion.coders import PatchCoder
@@ -52,6 +53,7 @@ def fuse(
         means.add(index, movement.stilled(index, frame), frame.opacity, pause)
     progress(0.95, "Blending")
     blend = Blend(means.collapse(), means.leader, 1 << octave)
+    make_room(blend.levels)
     if not movement.frames:
         return blend
     owners = movement.owners

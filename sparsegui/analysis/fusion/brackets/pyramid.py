@@ -22,9 +22,6 @@ ENERGY_WINDOW = 1.5  # a sigma, in pixels of the band
 LEAST_ENERGY = 0.5  # levels²: where no frame has detail, exposure alone decides
 ABSENT = 1e-9  # the weight of a transparent pixel; not 0, since every frame may be transparent
 REACH = 8  # rows that one band's filters see; even, so that strips halve alike
-ROOM_SAMPLES, ROOM_CELL = 128, 4  # along the longer side, and to a cell of the correction
-ROOM_BLUR = 6  # cells: a fifth of the picture, too wide to be seen as a halo
-ROOM_STEPS, ROOM_DAMPING = 8, 0.2
 
 Strip = Callable[[slice], tuple[Array, Array]]
 """Gives some rows of a picture, and how well exposed they are."""
@@ -62,7 +59,6 @@ class BandMeans:
             band, totals = self._sums.pop(), self._totals.pop()
             for_strips(partial(_restore, band, totals, picture), len(band))
             picture = band
-        _make_room(band)
         return band
 
     def _add_band(self, index: int, octave: int, strip: Strip, pause: Callable[[], None]) -> Strip:
@@ -127,7 +123,8 @@ def _accumulate(band: Array, weights: Array, sums: Array, totals: Array) -> None
 
 def _restore(sums: Array, totals: Array, coarser: Array | None, rows: slice) -> None:
     """Turn these rows of a band's sums into the picture at that size."""
-    sums[rows] /= _like(sums, totals[rows])
+    weights = totals[rows]  # repeating them is several times quicker than broadcasting
+    sums[rows] /= weights if sums.ndim == 2 else cv2.cvtColor(weights, cv2.COLOR_GRAY2RGB)
     if coarser is not None:
         around, _ = with_margin(_halved(rows), 1)
         top = 2 * around.start
@@ -136,26 +133,3 @@ def _restore(sums: Array, totals: Array, coarser: Array | None, rows: slice) -> 
         ]
 
 
-def _like(picture: Array, plane: Array) -> Array:
-    """With as many channels; several times quicker than broadcasting over them."""
-    return plane if picture.ndim == 2 else cv2.cvtColor(plane, cv2.COLOR_GRAY2RGB)
-
-
-def _make_room(picture: Array) -> None:
-    """All frames' contrast together overshoots black and white: shift wide areas back, in place."""
-    step = max(1, round(max(picture.shape[:2]) / ROOM_SAMPLES))
-    samples = luma(np.ascontiguousarray(picture[::step, ::step]))
-    shift = np.zeros_like(shrink(samples, ROOM_CELL))
-    for _ in range(ROOM_STEPS):
-        shifted = samples + cv2.resize(shift, samples.shape[::-1])
-        lost = shifted.clip(0, WHITE) - shifted
-        amount, share = (
-            blur(shrink(each, ROOM_CELL), ROOM_BLUR)
-            for each in (lost, (np.abs(lost) > 0.5).astype(np.float32))
-        )
-        shift += amount / (share + ROOM_DAMPING)
-    shift = cv2.resize(shift, picture.shape[1::-1], interpolation=cv2.INTER_CUBIC)
-    for_strips(
-        lambda rows: np.add(picture[rows], _like(picture, shift[rows]), out=picture[rows]),
-        len(picture),
-    )
