@@ -11,8 +11,8 @@ from sparsegui.analysis.fusion.brackets.ghosts import Movement
 from sparsegui.analysis.fusion.brackets.order import dark_to_bright
 from sparsegui.analysis.fusion.brackets.placing import align_bracket
 from sparsegui.analysis.fusion.brackets.pyramid import BandMeans
-from sparsegui.analysis.fusion.brackets.room import make_room
 from sparsegui.analysis.fusion.brackets.recognising import FEWEST_STOPS, is_bracket, stated_stops
+from sparsegui.analysis.fusion.brackets.room import make_room
 from sparsegui.analysis.fusion.clues import Clues
 from sparsegui.analysis.fusion.coders import PatchCoder
 from sparsegui.analysis.fusion.scene import Blend, Scene

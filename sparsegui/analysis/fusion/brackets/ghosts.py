@@ -33,7 +33,7 @@ FEWEST_STILL = 0.2  # of the picture, to take the tone curves from it alone
 FEWEST_CELLS = 8  # of plain movement, to count
 CLOSING, MARGIN = 9, 7  # cells across
 BLACK, BLOWN = 6, 245  # levels beyond which a frame shows nothing
-OWN_FRAME_GAIN = 0.15  # share of a region that another frame must save from clipping to take it
+OWN_FRAME_GAIN = 0.4  # share of a region that another frame must save from clipping to take it
 SLACK = 1  # level: what an owner leaves to the other frames, so that shadows keep their tones
 
 

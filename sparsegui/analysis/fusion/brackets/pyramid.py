@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from sparsegui.arrays import Array
-from sparsegui.imaging.filters import blur, expand, shrink
+from sparsegui.imaging.filters import blur, expand
 from sparsegui.imaging.levels import WHITE, luma
 from sparsegui.imaging.strips import for_strips, with_margin
 from sparsegui.kernels import kernel
@@ -131,5 +131,3 @@ def _restore(sums: Array, totals: Array, coarser: Array | None, rows: slice) -> 
         sums[rows] += cv2.pyrUp(coarser[around])[
             rows.start - top : rows.stop - top, : sums.shape[1]
         ]
-
-

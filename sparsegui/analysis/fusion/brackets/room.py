@@ -15,8 +15,8 @@ from sparsegui.kernels import kernel
 SAMPLES, CELLS = 256, 32  # along the longer side
 SHIFT_BLUR = 6  # cells: a fifth of the picture, too wide to be seen as a halo
 SHIFT_STEPS, SHIFT_DAMPING = 8, 0.2
-BASE_BLUR, BASE_EDGE = 2.5, 25  # samples; levels of contrast that count as an outline
-TOE, SHOULDER, TOP = 30.0, 150.0, 240.0  # levels
+BASE_BLUR, BASE_EDGE = 3, 20  # samples; levels of contrast that count as an outline
+TOE, SHOULDER, TOP = 30.0, 150.0, 245.0  # levels
 STRAYS = 0.001
 
 
@@ -29,9 +29,9 @@ def make_room(picture: Array) -> None:
     rows, columns = (
         np.minimum(np.arange(0, side, step) + step // 2, side - 1) for side in picture.shape[:2]
     )
-    samples = picture.take(rows, axis=0).take(columns, axis=1)
-    shift = _wide_shift(luma(samples))
-    brightness = _brightness(samples) + shift
+    samples = luma(picture.take(rows, axis=0).take(columns, axis=1))
+    shift = _wide_shift(samples)
+    brightness = samples + shift
     mean = blur(brightness, BASE_BLUR)
     variance = (blur(brightness**2, BASE_BLUR) - mean**2).clip(0)
     slope = variance / (variance + BASE_EDGE**2)
@@ -44,17 +44,9 @@ def make_room(picture: Array) -> None:
 
     def mend(rows: slice) -> None:
         large = np.ascontiguousarray(enlarged_rows(fields, step, rows, picture.shape[1]))
-        _bend(np.atleast_3d(picture[rows]), _brightness(picture[rows]), large, lift, drop)
+        _bend(np.atleast_3d(picture[rows]), luma(picture[rows]), large, lift, drop)
 
     for_strips(mend, len(picture))
-
-
-def _brightness(picture: Array) -> Array:
-    """Halfway to the brightest channel, which is the first to clip."""
-    if picture.ndim == 2:
-        return picture.copy()
-    red, green, blue = cv2.split(picture)
-    return cv2.addWeighted(luma(picture), 0.5, cv2.max(cv2.max(red, green), blue), 0.5, 0)
 
 
 def _wide_shift(grey: Array) -> Array:
