@@ -129,11 +129,13 @@ def _fusion(folder: Path) -> tuple[bool, str]:
 def _brackets(folder: Path) -> tuple[bool, str]:
     scene = read_image(SAMPLES / "camera.png").pixels
     paths = [folder / "dark.png", folder / "bright.png"]
-    for path, gain in zip(paths, (0.3, 2.5), strict=True):
+    for path, gain in zip(paths, (0.6, 2.5), strict=True):
         write_image(path, Image((scene * gain).clip(0, 255).astype(np.uint8)))
     result = FusionFiles(list_inputs(paths)).fuse(FusionRequest(FileFusionSettings()), silent)
-    likeness = np.corrcoef(result.image.ravel(), scene.ravel())[0, 1]
-    return result.mode == "exposure" and likeness > 0.95, f"{likeness:.0%} like the scene"
+    # The dark frame has less left of the shadows, and the bright one nothing of the highlights.
+    fused, whole = (np.abs(luma(each) - blur(luma(each), 1)) for each in (result.image, scene))
+    kept = min(float(fused[part].mean() / whole[part].mean()) for part in (scene < 60, scene > 150))
+    return result.mode == "exposure" and kept > 0.5, f"both ends keep {kept:.0%} of their detail"
 
 
 def _denoising(folder: Path) -> tuple[bool, str]:

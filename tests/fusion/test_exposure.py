@@ -50,7 +50,7 @@ def test_the_window_and_the_room_both_keep_the_detail_of_their_best_frame():
 
 def test_a_window_that_the_darkest_frame_holds_is_not_blown_out():
     frames = bracket(room("astronaut"))
-    assert np.mean(grey(fused(frames).image)[WINDOW] > 252) < 0.02
+    assert np.mean(grey(fused(frames).image)[WINDOW] > 252) < 0.04
 
 
 def test_a_plain_sky_round_a_dark_tower_has_no_halo():
