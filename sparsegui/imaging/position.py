@@ -1,6 +1,7 @@
 """Where a picture lies: in a patient, on a stage, or on the earth."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from sparsegui.arrays import Array
 
 Vector = tuple[float, ...]
+
+GRID = 5  # control points each way
 
 
 @dataclass(frozen=True)
@@ -40,13 +43,26 @@ class Georeference:
     points: tuple[Vector, ...] = ()
     system: tuple[tuple[int, Any], ...] = ()
 
-    def resampled(self, to_source: Array) -> "Georeference":
-        """Of a picture whose pixel centres this 3×3 matrix takes to those of the present one."""
+    def resampled(self, to_source: Array, shape: tuple[int, int] = (1, 1)) -> "Georeference":
+        """Of a picture of `shape` whose pixel centres a 3×3 matrix takes to the present one's.
+
+        No 2×3 matrix holds perspective, so a grid of control points then takes its place.
+        """
         half = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])
         corners = half @ to_source @ np.linalg.inv(half)
-        back = np.linalg.inv(corners)[:2]
+        back = np.linalg.inv(corners)
+        if self.transform and corners[2, :2].any():
+            to_map = np.vstack([np.reshape(self.transform, (2, 3)), [0, 0, 1]]) @ corners
+            spots = product(*(np.linspace(0, side, GRID).tolist() for side in shape[::-1]))
+            points = ((*at, 0, *_moved(to_map, at), 0) for at in spots)
+            return replace(self, transform=(), points=tuple(points))
         return replace(
             self,
             transform=tuple((np.reshape(self.transform, (-1, 3)) @ corners).ravel().tolist()),
-            points=tuple((*(back @ (*at[:2], 1)).tolist(), *at[2:]) for at in self.points),
+            points=tuple((*_moved(back, at), *at[2:]) for at in self.points),
         )
+
+
+def _moved(transform: Array, point: Vector) -> Vector:
+    x, y, depth = (transform @ (*point[:2], 1)).tolist()
+    return x / depth, y / depth

@@ -100,9 +100,11 @@ class FusionFiles:
         tags, transforms = self.images.tags, result.scene.placement.transforms
         order = sorted(range(len(tags)), key=lambda index: index != result.reference)
         measured = next((index for index in order if tags[index].physical_size), result.reference)
-        size, scale = tags[measured].pixel_size, scale_of(transforms[measured])
+        size, scale = tags[measured].pixel_size, scale_of(transforms[measured], result.scene.shape)
         places = (
-            place.resampled(transforms[at]) for at in order if (place := tags[at].georeference)
+            place.resampled(transforms[at], result.scene.shape)
+            for at in order
+            if (place := tags[at].georeference)
         )
         colour = tags[result.scene.colour_source]
         # What values mean stays true only where it is the same for all the sources.

@@ -3,7 +3,7 @@ import pytest
 from skimage import transform
 
 from sparsegui import InputError, fuse
-from sparsegui.analysis.fusion.alignment import focus as focus_alignment
+from sparsegui.analysis.fusion.alignment import links
 from sparsegui.analysis.fusion.pipeline import fuse_sources
 from sparsegui.analysis.fusion.settings import FusionSettings
 from sparsegui.analysis.fusion.sources import Sources
@@ -101,7 +101,7 @@ def test_changing_a_setting_does_not_repeat_the_alignment(monkeypatch):
         [moved(f, 1 + 0.02 * at)[0] for at, f in enumerate(focus_stack(photograph(), 3))]
     )
     first = fuse_sources(sources, FusionSettings())
-    monkeypatch.setattr(focus_alignment, "refine", lambda *_: pytest.fail("aligned again"))
+    monkeypatch.setattr(links, "refine", lambda *_: pytest.fail("aligned again"))
     second = fuse_sources(sources, FusionSettings("focus", "dwt", match_exposure=False))
     assert second.image.shape == first.image.shape != photograph().shape
 

@@ -12,12 +12,16 @@ def waves(x, y):
 
 @pytest.mark.parametrize("scale", [0.3, 0.97, 1.04, 1.45])
 @pytest.mark.parametrize("turn", [0, 0.003, -0.09, 0.7])
-def test_a_warp_gives_the_waves_true_values(scale, turn):
+@pytest.mark.parametrize("tilt", [0, 2e-4, -1e-3])
+def test_a_warp_gives_the_waves_true_values(scale, turn, tilt):
     image = waves(*np.indices((700, 700))[::-1]).astype(np.float32)
     transform = similarity(scale, turn, 200.3, 50.6)
+    transform = transform @ [[1, 0, 0], [0, 1, 0], [abs(tilt), tilt / 2, 1]]
     rows, columns = np.indices((150, 270))
-    x, y, _ = np.tensordot(transform, [columns, rows, np.ones_like(rows)], 1)
-    assert np.abs(lanczos_warp(image, transform, rows.shape) - waves(x, y)).max() < 3
+    x, y, depth = np.tensordot(transform, [columns, rows, np.ones_like(rows)], 1)
+    assert (
+        np.abs(lanczos_warp(image, transform, rows.shape) - waves(x / depth, y / depth)).max() < 3
+    )
 
 
 @pytest.mark.parametrize(("dtype", "white"), [(np.uint8, 255), (np.uint16, 65535)])

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from sparsegui import Cancelled, denoise, fuse, read_image
 from sparsegui.analysis.fusion import focus_mode
-from sparsegui.analysis.fusion.alignment import focus as focus_alignment
+from sparsegui.analysis.fusion.alignment import links
 from sparsegui.analysis.fusion.settings import METHODS
 from sparsegui.files.images import reader
 from sparsegui.workflows.settings import FileFusionSettings
@@ -200,7 +200,7 @@ def test_a_job_that_raises_is_reported_and_the_tab_works_on(loaded, settle, monk
 
 
 def test_a_changed_setting_does_not_repeat_the_alignment(fused, settle, monkeypatch):
-    monkeypatch.setattr(focus_alignment, "refine", lambda *_: 1 / 0)
+    monkeypatch.setattr(links, "refine", lambda *_: 1 / 0)
     fused.form.editors["method"].setCurrentText(METHODS["dwt"])
     assert "press Fuse" in fused.status.message.text()
     fused.fuse_button.click()

@@ -10,7 +10,7 @@ import numpy as np
 from sparsegui.analysis.fusion.handwork import Retouch
 from sparsegui.analysis.fusion.pipeline import FusionResult
 from sparsegui.arrays import Array
-from sparsegui.imaging.alignment.geometry import scale_of
+from sparsegui.imaging.alignment.geometry import apply, scale_of
 from sparsegui.progress import Progress, reporting, silent
 
 SOFT_RIM = 0.35  # of the brush's radius
@@ -24,10 +24,8 @@ def touch_on(
 ) -> Retouch:
     """From a stroke on the result, where (0, 0) is the first pixel's centre."""
     transform = result.scene.placement.transforms[source]
-    moved = points @ transform[:2, :2].T + transform[:2, 2]
-    return Retouch(
-        tuple(map(tuple, moved.round(2).tolist())), width * scale_of(transform), restores
-    )
+    moved, scale = apply(transform, points), scale_of(transform, result.scene.shape)
+    return Retouch(tuple(map(tuple, moved.round(2).tolist())), width * scale, restores)
 
 
 def retouch(
@@ -69,8 +67,8 @@ def _coverage(
     touch: Retouch, transform: Array, shape: tuple[int, int]
 ) -> tuple[tuple[slice, slice], Array]:
     """The part of the result that a stroke reaches, and how fully, from 0 to 1."""
-    points = (np.array(touch.points) - transform[:2, 2]) @ np.linalg.inv(transform[:2, :2]).T
-    points, radius = np.rint(points).astype(np.int32), touch.width / scale_of(transform) / 2
+    points = apply(np.linalg.inv(transform), np.array(touch.points))
+    points, radius = np.rint(points).astype(np.int32), touch.width / scale_of(transform, shape) / 2
     reach, size = int(radius) + 1, np.array(shape[::-1])
     # The line may run outside the picture and still reach into it.
     low = (points.min(axis=0) - reach).clip(-reach, size)

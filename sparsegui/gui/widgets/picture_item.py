@@ -37,7 +37,7 @@ class PictureItem(pg.GraphicsObject):
         self.picture, self._drawn = picture, None
         transform = QTransform()
         if to_view is not None:  # Qt counts from the pixel's corner
-            centres = QTransform(*to_view[:2].T.ravel().tolist())
+            centres = QTransform(*to_view.T.ravel().tolist())
             shift = QTransform.fromTranslate
             transform = shift(-0.5, -0.5) * centres * shift(0.5, 0.5)
         self.setTransform(transform)
@@ -73,7 +73,7 @@ class PictureItem(pg.GraphicsObject):
             outline = QPainterPath()
             outline.addPolygon(self.mapFromParent(shown))
             painter.setClipPath(outline, Qt.ClipOperation.IntersectClip)
-        zoom = math.sqrt(abs(painter.deviceTransform().determinant())) or 1
+        zoom = _zoom_at(painter.deviceTransform(), self.boundingRect().center())
         level = max(0, min(math.floor(-math.log2(zoom)), len(self.picture.levels) - 1))
         box = self.boundingRect()
         part = QRectF(0, 0, box.width() / 2**level, box.height() / 2**level)
@@ -93,6 +93,11 @@ class PictureItem(pg.GraphicsObject):
             part = part.intersected(QRectF(QPointF(left, top), QPointF(right, bottom)))
             place = QRectF(part.topLeft() * 2**level, part.size() * 2**level)
             painter.drawImage(place, as_qimage(self._drawn[1]), part.translated(-left, -top))
+
+
+def _zoom_at(transform: QTransform, point: QPointF) -> float:
+    depth = transform.m13() * point.x() + transform.m23() * point.y() + transform.m33()
+    return math.sqrt(abs(transform.determinant() / depth**3)) or 1
 
 
 def as_qimage(pixels: Array) -> QImage:

@@ -1,4 +1,7 @@
-"""Transforms are 3×3 matrices that take a point (x, y, 1) of the result to a source's pixels."""
+"""Transforms are 3×3 matrices that take a point (x, y, 1) of the result to a source's pixels.
+
+With perspective the third coordinate changes too, and divides the other two: use `apply`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -50,40 +53,74 @@ def fitted(shape: Sequence[int], source: Sequence[int], scale: float | None = No
     return similarity(scale, 0, x, y)
 
 
-def scale_of(transform: Array) -> float:
-    return float(np.hypot(transform[0, 0], transform[1, 0]))
+def apply(transform: Array, points: Array) -> Array:
+    """Where points, with x and y on their last axis, are taken."""
+    moved = points @ transform[:, :2].T + transform[:, 2]
+    return np.asarray(moved[..., :2] / moved[..., 2:])
+
+
+def has_perspective(transform: Array) -> bool:
+    return bool(transform[2, :2].any())
+
+
+def tangent(transform: Array, point: Array) -> Array:
+    """The affine transform that agrees with this one around a point."""
+    if not has_perspective(transform):
+        return np.asarray(transform / transform[2, 2])
+    moved, affine = apply(transform, point), np.eye(3)
+    depth = transform[2, :2] @ point + transform[2, 2]
+    affine[:2, :2] = (transform[:2, :2] - moved[:, None] * transform[2, :2]) / depth
+    affine[:2, 2] = moved - affine[:2, :2] @ point
+    return affine
+
+
+def scale_of(transform: Array, shape: Shape = (1, 1)) -> float:
+    """Source pixels to one of the result. In perspective, that is at the middle of `shape`."""
+    (xx, xy), (yx, yy) = tangent(transform, centre(shape))[:2, :2]
+    return float(np.sqrt(abs(xx * yy - xy * yx)))
+
+
+def centre(shape: Shape) -> Array:
+    return (np.array(shape[::-1]) - 1) / 2
 
 
 def corners(shape: Shape) -> Array:
     right, bottom = shape[1] - 1, shape[0] - 1
-    return np.array([[0, right, right, 0], [0, 0, bottom, bottom], [1, 1, 1, 1]], float)
+    return np.array([[0, 0], [right, 0], [right, bottom], [0, bottom]], float)
 
 
 def largest_move(transform: Array, shape: Shape) -> float:
-    return float(np.linalg.norm((transform - np.eye(3)) @ corners(shape), axis=0).max())
+    points = corners(shape)
+    return float(np.linalg.norm(apply(transform, points) - points, axis=1).max())
 
 
 def describe(transform: Array, shape: Shape) -> tuple[float, float, float]:
-    """The centre's shift in pixels, the turn in degrees and the change of scale in per cent."""
-    shift = np.linalg.norm((transform - np.eye(3)) @ corners(shape).mean(axis=1))
-    turn = np.degrees(np.arctan2(transform[1, 0], transform[0, 0]))
-    return float(shift), float(abs(turn)), abs(scale_of(transform) - 1) * 100
+    """The centre's shift in pixels, its turn in degrees and its change of scale in per cent."""
+    middle = centre(shape)
+    shift = np.linalg.norm(apply(transform, middle) - middle)
+    (xx, xy), (yx, yy) = tangent(transform, middle)[:2, :2]
+    turn = np.degrees(np.arctan2(yx - xy, xx + yy))
+    return float(shift), float(abs(turn)), abs(scale_of(transform, shape) - 1) * 100
 
 
 def warp(
-    image: Array, transform: Array, shape: Shape, interpolation: int = cv2.INTER_LINEAR
+    image: Array,
+    transform: Array,
+    shape: Shape,
+    interpolation: int = cv2.INTER_LINEAR,
+    border: int = cv2.BORDER_REPLICATE,
 ) -> Array:
     """Sample `image` at the transformed pixels of a frame of `shape`."""
     flags = interpolation | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(
-        image, transform[:2], shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE
-    )
+    if has_perspective(transform):
+        return cv2.warpPerspective(image, transform, shape[::-1], flags=flags, borderMode=border)
+    return cv2.warpAffine(image, transform[:2], shape[::-1], flags=flags, borderMode=border)
 
 
 def footprint(source: Shape, transform: Array, shape: Shape) -> Array:
     """Which pixels of a frame of `shape` the source reaches."""
-    flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(np.ones(source, np.uint8), transform[:2], shape[::-1], flags=flags) > 0
+    ones = np.ones(source, np.uint8)
+    return warp(ones, transform, shape, cv2.INTER_NEAREST, cv2.BORDER_CONSTANT) > 0
 
 
 def common_area(transforms: Sequence[Array], shapes: Sequence[Shape]) -> Box:
@@ -91,9 +128,9 @@ def common_area(transforms: Sequence[Array], shapes: Sequence[Shape]) -> Box:
     lows, highs = [], []
     for transform, shape in zip(transforms, shapes, strict=True):
         # The two middle corner positions on each axis bound a rectangle inside the turned frame.
-        ordered = np.sort((np.linalg.inv(transform) @ corners(shape))[:2], axis=1)
-        lows.append(ordered[:, 1])
-        highs.append(ordered[:, 2])
+        ordered = np.sort(apply(np.linalg.inv(transform), corners(shape)), axis=0)
+        lows.append(ordered[1])
+        highs.append(ordered[2])
     left, top = np.ceil(np.max(lows, axis=0) - 0.25).astype(int).tolist()
     right, bottom = np.floor(np.min(highs, axis=0) + 0.25).astype(int).tolist()
     return left, top, right - left + 1, bottom - top + 1

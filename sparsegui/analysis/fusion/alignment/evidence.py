@@ -1,0 +1,59 @@
+"""Which kind of motion a stack's matches show: the simplest that no richer one clearly beats.
+
+The measure is the gain: how much a motion lowers the cost of a match, on average. Parallax and
+defocus shift tiles too, but not as one, so they give little gain.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sparsegui.imaging.alignment.motion import Motion
+from sparsegui.imaging.alignment.refine import Fits
+
+# Gains, chosen on the public pairs and stacks and on drawn ones.
+SURE = 3.0  # of one link: pairs with parallax reach 2.7
+DRIFT = 0.6  # of many links together: still stacks reach 0.5, and the ant's has 0.9
+RICHER_ALONE, RICHER_TOGETHER = 1.5, 0.55  # once frames do move, a closer fit costs little
+FEW_MATCHES = 20  # any motion fits a handful
+ONLY_BLUR = 2.0  # precision a match: blurred planes of a nucleus have 1, sharp frames 10 to 50
+
+Group = Sequence[Fits]
+
+
+def gain(fits: Fits, simpler: Motion, richer: Motion) -> float:
+    """Discounted where the frames share only blur, which changes shape as if it moved."""
+    saved = (fits.of[simpler].cost - fits.of[richer].cost) / (fits.count + FEW_MATCHES)
+    sharpness = (fits.precision / max(fits.count, 1) / ONLY_BLUR) ** 2
+    return saved * sharpness / (1 + sharpness)
+
+
+def joint_gain(group: Group, simpler: Motion, richer: Motion) -> float:
+    gains = [gain(fits, simpler, richer) for fits in group]
+    return float(np.average(gains, weights=[fits.precision + 1e-9 for fits in group]))
+
+
+def moved_for_sure(fits: Fits) -> bool:
+    return gain(fits, Motion.NONE, Motion.PERSPECTIVE) >= SURE
+
+
+def drift_gain(groups: Sequence[Group]) -> float:
+    """How well links that are each too slight to be sure of show a movement together."""
+    return max(joint_gain(group, Motion.NONE, Motion.SIMILARITY) for group in groups)
+
+
+def simplest_motion(groups: Sequence[Group]) -> Motion:
+    """For frames that did move."""
+
+    def beats(richer: Motion, simpler: Motion) -> bool:
+        return any(
+            joint_gain(group, simpler, richer) >= RICHER_TOGETHER
+            or any(gain(fits, simpler, richer) >= RICHER_ALONE for fits in group)
+            for group in groups
+        )
+
+    return next(
+        motion
+        for motion in Motion
+        if motion and not any(beats(richer, motion) for richer in Motion if richer > motion)
+    )
