@@ -57,7 +57,7 @@ def test_a_plain_sky_round_a_dark_tower_has_no_halo():
     light = np.full((256, 320), 0.7)
     light[60:, 140:190] = 0.06 * (photograph("brick")[60:, 140:190] / 255) ** 2.2
     sky = fused(bracket(light, (-1, 1, 3))).image[100:].mean(axis=0)
-    assert np.ptp(sky[:136]) < 8  # enfuse has over 20
+    assert np.ptp(sky[:136]) < 8
 
 
 def test_order_threads_and_strips_change_nothing(monkeypatch):
