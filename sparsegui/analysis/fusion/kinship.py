@@ -10,9 +10,16 @@ from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.imaging.alignment.geometry import fitted, similarity, zoom
-from sparsegui.imaging.alignment.likeness import band, focus_likeness, mostly_black, thumbnails
+from sparsegui.imaging.alignment.likeness import (
+    CLEARLY_ALIKE,
+    band,
+    focus_likeness,
+    mostly_black,
+    thumbnails,
+)
 from sparsegui.imaging.filters import shrink
-from sparsegui.imaging.tones import comparable
+from sparsegui.imaging.levels import WHITE
+from sparsegui.imaging.tones import comparable, whole_levels
 from sparsegui.progress import silent
 
 ONE_SCENE = 0.6  # likeness: unrelated photographs stay under 0.4
@@ -73,10 +80,11 @@ def step_between(sources: Sources, first: int, second: int) -> Array | None:
     """From one source's pixels to the other's, whatever their exposure; None if nothing fits."""
     indices = first, second
     factor = -(-min(max(sources.facts[index].shape) for index in indices) // WORKING_SIDE)
-    greys = list(comparable([sources.grey(index, factor, len(sources) > 2) for index in indices]))
+    levels = comparable([sources.grey(index, factor, len(sources) > 2) for index in indices])
+    greys = [whole_levels(each) for each in levels]  # whose range needs no survey
     for at, index in enumerate(indices):
         if sources.facts[index].transparent and (opacity := sources[index].opacity) is not None:
-            greys[at] = np.where(shrink(opacity, factor) > 0.5, greys[at], np.nan)
+            greys[at] = np.dstack([greys[at], whole_levels(WHITE * shrink(opacity, factor))])
     try:
         pair = Sources(greys)
         pair.survey(silent)
@@ -107,7 +115,8 @@ def _likeness_at(pair: Sequence[Array], transform: Array, opaque: Array | None =
         return focus_likeness(small, other, overlap, overlap if opaque is None else opaque)
 
     same_tones = comparable(pair)
-    return measure(*pair) if same_tones is pair else max(measure(*pair), measure(*same_tones))
+    found = measure(*same_tones)
+    return found if same_tones is pair or found >= CLEARLY_ALIKE else max(found, measure(*pair))
 
 
 def _aligned_likeness(sources: Sources, first: int, second: int) -> float:

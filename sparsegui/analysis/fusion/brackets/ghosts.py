@@ -155,10 +155,10 @@ def _moved(first: Cells, second: Cells) -> Array:
         for one, other in zip(first.planes[::2], second.planes[::2], strict=True):
             np.maximum(misfit, _misfit(one, other, usable) // COLOUR_DOUBT, out=misfit)
         misfit *= present
-        if np.count_nonzero(misfit > MOVED) < FEWEST_CELLS:
+        clear = cv2.morphologyEx((misfit > MOVED).view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2)))
+        if np.count_nonzero(clear) < FEWEST_CELLS:
             return np.zeros_like(misfit)
         usable = present & (misfit <= MOVED)
-    clear = cv2.morphologyEx((misfit > MOVED).view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2)))
     count, regions = cv2.connectedComponents((misfit > MAY_HAVE_MOVED).view(np.uint8))
     kept = np.bincount(regions[clear > 0], minlength=count) >= FEWEST_CELLS
     kept[0] = False
