@@ -13,6 +13,7 @@ from sparsegui.imaging.alignment.geometry import fitted, similarity, zoom
 from sparsegui.imaging.alignment.likeness import (
     CLEARLY_ALIKE,
     band,
+    correlation,
     focus_likeness,
     mostly_black,
     thumbnails,
@@ -36,7 +37,9 @@ def thumbnail(sources: Sources, index: int) -> Array:
 
 
 def is_blank(sources: Sources, index: int) -> bool:
-    return bool(band(thumbnail(sources, index)).std() < FEATURELESS)
+    return sources.remember(
+        ("blank", index), lambda: bool(band(thumbnail(sources, index)).std() < FEATURELESS)
+    )
 
 
 def likeness(sources: Sources, first: int, second: int, enough: float) -> float:
@@ -45,6 +48,10 @@ def likeness(sources: Sources, first: int, second: int, enough: float) -> float:
     The search for their position stops once it is `enough`.
     """
     small = thumbnail(sources, first), thumbnail(sources, second)
+    if small[0].shape == small[1].shape:
+        plain = correlation(*map(band, comparable(small)))
+        if plain >= enough:  # most frames need no more
+            return plain
     place = fitted(small[0].shape, small[1].shape)
     best = _likeness_at(small, place)
     if best < enough and small[0].shape == small[1].shape and min(small[0].shape) > 4:

@@ -62,7 +62,8 @@ def _one_scene(clues: Clues, by_camera: bool) -> bool:
 
 def _stops_between(darker: Array, brighter: Array) -> float:
     """Roughly, from levels of equal rank that neither has clipped."""
-    low, high = (np.quantile(each, np.linspace(0.02, 0.98, 49)) for each in (darker, brighter))
+    ranks = np.linspace(0.02, 0.98, 49)
+    low, high = (np.sort(at, None)[(ranks * at.size).astype(int)] for at in (darker, brighter))
     usable = (low > 3) & (high < 250)
     if usable.sum() < 3:
         return float(GAMMA * np.log2((brighter.mean() + 1) / (darker.mean() + 1)))
