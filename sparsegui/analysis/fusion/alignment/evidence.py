@@ -16,16 +16,17 @@ SURE = 3.0  # of one link: pairs with parallax reach 2.7
 DRIFT = 0.6  # of many links together: still stacks reach 0.5, and the ant's has 0.9
 RICHER_ALONE, RICHER_TOGETHER = 1.5, 0.55  # once frames do move, a closer fit costs little
 FEW_MATCHES = 20  # any motion fits a handful
-ONLY_BLUR = 2.0  # precision a match: blurred planes of a nucleus have 1, sharp frames 10 to 50
+SHARP = 2.0  # precision a match: blurred planes of a nucleus have 1, sharp frames 10 to 50
+VARIED = 500  # matches: those planes have 100 to 350, a soft photograph 450 or more
 
 Group = Sequence[Fits]
 
 
 def gain(fits: Fits, simpler: Motion, richer: Motion) -> float:
-    """Discounted where the frames share only blur, which changes shape as if it moved."""
+    """Discounted where the frames share only a blurred blob: that changes shape as if it moved."""
     saved = (fits.of[simpler].cost - fits.of[richer].cost) / (fits.count + FEW_MATCHES)
-    sharpness = (fits.precision / max(fits.count, 1) / ONLY_BLUR) ** 2
-    return saved * sharpness / (1 + sharpness)
+    detail = (fits.precision / max(fits.count, 1) / SHARP) ** 2 + (fits.count / VARIED) ** 6
+    return saved * detail / (1 + detail)
 
 
 def joint_gain(group: Group, simpler: Motion, richer: Motion) -> float:
