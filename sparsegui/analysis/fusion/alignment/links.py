@@ -1,6 +1,5 @@
 """How one focus frame lies on another, and how alike that makes them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,8 +9,7 @@ import numpy as np
 from sparsegui.analysis.fusion.alignment.evidence import moved_for_sure
 from sparsegui.analysis.fusion.sources import FRAMES_AT_ONCE, Sources
 from sparsegui.arrays import Array
-from sparsegui.imaging.alignment.geometry import fitted, scale_of, similarity, zoom
-from sparsegui.imaging.alignment.key_points import is_plausible, match_key_points
+from sparsegui.imaging.alignment.geometry import fitted, scale_of, zoom
 from sparsegui.imaging.alignment.likeness import (
     THUMBNAIL_SIDE,
     band,
@@ -22,6 +20,7 @@ from sparsegui.imaging.alignment.likeness import (
 )
 from sparsegui.imaging.alignment.motion import Motion
 from sparsegui.imaging.alignment.refine import IDENTITY, Fits, enlarged, fit_motions, refine
+from sparsegui.imaging.alignment.rough import is_plausible, rough_transforms
 from sparsegui.imaging.alignment.tiles import NO_MATCHES, Pyramid, at_level
 from sparsegui.imaging.filters import shrink
 from sparsegui.parallel import parallel_map
@@ -101,7 +100,7 @@ def search(fixed: View, moving: View) -> Link:
     unmoved = fit_motions(NO_MATCHES, IDENTITY, fixed.grey.shape)
     if same_size and (fixed.featureless or moving.featureless):
         return Link(unmoved, 1)
-    for start in _wider_starts(fixed, moving):
+    for start in rough_transforms(fixed.grey, moving.grey):
         link = max(link, link_from(fixed, moving, start), key=lambda found: found.likeness)
         if link.likeness >= SURELY_ALIGNED:
             break
@@ -110,19 +109,6 @@ def search(fixed: View, moving: View) -> Link:
         # Confocal planes show different things, from a stage that did not move sideways.
         return replace(link, fits=unmoved, likeness=max(link.likeness, ONE_SCENE))
     return link
-
-
-def _wider_starts(fixed: View, moving: View) -> Iterator[Array]:
-    if (matched := match_key_points(fixed.grey, moving.grey)) is not None:
-        yield matched
-    if fixed.grey.shape != moving.grey.shape:
-        yield IDENTITY
-    elif min(fixed.pyramid.levels[level := fixed.small_level].shape) > 4:
-        # Blur leaves no key points, but a large shift still shows in the whole picture.
-        one, other = (band(view.pyramid.levels[level]) for view in (fixed, moving))
-        window = cv2.createHanningWindow(one.shape[::-1], cv2.CV_32F)
-        (x, y), _ = cv2.phaseCorrelate(one, other, window)
-        yield similarity(x=x * 2**level, y=y * 2**level)
 
 
 def link_from(fixed: View, moving: View, start: Array) -> Link:
