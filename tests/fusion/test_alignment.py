@@ -24,7 +24,8 @@ CORNERS = np.array([[0, 319, 319, 0], [0, 0, 255, 255], [1, 1, 1, 1]])
 def error_of(result, index, matrix):
     left, top = result.origin
     found = result.scene.placement.transforms[index] @ [[1, 0, -left], [0, 1, -top], [0, 0, 1]]
-    return np.abs((found - matrix) @ CORNERS).max()
+    ours, true = found @ CORNERS, matrix @ CORNERS
+    return np.abs(ours[:2] / ours[2] - true[:2] / true[2]).max()
 
 
 def halved(image):
@@ -32,7 +33,14 @@ def halved(image):
 
 
 @pytest.mark.parametrize(
-    "movement", [(1, 0, (1, 0)), (1.03, 0.6, (6, 0)), (0.92, -2, (-9, 5)), (1.1, 20, (30, -20))]
+    "movement",
+    [
+        (1, 0, (1, 0)),
+        (1.03, 0.6, (6, 0)),
+        (0.92, -2, (-9, 5)),
+        (1.1, 20, (30, -20)),
+        (1, 0, (60, 30)),
+    ],
 )
 def test_shift_turn_and_scale_are_undone(movement):
     truth = photograph()

@@ -1,13 +1,13 @@
 """How one focus frame lies on another, and how alike that makes them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
 from sparsegui.analysis.fusion.alignment.evidence import moved_for_sure
-from sparsegui.analysis.fusion.sources import FRAMES_AT_ONCE, Sources
+from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array
 from sparsegui.imaging.alignment.geometry import fitted, scale_of, zoom
 from sparsegui.imaging.alignment.likeness import (
@@ -23,7 +23,6 @@ from sparsegui.imaging.alignment.refine import IDENTITY, Fits, enlarged, fit_mot
 from sparsegui.imaging.alignment.rough import is_plausible, rough_transforms
 from sparsegui.imaging.alignment.tiles import NO_MATCHES, Pyramid, at_level
 from sparsegui.imaging.filters import shrink
-from sparsegui.parallel import parallel_map
 
 WORKING_SIDE = 1200  # pixels: hundreds of tiles at this size fix a transform to a small fraction
 SURELY_ALIGNED = 0.88  # likeness: every real focus pair tried reaches it
@@ -41,6 +40,7 @@ class View:
     grey: Array
     pyramid: Pyramid
     opacity: Array | None
+    on_stage: bool
 
     @property
     def small_level(self) -> int:
@@ -70,15 +70,6 @@ class Link:
     likeness: float
 
 
-def first_link(sources: Sources) -> Link:
-    """How the second source lies on the first, were they focus frames."""
-
-    def find() -> Link:
-        return search(*parallel_map(lambda at: view_of(sources, at), range(2), FRAMES_AT_ONCE))
-
-    return sources.remember("first link", find)
-
-
 def working_factor(sources: Sources) -> int:
     return -(-min(max(facts.shape) for facts in sources.facts) // WORKING_SIDE)
 
@@ -88,7 +79,8 @@ def view_of(sources: Sources, index: int) -> View:
     # On its own scale, a stack's frame of pure noise would look full of detail.
     grey = sources.grey(index, factor, shared=len(sources) > 2)
     opacity = sources[index].opacity if sources.facts[index].transparent else None
-    return View(index, grey, Pyramid.of(grey), None if opacity is None else shrink(opacity, factor))
+    opacity = None if opacity is None else shrink(opacity, factor)
+    return View(index, grey, Pyramid.of(grey), opacity, sources.stated(index).on_stage)
 
 
 def search(fixed: View, moving: View) -> Link:
@@ -104,10 +96,10 @@ def search(fixed: View, moving: View) -> Link:
         link = max(link, link_from(fixed, moving, start), key=lambda found: found.likeness)
         if link.likeness >= SURELY_ALIGNED:
             break
-    on_black = same_size and mostly_black(fixed.grey) and mostly_black(moving.grey)
-    if link.likeness < SURELY_ALIGNED and on_black:
+    planes = same_size and all(view.on_stage or mostly_black(view.grey) for view in (fixed, moving))
+    if link.likeness < SURELY_ALIGNED and planes:
         # Confocal planes show different things, from a stage that did not move sideways.
-        return replace(link, fits=unmoved, likeness=max(link.likeness, ONE_SCENE))
+        return Link(unmoved, max(link.likeness, ONE_SCENE))
     return link
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, pairwise
 
 import numpy as np
@@ -13,7 +13,6 @@ from sparsegui.analysis.fusion.alignment.links import (
     SURELY_ALIGNED,
     Link,
     View,
-    first_link,
     link_from,
     search,
     view_of,
@@ -48,7 +47,8 @@ class Network:
 def link_frames(sources: Sources, progress: Progress) -> Network:
     """A stack in order is read once. Frames out of order are read again, to meet their like."""
     if len(sources) == 2:
-        if (link := first_link(sources)).likeness < ONE_SCENE:
+        link = search(*parallel_map(partial(view_of, sources), range(2)))
+        if link.likeness < ONE_SCENE:
             raise _misfit(sources.names, (0, 1), [])
         return Network({(0, 1): link.fits}, [(0, 1)], [[link.fits]])
     links, distances = _in_order(sources, span(progress, 0, 0.8))
@@ -70,7 +70,7 @@ def _in_order(sources: Sources, progress: Progress) -> tuple[dict[Pair, Link], A
     def link_to_last(pair: tuple[View, View]) -> tuple[View, Link]:
         return pair[1], search(*pair)
 
-    views = parallel_map(lambda at: view_of(sources, at), range(len(sources)), sources.at_once)
+    views = parallel_map(partial(view_of, sources), range(len(sources)), sources.at_once)
     first = next(views)
     links, focus, featureless = {}, [first.focus], [first.featureless]
     anchors = dict.fromkeys(_strides(len(sources)), (first, IDENTITY))
@@ -109,7 +109,7 @@ def _tie_by_focus(
     sources: Sources, links: dict[Pair, Link], distances: Array, progress: Progress
 ) -> list[Pair]:
     """Adds the tree's missing links to `links`. A frame that fits no other is refused."""
-    view = lru_cache(3)(lambda index: view_of(sources, index))
+    view = lru_cache(3)(partial(view_of, sources))
     for _ in range(TRIES):
         tree = _spanning_tree(distances)
         missing = [pair for pair in map(_ordered, tree) if pair not in links]
