@@ -15,6 +15,7 @@ from sparsegui.imaging.alignment.refine import Fits
 SURE = 3.0  # of one link: pairs with parallax reach 2.7
 DRIFT = 0.6  # of many links together: still stacks reach 0.5, and the ant's has 0.9
 RICHER_ALONE, RICHER_TOGETHER = 1.5, 0.55  # once frames do move, a closer fit costs little
+PERSPECTIVE_DOUBT = 1.7  # times those: it is supple enough to follow a swelling outline
 FEW_MATCHES = 20  # any motion fits a handful
 SHARP = 2.0  # precision a match: blurred planes of a nucleus have 1, sharp frames 10 to 50
 VARIED = 500  # matches: those planes have 100 to 350, a soft photograph 450 or more
@@ -46,15 +47,15 @@ def drift_gain(groups: Sequence[Group]) -> float:
 def simplest_motion(groups: Sequence[Group]) -> Motion:
     """For frames that did move."""
 
-    def beats(richer: Motion, simpler: Motion) -> bool:
+    def beats(richer: Motion, simpler: Motion, times: float = 1) -> bool:
         return any(
-            joint_gain(group, simpler, richer) >= RICHER_TOGETHER
-            or any(gain(fits, simpler, richer) >= RICHER_ALONE for fits in group)
+            joint_gain(group, simpler, richer) >= times * RICHER_TOGETHER
+            or any(gain(fits, simpler, richer) >= times * RICHER_ALONE for fits in group)
             for group in groups
         )
 
-    return next(
-        motion
-        for motion in Motion
-        if motion and not any(beats(richer, motion) for richer in Motion if richer > motion)
-    )
+    if beats(Motion.PERSPECTIVE, Motion.SIMILARITY, PERSPECTIVE_DOUBT):
+        return Motion.PERSPECTIVE
+    if beats(Motion.SIMILARITY, Motion.MAGNIFICATION):
+        return Motion.SIMILARITY
+    return Motion.MAGNIFICATION if beats(Motion.MAGNIFICATION, Motion.SHIFT) else Motion.SHIFT

@@ -26,7 +26,7 @@ from sparsegui.imaging.alignment.refine import IDENTITY, Fits
 from sparsegui.parallel import parallel_map
 from sparsegui.progress import Progress, span
 
-STRIDE = 4  # frames 4, 8, 16… apart are compared too: they show a drift that neighbours hide
+STRIDE = 4  # frames 4, 16, 64… apart are compared too: they show a drift that neighbours hide
 DETOUR = 0.05  # of the stack's range of focus: a smaller gain in likeness is not worth a reading
 CLEAR = 0.08, 0.5  # of a good link's precision and matches: with less, frames share only blur
 TRIES = 3
@@ -92,7 +92,7 @@ def _strides(count: int) -> Iterator[int]:
     stride = STRIDE
     while stride < count:
         yield stride
-        stride *= 2
+        stride *= STRIDE
 
 
 def _distances(focus: Array, featureless: Array) -> Array:
