@@ -7,7 +7,8 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.imaging.alignment.geometry import Shape, apply, scale_of
 from sparsegui.imaging.alignment.motion import OUTLIER, Motion, Motions, motions_of
-from sparsegui.imaging.alignment.tiles import ERROR, NO_MATCHES, Pyramid, U, V, X, Y, match_tiles
+from sparsegui.imaging.alignment.pyramid import Pyramid
+from sparsegui.imaging.alignment.tiles import ERROR, NO_MATCHES, U, V, X, Y, match_tiles
 
 IDENTITY = np.eye(3)
 ROUNDS = 8

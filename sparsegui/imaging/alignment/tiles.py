@@ -6,18 +6,13 @@ blur, brightness or tone, or a swelling of bright into dark, cannot explain. One
 says nothing; a line, a corner or a texture does.
 """
 
-from dataclasses import dataclass
-
-import cv2
 import numpy as np
 
 from sparsegui.arrays import Array
 from sparsegui.imaging.alignment.projection import project
+from sparsegui.imaging.alignment.pyramid import CELL, TILE, Pyramid, at_level
 from sparsegui.kernels import kernel
 
-COARSEST_SIDE = 24
-TILE = 12
-CELL = TILE // 2  # tiles start at multiples of this
 TILES_A_LEVEL = 130
 NOISE_FLOOR = 0.1  # levels: a smaller residual is luck
 ALIKE_PIXELS = 6  # neighbours share their errors, so this many count as one measurement
@@ -33,60 +28,16 @@ HARMLESS = 7
 FIXED_X, FIXED_Y, MOVING_X, MOVING_Y, DIFFERENCE = range(HARMLESS, HARMLESS + 5)
 
 
-@dataclass(frozen=True)
-class Pyramid:
-    """Copies of a picture, each half the size of the one before, and their tiles' fine detail."""
-
-    levels: list[Array]
-    detail: list[Array]
-
-    @classmethod
-    def of(cls, grey: Array) -> "Pyramid":
-        levels = [grey]
-        while min(levels[-1].shape) >= 2 * COARSEST_SIDE:
-            levels.append(cv2.pyrDown(levels[-1]))
-        # Slopes of finer detail come out too low, and a step then overshoots.
-        levels = [cv2.GaussianBlur(level, (3, 3), 0) for level in levels]
-        return cls(levels, [_detail(level) for level in levels])
-
-
-def at_level(transform: Array, level: int) -> Array:
-    """The same transform between two pyramids' smaller copies."""
-    scaled = transform.copy()
-    scaled[:2, 2] /= 2**level
-    scaled[2, :2] *= 2**level
-    return scaled
-
-
 def match_tiles(fixed: Pyramid, moving: Pyramid, level: int, transform: Array) -> Array:
     """Matches at one level, around a transform that is right to about a pixel of that level."""
+    if not np.isfinite(transform).all():  # the kernel does not check its indices
+        return NO_MATCHES
     scaled = at_level(transform, level)
     pictures = fixed.levels[level], moving.levels[level]
     matches: Array = _match_tiles(*pictures, fixed.detail[level], moving.detail[level], scaled)
     size = 2.0**level
     matches *= (size, size, size, size, 1, 1, size)
     return matches
-
-
-@kernel(fastmath=True)
-def _detail(level: Array) -> Array:
-    """How rough the tile is that starts in each cell, from two rows of every cell."""
-    height, width = level.shape
-    detail = np.zeros((-(-height // CELL), -(-width // CELL)), np.float32)
-    line = np.zeros(CELL * detail.shape[1] + CELL, np.float32)
-    for y in range(1, height - 1, CELL // 2):
-        above, own, below = level[y - 1], level[y], level[y + 1]
-        for x in range(width - 2):
-            around = own[x] + own[x + 2] + above[x + 1] + below[x + 1]
-            line[x + 1] = abs(around - np.float32(4) * own[x + 1])
-        for column in range(detail.shape[1]):
-            total = np.float32(0)
-            for x in range(TILE):
-                total += line[np.uint64(column * CELL + x)]
-            detail[y // CELL, column] += total
-            if y >= CELL:
-                detail[y // CELL - 1, column] += total
-    return detail
 
 
 @kernel(fastmath=True, error_model="numpy")

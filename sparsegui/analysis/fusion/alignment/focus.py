@@ -20,7 +20,7 @@ from sparsegui.imaging.alignment.motion import Motion
 from sparsegui.imaging.block_classes import PATCH_SIZE
 from sparsegui.progress import Progress
 
-VISIBLE_DRIFT = 1.0  # gain times working pixels: the registered public pairs stay under 0.8
+VISIBLE_DRIFT = 0.85  # working pixels, times a gain over 1: registered public pairs reach 0.73
 ALREADY_ALIGNED = "The frames were already aligned."
 WHOLE_PIXELS = 0.15  # a transform this near a shift by whole pixels is not worth resampling
 
@@ -45,7 +45,7 @@ def _movements(network: Network, on_stage: bool) -> list[Array] | None:
         return None
     motion = simplest_motion(network.groups)
     transforms = adjust(network.fits, network.tree, motion)
-    if not sure and drift * _typical_move(network, transforms) < VISIBLE_DRIFT:
+    if not sure and max(drift, 1) * _typical_move(network, transforms) < VISIBLE_DRIFT:
         return None
     unmoved_cost = sum(fits.of[Motion.NONE].cost for fits in network.fits.values())
     return transforms if total_cost(network.fits, transforms, motion) < unmoved_cost else None

@@ -19,9 +19,10 @@ from sparsegui.imaging.alignment.likeness import (
     thumbnails,
 )
 from sparsegui.imaging.alignment.motion import Motion
+from sparsegui.imaging.alignment.pyramid import Pyramid, at_level
 from sparsegui.imaging.alignment.refine import IDENTITY, Fits, enlarged, fit_motions, refine
 from sparsegui.imaging.alignment.rough import is_plausible, rough_transforms
-from sparsegui.imaging.alignment.tiles import NO_MATCHES, Pyramid, at_level
+from sparsegui.imaging.alignment.tiles import NO_MATCHES
 from sparsegui.imaging.filters import shrink
 
 WORKING_SIDE = 1200  # pixels: hundreds of tiles at this size fix a transform to a small fraction
