@@ -2,7 +2,9 @@
 
 from sparsegui import engine
 from sparsegui.cli.commands import Call, Output, argument, command, flags, images, output, together
+from sparsegui.errors import InputError
 from sparsegui.files.images.formats import WRITERS, writer_for
+from sparsegui.imaging.image import is_plausible
 from sparsegui.version import __version__
 from sparsegui.workflows.inputs import list_stack
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
@@ -21,11 +23,14 @@ POINT = "one spot in the first and the second image; give two or more to align b
     output(f"the result: {', '.join(WRITERS)}"),
     CHOICES,
     argument("--depth-map", "FILE", "also save which frame is sharp where"),
+    argument("--step", "µM", "between frames; makes the depth map a height map", type=float),
     argument("--point", ("XA", "YA", "XB", "YB"), POINT, nargs=4, type=float, action="append"),
 )
 def fuse(call: Call) -> Output:
     """Fuse two or more images of one scene into one."""
     settings, export = call.settings(FileFusionSettings), call.settings(ExportSettings)
+    if call.step is not None and not (call.depth_map and is_plausible(abs(call.step))):
+        raise InputError("--step needs a length in µm other than 0, and --depth-map.")
     for path in filter(None, [call.output, call.depth_map]):
         writer_for(path)
     call.check(call.output, call.depth_map, sources=(frames := list_stack(call.images, call.picks)))
@@ -34,7 +39,9 @@ def fuse(call: Call) -> Output:
     dictionary = call.dictionary and engine.open_dictionary(call.dictionary)
     request = engine.FusionRequest(settings, points, dictionary)
     result, provenance = files.fuse(request, call.progress), request.provenance(files.hashed)
-    notes = files.save_depth(result, call.depth_map, provenance) if call.depth_map else []
+    notes = (
+        files.save_depth(result, call.depth_map, provenance, call.step) if call.depth_map else []
+    )
     notes = [*result.notes, *files.save(result, call.output, provenance, export), *notes]
     return call.saved(
         notes,
@@ -45,6 +52,7 @@ def fuse(call: Call) -> Output:
         height=result.image.shape[0],
         reference=result.reference,
         origin=result.origin,
+        doubtful=0 if result.doubtful is None else float(result.doubtful.mean()),
         notes=notes,
         settings=settings.record(),
         version=__version__,

@@ -14,7 +14,7 @@ from sparsegui.sparse.patches import patch_grid, take_patches
 CELL = 4  # pixels between patches
 ATOMS_A_PATCH = 4
 DETAIL_SIGMA = 1.7
-REACH = 8  # pixels that a cell's patch and its blur see beyond the cell
+REACH = 8  # pixels that a cell's patch sees beyond the cell
 PATCHES_AT_ONCE = 4096
 
 
@@ -23,19 +23,19 @@ def fine_detail(grey: Array) -> Array:
     return grey - blur(grey, DETAIL_SIGMA)
 
 
-def sharpness_map(grey: Array, coder: PatchCoder) -> Array:
+def sharpness_map(fine: Array, coder: PatchCoder) -> Array:
     """The sharpness of the fine detail in the patch centred on each cell."""
-    values = np.empty([-(-side // CELL) for side in grey.shape], np.float32)
+    values = np.empty([-(-side // CELL) for side in fine.shape], np.float32)
 
     def measure(rows: slice) -> None:
         around, own = with_margin(rows, REACH)
         margins = ((PATCH_SIZE - CELL) // 2, PATCH_SIZE) * 2
-        padded = cv2.copyMakeBorder(fine_detail(grey[around]), *margins, cv2.BORDER_REFLECT)
+        padded = cv2.copyMakeBorder(fine[around], *margins, cv2.BORDER_REFLECT)
         found = values[rows.start // CELL : -(-rows.stop // CELL)].reshape(-1)
-        tops, lefts = patch_grid(np.r_[own.start : own.stop : CELL], np.r_[: grey.shape[1] : CELL])
+        tops, lefts = patch_grid(np.r_[own.start : own.stop : CELL], np.r_[: fine.shape[1] : CELL])
         for part in chunks(len(tops), PATCHES_AT_ONCE):
             patches, _ = take_patches(padded, tops[part], lefts[part], PATCH_SIZE)
             found[part] = coder.sharpness(coder.code(patches, ATOMS_A_PATCH))
 
-    for_strips(measure, len(grey))
+    for_strips(measure, len(fine))
     return values

@@ -14,7 +14,13 @@ def depth_of(result: FusionResult) -> Array:
     """H×W, in frames from the first: where each pixel is sharpest."""
     if not result.scene.mode.picks_sharpest:
         raise InputError("Only frames of different focus have a depth map.")
-    return enlarge(result.source_map.astype(np.float32), result.cell, result.image.shape)
+    shape, cell = result.image.shape, result.cell
+    if (depth := result.depth) is None:
+        return enlarge(result.source_map.astype(np.float32), cell, shape)
+    depths = enlarge(depth.cells, depth.cell // cell, result.source_map.shape)
+    if result.painted is not None:
+        depths = np.where(result.painted, np.float32(depth.positions)[result.source_map], depths)
+    return enlarge(depths, cell, shape).clip(0, len(result.scene) - 1)
 
 
 def depth_map(result: FusionResult) -> Array:

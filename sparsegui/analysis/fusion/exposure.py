@@ -14,6 +14,7 @@ BLACK = 8  # levels: black cells say nothing of exposure, and may be most of the
 LIT_SHARE = 0.4
 UNEXPLAINED = 0.3  # of the change: if it leaves more, the frames differ in something else
 CLIPPED = 250
+NEARLY_CLIPPED = 235  # JPEG smears a clipped colour down to here
 
 
 def typical_frame(means: Sequence[float], clipped: Sequence[float]) -> int:
@@ -54,6 +55,14 @@ def match_exposure(cells: Array, target: Array, usable: Array) -> tuple[Array, A
     left = np.abs(np.minimum(cells * gain + offset, WHITE) - np.minimum(target, WHITE))[usable]
     explained = np.median(left) <= UNEXPLAINED * np.median(change.max(axis=1))
     return (gain, offset) if explained and change.mean(axis=0).max() >= UNSEEN else unchanged
+
+
+def with_highlights(darkened: Array, taken: Array, other: Array) -> Array:
+    """Where a frame was clipped as it was `taken`, it only says that the scene is no darker."""
+    clipped = ((taken - NEARLY_CLIPPED) / (CLIPPED - NEARLY_CLIPPED)).clip(0, 1)
+    brighter = other if other.ndim == darkened.ndim else other[..., None]
+    darkened += clipped * np.maximum(brighter - darkened, 0)
+    return darkened
 
 
 def _line(own: Array, wanted: Array) -> tuple[float, float]:

@@ -1,8 +1,8 @@
 """`best` for focus: sparse codes choose the sharpest frame, and its own pixels are copied.
 
-1. Each cell votes for the frame whose patch has the sharpest code.
-2. Sure votes spread into unsure cells, most stiffly where a seam would show.
-3. Near sure cells, each pixel's own detail puts the border on the object's outline.
+1. Each frame gets a merit in each cell, from its patches' sparse codes.
+2. Frames of like merit are averaged, which keeps plain and blurred places smooth.
+3. Within a cell, each pixel's own detail and brightness put the border on the object's outline.
 4. False edges along the borders are healed.
 
 Frames pass through one at a time, so memory does not depend on their number.
@@ -10,13 +10,13 @@ Frames pass through one at a time, so memory does not depend on their number.
 
 from functools import partial
 
-import cv2
 import numpy as np
 
 from sparsegui.analysis.fusion.activity import CELL
 from sparsegui.analysis.fusion.coders import PatchCoder
-from sparsegui.analysis.fusion.focus_votes import Votes, vote, working_factor
-from sparsegui.analysis.fusion.membrane import Membrane
+from sparsegui.analysis.fusion.focus_measures import DETAIL_REACH, pixel_clues, pixel_detail
+from sparsegui.analysis.fusion.focus_scale import working_factor
+from sparsegui.analysis.fusion.focus_votes import Votes, vote
 from sparsegui.analysis.fusion.scene import Blend, Frame, Scene
 from sparsegui.analysis.fusion.seams import Seams
 from sparsegui.arrays import Array
@@ -25,30 +25,41 @@ from sparsegui.imaging.strips import enlarged_rows, for_strips, with_margin
 from sparsegui.kernels import kernel
 from sparsegui.progress import Progress, span
 
-STIFFNESS = 0.002
-SEAM = 8.0  # levels of difference between frames that double the stiffness
-SURE = 0.25  # the confidence from which pixels refine the border in full
-# A frame's weight is its share of the votes and its pixel's detail, to these powers.
-VOTE_POWER = 9
-DETAIL_POWER = 28
+# Merits are multiplied by the first at a smoothness of 0, and by the last at 1.
+HARDNESS = 12, 3, 0.8
+WIDEST_BLUR = 2.0  # cells, by which merits are evened out at a smoothness of 1
 OPACITY_POWER = 200
 OUTWEIGHED = 12  # in the logarithm of weight: past this, a frame changes no 16-bit value
-SLOPE = 0.1
-DETAIL_REACH = 8  # pixels that a pixel's detail depends on
+OUT = 9  # a frame whose merit lags more all along a strip is passed over there
 
 
-def fuse_focus(scene: Scene, coder: PatchCoder, progress: Progress) -> Blend:
-    factor = working_factor(scene, span(progress, 0, 0.15))
-    votes = vote(scene, coder, factor, span(progress, 0.15, 0.5))
-    return _blend(scene, factor, votes, span(progress, 0.5, 1))
+def fuse_focus(
+    scene: Scene, coder: PatchCoder, smoothness: float, notes: list[str], progress: Progress
+) -> Blend:
+    def find() -> Votes:
+        factor = working_factor(scene, span(progress, 0, 0.1))
+        return vote(scene, coder, factor, span(progress, 0.1, 0.55))
+
+    votes = scene.remember(("votes", coder.dictionary.fingerprint), find)
+    levels, source_map = _blend(scene, votes, smoothness, span(progress, 0.55, 1))
+    doubtful = None
+    if votes.movement:
+        doubtful = (votes.movement.frames >= 0).repeat(CELL, 0).repeat(CELL, 1)
+        doubtful = doubtful[: len(source_map), : source_map.shape[1]]
+        places = "one place" if votes.movement.regions == 1 else f"{votes.movement.regions} places"
+        notes.append(f"Something moved in {places}, each taken from one frame; check the result.")
+    if (np.diff(votes.depth.positions) < 0).any():
+        notes.append("The frames were not in order of focus; the depth map has them in order.")
+    return Blend(levels, source_map, votes.factor, doubtful, votes.depth)
 
 
-def _blend(scene: Scene, factor: int, votes: Votes, progress: Progress) -> Blend:
+def _blend(
+    scene: Scene, votes: Votes, smoothness: float, progress: Progress
+) -> tuple[Array, Array]:
+    factor, channels = votes.factor, 3 if scene.colour else 1
     height, width = shape = tuple(-(-side // factor) for side in scene.shape)
-    membrane = Membrane(votes.confidence, STIFFNESS * (1 + (votes.gap / SEAM) ** 2))
-    detail_power = DETAIL_POWER * np.minimum(blur(votes.confidence, 1) / SURE, 1)
-    detail_floor = 1.2 + 0.1 * (votes.noise + votes.gap)
-    channels = 3 if scene.colour else 1
+    hardness = float(np.exp(np.interp(smoothness, (0, 0.5, 1), np.log(HARDNESS))))
+    evening = WIDEST_BLUR * (2 * smoothness - 1)
     fused = np.zeros((*scene.shape, channels), np.float32)
     reduced = fused if factor == 1 else np.zeros((*shape, channels), np.float32)
     log_total, heaviest = np.full((2, *shape), -1e30, np.float32)
@@ -56,18 +67,24 @@ def _blend(scene: Scene, factor: int, votes: Votes, progress: Progress) -> Blend
     seams = Seams(shape, channels)
 
     def add(index: int, frame: Frame) -> None:
-        voted = blur(membrane.spread(votes.winners == index).clip(1e-6, 1), 1)
+        lags = votes.lags(index)
+        if evening > 0:
+            lags[0] = blur(lags[0].clip(-OUT - 1), evening)
+        lags *= hardness
         pixels = shrink(frame.pixels, factor).reshape(reduced.shape)
         small = Frame(pixels if scene.colour else pixels[..., 0], frame.gain, frame.offset, None)
         opacity = None if frame.opacity is None else shrink(frame.opacity, factor)
 
         def weigh(rows: slice) -> None:
             around, own = with_margin(rows, DETAIL_REACH)
-            detail = _pixel_detail(small.part(around).grey())[own]
-            seams.notice(rows, detail)
-            log_weight: Array = cv2.log(detail + enlarged_rows(detail_floor, CELL, rows, width))
-            log_weight *= enlarged_rows(detail_power, CELL, rows, width)
-            log_weight += VOTE_POWER * cv2.log(enlarged_rows(voted, CELL, rows, width))
+            grey = small.part(around).grey()
+            seams.notice(rows, detail := pixel_detail(grey)[own])
+            usual, log_weight, *gains = (
+                enlarged_rows(each, CELL, rows, width) for each in (votes.usual, *lags)
+            )
+            for clue, gain in zip(pixel_clues(grey[own], detail, usual), gains, strict=True):
+                clue *= gain
+                log_weight += clue
             if opacity is not None:
                 log_weight += OPACITY_POWER * np.log(opacity[rows] + 1e-9)
             _join(log_weight, log_total[rows], heaviest[rows], source_map[rows], index, share[rows])
@@ -88,12 +105,7 @@ def _blend(scene: Scene, factor: int, votes: Votes, progress: Progress) -> Blend
         progress(index / len(scene), "Blending")
         add(index, scene.frame(index))
     seams.heal(fused, factor, partial(progress, 1, "Healing seams"))
-    return Blend(fused if scene.colour else fused[..., 0], source_map, factor)
-
-
-def _pixel_detail(grey: Array) -> Array:
-    across, down = cv2.Sobel(grey, -1, 1, 0, scale=SLOPE), cv2.Sobel(grey, -1, 0, 1, scale=SLOPE)
-    return blur(cv2.magnitude(grey - blur(grey, 1.8), cv2.magnitude(across, down)), 1.05)
+    return fused if scene.colour else fused[..., 0], source_map
 
 
 @kernel(fastmath=True, error_model="numpy")

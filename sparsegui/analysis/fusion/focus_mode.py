@@ -43,4 +43,4 @@ def place(
 def fuse(
     scene: Scene, settings: FusionSettings, coder: PatchCoder, notes: list[str], progress: Progress
 ) -> Blend:
-    return fuse_focus(scene, coder, progress)
+    return fuse_focus(scene, coder, settings.smoothness, notes, progress)

@@ -1,109 +1,122 @@
-"""Which focus frame is sharpest in each cell, and how surely.
+"""How well each focus frame shows each cell.
 
-The constants here and in `focus` were set on synthetic pairs and on every other benchmark pair.
-Q_AB/F rewards halos, so they were held where none shows rather than where it is highest.
+A patch's sparse code says how sharp it is, but the rim of a blur disc is sharp too. So a small
+network reads each frame's measures beside those of the whole stack, and gives it a merit.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
-import cv2
 import numpy as np
 
-from sparsegui.analysis.fusion.activity import CELL, sharpness_map
+from sparsegui.analysis.fusion.activity import CELL
 from sparsegui.analysis.fusion.coders import PatchCoder
-from sparsegui.analysis.fusion.scene import Frame, Scene
+from sparsegui.analysis.fusion.focus_measures import Comparer, StackSummary, measure
+from sparsegui.analysis.fusion.focus_order import focus_positions, signature
+from sparsegui.analysis.fusion.membrane import Membrane
+from sparsegui.analysis.fusion.movement import Movement, find_movement
+from sparsegui.analysis.fusion.scene import Depth, Frame, Scene
+from sparsegui.analysis.fusion.sources import KEPT_IMAGES
 from sparsegui.arrays import Array
-from sparsegui.imaging.filters import blur, laplacian_pyramid, shrink
+from sparsegui.imaging.filters import shrink
+from sparsegui.imaging.network import Network
 from sparsegui.parallel import parallel_map
-from sparsegui.progress import Progress
+from sparsegui.progress import Progress, span
+from sparsegui.spool import Spool
 
-MAX_WORKING_PIXELS = 7_000_000
-LEAST_WORKING_SIDE = 300
-PROBED_FRAMES, SAMPLED_VALUES = 7, 100_000
-DETAIL_FALL = 0.42  # a band this much weaker than the next coarser one is past the lens's limit
-ONLY_NOISE = 0.3  # as is one this much weaker than the strongest
-# Where blur leaves less than this of a coarse band, a large picture is judged at half its size. On
-# synthetic pairs and stacks with truth, that lost 0.35 dB at most and took a third of the time.
-WIDE_BLUR, WIDE_BAND, LARGE_PIXELS = 0.4, 2, 2_000_000
-ROUNDING_LEAD = 8.0  # the sharpness that 8-bit rounding and JPEG alone give a patch
-NOISE_LEAD = 0.3  # of the noise's sharpness, for each doubling of the frames
-HALO_CELLS = np.ones((5, 5), np.uint8)
 FAINT = 10.0  # sharpness: leads are measured against at least this
+HOPELESS = -30.0  # a merit
+NEARNESS, MOVED = 3, 4  # among what the network finds
+DEPTH_STIFFNESS = 0.02
+_network = Network("focus.onnx", step=8)
 
 
 @dataclass(frozen=True)
 class Votes:
-    """One value a cell. `gap` is the range of the frames' brightness; `noise` is a sharpness."""
+    """One value a cell of `factor` × `CELL` pixels.
 
-    winners: Array
-    confidence: Array
-    gap: Array
-    noise: float
+    Each of the `merits` is a frame's merit, and how much each of a pixel's two clues adds to it.
+    `usual` is the brightness of the sharpest frames.
+    """
 
+    factor: int
+    merits: Sequence[Array]
+    best: Array
+    usual: Array
+    depth: Depth
+    movement: Movement | None
 
-def working_factor(scene: Scene, progress: Progress) -> int:
-    """By how much the frames can be reduced and still show which is sharp."""
-    least = int(np.ceil(np.sqrt(np.prod(scene.shape) / MAX_WORKING_PIXELS)))
-    octaves = int(np.log2(max(1, min(scene.shape) / least / LEAST_WORKING_SIDE)))
-    if octaves == 0:
-        return least
-
-    def probe(index: int) -> tuple[list[float], Array]:
-        bands, _ = laplacian_pyramid(scene.frame(index).grey(least), max(octaves, WIDE_BAND) + 1)
-        found = [np.quantile(np.abs(_sample(band)), 0.998) for band in bands[: octaves + 1]]
-        return found, shrink(np.abs(bands[WIDE_BAND]), CELL)
-
-    probes = np.unique(np.linspace(0, len(scene) - 1, PROBED_FRAMES).round().astype(int)).tolist()
-    strengths, coarse = np.zeros(octaves + 1), list[Array]()
-    for found, cells in parallel_map(probe, probes, scene.sources.at_once):
-        progress(len(coarse) / len(probes), "Finding focus")
-        strengths = np.maximum(strengths, found)
-        coarse.append(cells)
-    real = strengths[:-1] >= np.maximum(DETAIL_FALL * strengths[1:], ONLY_NOISE * strengths.max())
-    wide = np.min(coarse, axis=0).sum() < WIDE_BLUR * np.max(coarse, axis=0).sum()
-    if wide and np.prod(scene.shape) / least**2 > LARGE_PIXELS:
-        real[0] = False
-    return least << int(np.append(real, True).argmax())
-
-
-def _sample(band: Array) -> Array:
-    step = max(3, int(np.sqrt(band.size / SAMPLED_VALUES)) | 1)  # odd: bands have a period of two
-    return band[::step, ::step]
+    def lags(self, index: int) -> Array:
+        """As the `merits`, but against the best frame's."""
+        lags = self.merits[index].copy()
+        lags[0] -= self.best
+        if self.movement:
+            lags[:, self.movement.frames >= 0] = 0
+            lags[0, (self.movement.frames >= 0) & (self.movement.frames != index)] = HOPELESS
+        return lags
 
 
 def vote(scene: Scene, coder: PatchCoder, factor: int, progress: Progress) -> Votes:
-    """A vote counts as far as its lead exceeds noise and the frames' difference in brightness.
+    measures, merits = (Spool() if len(scene) > KEPT_IMAGES else list[Array]() for _ in range(2))
+    summary = StackSummary((4, *(-(-side // (factor * CELL)) for side in scene.shape)))
+    signatures, measuring = [], partial(_measured, coder, factor)
+    for found in scene.each(measuring, span(progress, 0, 0.7), "Finding focus"):
+        summary.add(found)
+        measures.append(found)
+        signatures.append(signature(found[0]))
+    positions, judge = focus_positions(np.array(signatures)), partial(_judged, summary.comparer())
+    best, depths = np.full(summary.most.shape[1:], -np.inf, np.float32), _Depths()
+    moved = np.zeros_like(best)
+    judged = parallel_map(lambda at: judge(measures[at]), range(len(scene)), scene.sources.at_once)
+    for index, found in enumerate(judged):
+        progress(0.7 + 0.3 * index / len(scene), "Finding focus")
+        merits.append(found[:NEARNESS].copy())
+        np.maximum(best, found[0], out=best)
+        depths.add(found[NEARNESS], positions[index])
+        moved += found[MOVED] / len(scene)
+    depth = Depth(depths.smooth(_lead(summary)), factor * CELL, positions)
+    movement = None if scene.sources.stated(0).on_stage else find_movement(moved, merits, best)
+    return Votes(factor, merits, best, summary.sharp_brightness, depth, movement)
 
-    That silences halos, which differ much from frame to frame and hold little detail.
-    """
 
-    def measure(_: int, frame: Frame) -> tuple[Array, Array]:
-        grey = frame.grey(factor)
-        sharpness, brightness = sharpness_map(grey, coder), shrink(grey, CELL)
-        if frame.opacity is not None:
-            hidden = shrink(frame.opacity, factor * CELL) < frame.opacity.max() / 2
-            sharpness[hidden] = brightness[hidden] = np.nan
-        return sharpness, brightness
+def _lead(summary: StackSummary) -> Array:
+    """From 0 to 1: how much sharper the best frame is than the worst, beyond noise."""
+    most, least = np.fmax(summary.most[0], 0), np.fmax(summary.least[0], 0)
+    return np.asarray(((most - least - summary.noise) / (least + FAINT)).clip(0, 1) ** 2)
 
-    shape = [-(-side // (factor * CELL)) for side in scene.shape]
-    winners = np.zeros(shape, np.int32)
-    most, least, brightest, darkest = np.full([4, *shape], np.nan, np.float32)
-    for index, (sharpness, brightness) in enumerate(scene.each(measure, progress, "Finding focus")):
-        np.fmax(most, sharpness, out=most)
-        winners[sharpness == most] = index
-        np.fmin(least, sharpness, out=least)
-        np.fmax(brightest, brightness, out=brightest)
-        np.fmin(darkest, brightness, out=darkest)
-    seen = np.sort(least[np.isfinite(least)])
-    noise = float(seen[len(seen) // 10]) if len(seen) else 0
-    lead, least, gap = (np.fmax(each, 0) for each in (most - least, least, brightest - darkest))
-    gap = blur(gap, 0.7)
-    # On a ground that is plain in some frame, even a halo's faint rim would win.
-    rim = 1.5 * cv2.dilate(gap, HALO_CELLS) / (1 + least / 5)
-    doubt = ROUNDING_LEAD + NOISE_LEAD * noise * float(np.log2(len(scene)))
-    doubt = doubt + np.maximum(gap / 2, rim)
-    confidence = np.maximum((lead - doubt) / (least + FAINT) - 0.03, 0) ** 1.5
-    confidence += (
-        1e-5 * lead / (lead + least + FAINT) + 1e-12
-    )  # in a faint scene, weak votes decide
-    return Votes(winners, confidence, gap, noise)
+
+def _measured(coder: PatchCoder, factor: int, _: int, frame: Frame) -> Array:
+    measures = measure(frame.grey(factor), coder)
+    if frame.opacity is not None:
+        measures[:, shrink(frame.opacity, factor * CELL) < frame.opacity.max() / 2] = np.nan
+    return measures
+
+
+def _judged(comparer: Comparer, measures: Array) -> Array:
+    found = _network(comparer.compared(measures))
+    if (absent := np.isnan(measures[0])).any():
+        found[:, absent] = np.array([HOPELESS, 0, 0, HOPELESS, HOPELESS])[:, None]
+    return found
+
+
+class _Depths:
+    """The running mean and variance of the frames' positions, weighted by their nearness."""
+
+    def __init__(self) -> None:
+        self._total: Array = np.zeros(())
+        self._mean: Array = np.zeros(())
+        self._squares: Array = np.zeros(())
+
+    def add(self, nearness: Array, position: float) -> None:
+        weight = np.exp(nearness.clip(-300, 300), dtype=float)
+        self._total = self._total + weight
+        before = position - self._mean
+        self._mean = self._mean + before * weight / self._total
+        self._squares = self._squares + weight * before * (position - self._mean)
+
+    def smooth(self, lead: Array) -> Array:
+        """Where no frame has detail, or several claim it, the surroundings decide."""
+        hold = (lead + 1e-3) / (0.3 + self._squares / self._total) ** 2
+        membrane = Membrane(hold.astype(np.float32), np.full_like(lead, DEPTH_STIFFNESS))
+        return membrane.spread(self._mean.astype(np.float32))

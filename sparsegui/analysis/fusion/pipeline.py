@@ -13,7 +13,7 @@ from sparsegui.analysis.fusion.modes import MODES, Mode
 from sparsegui.analysis.fusion.multiscale import fuse_contourlet, fuse_dwt
 from sparsegui.analysis.fusion.pairwise import PairMethod, fuse_pairwise
 from sparsegui.analysis.fusion.projections import project
-from sparsegui.analysis.fusion.scene import Blend, Scene
+from sparsegui.analysis.fusion.scene import Blend, Depth, Scene
 from sparsegui.analysis.fusion.settings import PROJECTIONS, FusionSettings
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array, full_scale
@@ -42,6 +42,8 @@ class FusionResult:
     scene: Scene
     coders: Coders
     doubtful: Array | None = None
+    depth: Depth | None = None
+    painted: Array | None = None  # the cells that were retouched
     channels: tuple["FusionResult", ...] = ()
 
     @property
@@ -121,22 +123,25 @@ def _fuse_placed(
     notes: list[str],
     progress: Progress,
 ) -> FusionResult:
-    scene = Scene(
-        sources, placement, mode, matching=mode.picks_sharpest and settings.match_exposure
+    matching = (
+        mode.picks_sharpest and settings.match_exposure and settings.method not in PROJECTIONS
     )
+    scene = Scene(sources, placement, mode, matching and not sources.stated(0).dyes)
     blend = _blend(scene, settings, coders, notes, progress)
     if changes := scene.exposure_changes:
         largest = max(map(abs, changes.values()))
         which = sources.names[min(changes)] if len(changes) == 1 else f"{len(changes)} frames"
         notes.append(f"Matched the exposure of {which} (by up to {max(largest, 0.01):.0%}).")
+    if specks := len(scene.dust.specks):
+        notes.append(f"Removed the shadows of dust on the sensor ({specks} found).")
     image, alpha = scene.to_output(blend.levels), None
-    source_map, cell, doubtful = blend.source_map, blend.cell, blend.doubtful
+    source_map, cell, found = blend.source_map, blend.cell, (blend.doubtful, blend.depth)
     del blend  # transparency needs its room
     if (opacity := scene.opacity()) is not None:
         image[opacity == 0] = 0
         alpha = (opacity * float(full_scale(image.dtype))).astype(image.dtype)
     return FusionResult(
-        image, alpha, source_map, cell, tuple(notes), settings, scene, coders, doubtful
+        image, alpha, source_map, cell, tuple(notes), settings, scene, coders, *found
     )
 
 

@@ -40,6 +40,7 @@ def retouch(
         return result
     image, source_map = result.image.copy(), result.source_map.copy()
     doubtful = None if result.doubtful is None else result.doubtful.copy()
+    painted = np.zeros(source_map.shape, bool) if result.painted is None else result.painted.copy()
     frame_of = lru_cache(2)(scene.frame)
     for source, touch in reporting(touches, progress, "Retouching"):
         window, share = _coverage(touch, scene.placement.transforms[source], scene.shape)
@@ -56,11 +57,13 @@ def retouch(
         rows, columns = np.nonzero(share > 0.5)
         cells = (rows + window[0].start) // fused.cell, (columns + window[1].start) // fused.cell
         source_map[cells] = fused.source_map[cells] if touch.restores else source
+        painted[cells] = not touch.restores
         if doubtful is not None and fused.doubtful is not None:
             doubtful[cells] = fused.doubtful[cells] & touch.restores
     pairs = zip(fused.channels, result.channels, strict=True)
     channels = tuple(retouch(plain, touches, progress, latest) for plain, latest in pairs)
-    return replace(result, image=image, source_map=source_map, doubtful=doubtful, channels=channels)
+    maps = {"source_map": source_map, "doubtful": doubtful, "painted": painted}
+    return replace(result, image=image, channels=channels, **maps)
 
 
 def _coverage(

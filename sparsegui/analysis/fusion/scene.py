@@ -1,6 +1,6 @@
 """The sources in the result's geometry and on one scale of brightness, a frame at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import or_
@@ -9,7 +9,14 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
-from sparsegui.analysis.fusion.exposure import cell_means, match_exposure, typical_frame
+from sparsegui.analysis.fusion.dust import Dust, find_dust
+from sparsegui.analysis.fusion.exposure import (
+    UNSEEN,
+    cell_means,
+    match_exposure,
+    typical_frame,
+    with_highlights,
+)
 from sparsegui.analysis.fusion.modes import Mode
 from sparsegui.analysis.fusion.sources import KEPT_BYTES, KEPT_IMAGES, Sources
 from sparsegui.arrays import Array, full_scale
@@ -67,7 +74,7 @@ class Scene:
     def __init__(
         self, sources: Sources, placement: Placement, mode: Mode, matching: bool = False
     ) -> None:
-        self.sources, self.placement, self.mode = sources, placement, mode
+        self.sources, self.placement, self.mode, self.matching = sources, placement, mode, matching
         self.shape = placement.shape
         facts, indices = sources.facts, range(len(sources))
         self.colour_source = max(indices, key=lambda at: (facts[at].colourful, facts[at].colour))
@@ -91,22 +98,30 @@ class Scene:
         self._see_through = facts[placement.reference].transparent
         self.exposure_changes: dict[int, float] = {}
         self._kept: dict[int, Frame] = {}
-        self._target: Frame | None = None
+        self.dust = Dust()
+        if mode.picks_sharpest:
+            self.dust = self.remember("dust", lambda: find_dust(sources, placement))
+        self._target: tuple[Frame, Frame] | None = None  # and its cells
         if matching:
             levels = [self._levels_of(at) for at in indices]
             means = [(facts[at].mean - levels[at].low) / levels[at].span for at in indices]
             target = self._placed(typical_frame(means, [each.clipped for each in facts]))
-            self._target = _cells(target)
+            self._target = target, _cells(target)
 
     def __len__(self) -> int:
         return len(self.sources)
+
+    def remember(self, key: Hashable, find: Callable[[], Result]) -> Result:
+        """For any later scene of the same sources, placed and matched alike."""
+        placed = np.array(self.placement.transforms).tobytes(), self.shape
+        return self.sources.remember((key, placed, self.matching), find)
 
     def frame(self, index: int) -> Frame:
         if index in self._kept:
             return self._kept[index]
         frame = self._placed(index)
         if self._target:
-            frame = self._matched(index, frame, self._target)
+            frame = self._matched(index, frame, *self._target)
         if self.mode.one_sensor and self.colour and frame.pixels.ndim == 2:
             frame = _coloured_like(frame, self.frame(self.colour_source))
         if len(self) <= KEPT_IMAGES and frame.pixels.nbytes * len(self) <= KEPT_BYTES / 3:
@@ -159,18 +174,19 @@ class Scene:
 
     def _placed(self, index: int) -> Frame:
         source, transform = self.sources[index], self.placement.transforms[index]
-        pixels, opacity = resample(source.pixels, transform, self.shape), None
+        levels = self._levels_of(index)
+        clean = self.dust.removed(source.pixels, levels.low, levels.high)
+        pixels, opacity = resample(clean, transform, self.shape), None
         if source.opacity is not None:
             opacity = resample(source.opacity, transform, self.shape, nearest=True)
         if not self.placement.cropped:
             reached = footprint(self.sources.facts[index].shape, transform, self.shape)
             if not reached.all():
                 opacity = reached * (np.float32(1) if opacity is None else opacity)
-        levels = self._levels_of(index)
         gain = np.full(1 if pixels.ndim == 2 else 3, WHITE / levels.span)
         return Frame(pixels, gain, -levels.low * gain, opacity)
 
-    def _matched(self, index: int, frame: Frame, target: Frame) -> Frame:
+    def _matched(self, index: int, frame: Frame, typical: Frame, target: Frame) -> Frame:
         small = _cells(frame)
         cells, wanted = small.levels(), target.levels()
         if cells.ndim != wanted.ndim:
@@ -184,7 +200,12 @@ class Scene:
             self.exposure_changes[index] = float(
                 np.mean(cells * gain + offset) / np.mean(cells) - 1
             )
-        return replace(frame, gain=frame.gain * gain, offset=frame.offset * gain + offset)
+        matched = replace(frame, gain=frame.gain * gain, offset=frame.offset * gain + offset)
+        if (WHITE * gain + offset).min() > WHITE - UNSEEN:
+            return matched
+        other = typical.levels() if typical.pixels.ndim == frame.pixels.ndim else typical.grey()
+        levels = with_highlights(matched.levels(), frame.levels(), other)
+        return Frame(levels, np.ones_like(frame.gain), np.zeros_like(frame.gain), frame.opacity)
 
 
 def either_opacity(first: Array | None, second: Array | None) -> Array | None:
@@ -210,6 +231,15 @@ def _coloured_like(grey: Frame, colour: Frame) -> Frame:
 
 
 @dataclass(frozen=True)
+class Depth:
+    """Of squares of `cell` pixels, among the `positions` that the frames have in order of focus."""
+
+    cells: Array
+    cell: int
+    positions: Array
+
+
+@dataclass(frozen=True)
 class Blend:
     """The fused picture in levels, and which source gave most to each square of `cell` pixels.
 
@@ -220,3 +250,4 @@ class Blend:
     source_map: Array
     cell: int
     doubtful: Array | None = None
+    depth: Depth | None = None

@@ -1,0 +1,87 @@
+"""What is measured of each focus frame, and how that compares with the whole stack."""
+
+import cv2
+import numpy as np
+
+from sparsegui.analysis.fusion.activity import CELL, fine_detail, sharpness_map
+from sparsegui.analysis.fusion.coders import PatchCoder
+from sparsegui.arrays import Array
+from sparsegui.imaging.filters import blur, shrink
+
+DETAILS, BRIGHTNESS = slice(0, 3), 3  # among the measures
+FLOORS = np.array([3, 0.15, 0.15], np.float32)[:, None, None]  # about what 8-bit rounding leaves
+SEEN_STEP = 3  # levels of brightness
+COMPARISONS = 16
+SLOPE = 0.1
+DETAIL_REACH = 8  # pixels that a pixel's detail depends on
+PLAIN_DETAIL, LARGE_STEP = 2, 24  # levels
+
+
+def measure(grey: Array, coder: PatchCoder) -> Array:
+    """The sparse code's sharpness, the cell's own fine detail, coarser detail, and brightness."""
+    fine, half = fine_detail(grey), shrink(grey, CELL // 2)
+    coarse = shrink(cv2.absdiff(half, blur(half, 2)), 2)
+    planes = sharpness_map(fine, coder), shrink(np.abs(fine), CELL), coarse, shrink(half, 2)
+    return np.stack(planes)
+
+
+def pixel_detail(grey: Array) -> Array:
+    across, down = cv2.Sobel(grey, -1, 1, 0, scale=SLOPE), cv2.Sobel(grey, -1, 0, 1, scale=SLOPE)
+    return blur(cv2.magnitude(grey - blur(grey, 1.8), cv2.magnitude(across, down)), 1.05)
+
+
+def pixel_clues(grey: Array, detail: Array, usual: Array) -> tuple[Array, Array]:
+    """Within a cell, what tells a pixel's frames apart: its detail, and how bright it is."""
+    step = grey - usual
+    step /= np.abs(step) + LARGE_STEP
+    return cv2.log(detail * (1 / PLAIN_DETAIL) + 1), step
+
+
+class StackSummary:
+    """Of the measures of all frames, in any order. A frame has NaN where it is not there."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self.most, self.least = np.full((2, *shape), np.nan, np.float32)
+        self._sharp_brightness, self._weights = np.zeros((2, *shape[1:]), np.float32)
+
+    def add(self, measures: Array) -> None:
+        np.fmax(self.most, measures, out=self.most)
+        np.fmin(self.least, measures, out=self.least)
+        weights = np.square(np.square(np.fmax(measures[0], 0) + 1))
+        self._sharp_brightness += weights * np.nan_to_num(measures[BRIGHTNESS])
+        self._weights += weights
+
+    @property
+    def noise(self) -> float:
+        """The sharpness of the plainest places."""
+        seen = self.least[0][np.isfinite(self.least[0])]
+        return float(np.partition(seen, len(seen) // 10)[len(seen) // 10]) if len(seen) else 0
+
+    @property
+    def sharp_brightness(self) -> Array:
+        """That of the sharpest frames."""
+        return self._sharp_brightness / self._weights
+
+    def comparer(self) -> "Comparer":
+        return Comparer(self.most, self.least, self.sharp_brightness, self.noise)
+
+
+class Comparer:
+    def __init__(self, most: Array, least: Array, sharp_brightness: Array, noise: float) -> None:
+        most, least = np.nan_to_num(most), np.nan_to_num(least)
+        self._least, self._most = least, np.log(most[DETAILS] + FLOORS)
+        self._brightnesses = np.stack([least[BRIGHTNESS], most[BRIGHTNESS], sharp_brightness])
+        spans = self._most - np.log(least[DETAILS] + FLOORS)
+        plain = np.full_like(sharp_brightness, np.log(noise / FLOORS[0, 0, 0] + 1) / 2)
+        gap = np.arcsinh((most[BRIGHTNESS] - least[BRIGHTNESS]) / SEEN_STEP)
+        levels = (self._most - np.log(FLOORS)) / 2 - 1
+        self._shared = np.concatenate([spans, levels, [plain, gap / 2]])
+
+    def compared(self, measures: Array) -> Array:
+        """`COMPARISONS` planes of about unit size."""
+        measures = np.where(np.isnan(measures), self._least, measures)
+        lags = np.log(measures[DETAILS] + FLOORS) - self._most
+        brightness = measures[BRIGHTNESS]
+        steps = np.arcsinh((brightness - self._brightnesses) / SEEN_STEP) / 2
+        own = [brightness.clip(0, 300) / 128 - 1, np.exp(6 * lags[0])]
+        return np.concatenate([2 * lags, steps, own, self._shared], dtype=np.float32)
