@@ -48,18 +48,13 @@ def rendered(layers, count, blur_step, noise, random):
         both = cv2.GaussianBlur(
             np.float32(np.dstack([light * cover[..., None], cover])), (5, 5), 0.5
         )
-        parts = [(at, both * (slabs == at)[..., None]) for at in np.unique(slabs[cover > 0])]
+        sheet = np.dstack([both, np.ones_like(cover, np.float32)])
+        parts = [(at, sheet * (slabs == at)[..., None]) for at in np.unique(slabs)]
         for focus, frame in enumerate(frames):  # the last is as sharp as the stack can be
-            spread = (
-                defocused(
-                    part, blur_step * abs(at - (focus if focus < count else min(at, count - 1)))
-                )
-                for at, part in parts
-            )
-            seen = sum(spread)
-            if cover.all():  # a ground has no gaps between its slabs
-                seen /= np.maximum(seen[..., 3:], 1e-3)
-            frame[:] = seen[..., :3] + frame * (1 - seen[..., 3:].clip(0, 1))
+            away = (abs(at - (focus if focus < count else min(at, count - 1))) for at, _ in parts)
+            seen = sum(map(defocused, dict(parts).values(), (blur_step * at for at in away)))
+            seen /= np.maximum(seen[..., 4:], 1e-3)  # a layer has no gaps between its slabs
+            frame[:] = seen[..., :3] + frame * (1 - seen[..., 3:4].clip(0, 1))
         depths = np.where(cover > 0.5, slabs, depths)
     *frames, truth = map(encoded, frames)
     noisy = [to_bytes(each + random.normal(0, noise, each.shape)) for each in frames]
@@ -97,7 +92,7 @@ def deep_stack(kind, seed, side=256, count=12, blur_step=1.5, noise=1.5):
         ground = 0.4 * ground
         for centre in random.integers(10, side - 10, size=(12, 2)).tolist():
             ground[np.hypot(rows * side - centre[0], columns * side - centre[1]) < 1.5] = 60
-        layers = [(ground, whole, last / 2 + 2 * columns)]
+        layers = [(ground, whole, last // 2 + np.rint(columns))]
     else:
         layers = [(np.full_like(ground, 0.004), whole, last)]
         layers += [(0.4 + 0.6 * ground, blob(), last * (0.3 + 0.3 * rows))]

@@ -40,7 +40,7 @@ def draw(seed: int) -> Scene:
     random = np.random.default_rng(seed)
     count = int(random.choice([2, 2, 2, 3, 3, 4, 5, 7, 9, 12]))
     focus = np.arange(count) + random.normal(0, 0.03, count)
-    step = spread(random, 1.2, 16) if count < 4 else spread(random, 0.6, 7)  # blur a frame
+    step = spread(random, 1.2, 26) if count < 4 else spread(random, 0.6, 7)  # blur a frame
     lens = random.choice([0, 0, 1, 2])
     kind = random.random()
     if kind < 0.14:
@@ -52,8 +52,8 @@ def draw(seed: int) -> Scene:
     if random.random() < (0.2 if 0.14 <= kind < 0.26 else 0.65):
         softness = spread(random, 0.4, 1.6)
         clean, truth = np.array([_soft(at, softness) for at in clean]), _soft(truth, softness)
-    frames, moved = _with_mover(random, clean, step) if random.random() < 0.14 else (clean, None)
-    noise = spread(random, 0.15, 7)
+    frames, moved = _with_mover(random, clean, step) if random.random() < 0.22 else (clean, None)
+    noise = spread(random, 0.15, 9)
     still = np.zeros((SIDE, SIDE), bool)
     frames = _photographed(random, frames, noise)
     return Scene(frames, clean, truth, depth, focus, still if moved is None else moved, noise)
@@ -118,8 +118,10 @@ def _dyes(random: Random, focus: Array, step: float) -> tuple[Array, Array, Arra
     frames = np.zeros((len(focus), SIDE, SIDE), np.float32)
     truth, depth = np.zeros((2, SIDE, SIDE), np.float32)
     for level in random.uniform(0, len(focus) - 1, random.integers(2, 7)):
-        kind = random.integers(3)
-        light = _texture(random) * _shape(random) if kind else np.minimum(_glints(random, 60), 4)
+        kind = random.choice([0, 0, 1, 2])
+        light = (
+            _texture(random) * _shape(random) if kind else np.minimum(_glints(random, 900, 2), 4)
+        )
         light = _soft(_hairs(random) if kind == 2 else light, spread(random, 0.5, 2))
         light *= spread(random, 0.15, 1) / max(light.max(), 1e-6)
         for frame, at in zip(frames, focus, strict=True):
@@ -217,11 +219,13 @@ def _hairs(random: Random) -> Array:
     return canvas / np.float32(255)
 
 
-def _glints(random: Random, most: int = 30) -> Array:
+def _glints(random: Random, most: int = 30, widest: float = 4) -> Array:
     """Far brighter than white."""
     light, top = np.zeros((SIDE, SIDE), np.float32), spread(random, 2, 200)
     for x, y in random.integers(SIDE, size=(int(spread(random, 2, most)), 2)).tolist():
-        cv2.circle(light, (x, y), int(spread(random, 0.6, 4)), [top * spread(random, 0.2, 1)], -1)
+        cv2.circle(
+            light, (x, y), int(spread(random, 0.6, widest)), [top * spread(random, 0.2, 1)], -1
+        )
     return light
 
 
@@ -230,12 +234,13 @@ def _with_mover(random: Random, clean: Array, step: float) -> tuple[Array, Array
     axes = int(spread(random, 8, 40)), int(spread(random, 8, 40))
     cv2.ellipse(cover, random.integers(30, SIDE - 30, 2).tolist(), axes, 30, 0, 360, [1], -1)
     way, level = np.exp(7j * random.random()) * spread(random, 6, 80), random.uniform(0, len(clean))
+    defocus = step * random.choice([0, 0.3, 1])
     comes_and_goes, frames, seen = random.random() < 0.3, [], []
     for number, frame in enumerate(clean):
         shift = way * (number - len(clean) / 2) / np.sqrt(len(clean) - 1)
         matrix = np.array([[1, 0, shift.real], [0, 1, shift.imag]])
         both = cv2.warpAffine(np.dstack([cover * texture, cover]), matrix, (SIDE, SIDE))
-        both = _soft(both, 0.6 + min(step * abs(number - level) / 2, 6))
+        both = _soft(both, 0.3 + min(defocus * abs(number - level) / 2, 6))
         both *= not comes_and_goes or number == int(level)
         frames.append(both[..., 0] + frame * (1 - both[..., 1]))
         seen.append(both[..., 1] > 0.3)
@@ -248,12 +253,13 @@ def _photographed(random: Random, frames: Array, noise: float) -> Array:
     flicker, sharpening = random.choice([0, 0.004, 0.015]), random.choice([0, 0, 0.5, 1])
     grain, quality = random.choice([0, 0, 0.6, 0.9]), int(random.choice([0, 0, 75, 85, 92, 97]))
     photons, taken = random.choice([0, 0.5, 0.9]), []
+    pattern = random.standard_normal((SIDE, SIDE), np.float32) * random.choice([0, 0, 0, 0.7])
     grid = np.indices((SIDE, SIDE), np.float32)[::-1]
     for frame in frames:
         if jitter:
             x, y = (each + np.float32(jitter) * _field(random, 2, 4) for each in grid)
             frame = cv2.remap(frame, x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
-        speckle = random.standard_normal(frame.shape, np.float32)
+        speckle = random.standard_normal(frame.shape, np.float32) + pattern
         speckle = _soft(speckle, grain) * 3 * grain if grain else speckle
         sigmas = noise * np.sqrt(1 - photons + photons * frame.clip(0) / 100)
         frame = np.float32(frame * random.normal(1, flicker) + sigmas * speckle)

@@ -26,7 +26,7 @@ from sparsegui.analysis.fusion.focus_measures import (
 from sparsegui.bundled import resource
 from sparsegui.imaging.filters import enlarge, shrink
 
-STACKS, STEPS, STACKS_A_STEP = 5000, 9000, 4
+STACKS, STEPS, STACKS_A_STEP = 6000, 14_000, 4
 WIDTHS = 16, 24, 32, 32
 PIXELS, CELLS = np.s_[..., 48:144, 48:144], np.s_[..., 11:37, 11:37]  # scored pixel by pixel
 HARDNESS = 2
@@ -118,7 +118,7 @@ def losses(found: Tensor, truth: Example) -> Tensor:
     misfit = functional.smooth_l1_loss(depth, truth.depth.float(), reduction="none", beta=0.1)
     movement = functional.binary_cross_entropy_with_logits(found[:, 4].mean(0), moved)
     weighed = 0.6 * surprise, 0.1 * regret, 0.7 * misfit * stakes.clamp(0.1, 1)
-    return torch.stack([*((each * still).mean() for each in weighed), 4 * movement, miss])
+    return torch.stack([*((each * still).mean() for each in weighed), 6 * movement, miss])
 
 
 def train(network: Network, examples: Sequence[Example], steps: int, rate: float = 4e-3) -> None:

@@ -19,18 +19,15 @@ from sparsegui.analysis.fusion.focus_scale import working_factor
 from sparsegui.analysis.fusion.focus_votes import Votes, vote
 from sparsegui.analysis.fusion.scene import Blend, Frame, Scene
 from sparsegui.analysis.fusion.seams import Seams
+from sparsegui.analysis.fusion.smoothness import Weighing
 from sparsegui.arrays import Array
-from sparsegui.imaging.filters import blur, shrink
+from sparsegui.imaging.filters import shrink
 from sparsegui.imaging.strips import enlarged_rows, for_strips, with_margin
 from sparsegui.kernels import kernel
 from sparsegui.progress import Progress, span
 
-# Merits are multiplied by the first at a smoothness of 0, and by the last at 1.
-HARDNESS = 12, 3, 0.8
-WIDEST_BLUR = 2.0  # cells, by which merits are evened out at a smoothness of 1
 OPACITY_POWER = 200
 OUTWEIGHED = 12  # in the logarithm of weight: past this, a frame changes no 16-bit value
-OUT = 9  # a frame whose merit lags more all along a strip is passed over there
 
 
 def fuse_focus(
@@ -58,8 +55,7 @@ def _blend(
 ) -> tuple[Array, Array]:
     factor, channels = votes.factor, 3 if scene.colour else 1
     height, width = shape = tuple(-(-side // factor) for side in scene.shape)
-    hardness = float(np.exp(np.interp(smoothness, (0, 0.5, 1), np.log(HARDNESS))))
-    evening = WIDEST_BLUR * (2 * smoothness - 1)
+    weighing = Weighing(votes, smoothness)
     fused = np.zeros((*scene.shape, channels), np.float32)
     reduced = fused if factor == 1 else np.zeros((*shape, channels), np.float32)
     log_total, heaviest = np.full((2, *shape), -1e30, np.float32)
@@ -67,10 +63,7 @@ def _blend(
     seams = Seams(shape, channels)
 
     def add(index: int, frame: Frame) -> None:
-        lags = votes.lags(index)
-        if evening > 0:
-            lags[0] = blur(lags[0].clip(-OUT - 1), evening)
-        lags *= hardness
+        lags = weighing.lags(index)
         pixels = shrink(frame.pixels, factor).reshape(reduced.shape)
         small = Frame(pixels if scene.colour else pixels[..., 0], frame.gain, frame.offset, None)
         opacity = None if frame.opacity is None else shrink(frame.opacity, factor)

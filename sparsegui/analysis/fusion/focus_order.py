@@ -1,42 +1,42 @@
-"""Each frame's place from the nearest focus to the farthest, in whatever order they came."""
+"""Each frame's place from one end of the focus to the other, in whatever order they came."""
 
-import cv2
+import math
+
 import numpy as np
 
+from sparsegui.analysis.fusion.focus_measures import BRIGHTNESS, DETAILS, FLOORS, SEEN_STEP
 from sparsegui.arrays import Array
+from sparsegui.imaging.filters import shrink
+from sparsegui.lazy import deferred
 
-SIGNATURE = 16, 16
-OUT_OF_ORDER = 0.85  # a way through the frames that is this much shorter than the given one
+SIGNATURE_CELLS = 300
+BETWEEN = 0.85  # of the distance between two frames, from each to one that lies between them
+AS_GIVEN = 0.8  # what the distance between frames that came one after the other counts
+OUT_OF_ORDER = 0.9  # a way through the frames that is this much shorter than the given one
+_linkage = deferred("scipy.cluster.hierarchy:linkage")
+_leaves = deferred("scipy.cluster.hierarchy:leaves_list")
 
 
-def signature(sharpness: Array) -> Array:
-    small = cv2.resize(np.fmax(sharpness, 0), SIGNATURE, interpolation=cv2.INTER_AREA)
-    return np.log(small.ravel() + 10)
+def signature(measures: Array) -> Array:
+    """Frames of like focus are sharp in like places, and spread their light alike."""
+    factor = math.ceil(math.sqrt(measures[0].size / SIGNATURE_CELLS))
+    small = np.array([shrink(np.nan_to_num(each), factor) for each in measures])
+    planes = np.log(small[DETAILS] + FLOORS), small[BRIGHTNESS] / (4 * SEEN_STEP)
+    return np.concatenate(planes, axis=None)
 
 
 def focus_positions(signatures: Array) -> Array:
-    """Frames of like focus are sharp in like places. The first frame lies in the first half."""
-    count = len(signatures)
-    distances = np.zeros((count + 1, count + 1))  # the last is an open end, no way from any
-    distances[:-1, :-1] = [np.linalg.norm(signatures - each, axis=1) for each in signatures]
-    given = np.r_[count, :count, count]
-    way = _shortened(given.copy(), distances)
-    length, given_length = (distances[at[:-1], at[1:]].sum() for at in (way, given))
-    if length >= OUT_OF_ORDER * given_length:
-        return np.arange(count)
-    positions = np.argsort(way[1:-1])
-    return positions if positions[0] < count / 2 else count - 1 - positions
-
-
-def _shortened(way: Array, distances: Array) -> Array:
-    """By turning round whichever stretch gains most, until none does (2-opt)."""
-    for _ in range(2 * len(way)):
-        starts, ends = way[:-1], way[1:]
-        now = distances[starts, ends]
-        turned = distances[np.ix_(starts, starts)] + distances[np.ix_(ends, ends)]
-        gains = np.triu(now + now[:, None] - turned, 1)
-        first, last = np.unravel_index(gains.argmax(), gains.shape)
-        if gains[first, last] <= 1e-3 * now.mean():
-            break
-        way[first + 1 : last + 1] = way[last:first:-1].copy()
-    return way
+    """They run the way that most of the frames came."""
+    given = np.arange(count := len(signatures))
+    distances = np.array([np.linalg.norm(signatures - each, axis=1) for each in signatures])
+    steps = distances[given[:-1], given[1:]]
+    between = np.maximum(distances[:-1], distances[1:]) < BETWEEN * steps[:, None]
+    # One may be a mirror image: blur looks alike before and behind a flat subject.
+    if between.sum(axis=1).max() < 2:
+        return given
+    distances[np.abs(given - given[:, None]) == 1] *= AS_GIVEN
+    way = _leaves(_linkage(distances[np.triu_indices(count, 1)], "average", optimal_ordering=True))
+    if distances[way[:-1], way[1:]].sum() >= OUT_OF_ORDER * AS_GIVEN * steps.sum():
+        return given
+    positions = np.argsort(way)
+    return positions if np.sign(np.diff(positions)).sum() >= 0 else count - 1 - positions

@@ -25,6 +25,7 @@ from sparsegui.parallel import parallel_map
 from sparsegui.progress import Progress, span
 from sparsegui.spool import Spool
 
+NOISE_LEAD = 0.45  # of the noise's sharpness, for each doubling of the frames
 FAINT = 10.0  # sharpness: leads are measured against at least this
 HOPELESS = -30.0  # a merit
 NEARNESS, MOVED = 3, 4  # among what the network finds
@@ -37,24 +38,16 @@ class Votes:
     """One value a cell of `factor` × `CELL` pixels.
 
     Each of the `merits` is a frame's merit, and how much each of a pixel's two clues adds to it.
-    `usual` is the brightness of the sharpest frames.
+    `usual` is the brightness of the sharpest frames, and `lead` how much sharper they are.
     """
 
     factor: int
     merits: Sequence[Array]
     best: Array
     usual: Array
+    lead: Array
     depth: Depth
     movement: Movement | None
-
-    def lags(self, index: int) -> Array:
-        """As the `merits`, but against the best frame's."""
-        lags = self.merits[index].copy()
-        lags[0] -= self.best
-        if self.movement:
-            lags[:, self.movement.frames >= 0] = 0
-            lags[0, (self.movement.frames >= 0) & (self.movement.frames != index)] = HOPELESS
-        return lags
 
 
 def vote(scene: Scene, coder: PatchCoder, factor: int, progress: Progress) -> Votes:
@@ -64,7 +57,7 @@ def vote(scene: Scene, coder: PatchCoder, factor: int, progress: Progress) -> Vo
     for found in scene.each(measuring, span(progress, 0, 0.7), "Finding focus"):
         summary.add(found)
         measures.append(found)
-        signatures.append(signature(found[0]))
+        signatures.append(signature(found))
     positions, judge = focus_positions(np.array(signatures)), partial(_judged, summary.comparer())
     best, depths = np.full(summary.most.shape[1:], -np.inf, np.float32), _Depths()
     moved = np.zeros_like(best)
@@ -75,15 +68,16 @@ def vote(scene: Scene, coder: PatchCoder, factor: int, progress: Progress) -> Vo
         np.maximum(best, found[0], out=best)
         depths.add(found[NEARNESS], positions[index])
         moved += found[MOVED] / len(scene)
-    depth = Depth(depths.smooth(_lead(summary)), factor * CELL, positions)
+    depth = Depth(depths.smooth(lead := _lead(summary, len(scene))), factor * CELL, positions)
     movement = None if scene.sources.stated(0).on_stage else find_movement(moved, merits, best)
-    return Votes(factor, merits, best, summary.sharp_brightness, depth, movement)
+    return Votes(factor, merits, best, summary.sharp_brightness, lead, depth, movement)
 
 
-def _lead(summary: StackSummary) -> Array:
+def _lead(summary: StackSummary, count: int) -> Array:
     """From 0 to 1: how much sharper the best frame is than the worst, beyond noise."""
     most, least = np.fmax(summary.most[0], 0), np.fmax(summary.least[0], 0)
-    return np.asarray(((most - least - summary.noise) / (least + FAINT)).clip(0, 1) ** 2)
+    chance = summary.noise * np.float32(NOISE_LEAD * np.log2(count))
+    return np.asarray(((most - least - chance) / (least + FAINT)).clip(0, 1) ** 2)
 
 
 def _measured(coder: PatchCoder, factor: int, _: int, frame: Frame) -> Array:
