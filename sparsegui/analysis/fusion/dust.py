@@ -10,9 +10,9 @@ from sparsegui.arrays import Array
 from sparsegui.imaging.alignment.geometry import Placement
 from sparsegui.parallel import parallel_map
 
-FEWEST_FRAMES, PROBED_FRAMES = 4, 7
-WORKING_SIDE = 1100
-WIDEST = 31  # working pixels
+FEWEST_FRAMES, PROBED_FRAMES = 4, 5
+WORKING_SIDE = 700
+WIDEST = 25  # working pixels
 FAINTEST = 0.035  # the share of the light that a speck takes at its middle
 STEADY = 0.6  # of its usual depth, which a speck keeps in every frame; the scene's spots blur
 DARK = 20  # levels: added to all, so that noise in the shadows is no shadow
@@ -51,10 +51,12 @@ def find_dust(sources: Sources, placement: Placement) -> Dust:
     lights = np.array([each.clip(0) + DARK for each in lights])
     shadows = np.array([*parallel_map(_shadows, lights)])
     least = shadows.min(axis=0)
+    # A quick first look: a speck is about as deep in every frame.
+    deep = (least > FAINTEST) & (least > STEADY * shadows.max(axis=0))
     spots = (least > FAINTEST * STEADY / 2).view(np.uint8)
     _, regions, boxes, centres = cv2.connectedComponentsWithStats(spots)
     specks = []
-    for region in np.flatnonzero(np.bincount(regions[least > FAINTEST])).tolist():
+    for region in np.flatnonzero(np.bincount(regions[deep])).tolist():
         left, top, width, height = boxes[region, :4].tolist()
         size, margin = max(width, height), 2 + max(width, height) // 4
         places = moves @ [*(centres[region] * factor), 1]

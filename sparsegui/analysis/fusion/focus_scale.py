@@ -3,15 +3,15 @@
 import numpy as np
 
 from sparsegui.analysis.fusion.activity import CELL
-from sparsegui.analysis.fusion.scene import Scene
+from sparsegui.analysis.fusion.scene import Frame, Scene
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import laplacian_pyramid, shrink
-from sparsegui.parallel import parallel_map
+from sparsegui.parallel import chunks, parallel_map
 from sparsegui.progress import Progress
 
 MAX_WORKING_PIXELS = 7_000_000
 LEAST_WORKING_SIDE = 300
-PROBED_FRAMES, SAMPLED_VALUES = 7, 100_000
+PROBED_FRAMES, PROBED_ROWS, SAMPLED_VALUES = 7, 128, 100_000
 DETAIL_FALL = 0.42  # a band this much weaker than the next coarser one is past the lens's limit
 ONLY_NOISE = 0.3  # as is one this much weaker than the strongest
 # Where blur leaves less than this of a coarse band, a large picture is judged at half its size. On
@@ -27,7 +27,9 @@ def working_factor(scene: Scene, progress: Progress) -> int:
         return least
 
     def probe(index: int) -> tuple[list[float], Array]:
-        bands, _ = laplacian_pyramid(scene.frame(index).grey(least), max(octaves, WIDE_BAND) + 1)
+        bands, _ = laplacian_pyramid(
+            _some_rows(scene.frame(index), least), max(octaves, WIDE_BAND) + 1
+        )
         found = [np.quantile(np.abs(_sample(band)), 0.998) for band in bands[: octaves + 1]]
         return found, shrink(np.abs(bands[WIDE_BAND]), CELL)
 
@@ -42,6 +44,14 @@ def working_factor(scene: Scene, progress: Progress) -> int:
     if wide and np.prod(scene.shape) / least**2 > LARGE_PIXELS:
         real[0] = False
     return least << int(np.append(real, True).argmax())
+
+
+def _some_rows(frame: Frame, factor: int) -> Array:
+    """Of a tall frame, every third strip. The joins are too few to count."""
+    strips = chunks(len(frame.pixels), PROBED_ROWS * factor)
+    if len(strips) < 10:
+        return frame.grey(factor)
+    return np.vstack([frame.part(rows).grey(factor) for rows in strips[1::3]])
 
 
 def _sample(band: Array) -> Array:
