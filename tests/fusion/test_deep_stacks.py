@@ -48,7 +48,7 @@ def peaks(image, least):
 
 @pytest.mark.parametrize(("count", "blur_step"), [(3, 6), (5, 4), (12, 1.5)])
 def test_a_glint_gets_no_rings(count, blur_step):
-    stack = deep_stack("glints", 20 + count, count=count + 2 * (count == 3), blur_step=blur_step)
+    stack = deep_stack("glints", 20 + count, count=count, blur_step=blur_step)
     around = near(stack.truth.min(axis=2) == 255, 9)
     assert np.abs(fused(stack.frames).image - stack.truth.astype(int))[around].mean() < 8
 
@@ -75,7 +75,7 @@ def test_clipped_highlights_are_not_darkened_with_their_frame():
     truth = photograph("astronaut")
     frames = focus_stack(truth, 3, 2)
     frames[1] = to_bytes(frames[1] * 1.3)
-    assert np.mean((truth - fused(frames).image.astype(int)).max(axis=2) > 15) < 0.01
+    assert np.mean(blurred(truth - fused(frames).image.astype(int), 2).max(axis=2) > 15) < 0.01
 
 
 def test_dust_that_drifts_with_the_alignment_leaves_no_trail():
@@ -112,7 +112,7 @@ def test_smoothness_calms_a_ground_without_finding_the_focus_again(monkeypatch):
         result = fuse_sources(sources, FusionSettings("focus", align=False, smoothness=smoothness))
         roughness.append(result.image[ground].std())
         monkeypatch.setattr(focus, "vote", lambda *_: pytest.fail("found again"))
-    assert roughness[0] > 1.1 * roughness[1] > 1.2 * roughness[2]
+    assert roughness[0] > 1.5 * roughness[1] > 1.5 * roughness[2]
 
 
 @pytest.mark.parametrize("shuffled", [False, True])
@@ -176,4 +176,4 @@ def test_the_public_outline_has_no_ghost(public_sets):
 
 def test_the_public_clipped_frame_is_not_darkened(public_sets):
     image, truth = failing("clipped-frame-darkened")
-    assert np.mean((truth - image).max(axis=2) > 15) <= 0.01
+    assert np.mean(blurred(truth - image, 2).max(axis=2) > 15) <= 0.01

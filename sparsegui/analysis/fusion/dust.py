@@ -66,6 +66,8 @@ def find_dust(sources: Sources, placement: Placement) -> Dust:
         rows = slice(max(top - margin, 0), top + height + margin)
         columns = slice(max(left - margin, 0), left + width + margin)
         own = regions[rows, columns] == region
+        if own.shape != (height + 2 * margin, width + 2 * margin):  # its surroundings are not seen
+            continue
         if (shadow := _speck(lights[:, rows, columns], own, margin)) is not None:
             window = tuple(slice(at.start * factor, at.stop * factor) for at in (rows, columns))
             specks.append((window, cv2.resize(shadow, None, fx=factor, fy=factor)))
@@ -87,7 +89,7 @@ def _speck(lights: Array, own: Array, margin: int) -> Array | None:
     shadows = 1 - lights / np.maximum(np.moveaxis(design @ planes, -1, 0), 1)
     shadow = np.median(shadows, axis=0)
     strengths = (shadows * shadow)[:, own].sum(axis=1) / (np.square(shadow[own]).sum() + 1e-9)
-    alone = shadow[~inside].std() < shadow[own].mean() / 3
+    alone = shadow[~inside].std() < shadow[own].mean() / 5
     if not alone or np.median(np.abs(strengths - 1)) > 0.15 or strengths.min() < STEADY:
         return None
     return np.asarray((shadow * inside).clip(0, 0.9), np.float32)

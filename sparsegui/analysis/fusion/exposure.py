@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sparsegui.arrays import Array
-from sparsegui.imaging.filters import shrink
+from sparsegui.imaging.filters import blur, shrink
 from sparsegui.imaging.levels import WHITE
 
 CELLS = 24  # a side: so coarse that defocus hardly changes a cell's mean
@@ -14,7 +14,8 @@ BLACK = 8  # levels: black cells say nothing of exposure, and may be most of the
 LIT_SHARE = 0.4
 UNEXPLAINED = 0.3  # of the change: if it leaves more, the frames differ in something else
 CLIPPED = 250
-NEARLY_CLIPPED = 235  # JPEG smears a clipped colour down to here
+SPREAD = 8  # pixels over which the light that clipping lost is looked for
+NEARLY_CLIPPED = 242  # JPEG smears a clipped colour down to here
 
 
 def typical_frame(means: Sequence[float], clipped: Sequence[float]) -> int:
@@ -58,10 +59,15 @@ def match_exposure(cells: Array, target: Array, usable: Array) -> tuple[Array, A
 
 
 def with_highlights(darkened: Array, taken: Array, other: Array) -> Array:
-    """Where a frame was clipped as it was `taken`, it only says that the scene is no darker."""
+    """Where a frame was clipped as it was `taken`, it only says that the scene is no darker.
+
+    The `other` frame has the light that is missing, though perhaps spread by its blur.
+    """
     clipped = ((taken - NEARLY_CLIPPED) / (CLIPPED - NEARLY_CLIPPED)).clip(0, 1)
-    brighter = other if other.ndim == darkened.ndim else other[..., None]
-    darkened += clipped * np.maximum(brighter - darkened, 0)
+    other = other if other.ndim == darkened.ndim else other[..., None]
+    darkened += clipped * np.maximum(other - darkened, 0)
+    missing = blur(other - darkened, SPREAD) / (blur(clipped, SPREAD) + 0.02)
+    darkened += clipped * missing.clip(0, np.maximum(WHITE - darkened, 0))
     return darkened
 
 

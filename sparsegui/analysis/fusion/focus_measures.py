@@ -8,7 +8,7 @@ from sparsegui.analysis.fusion.coders import PatchCoder
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur, shrink
 
-DETAILS, BRIGHTNESS = slice(0, 3), 3  # among the measures
+DETAILS, SHARPNESS, COARSE, BRIGHTNESS = slice(0, 3), 0, 2, 3  # among the measures
 FLOORS = np.array([3, 0.15, 0.15], np.float32)[:, None, None]  # about what 8-bit rounding leaves
 SEEN_STEP = 3  # levels of brightness
 COMPARISONS = 16
@@ -51,10 +51,9 @@ class StackSummary:
         self._sharp_brightness += weights * np.nan_to_num(measures[BRIGHTNESS])
         self._weights += weights
 
-    @property
-    def noise(self) -> float:
-        """The sharpness of the plainest places."""
-        seen = self.least[0][np.isfinite(self.least[0])]
+    def noise(self, kind: int = SHARPNESS) -> float:
+        """This measure in the plainest places."""
+        seen = self.least[kind][np.isfinite(self.least[kind])]
         return float(np.partition(seen, len(seen) // 10)[len(seen) // 10]) if len(seen) else 0
 
     @property
@@ -63,7 +62,7 @@ class StackSummary:
         return self._sharp_brightness / self._weights
 
     def comparer(self) -> "Comparer":
-        return Comparer(self.most, self.least, self.sharp_brightness, self.noise)
+        return Comparer(self.most, self.least, self.sharp_brightness, self.noise())
 
 
 class Comparer:

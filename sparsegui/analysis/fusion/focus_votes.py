@@ -12,7 +12,14 @@ import numpy as np
 
 from sparsegui.analysis.fusion.activity import CELL
 from sparsegui.analysis.fusion.coders import PatchCoder
-from sparsegui.analysis.fusion.focus_measures import Comparer, StackSummary, measure
+from sparsegui.analysis.fusion.focus_measures import (
+    COARSE,
+    FLOORS,
+    SHARPNESS,
+    Comparer,
+    StackSummary,
+    measure,
+)
 from sparsegui.analysis.fusion.focus_order import focus_positions, signature
 from sparsegui.analysis.fusion.membrane import Membrane
 from sparsegui.analysis.fusion.movement import Movement, find_movement
@@ -25,8 +32,9 @@ from sparsegui.parallel import parallel_map
 from sparsegui.progress import Progress, span
 from sparsegui.spool import Spool
 
-NOISE_LEAD = 0.45  # of the noise's sharpness, for each doubling of the frames
-FAINT = 10.0  # sharpness: leads are measured against at least this
+# Of the noise's detail, what it gives the luckiest frame for each doubling of the frames.
+NOISE_LEAD = {SHARPNESS: 0.45, COARSE: 1.2}
+FAINT = 3.3  # leads are measured against at least this many times what rounding leaves
 HOPELESS = -30.0  # a merit
 NEARNESS, MOVED = 3, 4  # among what the network finds
 DEPTH_STIFFNESS = 0.02
@@ -74,10 +82,13 @@ def vote(scene: Scene, coder: PatchCoder, factor: int, progress: Progress) -> Vo
 
 
 def _lead(summary: StackSummary, count: int) -> Array:
-    """From 0 to 1: how much sharper the best frame is than the worst, beyond noise."""
-    most, least = np.fmax(summary.most[0], 0), np.fmax(summary.least[0], 0)
-    chance = summary.noise * np.float32(NOISE_LEAD * np.log2(count))
-    return np.asarray(((most - least - chance) / (least + FAINT)).clip(0, 1) ** 2)
+    """From 0 to 1: how much more fine or coarse detail the best frame has than the worst."""
+    leads = []
+    for kind in (SHARPNESS, COARSE):
+        most, least = np.fmax(summary.most[kind], 0), np.fmax(summary.least[kind], 0)
+        chance = summary.noise(kind) * np.float32(NOISE_LEAD[kind] * np.log2(count))
+        leads.append((most - least - chance) / (least + FAINT * FLOORS[kind]))
+    return np.asarray(np.max(leads, axis=0).clip(0, 1) ** 2)
 
 
 def _measured(coder: PatchCoder, factor: int, _: int, frame: Frame) -> Array:
