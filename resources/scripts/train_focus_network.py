@@ -72,7 +72,7 @@ def layer(before: int, after: int, size: int = 3, stride: int = 1) -> nn.Module:
     return nn.Sequential(nn.Conv2d(before, after, size, stride, (size - 1) // 2), nn.ReLU())
 
 
-class Network(nn.Module):
+class FocusNetwork(nn.Module):
     """A small U-Net.
 
     A cell gets the frame's merit, how much each of a pixel's two clues adds to that, its nearness
@@ -121,7 +121,9 @@ def losses(found: Tensor, truth: Example) -> Tensor:
     return torch.stack([*((each * still).mean() for each in weighed), 6 * movement, miss])
 
 
-def train(network: Network, examples: Sequence[Example], steps: int, rate: float = 4e-3) -> None:
+def train(
+    network: FocusNetwork, examples: Sequence[Example], steps: int, rate: float = 4e-3
+) -> None:
     random, recent = np.random.default_rng(0), torch.zeros(5)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.02)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, steps, pct_start=0.05)
@@ -143,7 +145,7 @@ def train(network: Network, examples: Sequence[Example], steps: int, rate: float
             recent.zero_()
 
 
-def export(network: Network, path: Path) -> None:
+def export(network: FocusNetwork, path: Path) -> None:
     sizes = {name: {2: "height", 3: "width"} for name in ("compared", "found")}
     names = {"input_names": ["compared"], "output_names": ["found"], "dynamic_axes": sizes}
     some = torch.zeros(1, COMPARISONS, 48, 48)
@@ -153,7 +155,7 @@ def export(network: Network, path: Path) -> None:
 def main() -> None:
     torch.manual_seed(0)
     torch.set_num_threads(1)
-    network = Network().to(memory_format=torch.channels_last)
+    network = FocusNetwork().to(memory_format=torch.channels_last)
     train(network, [*map(example, range(STACKS))], STEPS)
     export(network, resource("models", "focus.onnx"))
 

@@ -11,7 +11,7 @@ from sparsegui.bundled import resource
 KEPT_VALUES = 1_000_000  # a network holds on to its layers, which are large for a large input
 
 
-class Network:
+class BundledNetwork:
     """From planes to planes of the same size. Their sides are padded to a multiple of `step`."""
 
     def __init__(self, name: str, step: int) -> None:

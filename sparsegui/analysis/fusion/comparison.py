@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from sparsegui.analysis.fusion.metrics import BracketScores, Scores, contrast_kept, score
 from sparsegui.analysis.fusion.pipeline import FusionResult, fuse_sources
 from sparsegui.analysis.fusion.scene import Scene
-from sparsegui.analysis.fusion.settings import METHODS, FusionSettings
+from sparsegui.analysis.fusion.settings import METHODS, PROJECTIONS, FusionSettings
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array
 from sparsegui.imaging.alignment.geometry import PointPair
@@ -32,12 +32,15 @@ def compare_methods(
     progress: Progress = silent,
 ) -> list[MethodTrial]:
     # The quickest method first, untimed, to read and align.
-    fuse_sources(
+    first = fuse_sources(
         sources, replace(settings, method="dwt"), points, dictionary, span(progress, 0, 0.1)
     )
-    trials = []
-    for number, (method, title) in enumerate(METHODS.items()):
-        stage = span(progress, *(0.1 + 0.9 * at / len(METHODS) for at in (number, number + 1)))
+    is_stack = first.scene.mode.picks_sharpest and len(sources) > 2
+    methods, trials = METHODS | (PROJECTIONS if is_stack else {}), []
+    sources.scene_findings.clear()  # or `best` would be timed without finding the focus
+    del first
+    for number, (method, title) in enumerate(methods.items()):
+        stage = span(progress, *(0.1 + 0.9 * at / len(methods) for at in (number, number + 1)))
 
         def report(fraction: float, _: str, stage: Progress = stage, title: str = title) -> None:
             stage(fraction, title)

@@ -9,6 +9,7 @@ from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array
 from sparsegui.imaging.alignment.geometry import Placement
 from sparsegui.parallel import parallel_map
+from sparsegui.progress import Progress, reporting
 
 FEWEST_FRAMES, PROBED_FRAMES = 4, 5
 WORKING_SIDE = 700
@@ -37,7 +38,7 @@ class Dust:
         return clean
 
 
-def find_dust(sources: Sources, placement: Placement) -> Dust:
+def find_dust(sources: Sources, placement: Placement, progress: Progress) -> Dust:
     shape = sources.facts[0].shape
     if len(sources) < FEWEST_FRAMES or any(each.shape != shape for each in sources.facts):
         return Dust()
@@ -47,8 +48,9 @@ def find_dust(sources: Sources, placement: Placement) -> Dust:
     if np.allclose(moves, np.eye(3)):
         return Dust()
     factor = -(-max(shape) // WORKING_SIDE)
-    lights = parallel_map(lambda at: sources.grey(at, factor, True), probes, sources.at_once)
-    lights = np.array([each.clip(0) + DARK for each in lights])
+    asked = reporting(probes, progress, "Looking for dust")
+    greys = parallel_map(lambda at: sources.grey(at, factor, True), asked, sources.at_once)
+    lights = np.array([each.clip(0) + DARK for each in greys])
     shadows = np.array([*parallel_map(_shadows, lights)])
     least = shadows.min(axis=0)
     # A quick first look: a speck is about as deep in every frame.

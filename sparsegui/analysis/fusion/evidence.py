@@ -9,6 +9,7 @@ from sparsegui.analysis.fusion.block_sparse import PatchFusion
 from sparsegui.analysis.fusion.coders import PatchCoder
 from sparsegui.analysis.fusion.pipeline import FusionResult
 from sparsegui.analysis.fusion.scene import Frame
+from sparsegui.analysis.fusion.settings import PROJECTIONS
 from sparsegui.arrays import Array
 from sparsegui.imaging.block_classes import PATCH_SIZE, BlockClass, classify_patches
 from sparsegui.progress import Progress, silent
@@ -18,7 +19,10 @@ from sparsegui.sparse.pursuit import Pursuit, trace
 SHOWN_SOURCES = 8
 CONTEXT = 8  # pixels around a patch that its filters reach
 RULES = {
-    "sharpest": "The sharpest code wins, unless its lead is too small to trust.",
+    "sharpest": "The sharpest code wins, unless the other frames show it to be the rim of a blur. "
+    "Frames that are as good as each other are averaged.",
+    "alone": "Something moved here, so all of it comes from this frame.",
+    "projected": "A projection takes no notice of sharpness; these codes only describe the patch.",
     "most atoms": "The code with more atoms wins; on a tie, the larger one.",
     "averaged": "Smooth patches are averaged, so these codes were not used.",
     "exposures": "Each band of detail is a mean of the frames, weighted by their contrast and by "
@@ -71,9 +75,11 @@ def inspect_patch(
     block_class = BlockClass(classes[corner])
     coder, rule = _coder_and_rule(result, block_class)
     by_exposure = settings.method == "best" and scene.mode.mixes_exposures
+    moved = result.doubtful is not None and result.doubtful[y // factor, x // factor]
     if by_exposure:
-        moved = result.doubtful is not None and result.doubtful[y // factor, x // factor]
         rule = "moved" if moved else "exposures"
+    elif moved:
+        rule = "alone"
     codes = []
     for index, grey in zip(shown, greys, strict=True):
         coded = fine_detail(grey) if by_sharpness else grey
@@ -116,6 +122,8 @@ def _coder_and_rule(result: FusionResult, block_class: BlockClass) -> tuple[Patc
     if method == "block-sparse":
         own = PatchFusion(result.coders, result.settings).coder_for(block_class)
         return (own, "most atoms") if own else (general, "averaged")
+    if method in PROJECTIONS:
+        return general, "projected"
     if method == "sparse":
         return general, "most atoms"
     return (

@@ -27,7 +27,7 @@ from sparsegui.analysis.fusion.scene import Depth, Frame, Scene
 from sparsegui.analysis.fusion.sources import KEPT_IMAGES
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import shrink
-from sparsegui.imaging.network import Network
+from sparsegui.imaging.network import BundledNetwork
 from sparsegui.parallel import parallel_map
 from sparsegui.progress import Progress, span
 from sparsegui.spool import Spool
@@ -38,7 +38,7 @@ FAINT = 3.3  # leads are measured against at least this many times what rounding
 HOPELESS = -30.0  # a merit
 NEARNESS, MOVED = 3, 4  # among what the network finds
 DEPTH_STIFFNESS = 0.02
-_network = Network("focus.onnx", step=8)
+_network = BundledNetwork("focus.onnx", step=8)
 
 
 @dataclass(frozen=True)

@@ -29,8 +29,8 @@ class FusionResult:
 
     `source_map` holds the number of the source that gave most, for cells of `cell` pixels a side.
     Cells are `doubtful` where the sources disagree, as where something moved.
-    `notes` say in sentences what was chosen and changed. Sources with channels other than grey or
-    RGB have a result for each of those in `channels`.
+    A focus stack has a `depth`. `notes` say in sentences what was chosen and changed. Sources with
+    channels other than grey or RGB have a result for each of those in `channels`.
     """
 
     image: Array
@@ -126,7 +126,9 @@ def _fuse_placed(
     matching = (
         mode.picks_sharpest and settings.match_exposure and settings.method not in PROJECTIONS
     )
-    scene = Scene(sources, placement, mode, matching and not sources.stated(0).dyes)
+    scene = Scene(
+        sources, placement, mode, matching and not sources.stated(0).dyes, span(progress, 0, 0)
+    )
     blend = _blend(scene, settings, coders, notes, progress)
     if changes := scene.exposure_changes:
         largest = max(map(abs, changes.values()))

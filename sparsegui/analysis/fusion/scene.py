@@ -4,13 +4,14 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import or_
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import cv2
 import numpy as np
 
 from sparsegui.analysis.fusion.dust import Dust, find_dust
 from sparsegui.analysis.fusion.exposure import (
+    NEARLY_CLIPPED,
     UNSEEN,
     cell_means,
     match_exposure,
@@ -26,7 +27,7 @@ from sparsegui.imaging.filters import shrink
 from sparsegui.imaging.levels import LUMA, WHITE, Range, luma
 from sparsegui.imaging.strips import STRIP_ROWS, for_strips
 from sparsegui.parallel import chunks, parallel_map
-from sparsegui.progress import Progress
+from sparsegui.progress import Progress, silent
 
 Result = TypeVar("Result")
 
@@ -72,7 +73,12 @@ class Scene:
     """Frames of one `mode` are comparable: focus frames share a scale, sensors each fill theirs."""
 
     def __init__(
-        self, sources: Sources, placement: Placement, mode: Mode, matching: bool = False
+        self,
+        sources: Sources,
+        placement: Placement,
+        mode: Mode,
+        matching: bool = False,
+        progress: Progress = silent,
     ) -> None:
         self.sources, self.placement, self.mode, self.matching = sources, placement, mode, matching
         self.shape = placement.shape
@@ -99,14 +105,14 @@ class Scene:
         self.exposure_changes: dict[int, float] = {}
         self._kept: dict[int, Frame] = {}
         self.dust = Dust()
-        if mode.picks_sharpest:
-            self.dust = self.remember("dust", lambda: find_dust(sources, placement))
-        self._target: tuple[Frame, Frame] | None = None  # and its cells
+        if mode.picks_sharpest and not sources.stated(0).dyes:
+            self.dust = self.remember("dust", lambda: find_dust(sources, placement, progress))
+        self._target: tuple[int, Frame] | None = None  # the typical frame, and its cells
         if matching:
             levels = [self._levels_of(at) for at in indices]
             means = [(facts[at].mean - levels[at].low) / levels[at].span for at in indices]
-            target = self._placed(typical_frame(means, [each.clipped for each in facts]))
-            self._target = target, _cells(target)
+            typical = typical_frame(means, [each.clipped for each in facts])
+            self._target = typical, _cells(self._placed(typical))
 
     def __len__(self) -> int:
         return len(self.sources)
@@ -114,7 +120,10 @@ class Scene:
     def remember(self, key: Hashable, find: Callable[[], Result]) -> Result:
         """For any later scene of the same sources, placed and matched alike."""
         placed = np.array(self.placement.transforms).tobytes(), self.shape
-        return self.sources.remember((key, placed, self.matching), find)
+        findings = self.sources.scene_findings
+        if (key := (key, placed, self.matching)) not in findings:
+            findings[key] = find()
+        return cast(Result, findings[key])
 
     def frame(self, index: int) -> Frame:
         if index in self._kept:
@@ -186,7 +195,7 @@ class Scene:
         gain = np.full(1 if pixels.ndim == 2 else 3, WHITE / levels.span)
         return Frame(pixels, gain, -levels.low * gain, opacity)
 
-    def _matched(self, index: int, frame: Frame, typical: Frame, target: Frame) -> Frame:
+    def _matched(self, index: int, frame: Frame, typical: int, target: Frame) -> Frame:
         small = _cells(frame)
         cells, wanted = small.levels(), target.levels()
         if cells.ndim != wanted.ndim:
@@ -203,7 +212,10 @@ class Scene:
         matched = replace(frame, gain=frame.gain * gain, offset=frame.offset * gain + offset)
         if (WHITE * gain + offset).min() > WHITE - UNSEEN:
             return matched
-        other = typical.levels() if typical.pixels.ndim == frame.pixels.ndim else typical.grey()
+        if frame.pixels.max() * frame.gain[0] + frame.offset[0] < NEARLY_CLIPPED:
+            return matched
+        own = self.frame(typical)
+        other = own.levels() if own.pixels.ndim == frame.pixels.ndim else own.grey()
         levels = with_highlights(matched.levels(), frame.levels(), other)
         return Frame(levels, np.ones_like(frame.gain), np.zeros_like(frame.gain), frame.opacity)
 

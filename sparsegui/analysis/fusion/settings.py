@@ -14,6 +14,7 @@ METHODS = {
     "contourlet": "Contourlet",
 }
 PROJECTIONS = {"max": "Maximum projection", "mean": "Mean projection"}
+ALL_METHODS = METHODS | PROJECTIONS
 
 # When a setting applies. Left to decide, the kind may turn out to be any.
 _ONE_SENSOR = {"mode": [AUTO, *(key for key, mode in MODES.items() if mode.one_sensor)]}
@@ -37,12 +38,12 @@ class FusionSettings(Settings):
         "Method",
         "Best gives the best pictures. The others are the paper's method and its comparisons, and "
         "each pixel's brightest or mean value.",
-        choices=METHODS | PROJECTIONS,
+        choices=ALL_METHODS,
     )
     align: bool = setting(
         True,
-        "Align focus frames",
-        "Undo shift, turn and change of scale between focus frames.",
+        "Align frames",
+        "Undo shift, turn, change of scale and tilt between the frames of a stack or a bracket.",
         applies=_ONE_SENSOR,
     )
     align_sensors: bool = setting(
@@ -100,7 +101,6 @@ class FusionSettings(Settings):
         applies=_BLOCK_SPARSE,
         expert=True,
     )
-
     smoothness: float = setting(
         0.5,
         "Smoothness",

@@ -78,6 +78,7 @@ class Sources:
         self.names = list(names or (f"Image {number + 1}" for number in range(len(images))))
         self._kept: dict[int, Source] = {}
         self._findings: dict[Hashable, object] = {}
+        self.scene_findings: dict[Hashable, object] = {}  # those that depend on the placement
         self._filling = threading.Lock()
 
     def __len__(self) -> int:

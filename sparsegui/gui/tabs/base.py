@@ -56,6 +56,7 @@ class BatchOffer:
 class Tab(QWidget):
     State: ClassVar[type]  # see `state`
     opened = Signal(list)  # the paths that were taken in
+    view_added = Signal(object)  # an `ImageView` that was made after the tab
     inspection_asked = Signal(object, object)  # a shelf `Entry`, and a frame to try it on
 
     def __init__(self, host: Host) -> None:

@@ -46,11 +46,15 @@ class Bench(QTabWidget):
             tab.opened.connect(self.opened)
             tab.inspection_asked.connect(self._inspect)
             for view in tab.findChildren(ImageView):
-                view.hovered.connect(self.hovered)
-                view.display_asked.connect(partial(self.display_asked.emit, view))
-                view.focused.connect(partial(self.view_wanted.emit, view))
-                view.toggled.connect(self._views_changed, Qt.ConnectionType.QueuedConnection)
+                self._adopt(view)
+            tab.view_added.connect(self._adopt)
         return self.built[key]
+
+    def _adopt(self, view: ImageView) -> None:
+        view.hovered.connect(self.hovered)
+        view.display_asked.connect(partial(self.display_asked.emit, view))
+        view.focused.connect(partial(self.view_wanted.emit, view))
+        view.toggled.connect(self._views_changed, Qt.ConnectionType.QueuedConnection)
 
     @property
     def key(self) -> str:

@@ -34,7 +34,7 @@ class HeightSettings(Settings):
     step: float | None = setting(
         None,
         "Step between frames, µm",
-        "How far the focus moved from each frame to the next. The frames must be in order.",
+        "How far the focus moved from each frame to the next. The steps must be equal.",
         bounds=(1e-4, 1e6),
         unset="not known",
     )

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QWidget
 
 from sparsegui import engine
-from sparsegui.analysis.fusion.settings import METHODS
+from sparsegui.analysis.fusion.settings import ALL_METHODS
 from sparsegui.gui.dialogs import tip
 from sparsegui.gui.tabs.fusion.tasks import Fused
 from sparsegui.gui.widgets.controls import button, label
@@ -45,7 +45,7 @@ ADVICE = (
 class _Scores(TableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         cell = super().data(index, role)
-        return METHODS.get(cell, cell) if role == Role.DisplayRole else cell
+        return ALL_METHODS.get(cell, cell) if role == Role.DisplayRole else cell
 
     def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if role == Role.ToolTipRole and section:
@@ -55,35 +55,48 @@ class _Scores(TableModel):
 
 class MethodsPage(QWidget):
     chosen = Signal(object)
+    made = Signal(object)  # a view
 
     def __init__(self, link: ViewLink) -> None:
         super().__init__()
         self._compared: list[tuple[Fused, engine.MethodTrial]] = []
-        self.views = [ImageView(link, title) for title in METHODS.values()]
+        self._link, self.views, self._cells = link, list[ImageView](), list[QWidget]()
         self.table = TableView("Scores", _Scores())
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
         self.table.setSelectionMode(TableView.SelectionMode.SingleSelection)
-        self.table.setFixedHeight((len(METHODS) + 1) * (self.fontMetrics().height() + 6) + 8)
         self.table.selectionModel().selectionChanged.connect(self._choose)
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 4, 0, 0)
-        cells = [column(label(view.accessibleName()), (view, 1)) for view in self.views]
         export = button("Export scores…", "Save the table as CSV.", self.table.ask_and_export)
-        cells.append(column(None, label(ADVICE, wrap=True), export, None))
-        for number, cell in enumerate(cells):
-            grid.addWidget(cell, *divmod(number, 3))
-            grid.setColumnStretch(number % 3, 1)
-            grid.setRowStretch(number // 3, 1)
-        grid.addWidget(self.table, 2, 0, 1, 3)
+        self._advice = column(None, label(ADVICE, wrap=True), export, None)
+        self._grid = QGridLayout(pictures := QWidget())
+        self._grid.setContentsMargins(0, 4, 0, 0)
+        self._grid.addWidget(self._advice)
+        column((pictures, 1), self.table, on=self)
 
     def show_trials(self, compared: list[tuple[Fused, engine.MethodTrial]]) -> None:
         self._compared = compared
+        if compared:
+            self._lay_out(len(compared))
         for number, view in enumerate(self.views):
-            view.item.show_picture(compared[number][0].picture if compared else None)
+            view.item.show_picture(compared[number][0].picture if number < len(compared) else None)
         rows = [[at.result.settings.method, *astuple(at.scores), at.seconds] for _, at in compared]
         keys = list(vars(compared[0][1].scores)) if compared else list(TITLES)[:-1]
         self.table.show_table(Table(["Method", *(TITLES[key] for key in keys), "Time (s)"], rows))
+
+    def _lay_out(self, count: int) -> None:
+        """In two rows. The views are made when first needed, to spare the window's start."""
+        for title in list(ALL_METHODS.values())[len(self.views) : count]:
+            self.views.append(view := ImageView(self._link, title))
+            self._cells.append(column(label(title), (view, 1)))
+            self.made.emit(view)
+        across = (count + 2) // 2
+        for number, cell in enumerate([*self._cells[:count], self._advice]):
+            self._grid.addWidget(cell, *divmod(number, across))
+            self._grid.setRowStretch(number // across, 1)
+        for number, cell in enumerate(self._cells):
+            cell.setVisible(number < count)
+            self._grid.setColumnStretch(number, number < across)
+        self.table.setFixedHeight((count + 1) * (self.fontMetrics().height() + 6) + 8)
 
     def _choose(self) -> None:
         if self._compared and (cells := self.table.selectedIndexes()):

@@ -11,7 +11,7 @@ from PySide6.QtCore import QPointF
 
 from sparsegui import engine
 from sparsegui.analysis.fusion.handwork import AlignmentPoints, Retouch, Strokes
-from sparsegui.analysis.fusion.settings import METHODS
+from sparsegui.analysis.fusion.settings import ALL_METHODS
 from sparsegui.bundled import resource
 from sparsegui.files.images.formats import FORMAT_NAMES
 from sparsegui.files.images.reader import ImageRef
@@ -180,9 +180,7 @@ class FusionTab(Tab):
         self.inspect_button = button(
             "Inspect dictionary", "Open the dictionary behind this result.", self.inspect_dictionary
         )
-        self.compare_button = button(
-            "Compare methods", "Run and score all five methods.", self.compare
-        )
+        self.compare_button = button("Compare methods", "Run and score every method.", self.compare)
         self.save_button = button("Save…", "Save the result (Ctrl+S).", self.save)
         self.depth_button = button(
             "Depth map…", "Save which frame is sharp where, as a grey picture.", self.save_depth
@@ -212,6 +210,7 @@ class FusionTab(Tab):
         self.pictures.failed.connect(self.status.show_error)
         self.form.changed.connect(self._settings_changed)
         self.dictionary.changed.connect(self._settings_changed)
+        self.methods.made.connect(self.view_added)
         self.methods.chosen.connect(self._adopt)
         self.retouch.retouched.connect(self._show)
         for runner in (self.retouch.runner, self.retouch.chooser.runner):
@@ -318,7 +317,7 @@ class FusionTab(Tab):
             self.methods.table.selectRow(methods.index(chosen) if chosen in methods else 0)
 
     def _adopt(self, fused: Fused) -> None:
-        self.form.editors["method"].setCurrentText(METHODS[fused.result.settings.method])
+        self.form.editors["method"].setCurrentText(ALL_METHODS[fused.result.settings.method])
         self._show_result(fused)
 
     def refresh(self) -> None:
