@@ -80,7 +80,8 @@ def _through_libtiff(page: Any) -> Array:
     key = page.keyframe
     with mmap.mmap(page.parent.filehandle.fileno(), 0, access=mmap.ACCESS_READ) as content:
         samples = imagecodecs.tiff_decode(content, index=page.index, asrgb=_is_converted(key))
-    if key.shaped[0] > 1 and not _is_converted(key):
+    # Whether converted colours come plane by plane depends on the library's version.
+    if key.shaped[0] > 1 and samples.shape[1:] == (key.imagelength, key.imagewidth):
         samples = np.moveaxis(samples, 0, -1)
     return np.atleast_3d(samples)[..., : key.samplesperpixel]
 
