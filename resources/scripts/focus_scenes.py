@@ -77,7 +77,7 @@ def _solids(random: Random, focus: Array, step: float, lens: int) -> tuple[Array
         if number:
             cover = _hairs(random) if random.random() < 0.3 else _shape(random)
         slope = 0 if random.random() < 0.45 else spread(random, 0.05, 0.5) * last
-        depth = np.float32(level + slope * (0.3 if in_step else 1) * _field(random, 2, 4))
+        depth = (level + slope * (0.3 if in_step else 1) * _field(random, 2, 4)).astype(np.float32)
         light = _texture(random) ** gamma
         if gamma > 1 and random.random() < 0.3:
             light = light + _glints(random)
@@ -183,17 +183,21 @@ def _texture(random: Random) -> Array:
         side = min(int(SIDE * spread(random, 0.6, 2)), min(photograph.shape))
         top, left = (random.integers(each - side + 1) for each in photograph.shape)
         part = photograph[top : top + side, left : left + side]
-        picture = cv2.resize(part, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-        picture = np.rot90(1 - picture if random.random() < 0.25 else picture, random.integers(4))
+        picture: Array = cv2.resize(part, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+        picture = np.rot90(
+            1 - picture if random.random() < 0.25 else picture, int(random.integers(4))
+        )
     elif kind == 1:
         leaves = np.full((SIDE, SIDE), random.integers(256), np.uint8)
         for size in np.sort([spread(random, 2, 70) for _ in range(random.integers(8, 150))])[::-1]:
             points = random.uniform(0, SIDE, 2) + random.normal(0, size / 2, (4, 2))
-            cv2.fillPoly(leaves, [np.int32(points)], [int(random.integers(256))], cv2.LINE_AA)
+            cv2.fillPoly(
+                leaves, [points.astype(np.int32)], [int(random.integers(256))], cv2.LINE_AA
+            )
         picture = leaves / np.float32(255)
     else:
         fall, sides = random.uniform(0, 0.8), (3, 6, 12, 24, 48, 96, 192)
-        picture = sum(_field(random, at, at) * at**-fall for at in sides)
+        picture = np.sum([_field(random, at, at) * at**-fall for at in sides], axis=0)
         picture = 0.5 + picture / picture.std() * (
             0.15 if kind == 2 else spread(random, 5e-4, 0.02)
         )
@@ -214,7 +218,7 @@ def _hairs(random: Random) -> Array:
     for _ in range(int(spread(random, 1, 25))):
         turns = way + random.normal(0, 0.5) + random.normal(0, 0.04) * np.arange(20)
         steps = np.c_[np.cos(turns), np.sin(turns)] * spread(random, 1.5, 12)
-        points = np.int32(16 * (random.uniform(0, SIDE, 2) + steps.cumsum(axis=0)))
+        points = (16 * (random.uniform(0, SIDE, 2) + steps.cumsum(axis=0))).astype(np.int32)
         cv2.polylines(canvas, [points], False, [255], int(spread(random, 1, 4)), cv2.LINE_AA, 4)
     return canvas / np.float32(255)
 
@@ -262,8 +266,10 @@ def _photographed(random: Random, frames: Array, noise: float) -> Array:
         speckle = random.standard_normal(frame.shape, np.float32) + pattern
         speckle = _soft(speckle, grain) * 3 * grain if grain else speckle
         sigmas = noise * np.sqrt(1 - photons + photons * frame.clip(0) / 100)
-        frame = np.float32(frame * random.normal(1, flicker) + sigmas * speckle)
-        frame = np.uint8(np.rint(frame + sharpening * (frame - _soft(frame, 1))).clip(0, 255))
+        frame = (frame * random.normal(1, flicker) + sigmas * speckle).astype(np.float32)
+        frame = (
+            np.rint(frame + sharpening * (frame - _soft(frame, 1))).clip(0, 255).astype(np.uint8)
+        )
         if quality:
             packed = cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
             frame = cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE)

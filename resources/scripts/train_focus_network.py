@@ -56,11 +56,13 @@ def example(seed: int) -> Example:
     for each in measures:
         summary.add(each)
     inputs = np.array([*map(summary.comparer().compared, measures)])
-    squares = np.array([shrink(np.float32(at - scene.truth) ** 2, CELL) for at in scene.clean])
+    squares = np.array(
+        [shrink((at - scene.truth).astype(np.float32) ** 2, CELL) for at in scene.clean]
+    )
     # Frames that differ by less than their noise are best averaged.
     wanted = (squares + 0.1 + 0.2 * scene.noise**2).astype(float) ** -4
-    depth = shrink(np.float32(scene.depth.clip(0, len(measures) - 1)), CELL)
-    moved = shrink(np.float32(scene.moved), CELL)
+    depth = shrink(scene.depth.clip(0, len(measures) - 1).astype(np.float32), CELL)
+    moved = shrink(scene.moved.astype(np.float32), CELL)
     arrays = inputs, np.sqrt(squares), wanted / wanted.sum(axis=0), depth, moved, scene.focus
     usual = enlarge(summary.sharp_brightness, CELL, scene.truth.shape)
     clues = np.array([pixel_clues(at, pixel_detail(at), usual) for at in scene.frames])

@@ -98,10 +98,12 @@ def test_different_sizes_without_alignment_are_refused():
         fuse([photograph(), photograph()[:200]], "focus", align=False)
 
 
-def test_a_blank_frame_in_a_stack_is_tolerated():
+@pytest.mark.parametrize("noise", [0, 2])
+def test_a_blank_frame_in_a_stack_is_tolerated(noise):
     truth = photograph()
     first, second = focus_pair(truth)
-    assert psnr(fuse([first, np.zeros_like(truth), second]).image, truth) > 35
+    blank = np.random.default_rng(0).poisson(noise, truth.shape).astype(np.uint8)
+    assert psnr(fuse([first, blank, second]).image, truth) > 35
 
 
 def test_changing_a_setting_does_not_repeat_the_alignment(monkeypatch):

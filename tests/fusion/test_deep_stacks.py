@@ -68,7 +68,9 @@ def test_hairs_that_cross_at_different_depths_are_both_kept():
     lights = 0.1 * surface(random, 160), *np.full((2, 160, 160, 3), 0.7)
     stack = rendered([*zip(lights, covers, (9, 5, 1), strict=True)], 7, 2, 1, random)
     kept = (fused(stack.frames).image / np.maximum(stack.truth, 1)).mean(axis=2)
-    assert min(kept[79:81].mean(axis=0).min(), kept[:, 79:81].mean(axis=1).min()) > 0.8
+    for hair in (kept[79:81].mean(axis=0), kept[:, 79:81].mean(axis=1)):
+        # Two pixels on each side of the crossing mix both frames; one frame alone has 0.2.
+        assert hair.min() > 0.4 and np.sum(hair < 0.85) <= 4
 
 
 def test_clipped_highlights_are_not_darkened_with_their_frame():

@@ -3,7 +3,7 @@ import pytest
 from sklearn.linear_model import orthogonal_mp
 
 from sparsegui import fuse
-from sparsegui.analysis.fusion.activity import sharpness_map
+from sparsegui.analysis.fusion.activity import fine_detail, sharpness_map
 from sparsegui.analysis.fusion.comparison import compare_methods
 from sparsegui.analysis.fusion.evidence import block_class_map, inspect_patch
 from sparsegui.analysis.fusion.settings import METHODS, FusionSettings
@@ -16,7 +16,8 @@ PAIR = focus_pair(grey(photograph("chelsea")))
 
 def test_the_sharpness_shown_is_the_one_that_voted():
     evidence = inspect_patch(fuse(PAIR), 250, 101)
-    voted = [sharpness_map(frame.astype(np.float32), evidence.coder)[25, 62] for frame in PAIR]
+    details = (fine_detail(frame.astype(np.float32)) for frame in PAIR)
+    voted = [sharpness_map(each, evidence.coder)[25, 62] for each in details]
     assert [code.sharpness for code in evidence.codes] == pytest.approx(voted, rel=1e-3)
     assert evidence.used == 1
 

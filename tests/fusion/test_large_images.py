@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sparsegui import fuse
-from sparsegui.analysis.fusion import focus_votes
+from sparsegui.analysis.fusion import focus_scale
 from sparsegui.imaging import strips
 from sparsegui.imaging.filters import enlarge
 from tests.scenes import focus_pair, photograph, psnr
@@ -21,7 +21,7 @@ def test_enlarged_rows_are_those_of_the_whole(factor):
     ("mode", "method"), [("focus", "best"), ("infrared", "best"), ("focus", "dwt")]
 )
 def test_strips_leave_no_seam(mode, method, most_pixels, monkeypatch):
-    monkeypatch.setattr(focus_votes, "MAX_WORKING_PIXELS", most_pixels)
+    monkeypatch.setattr(focus_scale, "MAX_WORKING_PIXELS", most_pixels)
     pair, results = [frame[:251, :317] * np.uint16(257) for frame in focus_pair(photograph())], []
     for rows in (10_000, 16):
         monkeypatch.setattr(strips, "STRIP_ROWS", rows)
@@ -34,7 +34,7 @@ def test_only_wide_blur_is_judged_at_half_size_and_loses_little_by_it(sigma, cel
     truth = np.tile(photograph(), (3, 2, 1))
     pair = focus_pair(truth, sigma)
     at_full_size = fuse(pair, "focus")
-    monkeypatch.setattr(focus_votes, "LARGE_PIXELS", 400_000)
+    monkeypatch.setattr(focus_scale, "LARGE_PIXELS", 400_000)
     result = fuse(pair, "focus")
     assert (at_full_size.cell, result.cell) == (1, cell)
     assert psnr(result.image, truth) > psnr(at_full_size.image, truth) - 1

@@ -167,13 +167,14 @@ def test_clicked_points_align_two_sensors(tab, settle, click_pixel, tmp_path, qt
 def test_an_interrupted_job_stops_and_never_shows(loaded, settle, qtbot, monkeypatch, interrupt):
     started, stopped = threading.Event(), threading.Event()
 
-    def endless(scene, coder, progress):
+    def endless(*asked):
+        *asked, progress = asked
         started.set()
         with pytest.raises(Cancelled):
             while True:
                 progress(0.5, "Working")
         stopped.set()
-        return real(scene, coder, lambda *_: None)
+        return real(*asked, lambda *_: None)
 
     real = focus_mode.fuse_focus
     monkeypatch.setattr(focus_mode, "fuse_focus", endless)

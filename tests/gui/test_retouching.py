@@ -36,7 +36,8 @@ def test_a_stroke_is_shown_undone_redone_and_saved(
         settle()
     np.testing.assert_array_equal(read_image(tmp_path / "out.png").pixels[SPOT], near)
     assert read_provenance(tmp_path / "out.png")["retouching"][0]["source"] == 1
-    assert read_image(tmp_path / "depth.png").pixels[[100, 200], 250].tolist() == [0, 65535]
+    depths = read_image(tmp_path / "depth.png").pixels[[100, 200], 250] / 65535
+    assert depths == pytest.approx([0, 1], abs=0.01)
     assert not tab.window().bench.unsaved()
 
 

@@ -19,7 +19,9 @@ def depth_of(result: FusionResult) -> Array:
         return enlarge(result.source_map.astype(np.float32), cell, shape)
     depths = enlarge(depth.cells, depth.cell // cell, result.source_map.shape)
     if result.painted is not None:
-        depths = np.where(result.painted, np.float32(depth.positions)[result.source_map], depths)
+        depths = np.where(
+            result.painted, depth.positions.astype(np.float32)[result.source_map], depths
+        )
     return enlarge(depths, cell, shape).clip(0, len(result.scene) - 1)
 
 

@@ -71,8 +71,8 @@ def find_dust(sources: Sources, placement: Placement, progress: Progress) -> Dus
         if own.shape != (height + 2 * margin, width + 2 * margin):  # its surroundings are not seen
             continue
         if (shadow := _speck(lights[:, rows, columns], own, margin)) is not None:
-            window = tuple(slice(at.start * factor, at.stop * factor) for at in (rows, columns))
-            specks.append((window, cv2.resize(shadow, None, fx=factor, fy=factor)))
+            rows, columns = (slice(at.start * factor, at.stop * factor) for at in (rows, columns))
+            specks.append(((rows, columns), cv2.resize(shadow, None, fx=factor, fy=factor)))
     return Dust(specks)
 
 

@@ -35,6 +35,7 @@ from sparsegui.spool import Spool
 # Of the noise's detail, what it gives the luckiest frame for each doubling of the frames.
 NOISE_LEAD = {SHARPNESS: 0.45, COARSE: 1.2}
 FAINT = 3.3  # leads are measured against at least this many times what rounding leaves
+BLANK = 0.05  # of the usual frame's contrast
 HOPELESS = -30.0  # a merit
 NEARNESS, MOVED = 3, 4  # among what the network finds
 DEPTH_STIFFNESS = 0.02
@@ -61,7 +62,7 @@ class Votes:
 def vote(scene: Scene, coder: PatchCoder, factor: int, progress: Progress) -> Votes:
     measures, merits = (Spool() if len(scene) > KEPT_IMAGES else list[Array]() for _ in range(2))
     summary = StackSummary((4, *(-(-side // (factor * CELL)) for side in scene.shape)))
-    signatures, measuring = [], partial(_measured, coder, factor)
+    signatures, measuring = [], partial(_measured, coder, factor, _blank(scene))
     for found in scene.each(measuring, span(progress, 0, 0.7), "Finding focus"):
         summary.add(found)
         measures.append(found)
@@ -91,9 +92,21 @@ def _lead(summary: StackSummary, count: int) -> Array:
     return np.asarray(np.max(leads, axis=0).clip(0, 1) ** 2)
 
 
-def _measured(coder: PatchCoder, factor: int, _: int, frame: Frame) -> Array:
+def _blank(scene: Scene) -> Array:
+    """Which frames show nothing, as when a flash failed."""
+    sources = scene.sources
+    contrasts = [
+        facts.thumbnail.std() / sources.shared_levels(at).span
+        for at, facts in enumerate(sources.facts)
+    ]
+    return np.less(contrasts, BLANK * np.median(contrasts))
+
+
+def _measured(coder: PatchCoder, factor: int, blank: Array, index: int, frame: Frame) -> Array:
     measures = measure(frame.grey(factor), coder)
-    if frame.opacity is not None:
+    if blank[index]:
+        measures[:] = np.nan
+    elif frame.opacity is not None:
         measures[:, shrink(frame.opacity, factor * CELL) < frame.opacity.max() / 2] = np.nan
     return measures
 

@@ -32,4 +32,5 @@ def find_movement(odds: Array, merits: Sequence[Array], best: Array) -> Movement
         np.bincount(regions.ravel(), np.exp(merits[at][0] - best).ravel(), count)
         for at in range(len(merits))
     ]
-    return Movement(np.where(real, np.argmax(shares, axis=0), -1)[regions], int(real.sum()))
+    frames: Array = np.where(real, np.argmax(shares, axis=0), -1)
+    return Movement(frames.take(regions.astype(int)), int(real.sum()))

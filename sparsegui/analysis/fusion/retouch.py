@@ -62,8 +62,8 @@ def retouch(
             doubtful[cells] = fused.doubtful[cells] & touch.restores
     pairs = zip(fused.channels, result.channels, strict=True)
     channels = tuple(retouch(plain, touches, progress, latest) for plain, latest in pairs)
-    maps = {"source_map": source_map, "doubtful": doubtful, "painted": painted}
-    return replace(result, image=image, channels=channels, **maps)
+    result = replace(result, source_map=source_map, doubtful=doubtful, painted=painted)
+    return replace(result, image=image, channels=channels)
 
 
 def _coverage(

@@ -21,7 +21,7 @@ REAL_EDGE = 1.5  # a step up to this many times the local detail is taken for a 
 UNSEEN_STEP = 5.0  # levels
 CALM = 0.02  # a change of share, or a step, below this is not recorded
 REACH = 14  # pixels over which a correction fades
-HELD_DETAIL = 14.0  # levels of detail from which pixels keep their values
+HELD_DETAIL = 8.0  # levels of detail from which pixels keep their values
 BLOCK = 8  # pixels: corrections are worked out only in blocks near a false edge
 BLOCKS_AROUND = 3
 
