@@ -54,6 +54,15 @@ def parallel_map(
 
 
 @contextmanager
+def meanwhile(function: Callable[[], object]) -> Iterator[None]:
+    """Run `function` on another thread, and wait for it at the end of the block."""
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(function)
+        yield
+        running.result()
+
+
+@contextmanager
 def serial_blas() -> Iterator[None]:
     """Hold BLAS to one thread, or its threads fight ours. Enter it before fanning out."""
     with threadpool_limits(1, "blas"):

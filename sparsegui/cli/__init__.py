@@ -1,8 +1,6 @@
 """The `sparsegui` command: a sub-command runs a job, and files or nothing open the window."""
 
 import argparse
-import atexit
-import gc
 import io
 import json
 import sys
@@ -13,6 +11,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from sparsegui.cli.process import tune
 from sparsegui.cli.terminal import Parser, say, terminal_progress
 from sparsegui.errors import InputError
 from sparsegui.lazy import deferred
@@ -33,6 +32,8 @@ INTERRUPTED = 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments is None:
+        tune()
     start_log()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -92,7 +93,6 @@ def _run_command(command: "Command", words: list[str]) -> int:
         add(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     options = parser.parse_intermixed_args(words)
-    atexit.register(gc.freeze)  # collecting all of numba at exit takes longer than many jobs
     with terminal_progress() as progress:
         output = command.run(deferred("sparsegui.cli.commands:Call")(options, progress))
     for note in [*output.notes, *(f"sparsegui: {each}" for each in output.failures)]:

@@ -1,14 +1,15 @@
 """Fusing image files and saving the result with their tags."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sparsegui.analysis.fusion.depth import depth_map, depth_of
-from sparsegui.analysis.fusion.pipeline import FusionResult, fuse_channel, fuse_sources
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.analysis.fusion.stated import Stated
 from sparsegui.files.images.exif import stops_in
@@ -18,16 +19,24 @@ from sparsegui.files.provenance import Provenance, provenance_of
 from sparsegui.imaging.alignment.geometry import PointPair, scale_of
 from sparsegui.imaging.image import Image, Tags
 from sparsegui.lazy import deferred
+from sparsegui.parallel import meanwhile
 from sparsegui.progress import Progress, in_stages, span
 from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.spool import Spool
 from sparsegui.workflows.inputs import ImageFiles
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 
+if TYPE_CHECKING:
+    from sparsegui.analysis.fusion.pipeline import FusionResult
+
 MEANING = ("modality", "unit", "rescale", "no_data", "window")
 READING_SHARE = 0.15
 DENOISING_SHARE = 0.9  # of the progress, when sources are denoised first
 _denoise = deferred("sparsegui.analysis.denoising.pipeline:denoise")  # slow to import, seldom used
+# These load the kernels, which one core does while another reads the files.
+_fuse_sources = deferred("sparsegui.analysis.fusion.pipeline:fuse_sources")
+_fuse_channel = deferred("sparsegui.analysis.fusion.pipeline:fuse_channel")
+_load_engine = deferred("sparsegui.analysis.fusion.pipeline:coders_for", None)
 
 
 @dataclass(frozen=True)
@@ -63,10 +72,11 @@ class FusionFiles:
 
     def fuse(self, request: FusionRequest, progress: Progress) -> FusionResult:
         sources, progress = self.prepare(request.settings, progress)
-        sources.survey(span(progress, 0, READING_SHARE))
+        with meanwhile(_load_engine):
+            sources.survey(span(progress, 0, READING_SHARE))
         middle = READING_SHARE + (1 - READING_SHARE) / (1 + self._band_count())
         asked = request.settings, request.points, request.dictionary
-        result = fuse_sources(sources, *asked, span(progress, READING_SHARE, middle))
+        result = _fuse_sources(sources, *asked, span(progress, READING_SHARE, middle))
         return self.with_channels(result, request.settings, span(progress, middle, 1))
 
     def with_channels(
@@ -84,7 +94,7 @@ class FusionFiles:
             self._spool(bands, settings.denoise, span(progress, 0, 0.2))
         stages = in_stages(bands, span(progress, 0.2, 1))
         fused = [
-            fuse_channel(result, self._sources[settings.denoise, at], part) for at, part in stages
+            _fuse_channel(result, self._sources[settings.denoise, at], part) for at, part in stages
         ]
         result = replace(result, channels=tuple(fused))
         return replace(result, image=self.image_of(result).pixels)

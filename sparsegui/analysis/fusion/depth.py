@@ -1,11 +1,17 @@
 """A focus stack's depth map."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from sparsegui.analysis.fusion.pipeline import FusionResult
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.imaging.filters import enlarge
+
+if TYPE_CHECKING:
+    from sparsegui.analysis.fusion.pipeline import FusionResult
 
 LAST_FRAME = 65535
 

@@ -83,8 +83,9 @@ def _blend(
             _join(log_weight, log_total[rows], heaviest[rows], source_map[rows], index, share[rows])
 
         def mix_in(mean: Array, values: Array, step: int, rows: slice) -> None:
-            shares = enlarged_rows(share, step, rows, mean.shape[1])
-            _mix_in(mean[rows], values[rows], frame.gain, frame.offset, shares)
+            if share[max(rows.start // step - 1, 0) : rows.stop // step + 2].any():
+                shares = enlarged_rows(share, step, rows, mean.shape[1])
+                _mix_in(mean[rows], values[rows], frame.gain, frame.offset, shares)
 
         pause = partial(progress, index / len(scene), "Blending")
         for_strips(weigh, height, pause)

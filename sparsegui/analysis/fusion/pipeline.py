@@ -6,11 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from sparsegui.analysis.fusion.block_sparse import PatchFusion
 from sparsegui.analysis.fusion.clues import Clues
 from sparsegui.analysis.fusion.coders import Coders, coders_for
 from sparsegui.analysis.fusion.modes import MODES, Mode
-from sparsegui.analysis.fusion.multiscale import fuse_contourlet, fuse_dwt
 from sparsegui.analysis.fusion.pairwise import PairMethod, fuse_pairwise
 from sparsegui.analysis.fusion.projections import project
 from sparsegui.analysis.fusion.scene import Blend, Depth, Scene
@@ -19,6 +17,7 @@ from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array, full_scale
 from sparsegui.errors import InputError
 from sparsegui.imaging.alignment.geometry import Placement, PointPair
+from sparsegui.lazy import deferred
 from sparsegui.progress import Progress, silent, span
 from sparsegui.sparse.dictionary import Dictionary
 
@@ -162,10 +161,11 @@ def _blend(
         return scene.mode.fuse(scene, settings, coders.general, notes, progress)
     if settings.method in PROJECTIONS:
         return project(scene, settings.method == "max", progress)
+    by_patches = deferred("sparsegui.analysis.fusion.block_sparse:PatchFusion")(coders, settings)
     methods: dict[str, PairMethod] = {
-        "block-sparse": PatchFusion(coders, settings).block_sparse,
-        "sparse": PatchFusion(coders, settings).sparse,
-        "dwt": fuse_dwt,
-        "contourlet": fuse_contourlet,
+        "block-sparse": by_patches.block_sparse,
+        "sparse": by_patches.sparse,
+        "dwt": deferred("sparsegui.analysis.fusion.multiscale:fuse_dwt"),
+        "contourlet": deferred("sparsegui.analysis.fusion.multiscale:fuse_contourlet"),
     }
     return fuse_pairwise(scene, methods[settings.method], progress)

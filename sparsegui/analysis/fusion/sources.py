@@ -7,6 +7,7 @@ from functools import reduce
 from operator import or_
 from typing import Any, TypeVar, cast
 
+import cv2
 import numpy as np
 
 from sparsegui.analysis.fusion.stated import Stated
@@ -74,7 +75,7 @@ class Sources:
         if len(images) < 2:
             only = f"{names[0]} is only one" if names else f"there are {len(images)}"
             raise InputError(f"Fusion needs two or more images, and {only}.")
-        self._images, self.stated = images, stated
+        self._images, self._stated = images, stated
         self.names = list(names or (f"Image {number + 1}" for number in range(len(images))))
         self._kept: dict[int, Source] = {}
         self._findings: dict[Hashable, object] = {}
@@ -86,6 +87,9 @@ class Sources:
 
     def __getitem__(self, index: int) -> Source:
         return self._kept.get(index) or self._read(index)[0]
+
+    def stated(self, index: int) -> Stated:
+        return self.remember(("stated", index), lambda: self._stated(index))
 
     def remember(self, key: Hashable, find: Callable[[], Finding]) -> Finding:
         if key not in self._findings:
@@ -118,7 +122,10 @@ class Sources:
     def grey(self, index: int, factor: int = 1, shared: bool = False) -> Array:
         """A source's brightness in its own levels or the `shared` ones, reduced by `factor`."""
         levels = self.shared_levels(index) if shared else self.facts[index].levels
-        grey = luma(shrink(self[index].pixels, factor))
+        pixels = self[index].pixels
+        if factor > 2 and pixels.ndim == 3 and pixels.dtype == np.uint8:  # a third of the work
+            pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+        grey = luma(shrink(pixels, factor))
         return levels.to_levels(grey).clip(-WHITE, 2 * WHITE)
 
     def _survey_one(self, index: int) -> SourceFacts:
