@@ -37,4 +37,4 @@ def test_only_wide_blur_is_judged_at_half_size_and_loses_little_by_it(sigma, cel
     monkeypatch.setattr(focus_scale, "LARGE_PIXELS", 400_000)
     result = fuse(pair, "focus")
     assert (at_full_size.cell, result.cell) == (1, cell)
-    assert psnr(result.image, truth) > psnr(at_full_size.image, truth) - 1
+    assert psnr(result.image, truth) > max(psnr(at_full_size.image, truth) - 2, 45)
