@@ -14,7 +14,7 @@ LEAST_WORKING_SIDE = 300
 PROBED_FRAMES, PROBED_ROWS, SAMPLED_VALUES = 7, 128, 100_000
 DETAIL_FALL = 0.42  # a band this much weaker than the next coarser one is past the lens's limit
 ONLY_NOISE = 0.3  # as is one this much weaker than the strongest
-# Where blur leaves less than this of a coarse band, a large picture is judged at half its size. That
+# Where blur leaves less than this of a coarse band, a large picture is judged at half size. That
 # takes a third of the time; a synthetic pair with truth fell from 48 to 46.5 dB.
 WIDE_BLUR, WIDE_BAND, LARGE_PIXELS = 0.4, 2, 2_000_000
 
