@@ -16,30 +16,24 @@ from sparsegui.analysis.fusion.focus_measures import (
     COARSE,
     FLOORS,
     SHARPNESS,
-    Comparer,
     StackSummary,
     measure,
 )
 from sparsegui.analysis.fusion.focus_order import focus_positions, signature
+from sparsegui.analysis.fusion.focus_views import MOVED, NEARNESS, View, store_for, view_factors
 from sparsegui.analysis.fusion.membrane import Membrane
 from sparsegui.analysis.fusion.movement import Movement, find_movement
 from sparsegui.analysis.fusion.scene import Depth, Frame, Scene
-from sparsegui.analysis.fusion.sources import KEPT_IMAGES
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import shrink
-from sparsegui.imaging.network import BundledNetwork
 from sparsegui.parallel import parallel_map
 from sparsegui.progress import Progress, span
-from sparsegui.spool import Spool
 
 # Of the noise's detail, what it gives the luckiest frame for each doubling of the frames.
 NOISE_LEAD = {SHARPNESS: 0.45, COARSE: 1.2}
 FAINT = 3.3  # leads are measured against at least this many times what rounding leaves
 BLANK = 0.05  # of the usual frame's contrast
-HOPELESS = -30.0  # a merit
-NEARNESS, MOVED = 3, 4  # among what the network finds
 DEPTH_STIFFNESS = 0.02
-_network = BundledNetwork("focus.onnx", step=8)
 
 
 @dataclass(frozen=True)
@@ -60,23 +54,24 @@ class Votes:
 
 
 def vote(scene: Scene, coder: PatchCoder, factor: int, progress: Progress) -> Votes:
-    measures, merits = (Spool() if len(scene) > KEPT_IMAGES else list[Array]() for _ in range(2))
-    summary = StackSummary((4, *(-(-side // (factor * CELL)) for side in scene.shape)))
-    signatures, measuring = [], partial(_measured, coder, factor, _blank(scene))
-    for found in scene.each(measuring, span(progress, 0, 0.7), "Finding focus"):
-        summary.add(found)
-        measures.append(found)
-        signatures.append(signature(found))
-    positions, judge = focus_positions(np.array(signatures)), partial(_judged, summary.comparer())
+    count, factors, view = len(scene), view_factors(scene.shape, factor), None
+    for each in factors[::-1]:
+        view = View(tuple(-(-side // (each * CELL)) for side in scene.shape), count, view)
+    assert view
+    signatures, measuring = [], partial(_measured, coder, factors, _blank(scene))
+    for measures in scene.each(measuring, span(progress, 0, 0.7), "Finding focus"):
+        view.add(measures)
+        signatures.append(signature(measures[0]))
+    summary, positions = view.summary, focus_positions(np.array(signatures))
+    judge, merits = view.judge(), store_for(count)
     best, depths = np.full(summary.most.shape[1:], -np.inf, np.float32), _Depths()
     moved = np.zeros_like(best)
-    judged = parallel_map(lambda at: judge(measures[at]), range(len(scene)), scene.sources.at_once)
-    for index, found in enumerate(judged):
-        progress(0.7 + 0.3 * index / len(scene), "Finding focus")
+    for index, found in enumerate(parallel_map(judge, range(count), scene.sources.at_once)):
+        progress(0.7 + 0.3 * index / count, "Finding focus")
         merits.append(found[:NEARNESS].copy())
         np.maximum(best, found[0], out=best)
         depths.add(found[NEARNESS], positions[index])
-        moved += found[MOVED] / len(scene)
+        moved += found[MOVED] / count
     depth = Depth(depths.smooth(lead := _lead(summary, len(scene))), factor * CELL, positions)
     movement = None if scene.sources.stated(0).on_stage else find_movement(moved, merits, best)
     return Votes(factor, merits, best, summary.sharp_brightness, lead, depth, movement)
@@ -102,19 +97,17 @@ def _blank(scene: Scene) -> Array:
     return np.less(contrasts, BLANK * np.median(contrasts))
 
 
-def _measured(coder: PatchCoder, factor: int, blank: Array, index: int, frame: Frame) -> Array:
-    measures = measure(frame.grey(factor), coder)
-    if blank[index]:
-        measures[:] = np.nan
-    elif frame.opacity is not None:
-        measures[:, shrink(frame.opacity, factor * CELL) < frame.opacity.max() / 2] = np.nan
-    return measures
-
-
-def _judged(comparer: Comparer, measures: Array) -> Array:
-    found = _network(comparer.compared(measures))
-    if (absent := np.isnan(measures[0])).any():
-        found[:, absent] = np.array([HOPELESS, 0, 0, HOPELESS, HOPELESS])[:, None]
+def _measured(
+    coder: PatchCoder, factors: list[int], blank: Array, index: int, frame: Frame
+) -> list[Array]:
+    found = []
+    for factor in factors:
+        measures = measure(shrink(frame.grey(factors[0]), factor // factors[0]), coder)
+        if blank[index]:
+            measures[:] = np.nan
+        elif frame.opacity is not None:
+            measures[:, shrink(frame.opacity, factor * CELL) < frame.opacity.max() / 2] = np.nan
+        found.append(measures)
     return found
 
 

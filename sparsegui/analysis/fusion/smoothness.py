@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from sparsegui.analysis.fusion.focus_votes import HOPELESS, Votes
+from sparsegui.analysis.fusion.focus_views import HOPELESS
+from sparsegui.analysis.fusion.focus_votes import Votes
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur
 
