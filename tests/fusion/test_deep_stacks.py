@@ -13,6 +13,7 @@ from sparsegui.analysis.fusion.pipeline import fuse_sources
 from sparsegui.analysis.fusion.settings import FusionSettings
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.cli import main
+from sparsegui.workflows.batch.stacks import plan_stacks
 from tests.deep_stacks import deep_stack, rendered, surface
 from tests.scenes import (
     blurred,
@@ -179,3 +180,60 @@ def test_the_public_outline_has_no_ghost(public_sets):
 def test_the_public_clipped_frame_is_not_darkened(public_sets):
     image, truth = failing("clipped-frame-darkened")
     assert np.mean(blurred(truth - image, 2).max(axis=2) > 15) <= 0.01
+
+
+def specimen(ground, particles, count=7, blur_step=4, side=160, size=3):
+    """Flat, in focus in the middle of the stack."""
+    random = np.random.default_rng(0)
+    field = ndimage.gaussian_filter(random.normal(size=(side, side)), size)
+    light = np.dstack([np.where(field > 0.8 * field.std(), particles, ground)] * 3)
+    return rendered([(light, np.ones((side, side)), count // 2)], count, blur_step, 1, random)
+
+
+@pytest.mark.parametrize(("ground", "particles"), [(0.7, 0.006), (0.008, 0.8)])
+def test_blur_in_linear_light_is_not_taken_for_a_change_of_exposure(ground, particles):
+    stack = specimen(ground, particles)
+    result = fuse(stack.frames)
+    assert result.mode == "focus" and not result.scene.exposure_changes
+    assert psnr(result.image, stack.truth) > 40
+
+
+def test_the_glow_of_a_very_wide_blur_stays_out_of_a_dark_subject():
+    stack = specimen(0.9, 0.01, count=5, blur_step=40, side=480, size=50)
+    inside = ~near(stack.truth.max(axis=2) > 60, 3)
+    excess = (fused(stack.frames).image - stack.truth.astype(int)).mean(axis=2)
+    assert np.mean(excess[inside] > 10) < 0.01
+
+
+def test_one_weak_flash_makes_no_bracket_of_a_stack():
+    frames = focus_stack(truth := photograph(), 5, 3)
+    frames[2] = frames[2] // 4
+    result = fuse(frames)
+    assert result.mode == "focus" and psnr(result.image, truth) > 33
+
+
+def test_a_still_chequerboard_is_not_moved_by_whole_squares():
+    rows, columns = np.indices((200, 260))
+    light = np.dstack([0.03 + 0.55 * ((rows // 8 + columns // 8) % 2)] * 3)[:200, :200]
+    layer = light, np.ones((200, 200)), columns[:, :200] / 25
+    stack = rendered([layer], 9, 1.2, 1, np.random.default_rng(0))
+    assert fuse(stack.frames).image.shape == stack.truth.shape
+
+
+def test_dim_planes_that_are_mostly_noise_are_still_one_stack():
+    random, planes = np.random.default_rng(0), np.zeros((10, 96, 96))
+    planes[tuple(random.integers((0, 0, 0), planes.shape, (20, 3)).T)] = 800
+    frames = random.poisson(100 + ndimage.gaussian_filter(planes, 1.2)).astype(np.uint16)
+    result = fuse(list(frames))
+    assert (result.mode, result.image.shape) == ("focus", (96, 96))
+
+
+def test_channels_in_files_of_their_own_are_never_merged(tmp_path, capsys):
+    (folder := tmp_path / "in").mkdir()
+    for plane, frame in enumerate(focus_stack(photograph()[:64, :64], 3, 2)):
+        for channel in range(2):
+            tifffile.imwrite(folder / f"s_z{plane:02}_ch{channel:02}.tif", frame[..., channel])
+    assert main(["fuse", str(folder), "-o", str(tmp_path / "a.tif")]) == 2
+    assert "2 channels (ch00, ch01)" in capsys.readouterr().err
+    items = plan_stacks([folder]).items
+    assert [(item.name, len(item.paths)) for item in items] == [("s_ch00", 3), ("s_ch01", 3)]

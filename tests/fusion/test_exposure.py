@@ -9,6 +9,7 @@ from sparsegui import Cancelled, InputError, fuse, read_image
 from sparsegui.analysis.fusion.comparison import compare_methods
 from sparsegui.analysis.fusion.evidence import inspect_patch
 from sparsegui.analysis.fusion.metrics import contrast_kept
+from sparsegui.analysis.fusion.retouch import retouch, touch_on
 from sparsegui.analysis.fusion.settings import FusionSettings
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.imaging import strips
@@ -199,3 +200,15 @@ def test_the_public_still_brackets_stay_in_place_and_score(public_sets):
         if number % 2:  # the half that the constants were not set on
             scores += mef_ssim(frames, [result.image])
     assert np.mean(scores) > 0.979
+
+
+def test_a_stroke_from_any_frame_has_the_results_brightness():
+    result = fused(FRAMES)
+    for source in (1, 2):
+        touch = touch_on(result, source, np.array([[40.0, 200], [280, 200]]), 30, False)
+        painted = retouch(result, [(source, touch)]).image[195:205, 40:280]
+        assert abs(painted.mean() - result.image[195:205, 40:280].mean()) < 4
+
+
+def test_a_dark_and_noisy_bracket_is_no_focus_stack():
+    assert fuse(bracket(room(), (-6, -4, -2))).mode == "exposure"

@@ -1,5 +1,6 @@
 """What `auto` goes by. Each clue is worked out when a mode first asks for it."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,6 +8,7 @@ from sparsegui.analysis.fusion import kinship
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.analysis.fusion.stated import Stated
 from sparsegui.arrays import Array
+from sparsegui.errors import InputError
 from sparsegui.imaging.alignment.likeness import black_rimmed
 from sparsegui.progress import Progress, silent
 
@@ -14,6 +16,7 @@ from sparsegui.progress import Progress, silent
 FOCUS_LIKENESS = 0.78
 # Scans on black share their outline, so two MRI contrasts come closer.
 FOCUS_LIKENESS_ON_BLACK = 0.93
+CHANNEL = re.compile(r"(?<=[ _.-])(ch|c|w)[0-9]{1,3}(?![0-9])", re.IGNORECASE)
 NAMED = 3  # strangers, in a message
 
 
@@ -56,6 +59,18 @@ class Clues:
         if all(each.on_stage for each in self.stated):
             return []
         return kinship.strangers(self.sources, lambda: self.progress(0, "Comparing the images"))
+
+    def check_one_channel(self) -> None:
+        """A microscope may write a file for each plane and channel."""
+        marks = [found[0].lower() for at in self.sources.names if (found := CHANNEL.search(at))]
+        if (
+            len(marks) == len(self.sources)
+            and 1 < len(kinds := sorted(set(marks))) <= len(marks) / 2
+        ):
+            raise InputError(
+                f"By their names, these files are {len(kinds)} channels ({', '.join(kinds)}). Fuse "
+                "each channel's files on their own, or use Batch, which does so."
+            )
 
     def why_nothing_fits(self) -> str:
         names, odd = self.sources.names, self.strangers

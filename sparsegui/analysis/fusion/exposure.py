@@ -8,7 +8,9 @@ from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur, shrink
 from sparsegui.imaging.levels import WHITE
 
-CELLS = 24  # a side: so coarse that defocus hardly changes a cell's mean
+CELLS, OVERLAP = 24, 0.8  # a side, and in cells: so coarse that defocus hardly changes a mean
+SAMPLES = 12 * CELLS  # a side
+GAMMA = 2.2
 UNSEEN = 4.0  # levels: a smaller difference is left alone, so that pixels are copied exactly
 BLACK = 8  # levels: black cells say nothing of exposure, and may be most of the picture
 LIT_SHARE = 0.4
@@ -25,20 +27,33 @@ def typical_frame(means: Sequence[float], clipped: Sequence[float]) -> int:
     return int(min(middle, key=lambda index: (clipped[index] // 0.02, index)))
 
 
-def cell_means(pixels: Array) -> Array:
-    """A row a cell, a column a channel."""
-    while max(pixels.shape[:2]) > 8 * CELLS and min(pixels.shape[:2]) > 8:
-        # Halving is several times quicker than one large step.
-        pixels = shrink(pixels[: len(pixels) // 2 * 2, : pixels.shape[1] // 2 * 2], 2)
-    pixels = pixels.astype(np.float32)
-    factor = max(1, max(pixels.shape[:2]) // CELLS)
-    height, width = (max(factor, side - side % factor) for side in pixels.shape[:2])
-    cells = np.atleast_3d(shrink(pixels[:height, :width], factor))
-    return cells.reshape(-1, cells.shape[2]).astype(np.float64)
+def cell_means(values: Array) -> Array:
+    """Of H×W×C samples: a row a cell, a column a channel."""
+    factor = max(1, max(values.shape[:2]) // CELLS)
+    height, width = (max(factor, side - side % factor) for side in values.shape[:2])
+    cells = blur(shrink(values[:height, :width], factor), OVERLAP)
+    return cells.reshape(-1, values.shape[2]).astype(np.float64)
+
+
+def cell_levels(samples: Array) -> Array:
+    """Plain means, and means of the light that a camera's levels stand for.
+
+    Defocus keeps one of the two, depending on whether the file has a gamma.
+    """
+    light = cell_means(samples.clip(0) ** np.float32(GAMMA)).clip(0) ** (1 / GAMMA)
+    return np.array([cell_means(samples), light])
 
 
 def match_exposure(cells: Array, target: Array, usable: Array) -> tuple[Array, Array]:
-    """The gain and offset, a channel each, that take `cells` to `target` (both in levels)."""
+    """The gain and offset, a channel each, between two `cell_levels`.
+
+    A change of exposure shows in both kinds of mean, so the smaller change is the true one.
+    """
+    lines = [_match(*pair, usable) for pair in zip(cells, target, strict=True)]
+    return min(lines, key=lambda line: np.abs(cells[0] * (line[0] - 1) + line[1]).mean())
+
+
+def _match(cells: Array, target: Array, usable: Array) -> tuple[Array, Array]:
     unchanged = np.ones(cells.shape[1]), np.zeros(cells.shape[1])
     usable = usable & (np.maximum(cells, target).max(axis=1) > BLACK)
     # On a dark ground no blotch can show, and planes of fluorescence differ in light for real.

@@ -39,6 +39,11 @@ def fuse_focus(
 
     votes = scene.remember(("votes", coder.dictionary.fingerprint), find)
     levels, source_map = _blend(scene, votes, smoothness, span(progress, 0.55, 1))
+    if scene.blank.any() and not scene.sources.stated(0).on_stage:
+        names = [scene.sources.names[at] for at in np.flatnonzero(scene.blank)]
+        notes.append(
+            f"Left out, as blank: {names[0] if len(names) == 1 else f'{len(names)} frames'}."
+        )
     doubtful = None
     if votes.movement:
         doubtful = (votes.movement.frames >= 0).repeat(CELL, 0).repeat(CELL, 1)

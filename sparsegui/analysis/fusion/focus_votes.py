@@ -32,7 +32,6 @@ from sparsegui.progress import Progress, span
 # Of the noise's detail, what it gives the luckiest frame for each doubling of the frames.
 NOISE_LEAD = {SHARPNESS: 0.45, COARSE: 1.2}
 FAINT = 3.3  # leads are measured against at least this many times what rounding leaves
-BLANK = 0.05  # of the usual frame's contrast
 DEPTH_STIFFNESS = 0.02
 
 
@@ -58,7 +57,7 @@ def vote(scene: Scene, coder: PatchCoder, factor: int, progress: Progress) -> Vo
     for each in factors[::-1]:
         view = View(tuple(-(-side // (each * CELL)) for side in scene.shape), count, view)
     assert view
-    signatures, measuring = [], partial(_measured, coder, factors, _blank(scene))
+    signatures, measuring = [], partial(_measured, coder, factors, scene.blank)
     for measures in scene.each(measuring, span(progress, 0, 0.7), "Finding focus"):
         view.add(measures)
         signatures.append(signature(measures[0]))
@@ -85,16 +84,6 @@ def _lead(summary: StackSummary, count: int) -> Array:
         chance = summary.noise(kind) * np.float32(NOISE_LEAD[kind] * np.log2(count))
         leads.append((most - least - chance) / (least + FAINT * FLOORS[kind]))
     return np.asarray(np.max(leads, axis=0).clip(0, 1) ** 2)
-
-
-def _blank(scene: Scene) -> Array:
-    """Which frames show nothing, as when a flash failed."""
-    sources = scene.sources
-    contrasts = [
-        facts.thumbnail.std() / sources.shared_levels(at).span
-        for at, facts in enumerate(sources.facts)
-    ]
-    return np.less(contrasts, BLANK * np.median(contrasts))
 
 
 def _measured(

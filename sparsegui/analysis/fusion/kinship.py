@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from sparsegui.analysis.fusion.alignment.focus import align_stack
+from sparsegui.analysis.fusion.alignment.links import FEATURELESS, ONE_SCENE, WORKING_SIDE
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
@@ -15,7 +16,7 @@ from sparsegui.imaging.alignment.likeness import (
     band,
     correlation,
     focus_likeness,
-    mostly_black,
+    is_sparse,
     thumbnails,
 )
 from sparsegui.imaging.filters import shrink
@@ -23,10 +24,8 @@ from sparsegui.imaging.levels import WHITE
 from sparsegui.imaging.tones import comparable, whole_levels
 from sparsegui.progress import silent
 
-ONE_SCENE = 0.6  # likeness: unrelated photographs stay under 0.4
-FEATURELESS = 0.5  # levels of band-pass RMS
 TRIES = 3  # of the frames most like it, before one is called a stranger
-SKETCH_SIDE, WORKING_SIDE = 16, 1200  # pixels
+SKETCH_SIDE = 16  # pixels
 
 
 def thumbnail(sources: Sources, index: int) -> Array:
@@ -104,7 +103,7 @@ def step_between(sources: Sources, first: int, second: int) -> Array | None:
 def _belong_together(sources: Sources, first: int, second: int) -> bool:
     # Confocal planes show different things.
     planes = sources.facts[first].shape == sources.facts[second].shape and all(
-        mostly_black(thumbnail(sources, index)) for index in (first, second)
+        is_sparse(thumbnail(sources, index)) for index in (first, second)
     )
     return planes or likeness(sources, first, second, ONE_SCENE) >= ONE_SCENE
 

@@ -148,6 +148,7 @@ def _fuse_placed(
 
 def _choose_mode(clues: Clues) -> tuple[Mode, str]:
     """Also returns a sentence that says why."""
+    clues.check_one_channel()
     for mode in reversed(MODES.values()):
         if why := mode.suits(clues):
             return mode, why

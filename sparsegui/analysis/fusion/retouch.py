@@ -9,11 +9,15 @@ import numpy as np
 
 from sparsegui.analysis.fusion.handwork import Retouch
 from sparsegui.analysis.fusion.pipeline import FusionResult
+from sparsegui.analysis.fusion.scene import Frame
 from sparsegui.arrays import Array
 from sparsegui.imaging.alignment.geometry import apply, scale_of
+from sparsegui.imaging.strips import with_margin
+from sparsegui.imaging.tones import LEVELS, histogram, tone_curve, whole_levels
 from sparsegui.progress import Progress, reporting, silent
 
 SOFT_RIM = 0.35  # of the brush's radius
+TONE_MARGIN = 12  # pixels
 
 Touches = Sequence[tuple[int, Retouch]]
 """Strokes in order, each with the number of its source."""
@@ -49,7 +53,10 @@ def retouch(
         paint = fused.image[window]
         if not touch.restores:
             part = frame_of(source).part(window)
-            paint = scene.to_output(part.levels())
+            levels = part.levels()
+            if scene.mode.mixes_exposures:
+                levels = np.interp(levels, LEVELS, _tones(fused, frame_of(source), window))
+            paint = scene.to_output(levels)
             share = share if part.opacity is None else share * part.opacity
         target, weight = np.atleast_3d(image[window]), share[..., None].astype(float)
         mixed = (1 - weight) * target + weight * np.atleast_3d(paint)
@@ -64,6 +71,16 @@ def retouch(
     channels = tuple(retouch(plain, touches, progress, latest) for plain, latest in pairs)
     result = replace(result, source_map=source_map, doubtful=doubtful, painted=painted)
     return replace(result, image=image, channels=channels)
+
+
+def _tones(fused: FusionResult, frame: Frame, window: tuple[slice, slice]) -> Array:
+    """The curve from a bracket's frame to the result around a stroke."""
+    rows, columns = (with_margin(each, TONE_MARGIN)[0] for each in window)
+    greys = (
+        frame.part((rows, columns)).grey(),
+        fused.scene.grey_of_output(fused.image[rows, columns]),
+    )
+    return tone_curve(*(histogram(whole_levels(each)) for each in greys))
 
 
 def _coverage(

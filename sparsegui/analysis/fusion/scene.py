@@ -12,7 +12,9 @@ import numpy as np
 from sparsegui.analysis.fusion.dust import Dust, find_dust
 from sparsegui.analysis.fusion.exposure import (
     NEARLY_CLIPPED,
+    SAMPLES,
     UNSEEN,
+    cell_levels,
     cell_means,
     match_exposure,
     typical_frame,
@@ -32,6 +34,7 @@ from sparsegui.progress import Progress, silent
 Result = TypeVar("Result")
 
 KEPT_GREY_PIXELS = 4_000_000
+BLANK = 0.05  # of the usual frame's contrast
 
 
 @dataclass(frozen=True)
@@ -104,15 +107,15 @@ class Scene:
         self._see_through = facts[placement.reference].transparent
         self.exposure_changes: dict[int, float] = {}
         self._kept: dict[int, Frame] = {}
-        self.dust = Dust()
+        self.blank, self.dust = _blank(sources), Dust()
         if mode.picks_sharpest and not sources.stated(0).dyes:
             self.dust = self.remember("dust", lambda: find_dust(sources, placement, progress))
-        self._target: tuple[int, Frame] | None = None  # the typical frame, and its cells
+        self._target: tuple[int, Array, Array] | None = None  # the typical frame, and its cells
         if matching:
             levels = [self._levels_of(at) for at in indices]
             means = [(facts[at].mean - levels[at].low) / levels[at].span for at in indices]
             typical = typical_frame(means, [each.clipped for each in facts])
-            self._target = typical, _cells(self._placed(typical))
+            self._target = typical, *_cells(self._placed(typical))
 
     def __len__(self) -> int:
         return len(self.sources)
@@ -129,7 +132,7 @@ class Scene:
         if index in self._kept:
             return self._kept[index]
         frame = self._placed(index)
-        if self._target:
+        if self._target and not self.blank[index]:
             frame = self._matched(index, frame, *self._target)
         if self.mode.one_sensor and self.colour and frame.pixels.ndim == 2:
             frame = _coloured_like(frame, self.frame(self.colour_source))
@@ -195,16 +198,15 @@ class Scene:
         gain = np.full(1 if pixels.ndim == 2 else 3, WHITE / levels.span)
         return Frame(pixels, gain, -levels.low * gain, opacity)
 
-    def _matched(self, index: int, frame: Frame, typical: int, target: Frame) -> Frame:
-        small = _cells(frame)
-        cells, wanted = small.levels(), target.levels()
-        if cells.ndim != wanted.ndim:
-            cells, wanted = luma(cells), luma(wanted)
-        cells, wanted = (np.atleast_3d(values)[:, 0] for values in (cells, wanted))
-        usable = np.ones(len(cells), bool)
-        for opacity in (small.opacity, target.opacity):
-            usable &= opacity is None or opacity[:, 0] > 0.99
-        gain, offset = match_exposure(cells, wanted, usable)
+    def _matched(
+        self, index: int, frame: Frame, typical: int, wanted: Array, there: Array
+    ) -> Frame:
+        cells, opaque = _cells(frame)
+        if cells.shape != wanted.shape:
+            cells, wanted = (
+                at if at.shape[2] == 1 else at @ LUMA[:, None] for at in (cells, wanted)
+            )
+        gain, offset = match_exposure(cells, wanted, opaque & there)
         if offset.any() or (gain != 1).any():
             self.exposure_changes[index] = float(
                 np.mean(cells * gain + offset) / np.mean(cells) - 1
@@ -227,13 +229,14 @@ def either_opacity(first: Array | None, second: Array | None) -> Array | None:
     return None if opacity.min() == 1 else opacity
 
 
-def _cells(frame: Frame) -> Frame:
-    """The frame's coarse cell means, as a frame one pixel wide."""
-    cells = cell_means(frame.pixels)
-    opacity = None if frame.opacity is None else cell_means(frame.opacity)
-    return replace(
-        frame, pixels=cells[:, None] if frame.pixels.ndim == 3 else cells, opacity=opacity
-    )
+def _cells(frame: Frame) -> tuple[Array, Array]:
+    """The frame's `cell_levels`, and which cells are opaque."""
+    step = max(1, max(frame.pixels.shape[:2]) // SAMPLES) | 1
+    samples = frame.part(np.s_[::step, ::step])
+    cells = cell_levels(np.atleast_3d(samples.levels()))
+    if samples.opacity is None:
+        return cells, np.ones(cells.shape[1], bool)
+    return cells, cell_means(samples.opacity[..., None])[:, 0] > 0.99
 
 
 def _coloured_like(grey: Frame, colour: Frame) -> Frame:
@@ -263,3 +266,12 @@ class Blend:
     cell: int
     doubtful: Array | None = None
     depth: Depth | None = None
+
+
+def _blank(sources: Sources) -> Array:
+    """Which frames show nothing, as when a flash failed."""
+    contrasts = [
+        facts.thumbnail.std() / sources.shared_levels(at).span
+        for at, facts in enumerate(sources.facts)
+    ]
+    return np.less(contrasts, BLANK * np.median(contrasts))

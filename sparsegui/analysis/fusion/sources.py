@@ -51,6 +51,7 @@ class SourceFacts:
     bulk: Range
     extremes: Range
     mean: float
+    light: float  # the root mean square, which defocus keeps where levels have a gamma
     clipped: float  # the share of the picture at its type's white
     thumbnail: Array  # brightness; smaller in a deep stack
 
@@ -146,6 +147,7 @@ class Sources:
             bulk=bulk,
             extremes=Range(float(pixels.min()), float(pixels.max())),
             mean=float(sample.mean()),
+            light=float(np.sqrt(np.square(sample, dtype=float).mean())),
             clipped=float(np.mean(sample >= 0.99 * full_scale(dtype))),
             thumbnail=thumbnail_of(pixels, among=len(self)),
         )

@@ -12,6 +12,7 @@ BLURS = (1.5, 3, 6)  # thumbnail pixels
 WINDOW = 5
 BLACK = 12  # levels
 CLEARLY_ALIKE = 0.95
+NOISY = 0.6  # coarse contrast over the finest, which is 0.16 for pure noise
 
 
 def thumbnails(fixed: Array, moving: Array, transform: Array) -> tuple[Array, Array, Array]:
@@ -78,6 +79,11 @@ def correlation(first: Array, second: Array) -> float:
 
 def mostly_black(grey: Array) -> bool:
     return bool(np.median(grey[::4, ::4]) < 2 * BLACK)
+
+
+def is_sparse(grey: Array) -> bool:
+    """Black but for spots, or so dim that it is mostly noise."""
+    return mostly_black(grey) or bool(blur(grey, 2).std() < NOISY * (grey - blur(grey, 1)).std())
 
 
 def black_rimmed(thumbnail: Array) -> bool:

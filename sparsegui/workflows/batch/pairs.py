@@ -14,7 +14,8 @@ ROLES = [(key, mode.words[0].split(), mode.words[1].split()) for key, mode in MO
 ROLES.append((AUTO, ["near"], ["far"]))
 WORDS = "|".join(sorted(word for _, first, second in ROLES for word in first + second))
 ROLE = re.compile(rf"(.*(?<![^ _.-]))({WORDS})(?![a-z])(.*)", re.IGNORECASE | re.DOTALL)
-ENDING = re.compile(r"(.+)[ _.-]([a-z]|[0-9]{1,3})", re.IGNORECASE)
+ENDING = re.compile(r"(.+)(?:[ _.-]| \()([a-z]|[0-9]{1,3})\)?", re.IGNORECASE)
+PLANE = re.compile(r"(.+)[ _.-]z([0-9]{1,4})(?![0-9])(.*)", re.IGNORECASE)  # as microscopes name
 HOW_TO_NAME = "name pairs like x_A and x_B, x_1 and x_2, or x_vis and x_ir"
 NO_PARTNER = f"it has no partner; {HOW_TO_NAME}."
 
@@ -105,6 +106,8 @@ def _role(path: Path) -> tuple[str, str]:
 
 
 def _ending(path: Path) -> tuple[str, str]:
+    if found := PLANE.fullmatch(path.stem):
+        return found[1] + found[3], str(int(found[2]))
     if not (found := ENDING.fullmatch(path.stem)):
         return _whole(path)
     return found[1], str(int(found[2])) if found[2].isdecimal() else found[2].casefold()

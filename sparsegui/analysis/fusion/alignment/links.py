@@ -9,12 +9,12 @@ import numpy as np
 from sparsegui.analysis.fusion.alignment.evidence import moved_for_sure
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array
-from sparsegui.imaging.alignment.geometry import fitted, scale_of, zoom
+from sparsegui.imaging.alignment.geometry import describe, fitted, scale_of, zoom
 from sparsegui.imaging.alignment.likeness import (
     THUMBNAIL_SIDE,
     band,
     focus_likeness,
-    mostly_black,
+    is_sparse,
     reduce,
     thumbnails,
 )
@@ -30,6 +30,7 @@ SURELY_ALIGNED = 0.88  # likeness: every real focus pair tried reaches it
 ONE_SCENE = 0.6  # likeness: unrelated photographs stay under 0.4
 FEATURELESS = 0.5  # levels of band-pass RMS
 MUCH_FINER = 1.2  # frames whose resolutions differ by less are compared as they are
+FAR, REPEATING = 0.04, 0.75  # of the picture, and a likeness
 FOCUS_GRID, FOCUS_LEVELS = (8, 8), 3
 
 
@@ -97,11 +98,18 @@ def search(fixed: View, moving: View) -> Link:
         link = max(link, link_from(fixed, moving, start), key=lambda found: found.likeness)
         if link.likeness >= SURELY_ALIGNED:
             break
-    planes = same_size and all(view.on_stage or mostly_black(view.grey) for view in (fixed, moving))
+    planes = same_size and all(view.on_stage or is_sparse(view.grey) for view in (fixed, moving))
     if link.likeness < SURELY_ALIGNED and planes:
         # Confocal planes show different things, from a stage that did not move sideways.
         return Link(unmoved, max(link.likeness, ONE_SCENE))
     return link
+
+
+def _repeats(view: View, transform: Array) -> bool:
+    """Whether it is a pattern that would fit as well moved that far again. Blur can invert one."""
+    shift = describe(transform, view.grey.shape)[0]
+    far = shift > FAR * max(view.grey.shape) and is_plausible(twice := transform @ transform)
+    return far and _likeness(view, view, twice) >= REPEATING
 
 
 def link_from(fixed: View, moving: View, start: Array) -> Link:
@@ -110,6 +118,9 @@ def link_from(fixed: View, moving: View, start: Array) -> Link:
     transform = fits.of[Motion.PERSPECTIVE].transform if moved else IDENTITY
     if not is_plausible(transform):
         return Link(fits, 0)
+    if fixed.grey.shape == moving.grey.shape and _repeats(fixed, transform):
+        unmoved = fit_motions(NO_MATCHES, IDENTITY, fixed.grey.shape)
+        return Link(unmoved, _likeness(fixed, moving, transform))
     return Link(fits, _likeness(fixed, moving, transform))
 
 

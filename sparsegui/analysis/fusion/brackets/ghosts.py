@@ -150,8 +150,13 @@ def _owners(regions: Array, frames: Iterable[Cells], order: Sequence[int]) -> Ar
 def _moved(first: Cells, second: Cells) -> Array:
     """1 in cells that disagree clearly, and in those joined to them that disagree a little."""
     usable = present = first.present & second.present
+    # Where only some channels are blown out, grey follows another curve.
+    tinted = (reduce(np.maximum, second.planes) > BLOWN) & (
+        reduce(np.minimum, second.planes) < BLOWN - 60
+    )
     for _ in range(2):  # something large that moved bends the first curve
         misfit = _misfit(first.grey, second.grey, usable)
+        misfit[tinted] //= COLOUR_DOUBT
         for one, other in zip(first.planes[::2], second.planes[::2], strict=True):
             np.maximum(misfit, _misfit(one, other, usable) // COLOUR_DOUBT, out=misfit)
         misfit *= present
