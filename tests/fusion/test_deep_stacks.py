@@ -237,3 +237,9 @@ def test_channels_in_files_of_their_own_are_never_merged(tmp_path, capsys):
     assert "2 channels (ch00, ch01)" in capsys.readouterr().err
     items = plan_stacks([folder]).items
     assert [(item.name, len(item.paths)) for item in items] == [("s_ch00", 3), ("s_ch01", 3)]
+
+
+def test_the_nucleus_has_no_ring_of_glow(public_sets):
+    planes = tifffile.imread(FUSION / "microscope" / "nucleus.tif")
+    image, sharp = fuse(list(planes)).image, planes[15:25].astype(int)
+    assert np.mean(image > sharp.max(axis=0) + 300) < 0.01

@@ -25,18 +25,19 @@ from sparsegui.spool import Spool
 
 MERIT, NEARNESS, MOVED = 0, 3, 4  # among what the network finds
 HOPELESS = -30.0  # a merit
-WIDER, LEAST_SIDE = 4, 100  # a view's pixels in those of the next, and its least size
+WIDER, LEAST_SIDES = 4, (20, 80)  # a view's pixels in one of the next, and the wider views' sizes
 # Each pair is where something begins to count and where it counts fully.
 LOST_DETAIL = 0.4, 0.55  # the share of a wide view's coarse detail that blur takes
 GLOW = 2, 6  # levels between the frames
 SOME_DETAIL, OWN_DETAIL = (4, 8), (3, 6)  # times the plainest frame's: the best frame's, and any's
+FAINT_SPOT = 2, 3  # the same, for a frame that leads in every measure
 FAR_BEHIND = 2, 4  # in merit
 _network = BundledNetwork("focus.onnx", step=8)
 
 
 def view_factors(shape: tuple[int, int], factor: int) -> list[int]:
-    wider = view_factors(shape, factor * WIDER) if min(shape) >= factor * WIDER * LEAST_SIDE else []
-    return [factor, *wider]
+    wider = {factor * WIDER**number: side for number, side in enumerate(LEAST_SIDES, 1)}
+    return [factor, *(each for each, side in wider.items() if min(shape) >= each * side)]
 
 
 def store_for(count: int) -> Spool | list[Array]:
@@ -83,10 +84,10 @@ class View:
         lags -= lags.max(axis=0)
 
         def overrule(index: int, measures: Array, found: Array) -> None:
-            lag = enlarge(lags[index], WIDER, glow.shape)
-            rejected = _ramp(-lag, *FAR_BEHIND)
-            rejected *= 1 - _ramp(measures[SHARPNESS] / plain, *OWN_DETAIL)
-            doubt = glow * np.maximum(bare, rejected)
+            lag, detail = enlarge(lags[index], WIDER, glow.shape), measures[SHARPNESS] / plain
+            rejected = _ramp(-lag, *FAR_BEHIND) * (1 - _ramp(detail, *OWN_DETAIL))
+            spot = _ramp(detail, *FAINT_SPOT) * (measures >= most).all(axis=0)
+            doubt = glow * np.maximum(bare, rejected) * (1 - spot)
             found[:MOVED] *= 1 - doubt
             found[[MERIT, NEARNESS]] += doubt * lag * (1 + rejected)
 
