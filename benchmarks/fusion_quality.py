@@ -12,6 +12,8 @@ from benchmarks.datasets import pairs, scorer, sibling
 from sparsegui import fuse, read_image
 from sparsegui.analysis.fusion.settings import METHODS
 
+SENSORS = "vifb", "tno", "ct_mri", "pet_mri"  # which the default must leave where they are
+
 
 def load(name):
     return [[read_image(path).pixels for path in pair] for pair in pairs(name)]
@@ -31,7 +33,7 @@ def scores(name, method="best", mode="auto"):
     metrics, rows = scorer(), []
     for pair in load(name):
         start = time.perf_counter()
-        result = fuse(pair, mode, method, align=False)
+        result = fuse(pair, mode, method, align=name in SENSORS)
         seconds = time.perf_counter() - start
         first, second, fused = (metrics.to_grey(image) for image in (*pair, result.image))
         rows.append(

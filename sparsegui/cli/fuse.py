@@ -53,6 +53,7 @@ def fuse(call: Call) -> Output:
         reference=result.reference,
         origin=result.origin,
         doubtful=0 if result.doubtful is None else float(result.doubtful.mean()),
+        alignment_unsure=result.scene.placement.unsure,
         notes=notes,
         settings=settings.record(),
         version=__version__,

@@ -116,17 +116,36 @@ def test_changing_a_setting_does_not_repeat_the_alignment(monkeypatch):
     assert second.image.shape == first.image.shape != photograph().shape
 
 
-def test_sensors_are_resized_but_not_aligned_unless_asked():
+def test_sensors_are_only_resized_without_alignment():
     visible = photograph()
-    result = fuse([visible, halved(thermal_view(visible))])
+    result = fuse([visible, halved(thermal_view(visible))], align=False)
     assert (result.mode, result.image.shape) == ("infrared", visible.shape)
     assert error_of(result, 1, [[0.5, 0, -0.25], [0, 0.5, -0.25], [0, 0, 1]]) < 1e-9
 
 
-@pytest.mark.parametrize("mode", ["infrared", "medical"])
-def test_sensors_are_aligned_on_request(mode):
+@pytest.mark.parametrize("mode", ["auto", "medical"])
+def test_sensors_are_aligned_without_being_asked(mode):
     thermal, matrix = moved(thermal_view(photograph()), 1.15, 6, (14, -9))
-    assert error_of(fuse([photograph(), thermal], mode, align_sensors=True), 1, matrix) < 1.5
+    result = fuse([photograph(), thermal], mode)
+    assert error_of(result, 1, matrix) < 1.5 and not result.scene.placement.unsure
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_narrow_thermal_view_is_found_in_a_wide_photograph(order):
+    visible = photograph("astronaut")
+    result = fuse([visible, thermal_view(visible)[40:168, 100:260]][::order], "infrared")
+    assert error_of(result, int(order == 1), [[1, 0, -100], [0, 1, -40], [0, 0, 1]]) < 2
+
+
+def test_sensors_that_agree_are_left_alone():
+    result = fuse([photograph(), thermal_view(photograph())])
+    assert error_of(result, 1, np.eye(3)) == 0 and not result.scene.placement.unsure
+
+
+def test_sensors_that_share_no_edges_stay_put_and_the_user_is_told():
+    result = fuse([photograph(), photograph("grass")], "infrared")
+    assert error_of(result, 1, np.eye(3)) == 0 and result.scene.placement.unsure
+    assert "align by points" in " ".join(result.notes)
 
 
 def test_sensors_that_share_no_edges_are_not_aligned_by_guesswork():

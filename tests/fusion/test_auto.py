@@ -116,9 +116,9 @@ def test_what_fits_nothing_is_refused(frames):
         choice(frames)
 
 
-def test_sensors_that_are_out_of_line_are_infrared_with_advice():
+def test_sensors_that_are_out_of_line_are_infrared():
     mode, why = choice([photograph(), moved(thermal_view(photograph()), 1.1, 5, (45, -35))[0]])
-    assert mode == "infrared" and "align the sensors" in why
+    assert mode == "infrared" and "two cameras" in why
 
 
 def test_a_deep_shuffled_stack_is_judged_without_reading_it_again():

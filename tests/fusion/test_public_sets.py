@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 
 from benchmarks import fusion_quality as quality
+from benchmarks import sensor_alignment
+from benchmarks.datasets import FUSION
 from sparsegui import fuse, read_image
+from sparsegui.imaging.alignment.geometry import scale_of
 
 pytestmark = pytest.mark.usefixtures("public_sets")
 
@@ -17,7 +20,7 @@ pytestmark = pytest.mark.usefixtures("public_sets")
         ("mffw", "best", {"Q_AB/F": 0.740}),
         ("lytro", "block-sparse", {"Q_AB/F": 0.735}),
         ("vifb", "best", {"Q_AB/F": 0.67, "both_kept": 0.5, "highlights_kept": 0.93}),
-        ("ct_mri", "best", {"Q_AB/F": 0.56, "both_kept": 0.5, "highlights_kept": 0.93}),
+        ("ct_mri", "best", {"Q_AB/F": 0.56, "both_kept": 0.5, "highlights_kept": 0.95}),
     ],
 )
 def test_scores(name, method, floors):
@@ -65,3 +68,16 @@ def test_the_real_stack_is_sharper_than_its_frames_all_over(public_sets, referen
 
     frames = [sharpness(result.scene.frame(index).pixels) for index in range(len(paths))]
     assert (sharpness(result.image) > 0.97 * np.max(frames, axis=0)).all()
+
+
+def test_moved_infrared_pairs_are_put_back_or_the_user_is_told(public_sets):
+    published, own, unsure = sensor_alignment.trials("vifb", step=5, moves=1).reshape(-1, 3).T
+    assert np.all((own <= 3) & (published < 12) | (unsure == 1)) and unsure.sum() <= 1
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_drones_pair_is_aligned_in_either_order(public_sets, order):
+    photo, thermal = (read_image(FUSION / "thermal" / f"DJI_0003_{at}.JPG").pixels for at in "ZT")
+    placement = sensor_alignment.placed([photo[::4, ::4], thermal][::order], "infrared")
+    transform = placement.transforms[int(order == 1)]
+    assert not placement.unsure and scale_of(transform) == pytest.approx(0.63, abs=0.01)

@@ -61,3 +61,12 @@ def test_where_one_sensor_does_not_reach_the_other_shows_unchanged():
     visible = photograph()
     fused = fuse([visible, thermal_view(visible)[:, 60:260]], "infrared").image
     assert np.abs(fused[:, :50].astype(int) - visible[:, :50]).max() <= 1
+
+
+def test_a_skyline_on_which_the_cameras_disagree_gets_no_dark_fringe():
+    rows, columns = np.indices((256, 320))
+    below = rows - 70 - 12 * np.sin(columns / 9)
+    visible = to_bytes(np.where(below > 0, 50 + 0.2 * data.grass()[:256, :320], 252))
+    thermal = to_bytes(blurred(np.where(below > 6, 170.0, 2), 1))
+    fused = fuse([visible, thermal], "infrared", align=False).image
+    assert np.percentile(fused[(below > 0) & (below < 6)], 5) > 120

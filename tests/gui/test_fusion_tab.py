@@ -285,7 +285,7 @@ def test_only_the_settings_that_apply_are_shown_and_named_for_a_batch(tab):
     assert shown() == {"align", "match_exposure", "smoothness", "dictionary"}
     assert tab.batch_offer("fuse").words == ["Kind: Different focus"]
     tab.form.set_value(FileFusionSettings("medical", "sparse", stride=4))
-    assert shown() == {"align_sensors", "max_atoms", "error_bound", "stride", "dictionary"}
+    assert shown() == {"align", "align_sensors", "max_atoms", "error_bound", "stride", "dictionary"}
     assert "Patch step: 4 px" in tab.batch_offer("fuse").words
     tab.form.set_value(FileFusionSettings(method="max"))
     assert shown() == {"align", "align_sensors", "match_exposure"}

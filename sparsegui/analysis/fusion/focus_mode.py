@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sparsegui.analysis.fusion.alignment.focus import align_stack
-from sparsegui.analysis.fusion.alignment.sensors import place_sensors
+from sparsegui.analysis.fusion.alignment.sensors import Policy, place_sensors
 from sparsegui.analysis.fusion.clues import Clues
 from sparsegui.analysis.fusion.coders import PatchCoder
 from sparsegui.analysis.fusion.focus import fuse_focus
@@ -27,7 +27,7 @@ def place(
     sources: Sources, settings: FusionSettings, points: Sequence[PointPair], progress: Progress
 ) -> Placement:
     if points:
-        return place_sensors(sources, None, points, progress)
+        return place_sensors(sources, Policy(), points, progress)
     if settings.align:
         return sources.remember("focus", lambda: align_stack(sources, progress))
     height, width = shape = sources.facts[0].shape

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from sparsegui.analysis.fusion.alignment.sensors import Search, place_sensors
+from sparsegui.analysis.fusion.alignment.sensors import Policy, place_sensors
 from sparsegui.analysis.fusion.clues import Clues
 from sparsegui.analysis.fusion.sensors import fuse_with_highlights
 from sparsegui.analysis.fusion.settings import FusionSettings
@@ -12,8 +12,6 @@ from sparsegui.imaging.alignment.geometry import Placement, PointPair
 from sparsegui.imaging.alignment.likeness import is_one_body
 from sparsegui.progress import Progress
 
-# Mutual information is needed for PET, which has few edges, but follows glare in photographs.
-SEARCH = Search(largest_scale=1 / 0.7, scales=15, information_weight=1)
 MOST_SCANS = 4
 
 fuse = partial(fuse_with_highlights, 0, "CT or PET scan")
@@ -39,5 +37,5 @@ def place(
     sources: Sources, settings: FusionSettings, points: Sequence[PointPair], progress: Progress
 ) -> Placement:
     """Scanners differ in field of view, so their pixel sizes count."""
-    search = SEARCH if settings.align_sensors else None
-    return place_sensors(sources, search, points, progress, to_scale=True)
+    policy = Policy(settings.align, settings.align_sensors, scans=True)
+    return place_sensors(sources, policy, points, progress)

@@ -12,6 +12,7 @@ from sparsegui.analysis.fusion.modes import AUTO
 from sparsegui.analysis.fusion.pairwise import fuse_pairwise
 from sparsegui.analysis.fusion.scene import Blend, Scene
 from sparsegui.analysis.fusion.settings import FusionSettings
+from sparsegui.analysis.fusion.skyline import calm_skyline
 from sparsegui.arrays import Array
 from sparsegui.imaging.block_classes import PATCH_SIZE
 from sparsegui.imaging.filters import blur, collapse, enlarge, laplacian_pyramid, shrink
@@ -23,8 +24,9 @@ from sparsegui.sparse.patches import patch_grid, take_patches
 USUAL_SIDE = 600  # pixels: sizes below are for such an image, and double as it does
 LEVELS = 4
 LOW_BAND_POWER = 3
-ENERGY_POWER = 3
-HIGHLIGHTS = (97.5, 99)  # percentiles between which the lift fades in
+ENERGY_POWER = 4
+# The percentiles between which highlights' lift fades in, and its blur. Bone is thin and sharp.
+HOT_TARGETS, BONE = (97.5, 99, 2.5), (98.5, 99, 1.3)
 
 
 def fuse_with_highlights(
@@ -45,7 +47,11 @@ def fuse_with_highlights(
         frame = scene.frame(hot)
         present = frame.grey() if frame.opacity is None else frame.grey() * frame.opacity
         del frame
-        return keep_highlights(grey, present)
+        if scene.mode.keeps == "colour":
+            return keep_highlights(grey, present, *BONE)
+        if len(scene) == 2:
+            calm_skyline(grey, scene.frame(1 - hot).grey(), present, _octaves(grey))
+        return keep_highlights(grey, present, *HOT_TARGETS)
 
     return fuse_pairwise(
         scene, lambda a, b, _, stage: fuse_sensors(a, b, coder, stage), progress, finish
@@ -65,14 +71,16 @@ def fuse_sensors(first: Array, second: Array, coder: PatchCoder, progress: Progr
     return collapse(bands, _mix(low, other_low, odds))
 
 
-def keep_highlights(fused: Array, source: Array) -> Array:
+def keep_highlights(
+    fused: Array, source: Array, start: float, end: float, softness: float
+) -> Array:
     """Lift the hottest targets, or bone, back to their brightness; then make room for detail."""
     factor = 1 << _octaves(fused)
     small, small_source = shrink(fused, factor), shrink(source, factor)
     smooth = blur(small_source, 2)
-    low, high = np.percentile(smooth, HIGHLIGHTS)
+    low, high = np.percentile(smooth, (start, end))
     bright = ((smooth - high) / (high - low + 2) + 1).clip(0, 1).astype(np.float32)
-    lift = bright**2 * (3 - 2 * bright) * np.maximum(blur(small_source - small, 2.5), 0)
+    lift = bright**2 * (3 - 2 * bright) * np.maximum(blur(small_source - small, softness), 0)
     # Detail that would be cut off at white or black is saved by moving its surroundings.
     lifted = small + lift
     too_bright, too_dark = np.maximum(lifted - WHITE, 0), np.maximum(-lifted, 0)

@@ -17,7 +17,6 @@ PROJECTIONS = {"max": "Maximum projection", "mean": "Mean projection"}
 ALL_METHODS = METHODS | PROJECTIONS
 
 # When a setting applies. Left to decide, the kind may turn out to be any.
-_ONE_SENSOR = {"mode": [AUTO, *(key for key, mode in MODES.items() if mode.one_sensor)]}
 _TWO_SENSORS = {"mode": [AUTO, *(key for key, mode in MODES.items() if not mode.one_sensor)]}
 _FOCUS = {"mode": [AUTO, *(key for key, mode in MODES.items() if mode.picks_sharpest)]}
 _PATCH_METHODS = {"method": ["block-sparse", "sparse"]}
@@ -42,15 +41,15 @@ class FusionSettings(Settings):
     )
     align: bool = setting(
         True,
-        "Align frames",
-        "Undo shift, turn, change of scale and tilt between the frames of a stack or a bracket.",
-        applies=_ONE_SENSOR,
+        "Align",
+        "Undo shift, turn and change of scale between the images, where the evidence is clear.",
     )
     align_sensors: bool = setting(
         False,
-        "Align different sensors",
-        "Find the shift, turn and scale between images from different sensors.",
+        "Always align sensors",
+        "Move one sensor's image onto the other's even if they nearly agree, or else refuse.",
         applies=_TWO_SENSORS,
+        expert=True,
     )
     match_exposure: bool = setting(
         True,

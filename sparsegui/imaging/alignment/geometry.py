@@ -28,6 +28,7 @@ class Placement:
     transforms: tuple[Array, ...]
     notes: tuple[str, ...] = ()
     cropped: bool = True  # to what every source covers
+    unsure: bool = False  # the user should check it, and may need to align by points
 
 
 def similarity(scale: float = 1, turn: float = 0, x: float = 0, y: float = 0) -> Array:
