@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sparsegui.analysis.fusion.depth import depth_map, depth_of
+from sparsegui.analysis.fusion.modes import AUTO, PANSHARPEN
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.analysis.fusion.stated import Stated
+from sparsegui.errors import InputError
 from sparsegui.files.images.exif import stops_in
+from sparsegui.files.images.outlines import are_unlike_tiffs
 from sparsegui.files.images.reader import ImageRef, frame_source
 from sparsegui.files.images.writer import write_image
 from sparsegui.files.provenance import Provenance, provenance_of
@@ -20,7 +24,7 @@ from sparsegui.imaging.alignment.geometry import PointPair, scale_of
 from sparsegui.imaging.image import Image, Tags
 from sparsegui.lazy import deferred
 from sparsegui.parallel import meanwhile
-from sparsegui.progress import Progress, in_stages, span
+from sparsegui.progress import Progress, in_stages, silent, span
 from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.spool import Spool
 from sparsegui.workflows.inputs import ImageFiles
@@ -28,6 +32,7 @@ from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 
 if TYPE_CHECKING:
     from sparsegui.analysis.fusion.pipeline import FusionResult
+    from sparsegui.workflows.pansharpening import PanFiles
 
 MEANING = ("modality", "unit", "rescale", "no_data", "window")
 READING_SHARE = 0.15
@@ -37,6 +42,7 @@ _denoise = deferred("sparsegui.analysis.denoising.pipeline:denoise")  # slow to 
 _fuse_sources = deferred("sparsegui.analysis.fusion.pipeline:fuse_sources")
 _fuse_channel = deferred("sparsegui.analysis.fusion.pipeline:fuse_channel")
 _load_engine = deferred("sparsegui.analysis.fusion.pipeline:coders_for", None)
+_pan_files = deferred("sparsegui.workflows.pansharpening:PanFiles")
 
 
 @dataclass(frozen=True)
@@ -63,14 +69,24 @@ class FusionFiles:
             (False, None): Sources(self.images, self.names, self._stated)
         }
 
+    @cached_property
+    def pan(self) -> PanFiles:
+        return _pan_files(self.images.frames, self._sources[False, None])
+
     def prepare(self, settings: FileFusionSettings, progress: Progress) -> tuple[Sources, Progress]:
         """The sources to fuse, and the progress that is left for that."""
+        if self._is_pan(settings, progress):
+            raise InputError("Pan-sharpening has only one method, so there is nothing to compare.")
         if (settings.denoise, None) not in self._sources:
             self._spool([None], settings.denoise, span(progress, 0, DENOISING_SHARE))
             progress = span(progress, DENOISING_SHARE, 1)
         return self._sources[settings.denoise, None], progress
 
-    def fuse(self, request: FusionRequest, progress: Progress) -> FusionResult:
+    def fuse(self, request: FusionRequest, progress: Progress, shown: bool = True) -> FusionResult:
+        """A pan-sharpened result that is not to be `shown` gets its pixels only as it is saved."""
+        if self._is_pan(request.settings, span(progress, 0, READING_SHARE)):
+            asked = request.settings, request.points, request.dictionary
+            return self.pan.fuse(*asked, shown, span(progress, READING_SHARE, 1))
         sources, progress = self.prepare(request.settings, progress)
         with meanwhile(_load_engine):
             sources.survey(span(progress, 0, READING_SHARE))
@@ -100,6 +116,8 @@ class FusionFiles:
         return replace(result, image=self.image_of(result).pixels)
 
     def image_of(self, result: FusionResult) -> Image:
+        if result.sharpening:
+            return self.pan.image_of(result.image, result.to_saved)
         tags = self.tags_for(result)
         if result.channels:
             return Image.of(np.dstack([each.image for each in result.channels]), result.alpha, tags)
@@ -139,9 +157,16 @@ class FusionFiles:
         )
 
     def save(
-        self, result: FusionResult, path: Path, provenance: Provenance, export: ExportSettings
+        self,
+        result: FusionResult,
+        path: Path,
+        provenance: Provenance,
+        export: ExportSettings,
+        progress: Progress = silent,
     ) -> list[str]:
         """Returns a sentence for each thing that was changed or left out."""
+        if result.sharpening:
+            return self.pan.save(path, provenance, export, progress)
         image = replace(self.image_of(result), provenance=provenance)
         return write_image(path, image, **export.record())
 
@@ -165,6 +190,12 @@ class FusionFiles:
             image = self.height_image(result, step)
         made = {"job": "depth map"} if step is None else {"job": "height map", "step_um": step}
         return write_image(path, replace(image, provenance=provenance | made))
+
+    def _is_pan(self, settings: FileFusionSettings, progress: Progress) -> bool:
+        """Left to decide, only TIFFs on different grids are looked into."""
+        if settings.mode == AUTO:
+            return are_unlike_tiffs(self.images.frames) and self.pan.suits(progress)
+        return settings.mode == PANSHARPEN.key
 
     def _band_count(self) -> int:
         """If every source has as many."""

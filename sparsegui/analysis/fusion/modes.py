@@ -20,6 +20,9 @@ class Mode:
     Sources of `one_sensor` share a scale of brightness, and their exposure can be matched. A mode
     that `picks_sharpest` has a depth map, and one that `mixes_exposures` has a score for that.
     `keeps` is what stays where brightness and colour do not both fit, unless the two always do.
+
+    A mode that `keeps_bands` takes its sources as measurements, never as pictures: `suits` and
+    `place` are given their grids alone, and it has no other method.
     """
 
     key: str
@@ -32,6 +35,7 @@ class Mode:
     picks_sharpest: bool = False
     mixes_exposures: bool = False
     keeps: Literal["both", "brightness", "colour"] = "both"
+    keeps_bands: bool = False
 
 
 def _mode(key: str, title: str, **traits: Any) -> Mode:
@@ -54,5 +58,7 @@ MODES = {
             keeps="brightness",
         ),
         _mode("medical", "CT or PET + MRI", words=("ct pet spect", "mri mr"), keeps="colour"),
+        _mode("pansharpen", "Pan + multispectral", words=("pan", "ms mul mss"), keeps_bands=True),
     )
 }
+PANSHARPEN = MODES["pansharpen"]

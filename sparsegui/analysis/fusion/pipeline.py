@@ -1,14 +1,16 @@
 """Fusion from start to end: check, choose the mode, align, fuse, and say what was done."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sparsegui.analysis.fusion.clues import Clues
 from sparsegui.analysis.fusion.coders import Coders, coders_for
-from sparsegui.analysis.fusion.modes import MODES, Mode
+from sparsegui.analysis.fusion.modes import MODES, PANSHARPEN, Mode
 from sparsegui.analysis.fusion.pairwise import PairMethod, fuse_pairwise
 from sparsegui.analysis.fusion.projections import project
 from sparsegui.analysis.fusion.scene import Blend, Depth, Scene
@@ -16,10 +18,15 @@ from sparsegui.analysis.fusion.settings import PROJECTIONS, FusionSettings
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array, full_scale
 from sparsegui.errors import InputError
-from sparsegui.imaging.alignment.geometry import Placement, PointPair
+from sparsegui.imaging.alignment.geometry import Placement, PointPair, similarity
 from sparsegui.lazy import deferred
 from sparsegui.progress import Progress, silent, span
 from sparsegui.sparse.dictionary import Dictionary
+
+if TYPE_CHECKING:
+    from sparsegui.analysis.fusion.pansharpening.injection import Sharpening
+
+_sharpen_arrays = deferred("sparsegui.analysis.fusion.pansharpening.results:of_arrays")
 
 
 @dataclass(frozen=True)
@@ -29,7 +36,8 @@ class FusionResult:
     `source_map` holds the number of the source that gave most, for cells of `cell` pixels a side.
     Cells are `doubtful` where the sources disagree, as where something moved.
     A focus stack has a `depth`. `notes` say in sentences what was chosen and changed. Sources with
-    channels other than grey or RGB have a result for each of those in `channels`.
+    channels other than grey or RGB have a result for each of those in `channels`. Pan-sharpened
+    bands come from their `sharpening`, and of a large scene `image` is only a preview.
     """
 
     image: Array
@@ -43,7 +51,19 @@ class FusionResult:
     doubtful: Array | None = None
     depth: Depth | None = None
     painted: Array | None = None  # the cells that were retouched
-    channels: tuple["FusionResult", ...] = ()
+    channels: tuple[FusionResult, ...] = ()
+    sharpening: Sharpening | None = None
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The height and width that are saved."""
+        return (self.sharpening or self.image).shape[:2]
+
+    @property
+    def to_saved(self) -> Array:
+        """From the pixels of a preview to those that are saved."""
+        (left, top), transforms = self.origin, self.scene.placement.transforms
+        return np.asarray(similarity(x=-left, y=-top) @ transforms[self.reference])
 
     @property
     def mode(self) -> str:
@@ -74,6 +94,8 @@ def fuse(
 ) -> FusionResult:
     """Fuse two or more images of one scene. `settings` are further fields of `FusionSettings`."""
     chosen = FusionSettings(mode, method, align, **settings)
+    if mode == PANSHARPEN.key:
+        return _sharpen_arrays(arrays, chosen, points, progress)
     return fuse_sources(Sources(arrays), chosen, points, dictionary, progress)
 
 
@@ -150,7 +172,7 @@ def _choose_mode(clues: Clues) -> tuple[Mode, str]:
     """Also returns a sentence that says why."""
     clues.check_one_channel()
     for mode in reversed(MODES.values()):
-        if why := mode.suits(clues):
+        if not mode.keeps_bands and (why := mode.suits(clues)):
             return mode, why
     raise InputError(clues.why_nothing_fits())
 

@@ -1,12 +1,14 @@
 """Georeferencing, and what GDAL records of a TIFF's bands."""
 
 import math
+import zlib
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, BinaryIO
 from xml.etree import ElementTree
 
 import numpy as np
+import tifffile
 
 from sparsegui.files.images.instruments import GARBLED
 from sparsegui.imaging.channels import BLUE, GREEN, RED, UNSEEN, Channel, Scale, channels_of
@@ -14,9 +16,10 @@ from sparsegui.imaging.image import Tags
 from sparsegui.imaging.position import Georeference
 
 SCALE, TIE_POINTS, TRANSFORMATION, METADATA, NO_DATA = 33550, 33922, 34264, 42112, 42113
-KEYS = 34735
-SYSTEM_TYPES = {KEYS: "H", 34736: "d", 34737: "s"}
+KEYS, NUMBERS = 34735, 34736
+SYSTEM_TYPES = {KEYS: "H", NUMBERS: "d", 34737: "s"}
 MODEL_KEY, RASTER_KEY, LENGTH_KEY, PROJECTION_KEY = 1024, 1025, 3076, 3072
+GEOGRAPHIC_KEY, VERTICAL_KEY, OWN_SYSTEM = 2048, 4096, 32767
 PROJECTED, AREA, POINT, METRE = 1, 1, 2, 9001
 WEB_MERCATOR = 3857  # its metres are true only at the equator
 MAP_MICRONS = {METRE: 1e6, 9002: 304_800, 9003: 1.2e9 / 3937}
@@ -32,6 +35,30 @@ def described(tags: Tags, page: Any) -> Tags:
         (scale,) = scales
         tags = replace(tags, unit=scale.unit or tags.unit, rescale=(scale.slope, scale.intercept))
     return tags
+
+
+def outline(stream: BinaryIO) -> tuple[tuple[int, int], int, Georeference | None]:
+    """The first page's shape, its number of bands, and where it lies."""
+    with tifffile.TiffFile(stream, _multifile=False) as tiff:
+        page = tiff.pages.first
+        alphas = sum(kind != tifffile.EXTRASAMPLE.UNSPECIFIED for kind in page.extrasamples)
+        where = described(Tags(), page).georeference
+        return (page.imagelength, page.imagewidth), page.samplesperpixel - alphas, where
+
+
+def system_name(where: Georeference) -> str:
+    """Equal for one coordinate system, whatever the files call it. Empty if none is stated."""
+    system, stated = dict(where.system), {}
+    numbers = np.ravel(system.get(NUMBERS, ())).tolist()
+    for key, place, count, value in np.reshape(system.get(KEYS, ()), (-1, 4))[1:].tolist():
+        if place in (0, NUMBERS) and GEOGRAPHIC_KEY <= key < VERTICAL_KEY:
+            stated[key] = [f"{at:.9g}" for at in numbers[value:][:count]] if place else value
+    projected = any(key >= PROJECTION_KEY for key in stated)
+    code = stated.get(PROJECTION_KEY if projected else GEOGRAPHIC_KEY, OWN_SYSTEM)
+    if code != OWN_SYSTEM:
+        return f"EPSG:{code}"
+    checksum = zlib.crc32(repr(sorted(stated.items())).encode())
+    return f"custom system {checksum:08x}" if stated else ""
 
 
 def bands_of(page: Any, count: int, coloured: bool) -> tuple[Channel, ...]:

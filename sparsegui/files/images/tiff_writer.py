@@ -1,8 +1,10 @@
 """Writing TIFF: bands in one page as GDAL reads them, or a page a channel as Fiji does."""
 
 import json
+import math
 import os
 import struct
+from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -14,7 +16,7 @@ from sparsegui.arrays import Array
 from sparsegui.files.images import geotiff, xmp
 from sparsegui.files.images.exif import SUB_DIRECTORIES, camera_tags
 from sparsegui.files.images.profiles import profile_of
-from sparsegui.imaging.channels import are_rgb
+from sparsegui.imaging.channels import are_rgb, channels_of
 from sparsegui.imaging.image import Image
 from sparsegui.parallel import thread_count
 
@@ -22,6 +24,8 @@ LONG, XMP = 4, 700
 CLASSIC_TIFF_BYTES = 2**32 - 2**27  # leaves room for what compression can add to noise
 IMAGEJ_TYPES = (np.uint8, np.uint16, np.int16, np.float32)
 FINEST_RESOLUTION = 2**32 - 1
+TILES_AT_ONCE_BYTES = 32 << 20
+LZW_GROWTH = 1.5  # of noise, at worst
 
 
 def write(stream: BinaryIO, image: Image, _: str, compress: bool) -> None:
@@ -53,6 +57,39 @@ def write(stream: BinaryIO, image: Image, _: str, compress: bool) -> None:
     )
     for pointer, entries in directories.items():
         _append_directory(stream, pointer, entries)
+
+
+def write_tiles(
+    stream: BinaryIO,
+    like: Image,
+    shape: tuple[int, ...],
+    tiles: Iterable[Array],
+    side: int,
+    compress: bool,
+) -> None:
+    """An image of `shape` that is never whole in memory, with the type and the tags of `like`."""
+    (_, _, count), dtype, channels = like.values.shape, like.values.dtype, like.tags.channels
+    layout = _as_bands(like)[1]
+    colours = [each.colour for each in channels]
+    if count > 1 and colours == [at.colour for at in channels_of(count)] and like.tags.banded:
+        # Nobody said that the first three bands are red, green and blue.
+        layout |= {"photometric": "minisblack", "extrasamples": ["unspecified"] * (count - 1)}
+    padded = math.prod(-(-each // side) * side for each in shape) * count * dtype.itemsize
+    tifffile.imwrite(
+        stream,
+        iter(tiles),
+        shape=(*shape, count) if count > 1 else shape,
+        dtype=dtype,
+        tile=(side, side),
+        bigtiff=padded * (LZW_GROWTH if compress and dtype == np.uint8 else 1) > CLASSIC_TIFF_BYTES,
+        byteorder="<",
+        maxworkers=thread_count(),
+        buffersize=TILES_AT_ONCE_BYTES,
+        software="sparsegui",
+        extratags=geotiff.tags_for(like.tags, count),
+        **layout,
+        **(_packing(dtype) if compress else {}),
+    )
 
 
 def _packing(dtype: np.dtype[Any]) -> dict[str, Any]:

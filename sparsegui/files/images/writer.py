@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +18,9 @@ from sparsegui.files.provenance import write_beside
 from sparsegui.imaging.channels import are_rgb
 from sparsegui.imaging.image import Image
 from sparsegui.imaging.missing import marked, opacity_of
+from sparsegui.lazy import deferred
+
+_write_tiles = deferred("sparsegui.files.images.tiff_writer:write_tiles")
 
 
 def write_image(
@@ -50,6 +54,19 @@ def write_image(
     if image.provenance and not inside:
         write_beside(path, image.provenance)
     return notes
+
+
+def write_in_tiles(
+    path: Path,
+    like: Image,
+    shape: tuple[int, ...],
+    tiles: Iterable[Array],
+    side: int,
+    compress: bool = True,
+) -> None:
+    """Save a TIFF from its square `tiles`, in reading order. `like` has its type and tags."""
+    with replacing(path) as stream:
+        _write_tiles(stream, like, shape, tiles, side, compress)
 
 
 def encode_image(image: Image) -> bytes:
