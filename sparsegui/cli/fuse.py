@@ -38,18 +38,20 @@ def fuse(call: Call) -> Output:
     points = [((xa, ya), (xb, yb)) for xa, ya, xb, yb in call.point or ()]
     dictionary = call.dictionary and engine.open_dictionary(call.dictionary)
     request = engine.FusionRequest(settings, points, dictionary)
-    result, provenance = files.fuse(request, call.progress), request.provenance(files.hashed)
+    result = files.fuse(request, call.progress, shown=False)
+    provenance = request.provenance(files.hashed)
     notes = (
         files.save_depth(result, call.depth_map, provenance, call.step) if call.depth_map else []
     )
-    notes = [*result.notes, *files.save(result, call.output, provenance, export), *notes]
+    saving = files.save(result, call.output, provenance, export, call.progress)
+    notes = [*result.notes, *saving, *notes]
     return call.saved(
         notes,
         sources=files.names,
         mode=result.mode,
-        method=settings.method,
-        width=result.image.shape[1],
-        height=result.image.shape[0],
+        method=result.settings.method,
+        width=result.shape[1],
+        height=result.shape[0],
         reference=result.reference,
         origin=result.origin,
         doubtful=0 if result.doubtful is None else float(result.doubtful.mean()),

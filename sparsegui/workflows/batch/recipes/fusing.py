@@ -30,9 +30,10 @@ class FuseRecipe:
 
     def make(self, task: Task, progress: Progress) -> Made:
         files, request = FusionFiles(task.frames), self._request(task)
-        result, made = files.fuse(request, progress), request.provenance(files.hashed)
-        notes = files.save(result, task.picture_path(files.image_of(result)), made, self.export)
-        height, width = result.image.shape[:2]
+        result, made = files.fuse(request, progress, shown=False), request.provenance(files.hashed)
+        path = task.picture_path(files.image_of(result))
+        notes = files.save(result, path, made, self.export, progress)
+        height, width = result.shape
         cells = {Column("Kind"): result.mode, Column("Width"): width, Column("Height"): height}
         return cells, [*result.notes, *notes]
 
