@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 
-from sparsegui.analysis.fusion.settings import FusionSettings
+from sparsegui.analysis.fusion.settings import PICTURES, FusionSettings
 from sparsegui.settings import Settings, setting
 
 
 @dataclass(frozen=True)
 class FileFusionSettings(FusionSettings):
     denoise: bool = setting(
-        False, "Denoise the sources first", "Remove each source's noise before fusing. Slower."
+        False,
+        "Denoise the sources first",
+        "Remove each source's noise before fusing. Slower.",
+        applies=PICTURES,
     )
 
 

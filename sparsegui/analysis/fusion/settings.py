@@ -17,10 +17,11 @@ PROJECTIONS = {"max": "Maximum projection", "mean": "Mean projection"}
 ALL_METHODS = METHODS | PROJECTIONS
 
 # When a setting applies. Left to decide, the kind may turn out to be any.
-_TWO_SENSORS = {"mode": [AUTO, *(key for key, mode in MODES.items() if not mode.one_sensor)]}
+PICTURES = {"mode": [AUTO, *(key for key, mode in MODES.items() if not mode.keeps_bands)]}
+_TWO_SENSORS = {"mode": [AUTO, *(at for at in PICTURES["mode"][1:] if not MODES[at].one_sensor)]}
 _FOCUS = {"mode": [AUTO, *(key for key, mode in MODES.items() if mode.picks_sharpest)]}
-_PATCH_METHODS = {"method": ["block-sparse", "sparse"]}
-_BLOCK_SPARSE = {"method": ["block-sparse"]}
+_PATCH_METHODS = PICTURES | {"method": ["block-sparse", "sparse"]}
+_BLOCK_SPARSE = PICTURES | {"method": ["block-sparse"]}
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,13 @@ class FusionSettings(Settings):
         "Best gives the best pictures. The others are the paper's method and its comparisons, and "
         "each pixel's brightest or mean value.",
         choices=ALL_METHODS,
+        applies=PICTURES,
     )
     align: bool = setting(
         True,
         "Align",
         "Undo shift, turn and change of scale between the images, where the evidence is clear.",
+        applies=PICTURES,
     )
     align_sensors: bool = setting(
         False,
@@ -111,4 +114,4 @@ class FusionSettings(Settings):
 
     @property
     def uses_dictionary(self) -> bool:
-        return self.method in ("best", *_PATCH_METHODS["method"])
+        return self.in_force().get("method") in ("best", *_PATCH_METHODS["method"])
