@@ -34,7 +34,7 @@ from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 
 if TYPE_CHECKING:
-    from sparsegui.analysis.fusion.pansharpening.injection import Sharpening
+    from sparsegui.analysis.fusion.pansharpening.sharpening import Sharpening
     from sparsegui.analysis.fusion.pipeline import FusionResult
 
 PREVIEW_VALUES = 40_000_000  # in all the bands
@@ -108,6 +108,13 @@ class PanFiles:
         if tags.no_data is not None and (absent := marked(values, tags.no_data)).any():
             alpha = np.where(absent, 0, values.dtype.type(full_scale(values.dtype)))
         return Image.of(values, alpha, tags)
+
+    def close_up(
+        self, result: FusionResult, values: Array, left: int, top: int
+    ) -> tuple[Image, Array]:
+        """Of saved `values` from this pixel on. Also returns where they lie on the preview."""
+        to_whole = similarity(x=left, y=top)
+        return self.image_of(values, to_whole), np.linalg.solve(result.to_saved, to_whole)
 
     def save(
         self, path: Path, provenance: Provenance, export: ExportSettings, progress: Progress

@@ -10,7 +10,7 @@ CLEAR_RATIO = 1.4
 MORE_THAN_COLOUR = 4  # bands
 
 place = layout.place
-fuse = deferred("sparsegui.analysis.fusion.pansharpening.injection:sharpen")  # loads the kernels
+fuse = deferred("sparsegui.analysis.fusion.pansharpening.sharpening:sharpen")  # loads the kernels
 
 
 def suits(grids: Sequence[Grid]) -> str:

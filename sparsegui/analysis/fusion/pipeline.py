@@ -24,7 +24,7 @@ from sparsegui.progress import Progress, silent, span
 from sparsegui.sparse.dictionary import Dictionary
 
 if TYPE_CHECKING:
-    from sparsegui.analysis.fusion.pansharpening.injection import Sharpening
+    from sparsegui.analysis.fusion.pansharpening.sharpening import Sharpening
 
 _sharpen_arrays = deferred("sparsegui.analysis.fusion.pansharpening.results:of_arrays")
 

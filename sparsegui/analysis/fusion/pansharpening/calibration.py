@@ -26,6 +26,7 @@ PARTS, TRIED = 3, 6  # each way: parts of the scene that give a sample, and plac
 RIM = 2  # cells beside an edge or a gap that are not trusted
 MOST_BLENDED = 8  # bands; more are averaged in groups
 FEWEST_VALUES = 16
+MEDIAN_TO_SIGMA = 1.48
 MATCHED_DETAIL = 1.5  # cells: the sigma of the blur that is taken off before comparing
 ROUNDS, SETTLED = 12, 0.004
 BLURS = (0.25, 0.9)
@@ -42,19 +43,25 @@ USUAL_EDGE = 0.47  # their `_edge_width` through the usual blur
 
 
 @dataclass(frozen=True)
-class Calibration:
-    """Over the scene, each band is about `gains` × pan + `offsets`.
+class Relation:
+    """Over the scene, a band is `gain` × pan + `offset`, give or take a `scatter` in its detail."""
 
-    `agreement` is the share of the pan band's coarse detail that the bands explain, and `energy`
-    the mean square of the finest of that. `lowest` is the least sampled value of each band.
+    gain: float
+    offset: float
+    scatter: float
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """`agreement` is the share of the pan band's coarse detail that the bands explain.
+
+    `energy` is the mean square of the finest of that detail.
     """
 
     views: PanViews
     agreement: float
-    gains: Array
-    offsets: Array
     energy: float
-    lowest: Array
+    relations: tuple[Relation, ...]
 
     @property
     def trusted(self) -> bool:
@@ -75,8 +82,8 @@ def calibrate(pair: Pair, progress: Progress) -> Calibration:
     samples = [each for each in samples if each.trusted.any()]
     if sum(each.trusted.sum() for each in samples) < FEWEST_VALUES:
         raise InputError("The pan image and the bands have too little data in the same places.")
-    level = _trusted(samples, [views.coarse(each.cells) for each in samples]).mean()
-    views = replace(views, level=float(level))
+    level = float(_trusted(samples, [views.coarse(each.cells) for each in samples]).mean())
+    views = replace(views, level=level)
     softness = max(_edge_width(views, samples) - USUAL_EDGE, 0)
     views = replace(views, optics=Optics(boost=min(BOOST_A_WIDTH * softness, MOST_BOOST)))
     views, agreement = _fit_optics(views, samples, progress)
@@ -86,17 +93,14 @@ def calibrate(pair: Pair, progress: Progress) -> Calibration:
             "are of one scene, and that they lie on each other to within two of the bands' pixels."
         )
     coarse = [views.coarse(each.cells) for each in samples]
-    detail = _detail(samples, coarse, GAIN_DETAIL)
-    energy = max(float(np.mean(detail**2)), (1e-5 * level) ** 2, 1e-30)
-    by_band = list(zip(*(each.bands for each in samples), strict=True))
-    gains = np.array([np.mean(_detail(samples, at, GAIN_DETAIL) * detail) for at in by_band])
-    values = np.array([_trusted(samples, each) for each in by_band])
-    offsets = values.mean(axis=1) - gains / energy * level
-    return Calibration(views, agreement, gains / energy, offsets, energy, values.min(axis=1))
-
-
-def finest(values: Array, sigma: float) -> Array:
-    return np.asarray(values - blur(values, sigma))
+    finest, wider = (_detail(samples, coarse, sigma) for sigma in (GAIN_DETAIL, MATCHED_DETAIL))
+    energy, relations = max(float(np.mean(finest**2)), (1e-5 * level) ** 2, 1e-30), []
+    for band in zip(*(each.bands for each in samples), strict=True):
+        gain = float(np.mean(_detail(samples, band, GAIN_DETAIL) * finest) / energy)
+        offset = float(_trusted(samples, band).mean() - gain * level)
+        misfit = np.abs(_detail(samples, band, MATCHED_DETAIL) - gain * wider)
+        relations.append(Relation(gain, offset, MEDIAN_TO_SIGMA * float(np.median(misfit))))
+    return Calibration(views, agreement, energy, tuple(relations))
 
 
 def _detailed_parts(views: PanViews) -> list[Window]:
@@ -126,13 +130,14 @@ def _detailed_parts(views: PanViews) -> list[Window]:
 
 def _sample(views: PanViews, cells: Window) -> _Sample:
     parts, coverage = [band.part(cells) for band in views.pair.bands], views.coverage(cells)
-    known = np.ones(parts[0].values.shape, bool) if coverage is None else coverage > 0.9
+    known = np.ones(parts[0].values.shape, bool) if coverage is None else coverage > 0.75
     for part in parts:
         if part.known is not None and part.known.any():  # a band may be blank throughout
             known &= part.known
     known &= any(part.missing is None or not part.missing.all() for part in parts)
     square = np.ones((2 * RIM + 1,) * 2, np.uint8)
     trusted = cv2.erode(known.view(np.uint8), square, borderValue=(0,)) > 0
+    trusted = trusted if 4 * trusted.sum() > known.sum() else known  # gaps are strewn all over
     bands = [filled(as_floats(part), part.known, MATCHED_DETAIL, 0) for part in parts]
     return _Sample(cells, bands, trusted)
 

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import cv2
 import numpy as np
 
-from sparsegui.analysis.fusion.pansharpening.rasters import Band, Window
+from sparsegui.analysis.fusion.pansharpening.rasters import Band, Window, grown, within
 from sparsegui.analysis.fusion.pansharpening.resampling import (
     LOBES,
     Resampling,
@@ -41,6 +41,11 @@ class Axis:
         """Of the pan pixels among the cells."""
         return (np.arange(self.pixels) - self.start) / self.ratio
 
+    @cached_property
+    def nearest(self) -> Array:
+        """The cell that each pan pixel lies in."""
+        return np.floor(self.places + 0.5).astype(int).clip(0, self.cells - 1)
+
     def from_middle(self, pixels: Array) -> Array:
         """From −1 at one end to 1 at the other."""
         return (2 * pixels + 1) / self.pixels - 1
@@ -68,6 +73,10 @@ class Pair:
     @property
     def cells(self) -> tuple[int, int]:
         return self.axes[0].cells, self.axes[1].cells
+
+    @property
+    def gaps(self) -> bool:
+        return any(band.missing is not None for band in (self.pan, *self.bands))
 
     @property
     def ratio(self) -> float:
@@ -102,10 +111,6 @@ class Optics:
         """In pan pixels."""
         return float(np.hypot(*(np.abs(self.shift) + np.abs(self.stretch))))
 
-    @property
-    def nyquist_gain(self) -> float:
-        return float(np.exp(-0.5 * (np.pi * self.blur) ** 2))
-
 
 @dataclass(frozen=True)
 class PanViews:
@@ -127,27 +132,23 @@ class PanViews:
         return Resampling(*map(taps, self.pair.axes))
 
     @cached_property
-    def _matching(self) -> Resampling:
-        boost = self.optics.boost
-
-        def crisp(distance: Array) -> Array:
-            beside = lanczos(distance - 1) + lanczos(distance + 1)
-            return (1 + 2 * boost) * lanczos(distance) - boost * beside
-
+    def _moving(self) -> Resampling:
         def taps(axis: Axis, shift: float, stretch: float) -> Taps:
             pixels = np.arange(axis.pixels)
             places = pixels + shift + stretch * axis.from_middle(pixels)
-            return Taps.at(places, axis.pixels, LOBES + 1, crisp)
+            return Taps.at(places, axis.pixels, LOBES, lanczos)
 
         return Resampling(*map(taps, self.pair.axes, self.optics.shift, self.optics.stretch))
 
     def fine(self, window: Window) -> Array:
-        source = grown(
-            self._matching.source_of(window), reach_of(PAN_FILL), self.pair.pan.values.shape
-        )
-        part = self.pair.pan.part(source)
+        pan, moved = self.pair.pan, self.optics.farthest > 0
+        source = self._moving.source_of(window) if moved else window
+        part = pan.part(source := grown(source, reach_of(PAN_FILL) + 1, pan.values.shape))
         values = filled(as_floats(part), part.known, PAN_FILL, self.level)
-        return self._matching.between(source, window).of(values)
+        values = _crispened(values, self.optics.boost)
+        if moved:
+            return self._moving.between(source, window).of(values)
+        return values[within(window, source)]
 
     def coarse(self, cells: Window) -> Array:
         source = self.reducing.source_of(cells)
@@ -159,6 +160,15 @@ class PanViews:
         if known is None:
             return None
         return self.reducing.between(source, cells).of(known.astype(np.float32))
+
+
+def _crispened(values: Array, boost: float) -> Array:
+    """No pixel becomes darker than its darkest neighbour, or a glint would get a black ring."""
+    if not boost:
+        return values
+    taps = np.array([-boost, 1 + 2 * boost, -boost], np.float32)
+    crisp = cv2.sepFilter2D(values, -1, taps, taps, borderType=cv2.BORDER_REPLICATE)
+    return cv2.max(crisp, cv2.erode(values, np.ones((3, 3))), crisp)
 
 
 def as_floats(band: Band) -> Array:
@@ -181,11 +191,3 @@ def filled(values: Array, known: Array | None, sigma: float, level: float) -> Ar
 
 def reach_of(sigma: float) -> int:
     return int(np.ceil(3 * sigma))
-
-
-def grown(window: Window, margin: int, shape: Sequence[int]) -> Window:
-    rows, columns = (
-        slice(max(at.start - margin, 0), min(at.stop + margin, side))
-        for at, side in zip(window, shape, strict=True)
-    )
-    return rows, columns

@@ -1,5 +1,6 @@
 """The sources as measurements: bands of values on a grid, some of them missing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -61,3 +62,27 @@ def _collar(values: Array) -> Array | None:
         if not recorded[y, x]:
             cv2.floodFill(recorded, None, (x, y), (2,))
     return np.asarray(recorded == 2)
+
+
+def grown(window: Window, margin: int, shape: Sequence[int]) -> Window:
+    rows, columns = (
+        slice(max(at.start - margin, 0), min(at.stop + margin, side))
+        for at, side in zip(window, shape, strict=True)
+    )
+    return rows, columns
+
+
+def within(window: Window, larger: Window) -> Window:
+    rows, columns = (
+        slice(at.start - around.start, at.stop - around.start)
+        for at, around in zip(window, larger, strict=True)
+    )
+    return rows, columns
+
+
+def joined(first: Window, second: Window) -> Window:
+    rows, columns = (
+        slice(min(one.start, other.start), max(one.stop, other.stop))
+        for one, other in zip(first, second, strict=True)
+    )
+    return rows, columns

@@ -8,8 +8,8 @@ import numpy as np
 from sparsegui.analysis.fusion.coders import coders_for
 from sparsegui.analysis.fusion.modes import PANSHARPEN
 from sparsegui.analysis.fusion.pansharpening.grids import Grid
-from sparsegui.analysis.fusion.pansharpening.injection import Sharpening
 from sparsegui.analysis.fusion.pansharpening.rasters import bands_of
+from sparsegui.analysis.fusion.pansharpening.sharpening import Sharpening
 from sparsegui.analysis.fusion.pipeline import FusionResult
 from sparsegui.analysis.fusion.scene import Frame, Scene
 from sparsegui.analysis.fusion.settings import FusionSettings
