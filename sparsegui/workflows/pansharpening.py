@@ -39,9 +39,9 @@ if TYPE_CHECKING:
 
 PREVIEW_VALUES = 40_000_000  # in all the bands
 PICTURE_VALUES = 200_000_000  # formats other than TIFF are written from memory
-_check_request = deferred("sparsegui.analysis.fusion.pansharpening.results:check_request")
-_result_of = deferred("sparsegui.analysis.fusion.pansharpening.results:result_of")
-_load_kernels = deferred("sparsegui.analysis.fusion.pansharpening.results:load_kernels")
+_check_request = deferred("sparsegui.analysis.fusion.pansharpen_result:check_request")
+_result_of = deferred("sparsegui.analysis.fusion.pansharpen_result:result_of")
+_load_kernels = deferred("sparsegui.analysis.fusion.pansharpen_result:load_kernels")
 
 
 @dataclass(frozen=True)

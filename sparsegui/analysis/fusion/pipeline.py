@@ -26,7 +26,7 @@ from sparsegui.sparse.dictionary import Dictionary
 if TYPE_CHECKING:
     from sparsegui.analysis.fusion.pansharpening.sharpening import Sharpening
 
-_sharpen_arrays = deferred("sparsegui.analysis.fusion.pansharpening.results:of_arrays")
+_sharpen_arrays = deferred("sparsegui.analysis.fusion.pansharpen_result:of_arrays")
 
 
 @dataclass(frozen=True)

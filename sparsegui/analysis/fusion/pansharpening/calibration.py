@@ -19,7 +19,7 @@ from sparsegui.analysis.fusion.pansharpening.rasters import Window
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.imaging.filters import blur
-from sparsegui.progress import Progress
+from sparsegui.progress import Progress, reporting, span
 
 SAMPLE_CELLS, SAMPLE_PIXELS = 64, 512  # the most on a side
 PARTS, TRIED = 3, 6  # each way: parts of the scene that give a sample, and places tried in each
@@ -30,7 +30,8 @@ MEDIAN_TO_SIGMA = 1.48
 MATCHED_DETAIL = 1.5  # cells: the sigma of the blur that is taken off before comparing
 ROUNDS, SETTLED = 12, 0.004
 BLURS = (0.25, 0.9)
-FARTHEST = 2.5  # cells
+SEARCHED, FARTHEST = 2, 3.6  # cells: each way, and in all
+NEAR = 0.7  # agreement, from which no search is needed
 LEAST_MOVE = 0.1  # pan pixels; a smaller one is not worth resampling for
 RELATED = 0.1  # agreement, below which the pair is refused
 TRUSTED = 0.5  # agreement, below which a fit of blur and offset follows chance
@@ -213,6 +214,11 @@ def _fit_optics(
     at_rest = explained(pan)[1]
     if chance > 0.25:  # too few cells to fit anything to
         return views, at_rest
+    if at_rest < NEAR:
+        moves = product((ratio * np.arange(-SEARCHED, SEARCHED + 1)).tolist(), repeat=2)
+        starts = [replace(optics, shift=(down, across)) for down, across in moves]
+        searched = reporting(starts, span(progress, 0, 0), "Measuring the sensors")
+        pan = seen(optics := max(searched, key=lambda each: explained(seen(each))[1]))
     spots = _spots(views.pair, samples)
     for number in range(ROUNDS):
         progress(number / ROUNDS, "Measuring the sensors")

@@ -41,7 +41,7 @@ DAMPING = 0.05  # of back-projection, against ringing and noise
 
 @dataclass(frozen=True)
 class Layer:
-    """One band's part in a window, on the cells: what is enlarged, its gain, and the darkest near."""
+    """One band on a window's cells: what is enlarged, its gain, and the darkest cell nearby."""
 
     base: Array
     gain: Array
@@ -154,7 +154,7 @@ def _mix(
     result: Array,
     band: int,
 ) -> None:
-    """The layer's parts are already as `wide` as the result. `rows` are taps that make them tall."""
+    """The layer's parts are already as `wide` as the result. `rows` make them as tall."""
     base, gain, darkest = np.empty_like(shade[0]), np.empty_like(shade[0]), np.empty_like(shade[0])
     (slope, slack), (low, high), zero = floor, stored, np.float32(0)
     for y in range(len(detail)):
