@@ -196,6 +196,16 @@ class Tab(QWidget):
         then: Callable[[], object] = lambda: None,
     ) -> None:
         """Save in the background. `job` may return notes for the user."""
+        self.write_long(path, lambda _: job(), then, stoppable=False)
+
+    def write_long(
+        self,
+        path: Path,
+        job: Callable[[Progress], Sequence[str] | None],
+        then: Callable[[], object],
+        stoppable: bool,
+    ) -> None:
+        """As `write`. One that is `stoppable` reports its progress, and is shown with Cancel."""
         if self.saver.busy:
             self.status.show_error(f"{path.name} was not saved: another file is being saved.")
             return
@@ -205,12 +215,14 @@ class Tab(QWidget):
             self.status.show_note(" ".join([f"Saved {path}.", *(notes or [])]))
             then()
 
-        def guarded(_: Progress) -> Sequence[str] | None:
+        def guarded(progress: Progress) -> Sequence[str] | None:
             guard().check(path)
-            return job()
+            return job(progress)
 
         guard = self.guard()
         self.saver.run(guarded, done)
+        if stoppable:
+            self.status.watch_job(self.saver)
 
 
 def main_button(text: str, help: str, action: Callable[[], Any]) -> QPushButton:

@@ -38,6 +38,20 @@ class StatusLine(QWidget):
             runner.progressed.connect(self._show_progress)
             runner.failed.connect(self.show_error)
 
+    def watch_job(self, runner: JobRunner) -> None:
+        """As `watch`, but only until the job that it has now ends."""
+
+        def forget() -> None:
+            runner.busy_changed.disconnect(forget)
+            runner.progressed.disconnect(self._show_progress)
+            self._runners.remove(runner)
+            self._show_busy()
+
+        self._runners.append(runner)
+        runner.busy_changed.connect(forget)
+        runner.progressed.connect(self._show_progress)
+        self._show_busy()
+
     def show_note(self, text: str) -> None:
         self.message.setStyleSheet("")
         self.message.setText(text)
