@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from sparsegui.analysis.fusion.comparison import MethodTrial, compare_methods
     from sparsegui.analysis.fusion.depth import depth_of
     from sparsegui.analysis.fusion.evidence import PatchEvidence, block_class_map, inspect_patch
+    from sparsegui.analysis.fusion.pansharpening.spots import Spot, inspect_spot
     from sparsegui.analysis.fusion.pipeline import FusionResult
     from sparsegui.analysis.fusion.retouch import Touches, retouch, touch_on
     from sparsegui.analysis.metallography.mapping.model import PhaseModel

@@ -72,7 +72,7 @@ class FusionPictures(QSplitter):
         before, self._fused = self._fused, fused
         for view in (self.result_view, self.split_view):
             view.item.show_picture(fused.picture if fused else None)
-        self.overlay_choice.setEnabled(fused is not None)
+        self.overlay_choice.setEnabled(fused is not None and not fused.result.sharpening)
         self._show_sources()
         self._offer_marks(bool(fused and fused.marks))
         self._find_overlay()
@@ -118,7 +118,7 @@ class FusionPictures(QSplitter):
         self.overlay_runner.cancel()
         self._show_overlay(None)
         fused, kind = self._fused, self.overlay_choice.currentData()
-        if fused is None or not kind:
+        if fused is None or not kind or fused.result.sharpening:
             return
         if kind == MARKS:
             self._show_overlay(fused.marks)

@@ -11,6 +11,7 @@ from PySide6.QtCore import QPointF
 
 from sparsegui import engine
 from sparsegui.analysis.fusion.handwork import AlignmentPoints, Retouch, Strokes
+from sparsegui.analysis.fusion.modes import AUTO, PANSHARPEN
 from sparsegui.analysis.fusion.settings import ALL_METHODS
 from sparsegui.bundled import resource
 from sparsegui.files.images.formats import FORMAT_NAMES
@@ -28,6 +29,7 @@ from sparsegui.gui.tabs.fusion.methods import MethodsPage
 from sparsegui.gui.tabs.fusion.pictures import FusionPictures
 from sparsegui.gui.tabs.fusion.points import PointsDialog
 from sparsegui.gui.tabs.fusion.retouching import RetouchPage
+from sparsegui.gui.tabs.fusion.sharpened import SpotPanel
 from sparsegui.gui.tabs.fusion.tasks import Asked, Fused
 from sparsegui.gui.tabs.state import kept, kept_form
 from sparsegui.gui.widgets.controls import button
@@ -44,8 +46,9 @@ Listed = tuple[FrameKey, ...]
 SAMPLE = [resource("samples", f"synthetic_{focus}.jpg") for focus in ("near", "far")]
 METHODS_PAGE, RETOUCH_PAGE, HEIGHT_PAGE = 2, 3, 4
 WHAT_TO_DROP = (
-    "Photographs focused at different depths, a visible and an infrared image, or two medical "
-    f"scans.\n{FORMAT_NAMES}. A folder, or a file of several planes, is a stack."
+    "Photographs focused at different depths, a visible and an infrared image, two medical scans, "
+    "or a satellite's pan and multispectral bands.\n"
+    f"{FORMAT_NAMES}. A folder, or a file of several planes, is a stack."
 )
 
 
@@ -77,6 +80,7 @@ class FusionTab(Tab):
         self.images, self.form = ImageList(one_stack=True), SettingsForm(FileFusionSettings)
         self.pictures, self.methods = FusionPictures(self.link), MethodsPage(self.link)
         self.evidence = EvidencePanel(self.link)
+        self.spots = SpotPanel(self.link, (self.pictures.result_view, self.pictures.split_view))
         self.dictionary = DictionaryChoice(host.shelf, "Bundled")
         self._tried, self._exported = False, set[Retouch | AlignmentPoints]()
         self.retouch, self.height_page = RetouchPage(self.link), HeightPage(self.link)
@@ -101,7 +105,9 @@ class FusionTab(Tab):
         self._start(tasks.compare, asked, self._show_comparison)
 
     def inspect(self, x: float, y: float) -> None:
-        if self.fused and (pixel := self.pictures.result_view.item.pixel_at(QPointF(x, y))):
+        if self.fused and self.fused.result.sharpening:
+            self.spots.inspect(self.fused, QPointF(x, y))
+        elif self.fused and (pixel := self.pictures.result_view.item.pixel_at(QPointF(x, y))):
             self.evidence.inspect(self.fused, *pixel)
 
     def save(self) -> None:
@@ -111,10 +117,11 @@ class FusionTab(Tab):
         if path := dialogs.ask_result_path(self, stem, fused.files.image_of(fused.result)):
             export, used = self.export_form.value(), [touch for _, touch in fused.touches]
             points = [self.points] if self.points.pairs == fused.request.points else []
-            self.write(
+            self.write_long(
                 path,
-                lambda: fused.files.save(fused.result, path, fused.provenance(), export),
+                lambda told: fused.files.save(fused.result, path, fused.provenance(), export, told),
                 lambda: self._exported.update(used, points),
+                stoppable=bool(fused.result.sharpening),
             )
 
     def save_depth(self, step: float | None = None) -> None:
@@ -195,12 +202,12 @@ class FusionTab(Tab):
             column((self.images, 1), *choices),
             [self.fuse_button, row(self.compare_button, self.depth_button), self.save_button],
             self.welcome("Drop two or more images of one scene here", WHAT_TO_DROP, sample),
-            column(self.retouch.held_back, (self.pages, 1), self.evidence),
+            column(self.retouch.held_back, (self.pages, 1), self.evidence, self.spots),
         )
 
     def _connect(self) -> None:
         self.status.watch(self.runner, self.evidence.runner, self.pictures.overlay_runner)
-        self.status.watch(self.height_page.runner)
+        self.status.watch(self.height_page.runner, self.spots.runner)
         self.images.changed.connect(self._inputs_changed)
         self.follow(self.images)
         self.images.list.currentRowChanged.connect(self._look_at)
@@ -217,7 +224,7 @@ class FusionTab(Tab):
             runner.failed.connect(self.status.show_error)
         for runner in (self.saver, self.retouch.runner):
             runner.busy_changed.connect(self.refresh)
-        self.pages.currentChanged.connect(lambda at: self.evidence.setVisible(at < METHODS_PAGE))
+        self.pages.currentChanged.connect(self.refresh)
         pictures = self.pictures
         for view in (*pictures.source_views, pictures.result_view, pictures.split_view):
             view.clicked.connect(self.inspect)
@@ -281,6 +288,7 @@ class FusionTab(Tab):
 
     def _show_result(self, fused: Fused | None) -> None:
         self._show(fused)
+        fused = None if fused and fused.result.sharpening else fused  # the rest is for pictures
         self.retouch.show_result(fused, max(self.images.list.currentRow(), 0))
         if fused is None and self.pages.currentIndex() == RETOUCH_PAGE:
             self.pages.setCurrentIndex(0)
@@ -295,6 +303,7 @@ class FusionTab(Tab):
         self.evidence.clear()
         self.pictures.show_result(fused)
         self.height_page.show_result(fused)
+        self.spots.show_result(fused)
         self.refresh()
         if fused:
             strokes = [f"Retouching strokes: {len(fused.touches)}."] if fused.touches else []
@@ -323,12 +332,15 @@ class FusionTab(Tab):
     def refresh(self) -> None:
         count = len(self.images.frames)
         self.fuse_button.setEnabled(count > 1)
-        self.compare_button.setEnabled(count > 1)
+        sharpened, mode = self.fused and self.fused.result.sharpening, self.form.last_valid().mode
+        bands = mode == PANSHARPEN.key or bool(sharpened and mode == AUTO)
+        self.evidence.setVisible(self.pages.currentIndex() < METHODS_PAGE and not sharpened)
+        self.compare_button.setEnabled(count > 1 and not bands)
         ready = None if self.saver.busy or self.retouch.runner.busy else self.fused
         self.save_button.setEnabled(ready is not None)
         self.depth_button.setEnabled(ready is not None and ready.has_depth)
-        self.inspect_button.setEnabled(self.fused is not None)
+        self.inspect_button.setEnabled(self.fused is not None and not sharpened)
         self.dictionary.setVisible(self.form.last_valid().uses_dictionary)
-        self.points_button.setEnabled(count == 2)
+        self.points_button.setEnabled(count == 2 and (bool(self.points.pairs) or not bands))
         pairs = len(self.points.pairs)
         self.points_button.setText(f"Aligned by {pairs} points…" if pairs else "Align by points…")
