@@ -30,7 +30,7 @@ from sparsegui.files.images.formats import WRITERS
 from sparsegui.files.images.reader import list_frames, read_image
 from sparsegui.files.images.writer import write_image
 from sparsegui.files.tables import save_table
-from sparsegui.imaging.filters import blur
+from sparsegui.imaging.filters import blur, enlarge, shrink
 from sparsegui.imaging.image import Image
 from sparsegui.imaging.levels import luma
 from sparsegui.log import explain
@@ -56,7 +56,7 @@ from sparsegui.workflows.metal.answers import recognise_field, recogniser_for
 from sparsegui.workflows.metal.fields import Field
 from sparsegui.workflows.metal.sample import metal_sample
 from sparsegui.workflows.metal.study import PhaseStudy
-from sparsegui.workflows.settings import FileFusionSettings
+from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 
 Check = Callable[[Path], tuple[bool, str]]
 """Gets an empty folder, and says whether the result is right and what it was."""
@@ -136,6 +136,19 @@ def _brackets(folder: Path) -> tuple[bool, str]:
     fused, whole = (np.abs(luma(each) - blur(luma(each), 1)) for each in (result.image, scene))
     kept = min(float(fused[part].mean() / whole[part].mean()) for part in (scene < 60, scene > 150))
     return result.mode == "exposure" and kept > 0.5, f"both ends keep {kept:.0%} of their detail"
+
+
+def _pansharpening(folder: Path) -> tuple[bool, str]:
+    scene = read_image(SAMPLES / "camera.png").pixels.astype(np.float32)
+    truth = np.dstack([scene + 50, scene / 2, 300 - scene, 2 * scene])
+    coarse, paths = shrink(blur(truth, 1.5), 4), [folder / f"{at}.tif" for at in ("a", "b", "c")]
+    tifffile.imwrite(paths[0], scene)
+    tifffile.imwrite(paths[1], coarse, photometric="minisblack", planarconfig="contig")
+    files, request = FusionFiles(list_inputs(paths[:2])), FusionRequest(FileFusionSettings())
+    files.save(files.fuse(request, silent, shown=False), paths[2], {}, ExportSettings())
+    results = read_image(paths[2]).values, enlarge(coarse, 4, truth.shape)
+    error, unsharpened = (np.abs(each - truth).mean() for each in results)
+    return error < unsharpened / 3, f"the error is {error / unsharpened:.2f} of the enlarged bands'"
 
 
 def _denoising(folder: Path) -> tuple[bool, str]:
@@ -222,6 +235,7 @@ CHECKS: dict[str, Check] = {
     "Tables": _tables,
     "Fusion": _fusion,
     "Exposure brackets": _brackets,
+    "Pan-sharpening": _pansharpening,
     "Denoising": _denoising,
     "Dictionaries": _learning,
     "Metallography": _metallography,
