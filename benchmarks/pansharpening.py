@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import cv2
@@ -87,7 +88,8 @@ def write_large(folder, megapixels):
 
 
 def speed(folder, megapixels):
-    paths, output = write_large(folder, megapixels), folder / "result.tif"
+    with ProcessPoolExecutor(1) as pool:  # a command would inherit this process's peak of memory
+        paths, output = pool.submit(write_large, folder, megapixels).result(), folder / "result.tif"
     print(f"{megapixels} megapixels on {thread_count()} threads: seconds, CPU seconds, MB")
     for compress in (True, False):
         found = []

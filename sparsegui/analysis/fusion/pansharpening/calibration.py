@@ -29,7 +29,8 @@ FEWEST_VALUES = 16
 MEDIAN_TO_SIGMA = 1.48
 MATCHED_DETAIL = 1.5  # cells: the sigma of the blur that is taken off before comparing
 ROUNDS, SETTLED = 12, 0.004
-BLURS = (0.25, 0.9)
+WIDEST_BLUR = 0.9  # cells
+LEAST_BLUR, LEAST_BLUR_PIXELS = 0.12, 0.4  # cells; and pan pixels, or it would fall between them
 SEARCHED, FARTHEST = 2, 3.6  # cells: each way, and in all
 NEAR = 0.7  # agreement, from which no search is needed
 LEAST_MOVE = 0.1  # pan pixels; a smaller one is not worth resampling for
@@ -83,12 +84,15 @@ def calibrate(pair: Pair, progress: Progress) -> Calibration:
     samples = [each for each in samples if each.trusted.any()]
     if sum(each.trusted.sum() for each in samples) < FEWEST_VALUES:
         raise InputError("The pan image and the bands have too little data in the same places.")
-    level = float(_trusted(samples, [views.coarse(each.cells) for each in samples]).mean())
+    coarse = [views.coarse(each.cells) for each in samples]
+    level = float(_trusted(samples, coarse).mean())
     views = replace(views, level=level)
     softness = max(_edge_width(views, samples) - USUAL_EDGE, 0)
     views = replace(views, optics=Optics(boost=min(BOOST_A_WIDTH * softness, MOST_BOOST)))
-    views, agreement = _fit_optics(views, samples, progress)
-    if agreement < RELATED:
+    by_band = list(zip(*(each.bands for each in samples), strict=True))
+    blank = _is_blank(samples, coarse) or all(_is_blank(samples, band) for band in by_band)
+    views, agreement = (views, 0.0) if blank else _fit_optics(views, samples, progress)
+    if agreement < RELATED and not blank:
         raise Unrelated(
             "The bands and the pan image show different things in the same place. Check that they "
             "are of one scene, and that they lie on each other to within two of the bands' pixels."
@@ -96,7 +100,7 @@ def calibrate(pair: Pair, progress: Progress) -> Calibration:
     coarse = [views.coarse(each.cells) for each in samples]
     finest, wider = (_detail(samples, coarse, sigma) for sigma in (GAIN_DETAIL, MATCHED_DETAIL))
     energy, relations = max(float(np.mean(finest**2)), (1e-5 * level) ** 2, 1e-30), []
-    for band in zip(*(each.bands for each in samples), strict=True):
+    for band in by_band:
         gain = float(np.mean(_detail(samples, band, GAIN_DETAIL) * finest) / energy)
         offset = float(_trusted(samples, band).mean() - gain * level)
         misfit = np.abs(_detail(samples, band, MATCHED_DETAIL) - gain * wider)
@@ -159,6 +163,11 @@ def _detail(samples: list[_Sample], planes: Sequence[Array], sigma: float) -> Ar
     return _trusted(samples, details)
 
 
+def _is_blank(samples: list[_Sample], planes: Sequence[Array]) -> bool:
+    values = _trusted(samples, planes)
+    return bool(np.ptp(values) <= 1e-5 * np.abs(values).max())
+
+
 def _edge_width(views: PanViews, samples: list[_Sample]) -> float:
     """The variance in px² of the pan band's strongest edges, from how a known blur flattens them.
 
@@ -209,9 +218,7 @@ def _fit_optics(
         return blend, float(blend @ pan / max(pan @ pan, 1e-300))
 
     optics, ratio = views.optics, views.pair.ratio
-    if (pan := seen(optics)).std() <= 1e-6 * abs(views.level):  # blank: it has nothing to lend
-        return views, 1
-    at_rest = explained(pan)[1]
+    at_rest = explained(pan := seen(optics))[1]
     if chance > 0.25:  # too few cells to fit anything to
         return views, at_rest
     if at_rest < NEAR:
@@ -253,5 +260,6 @@ def _nudged(optics: Optics, size: float, ratio: float) -> list[Optics]:
 def _stepped(optics: Optics, step: Array, ratio: float) -> Optics:
     """The `step` is in cells: of the shifts, the stretches and the blur."""
     moves = (np.array([*optics.shift, *optics.stretch]) + ratio * step[:4]).tolist()
-    wider = float(np.clip(optics.blur + np.clip(step[4], -0.1, 0.1), *BLURS))
+    least = max(LEAST_BLUR, LEAST_BLUR_PIXELS / ratio)
+    wider = float(np.clip(optics.blur + np.clip(step[4], -0.1, 0.1), least, WIDEST_BLUR))
     return Optics(wider, (moves[0], moves[1]), (moves[2], moves[3]), optics.boost)

@@ -39,8 +39,10 @@ def bands_of(
         absent = _collar(values) if no_data is None else None
     bands = []
     for plane in np.moveaxis(values, 2, 0):
-        with np.errstate(over="ignore"):
-            found = [absent, None if no_data is None else plane == no_data, _gaps(plane)]
+        with np.errstate(over="ignore"):  # a float is compared in the file's own precision
+            marked = _gaps(plane) if no_data is None else plane == no_data
+        unusable = ~np.isfinite(plane) if plane.dtype.kind == "f" and no_data is not None else None
+        found = absent, marked, unusable
         masks = [mask for mask in found if mask is not None and mask.any()]
         bands.append(Band(plane, reduce(np.logical_or, masks) if masks else None))
     return tuple(bands)
