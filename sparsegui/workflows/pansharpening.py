@@ -95,7 +95,7 @@ class PanFiles:
             raise InputError(
                 "Pan-sharpening uses neither denoising nor a dictionary; leave them out."
             )
-        step = math.ceil(math.sqrt(math.prod(found.sharpening.shape) / PREVIEW_VALUES))
+        step = _preview_step(found.sharpening.shape)
         made = found.sharpening, self._sources, found.placement, settings, step if shown else None
         result = _result_of(*made, span(progress, 0.2, 1))
         chose = [self._reason] if settings.mode == AUTO else []
@@ -108,6 +108,18 @@ class PanFiles:
         if tags.no_data is not None and (absent := marked(values, tags.no_data)).any():
             alpha = np.where(absent, 0, values.dtype.type(full_scale(values.dtype)))
         return Image.of(values, alpha, tags)
+
+    def recorded(self) -> Image:
+        """The bands as they came, or some of their pixels: what a result should look like."""
+        assert self._found
+        sharpening = self._found.sharpening
+        step = _preview_step((*sharpening.pair.cells, sharpening.shape[2]))
+        parts = [band.part(np.s_[::step, ::step]) for band in sharpening.pair.bands]
+        values = np.dstack([each.values for each in parts]).astype(sharpening.dtype)
+        for number, part in enumerate(parts):
+            if part.missing is not None:
+                values[part.missing, number] = sharpening.no_data
+        return self.image_of(values, np.eye(3))
 
     def close_up(
         self, result: FusionResult, values: Array, left: int, top: int
@@ -157,6 +169,10 @@ class PanFiles:
                 sharpening, placement, replace(tags, no_data=sharpening.no_data)
             )
         return self._found
+
+
+def _preview_step(shape: Sequence[int]) -> int:
+    return math.ceil(math.sqrt(math.prod(shape) / PREVIEW_VALUES))
 
 
 def _read(frame: ImageRef) -> _Raster:
