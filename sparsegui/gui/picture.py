@@ -132,9 +132,9 @@ def _own_look(image: Image, opacity: Array | None) -> Look:
         low, high = (
             auto_range(_sample(part, opacity), STRAY) if part.dtype != np.uint8 else (0, 255)
         )
-        return image.tags.window or (
-            (low, high) if high - low < DIM * usual.span else (usual.low, usual.high)
-        )
+        # A map's bands are stretched alike, or their own ranges would tint the picture.
+        stretched = high - low < DIM * usual.span or (channels and image.tags.georeference)
+        return image.tags.window or ((low, high) if stretched else (usual.low, usual.high))
 
     if not channels:
         return Look(_plain_bands(values, *ends(values)))

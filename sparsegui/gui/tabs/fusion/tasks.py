@@ -152,5 +152,6 @@ def _marks(result: engine.FusionResult) -> ResultOverlay | None:
 def _for_screen(
     files: engine.FusionFiles, result: engine.FusionResult, request: engine.FusionRequest
 ) -> Fused:
-    picture = picture_of(files.image_of(result))
+    like = files.pan.recorded() if result.sharpening else None
+    picture = picture_of(files.image_of(result), like)
     return Fused(files, result, picture, request, _marks(result))
