@@ -70,7 +70,8 @@ class PanFiles:
         """For `auto`. What could be another kind of pair must also show the same detail."""
         if self._declined or not self._reason:
             return False
-        doubtful = not are_mapped(self._outlined) or self._in_colour
+        in_colour = sorted(grid.bands for grid in self._outlined) == [1, 3]
+        doubtful = in_colour or not are_mapped(self._outlined)
         try:
             trusted = self._sharpened(progress).sharpening.calibration.trusted
         except Unrelated:
@@ -78,7 +79,7 @@ class PanFiles:
                 raise
             self._declined = True
         else:
-            self._declined = self._in_colour and not trusted
+            self._declined = doubtful and not trusted
         return not self._declined
 
     def fuse(
@@ -152,10 +153,6 @@ class PanFiles:
     @cached_property
     def _reason(self) -> str:
         return PANSHARPEN.suits(self._outlined) if len(self._outlined) == len(self._frames) else ""
-
-    @property
-    def _in_colour(self) -> bool:
-        return sorted(grid.bands for grid in self._outlined) == [1, 3]
 
     def _sharpened(self, progress: Progress) -> _Sharpened:
         if self._found is None:

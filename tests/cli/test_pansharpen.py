@@ -56,13 +56,13 @@ def test_gdal_reads_back_the_place_and_every_bands_meaning(run, pan, tmp_path, m
     values[:5, :5], values[20, 20, 1] = -9999, -9999
     corner = 500_012, 3_999_992
     bands = write_map(tmp_path / "ms.tif", values, 4, corner, no_data=-9999, tags=described(4))
-    record, found = run(bands, pan), facts(output)
+    record, found, source = run(bands, pan), facts(output), facts(bands)
     assert (record["mode"], record["width"], record["height"]) == ("pansharpen", 116, 120)
     assert found["geoTransform"] == [500_012, 1, 0, 3_999_992, 0, -1]
-    assert found["coordinateSystem"] == facts(pan)["coordinateSystem"]
+    assert found["coordinateSystem"] == source["coordinateSystem"]
     made = json.loads(found["metadata"][""]["TIFFTAG_IMAGEDESCRIPTION"])
     assert [each["file"] for each in made["sources"]] == ["ms.tif", "pan.tif"]
-    for new, old in zip(found["bands"], facts(bands)["bands"], strict=True):
+    for new, old in zip(found["bands"], source["bands"], strict=True):
         kept = "type", "description", "scale", "offset", "noDataValue", "colorInterpretation"
         assert [new[key] for key in kept] == [old[key] for key in kept]
         assert new["block"] == [48, 48]

@@ -109,6 +109,8 @@ class SpotPanel(QWidget):
         super().__init__()
         self.close_ups = [CloseUp(view) for view in result_views]
         self._link, self.runner = link, JobRunner(self)
+        for close_up in self.close_ups:
+            close_up.runner.failed.connect(self.runner.failed)
         self.summary, self.table = label(wrap=True), TableView("Bands at the pixel")
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.setFixedHeight(5 * (self.fontMetrics().height() + 6) + 12)
