@@ -191,11 +191,12 @@ def test_psnr_and_ssim_are_scikit_images(truth):
 @pytest.mark.skipif(not benchmark.SET12.is_dir(), reason="Set12 is absent; set SPARSEGUI_SHARED")
 def test_the_floors_on_set12():
     pairs = benchmark.noisy_set(20)
+    small = pairs[:7]  # the others have four times the pixels
+    assert benchmark.measure(benchmark.ours(20, "best"), pairs)[0] >= 31.2
     given_sigma, estimated, clustered, ksvd = (
-        benchmark.measure(benchmark.ours(*run), pairs)[0]
+        benchmark.measure(benchmark.ours(*run), small)[0]
         for run in ((20, "best"), (None, "best"), (20, "clustered"), (20, "ksvd"))
     )
-    assert given_sigma >= 31.2
     assert estimated >= given_sigma - 0.15
     assert clustered >= ksvd
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from sparsegui.analysis.fusion.alignment.focus import align_stack
 from sparsegui.analysis.fusion.alignment.links import FEATURELESS, ONE_SCENE, WORKING_SIDE
+from sparsegui.analysis.fusion.alignment.sensors import step_by_edges
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
@@ -126,7 +127,8 @@ def _likeness_at(pair: Sequence[Array], transform: Array, opaque: Array | None =
 
 
 def _aligned_likeness(sources: Sources, first: int, second: int) -> float:
-    if (step := step_between(sources, first, second)) is None:
+    step = step_by_edges(sources) if (len(sources), first) == (2, 0) else None  # much the quicker
+    if step is None and (step := step_between(sources, first, second)) is None:
         return 0
     indices = first, second
     small = [thumbnail(sources, index) for index in indices]

@@ -26,7 +26,10 @@ DAMPING, FAINT = 0.5, 0.05  # of the energy around an edge, and of the whole pic
 RIM = 3  # pixels beside a border, which is an edge of no scene
 LEAST_FILL = 0.004  # of a picture
 TILES, REACH = 9, 7  # along the longer side; pixels that each may shift
-STEPS = np.array([*product(range(-3, 4), repeat=4)], np.float32) / 3
+STEPS = [  # ever finer changes to try
+    np.array([*product(np.linspace(-reach, reach, count), repeat=4)], np.float32)
+    for reach, count in ((5, 7), (1.6, 5), (0.6, 5), (0.15, 3))
+]
 RESAMPLINGS = 24
 
 
@@ -128,19 +131,20 @@ def refined(fixed: Picture, moving: Picture, start: Array, side: int) -> Fit:
     if len(centres) < 4:
         return Fit(start, 0)
     middle = centres.mean(axis=0)
-    arms = (centres - middle) @ [1, 1j]
-    radius = np.abs(arms).max()
+    radius = np.linalg.norm(centres - middle, axis=1).max()
+    (x, y), ones = (centres - middle).T / radius, np.ones(len(centres))
+    # From a change of scale, turn and shift, in pixels, to each tile's shift across and down.
+    effects = np.array([[x, -y, ones, 0 * ones], [y, x, 0 * ones, ones]], np.float32)
     best, tried = np.zeros(4, np.float32), []
-    for reach in (REACH - 2, 2, 0.7, 0.25):
-        changes = best + reach * STEPS
-        shifts = (changes[:, :2] @ [1, 1j])[:, None] * arms / radius + changes[:, 2:] @ [[1], [1j]]
-        tried.append((shifts, values := _sampled(scores, shifts)))
+    for steps in STEPS:
+        changes = best + steps
+        tried.append((changes, values := _sampled(scores, changes @ effects)))
         best = changes[chosen := values.sum(axis=1).argmax()]
     chance = np.sqrt(scores.var(axis=(1, 2)).sum()) + 1e-9
     strength, unmoved = values[chosen].sum() / chance, scores[:, REACH, REACH].sum() / chance
-    others, values = (np.concatenate(each) for each in zip(*tried[:3], strict=True))
-    counts = np.random.default_rng(0).poisson(1, (len(arms), RESAMPLINGS)).astype(np.float32)
-    misses = np.abs(others[(values @ counts).argmax(axis=0)] - shifts[chosen]).mean(axis=1)
+    others, values = (np.concatenate(each) for each in zip(*tried[:-1], strict=True))
+    counts = np.random.default_rng(0).poisson(1, (len(centres), RESAMPLINGS)).astype(np.float32)
+    misses = np.hypot(*(others[(values @ counts).argmax(axis=0)] - best) @ effects).mean(axis=1)
     change = 1 + (best[0] + 1j * best[1]) / radius
     about = similarity(abs(change), np.angle(change), *(middle + best[2:]))
     transform = transform @ about @ similarity(1, 0, *-middle) @ np.linalg.inv(zoom(factor))
@@ -180,10 +184,8 @@ def _tile_scores(target: Array, edges: Array, side: int) -> tuple[Array, Array]:
 
 
 def _sampled(scores: Array, shifts: Array) -> Array:
-    """For trials × tiles of complex shifts. Beyond its reach a tile scores nothing."""
+    """For shifts across and down, each trials × tiles. Beyond its reach a tile scores nothing."""
     sheet, pitch = np.pad(scores, ((0, 0), (3, 3), (3, 3))), 2 * REACH + 7
-    x, y = (at.clip(-REACH - 1, REACH + 1) + REACH + 3 for at in (shifts.real, shifts.imag))
-    y = y + pitch * np.arange(len(scores))
-    return cv2.remap(
-        np.vstack([*sheet]), x.astype(np.float32), y.astype(np.float32), cv2.INTER_CUBIC
-    )
+    x, y = (at.clip(-REACH - 1, REACH + 1) + REACH + 3 for at in shifts)
+    y += pitch * np.arange(len(scores), dtype=np.float32)
+    return cv2.remap(np.vstack([*sheet]), x, y, cv2.INTER_CUBIC)

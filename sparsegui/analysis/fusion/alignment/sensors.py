@@ -47,6 +47,14 @@ def share_edges(sources: Sources, progress: Progress) -> bool:
     return search.nearby.strength >= BEYOND_CHANCE or search.anywhere(pause) is not None
 
 
+def step_by_edges(sources: Sources) -> Array | None:
+    """From a pair's first source to its second, if they clearly lie about on each other."""
+    index = 1 - _largest(sources)
+    if (fit := _search(sources, index, scans=False).nearby).strength < BEYOND_CHANCE:
+        return None
+    return fit.transform if index else np.linalg.inv(fit.transform)
+
+
 def _place(
     sources: Sources, policy: Policy, points: Sequence[PointPair], progress: Progress
 ) -> Placement:
