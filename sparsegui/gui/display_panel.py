@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDockWidget, QLineEdit, QListWidgetItem, QWidget
 
 from sparsegui.files.numbers import number_in
 from sparsegui.gui import dialogs
-from sparsegui.gui.look import CT_WINDOWS, PALETTES, Band, Look, auto_range
+from sparsegui.gui.look import PALETTES, Band, Look, auto_range
 from sparsegui.gui.picture import Measured
 from sparsegui.gui.widgets.controls import (
     NameList,
@@ -24,6 +24,7 @@ from sparsegui.gui.widgets.controls import (
 from sparsegui.gui.widgets.histogram import Histogram
 from sparsegui.gui.widgets.image_view import ImageView
 from sparsegui.gui.widgets.layout import column, row, scrolling, small_buttons
+from sparsegui.imaging.scanners import CT_WINDOWS
 
 NOTE = "This changes only what you see, and nothing that is measured or saved."
 LARGEST = 1e30

@@ -21,13 +21,6 @@ PALETTES = {
     "signed": "Blue, white, orange",
 }
 STOPS = {"inverted": [GREY, UNSEEN], "signed": [DARKER, (245, 245, 245), BRIGHTER]}
-# Black and white in Hounsfield units, as radiologists set them.
-CT_WINDOWS = {
-    "Soft tissue": (-160, 240),
-    "Lung": (-1350, 150),
-    "Bone": (-500, 1300),
-    "Brain": (0, 80),
-}
 SATURATED = 0.002  # the share of pixels at each end that Auto gives up
 MOST_OVERLAP = 2  # channels that may add up in one primary before all are dimmed
 STRIP_VALUES = 100_000

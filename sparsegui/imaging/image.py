@@ -9,7 +9,7 @@ from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.imaging.channels import Channel, Scale, are_one_light, composite
 from sparsegui.imaging.lengths import MICRONS_AN_INCH
-from sparsegui.imaging.position import Georeference, Position
+from sparsegui.imaging.position import Georeference, Position, Scan
 
 PixelSize = tuple[float, float]  # µm across and down
 
@@ -37,6 +37,7 @@ class Tags:
     channels: tuple[Channel, ...] = ()  # none for plain grey or RGB
     one_page: bool = False  # the channels were bands of one TIFF page, not a page each
     modality: str | None = None
+    scan: Scan | None = None
     unit: str | None = None
     rescale: tuple[float, float] = (1, 0)  # the slope and intercept from a pixel to that unit
     no_data: float | None = None  # the value that marks a missing pixel

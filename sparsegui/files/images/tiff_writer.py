@@ -53,7 +53,7 @@ def write(stream: BinaryIO, image: Image, _: str, compress: bool) -> None:
         software="sparsegui",
         extratags=extra + geotiff.tags_for(tags, 1 if paged else values.shape[2]),
         **layout,
-        **(_packing(values.dtype) if compress else {}),
+        **(packing(values.dtype) if compress else {}),
     )
     for pointer, entries in directories.items():
         _append_directory(stream, pointer, entries)
@@ -88,11 +88,11 @@ def write_tiles(
         software="sparsegui",
         extratags=geotiff.tags_for(like.tags, count),
         **layout,
-        **(_packing(dtype) if compress else {}),
+        **(packing(dtype) if compress else {}),
     )
 
 
-def _packing(dtype: np.dtype[Any]) -> dict[str, Any]:
+def packing(dtype: np.dtype[Any]) -> dict[str, Any]:
     """ImageJ 1.53 undoes a predictor only after LZW, and misreads Deflate with one unawares."""
     if dtype == np.uint8:
         return {"compression": "lzw", "predictor": True}
