@@ -1,6 +1,6 @@
 """Where a picture lies: in a patient, on a stage, or on the earth."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
@@ -28,6 +28,29 @@ class Position:
     def level(self) -> float:
         """How far along its own normal the plane lies."""
         return float(np.cross(self.across, self.down) @ self.origin)
+
+
+@dataclass(frozen=True)
+class Scan:
+    """Whom a medical file shows, and in which coordinates. It is only compared, never saved.
+
+    `patient` is an ID, a name and a date of birth, any of which may be empty. Positions in one
+    `frame_of_reference` are comparable. A file that is not `placed` has only made-up ones.
+    """
+
+    patient: tuple[str, str, str] = field(default=("", "", ""), repr=False)
+    frame_of_reference: str = field(default="", repr=False)
+    placed: bool = True
+
+    def is_other_patient(self, other: "Scan") -> bool:
+        return any(map(_contradict, self.patient, other.patient))
+
+    def is_other_frame(self, other: "Scan") -> bool:
+        return _contradict(self.frame_of_reference, other.frame_of_reference)
+
+
+def _contradict(one: str, other: str) -> bool:
+    return bool(one and other) and one != other
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """DICOM, of one frame or many. Values are in the modality's units; higher is always brighter."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -14,9 +15,10 @@ from sparsegui.arrays import Array, full_scale
 from sparsegui.errors import InputError
 from sparsegui.files.images.decoded import Decoded
 from sparsegui.files.images.dicom_pixels import stored_frames
+from sparsegui.files.images.grouping import NO_PICTURE
 from sparsegui.files.images.planes import Place, Plane, Slice, check_count, places_at
 from sparsegui.imaging.image import Tags, check_size, is_plausible
-from sparsegui.imaging.position import Position
+from sparsegui.imaging.position import Position, Scan
 
 BELOW_AIR = -1100  # Hounsfield units: scanners pad the corners with less, often without saying so
 UNITS = {"US": None, "BQML": "Bq/ml", "GML": "g/ml", "CNTS": "counts", "NONE": None}
@@ -28,7 +30,7 @@ CENTIMETRES = 3  # among an ultrasound region's units
 def planes(stream: BinaryIO) -> list[Plane]:
     header = pydicom.dcmread(stream, stop_before_pixels=True, force=True)
     if "Rows" not in header:
-        raise InputError("this DICOM file holds no picture.")
+        raise InputError(NO_PICTURE)
     header.file_meta.setdefault("TransferSyntaxUID", uid.ImplicitVRLittleEndian)
     check_size(header.Columns, header.Rows, header.get("SamplesPerPixel") or 1)
     check_count(count := int(header.get("NumberOfFrames") or 1))
@@ -101,7 +103,10 @@ def _places(frames: list[_Frame]) -> list[Place]:
 
 def _decoded(stored: Array, header: Any, frame: _Frame, one_of_many: bool) -> Decoded:
     tags = Tags(
-        header.get("ICCProfile"), position=frame.position, modality=header.get("Modality") or None
+        header.get("ICCProfile"),
+        position=frame.position,
+        modality=header.get("Modality") or None,
+        scan=_scan(header, frame),
     )
     with suppress(*GARBLED):
         tags = _spaced(tags, header, frame.group("PixelMeasures"))
@@ -145,6 +150,18 @@ def _decoded(stored: Array, header: Any, frame: _Frame, one_of_many: bool) -> De
             tags, no_data=low - 1 if low or values.dtype.kind != "u" else full_scale(values.dtype)
         )
     return Decoded(values, tags, missing=padding)
+
+
+def _scan(header: Any, frame: _Frame) -> Scan:
+    def text(name: str) -> str:
+        with suppress(*GARBLED):
+            return str(header.get(name) or "").strip().casefold()
+        return ""
+
+    # Scanners differ in how they join a name's parts, and in whether they add a middle one.
+    name = " ".join(sorted(re.findall(r"\w+", " ".join(text("PatientName").split("^")[:2]))))
+    patient = text("PatientID"), name, text("PatientBirthDate")
+    return Scan(patient, text("FrameOfReferenceUID"), frame.position is not None)
 
 
 def _spaced(tags: Tags, header: Any, measures: Any) -> Tags:

@@ -14,6 +14,7 @@ Picks = Mapping[str, Collection[int]]
 """The series, times or planes that a user has chosen, by axis, counted from 1."""
 
 FEWEST_SLICES = 3  # two files are a pair, and keep their order
+NO_PICTURE = "this DICOM file holds no picture."
 PLURALS = {"series": "series", "time": "times", "plane": "planes"}
 
 

@@ -8,6 +8,7 @@ import nibabel
 import numpy as np
 from nibabel.arrayproxy import ArrayProxy
 
+from sparsegui.arrays import Array
 from sparsegui.errors import InputError, require
 from sparsegui.files.archives import MOST_DEFLATION
 from sparsegui.files.images.decoded import Decoded
@@ -15,16 +16,15 @@ from sparsegui.files.images.planes import Plane, check_count, places_in
 from sparsegui.files.unpacking import Unpacking
 from sparsegui.imaging.channels import channels_of
 from sparsegui.imaging.image import Tags, check_size
-from sparsegui.imaging.position import Position
+from sparsegui.imaging.position import Position, Scan
 
 MICRONS = {"meter": 1e6, "micron": 1}  # and otherwise it is in millimetres
 TO_PATIENT = np.diag([-1.0, -1, 1, 1])  # NIfTI's x runs to the right and y to the front
 
 
 def planes(stream: BinaryIO) -> list[Plane]:
-    packed = stream.read(2) == b"\x1f\x8b"
-    file: Any = Unpacking(stream) if packed else stream
-    header, lock = _header(file), threading.Lock()
+    file = _unpacked(stream)
+    header, lock, packed = _header(file), threading.Lock(), file is not stream
     shape = [*header.get_data_shape(), 1, 1, 1, 1][: max(5, len(header.get_data_shape()))]
     if header.get_data_dtype().kind == "c" or max(shape[5:], default=1) > 1:
         raise NotImplementedError("it has complex numbers, or more than five axes")
@@ -48,6 +48,8 @@ def planes(stream: BinaryIO) -> list[Plane]:
         tuple((ways[at] * matrix[:, at] / (steps[at] or 1)).tolist()) for at in (across, down)
     ]
     window = float(header["cal_min"]), float(header["cal_max"])
+    on_stage = unit == MICRONS["micron"]
+    scan = None if on_stage else Scan(placed=bool(header["sform_code"] or header["qform_code"]))
 
     def read(plane: int, time: int) -> Decoded:
         with lock:
@@ -60,6 +62,7 @@ def planes(stream: BinaryIO) -> list[Plane]:
         tags = Tags(
             plane_step=float(steps[2]) or None,
             position=Position(tuple((matrix @ [*first, plane, 1]).tolist()), *directions),
+            scan=scan,
             channels=channels_of(shape[4]) if shape[4] > 1 else (),
             window=window if window[0] < window[1] else None,
         ).sized((float(steps[across]), float(steps[down])))
@@ -67,6 +70,15 @@ def planes(stream: BinaryIO) -> list[Plane]:
 
     places = (place for _, place in places_in({"T": shape[3], "Z": shape[2]}, 0, ""))
     return [Plane(number, partial(read, at.plane, at.time), at) for number, at in enumerate(places)]
+
+
+def stored_axes(stream: BinaryIO) -> Array:
+    """Which way each axis of the file's own array runs, as nibabel's orientation."""
+    return nibabel.io_orientation(_header(_unpacked(stream)).get_best_affine())
+
+
+def _unpacked(stream: BinaryIO) -> Any:
+    return Unpacking(stream) if stream.read(2) == b"\x1f\x8b" else stream
 
 
 def _header(file: BinaryIO) -> Any:

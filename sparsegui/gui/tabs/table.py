@@ -1,7 +1,7 @@
 """The table of tabs. One is imported and built when first wanted, so the window shows sooner."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -9,9 +9,12 @@ from sparsegui.errors import InputError
 from sparsegui.files import DICTIONARY_SUFFIXES, TABLE_SUFFIXES, VIDEO_SUFFIXES
 from sparsegui.files.idx import is_idx
 from sparsegui.gui.tabs.base import Tab
+from sparsegui.lazy import deferred
 from sparsegui.saved import kinds
 from sparsegui.saved.container import kind_of
 from sparsegui.saved.kinds import MODEL_SUFFIX, SavedKind
+
+_holds_volume = deferred("sparsegui.files.volumes.finding:holds_volume")
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,8 @@ class TabKind:
     """In lower case, `title` names its page of the manual. `code` is its module and class.
 
     It is sent the files that end in its `suffixes`, pass its `test`, or are `models` of these
-    kinds. While it is on show, it also `keeps` some that would go elsewhere.
+    kinds. While it is on show, it also `keeps` some that would go elsewhere, and `passes` to other
+    tabs, by their keys, the drops that meet a test.
     """
 
     title: str
@@ -28,6 +32,7 @@ class TabKind:
     models: Collection[SavedKind] = ()
     keeps: Collection[str] = ()
     test: Callable[[Path], bool] = lambda _: False
+    passes: Mapping[str, Callable[[list[Path]], bool]] = field(default_factory=dict)
     restored_first: bool = False  # since other tabs choose from it
 
     @property
@@ -37,7 +42,7 @@ class TabKind:
 
 # A key names the tab's part of a project.
 TABS = {
-    "fusion": TabKind("Fusion", "fusion.tab:FusionTab"),
+    "fusion": TabKind("Fusion", "fusion.tab:FusionTab", passes={"volumes": _holds_volume}),
     "metal": TabKind(
         "Metallography",
         "metal.tab:MetalTab",
@@ -58,6 +63,7 @@ TABS = {
     ),
     "change": TabKind("Change", "change.tab:ChangeTab", VIDEO_SUFFIXES, keeps=[".npy"]),
     "batch": TabKind("Batch", "batch.tab:BatchTab"),
+    "volumes": TabKind("Volumes", "volumes.tab:VolumesTab"),
 }
 
 
@@ -71,4 +77,4 @@ def home_of(paths: list[Path], shown: str) -> str:
                 return key
         if model:
             raise InputError(f"{path}: this is a {model} file, which no tab opens as a model.")
-    return shown
+    return next((key for key, test in TABS[shown].passes.items() if test(paths)), shown)

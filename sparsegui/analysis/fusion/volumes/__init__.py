@@ -1,0 +1,1 @@
+"""Two medical scans, laid on each other by their recorded geometry and shown on one scale."""

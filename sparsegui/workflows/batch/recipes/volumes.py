@@ -1,0 +1,21 @@
+"""Fusing an item that is two scanner volumes."""
+
+from collections.abc import Sequence
+
+from sparsegui.analysis.fusion.volumes.settings import VolumeSettings
+from sparsegui.files.volumes.finding import Series
+from sparsegui.progress import Progress
+from sparsegui.tables import Column
+from sparsegui.workflows.batch.recipes import Made, Task
+from sparsegui.workflows.volumes.fusing import VolumeFiles
+
+
+def fuse_volumes(series: Sequence[Series], task: Task, compress: bool, progress: Progress) -> Made:
+    """Of the batch's formats, only TIFF holds a volume."""
+    files, settings = VolumeFiles(series), VolumeSettings()
+    pair = files.pair(settings.refine, progress)
+    voxels = (fused := pair.fused(settings)).voxels(progress)
+    notes = files.save(pair, settings, voxels, task.folder / f"{task.name}.tif", compress)
+    slices, height, width = pair.grid.shape
+    cells = {"Kind": "medical", "Width": width, "Height": height, "Slices": slices}
+    return {Column(key): cell for key, cell in cells.items()}, fused.notes + notes

@@ -1,0 +1,1 @@
+"""Medical scans, from files to files."""
