@@ -17,7 +17,7 @@ from sparsegui.analysis.fusion.stated import Stated
 from sparsegui.errors import InputError
 from sparsegui.files.images.exif import stops_in
 from sparsegui.files.images.outlines import are_unlike_tiffs
-from sparsegui.files.images.reader import ImageRef, frame_source
+from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.images.writer import write_image
 from sparsegui.files.provenance import Provenance, provenance_of
 from sparsegui.imaging.alignment.geometry import PointPair, scale_of
@@ -29,6 +29,8 @@ from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.spool import Spool
 from sparsegui.workflows.inputs import ImageFiles
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
+from sparsegui.workflows.volumes.choosing import refuse_volumes
+from sparsegui.workflows.volumes.slices import scanned, sources_of
 
 if TYPE_CHECKING:
     from sparsegui.analysis.fusion.pipeline import FusionResult
@@ -63,7 +65,7 @@ class FusionFiles:
     def __init__(self, frames: Sequence[ImageRef], identifying: bool = False) -> None:
         self.images = ImageFiles(frames, identifying)
         self.names = [frame.name for frame in frames]
-        self.hashed = [frame_source(frame) for frame in frames]
+        self.hashed = sources_of(frames)
         # By whether they are denoised, and the channel if it is only one.
         self._sources: dict[tuple[bool, int | None], Sources] = {
             (False, None): Sources(self.images, self.names, self._stated)
@@ -77,6 +79,7 @@ class FusionFiles:
         """The sources to fuse, and the progress that is left for that."""
         if self._is_pan(settings, progress):
             raise InputError("Pan-sharpening has only one method, so there is nothing to compare.")
+        refuse_volumes(self.images.frames, settings)
         if (settings.denoise, None) not in self._sources:
             self._spool([None], settings.denoise, span(progress, 0, DENOISING_SHARE))
             progress = span(progress, DENOISING_SHARE, 1)
@@ -222,4 +225,5 @@ class FusionFiles:
         tags = self.images.tags[index]
         size, on_stage = tags.physical_size, bool(tags.plane_step or tags.banded)
         stops = stops_in(tags.exif) if tags.exif else None
-        return Stated(size and size[0], on_stage, stops, tags.modality, tags.banded)
+        scan = scanned(self.images.frames, index, tags)
+        return Stated(size and size[0], on_stage, stops, tags.modality, tags.banded, scanned=scan)

@@ -101,6 +101,9 @@ class Scene:
         if not mode.one_sensor and any(each.dtype != self.dtype for each in facts):
             # One sensor's units, such as kelvin, would make the saved picture nearly blank.
             self._output = self._limits = Range(0, full_scale(self.dtype))
+        if mode.keeps == "colour" and sources.tracer is not None:  # it is shown in a palette
+            self.dtype, self._output = np.dtype(np.uint8), Range(0, WHITE)
+            self._limits = self._output
         if mode.one_sensor:
             extremes = (each.extremes for each in facts if each.dtype == self.dtype)
             self._limits = reduce(or_, extremes, self._output)

@@ -18,6 +18,7 @@ from sparsegui.imaging.block_classes import PATCH_SIZE
 from sparsegui.imaging.filters import fill_holes, shrink
 from sparsegui.imaging.levels import USUAL_WHITES, WHITE, Range, black_and_white, bulk_range, luma
 from sparsegui.imaging.pixels import split_opacity
+from sparsegui.imaging.scanners import UPTAKE
 from sparsegui.imaging.thumbnail import thumbnail_of
 from sparsegui.parallel import parallel_map
 from sparsegui.progress import Progress
@@ -115,6 +116,13 @@ class Sources:
         largest = max(facts.shape[0] * facts.shape[1] for facts in self.facts)
         return 1 if largest > LARGE_PIXELS else FRAMES_AT_ONCE
 
+    @property
+    def tracer(self) -> int | None:
+        """Of two grey scans, the one that is PET or SPECT while the other shows anatomy."""
+        found = [at for at in range(2) if self.stated(at).modality in UPTAKE]
+        grey_pair = len(self) == 2 and not any(each.colour for each in self.facts)
+        return found[0] if grey_pair and len(found) == 1 else None
+
     def shared_levels(self, index: int) -> Range:
         """Black and white for a focus frame, on one scale with all the others."""
         dtype = self.facts[index].dtype
@@ -134,7 +142,8 @@ class Sources:
         pixels = source.pixels
         if len(self) <= KEPT_IMAGES and pixels.nbytes * len(self) <= KEPT_BYTES:
             self._kept[index] = source
-        bulk = bulk_range(pixels, source.opacity)
+        scanned = self.stated(index).scanned
+        bulk = (scanned and scanned.bulk) or bulk_range(pixels, source.opacity)
         step = max(1, min(pixels.shape[:2]) // 64)
         sample = np.atleast_3d(pixels[::step, ::step]).astype(np.float32)
         chroma = np.abs(sample - sample.mean(axis=2, keepdims=True)).mean()

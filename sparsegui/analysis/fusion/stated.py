@@ -2,6 +2,18 @@
 
 from dataclasses import dataclass
 
+from sparsegui.imaging.image import Tags
+from sparsegui.imaging.levels import Range
+
+
+@dataclass(frozen=True)
+class Scanned:
+    """A medical scan's `tags`, and its whole series' `bulk` of pixels and `shown` values."""
+
+    tags: Tags
+    bulk: Range | None = None
+    shown: Range | None = None
+
 
 @dataclass(frozen=True)
 class Stated:
@@ -10,3 +22,4 @@ class Stated:
     stops: float | None = None  # the camera's exposure; one more is twice the light
     modality: str | None = None  # a scanner's
     dyes: bool = False  # its channels are a microscope's, and no photograph's
+    scanned: Scanned | None = None
