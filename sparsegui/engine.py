@@ -135,6 +135,7 @@ if TYPE_CHECKING:
     from sparsegui.workflows.metal.sample import MetalSample, metal_sample
     from sparsegui.workflows.metal.study import PhaseStudy
     from sparsegui.workflows.project.saving import Project
+    from sparsegui.workflows.volumes.fusing import VolumeFiles
     from sparsegui.workflows.warm_up import warm_up
 else:
     __getattr__ = exports(__name__)

@@ -2,12 +2,14 @@
 
 from sparsegui import engine
 from sparsegui.cli.commands import Call, Output, argument, command, flags, images, output, together
+from sparsegui.cli.fuse_volumes import FOR_VOLUMES, fuse_volumes, refuse_volume_flags
 from sparsegui.errors import InputError
 from sparsegui.files.images.formats import WRITERS, writer_for
 from sparsegui.imaging.image import is_plausible
 from sparsegui.version import __version__
 from sparsegui.workflows.inputs import list_stack
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
+from sparsegui.workflows.volumes.choosing import volumes_at
 
 CHOICES = together(
     flags(FileFusionSettings),
@@ -20,8 +22,9 @@ POINT = "one spot in the first and the second image; give two or more to align b
 @command(
     "fuse",
     images("files, stacks or folders"),
-    output(f"the result: {', '.join(WRITERS)}"),
+    output(f"the result: {', '.join(WRITERS)}; of two volumes, .tif, .nii or .nii.gz"),
     CHOICES,
+    FOR_VOLUMES,
     argument("--depth-map", "FILE", "also save which frame is sharp where"),
     argument("--step", "µM", "between frames; makes the depth map a height map", type=float),
     argument("--point", ("XA", "YA", "XB", "YB"), POINT, nargs=4, type=float, action="append"),
@@ -29,6 +32,9 @@ POINT = "one spot in the first and the second image; give two or more to align b
 def fuse(call: Call) -> Output:
     """Fuse two or more images of one scene into one."""
     settings, export = call.settings(FileFusionSettings), call.settings(ExportSettings)
+    if volumes := volumes_at(call.images, call.picks, settings):
+        return fuse_volumes(call, volumes)
+    refuse_volume_flags(call)
     if call.step is not None and not (call.depth_map and is_plausible(abs(call.step))):
         raise InputError("--step needs a length in µm other than 0, and --depth-map.")
     for path in filter(None, [call.output, call.depth_map]):
