@@ -19,6 +19,7 @@ FOUND_BY = {
     "folder": "by sub-folder",
     "time": "by capture time",
     "count": "by count",
+    "position": "by position",
 }
 
 

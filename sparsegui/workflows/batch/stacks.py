@@ -16,10 +16,10 @@ from sparsegui.workflows.batch.pairs import (
     HOW_TO_NAME,
     are_partners,
     has_role,
-    pairs_across,
     sets_in,
 )
 from sparsegui.workflows.batch.planning import each_stack_of, holds_stacks
+from sparsegui.workflows.batch.scans import partners_across, with_series_joined
 from sparsegui.workflows.batch.splitting import SplitSettings
 
 Tree = Mapping[Path, list[Path]]
@@ -45,7 +45,7 @@ def plan_stacks(
     elif folders[0].samefile(folders[1]):
         raise InputError(f"{folders[1]}: the second folder is the same as the first.")
     else:
-        items, advice = pairs_across(*map(images_in, folders)), f"no name is in {folders[1]} too"
+        items, advice = partners_across(*map(images_in, folders)), f"no name is in {folders[1]} too"
     items = [at for item in reporting(items, progress, "Listing") for at in each_stack_of(item)]
     if all(item.problem for item in items):
         raise InputError(f"{folders[0]}: there are no pairs here, and no stacks; {advice}.")
@@ -89,7 +89,7 @@ class _Search:
             {at: each for at, each in self._tree().items() if at != self.root}
         )
         if len(rest) == 2 and are_partners(*rest):
-            return [*pairs_across(*rest.values()), *self._of_run(card), *own]
+            return [*partners_across(*rest.values()), *self._of_run(card), *own]
         return [*self._by_folder(rest), *self._of_run(card), *own]
 
     def _tree(self) -> Tree:
@@ -131,7 +131,7 @@ class _Search:
         return [*whole, *cards.split_by_time(rest, captures, split.in_force().get("gap"))]
 
     def _by_folder(self, tree: Tree) -> list[Item]:
-        return [item for folder, files in tree.items() for item in self._of_folder(folder, files)]
+        return with_series_joined([at for each in tree.items() for at in self._of_folder(*each)])
 
     def _of_folder(self, folder: Path, files: Sequence[Path]) -> list[Item]:
         """One stack, unless the names in it make several sets and leave nothing over."""

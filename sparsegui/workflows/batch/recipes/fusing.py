@@ -5,14 +5,18 @@ from typing import ClassVar
 
 from sparsegui.analysis.fusion.coders import coders_for
 from sparsegui.analysis.fusion.modes import AUTO
-from sparsegui.files.images.reader import frame_source
 from sparsegui.files.provenance import Provenance
+from sparsegui.lazy import deferred
 from sparsegui.progress import Progress
 from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.tables import Column
 from sparsegui.workflows.batch.recipes import Made, Task
 from sparsegui.workflows.fusion import FusionFiles, FusionRequest
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
+from sparsegui.workflows.volumes.choosing import volumes_among
+from sparsegui.workflows.volumes.slices import sources_of
+
+_fuse_volumes = deferred("sparsegui.workflows.batch.recipes.volumes:fuse_volumes")
 
 
 @dataclass(frozen=True)
@@ -26,9 +30,11 @@ class FuseRecipe:
         coders_for(self.dictionary)  # refuses one that does not fit, once and not for every pair
 
     def provenance(self, task: Task) -> Provenance:
-        return self._request(task).provenance(map(frame_source, task.frames)) | self.export.record()
+        return self._request(task).provenance(sources_of(task.frames)) | self.export.record()
 
     def make(self, task: Task, progress: Progress) -> Made:
+        if volumes := volumes_among(task.frames, self._request(task).settings):
+            return _fuse_volumes(volumes, task, self.export.compress, progress)
         files, request = FusionFiles(task.frames), self._request(task)
         result, made = files.fuse(request, progress, shown=False), request.provenance(files.hashed)
         path = task.picture_path(files.image_of(result))
