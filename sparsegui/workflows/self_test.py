@@ -57,6 +57,7 @@ from sparsegui.workflows.metal.fields import Field
 from sparsegui.workflows.metal.sample import metal_sample
 from sparsegui.workflows.metal.study import PhaseStudy
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
+from sparsegui.workflows.volumes.sample import check_sample
 
 Check = Callable[[Path], tuple[bool, str]]
 """Gets an empty folder, and says whether the result is right and what it was."""
@@ -236,6 +237,7 @@ CHECKS: dict[str, Check] = {
     "Fusion": _fusion,
     "Exposure brackets": _brackets,
     "Pan-sharpening": _pansharpening,
+    "Volumes": check_sample,
     "Denoising": _denoising,
     "Dictionaries": _learning,
     "Metallography": _metallography,

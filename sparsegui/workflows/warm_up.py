@@ -9,6 +9,9 @@ from sparsegui.analysis.fusion.pipeline import fuse
 from sparsegui.analysis.metallography.mapping.network import Network
 from sparsegui.analysis.metallography.mapping.texture import Texture
 from sparsegui.imaging.alignment.lanczos import lanczos_warp
+from sparsegui.imaging.image import Tags
+from sparsegui.imaging.reslicing import resliced
+from sparsegui.imaging.volume import Grid, Volume
 from sparsegui.progress import Progress
 from sparsegui.saved.kinds import bundled_digit_model
 from sparsegui.sparse.homotopy import lasso_path
@@ -20,6 +23,8 @@ def warm_up(progress: Progress) -> None:
     for method in ("best", "block-sparse"):
         fuse([noise, noise], "focus", method, progress=progress)
     lanczos_warp(noise, np.eye(3), (8, 8))
+    voxel = Grid(np.eye(4), (1, 1, 1))
+    resliced(Volume(np.zeros(voxel.shape, np.float32), voxel, Tags(), ""), voxel)
     denoise(noise, progress=progress)
     _read_digits(progress)
     nonnegative_pursuit(np.eye(2), np.ones(2), 1)

@@ -130,6 +130,13 @@ def in_batch(tab, chance, lab, settle):
     tab.choices.pixel_size.setText(f"{chance.randint(1, 9)} µm")
 
 
+def in_volumes(tab, chance, lab, settle):
+    tab.try_sample()
+    settle()
+    tab.volumes.choose(chance.choice([(0, 1), (1, 0)]))
+    tab.views.go_to((chance.randrange(9), 2, 3))
+
+
 def change_settings(form, chance):
     """To values near the defaults, which keep the jobs that follow quick."""
     settings = form.value()
