@@ -34,7 +34,9 @@ class FuseRecipe:
 
     def make(self, task: Task, progress: Progress) -> Made:
         if volumes := volumes_among(task.frames, self._request(task).settings):
-            return _fuse_volumes(volumes, task, self.export.compress, progress)
+            return _fuse_volumes(
+                volumes, task, self.settings.align_sensors, self.export.compress, progress
+            )
         files, request = FusionFiles(task.frames), self._request(task)
         result, made = files.fuse(request, progress, shown=False), request.provenance(files.hashed)
         path = task.picture_path(files.image_of(result))
