@@ -25,7 +25,7 @@ def refuse_volume_flags(call: Call) -> None:
 
 def fuse_volumes(call: Call, series: Sequence[Series]) -> Output:
     _refuse(call, ONLY_FOR_PICTURES, "is not for volumes")
-    refine = call.refine or call.align_sensors != FileFusionSettings.align_sensors
+    refine = call.refine or call.align_sensors
     settings, compress = (
         call.settings(VolumeSettings, refine=refine),
         call.settings(ExportSettings).compress,

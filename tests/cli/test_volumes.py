@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from pathlib import Path
 
 import nibabel
 import numpy as np
@@ -12,7 +13,14 @@ from nibabel.processing import resample_from_to
 
 from sparsegui import read_image, read_stack
 from sparsegui.cli import main
+from sparsegui.files.outputs import Guard
 from sparsegui.files.provenance_reader import read_provenance
+from sparsegui.progress import silent
+from sparsegui.workflows.batch.destination import Destination
+from sparsegui.workflows.batch.order import WorkOrder
+from sparsegui.workflows.batch.recipes.fusing import FuseRecipe
+from sparsegui.workflows.batch.stacks import plan_stacks
+from sparsegui.workflows.settings import FileFusionSettings
 from tests.phantoms import FINE, LESION, OBLIQUE, TO_RAS, grid, lesion_in, nifti, scan, series
 
 FEW = grid((50, 42, 5), (2, 2, 4))
@@ -45,6 +53,13 @@ def fuse(capsys, tmp_path, monkeypatch):
 
 def slice_at(folder, number):
     return read_stack(folder).frames[number].path
+
+
+def batch(*folders):
+    """In this process, which is quicker, and into the current folder."""
+    order = WorkOrder(FuseRecipe(FileFusionSettings()), Destination(Path(), Guard([])), "auto")
+    for item in plan_stacks(folders).items:
+        order.recipe.make(order.task(item), silent)
 
 
 def colourfulness(pixels):
@@ -188,17 +203,17 @@ def test_slices_are_placed_by_position_and_to_scale_in_either_order(fuse, ct, tm
 
 def test_a_batch_pairs_slices_by_position_and_gives_them_one_scale(fuse, ct, tmp_path):
     pet = series(tmp_path / "pet", "PT", grid((25, 21, 22), (4, 4, 4)), [3, 12, 17])
-    assert main(["batch", "fuse", str(pet), str(ct), "-o", "fused", "--workers", "1"]) == 0
-    quiet, hot = (read_image(f"fused/{slice_at(pet, at).stem}.png").pixels for at in (0, 1))
+    batch(pet, ct)
+    quiet, hot = (read_image(f"{slice_at(pet, at).stem}.png").pixels for at in (0, 1))
     assert quiet[..., 0].max() < 0.7 * hot[..., 0].max()
     assert colourfulness(quiet).max() < 0.5 * colourfulness(hot).max()
 
 
 def test_a_batch_fuses_each_patients_two_series(fuse, ct, pet, tmp_path):
     nifti(tmp_path / "x_ct.nii", "CT", FEW), nifti(tmp_path / "x_mr.nii", "MR", FEW)
-    for folder, name, count in ((".", "x", 5), (ct.parent, "Roe ct_Roe pet", 22)):
-        assert main(["batch", "fuse", str(folder), "-o", "fused", "--workers", "1"]) == 0
-        assert len(tifffile.imread(f"fused/{name}.tif")) == count
+    for folder, name, count in ((tmp_path, "x", 5), (ct.parent, "Roe ct_Roe pet", 22)):
+        batch(folder)
+        assert len(tifffile.imread(f"{name}.tif")) == count
 
 
 def test_the_public_pet_is_hot_only_in_the_tumour_and_the_bladder(fuse, public_sets):

@@ -24,7 +24,7 @@ def volumes(window, drop, settle, scans):
 
 
 def hottest(view):
-    warmth = view.item.picture.values @ [1, 1, -2]  # which grey has none of
+    warmth = view.item.picture.values @ [1, -1, 0]  # which grey has none of
     return np.argwhere(warmth > 0.5 * warmth.max()).mean(axis=0)[::-1]
 
 

@@ -12,6 +12,7 @@ from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import file_source
 from sparsegui.files.volumes.finding import Series
 from sparsegui.imaging.image import Tags
+from sparsegui.imaging.missing import ABSURD
 from sparsegui.imaging.stacking import check_voxels, stacked
 from sparsegui.imaging.volume import Volume
 from sparsegui.progress import Progress, reporting
@@ -35,7 +36,8 @@ def read_slice(frame: ImageRef) -> tuple[Array, Tags]:
     stored, alpha, tags = frame.decoded().parts()
     with np.errstate(over="ignore"):
         values = np.asarray(tags.scale_of(0).of(stored[..., 0].astype(np.float32)), np.float32)
-    values[np.isinf(values) if alpha is None else np.isinf(values) | (alpha == 0)] = np.nan
+    absurd = np.abs(values) > ABSURD
+    values[absurd if alpha is None else absurd | (alpha == 0)] = np.nan
     return values, tags
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from sparsegui.errors import InputError
 from sparsegui.files.volumes.finding import holds_volume
-from sparsegui.workflows.batch.items import Item
+from sparsegui.workflows.batch.items import Item, left_over
 from sparsegui.workflows.batch.pairs import pairs_across
 from sparsegui.workflows.volumes.choosing import series_at
 
@@ -18,10 +18,12 @@ def partners_across(first: Sequence[Path], second: Sequence[Path]) -> list[Item]
     if not ((own := _levels(first)) and (other := _levels(second))):
         return pairs_across(first, second)
     paths, levels = list(other), np.array(list(other.values()))
-    return [
+    items = [
         Item(path.stem, (path, paths[np.abs(levels - level).argmin()]), found_by="position")
         for path, level in own.items()
     ]
+    rest = (path for path in (*first, *second) if path not in own and path not in other)
+    return items + [left_over(path, "it is no slice of the series in its folder.") for path in rest]
 
 
 def with_series_joined(items: Sequence[Item]) -> list[Item]:

@@ -16,7 +16,7 @@ from sparsegui.lazy import deferred
 from sparsegui.progress import Progress, in_stages
 
 BINS = 32
-POINTS = 60_000
+POINTS, POINTS_A_VOXEL = 60_000, 4  # at most; of the coarser volume
 FEWEST_POINTS = 0.05  # the share of them that both volumes must have
 OFF_GRID = 0.93  # points on the voxels' centres would favour shifts by whole voxels
 NUDGE = np.array([1, -1, 1, 0.5, 0.5, -0.5]) * 2  # steps of the lattice
@@ -43,9 +43,11 @@ class Agreement:
     moving: Volume
 
     @classmethod
-    def of(cls, fixed: Volume, moving: Volume, points: float = POINTS) -> "Agreement":
+    def of(cls, fixed: Volume, moving: Volume, share: float) -> "Agreement":
+        """With a `share` of the usual number of points."""
         within = min(fixed.grid, moving.grid, key=lambda grid: grid.capacity)
-        step = (within.capacity / points) ** (1 / 3)
+        voxel = max(fixed.grid.voxel_volume, moving.grid.voxel_volume)
+        step = (max(within.capacity / POINTS, voxel / POINTS_A_VOXEL) / share) ** (1 / 3)
         lattice = within.coarser(OFF_GRID * step / within.spacing)
         return cls(lattice, resliced(_binned(fixed, step), lattice), _binned(moving, step))
 
@@ -95,14 +97,14 @@ class Agreement:
 
 
 def agree_better_elsewhere(fixed: Volume, moving: Volume) -> bool:
-    agreement = Agreement.of(fixed, moving, POINTS / 2)
+    agreement = Agreement.of(fixed, moving, 1 / 2)
     shifts = (length * axis for length, axis in product(TRIED_SHIFTS, np.eye(3, 6)))
     return max(map(agreement.score, shifts)) > CLEARLY_BETTER * agreement.score(np.zeros(6))
 
 
 def rigid_motion(fixed: Volume, moving: Volume, progress: Progress) -> Array | None:
     """The 4×4 matrix that takes `moving` onto `fixed`; None unless a second search confirms it."""
-    rough, fine, other = (Agreement.of(fixed, moving, POINTS * share) for share in (1 / 8, 1, 0.7))
+    rough, fine, other = (Agreement.of(fixed, moving, share) for share in (1 / 8, 1, 0.7))
     stages, still = (stage for _, stage in in_stages(range(4), progress)), np.zeros(6)
     starts = still, np.r_[_middle(fixed) - _middle(moving), 0, 0, 0]
     found = max((rough.best_from(start, next(stages)) for start in starts), key=fine.score)

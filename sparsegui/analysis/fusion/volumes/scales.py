@@ -73,6 +73,8 @@ def _modality_of(volume: Volume, sample: Array, partner: Volume) -> tuple[str, s
     if len(named) == 1:
         return named[0], "name"
     own, other = (each.grid.spacing.min() for each in (volume, partner))
+    if own < min(COARSE, other):  # an angiogram has peaks too
+        return None
     peak = sample.max() / (_body_level(sample) or np.inf)
     # A PET that passed for anatomy would be stretched, so a coarse volume needs less of a peak.
     coarse = own >= max(COARSE, 1.5 * other)

@@ -10,9 +10,11 @@ from sparsegui.workflows.batch.recipes import Made, Task
 from sparsegui.workflows.volumes.fusing import VolumeFiles
 
 
-def fuse_volumes(series: Sequence[Series], task: Task, compress: bool, progress: Progress) -> Made:
+def fuse_volumes(
+    series: Sequence[Series], task: Task, refine: bool, compress: bool, progress: Progress
+) -> Made:
     """Of the batch's formats, only TIFF holds a volume."""
-    files, settings = VolumeFiles(series), VolumeSettings()
+    files, settings = VolumeFiles(series), VolumeSettings(refine=refine)
     pair = files.pair(settings.refine, progress)
     voxels = (fused := pair.fused(settings)).voxels(progress)
     notes = files.save(pair, settings, voxels, task.folder / f"{task.name}.tif", compress)
