@@ -30,7 +30,7 @@ def drawn(
     steps = Rotation.from_euler("xz", (tilt, tilt / 2), degrees=True).as_matrix() * spacing
     affine = nibabel.affines.from_matvec(steps, -steps @ (np.array(shape) - 1) / 2)
     points = nibabel.affines.apply_affine(affine, np.moveaxis(np.indices(shape), 0, -1))
-    values = np.full(shape, (-1000.0, 0)[column])
+    values = np.full(shape, (-1000.0, 0.0)[column])
     for centre, axes, *levels in PARTS:
         values[np.linalg.norm((points - centre) / axes, axis=-1) < 1] = levels[column]
     return values, affine
