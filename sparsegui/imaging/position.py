@@ -36,11 +36,13 @@ class Scan:
 
     `patient` is an ID, a name and a date of birth, any of which may be empty. Positions in one
     `frame_of_reference` are comparable. A file that is not `placed` has only made-up ones.
+    `one_suv` is the value of a tracer that is spread evenly through the body, if that is known.
     """
 
     patient: tuple[str, str, str] = field(default=("", "", ""), repr=False)
     frame_of_reference: str = field(default="", repr=False)
     placed: bool = True
+    one_suv: float | None = None
 
     def is_other_patient(self, other: "Scan") -> bool:
         return any(map(_contradict, self.patient, other.patient))

@@ -119,11 +119,15 @@ def test_harmless_uptake_stays_dim_in_the_slices_that_have_nothing_else(fuse, ct
     assert bright[truth < 2.1].max() < bright[truth > 12].min() / 2
 
 
-def test_a_scan_with_no_lesion_is_not_stretched_if_it_is_in_suv(fuse, ct, tmp_path):
-    quiet = series(
-        tmp_path / "b", "PT", grid((30, 30, 4), (4, 4, 4), centre=(0, 0, -18)), Units="GML"
-    )
-    assert "from 0 to 5 g/ml" in fuse(ct, quiet)["notes"][0]
+def test_a_scan_with_no_lesion_is_not_stretched_if_its_suv_is_known(fuse, ct, tmp_path):
+    quiet = grid((30, 30, 4), (4, 4, 4), centre=(0, 0, -18))
+    assert "0 to 5 g/ml" in fuse(ct, series(tmp_path / "a", "PT", quiet, Units="GML"))["notes"][0]
+    given = pydicom.Dataset()
+    given.RadionuclideTotalDose, given.RadionuclideHalfLife = 280e6, 7200
+    given.RadiopharmaceuticalStartTime = "230000"
+    tags = {"Units": "BQML", "PatientWeight": 70, "DecayCorrection": "START", "SeriesTime": "0100"}
+    series(tmp_path / "b", "PT", quiet, RadiopharmaceuticalInformationSequence=[given], **tags)
+    assert "0 to 10000 Bq/ml" in fuse(ct, "b")["notes"][0]  # 5 × half of 280 MBq in 70 litres
 
 
 def test_nothing_that_is_saved_names_the_patient(fuse, ct, pet, tmp_path):

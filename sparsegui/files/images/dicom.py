@@ -14,6 +14,7 @@ from pydicom.pixels.processing import apply_color_lut, apply_modality_lut
 from sparsegui.arrays import Array, full_scale
 from sparsegui.errors import InputError
 from sparsegui.files.images.decoded import Decoded
+from sparsegui.files.images.dicom_dose import even_activity
 from sparsegui.files.images.dicom_pixels import stored_frames
 from sparsegui.files.images.grouping import NO_PICTURE
 from sparsegui.files.images.planes import Place, Plane, Slice, check_count, places_at
@@ -161,7 +162,10 @@ def _scan(header: Any, frame: _Frame) -> Scan:
     # Scanners differ in how they join a name's parts, and in whether they add a middle one.
     name = " ".join(sorted(re.findall(r"\w+", " ".join(text("PatientName").split("^")[:2]))))
     patient = text("PatientID"), name, text("PatientBirthDate")
-    return Scan(patient, text("FrameOfReferenceUID"), frame.position is not None)
+    one_suv = 1.0 if header.get("Units") == "GML" else None
+    with suppress(*GARBLED):
+        one_suv = even_activity(header) if header.get("Units") == "BQML" else one_suv
+    return Scan(patient, text("FrameOfReferenceUID"), frame.position is not None, one_suv)
 
 
 def _spaced(tags: Tags, header: Any, measures: Any) -> Tags:

@@ -16,8 +16,7 @@ SAMPLED_VOXELS = 500_000
 ANATOMY_ENDS = (0.001, 0.998)  # quantiles
 # A body's own uptake reaches an SUV of about 3, and a full bladder's would hide every lesion.
 SUV_TOPS = (5, 10)
-HOTTEST = 20  # times the level of the body, in other units
-SUV_UNIT = "g/ml"
+HOTTEST = 20  # times the level of the body, where no SUV is known
 AIR, WATER = (-1100, -700), (-200, 300)  # Hounsfield units
 LEAST_SHARE = 0.002  # of a CT that is air, and that is like water
 PEAKED = 8  # times the body's median; the public MR series reaches 5, and the PET 38
@@ -37,8 +36,8 @@ def usual_scale(sample: Array, tags: Tags) -> Range:
     """Uptake runs up to the hottest voxel, unless that is so hot that it would hide the rest."""
     if tags.modality in UPTAKE:
         peak = float(sample.max())
-        if tags.unit == SUV_UNIT:
-            return Range(0, float(np.clip(peak, *SUV_TOPS)))
+        if one_suv := tags.scan and tags.scan.one_suv:
+            return Range(0, one_suv * float(np.clip(peak / one_suv, *SUV_TOPS)))
         return Range(0, min(max(peak, 0), HOTTEST * _body_level(sample)) or 1)
     if tags.unit == "HU":
         return Range(*(tags.window or CT_WINDOWS["Soft tissue"]))
