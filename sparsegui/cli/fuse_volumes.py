@@ -35,8 +35,8 @@ def fuse_volumes(call: Call, series: Sequence[Series]) -> Output:
     call.check(call.output, call.resampled, sources=[at for each in series for at in each.frames])
     files = engine.VolumeFiles(series)
     pair = files.pair(settings.refine, span(call.progress, 0, 0.6))
-    voxels = (fused := pair.fused(settings)).voxels(span(call.progress, 0.6, 1))
-    notes = fused.notes + files.save(pair, settings, voxels, call.output, compress)
+    notes = pair.fused(settings).notes
+    notes += files.save(pair, settings, call.output, compress, span(call.progress, 0.6, 1))
     if call.resampled:
         files.save_values(pair, settings, call.resampled, compress)
     slices, height, width = pair.grid.shape
@@ -52,6 +52,7 @@ def fuse_volumes(call: Call, series: Sequence[Series]) -> Output:
         reference=pair.layers[pair.finer].given,
         origin=(0, 0),
         doubtful=0,
+        alignment_unsure=pair.unsure,
         notes=notes,
         settings=settings.record(),
         version=__version__,

@@ -187,8 +187,8 @@ def test_a_study_folder_is_searched_and_a_gap_is_not_filled_in(fuse, tmp_path):
 
 def test_refining_undoes_a_movement_that_is_otherwise_pointed_out(fuse, ct, tmp_path):
     moved = nifti(tmp_path / "b.nii", "PT", OBLIQUE, MOTION)
-    assert "agree better elsewhere" in str(fuse(ct, moved)["notes"])
-    fuse(ct, moved, "--refine", "--resampled", "pet.nii")
+    assert fuse(ct, moved)["alignment_unsure"]
+    assert not fuse(ct, moved, "--refine", "--resampled", "pet.nii")["alignment_unsure"]
     assert np.linalg.norm(lesion_in("pet.nii") - LESION) < 1
 
 

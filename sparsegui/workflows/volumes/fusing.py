@@ -47,11 +47,12 @@ class VolumeFiles:
         self,
         pair: VolumePair,
         settings: VolumeSettings,
-        voxels: Array,
         path: Path,
-        compress: bool = True,
+        compress: bool,
+        progress: Progress,
     ) -> list[str]:
-        """The `voxels` that these settings gave. Returns a sentence for each thing left out."""
+        """Returns a sentence for each thing that was left out."""
+        voxels = pair.fused(settings).voxels(progress)
         return self._write(path, voxels, pair, self.provenance(pair, settings), compress)
 
     def save_values(

@@ -20,7 +20,7 @@ def check_sample(folder: Path) -> tuple[bool, str]:
         VolumeSettings(refine=True),
     )
     pair = files.pair(settings.refine, silent)
-    files.save(pair, settings, pair.fused(settings).voxels(silent), folder / "fused.tif")
+    files.save(pair, settings, folder / "fused.tif", True, silent)
     files.save_values(pair, settings, folder / "pet.nii.gz")
     pet = read_volume(series_at([folder / "pet.nii.gz"])[0], silent)
     hot = np.argwhere(pet.values > np.nanmax(pet.values) / 2)

@@ -7,7 +7,7 @@ import numpy as np
 
 from sparsegui.analysis.fusion.modes import AUTO
 from sparsegui.analysis.fusion.volumes.overlay import UPTAKE_PALETTE, Overlay
-from sparsegui.analysis.fusion.volumes.placing import placed
+from sparsegui.analysis.fusion.volumes.placing import MOVED, NOT_REFINED, placed
 from sparsegui.analysis.fusion.volumes.scales import recognised, sample_of, scale_words, usual_scale
 from sparsegui.analysis.fusion.volumes.settings import GREY, WINDOWS, VolumeSettings
 from sparsegui.arrays import Array
@@ -46,6 +46,11 @@ class VolumePair:
     @property
     def coarser(self) -> Volume:
         return self.layers[1 - self.finer].volume
+
+    @property
+    def unsure(self) -> bool:
+        """Whether the user should check that the two lie on each other."""
+        return MOVED in self.notes or NOT_REFINED in self.notes
 
     def values_on(self, plane: Grid) -> dict[Volume, Array]:
         return {each.volume: resliced(each.volume, plane)[0] for each in self.layers}

@@ -15,6 +15,8 @@ LEAST_OVERLAP = 0.05  # of the smaller volume
 WELL_COVERED = 0.9
 PROBES = 24  # along each axis
 REFINE = "“Refine the alignment” (--refine)"
+NOT_REFINED = "No shift and turn makes them agree clearly, so nothing was moved."
+MOVED = f"They agree better elsewhere, as if the patient moved: try {REFINE}."
 
 
 def check_one_patient(first: Tags, second: Tags, names: str) -> None:
@@ -45,9 +47,9 @@ def placed(
     else:
         result, notes = moving, ["Placed by their recorded positions."]
         if refine:
-            notes.append("No shift and turn makes them agree clearly, so nothing was moved.")
+            notes.append(NOT_REFINED)
         elif agree_better_elsewhere(fixed, moving):
-            notes.append(f"They agree better elsewhere, as if the patient moved: try {REFINE}.")
+            notes.append(MOVED)
     if not all(each.tags.scan and any(each.tags.scan.patient) for each in (fixed, moving)):
         notes.append("The files do not both name a patient, so that could not be checked.")
     if (covered := _share_inside(fixed.grid, result.grid)) < WELL_COVERED:

@@ -63,7 +63,6 @@ class VolumesTab(Tab):
         self._files: engine.VolumeFiles | None = None  # used on the runner's thread alone
         self._refined = False  # as last asked of the runner
         self.runner, self.volumes, self.views = JobRunner(self), VolumeChoice(), ThreePlanes()
-        self.fuser = JobRunner(self)  # of every slice, to save them
         self.form = SettingsForm(VolumeSettings)
         self.save_button = button("Save…", "Save the fused volume (Ctrl+S).", self.save)
         self.values_button = button(
@@ -82,13 +81,12 @@ class VolumesTab(Tab):
             self.welcome("Drop two scans here", WHAT_TO_DROP, sample, *openers),
             self.views,
         )
-        self.status.watch(self.runner, self.fuser, self.volumes.runner)
+        self.status.watch(self.runner, self.volumes.runner)
         self.volumes.opened.connect(self.opened)
         self.volumes.changed.connect(self._volumes_changed)
         self.form.changed.connect(self._settings_changed)
         self.form.editors["swap"].clicked.connect(self._forget_ends)
-        for runner in (self.fuser, self.saver):
-            runner.busy_changed.connect(self._enable)
+        self.saver.busy_changed.connect(self._enable)
         self._enable()
 
     def open_files(self, paths: list[Path]) -> None:
@@ -100,21 +98,15 @@ class VolumesTab(Tab):
         self.volumes.add(SAMPLE, replace=True)
 
     def save(self) -> None:
-        fused, placed, settings = self.fused, self._placed, self.form.last_valid()
-        if fused and placed and (path := self._ask_path("fused")):
-            save = partial(placed[0].save, fused.pair, settings)
-            self.fuser.run(
-                fused.voxels, lambda voxels: self.write(path, partial(save, voxels, path))
-            )
+        if (placed := self._placed) and (path := self._ask_path("fused")):
+            save = partial(placed[0].save, placed[1], self.form.last_valid(), path, True)
+            self.write_long(path, save, lambda: None, stoppable=True)
 
     def save_values(self) -> None:
         if (placed := self._placed) and (path := self._ask_path("resampled")):
             self.write(
                 path, partial(placed[0].save_values, placed[1], self.form.last_valid(), path)
             )
-
-    def running(self) -> dict[str, object]:
-        return {"the saving of a volume": self.fuser.busy}
 
     def provenance(self) -> Callable[[], Provenance]:
         placed, settings = self._placed, self.form.last_valid()
@@ -192,4 +184,4 @@ class VolumesTab(Tab):
 
     def _enable(self) -> None:
         for each in (self.save_button, self.values_button):
-            each.setEnabled(self.fused is not None and not (self.fuser.busy or self.saver.busy))
+            each.setEnabled(self.fused is not None and not self.saver.busy)

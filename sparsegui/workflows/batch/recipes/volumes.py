@@ -16,8 +16,7 @@ def fuse_volumes(
     """Of the batch's formats, only TIFF holds a volume."""
     files, settings = VolumeFiles(series), VolumeSettings(refine=refine)
     pair = files.pair(settings.refine, progress)
-    voxels = (fused := pair.fused(settings)).voxels(progress)
-    notes = files.save(pair, settings, voxels, task.folder / f"{task.name}.tif", compress)
+    notes = files.save(pair, settings, task.folder / f"{task.name}.tif", compress, progress)
     slices, height, width = pair.grid.shape
     cells = {"Kind": "medical", "Width": width, "Height": height, "Slices": slices}
-    return {Column(key): cell for key, cell in cells.items()}, fused.notes + notes
+    return {Column(key): cell for key, cell in cells.items()}, pair.fused(settings).notes + notes
