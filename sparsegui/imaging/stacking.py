@@ -8,13 +8,14 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.imaging.image import Tags
-from sparsegui.imaging.reslicing import resliced
 from sparsegui.imaging.volume import MILLIMETRE, Grid, Volume
+from sparsegui.lazy import deferred
 
 MOST_VOXELS = 500_000_000
 EVEN = 0.1  # voxels that a slice may lie from its even place; positions are stored rounded
 WIDEST_BRIDGE = 2.5  # usual steps: one lost slice is filled in, but no anatomy is made up
 MOST_FILLED = 4  # times as many slices as there were
+_resliced = deferred("sparsegui.imaging.reslicing:resliced")  # loads the kernels
 
 
 def check_voxels(shape: Sequence[int], name: str) -> None:
@@ -70,5 +71,5 @@ def _evened(values: Array, slices: list[Grid], levels: Array, bridged: Array, gr
         if bridged[before] or np.abs(levels[pair] - wanted[number]).min() <= step / 2:
             origins = np.array([each.matrix[:3, 3] for each in slices[pair]])
             between = Volume(values[pair], _even_grid(slices[0], origins, 2), Tags(), "")
-            even[number] = resliced(between, grid.plane(number))[0]
+            even[number] = _resliced(between, grid.plane(number))[0]
     return even
