@@ -33,11 +33,7 @@ if TYPE_CHECKING:
     from sparsegui.analysis.fusion.volumes.pair import FusedVolumes, VolumePair
 
 SAMPLE = [resource("samples", "volumes", f"synthetic_{name}.nii.gz") for name in ("ct", "pet")]
-FORMATS = {
-    "tif": "TIFF stack (*.tif *.tiff)",
-    "nii": "NIfTI (*.nii)",
-    "nii.gz": "Packed NIfTI (*.gz)",
-}
+FORMATS = {"tif": "TIFF stack (*.tif *.tiff)", "nii": "NIfTI (*.nii *.gz)"}
 ENDS = ("base_from", "base_to", "overlay_from", "overlay_to")
 WHAT_TO_DROP = (
     "CT, MR or PET of one patient: two folders of DICOM slices, two NIfTI files, or one of each.\n"
