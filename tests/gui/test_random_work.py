@@ -184,6 +184,8 @@ def test_all_of_it_comes_back(window, settle, qtbot, told, tmp_path, seed):
             choice.choose(chance.choice(["edge", "<b>mine</b>"]))
     for form in bench.findChildren(SettingsForm):
         change_settings(form, chance)
+    if bench["fusion"].form.value().mode == "pansharpen":  # which would refuse the pair
+        bench["fusion"].form.editors["mode"].setCurrentIndex(0)
     for key in ("metal", "digits", "collections", "change"):
         bench[key].go_to(chance.choice(bench[key].steps))
     bench.go_to(chance.choice(KEYS))

@@ -87,11 +87,8 @@ def _searched(
 ) -> tuple[Array | None, str]:
     """Its transform, unless it stays where it is, and what the user should know."""
     search, reference = _search(sources, index, policy.scans), _largest(sources)
-    name, base, shape = (
-        sources.names[index],
-        sources.names[reference],
-        sources.facts[reference].shape,
-    )
+    name, base = sources.names[index], sources.names[reference]
+    shape = sources.facts[reference].shape
     usual, one_size = _usual(sources, index, policy.scans)[0], sources.facts[index].shape == shape
 
     def share_moved(fit: Fit) -> float:
@@ -102,14 +99,13 @@ def _searched(
         limit = SAME / 5 if not one_size else FAIRLY_NEAR if lenient else NEAR
         return not policy.insist and share_moved(fit) <= limit
 
+    # Scans have fewer edges, and their outlines meet by chance: less keeps them, more moves them.
+    to_stay, to_move = (BEYOND_DOUBT, BEYOND_CHANCE)[:: -1 if policy.scans else 1]
     fit: Fit | None = search.nearby
-    if not (
-        stays(search.nearby)
-        and search.nearby.strength >= (BEYOND_CHANCE if policy.scans else BEYOND_DOUBT)
-    ):
+    if not stays(search.nearby) or search.nearby.strength < to_stay:
         pause = partial(progress, index / len(sources), "Aligning")
         fit = search.by_information(pause) if policy.scans else search.anywhere(pause)
-    if fit is None or not (policy.insist or stays(fit) or fit.strength >= BEYOND_CHANCE):
+    if fit is None or not (policy.insist or stays(fit) or fit.strength >= to_move):
         if policy.insist:
             raise InputError(
                 f"{name}: shares too few edges with {base} to be aligned automatically; align by "
