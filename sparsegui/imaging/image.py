@@ -10,6 +10,7 @@ from sparsegui.errors import InputError
 from sparsegui.imaging.channels import Channel, Scale, are_one_light, composite
 from sparsegui.imaging.lengths import MICRONS_AN_INCH
 from sparsegui.imaging.position import Georeference, Position, Scan
+from sparsegui.imaging.radiometry import Radiometry
 
 PixelSize = tuple[float, float]  # µm across and down
 
@@ -44,6 +45,8 @@ class Tags:
     window: tuple[float, float] | None = None  # the values to show as black and white
     gamma: float | None = None  # with `chromaticity`, what stands in for a profile
     chromaticity: tuple[float, ...] = ()  # x and y of white, red, green and blue
+    radiometry: Radiometry | None = None  # what a thermal camera's temperatures came from
+    from_photo: tuple[float, float, float] | None = None  # scale, x and y, from its photo's pixels
 
     @property
     def banded(self) -> bool:

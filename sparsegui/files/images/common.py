@@ -15,6 +15,7 @@ from sparsegui.files.images.decoded import Decoded
 from sparsegui.files.images.exif import camera_exif
 from sparsegui.files.images.planes import Plane
 from sparsegui.files.images.profiles import with_primaries
+from sparsegui.files.images.radiometric import with_layers
 from sparsegui.imaging.image import Tags, check_size, pixel_size_from
 from sparsegui.imaging.lengths import MICRONS_AN_INCH
 
@@ -27,7 +28,8 @@ PILLOW_NAMES = {"PNG": "PNG", "JPEG": "JPEG", "WebP": "WEBP", "BMP": "BMP", "PGM
 
 
 def planes(stream: BinaryIO) -> list[Plane]:
-    return [Plane(0, lambda: _read(stream), preview=lambda: _read(stream, small=True))]
+    picture = Plane(0, lambda: _read(stream), preview=lambda: _read(stream, small=True))
+    return [with_layers(picture, stream) if stream.read(2) == b"\xff\xd8" else picture]
 
 
 def _read(stream: BinaryIO, small: bool = False) -> Decoded:

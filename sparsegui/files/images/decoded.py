@@ -47,9 +47,13 @@ def upright(samples: Array, orientation: int) -> Array:
     """Undo an EXIF or TIFF orientation."""
     if swaps_axes(orientation):
         samples = samples.swapaxes(0, 1)
-    if orientation in (2, 3, 6, 7):
-        samples = samples[:, ::-1]
-    return samples[::-1] if orientation in (3, 4, 7, 8) else samples
+    across, down = flips(orientation)
+    return samples[:: -1 if down else 1, :: -1 if across else 1]
+
+
+def flips(orientation: int) -> tuple[bool, bool]:
+    """Across and down, once any axes have been swapped."""
+    return orientation in (2, 3, 6, 7), orientation in (3, 4, 7, 8)
 
 
 def swaps_axes(orientation: int) -> bool:

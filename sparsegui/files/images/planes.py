@@ -16,6 +16,7 @@ from sparsegui.files.images.decoded import Decoded
 
 MOST_FRAMES = 200_000  # in a file
 LARGE_READ = 1 << 24
+TEMPERATURES, PHOTO = "temperatures", "photo"  # the names of a thermal camera's layers
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,9 @@ class Plane:
     Where its channels are pages, `pages` are those one by one. A camera's raw frame is `developed`:
     its `read` may be given another such file, to take the white balance from. A `preview`
     is a smaller picture that is much quicker to get.
+
+    A thermal camera's picture has `layers` behind it, which only the jobs that know of them read,
+    or else the reason why its temperatures stay `undecoded`.
     """
 
     page: int
@@ -54,6 +58,8 @@ class Plane:
     slice: Slice | None = None
     developed: bool = False
     preview: Callable[[], Decoded] | None = None
+    layers: tuple["Plane", ...] = ()
+    undecoded: str = ""
 
 
 def check_count(frames: int) -> None:

@@ -27,6 +27,7 @@ class ImageRef:
 
     Its `place` is among the frames of that file, or of the `volume` that it is a slice of. `axes`
     are those that these differ in. A `developed` frame may have another's white balance.
+    For `layers` and `undecoded`, see `Plane`; a frame that is such a `layer` has its name there.
     """
 
     path: Path
@@ -40,6 +41,9 @@ class ImageRef:
     developed: bool = field(default=False, compare=False)
     volume: Path | None = field(default=None, compare=False)
     balanced_like: Path | None = field(default=None, compare=False)
+    layers: tuple["ImageRef", ...] = field(default=(), compare=False)
+    layer: str = field(default="", compare=False)
+    undecoded: str = field(default="", compare=False)
 
     @property
     def key(self) -> FrameKey:
@@ -54,6 +58,8 @@ class ImageRef:
 
     @property
     def page_record(self) -> dict[str, Any]:
+        if self.layer:
+            return {"layer": self.layer}
         return ({"page": self.page + 1} if self.frames_in_file > 1 else {}) | self.numbers
 
     def refreshed(self) -> "ImageRef":
@@ -61,7 +67,13 @@ class ImageRef:
         now = frame_at(self.path, self.page, self.frames_in_file)
         if now.frames_in_file != self.frames_in_file:
             raise InputError(f"{self.path}: its number of pages has changed; open it again.")
-        return replace(self, stamp=now.stamp)
+        return replace(self, stamp=now.stamp, layers=now.layers, undecoded=now.undecoded)
+
+    @property
+    def why_no_temperatures(self) -> str:
+        """A sentence, if it is a radiometric file that cannot be decoded."""
+        start = f"{self.name} is radiometric, but its temperatures cannot be decoded"
+        return self.undecoded and f"{start}: {self.undecoded}."
 
     def read(self) -> Image:
         return self.decoded().image()
@@ -111,6 +123,11 @@ class _Contents:
     pages: Listing
 
     def find(self, page: int, count: int | None) -> tuple[ImageRef, Plane]:
+        if 0 in self.frames:
+            picture, plane = self.frames[0]
+            for layer in zip(picture.layers, plane.layers, strict=True):
+                if layer[0].page == page:
+                    return layer
         apart = page not in self.frames or count == len(self.pages) != len(self.frames)
         if page not in (listing := self.pages if apart else self.frames):
             raise InputError(f"it has lost its page {page + 1}.")
@@ -197,8 +214,18 @@ def _listing(path: Path, stamp: tuple[int, ...], planes: list[Plane]) -> Listing
         )
         numbers = ImageRef(path, "", *facts).numbers or ({"page": number} if count > 1 else {})
         name = ", ".join([path.name, *(f"{axis} {at}" for axis, at in numbers.items())])
-        listing[plane.page] = ImageRef(path, name, *facts), plane
+        frame = ImageRef(path, name, *facts, undecoded=plane.undecoded)
+        if plane.layers:
+            frame = replace(frame, layers=tuple(_layer_of(frame, each) for each in plane.layers))
+        listing[plane.page] = frame, plane
     return listing
+
+
+def _layer_of(frame: ImageRef, plane: Plane) -> ImageRef:
+    name = plane.place.series_name
+    return replace(
+        frame, name=f"{frame.name} ({name})", page=plane.page, place=plane.place, layer=name
+    )
 
 
 def _stamp(stream: BinaryIO) -> tuple[int, ...]:
