@@ -30,6 +30,7 @@ def _text(facts: dict[str, Any]) -> str:
         "First frame": facts["min"] is not None
         and f"{facts['min']:g} to {facts['max']:g} {facts['unit'] or ''}".strip(),
         "Missing": facts["missing"] and counted(facts["missing"], "pixel"),
+        "Note": facts["note"],
     }
     for number, series in enumerate(facts["series"] if len(facts["series"]) > 1 else (), 1):
         lines[f"Series {number}"] = ", ".join(filter(None, [series["name"], _frames(series)]))

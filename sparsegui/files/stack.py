@@ -111,6 +111,8 @@ def stacks_of(path: Path) -> list[Stack]:
         frames += [replace(each, place=Place(after, plane=n)) for n, each in enumerate(loose)]
     else:
         frames = list_frames(path)
+        if layers := frames[0].layers:  # a thermal camera's measurements come before its picture
+            frames = [*layers, replace(frames[0], place=Place(len(layers), series_name="picture"))]
     series = [list(own) for _, own in groupby(frames, lambda each: each.place.series)]
     names = tuple(own[0].place.series_name for own in series)
     return [Stack(own, names) for own in series]

@@ -33,6 +33,7 @@ def describe(path: Path) -> dict[str, Any]:
         "max": max(ends, default=None),
         "missing": int(np.ma.getmaskarray(values)[..., 0].sum()),
         "series": [{"name": at.frames[0].place.series_name, **_count_of(at)} for at in stacks],
+        "note": stack.frames[0].why_no_temperatures or None,
     }
 
 
