@@ -30,6 +30,8 @@ def suits(clues: Clues) -> str:
     """Fluorescence and dark-field stacks lie on black too, but are long or scattered."""
     if len(clues.sources) > MOST_SCANS or all(each.dyes for each in clues.stated):
         return ""
+    if any(each.radiometric for each in clues.stated):
+        return ""
     scanners = sorted({each.modality for each in clues.stated if each.modality})
     if len(scanners) > 1:
         return f"Chose medical: the files are {' and '.join(scanners)} scans."

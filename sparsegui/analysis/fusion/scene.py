@@ -91,6 +91,7 @@ class Scene:
         deepest = max(
             indices,
             key=lambda at: (
+                mode.one_sensor or sources.stated(at).celsius is None,  # or a picture were floats
                 facts[at].dtype.kind == "f",
                 facts[at].dtype.itemsize,
                 facts[at].dtype.kind == "u",
@@ -100,7 +101,7 @@ class Scene:
         self._output = self._limits = sources.shared_levels(deepest)
         if not mode.one_sensor and any(each.dtype != self.dtype for each in facts):
             # One sensor's units, such as kelvin, would make the saved picture nearly blank.
-            self._output = self._limits = Range(0, full_scale(self.dtype))
+            self.use_full_scale()
         if mode.keeps == "colour" and sources.tracer is not None:  # it is shown in a palette
             self.dtype, self._output = np.dtype(np.uint8), Range(0, WHITE)
             self._limits = self._output
@@ -122,6 +123,10 @@ class Scene:
 
     def __len__(self) -> int:
         return len(self.sources)
+
+    def use_full_scale(self) -> None:
+        """The result is a picture from black to white, in no source's units."""
+        self._output = self._limits = Range(0, full_scale(self.dtype))
 
     def remember(self, key: Hashable, find: Callable[[], Result]) -> Result:
         """For any later scene of the same sources, placed and matched alike."""

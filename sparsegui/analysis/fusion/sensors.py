@@ -37,10 +37,12 @@ def fuse_with_highlights(
     coder: PatchCoder,
     notes: list[str],
     progress: Progress,
+    hot: int | None = None,
 ) -> Blend:
     """The source in this `role` keeps its highlights. Under `auto`, colour outranks the order."""
     first, second = (facts.colourful for facts in scene.sources.facts[:2])
-    hot = 1 - usual if settings.mode == AUTO and second and not first else usual
+    if hot is None:
+        hot = 1 - usual if settings.mode == AUTO and second and not first else usual
     notes.append(f"Took {scene.sources.names[hot]} as the {role}.")
 
     def finish(grey: Array) -> Array:

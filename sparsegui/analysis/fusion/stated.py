@@ -1,9 +1,11 @@
 """What a source's file says of how it was taken."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from sparsegui.arrays import Array
 from sparsegui.imaging.image import Tags
 from sparsegui.imaging.levels import Range
+from sparsegui.imaging.radiometry import Radiometry
 
 
 @dataclass(frozen=True)
@@ -23,3 +25,9 @@ class Stated:
     modality: str | None = None  # a scanner's
     dyes: bool = False  # its channels are a microscope's, and no photograph's
     scanned: Scanned | None = None
+    radiometric: bool = False  # a thermal camera's, whether or not it could be decoded
+    celsius: Array | None = field(default=None, compare=False)  # NaN where it is not known
+    radiometry: Radiometry | None = None  # from which those can be worked out anew
+    with_own_photo: bool = False  # the other source is the photo in the same file
+    # 3×3, from the pixel centres of the photo in the same file to this source's
+    guess: Array | None = field(default=None, compare=False)
