@@ -132,6 +132,9 @@ def _search(sources: Sources, index: int, scans: bool) -> Search:
 def _usual(sources: Sources, index: int, scans: bool) -> tuple[Array, str]:
     """Where a source lies before any search, and that in words."""
     pair = reference, _ = _largest(sources), index
+    back, guess = (sources.stated(each).guess for each in pair)
+    if index != reference and (guess := guess if back is None else np.linalg.inv(back)) is not None:
+        return guess, "where the camera says that it lies"
     sizes = [sources.stated(each).pixel_size for each in pair]
     ratio = sizes[0] / sizes[1] if scans and sizes[0] and sizes[1] else None
     how = "by their pixel sizes" if ratio else "as large as fits"
