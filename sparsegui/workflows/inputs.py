@@ -31,6 +31,23 @@ def list_stack(
     return frames if len(frames) != 1 else unlabelled_pages(frames[0])
 
 
+def to_fuse(frames: Sequence[ImageRef], mode: str) -> list[ImageRef]:
+    """A radiometric file stands for its temperatures beside a photograph, and alone for a pair."""
+    layered = [frame for frame in frames if frame.layers]
+    if mode not in ("auto", "infrared") or len(layered) != 1 or len(frames) > 2:
+        return list(frames)
+    if len(frames) == 1:
+        return list(frames[0].layers[::-1])
+    return [frame.layers[0] if frame.layers else frame for frame in frames]
+
+
+def why_no_pair(frames: Sequence[ImageRef]) -> str:
+    """A sentence, if these frames to fuse are only one, of a radiometric file."""
+    if len(frames) == 1 and frames[0].layer:
+        return f"{frames[0].path.name} has temperatures but no photo inside; add its photograph."
+    return frames[0].why_no_temperatures if len(frames) == 1 else ""
+
+
 def unlabelled_pages(frame: ImageRef, fewest: int = 2) -> list[ImageRef]:
     """Its channels one by one, if they are pages that the file neither names nor colours."""
     pages = list_frames(frame.path, channels_apart=True)
