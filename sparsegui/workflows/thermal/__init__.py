@@ -1,0 +1,1 @@
+"""Thermal results: saving them and their temperatures, and one range for a batch."""
