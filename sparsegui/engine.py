@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from sparsegui.analysis.fusion.pansharpening.spots import Spot, inspect_spot
     from sparsegui.analysis.fusion.pipeline import FusionResult
     from sparsegui.analysis.fusion.retouch import Touches, retouch, touch_on
+    from sparsegui.analysis.fusion.thermal.thermogram import Thermogram
     from sparsegui.analysis.metallography.mapping.model import PhaseModel
     from sparsegui.analysis.metallography.mapping.training import TooFewPhases
     from sparsegui.analysis.metallography.measuring.fields import Measurement
@@ -135,6 +136,7 @@ if TYPE_CHECKING:
     from sparsegui.workflows.metal.sample import MetalSample, metal_sample
     from sparsegui.workflows.metal.study import PhaseStudy
     from sparsegui.workflows.project.saving import Project
+    from sparsegui.workflows.thermal.exports import MarkedResult
     from sparsegui.workflows.volumes.fusing import VolumeFiles
     from sparsegui.workflows.warm_up import warm_up
 else:

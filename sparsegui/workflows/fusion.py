@@ -27,8 +27,9 @@ from sparsegui.parallel import meanwhile
 from sparsegui.progress import Progress, in_stages, silent, span
 from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.spool import Spool
-from sparsegui.workflows.inputs import ImageFiles
+from sparsegui.workflows.inputs import ImageFiles, why_no_pair
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
+from sparsegui.workflows.thermal_sources import with_thermal
 from sparsegui.workflows.volumes.choosing import refuse_volumes
 from sparsegui.workflows.volumes.slices import scanned, sources_of
 
@@ -43,6 +44,7 @@ _denoise = deferred("sparsegui.analysis.denoising.pipeline:denoise")  # slow to 
 # These load the kernels, which one core does while another reads the files.
 _fuse_sources = deferred("sparsegui.analysis.fusion.pipeline:fuse_sources")
 _fuse_channel = deferred("sparsegui.analysis.fusion.pipeline:fuse_channel")
+_colour_source = deferred("sparsegui.analysis.fusion.thermal.presentation:colour_source")
 _load_engine = deferred("sparsegui.analysis.fusion.pipeline:coders_for", None)
 _pan_files = deferred("sparsegui.workflows.pansharpening:PanFiles")
 
@@ -63,6 +65,8 @@ class FusionFiles:
     """Keep one while the files stay the same, and they are aligned and denoised only once."""
 
     def __init__(self, frames: Sequence[ImageRef], identifying: bool = False) -> None:
+        if reason := why_no_pair(frames):
+            raise InputError(reason)
         self.images = ImageFiles(frames, identifying)
         self.names = [frame.name for frame in frames]
         self.hashed = sources_of(frames)
@@ -96,6 +100,8 @@ class FusionFiles:
         middle = READING_SHARE + (1 - READING_SHARE) / (1 + self._band_count())
         asked = request.settings, request.points, request.dictionary
         result = _fuse_sources(sources, *asked, span(progress, READING_SHARE, middle))
+        undecoded = [at.why_no_temperatures for at in self.images.frames[:2] if at.undecoded]
+        result = replace(result, notes=(*result.notes, *undecoded))
         return self.with_channels(result, request.settings, span(progress, middle, 1))
 
     def with_channels(
@@ -137,7 +143,7 @@ class FusionFiles:
             for at in order
             if (place := tags[at].georeference)
         )
-        colour = tags[result.scene.colour_source]
+        colour = tags[_colour_source(result.scene, result.settings)]
         # What values mean stays true only where it is the same for all the sources.
         same = [name for name in MEANING if len({repr(getattr(at, name)) for at in tags}) == 1]
         same = same if result.scene.mode.one_sensor else []
@@ -226,4 +232,5 @@ class FusionFiles:
         size, on_stage = tags.physical_size, bool(tags.plane_step or tags.banded)
         stops = stops_in(tags.exif) if tags.exif else None
         scan = scanned(self.images.frames, index, tags)
-        return Stated(size and size[0], on_stage, stops, tags.modality, tags.banded, scanned=scan)
+        stated = Stated(size and size[0], on_stage, stops, tags.modality, tags.banded, scanned=scan)
+        return with_thermal(stated, self.images, index)

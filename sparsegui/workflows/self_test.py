@@ -57,6 +57,7 @@ from sparsegui.workflows.metal.fields import Field
 from sparsegui.workflows.metal.sample import metal_sample
 from sparsegui.workflows.metal.study import PhaseStudy
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
+from sparsegui.workflows.thermal.check import check_thermal
 from sparsegui.workflows.volumes.sample import check_sample
 
 Check = Callable[[Path], tuple[bool, str]]
@@ -237,6 +238,7 @@ CHECKS: dict[str, Check] = {
     "Fusion": _fusion,
     "Exposure brackets": _brackets,
     "Pan-sharpening": _pansharpening,
+    "Thermal": check_thermal,
     "Volumes": check_sample,
     "Denoising": _denoising,
     "Dictionaries": _learning,
