@@ -7,7 +7,9 @@ from string import ascii_lowercase
 
 from sparsegui.analysis.fusion.modes import AUTO, MODES
 from sparsegui.names import folded
+from sparsegui.progress import Progress, reporting
 from sparsegui.workflows.batch.items import Item, left_over
+from sparsegui.workflows.batch.thermal_sets import drone_pairs, holds_pair
 
 # The kinds of fusion that words in a name give away: words for the first image, and for the second.
 ROLES = [(key, mode.words[0].split(), mode.words[1].split()) for key, mode in MODES.items()]
@@ -26,8 +28,8 @@ Marked = list[tuple[str, Path]]
 def sets_in(files: Sequence[Path]) -> list[Item]:
     """Pairs by their sensors' words, then by endings. A, B, C… or 1, 2, 3… are one stack."""
     items = [each for at in _grouped(files, _role) if (each := _by_role(_role(at[0][1])[0], at))]
-    paired = {path for item in items for path in item.paths}
-    rest = [path for path in files if path not in paired]
+    items += drone_pairs(_without(files, items))
+    rest = _without(files, items)
     # Among sensors' pairs, ir_1 and ir_2 are no pair: each has lost its partner.
     widowed = {path for path in rest if items and _role(path)[1]}
     items += [left_over(path, NO_PARTNER) for path in widowed]
@@ -35,6 +37,23 @@ def sets_in(files: Sequence[Path]) -> list[Item]:
         items += _by_ending(group)
     places = {path: place for place, path in enumerate(files)}
     return sorted(items, key=lambda item: places[item.paths[0]])
+
+
+def thermal_sets(files: Sequence[Path], progress: Progress) -> tuple[list[Item], list[Path]]:
+    """A drone's pairs and the files with a photo inside, however the rest are split; and the rest.
+
+    Such a file goes with another photograph only if their names make them a pair.
+    """
+    items = drone_pairs(files)
+    rest = _without(files, items)
+    whole = dict.fromkeys(filter(holds_pair, reporting(rest, progress, "Listing")))
+    named = [
+        item
+        for item in (sets_in(rest) if whole else ())
+        if len(item.paths) == 2 and not all(path in whole for path in item.paths)
+    ]
+    items += [Item(path.stem, (path,), found_by="file") for path in _without(list(whole), named)]
+    return items, _without(files, items)
 
 
 def pairs_across(first: Sequence[Path], second: Sequence[Path]) -> list[Item]:
@@ -64,6 +83,11 @@ def has_role(item: Item) -> bool:
 def are_partners(first: Path, second: Path) -> bool:
     """Whether two folders are named for the two images of a pair, as `vis` and `ir` are."""
     return _by_role("", [(each.name.lower(), each) for each in (first, second)]) is not None
+
+
+def _without(files: Sequence[Path], items: Sequence[Item]) -> list[Path]:
+    taken = {path for item in items for path in item.paths}
+    return [path for path in files if path not in taken]
 
 
 def _grouped(files: Sequence[Path], split: Callable[[Path], tuple[str, str]]) -> list[Marked]:
