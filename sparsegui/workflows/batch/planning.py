@@ -11,6 +11,7 @@ from sparsegui.files.images.reader import ImageRef, frame_at, list_frames
 from sparsegui.progress import Progress, reporting, silent
 from sparsegui.workflows.batch.items import Item, Plan, with_unique_names
 from sparsegui.workflows.batch.pairs import NO_PARTNER
+from sparsegui.workflows.batch.thermal_sets import holds_pair
 from sparsegui.workflows.inputs import list_stack
 
 
@@ -33,7 +34,9 @@ def holds_stacks(path: Path) -> bool:
 
 def each_stack_of(item: Item) -> list[Item]:
     """Each series and time of its files is fused apart. A stack in one file needs no partner."""
-    if item.problem.endswith(NO_PARTNER) and holds_stacks(item.paths[0]):
+    if item.problem.endswith(NO_PARTNER) and (
+        holds_stacks(item.paths[0]) or holds_pair(item.paths[0])
+    ):
         item = Item(item.paths[0].stem, item.paths, found_by="file")
     if item.problem or len(stacks := _stacks_in(item.paths[0])) < 2:
         return [item]

@@ -20,7 +20,7 @@ from sparsegui.workflows.batch.items import Item, Outcome, Plan, summary_table, 
 from sparsegui.workflows.batch.jobs import SUMMARY, BatchSettings
 from sparsegui.workflows.batch.local_pool import LocalPool
 from sparsegui.workflows.batch.order import WorkOrder
-from sparsegui.workflows.batch.recipes import Recipe
+from sparsegui.workflows.batch.recipes import Recipe, Surveying
 
 GLANCE = 0.1  # seconds between looks for a cancel
 
@@ -39,6 +39,8 @@ def run_batch(
     (guard := Guard(sources, settings.overwrite, NOT_OURS)).check_folder(folder, sources)
     destination = Destination(folder.absolute(), guard)
     destination.check_free(SUMMARY, destination.receipt("summary"))
+    if isinstance(recipe, Surveying):
+        recipe = recipe.for_items(items, progress)
     order, outcomes = WorkOrder(recipe, destination, settings.format), [*map(Outcome.before, items)]
     local = partial(LocalPool, order, settings.workers, len(items))
     pool = ClusterPool(order, scheduler) if scheduler else local()

@@ -17,6 +17,7 @@ from sparsegui.workflows.batch.pairs import (
     are_partners,
     has_role,
     sets_in,
+    thermal_sets,
 )
 from sparsegui.workflows.batch.planning import each_stack_of, holds_stacks
 from sparsegui.workflows.batch.scans import partners_across, with_series_joined
@@ -104,11 +105,12 @@ class _Search:
 
     def _whole_files(self, files: Sequence[Path]) -> tuple[list[Item], list[Path]]:
         """Those that are stacks in themselves, and the rest. Two sensors' volumes are a pair."""
+        thermal, files = thermal_sets(files, self.progress)
         paired = {at for item in sets_in(files) if has_role(item) for at in item.paths}
         listed = reporting([at for at in files if at not in paired], self.progress, "Listing")
         whole = dict.fromkeys(filter(holds_stacks, listed))
         items = [Item(path.stem, (path,), found_by="file") for path in whole]
-        return items, [path for path in files if path not in whole]
+        return [*thermal, *items], [path for path in files if path not in whole]
 
     def _of_loose(self, files: Sequence[Path]) -> list[Item]:
         """By their names; and if those say little, as a camera's do, by their times."""

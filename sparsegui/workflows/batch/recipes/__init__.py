@@ -6,7 +6,7 @@ One module a job, so that a worker imports only what it needs.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from sparsegui.files.provenance import Provenance
 from sparsegui.imaging.image import Image
 from sparsegui.progress import Progress
 from sparsegui.tables import Column
+from sparsegui.workflows.batch.items import Item
 
 
 @dataclass(frozen=True)
@@ -44,3 +45,10 @@ class Recipe(Protocol):
         """All that the result depends on, known before the work. The task may have no frames."""
 
     def make(self, task: Task, progress: Progress) -> Made: ...
+
+
+@runtime_checkable
+class Surveying(Protocol):
+    """A recipe with a setting that depends on all the items together."""
+
+    def for_items(self, items: Sequence[Item], progress: Progress) -> Recipe: ...
