@@ -1,5 +1,6 @@
 """A form made from a settings dataclass."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
@@ -35,6 +36,7 @@ class SettingsForm(QWidget, Generic[Chosen]):
     def __init__(self, kind: type[Chosen]) -> None:
         super().__init__()
         self._kind = kind
+        self._idle: Collection[str] = ()
         self.editors: dict[str, Any] = {}
         plain, expert = QWidget(), QWidget()
         forms = QFormLayout(plain), QFormLayout(expert)
@@ -76,6 +78,11 @@ class SettingsForm(QWidget, Generic[Chosen]):
             self._valid = self.value()
         return self._valid
 
+    def hide_idle(self, names: Collection[str]) -> None:
+        """These do nothing to the data at hand. One that is off its default stays in sight."""
+        self._idle = names
+        self._show_what_applies()
+
     def add_expert_row(self, title: str, editor: QWidget) -> None:
         self._forms[1].insertRow(self._forms[1].rowCount() - 1, title, editor)
         self.setTabOrder(editor, self._reset)
@@ -97,7 +104,8 @@ class SettingsForm(QWidget, Generic[Chosen]):
         values = self._entered()
         for name, setting in self._kind.declarations().items():
             if setting.applies:
-                shown = setting.applies_to(values)
+                idle = name in self._idle and values[name] == setting.default
+                shown = setting.applies_to(values) and not idle
                 self._forms[setting.expert].setRowVisible(self.editors[name], shown)
 
     def _editor(self, setting: Setting) -> QWidget:

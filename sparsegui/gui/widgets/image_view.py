@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,7 @@ class ViewLink:
 
     def __init__(self) -> None:
         self.views: list[ImageView] = []
+        self.readout: Callable[[QPointF], str] | None = None  # overrules what the views would say
         self._whole = self._shown = QRectF(0, 0, 1, 1)
 
     def set_scene(self, shape: Sequence[int]) -> bool:
@@ -223,7 +224,7 @@ class ImageView(pg.GraphicsView):
 
     def _hover(self, position: QPointF) -> None:
         point = self.box.mapSceneToView(position)
-        self.hovered.emit(self.describe(point))
+        self.hovered.emit((self.link.readout and self.link.readout(point)) or self.describe(point))
         self.pointed.emit(point.x(), point.y())
 
     def _click(self, event: Any) -> None:
