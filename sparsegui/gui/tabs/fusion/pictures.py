@@ -15,6 +15,7 @@ from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.picture import Picture
 from sparsegui.gui.tabs.fusion import tasks
 from sparsegui.gui.tabs.fusion.tasks import Fused, ResultOverlay
+from sparsegui.gui.tabs.fusion.thermal_views import ResultView, temperature_at
 from sparsegui.gui.widgets.controls import Legend, drop_down, label
 from sparsegui.gui.widgets.image_view import ImageView, SplitView, ViewLink
 from sparsegui.gui.widgets.layout import column, row
@@ -41,7 +42,10 @@ class FusionPictures(QSplitter):
         self._marks_declined = False  # for these frames
         self.choosers = [SourceChooser(f"{place} source") for place in ("Upper", "Lower", "Left")]
         self.source_views = [ImageView(link, f"{place} source") for place in ("Upper", "Lower")]
-        self.result_view, self.split_view = ImageView(link, "Result"), SplitView(link, "Split view")
+        self.result_view, self.split_view = (
+            ResultView(link, "Result"),
+            SplitView(link, "Split view"),
+        )
         self.legend = Legend()
         self.overlay_choice = drop_down(
             "Overlay",
@@ -70,8 +74,10 @@ class FusionPictures(QSplitter):
 
     def show_result(self, fused: Fused | None) -> None:
         before, self._fused = self._fused, fused
-        for view in (self.result_view, self.split_view):
-            view.item.show_picture(fused.picture if fused else None)
+        self.result_view.show_result(fused)
+        self.split_view.item.show_picture(fused.picture if fused else None)
+        thermogram = fused.thermogram if fused else None
+        self._link.readout = partial(temperature_at, thermogram) if thermogram else None
         self.overlay_choice.setEnabled(fused is not None and not fused.result.sharpening)
         self._show_sources()
         self._offer_marks(bool(fused and fused.marks))

@@ -13,11 +13,13 @@ from sparsegui import engine
 from sparsegui.analysis.fusion.handwork import AlignmentPoints, Retouch, Strokes
 from sparsegui.analysis.fusion.modes import AUTO, PANSHARPEN
 from sparsegui.analysis.fusion.settings import ALL_METHODS
+from sparsegui.analysis.fusion.thermal.marks import Mark, Marks
 from sparsegui.bundled import resource
 from sparsegui.files.images.formats import FORMAT_NAMES
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
+from sparsegui.gui.exports import Write
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner, Result
 from sparsegui.gui.shelf import DictionaryChoice, ShelfEntry
@@ -31,6 +33,7 @@ from sparsegui.gui.tabs.fusion.points import PointsDialog
 from sparsegui.gui.tabs.fusion.retouching import RetouchPage
 from sparsegui.gui.tabs.fusion.sharpened import SpotPanel
 from sparsegui.gui.tabs.fusion.tasks import Asked, Fused
+from sparsegui.gui.tabs.fusion.temperatures import TemperaturePage, idle_settings
 from sparsegui.gui.tabs.state import kept, kept_form
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
@@ -39,16 +42,18 @@ from sparsegui.gui.widgets.layout import Pages, column, row, scrolling
 from sparsegui.gui.widgets.line_view import Ends
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.progress import Progress
+from sparsegui.workflows.inputs import to_fuse, why_no_pair
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 
 Listed = tuple[FrameKey, ...]
 
 SAMPLE = [resource("samples", f"synthetic_{focus}.jpg") for focus in ("near", "far")]
-METHODS_PAGE, RETOUCH_PAGE, HEIGHT_PAGE = 2, 3, 4
+METHODS_PAGE, RETOUCH_PAGE, HEIGHT_PAGE, TEMPERATURE_PAGE = 2, 3, 4, 5
 WHAT_TO_DROP = (
     "Photographs focused at different depths, a visible and an infrared image, two medical scans, "
     "or a satellite's pan and multispectral bands.\n"
-    f"{FORMAT_NAMES}. A folder, or a file of several planes, is a stack."
+    f"{FORMAT_NAMES}. A folder, or a file of several planes, is a stack. A thermal "
+    "camera's file with a photo inside is a pair."
 )
 
 
@@ -63,6 +68,7 @@ class FusionState:
     retouching: Strokes = kept("retouch.strokes")
     height: HeightSettings = kept_form("height_page.form")
     profile_line: Ends | None = kept("height_page.line", "set_line", view=True)
+    thermal_marks: Marks = kept("temperatures.marks")
     fused: bool = kept("has_result", "resume", view=True)
 
 
@@ -82,8 +88,10 @@ class FusionTab(Tab):
         self.evidence = EvidencePanel(self.link)
         self.spots = SpotPanel(self.link, (self.pictures.result_view, self.pictures.split_view))
         self.dictionary = DictionaryChoice(host.shelf, "Bundled")
-        self._tried, self._exported = False, set[Retouch | AlignmentPoints]()
+        self._tried, self._exported = False, set[Retouch | AlignmentPoints | Mark]()
         self.retouch, self.height_page = RetouchPage(self.link), HeightPage(self.link)
+        self.temperatures = TemperaturePage(self.link)
+        self.sources: list[ImageRef] = []  # the listed frames, as they are fused
         self._asked: Asked | None = None  # of the last job, unless it compares
         self._followers = *self.pictures.choosers[::2], self.retouch.chooser  # of the list's row
         self._build()
@@ -98,9 +106,12 @@ class FusionTab(Tab):
         self.images.add(SAMPLE, replace=True, then=self.fuse)
 
     def fuse(self) -> None:
-        self._fuse_by(tasks.fuse)
+        if self.settings_in(self.form):
+            self._fuse_by(tasks.fuse)
 
     def compare(self) -> None:
+        if not self.settings_in(self.form):
+            return
         self._asked, asked = None, self._choices()._replace(dictionary=self.dictionary.value())
         self._start(tasks.compare, asked, self._show_comparison)
 
@@ -117,9 +128,10 @@ class FusionTab(Tab):
         if path := dialogs.ask_result_path(self, stem, fused.files.image_of(fused.result)):
             export, used = self.export_form.value(), [touch for _, touch in fused.touches]
             points = [self.points] if self.points.pairs == fused.request.points else []
+            marked = self._marked(fused)
             self.write_long(
                 path,
-                lambda told: fused.files.save(fused.result, path, fused.provenance(), export, told),
+                lambda told: marked.save(path, fused.provenance(), export, told),
                 lambda: self._exported.update(used, points),
                 stoppable=bool(fused.result.sharpening),
             )
@@ -135,11 +147,29 @@ class FusionTab(Tab):
             save = partial(fused.files.save_depth, fused.result, path)
             self.write(path, lambda: save(fused.provenance(), step))
 
+    def save_temperatures(self) -> None:
+        name = f"{self.images.frames[0].path.stem}_celsius.tif"
+        formats = {"tif": dialogs.IMAGE_FORMATS["tif"]}
+        if (fused := self.fused) and (
+            path := dialogs.ask_save_path(self, "Save the temperatures", name, formats)
+        ):
+            self.write(path, lambda: fused.thermal.save_temperatures(path, fused.provenance()))
+
+    def export_shown(self, path: Path, write: Write) -> None:
+        provenance, page = self.provenance(), self.temperatures
+        marks = page.shown_marks() if page.isVisible() else []
+        self.write(path, lambda: write(path, provenance()), lambda: self._exported.update(marks))
+
     def unsaved(self) -> dict[str, object]:
         strokes = {touch for _, touch in self.retouch.strokes} - self._exported
         picked = {self.points, *dict(self.other_points).values()} - self._exported
         points = any(each.pairs for each in picked)
-        return {"the retouching": strokes, "the alignment points": points}
+        marks = {mark for _, mark in self.temperatures.marks} - self._exported
+        return {
+            "the retouching": strokes,
+            "the alignment points": points,
+            "the spots and boxes": marks,
+        }
 
     def has_result(self) -> bool:
         return self.fused is not None or self.runner.busy
@@ -157,7 +187,10 @@ class FusionTab(Tab):
     def provenance(self) -> Callable[[], Provenance]:
         fused, page = self.fused, self.height_page
         profile = page.record() if page.isVisible() else {}
-        return lambda: fused.provenance() | profile if fused else {}
+        if not fused:
+            return dict
+        marked = self._marked(fused)
+        return lambda: marked.recorded(fused.provenance()) | profile
 
     def inspect_dictionary(self) -> None:
         """The one that coded the patch last clicked, or else the method's main one."""
@@ -165,7 +198,7 @@ class FusionTab(Tab):
             coders, by_class = fused.result.coders, fused.result.settings.method == "block-sparse"
             coder = self.evidence.coder or (coders.edge if by_class else coders.general)
             entry = ShelfEntry.of(f"Fusion: {coder.name}", coder.dictionary)
-            self.inspection_asked.emit(entry, self.images.frames[fused.result.reference])
+            self.inspection_asked.emit(entry, self.sources[fused.result.reference])
 
     def pick_points(self) -> None:
         if len(pictures := self.pictures.first_two()) < 2:
@@ -193,7 +226,11 @@ class FusionTab(Tab):
             "Depth map…", "Save which frame is sharp where, as a grey picture.", self.save_depth
         )
         views = {"Side by side": self.pictures, "Split": self.pictures.split_page}
-        work = {"Retouch": self.retouch, "Height": self.height_page}
+        work = {
+            "Retouch": self.retouch,
+            "Height": self.height_page,
+            "Temperatures": self.temperatures,
+        }
         self.pages = Pages(views | {"Methods": scrolling(self.methods)} | work)
         self.pages.setCornerWidget(self.inspect_button)
         choices = self.form, self.dictionary, self.points_button, self.export_form
@@ -214,6 +251,7 @@ class FusionTab(Tab):
         for chooser in self._followers:
             chooser.activated.connect(self.images.list.setCurrentRow)
         self.height_page.save_asked.connect(self.save_depth)
+        self.temperatures.save_asked.connect(self.save_temperatures)
         self.pictures.failed.connect(self.status.show_error)
         self.form.changed.connect(self._settings_changed)
         self.dictionary.changed.connect(self._settings_changed)
@@ -234,8 +272,14 @@ class FusionTab(Tab):
             for chooser in self._followers:
                 chooser.setCurrentIndex(row)
 
+    def _marked(self, fused: Fused) -> engine.MarkedResult:
+        return fused.thermal.with_marks(self.temperatures.shown_marks())
+
+    def _to_fuse(self) -> list[ImageRef]:
+        return to_fuse(self.images.frames, self.form.last_valid().mode)
+
     def _choices(self) -> Asked:
-        settings = self.form.value()
+        settings = self.form.last_valid()
         dictionary = self.dictionary.value() if settings.uses_dictionary else None
         return Asked(settings, self.points.pairs, dictionary)
 
@@ -246,7 +290,7 @@ class FusionTab(Tab):
     def _start(
         self, task: Callable[..., Result], asked: Asked, on_done: Callable[[Result], None]
     ) -> None:
-        frames, points, self._tried = self.images.frames, self.points, True
+        frames, points, self._tried = self.sources, self.points, True
 
         def job(progress: Progress) -> Result:
             self._files = tasks.files_for(frames, points, self._files)
@@ -263,15 +307,21 @@ class FusionTab(Tab):
             self.height_page.forget()
         self.points = picked.pop(self._listed, AlignmentPoints())
         self.other_points = tuple(each for each in picked.items() if each[1].pairs)
-        self._tried, count = False, len(self._listed)
+        self._tried, self.sources = False, self._to_fuse()
         self._show_comparison([])
         self._show_result(None)
-        self.pictures.show_frames(self.images.frames)
-        self.show_work(count > 0)
-        self.status.show_note({0: "", 1: "Add at least one more image."}.get(count, "Press Fuse."))
+        self.pictures.show_frames(self.sources)
+        self.show_work(bool(self.sources))
+        alone = why_no_pair(self.sources) or "Add at least one more image."
+        self.status.show_note({0: "", 1: alone}.get(len(self.sources), "Press Fuse."))
 
     def _settings_changed(self) -> None:
-        if self._only_smoothness_changed():
+        if self._to_fuse() != self.sources:
+            self._inputs_changed()
+        if not self.settings_in(self.form):
+            self.runner.cancel()
+            return
+        if self._only_live_settings_changed():
             self._fuse_by(tasks.fuse_once_steady)
             return
         if self.runner.busy or self.fused:
@@ -279,12 +329,11 @@ class FusionTab(Tab):
         self.runner.cancel()
         self.refresh()
 
-    def _only_smoothness_changed(self) -> bool:
+    def _only_live_settings_changed(self) -> bool:
         fused = self.fused
         last = self._asked if self.runner.busy else fused.asked if fused else None
-        if last is None or (fused and not fused.has_depth):
-            return False
-        return last.differs_only_in_smoothness(self._choices())
+        live = fused.live_settings if fused else ("smoothness",)
+        return last is not None and last.differs_only_in(live, self._choices())
 
     def _show_result(self, fused: Fused | None) -> None:
         self._show(fused)
@@ -293,10 +342,13 @@ class FusionTab(Tab):
         if fused is None and self.pages.currentIndex() == RETOUCH_PAGE:
             self.pages.setCurrentIndex(0)
         self.pages.setTabEnabled(RETOUCH_PAGE, fused is not None)
-        has_depth = bool(fused and fused.has_depth)
-        if not has_depth and self.pages.currentIndex() == HEIGHT_PAGE:
+        self._offer_page(HEIGHT_PAGE, bool(fused and fused.has_depth))
+        self._offer_page(TEMPERATURE_PAGE, bool(fused and fused.thermogram))
+
+    def _offer_page(self, page: int, offered: bool) -> None:
+        if not offered and self.pages.currentIndex() == page:
             self.pages.setCurrentIndex(0)
-        self.pages.setTabVisible(HEIGHT_PAGE, has_depth)
+        self.pages.setTabVisible(page, offered)
 
     def _show(self, fused: Fused | None) -> None:
         self.fused = fused
@@ -304,6 +356,7 @@ class FusionTab(Tab):
         self.pictures.show_result(fused)
         self.height_page.show_result(fused)
         self.spots.show_result(fused)
+        self.temperatures.show_result(fused)
         self.refresh()
         if fused:
             strokes = [f"Retouching strokes: {len(fused.touches)}."] if fused.touches else []
@@ -321,7 +374,7 @@ class FusionTab(Tab):
         if compared:
             methods, chosen = (
                 [at.result.settings.method for at, _ in compared],
-                self.form.value().method,
+                self.form.last_valid().method,
             )
             self.methods.table.selectRow(methods.index(chosen) if chosen in methods else 0)
 
@@ -330,7 +383,7 @@ class FusionTab(Tab):
         self._show_result(fused)
 
     def refresh(self) -> None:
-        count = len(self.images.frames)
+        count = len(self.sources)
         self.fuse_button.setEnabled(count > 1)
         sharpened, mode = self.fused and self.fused.result.sharpening, self.form.last_valid().mode
         bands = mode == PANSHARPEN.key or bool(sharpened and mode == AUTO)
@@ -341,6 +394,7 @@ class FusionTab(Tab):
         self.depth_button.setEnabled(ready is not None and ready.has_depth)
         self.inspect_button.setEnabled(self.fused is not None and not sharpened)
         self.dictionary.setVisible(self.form.last_valid().uses_dictionary)
+        self.form.hide_idle(idle_settings(self.fused, self.sources, mode))
         self.points_button.setEnabled(count == 2 and (bool(self.points.pairs) or not bands))
         pairs = len(self.points.pairs)
         self.points_button.setText(f"Aligned by {pairs} points…" if pairs else "Align by points…")

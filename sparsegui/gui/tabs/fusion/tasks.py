@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from sparsegui import engine
 from sparsegui.analysis.fusion.handwork import AlignmentPoints
+from sparsegui.analysis.fusion.settings import THERMAL_SETTINGS
 from sparsegui.arrays import Array, Colour
 from sparsegui.errors import InputError
 from sparsegui.files.images.reader import ImageRef
@@ -34,8 +35,8 @@ class Asked(NamedTuple):
     points: Sequence[engine.PointPair]
     dictionary: Dictionary | None
 
-    def differs_only_in_smoothness(self, other: Asked) -> bool:
-        settings = replace(self.settings, smoothness=other.settings.smoothness)
+    def differs_only_in(self, names: Collection[str], other: Asked) -> bool:
+        settings = replace(self.settings, **{at: getattr(other.settings, at) for at in names})
         return self != other and self._replace(settings=settings) == other
 
 
@@ -54,12 +55,24 @@ class Fused:
     result: engine.FusionResult
     picture: Picture
     request: engine.FusionRequest
+    thermal: engine.MarkedResult
     marks: ResultOverlay | None = None
     touches: engine.Touches = ()
 
     @property
+    def thermogram(self) -> engine.Thermogram | None:
+        return self.thermal.thermogram
+
+    @property
     def has_depth(self) -> bool:
         return self.result.scene.mode.picks_sharpest
+
+    @property
+    def live_settings(self) -> tuple[str, ...]:
+        """Those that are quick enough to apply as they are changed."""
+        if self.result.mode == "infrared":
+            return THERMAL_SETTINGS
+        return ("smoothness",) if self.has_depth else ()
 
     @property
     def asked(self) -> Asked:
@@ -154,4 +167,5 @@ def _for_screen(
 ) -> Fused:
     like = files.pan.recorded() if result.sharpening else None
     picture = picture_of(files.image_of(result), like)
-    return Fused(files, result, picture, request, _marks(result))
+    thermal = engine.MarkedResult.of(files, result)
+    return Fused(files, result, picture, request, thermal, _marks(result))
