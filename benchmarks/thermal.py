@@ -51,7 +51,7 @@ def garish(photo):
 def palette_changes():
     """In levels, where the drone's thermal picture lies: with the edges against without."""
     pair = [read_image(THERMAL / f"DJI_0003_{side}.JPG").pixels for side in "TZ"]
-    plain, drawn = (fuse(pair, align_sensors=True, **how).image for how in ({"edges": 0}, {}))
+    plain, drawn = (fuse(pair, **how).image for how in ({"edges": 0}, {}))
     return np.abs(drawn.astype(np.int16) - plain).max(axis=2)[np.ptp(plain, axis=2) > 0]
 
 

@@ -19,6 +19,7 @@ from sparsegui.files.images.writer import write_image
 from sparsegui.files.provenance import Provenance
 from sparsegui.imaging.image import Image
 from sparsegui.imaging.radiometry import CELSIUS
+from sparsegui.progress import Progress, silent
 from sparsegui.tables import Table
 from sparsegui.workflows.settings import ExportSettings
 from sparsegui.workflows.thermal.annotation import annotated
@@ -65,11 +66,17 @@ class MarkedResult:
         chosen = {"range_c": [shown.low, shown.high], "marks": list(map(asdict, self.marks))}
         return provenance | {"thermal": surface | chosen}
 
-    def save(self, path: Path, provenance: Provenance, export: ExportSettings) -> list[str]:
+    def save(
+        self,
+        path: Path,
+        provenance: Provenance,
+        export: ExportSettings,
+        progress: Progress = silent,
+    ) -> list[str]:
         """Returns a sentence for each thing that was changed or left out."""
         result, settings, made = self.result, self.result.settings, self.recorded(provenance)
         if not (settings.colour_bar and result.mode == "infrared"):
-            return self.files.save(result, path, made, export)
+            return self.files.save(result, path, made, export, progress)
         if not (self.thermogram and self.in_palette):
             return [*self.files.save(result, path, made, export), NO_BAR]
         image = annotated(

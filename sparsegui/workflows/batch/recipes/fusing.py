@@ -80,10 +80,10 @@ class FuseRecipe:
         """The frames that may have temperatures. A TIFF counts only in an infrared pair."""
         pairs = [item for item in items if len(item.paths) <= 2 and not item.problem]
         for item in pairs:
-            progress(0, "Finding the range of temperatures")
             with suppress(InputError):  # which running it will report
                 frames = to_fuse(frames_of(item), mode := self._mode(item.kind))
                 for frame in frames if len(frames) == 2 else ():
                     tiff = frame.path.suffix.lower() in (".tif", ".tiff")
                     if frame.layer == TEMPERATURES or (tiff and mode == "infrared"):
+                        progress(0, "Finding the range of temperatures")
                         yield frame
