@@ -19,6 +19,8 @@ from sparsegui.workflows.thermal_sources import celsius_of
 
 def on_one_range(settings: FileFusionSettings, frames: Iterable[ImageRef]) -> FileFusionSettings:
     """With the ends that were left open fixed, to span those frames that have temperatures."""
+    if "coldest" not in settings.in_force():
+        return settings
     fixed = None not in (settings.coldest, settings.hottest)
     ranges = [] if fixed else [at for frame in frames if (at := _range_of(frame, settings))]
     if not (fixed or ranges):

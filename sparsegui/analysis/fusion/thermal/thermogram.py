@@ -121,7 +121,7 @@ def own_range(celsius: Array) -> Range:
 
 def chosen_range(own: Range, settings: FusionSettings) -> Range:
     """An end that the user has left open gives way to one that is fixed."""
-    low, high = settings.coldest, settings.hottest
+    low, high = map(settings.in_force().get, ("coldest", "hottest"))
     if low is None:
         low = own.low if high is None else min(own.low, high - LEAST_SPAN)
     if high is None:
