@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from sparsegui import engine
+from sparsegui.analysis.fusion.settings import THERMAL_SETTINGS
 from sparsegui.analysis.fusion.thermal.marks import Mark, new_mark
 from sparsegui.cli.commands import Call, argument, together
 from sparsegui.errors import InputError
@@ -13,12 +14,13 @@ from sparsegui.files.tables import save_table
 
 WHERE = "in the thermal image's own pixels, from 0"
 SIDES = ("LEFT", "TOP", "WIDTH", "HEIGHT")
+NAMES = (*THERMAL_SETTINGS, "spot", "boxes", "readings", "temperatures")
 FLAGS = together(
     argument(
         "--spot", ("X", "Y"), f"read a temperature, {WHERE}", nargs=2, type=int, action="append"
     ),
     argument(
-        "--box",
+        "--box --boxes",
         SIDES,
         f"read minimum, maximum and mean, {WHERE}",
         nargs=4,
