@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sparsegui import engine
 from sparsegui.analysis.fusion.volumes.settings import VolumeSettings
+from sparsegui.cli import thermal
 from sparsegui.cli.commands import Call, Output, argument, flags, together
 from sparsegui.errors import InputError
 from sparsegui.files.volumes import check_volume_name
@@ -24,7 +25,7 @@ def refuse_volume_flags(call: Call) -> None:
 
 
 def fuse_volumes(call: Call, series: Sequence[Series]) -> Output:
-    _refuse(call, ONLY_FOR_PICTURES, "is not for volumes")
+    _refuse(call, [*ONLY_FOR_PICTURES, *thermal.NAMES], "is not for volumes")
     refine = call.refine or call.align_sensors
     settings, compress = (
         call.settings(VolumeSettings, refine=refine),
