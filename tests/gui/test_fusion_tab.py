@@ -15,6 +15,8 @@ from sparsegui.analysis.fusion import focus_mode
 from sparsegui.analysis.fusion.alignment import links
 from sparsegui.analysis.fusion.settings import METHODS
 from sparsegui.files.images import reader
+from sparsegui.files.images.writer import write_image
+from sparsegui.imaging.image import Image
 from sparsegui.workflows.settings import FileFusionSettings
 from tests.scenes import focus_pair, photograph, psnr, thermal_view
 
@@ -321,3 +323,17 @@ def test_a_projection_is_shown_inspected_and_compared(loaded, settle, click_pixe
     settle()
     assert loaded.methods.table.selectedIndexes()
     assert loaded.fused.result.settings == loaded.form.value()
+
+
+def test_points_are_offered_when_sensors_could_not_be_aligned(loaded, settle, tmp_path):
+    loaded.fuse_button.click()
+    settle()
+    assert not loaded.points_offer.isVisible()
+    for name in ("chelsea", "grass"):
+        write_image(tmp_path / f"{name}.png", Image(photograph(name)))
+    loaded.form.set_value(FileFusionSettings("infrared"))
+    loaded.images.add(
+        [tmp_path / "chelsea.png", tmp_path / "grass.png"], replace=True, then=loaded.fuse
+    )
+    settle()
+    assert loaded.points_offer.isVisible() and "too few edges" in loaded.status.message.text()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from string import ascii_lowercase
 
-from sparsegui.analysis.fusion.modes import AUTO, MODES
+from sparsegui.analysis.fusion.modes import AUTO, MODES, PANSHARPEN
 from sparsegui.names import folded
 from sparsegui.progress import Progress, reporting
 from sparsegui.workflows.batch.items import Item, left_over
@@ -14,8 +14,19 @@ from sparsegui.workflows.batch.thermal_sets import drone_pairs, holds_pair
 # The kinds of fusion that words in a name give away: words for the first image, and for the second.
 ROLES = [(key, mode.words[0].split(), mode.words[1].split()) for key, mode in MODES.items()]
 ROLES.append((AUTO, ["near"], ["far"]))
-WORDS = "|".join(sorted(word for _, first, second in ROLES for word in first + second))
-ROLE = re.compile(rf"(.*(?<![^ _.-]))({WORDS})(?![a-z])(.*)", re.IGNORECASE | re.DOTALL)
+# A satellite's words count last: `ms` may be an exposure's milliseconds.
+WORDS = [
+    "|".join(
+        word
+        for key, first, second in ROLES
+        for word in first + second
+        if (key == PANSHARPEN.key) == last
+    )
+    for last in (False, True)
+]
+ROLE = [
+    re.compile(rf"(.*(?<![^ _.-]))({at})(?![a-z])(.*)", re.IGNORECASE | re.DOTALL) for at in WORDS
+]
 ENDING = re.compile(r"(.+)(?:[ _.-]| \()([a-z]|[0-9]{1,3})\)?", re.IGNORECASE)
 PLANE = re.compile(r"(.+)[ _.-]z([0-9]{1,4})(?![0-9])(.*)", re.IGNORECASE)  # as microscopes name
 HOW_TO_NAME = "name pairs like x_A and x_B, x_1 and x_2, or x_vis and x_ir"
@@ -123,7 +134,7 @@ def _whole(path: Path) -> tuple[str, str]:
 
 
 def _role(path: Path) -> tuple[str, str]:
-    if not (found := ROLE.fullmatch(path.stem)):
+    if not (found := ROLE[0].fullmatch(path.stem) or ROLE[1].fullmatch(path.stem)):
         return _whole(path)
     name = found[1] + found[3].lstrip(" _.-")
     return name.strip(" _.-") or "fused", found[2].casefold()

@@ -18,6 +18,7 @@ from sparsegui.progress import Progress
 # As shares of the longer side. Pictures of one size were most often registered by someone, and are
 # left alone if they are `NEAR`, or `FAIRLY_NEAR` with half of their edges meeting.
 SAME, NEAR, FAIRLY_NEAR = 0.005, 0.015, 0.025
+AS_STATED = 0.04  # a fit this near the camera's own figure bears it out
 USE_POINTS = "Check the result, and align by points if they do not lie on each other."
 
 
@@ -114,6 +115,8 @@ def _searched(
         return None, f"{name} shares too few edges with {base} to be aligned. {USE_POINTS}"
     if not stays(fit):
         firm = fit.strength >= BEYOND_DOUBT and fit.spread <= SAME * max(shape)
+        stated = any(sources.stated(at).guess is not None for at in (reference, index))
+        firm |= stated and share_moved(fit) <= AS_STATED
         return fit.transform, "" if firm else f"Few edges meet. {USE_POINTS}"
     if policy.scans or share_moved(fit) <= SAME:
         return None, ""

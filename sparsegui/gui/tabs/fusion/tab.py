@@ -4,21 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QPointF
 
 from sparsegui import engine
-from sparsegui.analysis.fusion.handwork import AlignmentPoints, Retouch, Strokes
+from sparsegui.analysis.fusion.handwork import AlignmentPoints, Strokes
 from sparsegui.analysis.fusion.modes import AUTO, PANSHARPEN
 from sparsegui.analysis.fusion.settings import ALL_METHODS
-from sparsegui.analysis.fusion.thermal.marks import Mark, Marks
+from sparsegui.analysis.fusion.thermal.marks import Marks
 from sparsegui.bundled import resource
 from sparsegui.files.images.formats import FORMAT_NAMES
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import Provenance
-from sparsegui.gui import dialogs
 from sparsegui.gui.exports import Write
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner, Result
@@ -26,6 +24,7 @@ from sparsegui.gui.shelf import DictionaryChoice, ShelfEntry
 from sparsegui.gui.tabs.base import BatchOffer, Host, Tab, main_button
 from sparsegui.gui.tabs.fusion import tasks
 from sparsegui.gui.tabs.fusion.evidence import EvidencePanel
+from sparsegui.gui.tabs.fusion.exports import FusionExports
 from sparsegui.gui.tabs.fusion.height import HeightPage, HeightSettings
 from sparsegui.gui.tabs.fusion.methods import MethodsPage
 from sparsegui.gui.tabs.fusion.pictures import FusionPictures
@@ -35,7 +34,7 @@ from sparsegui.gui.tabs.fusion.sharpened import SpotPanel
 from sparsegui.gui.tabs.fusion.tasks import Asked, Fused
 from sparsegui.gui.tabs.fusion.temperatures import TemperaturePage, idle_settings
 from sparsegui.gui.tabs.state import kept, kept_form
-from sparsegui.gui.widgets.controls import button
+from sparsegui.gui.widgets.controls import button, label
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.image_view import ViewLink
 from sparsegui.gui.widgets.layout import Pages, column, row, scrolling
@@ -88,9 +87,10 @@ class FusionTab(Tab):
         self.evidence = EvidencePanel(self.link)
         self.spots = SpotPanel(self.link, (self.pictures.result_view, self.pictures.split_view))
         self.dictionary = DictionaryChoice(host.shelf, "Bundled")
-        self._tried, self._exported = False, set[Retouch | AlignmentPoints | Mark]()
+        self._tried = False
         self.retouch, self.height_page = RetouchPage(self.link), HeightPage(self.link)
         self.temperatures = TemperaturePage(self.link)
+        self.exports = FusionExports(self, self.height_page, self.temperatures)
         self.sources: list[ImageRef] = []  # the listed frames, as they are fused
         self._asked: Asked | None = None  # of the last job, unless it compares
         self._followers = *self.pictures.choosers[::2], self.retouch.chooser  # of the list's row
@@ -122,54 +122,23 @@ class FusionTab(Tab):
             self.evidence.inspect(self.fused, *pixel)
 
     def save(self) -> None:
-        if not (fused := self.fused) or not self.save_button.isEnabled():
-            return
-        stem = f"{self.images.frames[0].path.stem}_fused"
-        if path := dialogs.ask_result_path(self, stem, fused.files.image_of(fused.result)):
-            export, used = self.export_form.value(), [touch for _, touch in fused.touches]
-            points = [self.points] if self.points.pairs == fused.request.points else []
-            marked = self._marked(fused)
-            self.write_long(
-                path,
-                lambda told: marked.save(path, fused.provenance(), export, told),
-                lambda: self._exported.update(used, points),
-                stoppable=bool(fused.result.sharpening),
-            )
-
-    def save_depth(self, step: float | None = None) -> None:
-        """With the `step` between frames, as heights, which only a TIFF holds."""
-        kind, suffix = ("height", "tif") if step else ("depth", "png")
-        name = f"{self.images.frames[0].path.stem}_{kind}.{suffix}"
-        formats = {suffix: dialogs.IMAGE_FORMATS[suffix]} if step else dialogs.IMAGE_FORMATS
-        if (fused := self.fused) and (
-            path := dialogs.ask_save_path(self, f"Save the {kind} map", name, formats)
-        ):
-            save = partial(fused.files.save_depth, fused.result, path)
-            self.write(path, lambda: save(fused.provenance(), step))
-
-    def save_temperatures(self) -> None:
-        name = f"{self.images.frames[0].path.stem}_celsius.tif"
-        formats = {"tif": dialogs.IMAGE_FORMATS["tif"]}
-        if (fused := self.fused) and (
-            path := dialogs.ask_save_path(self, "Save the temperatures", name, formats)
-        ):
-            self.write(path, lambda: fused.thermal.save_temperatures(path, fused.provenance()))
+        if self.fused and self.save_button.isEnabled():
+            self.exports.save(self.fused, self.export_form.value(), self.points)
 
     def export_shown(self, path: Path, write: Write) -> None:
-        provenance, page = self.provenance(), self.temperatures
-        marks = page.shown_marks() if page.isVisible() else []
-        self.write(path, lambda: write(path, provenance()), lambda: self._exported.update(marks))
+        self.exports.export_shown(path, write)
 
     def unsaved(self) -> dict[str, object]:
-        strokes = {touch for _, touch in self.retouch.strokes} - self._exported
-        picked = {self.points, *dict(self.other_points).values()} - self._exported
-        points = any(each.pairs for each in picked)
-        marks = {mark for _, mark in self.temperatures.marks} - self._exported
-        return {
-            "the retouching": strokes,
-            "the alignment points": points,
-            "the spots and boxes": marks,
+        points = {self.points, *dict(self.other_points).values()}
+        made: dict[str, set[object]] = {
+            "the retouching": {touch for _, touch in self.retouch.strokes},
+            "the alignment points": {each for each in points if each.pairs},
+            "the spots and boxes": {mark for _, mark in self.temperatures.marks},
         }
+        return {words: each - self.exports.exported for words, each in made.items()}
+
+    def provenance(self) -> Callable[[], Provenance]:
+        return self.exports.provenance()
 
     def has_result(self) -> bool:
         return self.fused is not None or self.runner.busy
@@ -183,14 +152,6 @@ class FusionTab(Tab):
         named = self.dictionary.words() if dictionary else []
         words = [*settings.changes(), *named, *export.changes()]
         return BatchOffer(words, lambda *_: engine.FuseRecipe(settings, dictionary, export))
-
-    def provenance(self) -> Callable[[], Provenance]:
-        fused, page = self.fused, self.height_page
-        profile = page.record() if page.isVisible() else {}
-        if not fused:
-            return dict
-        marked = self._marked(fused)
-        return lambda: marked.recorded(fused.provenance()) | profile
 
     def inspect_dictionary(self) -> None:
         """The one that coded the patch last clicked, or else the method's main one."""
@@ -216,6 +177,10 @@ class FusionTab(Tab):
         self.points_button = button(
             "", "Click the same spots in two images to align them.", self.pick_points
         )
+        self.points_offer = row(
+            (label("The images may not lie on each other.", wrap=True), 1),
+            button("Pick points…", "Click the same spots in both to align them.", self.pick_points),
+        )
         self.fuse_button = main_button("Fuse", "Fuse the images.", self.fuse)
         self.inspect_button = button(
             "Inspect dictionary", "Open the dictionary behind this result.", self.inspect_dictionary
@@ -223,7 +188,9 @@ class FusionTab(Tab):
         self.compare_button = button("Compare methods", "Run and score every method.", self.compare)
         self.save_button = button("Save…", "Save the result (Ctrl+S).", self.save)
         self.depth_button = button(
-            "Depth map…", "Save which frame is sharp where, as a grey picture.", self.save_depth
+            "Depth map…",
+            "Save which frame is sharp where, as a grey picture.",
+            self.exports.save_depth,
         )
         views = {"Side by side": self.pictures, "Split": self.pictures.split_page}
         work = {
@@ -239,7 +206,13 @@ class FusionTab(Tab):
             column((self.images, 1), *choices),
             [self.fuse_button, row(self.compare_button, self.depth_button), self.save_button],
             self.welcome("Drop two or more images of one scene here", WHAT_TO_DROP, sample),
-            column(self.retouch.held_back, (self.pages, 1), self.evidence, self.spots),
+            column(
+                self.retouch.held_back,
+                self.points_offer,
+                (self.pages, 1),
+                self.evidence,
+                self.spots,
+            ),
         )
 
     def _connect(self) -> None:
@@ -250,8 +223,8 @@ class FusionTab(Tab):
         self.images.list.currentRowChanged.connect(self._look_at)
         for chooser in self._followers:
             chooser.activated.connect(self.images.list.setCurrentRow)
-        self.height_page.save_asked.connect(self.save_depth)
-        self.temperatures.save_asked.connect(self.save_temperatures)
+        self.height_page.save_asked.connect(self.exports.save_depth)
+        self.temperatures.save_asked.connect(self.exports.save_temperatures)
         self.pictures.failed.connect(self.status.show_error)
         self.form.changed.connect(self._settings_changed)
         self.dictionary.changed.connect(self._settings_changed)
@@ -271,9 +244,6 @@ class FusionTab(Tab):
         if row >= 0:
             for chooser in self._followers:
                 chooser.setCurrentIndex(row)
-
-    def _marked(self, fused: Fused) -> engine.MarkedResult:
-        return fused.thermal.with_marks(self.temperatures.shown_marks())
 
     def _to_fuse(self) -> list[ImageRef]:
         return to_fuse(self.images.frames, self.form.last_valid().mode)
@@ -351,7 +321,8 @@ class FusionTab(Tab):
         self.pages.setTabVisible(page, offered)
 
     def _show(self, fused: Fused | None) -> None:
-        self.fused = fused
+        self.fused = self.exports.fused = fused
+        self.exports.stem = self.images.frames[0].path.stem if fused else ""
         self.evidence.clear()
         self.pictures.show_result(fused)
         self.height_page.show_result(fused)
@@ -396,5 +367,7 @@ class FusionTab(Tab):
         self.dictionary.setVisible(self.form.last_valid().uses_dictionary)
         self.form.hide_idle(idle_settings(self.fused, self.sources, mode))
         self.points_button.setEnabled(count == 2 and (bool(self.points.pairs) or not bands))
+        unsure = self.fused is not None and self.fused.result.scene.placement.unsure
+        self.points_offer.setVisible(unsure and count == 2)
         pairs = len(self.points.pairs)
         self.points_button.setText(f"Aligned by {pairs} points…" if pairs else "Align by points…")
