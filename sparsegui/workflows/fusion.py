@@ -233,4 +233,4 @@ class FusionFiles:
         stops = stops_in(tags.exif) if tags.exif else None
         scan = scanned(self.images.frames, index, tags)
         stated = Stated(size and size[0], on_stage, stops, tags.modality, tags.banded, scanned=scan)
-        return with_thermal(stated, self.images, index)
+        return with_thermal(replace(stated, mapped=bool(tags.georeference)), self.images, index)

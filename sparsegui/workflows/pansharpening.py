@@ -26,7 +26,9 @@ from sparsegui.files.provenance import Provenance
 from sparsegui.imaging.alignment.geometry import Placement, PointPair, similarity
 from sparsegui.imaging.channels import Scale, channels_of
 from sparsegui.imaging.image import Image, Tags
+from sparsegui.imaging.levels import Range
 from sparsegui.imaging.missing import marked
+from sparsegui.imaging.tones import whole_levels
 from sparsegui.lazy import deferred
 from sparsegui.parallel import chunks, meanwhile
 from sparsegui.progress import Progress, reporting, span
@@ -39,6 +41,7 @@ if TYPE_CHECKING:
 
 PREVIEW_VALUES = 40_000_000  # in all the bands
 PICTURE_VALUES = 200_000_000  # formats other than TIFF are written from memory
+SHOWN = 0.001, 0.995  # the quantiles that are black and white in a picture
 _check_request = deferred("sparsegui.analysis.fusion.pansharpen_result:check_request")
 _result_of = deferred("sparsegui.analysis.fusion.pansharpen_result:result_of")
 _load_kernels = deferred("sparsegui.analysis.fusion.pansharpen_result:load_kernels")
@@ -144,7 +147,13 @@ class PanFiles:
         if math.prod(sharpening.shape) > PICTURE_VALUES:
             raise InputError(f"{path}: a scene this large can be saved only as a TIFF.")
         image = self.image_of(sharpening.whole(progress), np.eye(3))
-        return write_image(path, replace(image, provenance=provenance), **export.record())
+        notes = []
+        if image.pixels.dtype != np.uint8:  # a satellite's counts would look black
+            image, notes = (
+                _stretched(image),
+                ["The picture is stretched for viewing; a TIFF keeps the values."],
+            )
+        return notes + write_image(path, replace(image, provenance=provenance), **export.record())
 
     @cached_property
     def _outlined(self) -> list[Grid]:
@@ -166,6 +175,14 @@ class PanFiles:
                 sharpening, placement, replace(tags, no_data=sharpening.no_data)
             )
         return self._found
+
+
+def _stretched(image: Image) -> Image:
+    there = None if image.alpha is None else image.alpha > 0
+    sample = image.pixels[::3, ::3] if there is None else image.pixels[::3, ::3][there[::3, ::3]]
+    low, high = np.nanquantile(sample, SHOWN).tolist() if sample.size else (0, 1)
+    pixels = whole_levels(np.nan_to_num(Range(low, max(high, low + 1e-9)).to_levels(image.pixels)))
+    return Image(pixels, None if there is None else there * np.uint8(255), image.tags.geometry())
 
 
 def _preview_step(shape: Sequence[int]) -> int:

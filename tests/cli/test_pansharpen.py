@@ -146,3 +146,14 @@ def test_a_save_that_is_cancelled_leaves_no_file(pan, tmp_path):
     with pytest.raises(Cancelled):
         files.save(result, tmp_path / "out.tif", {}, ExportSettings(), stop)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["ms.tif", "pan.tif"]
+
+
+def test_a_fine_band_and_one_coarse_band_are_no_focus_stack(run, pan, tmp_path):
+    coarse = write_map(tmp_path / "band.tif", BANDS[..., 1], 4)
+    assert "--mode pansharpen" in run(pan, coarse)
+
+
+def test_a_picture_of_the_bands_is_stretched_for_viewing(pan, tmp_path):
+    bands = write_map(tmp_path / "ms.tif", BANDS, 4)
+    assert main(["fuse", str(pan), str(bands), "-o", str(tmp_path / "a.png")]) == 0
+    assert np.ptp(np.percentile(PIL.Image.open(tmp_path / "a.png"), (1, 99))) > 150

@@ -227,3 +227,22 @@ def test_the_public_pet_is_hot_only_in_the_tumour_and_the_bladder(fuse, public_s
     )
     reds = tifffile.imread("out.tif")[..., 0].max(axis=(1, 2))
     assert reds[:5].max() < 100 and reds[25:35].min() > 200
+
+
+def test_a_projection_takes_one_volume_as_it_lies(fuse, ct, pet):
+    assert "Aligned" not in " ".join(fuse(ct, "--method", "max")["notes"])
+    most = np.max([each.pixels for each in read_stack(ct)], axis=0)
+    np.testing.assert_allclose(read_image("out.tif").pixels, most, atol=1)
+    assert "flatten one at a time" in fuse(ct, pet, "--method", "mean")
+
+
+def test_a_batch_pairs_slices_whose_normals_are_opposite(ct, tmp_path):
+    pet = series(tmp_path / "pet", "PT", grid((25, 21, 22), (-4, 4, 4)), [3, 12, 17])
+    for item in plan_stacks([pet, ct]).items:
+        heights = [pydicom.dcmread(path).ImagePositionPatient[2] for path in item.paths]
+        assert abs(heights[0] - heights[1]) < 2.1
+
+
+def test_a_batch_pairs_pet_with_ct_by_name(tmp_path):
+    nifti(tmp_path / "x_ct.nii", "CT", FEW), nifti(tmp_path / "x_pet.nii", "PT", FEW)
+    assert [len(item.paths) for item in plan_stacks([tmp_path]).items] == [2]

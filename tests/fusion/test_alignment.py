@@ -175,3 +175,13 @@ def test_clicked_points_align_whichever_image_is_larger(order):
 def test_points_that_fix_no_transform_are_refused(points):
     with pytest.raises(InputError, match="points"):
         fuse([photograph(), photograph()], points=points)
+
+
+@pytest.mark.parametrize("shift", [20, 30])
+def test_a_row_of_like_windows_is_never_placed_without_a_word(shift):
+    rows, columns = np.indices((240, 320))
+    windows = (columns % 20 < 10) & (rows % 24 < 13)
+    visible, thermal = (
+        np.where(windows, *each).astype(np.uint8) for each in ((60, 170), (200, 80))
+    )
+    assert fuse([visible, np.roll(thermal, shift, 1)], "infrared").scene.placement.unsure

@@ -154,3 +154,9 @@ def test_a_fluorescence_stack_that_starts_outside_the_specimen_keeps_its_brightn
 
 def test_two_planes_of_fluorescence_are_not_taken_for_scans():
     assert fuse(confocal_planes([0, 4])[0]).mode == "focus"
+
+
+def test_a_grey_frame_can_be_what_a_clipped_colour_frame_is_matched_to():
+    first, second = focus_pair(truth := photograph("astronaut"))
+    pair = to_bytes(grey(first)), to_bytes(second * 1.3)
+    assert psnr(grey(fuse(pair, "focus", align=False).image), grey(truth)) > 28

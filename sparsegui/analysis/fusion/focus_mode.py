@@ -14,12 +14,24 @@ from sparsegui.analysis.fusion.settings import FusionSettings
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.errors import InputError
 from sparsegui.imaging.alignment.geometry import Placement, PointPair
+from sparsegui.imaging.scanners import SCANNERS
 from sparsegui.progress import Progress
+
+MUCH_FINER = 1.4
 
 
 def suits(clues: Clues) -> str:
     if clues.strangers:
         return ""
+    longest = [max(facts.shape) for facts in clues.sources.facts]
+    bands = all(at.mapped for at in clues.stated) or len({at.dyes for at in clues.stated}) > 1
+    colours = [facts.colour for facts in clues.sources.facts]
+    bands |= any(colours) and not colours[np.argmax(longest)]
+    if bands and max(longest) >= MUCH_FINER * min(longest):
+        raise InputError(
+            "These look like a fine band and coarser ones of one scene. To sharpen them, choose "
+            "“Pan + multispectral” (--mode pansharpen); otherwise choose the kind yourself."
+        )
     return "Chose focus: the images show the same thing, sharp in different places."
 
 
@@ -28,7 +40,10 @@ def place(
 ) -> Placement:
     if points:
         return place_sensors(sources, Policy(), points, progress)
-    if settings.align:
+    # A scanner's slices show different things, each where it belongs.
+    if settings.align and not all(
+        sources.stated(at).modality in SCANNERS for at in range(len(sources))
+    ):
         return sources.remember("focus", lambda: align_stack(sources, progress))
     height, width = shape = sources.facts[0].shape
     for name, facts in zip(sources.names, sources.facts, strict=True):

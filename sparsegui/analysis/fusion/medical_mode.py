@@ -77,7 +77,8 @@ def fuse(
         return _overlaid(scene, tracer, notes)
     modalities = [each.modality for each in _tags_of(scene.sources)[:2]]
     bone = modalities.index("CT") if "CT" in modalities else 0
-    return fuse_with_highlights(bone, "CT or PET scan", scene, settings, coder, notes, progress)
+    role = "scan whose highlights are kept" if set(modalities) == {"MR"} else "CT or PET scan"
+    return fuse_with_highlights(bone, role, scene, settings, coder, notes, progress)
 
 
 def _overlaid(scene: Scene, tracer: int, notes: list[str]) -> Blend:

@@ -57,7 +57,12 @@ MODES = {
             words=("vis visible vi rgb", "ir infrared thermal nir lwir"),
             keeps="brightness",
         ),
-        _mode("medical", "CT or PET + MRI", words=("ct pet spect", "mri mr"), keeps="colour"),
+        _mode(
+            "medical",
+            "CT or PET + MRI",
+            words=("ct pet spect", "mri mr t1w t2w flair"),
+            keeps="colour",
+        ),
         _mode("pansharpen", "Pan + multispectral", words=("pan", "ms mul mss"), keeps_bands=True),
     )
 }

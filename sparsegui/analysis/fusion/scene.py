@@ -224,7 +224,7 @@ class Scene:
             return matched
         if frame.pixels.max() * frame.gain[0] + frame.offset[0] < NEARLY_CLIPPED:
             return matched
-        own = self.frame(typical)
+        own = self._placed(typical)
         other = own.levels() if own.pixels.ndim == frame.pixels.ndim else own.grey()
         levels = with_highlights(matched.levels(), frame.levels(), other)
         return Frame(levels, np.ones_like(frame.gain), np.zeros_like(frame.gain), frame.opacity)

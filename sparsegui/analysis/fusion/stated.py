@@ -24,6 +24,7 @@ class Stated:
     stops: float | None = None  # the camera's exposure; one more is twice the light
     modality: str | None = None  # a scanner's
     dyes: bool = False  # its channels are a microscope's, and no photograph's
+    mapped: bool = False  # georeferenced
     scanned: Scanned | None = None
     radiometric: bool = False  # a thermal camera's, whether or not it could be decoded
     celsius: Array | None = field(default=None, compare=False)  # NaN where it is not known

@@ -113,13 +113,15 @@ def tags_for(tags: Tags, count: int) -> list[tuple[int, str, int, Any, bool]]:
 
 def _metadata(tags: Tags, count: int) -> ElementTree.Element:
     root, words = ElementTree.Element("GDALMetadata"), {at: word for word, at in PRIMARIES.items()}
+    pairs = zip(tags.channels, channels_of(count), strict=False)
+    recoloured = any(band.colour != usual.colour for band, usual in pairs)
     for number, usual in enumerate(channels_of(count)):
         band = tags.channels[number] if tags.channels else usual
         own_colour, scale = band.colour != usual.colour, tags.scale_of(number)
         line = scale.slope, scale.intercept
         slope, intercept = map(str, line) if line != (1, 0) else ("", "")
         roles = {"description": band.name, "unittype": scale.unit, "scale": slope}
-        roles |= {"offset": intercept, "colorinterp": words.get(band.colour) if own_colour else ""}
+        roles |= {"offset": intercept, "colorinterp": words.get(band.colour) if recoloured else ""}
         roles["display_colour"] = bytes(band.colour).hex() if own_colour else ""
         for role, text in roles.items():
             if text:

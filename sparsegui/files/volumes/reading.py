@@ -28,6 +28,9 @@ def read_volume(series: Series, progress: Progress) -> Volume:
             raise InputError(f"{series.name}: its slices differ in size.")
         values[number] = plane
         tags.append(own)
+    scans = [each.scan for each in tags if each.scan]
+    if any(each.is_other_patient(scans[0]) for each in scans):
+        raise InputError(f"{series.name}: its slices are of different patients.")
     return stacked(values, tags, series.name)
 
 

@@ -98,26 +98,50 @@ def rough_fits(
     pause: Callable[[], None],
 ) -> list[Fit]:
     """Each of the `changes` of scale and turn at its best shift, the strongest first."""
+    factor, fits = max(fixed.grey.shape) / side, []
+    meeting_at, shape = _correlator(fixed, moving, factor), fixed.edges(factor).shape
+    for change in changes:
+        pause()
+        transform = start @ zoom(factor) @ about_centre(similarity(*change), (shape[0], shape[1]))
+        meeting = meeting_at(transform)
+        _, peak, _, place = cv2.minMaxLoc(meeting)
+        x, y = (
+            (at + whole // 2) % whole - whole // 2
+            for at, whole in zip(place, meeting.shape[::-1], strict=True)
+        )
+        transform = transform @ similarity(x=x, y=y) @ np.linalg.inv(zoom(factor))
+        fits.append(Fit(transform, float(peak / (meeting.std() + 1e-9))))
+    return sorted(fits, key=lambda fit: -fit.strength)
+
+
+def echo(fixed: Picture, moving: Picture, transform: Array, side: int) -> float:
+    """How well they meet at the best other shift, as a share: near 1 for a row of like windows."""
     factor = max(fixed.grey.shape) / side
+    meeting = np.roll(
+        _correlator(fixed, moving, factor)(transform @ zoom(factor)), (RIM, RIM), (0, 1)
+    )
+    peaks = meeting * (meeting == cv2.dilate(meeting, np.ones((2 * RIM + 1,) * 2)))
+    own = meeting[: 2 * RIM + 1, : 2 * RIM + 1].max()
+    peaks[: 2 * RIM + 1, : 2 * RIM + 1] = 0
+    return float(peaks.max() / max(own, 1e-9))
+
+
+def _correlator(fixed: Picture, moving: Picture, factor: float) -> Callable[[Array], Array]:
+    """From a transform of the reduced `fixed` to how well edges meet at each further shift."""
     target = fixed.edges(factor)
     shape = target.shape[0], target.shape[1]
     canvas = cv2.getOptimalDFTSize(shape[0] * 3 // 2), cv2.getOptimalDFTSize(shape[1] * 3 // 2)
     top, left = ((whole - own) // 2 for whole, own in zip(canvas, shape, strict=True))
     margins = (top, canvas[0] - shape[0] - top), (left, canvas[1] - shape[1] - left), (0, 0)
-    spectrum, fits = cv2.dft(np.pad(target, margins)), []
-    for change in changes:
-        pause()
-        transform = start @ zoom(factor) @ about_centre(similarity(*change), shape)
+    spectrum = cv2.dft(np.pad(target, margins))
+
+    def meeting_at(transform: Array) -> Array:
         edges = moving.laid(transform @ similarity(x=-left, y=-top), canvas)
-        meeting = cv2.idft(cv2.mulSpectrums(cv2.dft(edges), spectrum, 0, conjB=True))[..., 0]
-        peak = np.unravel_index(meeting.argmax(), canvas)
-        y, x = (
-            (int(at) + whole // 2) % whole - whole // 2
-            for at, whole in zip(peak, canvas, strict=True)
+        return cv2.extractChannel(
+            cv2.idft(cv2.mulSpectrums(cv2.dft(edges), spectrum, 0, conjB=True)), 0
         )
-        transform = transform @ similarity(x=x, y=y) @ np.linalg.inv(zoom(factor))
-        fits.append(Fit(transform, float(meeting[peak] / (meeting.std() + 1e-9))))
-    return sorted(fits, key=lambda fit: -fit.strength)
+
+    return meeting_at
 
 
 def refined(fixed: Picture, moving: Picture, start: Array, side: int) -> Fit:

@@ -13,7 +13,7 @@ from sparsegui.workflows.batch.thermal_sets import drone_pairs, holds_pair
 
 # The kinds of fusion that words in a name give away: words for the first image, and for the second.
 ROLES = [(key, mode.words[0].split(), mode.words[1].split()) for key, mode in MODES.items()]
-ROLES.append((AUTO, ["near"], ["far"]))
+ROLES += [("medical", ["pet", "spect"], ["ct"]), (AUTO, ["near"], ["far"])]
 # A satellite's words count last: `ms` may be an exposure's milliseconds.
 WORDS = [
     "|".join(

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from sparsegui.arrays import Array
 from sparsegui.errors import InputError
-from sparsegui.files.volumes.finding import holds_volume
+from sparsegui.files.volumes.finding import Series, holds_volume
 from sparsegui.workflows.batch.items import Item, left_over
 from sparsegui.workflows.batch.pairs import pairs_across
 from sparsegui.workflows.volumes.choosing import series_at
@@ -15,14 +16,20 @@ from sparsegui.workflows.volumes.choosing import series_at
 
 def partners_across(first: Sequence[Path], second: Sequence[Path]) -> list[Item]:
     """Each slice of one series with the nearest of another. Other images go by their names."""
-    if not ((own := _levels(first)) and (other := _levels(second))):
+    own, other = _series_of(first), _series_of(second)
+    if not (own and other):
         return pairs_across(first, second)
-    paths, levels = list(other), np.array(list(other.values()))
+    (own_levels, normal), (other_levels, other_normal) = _levels(own), _levels(other)
+    if not (own_levels and other_levels):
+        return pairs_across(first, second)
+    paths = list(other_levels)
+    levels = np.copysign(1, normal @ other_normal) * np.array(list(other_levels.values()))
     items = [
         Item(path.stem, (path, paths[np.abs(levels - level).argmin()]), found_by="position")
-        for path, level in own.items()
+        for path, level in own_levels.items()
     ]
-    rest = (path for path in (*first, *second) if path not in own and path not in other)
+    placed = own_levels | other_levels
+    rest = (path for path in (*first, *second) if path not in placed)
     return items + [left_over(path, "it is no slice of the series in its folder.") for path in rest]
 
 
@@ -39,10 +46,18 @@ def with_series_joined(items: Sequence[Item]) -> list[Item]:
     return [kept for item in items if (kept := joined.get(item, item))]
 
 
-def _levels(files: Sequence[Path]) -> dict[Path, float]:
-    """How far along it each slice lies, if the files are one series."""
+def _series_of(files: Sequence[Path]) -> Series | None:
     with suppress(InputError):
         if holds_volume(files) and len(found := series_at(files)) == 1:
-            slices = ((each.path, each.slice) for each in found[0].frames)
-            return {path: at.level for path, at in slices if at and at.level is not None}
-    return {}
+            return found[0]
+    return None
+
+
+def _levels(series: Series) -> tuple[dict[Path, float], Array]:
+    """How far along its normal each slice lies, and that normal."""
+    slices = ((each.path, each.slice) for each in series.frames)
+    levels = {path: at.level for path, at in slices if at and at.level is not None}
+    with suppress(InputError):
+        if levels and (position := series.frames[0].decoded().tags.position):
+            return levels, np.cross(position.across, position.down)
+    return levels, np.zeros(3)

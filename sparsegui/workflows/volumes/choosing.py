@@ -53,7 +53,12 @@ def volumes_at(paths: Sequence[Path], picks: Picks, settings: FusionSettings) ->
 
 def volumes_among(frames: Sequence[ImageRef], settings: FusionSettings) -> list[Series]:
     """Two or none."""
-    return [] if _flattens(settings) else _two_or_none(list(series_in(frames)))
+    found = list(series_in(frames))
+    if _flattens(settings) and found[1:]:
+        raise InputError(
+            f"{found[0].name} and {found[1].name} are two volumes; flatten one at a time."
+        )
+    return [] if _flattens(settings) else _two_or_none(found)
 
 
 def refuse_volumes(frames: Sequence[ImageRef], settings: FusionSettings) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from sparsegui.analysis.fusion.alignment.information import most_informative
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.arrays import Array
-from sparsegui.imaging.alignment.edges import Fit, Picture, distance, refined, rough_fits
+from sparsegui.imaging.alignment.edges import Fit, Picture, distance, echo, refined, rough_fits
 from sparsegui.imaging.alignment.geometry import zoom
 from sparsegui.imaging.filters import shrink
 
@@ -23,6 +23,7 @@ APART = 0.025  # of the longer side: fits nearer than this are one
 # Strengths, set on every other public pair and on 28 unrelated ones.
 BEYOND_CHANCE, BEYOND_DOUBT = 6.2, 7.5
 CLEAR_LEAD = 1.2  # over the best rival, as a ratio
+LOUD_ECHO = 0.75
 
 
 class Search:
@@ -52,6 +53,11 @@ class Search:
         self._searched, (best, *rivals) = fits, self._distinct(fits, 2)
         clear = all(best.strength > CLEAR_LEAD * each.strength for each in rivals)
         return self._whole(best) if clear and best.strength >= BEYOND_CHANCE else None
+
+    def repeats(self, fit: Fit) -> bool:
+        """Whether the scene would fit about as well a step further on."""
+        transform = np.linalg.inv(self._after) @ fit.transform @ self._before
+        return echo(self._fixed, self._moving, transform, MIDDLE_SIDE) > LOUD_ECHO
 
     def by_information(self, pause: Callable[[], None]) -> Fit | None:
         """For scans. A PET has few edges, and bone's do not lie on those of soft tissue."""

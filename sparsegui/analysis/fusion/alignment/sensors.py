@@ -113,6 +113,10 @@ def _searched(
                 "points instead."
             )
         return None, f"{name} shares too few edges with {base} to be aligned. {USE_POINTS}"
+    if not policy.scans and search.repeats(fit):
+        return None if stays(
+            fit
+        ) else fit.transform, f"Other places fit about as well. {USE_POINTS}"
     if not stays(fit):
         firm = fit.strength >= BEYOND_DOUBT and fit.spread <= SAME * max(shape)
         stated = any(sources.stated(at).guess is not None for at in (reference, index))

@@ -46,8 +46,12 @@ def usual_scale(sample: Array, tags: Tags) -> Range:
 
 
 def scale_words(scale: Range, tags: Tags) -> str:
+    low, high, one_suv = float(scale.low), float(scale.high), tags.scan and tags.scan.one_suv
+    words = f"from {shown(low)} to {shown(high)} {tags.unit or ''}".rstrip()
     return (
-        f"from {shown(float(scale.low))} to {shown(float(scale.high))} {tags.unit or ''}".rstrip()
+        f"{words} (SUV {low / one_suv:.2g} to {high / one_suv:.2g})"
+        if one_suv and one_suv != 1
+        else words
     )
 
 
