@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -39,9 +39,12 @@ def parallel_map(
         yield from map(function, items)
         return
     pending: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(
-        threads, initializer=setattr, initargs=(_this_thread, "cores", cores // threads)
-    )
+    kept, key = getattr(_this_thread, "pools", None), (threads, cores // threads)
+    pools = {} if kept is None else kept
+    if key not in pools:
+        setting = _this_thread, "cores", cores // threads
+        pools[key] = ThreadPoolExecutor(threads, initializer=setattr, initargs=setting)
+    pool = pools[key]
     try:
         for item in items:
             pending.append(pool.submit(function, item))
@@ -50,7 +53,22 @@ def parallel_map(
         while pending:
             yield pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        wait([each for each in pending if not each.cancel()])
+        if kept is None:
+            pool.shutdown()
+
+
+@contextmanager
+def kept_threads() -> Iterator[None]:
+    """Maps in this block share their threads, since starting them would slow a small job."""
+    outer, pools = getattr(_this_thread, "pools", None), dict[object, ThreadPoolExecutor]()
+    _this_thread.pools = pools
+    try:
+        yield
+    finally:
+        _this_thread.pools = outer
+        for pool in pools.values():
+            pool.shutdown(cancel_futures=True)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from sparsegui.imaging.filters import blur, shrink
 from sparsegui.imaging.levels import WHITE
 
 CELLS, OVERLAP = 24, 0.8  # a side, and in cells: so coarse that defocus hardly changes a mean
-SAMPLES = 12 * CELLS  # a side
+SAMPLES = 9 * CELLS  # a side, at most
 GAMMA = 2.2
 UNSEEN = 4.0  # levels: a smaller difference is left alone, so that pixels are copied exactly
 BLACK = 8  # levels: black cells say nothing of exposure, and may be most of the picture

@@ -20,6 +20,7 @@ from sparsegui.arrays import Array, full_scale
 from sparsegui.errors import InputError
 from sparsegui.imaging.alignment.geometry import Placement, PointPair, similarity
 from sparsegui.lazy import deferred
+from sparsegui.parallel import kept_threads
 from sparsegui.progress import Progress, silent, span
 from sparsegui.sparse.dictionary import Dictionary
 
@@ -99,6 +100,7 @@ def fuse(
     return fuse_sources(Sources(arrays), chosen, points, dictionary, progress)
 
 
+@kept_threads()
 def fuse_sources(
     sources: Sources,
     settings: FusionSettings,

@@ -239,7 +239,7 @@ def either_opacity(first: Array | None, second: Array | None) -> Array | None:
 
 def _cells(frame: Frame) -> tuple[Array, Array]:
     """The frame's `cell_levels`, and which cells are opaque."""
-    step = max(1, max(frame.pixels.shape[:2]) // SAMPLES) | 1
+    step = -(-max(frame.pixels.shape[:2]) // SAMPLES) | 1
     samples = frame.part(np.s_[::step, ::step])
     cells = cell_levels(np.atleast_3d(samples.levels()))
     if samples.opacity is None:

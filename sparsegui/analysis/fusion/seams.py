@@ -16,6 +16,7 @@ from sparsegui.arrays import Array
 from sparsegui.imaging.filters import shrink
 from sparsegui.imaging.strips import enlarged_rows, for_strips
 from sparsegui.kernels import kernel
+from sparsegui.parallel import parallel_map
 
 REAL_EDGE = 1.5  # a step up to this many times the local detail is taken for a real edge
 UNSEEN_STEP = 5.0  # levels
@@ -56,20 +57,29 @@ class Seams:
             outside = regions[top : top + height, left : left + width] != region
             outside = outside.repeat(BLOCK, 0).repeat(BLOCK, 1)[: len(hold), : hold.shape[1]]
             membrane = Membrane(hold, np.full_like(hold, 0.5))
-            for channel in range(image.shape[2]):
-                across, down = self._steps[:, channel, rows, columns] * ~outside
-                pull = np.zeros_like(hold)
-                pull[:, :-1] += across[:, :-1]
-                pull[:, 1:] -= across[:, :-1]
-                pull[:-1] += down[:-1]
-                pull[1:] -= down[:-1]
+            steps = self._steps[:, :, rows, columns].swapaxes(0, 1)
+            corrections = parallel_map(partial(_correction, membrane, ~outside), steps)
+            for channel, correction in enumerate(corrections):
                 part = image[
                     rows.start * factor : rows.stop * factor,
                     columns.start * factor : columns.stop * factor,
                     channel,
                 ]
-                add = partial(_add_enlarged, part, membrane.settle(pull), factor)
-                for_strips(add, len(part), pause)
+                if factor == 1:
+                    part += correction
+                else:
+                    for_strips(partial(_add_enlarged, part, correction, factor), len(part))
+                pause()
+
+
+def _correction(membrane: Membrane, inside: Array, steps: Array) -> Array:
+    across, down = steps * inside
+    pull = np.zeros_like(across)
+    pull[:, :-1] += across[:, :-1]
+    pull[:, 1:] -= across[:, :-1]
+    pull[:-1] += down[:-1]
+    pull[1:] -= down[:-1]
+    return membrane.settle(pull)
 
 
 def _add_enlarged(image: Array, cells: Array, factor: int, rows: slice) -> None:
