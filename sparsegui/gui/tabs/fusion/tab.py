@@ -365,7 +365,10 @@ class FusionTab(Tab):
         self.depth_button.setEnabled(ready is not None and ready.has_depth)
         self.inspect_button.setEnabled(self.fused is not None and not sharpened)
         self.dictionary.setVisible(self.form.last_valid().uses_dictionary)
-        self.form.hide_idle(idle_settings(self.fused, self.sources, mode))
+        idle = idle_settings(self.fused, self.sources, mode)
+        if self.fused and not self.fused.has_depth and mode == AUTO:
+            idle |= {"smoothness", "match_exposure"}
+        self.form.hide_idle(idle)
         self.points_button.setEnabled(count == 2 and (bool(self.points.pairs) or not bands))
         unsure = self.fused is not None and self.fused.result.scene.placement.unsure
         self.points_offer.setVisible(unsure and count == 2)
