@@ -27,7 +27,7 @@ from sparsegui.parallel import meanwhile
 from sparsegui.progress import Progress, in_stages, silent, span
 from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.spool import Spool
-from sparsegui.workflows.inputs import ImageFiles, why_no_pair
+from sparsegui.workflows.inputs import ImageFiles, refuse_several_thermal, why_no_pair
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 from sparsegui.workflows.thermal_sources import with_thermal
 from sparsegui.workflows.volumes.choosing import refuse_volumes
@@ -84,6 +84,7 @@ class FusionFiles:
         if self._is_pan(settings, progress):
             raise InputError("Pan-sharpening has only one method, so there is nothing to compare.")
         refuse_volumes(self.images.frames, settings)
+        refuse_several_thermal(self.images.frames, settings.mode)
         if (settings.denoise, None) not in self._sources:
             self._spool([None], settings.denoise, span(progress, 0, DENOISING_SHARE))
             progress = span(progress, DENOISING_SHARE, 1)

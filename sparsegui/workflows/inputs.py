@@ -41,6 +41,16 @@ def to_fuse(frames: Sequence[ImageRef], mode: str) -> list[ImageRef]:
     return [frame.layers[0] if frame.layers else frame for frame in frames]
 
 
+def refuse_several_thermal(frames: Sequence[ImageRef], mode: str) -> None:
+    """Their pictures are the camera's screenshots, and fusing those would lose the temperatures."""
+    names = [frame.name for frame in frames if frame.layers]
+    if mode in ("auto", "infrared") and len(names) > 1:
+        raise InputError(
+            f"{names[0]} and {names[1]} each hold temperatures. Fuse one such file at a time, "
+            "with its photograph if none is inside."
+        )
+
+
 def why_no_pair(frames: Sequence[ImageRef]) -> str:
     """A sentence, if these frames to fuse are only one, of a radiometric file."""
     if len(frames) == 1 and frames[0].layer:

@@ -136,3 +136,9 @@ def test_a_drones_files_are_paired_by_their_letters(tmp_path, folder):
         PIL.Image.new("L", (8, 8)).save(tmp_path / folder / f"{stem}.JPG")
     found = [[stems.index(at.stem) for at in item.paths] for item in plan_stacks([tmp_path]).items]
     assert sorted(found) == [[1, 0], [3, 2], [4, 2], [6, 5], [8, 7]]
+
+
+def test_two_radiometric_files_are_not_stacked_as_pictures(run, tmp_path, capfd):
+    (tmp_path / "b.jpg").write_bytes((tmp_path / "a.jpg").read_bytes())
+    assert main(["fuse", "a.jpg", "b.jpg", "-o", "both.png"]) == 2
+    assert "each hold temperatures" in capfd.readouterr().err

@@ -29,6 +29,8 @@ def suits(clues: Clues) -> str:
         return ""
     if any(each.with_own_photo for each in clues.stated):
         return "Chose infrared: the file holds temperatures and a photo."
+    if sum(each.celsius is not None for each in clues.stated) == 1:
+        return "Chose infrared: one of the files holds temperatures."
     if stated_thermal(clues.sources) is None and not clues.strangers:
         return ""
     sources = without_stuck_pixels(clues.sources, thermal_source(clues.sources))[0]
