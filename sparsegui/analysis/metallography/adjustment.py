@@ -1,4 +1,4 @@
-"""The user's corrections to how a micrograph is read: a crop, and a scale as people write it."""
+"""The user's corrections to how a micrograph is read: a crop, regions, and a written scale."""
 
 import math
 import re
@@ -12,6 +12,19 @@ from sparsegui.imaging.lengths import MICRONS
 SMALLEST_SIDE = 32  # pixels
 LEVEL = math.tan(math.radians(6))  # a line this near the horizontal was meant to be level
 PLAUSIBLE = (1e-6, 1e7)  # µm
+FARTHEST = 1e7  # pixels
+
+
+@dataclass(frozen=True)
+class Region:
+    """A polygon, as x and y from the whole image's top left corner, that counts or does not."""
+
+    points: tuple[tuple[float, float], ...]
+    included: bool
+
+    def __post_init__(self) -> None:
+        sound = all(abs(each) < FARTHEST for point in self.points for each in point)
+        require(sound and len(self.points) >= 3, "a region is no polygon")
 
 
 @dataclass(frozen=True)
@@ -19,11 +32,14 @@ class Adjustment:
     """What the user set. Without a crop the data bar is found; without a size the tags give it.
 
     It is for the `picture`, if it was set on one, and otherwise for whatever the file holds.
+    If any of the `regions` is included, only those count; the excluded ones are then taken away.
     """
 
     crop: Box | None = None
     pixel_size: float | None = None
     picture: PictureId | None = None
+    regions: tuple[Region, ...] = ()
+    keep_annotations: bool = False
 
     def __post_init__(self) -> None:
         require(min(self.crop or [0]) >= 0, "a crop lies outside its image")

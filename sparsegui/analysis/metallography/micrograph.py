@@ -1,10 +1,11 @@
 """A micrograph made ready for analysis: grey levels, without its data bar, and to scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from sparsegui.analysis.metallography.adjustment import SMALLEST_SIDE, Adjustment
+from sparsegui.analysis.metallography.adjustment import SMALLEST_SIDE, Adjustment, Region
+from sparsegui.analysis.metallography.annotations import Annotations
 from sparsegui.analysis.metallography.data_bar import field_rows
 from sparsegui.arrays import Array, Box, full_scale
 from sparsegui.errors import InputError
@@ -13,6 +14,7 @@ from sparsegui.imaging.levels import WHITE, Range, usual_white
 from sparsegui.imaging.pixels import levels_and_range
 
 COARSEST_UNCALIBRATED = 10  # µm: a resolution tag with larger pixels is meant for a printer
+FEWEST_PIXELS = SMALLEST_SIDE**2 // 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +23,9 @@ class Micrograph:
 
     `levels` run from 0 to 255. `tints` are red and blue less green, on that scale, if there is
     colour. `ends` are the shares of the type's full scale that 0 and 255 stand for, and `white` is
-    the share that the picture's own depth takes. `present` is false at missing pixels, if any.
+    the share that the picture's own depth takes. `present` is false at missing pixels, under
+    `annotations` and outside the user's regions, if there are any. `light_drop` is the share by
+    which the light fell from its brightest to its dimmest, once it has been evened.
     """
 
     name: str
@@ -33,6 +37,8 @@ class Micrograph:
     present: Array | None
     pixel_size: PixelSize | None
     white: float = 1
+    annotations: Annotations = field(default_factory=Annotations)
+    light_drop: float = 0
 
     @property
     def window(self) -> tuple[slice, slice]:
@@ -45,7 +51,8 @@ def window_of(box: Box) -> tuple[slice, slice]:
 
 
 def prepare_micrograph(image: Image, name: str, adjustment: Adjustment | None = None) -> Micrograph:
-    crop, pixel_size = (adjustment.crop, adjustment.pixel_size) if adjustment else (None, None)
+    adjustment = adjustment or Adjustment()
+    crop, pixel_size = adjustment.crop, adjustment.pixel_size
     levels, opacity, ends = levels_and_range(image.with_alpha(), name)
     height, width = levels.shape
     if not crop:
@@ -58,6 +65,12 @@ def prepare_micrograph(image: Image, name: str, adjustment: Adjustment | None = 
         raise InputError(
             f"{name}: {crop[2]}×{crop[3]} pixels are too few; each side needs {SMALLEST_SIDE}."
         )
+    present = None if opacity is None else opacity[window] > 0
+    if adjustment.regions:
+        chosen = _chosen(adjustment.regions, crop)
+        present = chosen if present is None else present & chosen
+        if np.count_nonzero(present) < FEWEST_PIXELS:
+            raise InputError(f"{name}: the regions leave too little of the picture to measure.")
     white = full_scale(image.pixels.dtype)
     return Micrograph(
         name,
@@ -66,7 +79,7 @@ def prepare_micrograph(image: Image, name: str, adjustment: Adjustment | None = 
         np.ascontiguousarray(levels[window], np.float32),
         _tints(image.pixels, window, ends, opacity),
         Range(ends.low / white, ends.high / white),
-        None if opacity is None else opacity[window] > 0,
+        present,
         (pixel_size, pixel_size) if pixel_size else size_in(image.tags),
         usual_white(ends.high, image.pixels.dtype) / white,
     )
@@ -75,6 +88,25 @@ def prepare_micrograph(image: Image, name: str, adjustment: Adjustment | None = 
 def size_in(tags: Tags) -> PixelSize | None:
     size = tags.physical_size
     return size if size and (tags.calibrated or size[0] < COARSEST_UNCALIBRATED) else None
+
+
+def _chosen(regions: tuple[Region, ...], crop: Box) -> Array:
+    """The pixels whose centres are in the regions that count."""
+    chosen = np.full((crop[3], crop[2]), not any(each.included for each in regions))
+    for region in sorted(regions, key=lambda each: not each.included):
+        chosen[_inside(np.subtract(region.points, crop[:2]), *chosen.shape)] = region.included
+    return chosen
+
+
+def _inside(points: Array, height: int, width: int) -> Array:
+    """By the winding number. OpenCV's fill takes in the outline, which adds to a small area."""
+    turns = np.zeros((height, width + 1), np.int8)
+    for (x0, y0), (x1, y1) in zip(points, np.roll(points, -1, axis=0), strict=True):
+        rows = np.arange(*np.ceil(np.sort([y0, y1]) - 0.5).clip(0, height).astype(int))
+        if len(rows):
+            columns = np.ceil(x0 + (rows + 0.5 - y0) * (x1 - x0) / (y1 - y0) - 0.5)
+            turns[rows, columns.clip(0, width).astype(int)] += 1 if y1 > y0 else -1
+    return turns.cumsum(axis=1, dtype=np.int8)[:, :-1] != 0
 
 
 def _tints(

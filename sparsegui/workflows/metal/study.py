@@ -212,7 +212,8 @@ def _with_copy(field: Field, layer: Layer) -> Layer:
     """So that the model can be learned again when its images are gone."""
     micrograph, encoded = field.load(), encode_image(field.frame.read())
     size = micrograph.pixel_size[0] if micrograph.pixel_size else None
-    return replace(layer, copy=(encoded, Adjustment(micrograph.crop, size)))
+    settled = replace(field.in_force(), crop=micrograph.crop, pixel_size=size, picture=None)
+    return replace(layer, copy=(encoded, settled))
 
 
 def _with_pasted_kept(work: PhaseWork, path: Path) -> PhaseWork:
