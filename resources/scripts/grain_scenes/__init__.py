@@ -1,0 +1,1 @@
+"""Drawn micrographs to train the grain network on."""

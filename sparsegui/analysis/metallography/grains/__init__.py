@@ -1,0 +1,1 @@
+"""Grains: finding them without painting, and measuring them."""
