@@ -37,7 +37,7 @@ def test_circles_give_their_area_diameter_and_mean_chord(diameter, size):
 def test_ellipses_give_their_shape():
     found = measured(ellipses(48, 16, 0.5), (1, 1)).particles
     assert found.aspect_ratios == pytest.approx(3, rel=0.02)
-    assert found.roundness == pytest.approx(1 / 3, rel=0.02)
+    assert found.roundness.mean() == pytest.approx(1 / 3, rel=0.02)
 
 
 def test_particles_agree_with_scikit_image_and_cut_ones_are_left_out():

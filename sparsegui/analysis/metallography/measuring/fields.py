@@ -10,7 +10,12 @@ from sparsegui.analysis.metallography.measuring.intercepts import (
     grain_intercepts,
     phase_intercepts,
 )
-from sparsegui.analysis.metallography.measuring.particles import Particles, find_particles
+from sparsegui.analysis.metallography.measuring.particles import (
+    Particles,
+    measure_particles,
+    separate,
+    without_specks,
+)
 from sparsegui.analysis.metallography.settings import MeasureSettings
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
@@ -59,7 +64,8 @@ def measure_field(
     field, mask = field[window], labels[window] == phase
     scale = pixel_size or (1.0, 1.0), settings.smallest
     progress(0, "Measuring")
-    particles = find_particles(mask & (not settings.boundaries), field, *scale)
+    bodies = without_specks(mask & (not settings.boundaries), settings.smallest)
+    particles = measure_particles(separate(bodies, scale[0], split=False), field, scale[0], 0)
     intercepts = grain_intercepts if settings.boundaries else phase_intercepts
     lines = intercepts(mask, field, *scale, span(progress, 0.3, 1))
     return Measurement(

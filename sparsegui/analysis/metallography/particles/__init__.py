@@ -1,0 +1,1 @@
+"""Particles, graphite and phases that are found by their brightness, with no strokes."""

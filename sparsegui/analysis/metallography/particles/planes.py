@@ -1,0 +1,127 @@
+"""Small operations on grey levels held as bytes, and on masks."""
+
+import cv2
+import numpy as np
+
+from sparsegui.analysis.metallography.micrograph import Micrograph
+from sparsegui.arrays import Array
+from sparsegui.imaging.filters import blur
+
+LEVELS = np.arange(256)
+NOISE_MARGIN = 11  # times the noise that a step must be, for no pixel to stray past its half
+SAMPLES = 200_000
+
+
+def plane_of(micrograph: Micrograph) -> Array:
+    return cv2.convertScaleAbs(micrograph.levels.clip(0))
+
+
+def side_of(plane: Array) -> float:
+    return float(np.sqrt(plane.size))
+
+
+def counts_of(plane: Array, where: Array | None) -> Array:
+    """How many pixels have each level."""
+    mask = None if where is None else where.view(np.uint8)
+    return cv2.calcHist([plane], [0], mask, [256], [0, 256]).ravel().astype(float)
+
+
+def quantile(counts: Array, share: float) -> Array:
+    """Of the histograms along the last axis, with each level spread over its width."""
+    below = counts.cumsum(axis=-1)
+    wanted = np.maximum(share * below[..., -1:], 1e-9)
+    level = (below < wanted).sum(axis=-1, keepdims=True).clip(max=255)
+    excess = np.take_along_axis(below, level, -1) - wanted
+    return (level + 0.5 - excess / np.take_along_axis(counts, level, -1).clip(1e-9))[..., 0]
+
+
+def level_at(plane: Array, where: Array | None, share: float = 0.5) -> float:
+    return float(quantile(counts_of(plane, where), share).clip(0, 255))
+
+
+def noise_of(plane: Array, where: Array | None) -> float:
+    """The standard deviation of white noise, from the finest diagonal detail."""
+    step = max(1, plane.size // SAMPLES)
+    upper, lower = plane[:-1:step].astype(np.float32), plane[1::step]
+    detail = np.abs(np.diff(upper - lower, axis=1))
+    if where is not None:
+        detail = detail[where[:-1:step, :-1]]
+    return float(np.median(detail)) / (2 * 0.6745) if detail.size else 0.0
+
+
+def quietened(plane: Array, noise: float, step: float) -> Array:
+    """Blurred no more than a threshold halfway up this step needs."""
+    excess = NOISE_MARGIN * noise / max(step, 1)
+    return blur(plane, float(np.clip(excess / (2 * np.sqrt(np.pi)), 0.6, 3))) if excess > 1 else plane
+
+
+def slopes_of(plane: Array) -> Array:
+    """In levels a pixel."""
+    across, down = (cv2.Sobel(plane, cv2.CV_32F, *way, scale=1 / 8) for way in ((1, 0), (0, 1)))
+    return cv2.magnitude(across, down)
+
+
+def square(width: int) -> Array:
+    return np.ones((width, width), np.uint8)
+
+
+def disc(width: int) -> Array:
+    offsets = np.arange(width) - width // 2
+    return (np.hypot(offsets, offsets[:, None]) <= width / 2).astype(np.uint8)
+
+
+def odd(width: float) -> int:
+    return 2 * int(width / 2) + 1
+
+
+def opened(mask: Array, shape: Array) -> Array:
+    return cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, shape).view(bool)
+
+
+def grown(mask: Array, shape: Array) -> Array:
+    return cv2.dilate(mask.view(np.uint8), shape).view(bool)
+
+
+def within(mask: Array, present: Array | None) -> Array:
+    return mask if present is None else mask & present
+
+
+class Regions:
+    """The numbered regions of a picture. Figures have one entry a number, from the unused 0."""
+
+    def __init__(self, labels: Array) -> None:
+        self._shape, self._places = labels.shape, np.flatnonzero(labels != 0)
+        self._owners = labels.ravel()[self._places]
+        self.areas = np.bincount(self._owners, minlength=1).clip(1)
+
+    @classmethod
+    def of(cls, mask: Array, connectivity: int = 8) -> "Regions":
+        return cls(cv2.connectedComponents(mask.view(np.uint8), connectivity=connectivity)[1])
+
+    def sums(self, values: Array) -> Array:
+        return np.bincount(self._owners, values.ravel()[self._places], len(self.areas))
+
+    def means(self, values: Array) -> Array:
+        return self.sums(values) / self.areas
+
+    def greatest(self, values: Array) -> Array:
+        """Of values that are not negative."""
+        greatest = np.zeros(len(self.areas), values.dtype)
+        np.maximum.at(greatest, self._owners, values.ravel()[self._places])
+        return greatest
+
+    def painted(self, figures: Array) -> Array:
+        """A picture with each region's figure in its pixels, and zero or false between them."""
+        picture = np.zeros(self._shape, figures.dtype)
+        picture.ravel()[self._places] = figures[self._owners]
+        return picture
+
+
+def depths_of(mask: Array) -> Array:
+    """Each pixel's distance from the outside of the mask."""
+    return cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 5).clip(max=max(mask.shape))
+
+
+def outline_of(mask: Array) -> Array:
+    """One pixel thick, inside the mask: about 0.9 pixels for each pixel of length."""
+    return mask & grown(~mask, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
