@@ -112,23 +112,21 @@ def _hills(depths: Array) -> tuple[Array, Array]:
 def _passes(hills: Array, depths: Array) -> tuple[Array, Array]:
     """For every two hills that meet: their numbers and the highest place between; its height."""
     height, width = hills.shape
-    highest = {(0, 0): (0.0, 0)}  # the first entry only gives the types
+    count, highest = int(hills.max()) + 1, {0: (0.0, 0)}  # the first entry only gives the types
     for y in range(height):
         for x in range(width):
-            own = np.int64(hills[y, x])
+            own = hills[y, x]
             if own == 0:
                 continue
             for row, column in ((y, x + 1), (y + 1, x - 1), (y + 1, x), (y + 1, x + 1)):
-                if row < height and 0 <= column < width:
-                    other = np.int64(hills[row, column])
-                    if other > 0 and other != own:
-                        pair = min(own, other), max(own, other)
-                        level = np.float64(min(depths[y, x], depths[row, column]))
-                        if pair not in highest or level > highest[pair][0]:
-                            highest[pair] = level, y * width + x
+                if row < height and 0 <= column < width and 0 < hills[row, column] != own:
+                    pair = min(own, hills[row, column]) * count + max(own, hills[row, column])
+                    level = 1.0 * min(depths[y, x], depths[row, column])
+                    if pair not in highest or level > highest[pair][0]:
+                        highest[pair] = level, y * width + x
     passes, heights = np.empty((len(highest), 3), np.int64), np.empty(len(highest))
     for index, (pair, (level, place)) in enumerate(highest.items()):
-        passes[index], heights[index] = (pair[0], pair[1], place), level
+        passes[index], heights[index] = (pair // count, pair % count, place), level
     return passes[1:], heights[1:]
 
 

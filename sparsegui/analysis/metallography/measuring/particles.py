@@ -7,6 +7,7 @@ import numpy as np
 
 from sparsegui.analysis.metallography.measuring.necks import split_at_necks
 from sparsegui.arrays import Array
+from sparsegui.imaging.filters import rim_of
 from sparsegui.imaging.image import PixelSize
 from sparsegui.kernels import kernel
 
@@ -102,17 +103,19 @@ def measure_particles(
 
 
 def without_specks(mask: Array, smallest: int, connectivity: int = 8) -> Array:
-    _, owners, sizes, _ = cv2.connectedComponentsWithStats(
-        mask.astype(np.uint8), connectivity=connectivity
-    )
+    _, owners, sizes, _ = _regions(mask, connectivity)
     return mask & (sizes[:, cv2.CC_STAT_AREA] >= smallest)[owners]
+
+
+def _regions(mask: Array, connectivity: int) -> tuple[int, Array, Array, Array]:
+    return cv2.connectedComponentsWithStats(mask.astype(np.uint8), connectivity=connectivity)
 
 
 def _at_edge(labels: Array, field: Array | None, count: int) -> Array:
     cut = np.zeros(count, bool)
     cut[labels[[0, -1]]] = cut[labels[:, [0, -1]]] = True
     if field is not None:
-        cut[labels[cv2.erode(field.astype(np.uint8), np.ones((3, 3), np.uint8)) == 0]] = True
+        cut[labels[rim_of(field, 1)]] = True
     return cut
 
 

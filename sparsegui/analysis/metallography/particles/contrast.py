@@ -43,7 +43,7 @@ def contrasts(plane: Array, soft: Array, present: Array | None) -> list[Contrast
     The one with the most sharp outline comes first. `soft` is the plane a little blurred.
     """
     counts = counts_of(soft, present)
-    above = counts * (LEVELS > LEVELS[:, None])
+    above = counts * (LEVELS[:, None] < LEVELS)
     matrix, insides = quantile(above, 0.5), inside_levels(plane, soft, present)
     depths, scatter = matrix - insides, quantile(above, 0.84) - matrix
     below = counts.cumsum()

@@ -52,7 +52,22 @@ def noise_of(plane: Array, where: Array | None) -> float:
 def quietened(plane: Array, noise: float, step: float) -> Array:
     """Blurred no more than a threshold halfway up this step needs."""
     excess = NOISE_MARGIN * noise / max(step, 1)
-    return blur(plane, float(np.clip(excess / (2 * np.sqrt(np.pi)), 0.6, 3))) if excess > 1 else plane
+    return (
+        blur(plane, float(np.clip(excess / (2 * np.sqrt(np.pi)), 0.6, 3))) if excess > 1 else plane
+    )
+
+
+def softened(plane: Array, noise: float) -> tuple[Array, float]:
+    """Blurred enough to judge by, and the noise that is left."""
+    sigma = float(np.clip(noise / 10, 0.8, 2))
+    return blur(plane, sigma), noise / (2 * np.sqrt(np.pi) * sigma)
+
+
+def texture_of(soft: Array, noise: float) -> Array:
+    """The standard deviation of the 5×5 pixels around each, less what the noise explains."""
+    means = cv2.boxFilter(soft, cv2.CV_32F, (5, 5))
+    variances = cv2.sqrBoxFilter(soft, cv2.CV_32F, (5, 5)) - means**2 - np.float32(noise**2)
+    return cv2.convertScaleAbs(np.sqrt(variances.clip(0)))
 
 
 def slopes_of(plane: Array) -> Array:

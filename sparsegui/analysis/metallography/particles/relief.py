@@ -20,11 +20,12 @@ from sparsegui.analysis.metallography.particles.planes import (
     quietened,
     side_of,
     slopes_of,
+    softened,
     square,
     within,
 )
 from sparsegui.arrays import Array
-from sparsegui.imaging.filters import blur, enlarge, fill_holes, shrink
+from sparsegui.imaging.filters import enlarge, fill_holes, shrink
 from sparsegui.progress import Progress
 
 DOING = "Finding particles"
@@ -56,18 +57,17 @@ def relief_of(
     matrix, noise = level_at(plane, present, 0.7), noise_of(plane, present)
     if present is not None:
         plane = np.where(present, plane, np.uint8(matrix))
-    sigma = float(np.clip(noise / 10, 0.8, 2))
-    soft = blur(plane, sigma)
+    soft, soft_noise = softened(plane, noise)
     darkest = _darkest(soft, present)
     flakes = has_flakes(soft, present, matrix, iron)
     progress(0.15, DOING)
-    lines = find_lines(soft, present, matrix, noise / (2 * np.sqrt(np.pi) * sigma))
+    lines = find_lines(soft, present, matrix, soft_noise)
     if lines.width and not flakes:
         plane = without_lines(quietened(plane, noise, (matrix - darkest) / 2), lines)
-        soft = blur(plane, sigma)
+        soft = softened(plane, noise)[0]
     progress(0.4, DOING)
     if not iron and (flat := _without_mottle(plane, soft, present)) is not None:
-        plane, soft = flat, blur(flat, sigma)
+        plane, soft = flat, softened(flat, noise)[0]
     progress(0.55, DOING)
     found = _clear_contrasts(plane, soft, present, bright)
     progress(0.75, DOING)
@@ -108,7 +108,7 @@ def _without_mottle(plane: Array, soft: Array, present: Array | None) -> Array |
     known = shrink(within(~grown(cores, square(5)), present).astype(np.float32), factor) > 0.99
     if known.mean() < 0.2:
         return None
-    ground = fill_holes(shrink(soft, factor), known).astype(np.uint8)
+    ground: Array = fill_holes(shrink(soft, factor), known).astype(np.uint8)
     ground = cv2.medianBlur(ground, odd(width / factor))
     low, middle, high = (level_at(ground, known, share) for share in (0.1, 0.5, 0.9))
     if high - low < MOTTLED * rough.depth:

@@ -1,0 +1,63 @@
+"""Parts a light phase from a dark one as a metallographer would.
+
+Light lamellae belong to the dark phase that they lie in, and etched boundaries to the light one.
+"""
+
+import cv2
+import numpy as np
+
+from sparsegui.analysis.metallography.particles.lines import Lines, thin_width
+from sparsegui.analysis.metallography.particles.planes import (
+    Regions,
+    depths_of,
+    disc,
+    grown,
+    level_at,
+    odd,
+    opened,
+    outline_of,
+    square,
+)
+from sparsegui.arrays import Array
+
+FEWEST_BROAD = 0.08  # of the light phase: with less, all of it is fine and none is lamellae
+CROWDED = 2.7  # edges across a window three lines wide; a lone vein has two
+GRAIN_TO_LAMELLA = 1.4  # the widest lamella, over the mean depth of light grains
+AMID_BROAD = 0.3  # of that window
+
+
+def without_lamellae(light: Array, plane: Array, textured: bool) -> Array:
+    """`textured` says that the dark phase has a pattern, whose light specks are its own too."""
+    width = thin_width(plane)
+    broad = opened(light, disc(width))
+    if np.count_nonzero(broad) <= FEWEST_BROAD * np.count_nonzero(light):
+        return light
+    if textured:
+        coarsest = GRAIN_TO_LAMELLA * float(depths_of(light)[broad].mean())
+        width = odd(np.clip(coarsest, width - 2, 3 * width))
+        broad = opened(light, disc(width))
+    thin, window = light & ~grown(broad, square(3)), 3 * width
+    edges = _shares(outline_of(light) & thin, window) * window / 0.9
+    colonies = (edges > CROWDED) & (_shares(broad, window) < AMID_BROAD)
+    colonies = grown(colonies, disc(2 * width + 1))
+    pieces = Regions.of(thin)
+    if not textured:
+        return light & ~(pieces.painted(pieces.areas > width**2) & colonies)
+    grains = Regions.of(broad)
+    gaps = (grains.means(colonies) > 0.7) & (grains.areas < window**2)
+    broad &= ~grains.painted(gaps)
+    light = light & (grown(broad, square(3)) | ~colonies)
+    bodies = Regions.of(light)
+    plateau = bodies.greatest(plane) >= level_at(plane, broad, 0.1)
+    return bodies.painted((bodies.sums(broad) > 0) | (plateau & (bodies.areas > width**2)))
+
+
+def without_boundaries(dark: Array, lines: Lines) -> Array:
+    if not lines.width:
+        return dark
+    shape = disc(min(odd(1.5 * lines.width + 3), thin_width(dark) + 2))
+    return dark & (opened(dark, shape) | ~grown(lines.mask, square(3)))
+
+
+def _shares(mask: Array, window: int) -> Array:
+    return cv2.boxFilter(mask.view(np.uint8), cv2.CV_32F, (window, window))
