@@ -20,10 +20,10 @@ from sparsegui.analysis.metallography.grains.contrast import local_contrast
 from sparsegui.arrays import Array
 from sparsegui.bundled import resource
 
-STEPS, BATCH, CROP = 16_000, 8, 128
+STEPS, BATCH, CROP = 17_000, 8, 128
 FIRST_SCENES, KEPT_SCENES = 200, 3000  # one more is drawn at each step
 WIDTHS = 24, 32, 48, 64  # at a half to a sixteenth of the picture's size
-FINE_OUTPUTS = 5
+FINE_OUTPUTS = 6
 LINE, NEAR = 0.9, 2.2  # pixels from a boundary
 
 
@@ -45,7 +45,8 @@ class GrainNetwork(nn.Module):
     """A small U-Net.
 
     A pixel gets the log odds that it is on a boundary and near one, the same with twins, that it
-    is second phase and that there are grains about; then their size, in octaves from the usual.
+    is second phase, that it is in a void and that there are grains about; then their size, in
+    octaves from the usual.
     """
 
     def __init__(self) -> None:
@@ -82,10 +83,10 @@ def example(random: Random, scene: Scene) -> tuple[Array, Array]:
     inputs = local_contrast(cv2.transform(pixels, mixing))
     wanted = [
         plane
-        for depth in scene.depths[:, *window].astype(np.float32)
+        for depth in scene.truth[:2, *window].astype(np.float32)
         for plane in (np.exp(-0.5 * ((depth - 0.3) / LINE) ** 2), (NEAR + 0.5 - depth).clip(0, 1))
     ]
-    both = np.array([*inputs, *wanted, scene.second_phase[window]], np.float32)
+    both = np.array([*inputs, *wanted, *scene.truth[2:, *window]], np.float32)
     both = np.rot90(both[:, :: random.choice([-1, 1])], int(random.integers(4)), (1, 2))
     return both[:3], both[3:]
 
@@ -114,7 +115,7 @@ def losses(fine: Tensor, coarse: Tensor, wanted: Tensor, intercepts: Tensor) -> 
     verdicts = grained.expand_as(coarse[:, 0])
     verdict = functional.binary_cross_entropy_with_logits(coarse[:, 0], verdicts)
     size = (((coarse[:, 1] - octaves) ** 2 + 0.01).sqrt() * grained).mean()
-    weights = torch.tensor([1.5, 1, 0.6, 0.4, 0.5, 0.2, 0.2])
+    weights = torch.tensor([1.5, 1, 0.6, 0.4, 0.8, 0.4, 0.4, 0.25])
     return weights * torch.cat([surprise, verdict[None], size[None]])
 
 
@@ -135,6 +136,7 @@ def train(network: GrainNetwork, steps: int) -> Iterator[Tensor]:
     adam = torch.optim.Adam([at for at in network.parameters() if at not in momenta])
     for step, (inputs, *truth) in zip(range(steps), batches(), strict=False):
         pace = min((step + 1) / 50, 1, (1 - step / steps) / 0.7)
+        network.train(step < 0.85 * steps)  # at the end, normalise as it will in use
         loss = losses(*network.heads(inputs), *truth)
         network.zero_grad()
         loss.sum().backward()
@@ -160,7 +162,7 @@ def main() -> None:
     torch.manual_seed(0)
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
-    network, recent = GrainNetwork().to(memory_format=torch.channels_last), torch.zeros(7)
+    network, recent = GrainNetwork().to(memory_format=torch.channels_last), torch.zeros(8)
     for step, loss in enumerate(train(network, STEPS), 1):
         recent += loss / 250
         if step % 250 == 0:

@@ -33,7 +33,7 @@ def streaks(random: Random, labels: Array, size: float, stretch: float) -> Array
 
 def mottle(random: Random, labels: Array, size: float) -> Array:
     """Specks, laths and stains inside the grains; about 0.3 where it is dark."""
-    fine, kind = spread(random, 0.6, 2.2), random.random()
+    fine, kind = spread(random, 0.6, 2.6), random.random()
     if kind < 0.4:
         texture = fractal(random, fine, max(fine, size / 8), random.uniform(-0.6, 0.3))
     elif kind < 0.6:
@@ -81,9 +81,9 @@ def nodules(random: Random, size: float, share: float) -> Array:
     return warped(random, cover, 1.5, random.uniform(0, 1.3))
 
 
-def flakes(random: Random, size: float) -> Array:
-    count = int(min(300, spread(random, 0.3, 2) * (SIDE / size) ** 2)) + 1
-    cover = strokes(random, count, size, spread(random, 2, 7), random.uniform(0, np.pi, 50), True)
+def flakes(random: Random, size: float, width: float, density: float) -> Array:
+    count = int(min(300, density * spread(random, 0.3, 2) * (SIDE / size) ** 2)) + 1
+    cover = strokes(random, count, size, width, random.uniform(0, np.pi, 50), taper=True)
     return step((warped(random, cover, size / 3, size / 10) - 0.15) * 6)
 
 
@@ -91,14 +91,17 @@ def lamellae(random: Random, labels: Array) -> Array:
     """Pearlite, coarse in some colonies and unresolved in others."""
     count = labels.max() + 1
     angles = random.uniform(0, np.pi, count)
-    periods = spread(random, 1.5, 8) * np.exp(random.normal(0, 0.45, count))
+    periods = spread(random, 1.3, 6) * np.exp(random.normal(0, 0.5, count))
     down, across = (np.array([np.cos(angles), np.sin(angles)]) * 2 * np.pi / periods).astype("f4")
-    bend = fractal(random, 2, 16, 1) * spread(random, 1, 5)
-    shown = ((periods - 2.2) / 4).clip(0, 1).astype(np.float32)[labels]
-    waves = np.sin(ROWS * down[labels] + COLUMNS * across[labels] + bend) * shown
+    bend = fractal(random, 1.5, 16, 0.8) * spread(random, 1, 6)
+    shown = ((periods - 2) / 4).clip(0.1, 1).astype(np.float32)[labels]
+    shown *= step(noise(random, spread(random, 4, 20)) * 0.5 + random.uniform(0, 1))
+    waves = np.sin(ROWS * down[labels] + COLUMNS * across[labels] + bend)
+    waves += noise(random, spread(random, 0.7, 1.5)) * random.uniform(0, 1)
     tones = random.uniform(0.45, 0.9) + each_grain(random, labels) * random.uniform(0.03, 0.14)
-    grit = fractal(random, 0.7, 8, random.uniform(-0.5, 0.2)) * random.uniform(0.03, 0.2)
-    return (tones + waves * random.uniform(0.15, 0.5) + grit).clip(0, 1)
+    tones -= shown * random.uniform(0, 0.25)
+    grit = fractal(random, 0.7, 8, random.uniform(-0.4, 0.4)) * random.uniform(0.03, 0.16)
+    return (tones + waves * shown * random.uniform(0.15, 0.5) + grit).clip(0, 1)
 
 
 def needles(random: Random, labels: Array) -> Array:
@@ -109,3 +112,10 @@ def needles(random: Random, labels: Array) -> Array:
     angles = random.uniform(0, np.pi, random.choice([3, 40, 40]))
     plates = strokes(random, int(spread(random, 15, 300)), fine * 16, fine * 2.5, angles, True)
     return blur(cover + plates * random.uniform(0.1, 0.6), 0.6).clip(0, 1)
+
+
+def ghosts(random: Random, size: float) -> Array:
+    """Worms and rings of a substructure or of dried etchant, which close no grains."""
+    fine = max(1, size * spread(random, 0.03, 0.09))
+    worms = step(1 - np.abs(noise(random, fine, spread(random, 1, 2.5))) * fine)
+    return worms * step(noise(random, fine * spread(random, 1, 6)) - random.uniform(0, 1.5))

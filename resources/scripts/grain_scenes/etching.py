@@ -44,39 +44,51 @@ def lines(random: Random, labels: Array, size: float, radius: float, clutter: fl
     return cover.clip(0, 1)
 
 
+def grooves(random: Random, labels: Array, size: float, radius: float) -> Array:
+    """Even and complete, as an electrolytic etch leaves them."""
+    points, pairs = borders(labels)
+    attack = 0.5 * _each_boundary(random, pairs) + 0.5 * sampled(noise(random, size / 6), points)
+    radii = radius * np.exp(attack.clip(-2, 1) * random.uniform(0.05, 0.3))
+    return discs(points, radii, np.exp(np.minimum(attack, 0) * random.uniform(0, 0.4)))
+
+
 def twin_lines(random: Random, labels: Array, twinned: Array, radius: float) -> Array:
     points, pairs = borders(labels * 2 + twinned)
     within = pairs[:, 0] // 2 == pairs[:, 1] // 2
     points, own = points[within], _each_boundary(random, pairs[within])
-    broken = sampled(noise(random, spread(random, 1, 10)), points) * random.uniform(0, 0.8)
-    strengths = spread(random, 0.15, 0.9) * np.exp(0.5 * own + broken) * min(1, radius)
-    return discs(points, max(0.8, radius * random.uniform(0.3, 0.9)), strengths.clip(0, 1))
+    broken = sampled(noise(random, spread(random, 0.7, 8)), points) * random.uniform(0, 1)
+    strengths = random.uniform(0.12, 0.9) * np.exp(0.7 * own + broken) * min(1, radius)
+    radii = np.maximum(0.8, radius * random.uniform(0.3, 0.9) * np.exp(0.2 * own))
+    return discs(points, radii, strengths.clip(0, 1))
 
 
 def ditches(random: Random, labels: Array, size: float) -> Array:
     """Wide, ragged and pitted, rounding the grains and swallowing the small ones."""
     points, pairs = borders(labels)
-    attack = 0.45 * _each_boundary(random, pairs) + 0.4 * sampled(noise(random, size / 2), points)
-    radii = size * spread(random, 0.025, 0.11) * np.exp(attack.clip(-2, 1.1))
-    ditch = blur(discs(points[::2], radii[::2], 1), size * random.uniform(0.02, 0.07))
+    attack = 0.5 * _each_boundary(random, pairs) + 0.5 * sampled(noise(random, size / 3), points)
+    radii = size * random.uniform(0.025, 0.11) * np.exp(attack.clip(-2, 1.1))
+    ditch = discs(points[::2], radii[::2], 1)
+    small = np.bincount(labels.ravel()) * np.exp(random.normal(0, 0.6, labels.max() + 1))
+    ditch = np.maximum(ditch, (small < random.uniform(0, 0.45) * size**2)[labels])
+    ditch = blur(ditch, size * random.uniform(0.025, 0.09))
     pitted = np.exp(random.normal(-0.3, 0.6, labels.max() + 1)).astype(np.float32)[labels]
     rough = fractal(random, 0.6, 3, 0) * random.uniform(0.05, 0.25)
     cover = step((ditch + rough * np.sqrt(ditch + 0.02) * 1.5 - 0.45) * spread(random, 2, 8))
-    fringe = blur(ditch, size / 9) * random.uniform(1, 4) * pitted + pitted * random.uniform(0, 0.7)
-    pits = step((noise(random, spread(random, 0.6, 1.3)) + fringe.clip(0, 2.6) - 2.6) * 1.5)
+    fringe = blur(ditch, size / 9) * random.uniform(1, 4) * pitted + pitted * random.uniform(0, 0.9)
+    pits = step((noise(random, spread(random, 0.5, 1.2)) + fringe.clip(0, 2.8) - 2.6) * 1.5)
     cover = np.maximum(cover, pits * random.uniform(0.5, 1))
     cover = np.maximum(cover, discs(points, 1, random.uniform(0.3, 0.9)))
     cover *= 1 - random.uniform(0.03, 0.15) * np.abs(fractal(random, 0.7, 5, 0))
-    if chance(random, 0.6):  # glints at the bottom of the widest
-        glints = step((noise(random, size / 18, 1.6) - random.uniform(0.8, 1.8)) * 4)
-        cover *= 1 - glints * step((blur(ditch, size / 14) - 0.85) * 12)
+    if chance(random, 0.7):  # glints at the bottom of the widest
+        glints = step((noise(random, size / 16, 1.6) - random.uniform(0.5, 1.6)) * 4)
+        cover *= 1 - glints * step((blur(ditch, size / 14) - 0.8) * 12)
     return cover.clip(0, 1)
 
 
 def swallowed(labels: Array, cover: Array, size: float) -> Array:
     """The pixels of grains of which too little is left to be seen as one."""
     left = np.bincount(labels.ravel(), (cover < 0.5).ravel() & (depths(labels) > 2).ravel())
-    return (left < 0.06 * size**2)[labels]
+    return (left < 0.13 * size**2)[labels]
 
 
 def relief(random: Random, parts: Array) -> Array:

@@ -13,7 +13,7 @@ from sparsegui.kernels import kernel
 
 def grains(random: Random, size: float, wildness: float) -> Array:
     """Labels with a mean intercept near `size`: polygons at wildness 0, ragged shreds at 1."""
-    stretch = spread(random, 1, 4.5) if chance(random, 0.25) else spread(random, 1, 1.25)
+    stretch = spread(random, 1, 6) if chance(random, 0.25) else spread(random, 1, 1.25)
     joined = random.uniform(0, 0.5) * wildness
     radius, variety = 0.62 * size * (1 - joined / 2), random.uniform(0.15, 0.55) + 0.25 * wildness
     count = int(2.5 * (SIDE * stretch**0.5 / radius + 4) ** 2 / np.pi) + 6
@@ -40,6 +40,20 @@ def grains(random: Random, size: float, wildness: float) -> Array:
             reach = size * scale * random.uniform(0.1, 0.3 + 0.4 * wildness)
             labels = warped(random, labels, max(1, size * scale), reach)
     return tidied(labels.astype(np.int32), size)
+
+
+def lattice(random: Random, size: float) -> Array:
+    """Squares, oblongs or hexagons, as on a comparison chart."""
+    count, shift = int(1.6 * SIDE / size) + 3, random.choice([0, 0.5])
+    rows, columns = (
+        np.indices((2 * count, 2 * count)).reshape(2, -1) - count + random.random((2, 1))
+    )
+    centres = size * np.c_[rows * (1 - 0.27 * shift), columns + shift * np.floor(rows)]
+    angle = random.uniform(0, np.pi, 1) * random.integers(2)
+    whole = _metric(angle, np.array([random.choice([1, spread(random, 1, 3)])]))[0]
+    ones, centres = np.ones(len(centres)), centres @ np.linalg.inv(whole).T + SIDE / 2
+    metrics = ones[:, None, None] * whole
+    return tidied(_grown(SIDE, centres, ones, metrics, 2 * size * ones, 0.0), size)
 
 
 def _metric(angles: Array, stretches: Array) -> Array:
@@ -122,7 +136,7 @@ def depths(labels: Array) -> Array:
 
 def twins(random: Random, labels: Array, size: float) -> Array:
     """True in straight, parallel bands, most of which cross their grain."""
-    twinned, share = np.zeros(labels.shape, bool), random.uniform(0.25, 0.9)
+    twinned, share = np.zeros(labels.shape, bool), random.uniform(0.35, 1)
     for number, box in enumerate(ndimage.find_objects(labels), 1):
         if box is None or not chance(random, share):
             continue
@@ -135,7 +149,7 @@ def twins(random: Random, labels: Array, size: float) -> Array:
         bands = np.zeros(len(rows), bool)
         for _ in range(random.choice([1, 1, 1, 2, 2, 3])):
             start = random.choice(across)
-            band = (across > start) & (across < start + size * spread(random, 0.06, 1.2))
+            band = (across > start) & (across < start + size * spread(random, 0.08, 1.5))
             if chance(random, 0.2):
                 band &= along + across * random.normal(0, 0.4) > random.choice(along)
             bands ^= band
@@ -146,18 +160,18 @@ def twins(random: Random, labels: Array, size: float) -> Array:
 def with_pearlite(random: Random, labels: Array, size: float) -> tuple[Array, Array]:
     """New labels, and where the pearlite is: whole cells, islands, or inside a ferrite network."""
     kind, count = random.random(), labels.max() + 1
-    if kind < 0.45:
+    if kind < 0.4:
         scores = random.normal(size=count)
         scores += np.log(np.bincount(labels.ravel()) + 1) * random.uniform(-1, 0.3)
         if chance(random, 0.4):
             bands = noise(random, size / 2, 12).ravel()
             scores += 3 * np.bincount(labels.ravel(), bands) / (np.bincount(labels.ravel()) + 1)
         scores = scores[labels]
-        return labels, scores > np.quantile(scores[::4, ::4], random.uniform(0.4, 0.95))
+        return labels, scores > np.quantile(scores[::4, ::4], random.uniform(0.25, 0.95))
     depth = cv2.blur(depths(labels), (int(size / 5) + 1,) * 2)
-    depth = depth + size * random.uniform(0.06, 0.14) * fractal(random, size / 12, size / 2, 1)
-    between = depth < np.quantile(depth[::4, ::4], random.uniform(0.06, 0.4))
-    others = grains(random, size * (0.7 if kind > 0.75 else 1.5), 0.3) + count
+    depth = depth + size * random.uniform(0.06, 0.22) * fractal(random, size / 14, size / 3, 1)
+    between = depth < np.quantile(depth[::4, ::4], random.uniform(0.1, 0.45))
+    others = grains(random, size * (0.8 if kind > 0.65 else 1.5), 0.3) + count
     labels = tidied(np.where(between, others, labels), size)
     between = np.bincount(labels.ravel(), between.ravel()) > np.bincount(labels.ravel()) / 2
-    return labels, between[labels] ^ (kind > 0.75)
+    return labels, between[labels] ^ (kind > 0.65)

@@ -14,8 +14,8 @@ from sparsegui.progress import Progress
 
 STEP = 16
 NETWORK = BundledNetwork("grains.onnx", STEP)
-USUAL_INTERCEPT = 24  # pixels: of the grains that the network was mostly trained on
-LINE, NEAR, TWIN_LINE, TWIN_NEAR, SECOND_PHASE, GRAINED, OCTAVES = range(7)  # its outputs
+USUAL_INTERCEPT = 21  # pixels: of the grains that the network was mostly trained on
+LINE, NEAR, TWIN_LINE, TWIN_NEAR, SECOND_PHASE, VOID, GRAINED, OCTAVES = range(8)  # its outputs
 TILE, MARGIN = 480, 48
 CERTAIN = 255
 SMALL = 200_000  # pixels: a smaller picture is cheap enough to be seen both ways round
@@ -24,16 +24,17 @@ SMALL = 200_000  # pixels: a smaller picture is cheap enough to be seen both way
 @dataclass(frozen=True)
 class Boundaries:
     """Probabilities out of `CERTAIN`: that a pixel is on a boundary, within about two pixels of
-    one, in a second phase, and in a part of the picture that shows grains."""
+    one, in a second phase, in a pore, nodule or ditch, and in a part that shows grains."""
 
     line: Array
     near: Array
     second_phase: Array
+    void: Array
     grained: Array
 
 
 def find_boundaries(picture: Array, twins: bool, progress: Progress) -> Boundaries:
-    wanted = [*((TWIN_LINE, TWIN_NEAR) if twins else (LINE, NEAR)), SECOND_PHASE, GRAINED]
+    wanted = [*((TWIN_LINE, TWIN_NEAR) if twins else (LINE, NEAR)), SECOND_PHASE, VOID, GRAINED]
     contrast = local_contrast(picture)
     found = np.empty((len(wanted), *picture.shape[:2]), np.uint8)
 

@@ -10,19 +10,33 @@ from sparsegui.kernels import kernel
 from sparsegui.progress import Progress
 
 FLOOR = 0.04  # lower probabilities are all alike
+VOID_HEIGHT = 0.6  # a plateau, which the grains around it flood evenly
 WEAKEST_BORDER = 0.5
-SMALLEST_GRAIN = 10  # pixels, where the mean intercept is about 24
+SMALLEST_CORE = 10  # pixels clear of boundaries and voids, where the mean intercept is about 24
+PEARLITE_DISCOUNT = 0.8  # off a core, since coarse lamellae look like small grains
 
 
 def closed_grains(found: Boundaries, progress: Progress) -> Array:
     """Labels from 1, with no gaps. Some numbers go unused."""
-    heights = blur(cv2.addWeighted(found.line, 0.65, found.near, 0.35, 0), 0.7)
+    void = found.void > CERTAIN / 2
+    plateau = void * np.uint8(VOID_HEIGHT * CERTAIN)
+    heights = blur(np.maximum(cv2.addWeighted(found.line, 0.65, found.near, 0.35, 0), plateau), 0.7)
     lowest = np.maximum(cv2.erode(heights, np.ones((5, 5), np.uint8)), round(FLOOR * CERTAIN))
-    seeds = cv2.connectedComponents((heights <= lowest).astype(np.uint8), connectivity=4)[1]
+    seeds = cv2.connectedComponents(((heights <= lowest) & ~void).view(np.uint8), connectivity=4)[1]
     progress(0.2, "Closing the grains")
     basins = _flooded(seeds, heights)
     progress(0.5, "Closing the grains")
-    return _merged(basins, found.near, progress)
+    cores = _cores(basins, found.near, found.void, found.second_phase, PEARLITE_DISCOUNT)
+    return _merged(basins, np.maximum(found.near, plateau), cores, progress)
+
+
+@kernel()
+def _cores(basins: Array, near: Array, void: Array, second_phase: Array, discount: float) -> Array:
+    cores = np.zeros(basins.max() + 1)
+    for at in np.ndindex(basins.shape):
+        clear = max(0.0, 1 - 1.5 * max(near[at], void[at]) / CERTAIN)
+        cores[basins[at]] += clear * (1 - discount * second_phase[at] / CERTAIN)
+    return cores
 
 
 def borders(labels: Array, values: Array) -> tuple[Array, Array]:
@@ -35,11 +49,10 @@ def borders(labels: Array, values: Array) -> tuple[Array, Array]:
     return np.hstack(pairs), np.hstack(means)
 
 
-def _merged(basins: Array, near: Array, progress: Progress) -> Array:
+def _merged(basins: Array, near: Array, cores: Array, progress: Progress) -> Array:
     """In each round, two regions join if their border is weak and the weakest that either has."""
     pairs, sums = borders(basins, near)
-    lengths, areas = np.ones_like(sums, int), np.bincount(basins.ravel())
-    count = len(areas)
+    lengths, count = np.ones_like(sums, int), len(cores)
     names = np.arange(count, dtype=np.int32)
     while True:
         progress(0.7, "Closing the grains")
@@ -48,21 +61,21 @@ def _merged(basins: Array, near: Array, progress: Progress) -> Array:
         )
         pairs = np.array(np.divmod(keys, count))
         sums, lengths = np.bincount(border, sums), np.bincount(border, lengths)
-        strengths = sums / lengths / CERTAIN - (areas[pairs].min(0) < SMALLEST_GRAIN)
+        strengths = sums / lengths / CERTAIN - (cores[pairs].min(0) < SMALLEST_CORE)
         weak = np.flatnonzero(strengths < WEAKEST_BORDER)
         if not len(weak):
             return names[basins]
-        renamed = _joined(pairs[:, weak[np.argsort(strengths[weak], kind="stable")]], areas)
+        renamed = _joined(pairs[:, weak[np.argsort(strengths[weak], kind="stable")]], count)
         names, pairs = renamed[names], renamed[pairs]
-        areas = np.bincount(renamed, areas, count).astype(np.int64)
+        cores = np.bincount(renamed, cores, count)
         apart = pairs[0] != pairs[1]
         pairs, sums, lengths = pairs[:, apart], sums[apart], lengths[apart]
 
 
 @kernel()
-def _joined(pairs: Array, areas: Array) -> Array:
+def _joined(pairs: Array, count: int) -> Array:
     """New names, given the weak borders from the weakest up. Each region takes part once."""
-    names, met = np.arange(len(areas)).astype(np.int32), np.zeros(len(areas), np.bool_)
+    names, met = np.arange(count).astype(np.int32), np.zeros(count, np.bool_)
     for at in range(pairs.shape[1]):
         first, second = pairs[0, at], pairs[1, at]
         if not (met[first] or met[second]):

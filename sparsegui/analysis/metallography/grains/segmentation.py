@@ -12,7 +12,7 @@ from sparsegui.analysis.metallography.grains.boundaries import (
     find_boundaries,
 )
 from sparsegui.analysis.metallography.grains.outlines import numbered, resized_labels
-from sparsegui.analysis.metallography.grains.regions import SMALLEST_GRAIN, borders, closed_grains
+from sparsegui.analysis.metallography.grains.regions import borders, closed_grains
 from sparsegui.analysis.metallography.grains.scale import guess_intercept, resized
 from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.arrays import Array
@@ -23,6 +23,7 @@ WORKING_INTERCEPT = USUAL_INTERCEPT
 MOST_ZOOM, MOST_ENLARGED = 2.5, 16e6  # pixels
 LEAST_GRAINED, SURELY_GRAINED = 0.5, 0.8
 CLEAR_BORDERS = 0.72
+SPECK = 5  # pixels at the working size
 FEWEST_PIXELS = 8  # in a mean intercept
 
 
@@ -62,7 +63,7 @@ def segment_grains(
     labels = resized_labels(grains, shape, span(progress, 0.85, 0.95))
     second_phase = (cv2.resize(found.second_phase, shape[::-1]) > CERTAIN / 2) & present
     labels *= present & ~second_phase if skip_second_phase else present
-    labels = numbered(labels, max(2, SMALLEST_GRAIN / 2 * labels.size / grains.size))
+    labels = numbered(labels, max(2, SPECK * labels.size / grains.size))
     return GrainMap(labels, float(second_phase.sum() / present.sum()), doubts)
 
 
