@@ -17,6 +17,11 @@ def full_scale(dtype: np.dtype[Any]) -> float:
     return int(np.iinfo(dtype).max) if dtype.kind in "iu" else 1
 
 
+def window_of(box: Box) -> tuple[slice, slice]:
+    left, top, width, height = box
+    return np.s_[top : top + height, left : left + width]
+
+
 def is_grey(pixels: Array) -> bool:
     """Whether the image has one channel, or three that are equal."""
     if pixels.ndim == 2:

@@ -1,20 +1,24 @@
 """A micrograph made ready for analysis: grey levels, without its data bar, and to scale."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from sparsegui.analysis.metallography.adjustment import SMALLEST_SIDE, Adjustment, Region
 from sparsegui.analysis.metallography.annotations import Annotations
 from sparsegui.analysis.metallography.data_bar import field_rows
-from sparsegui.arrays import Array, Box, full_scale
+from sparsegui.analysis.metallography.marks.inks import overlap, widened
+from sparsegui.analysis.metallography.marks.search import find_annotations
+from sparsegui.arrays import Array, Box, full_scale, is_grey, window_of
 from sparsegui.errors import InputError
+from sparsegui.imaging.filters import fill_holes
 from sparsegui.imaging.image import Image, PixelSize, Tags
 from sparsegui.imaging.levels import WHITE, Range, usual_white
 from sparsegui.imaging.pixels import levels_and_range
 
 COARSEST_UNCALIBRATED = 10  # µm: a resolution tag with larger pixels is meant for a printer
 FEWEST_PIXELS = SMALLEST_SIDE**2 // 4
+BLEED = 0.02  # of a grey picture, which JPEG may tint around a coloured label
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,19 +49,14 @@ class Micrograph:
         return window_of(self.crop)
 
 
-def window_of(box: Box) -> tuple[slice, slice]:
-    left, top, width, height = box
-    return np.s_[top : top + height, left : left + width]
-
-
 def prepare_micrograph(image: Image, name: str, adjustment: Adjustment | None = None) -> Micrograph:
     adjustment = adjustment or Adjustment()
     crop, pixel_size = adjustment.crop, adjustment.pixel_size
     levels, opacity, ends = levels_and_range(image.with_alpha(), name)
     height, width = levels.shape
-    if not crop:
-        top, rows = (0, image.tags.field_height) if image.tags.field_height else field_rows(levels)
-        crop = 0, top, width, rows
+    top, rows = (0, image.tags.field_height) if image.tags.field_height else field_rows(levels)
+    picture = slice(top, min(top + rows, height))
+    crop = crop or (0, top, width, rows)
     window = window_of(crop)
     rows, columns = levels[window].shape  # it may have been drawn on a larger image
     crop = crop[0], crop[1], columns, rows
@@ -65,7 +64,14 @@ def prepare_micrograph(image: Image, name: str, adjustment: Adjustment | None = 
         raise InputError(
             f"{name}: {crop[2]}×{crop[3]} pixels are too few; each side needs {SMALLEST_SIDE}."
         )
+    levels, tints = levels.astype(np.float32, copy=False), _tints(image.pixels, ends, opacity)
+    annotations = find_annotations(levels, tints, picture)
+    hidden = () if adjustment.keep_annotations else annotations.boxes
+    annotations = replace(annotations, boxes=tuple(box for box in hidden if overlap(box, crop)))
     present = None if opacity is None else opacity[window] > 0
+    if annotations.boxes:
+        clear = _paint_over(annotations.boxes, levels, tints, picture)[window]
+        present = clear if present is None else present & clear
     if adjustment.regions:
         chosen = _chosen(adjustment.regions, crop)
         present = chosen if present is None else present & chosen
@@ -76,12 +82,13 @@ def prepare_micrograph(image: Image, name: str, adjustment: Adjustment | None = 
         name,
         (height, width),
         crop,
-        np.ascontiguousarray(levels[window], np.float32),
-        _tints(image.pixels, window, ends, opacity),
+        np.ascontiguousarray(levels[window]),
+        None if tints is None else _if_coloured(tints[window], bool(annotations.boxes)),
         Range(ends.low / white, ends.high / white),
         present,
         (pixel_size, pixel_size) if pixel_size else size_in(image.tags),
         usual_white(ends.high, image.pixels.dtype) / white,
+        annotations,
     )
 
 
@@ -109,14 +116,32 @@ def _inside(points: Array, height: int, width: int) -> Array:
     return turns.cumsum(axis=1, dtype=np.int8)[:, :-1] != 0
 
 
-def _tints(
-    pixels: Array, window: tuple[slice, slice], ends: Range, opacity: Array | None
-) -> Array | None:
-    if pixels.ndim == 2:
+def _paint_over(boxes: tuple[Box, ...], levels: Array, tints: Array | None, rows: slice) -> Array:
+    """Fill the boxes from their surroundings, so that no filter rings; false where they are."""
+    clear = np.ones(levels.shape, bool)
+    for box in boxes:
+        clear[window_of(box)] = False
+    for left, top, width, height in boxes:
+        shape = clear[rows].shape
+        near = window_of(widened((left, top - rows.start, width, height), 16, 16, shape))
+        known = clear[rows][near]
+        for values in (levels,) if tints is None else (levels, tints):
+            values[rows][near] = fill_holes(values[rows][near], known)
+    return clear
+
+
+def _tints(pixels: Array, ends: Range, opacity: Array | None) -> Array | None:
+    if is_grey(pixels):
         return None
-    pixels = pixels[window]
     if opacity is not None:
-        pixels = np.where(opacity[window][..., None] > 0, pixels, 0)
-    tints = np.subtract(pixels[..., ::2], pixels[..., 1:2], dtype=np.float32)
+        pixels = np.where(opacity[..., None] > 0, pixels, 0)
+    tints = np.empty((*pixels.shape[:2], 2), np.float32)
+    for channel in (0, 1):
+        np.subtract(pixels[..., 2 * channel], pixels[..., 1], tints[..., channel], dtype=np.float32)
     tints *= WHITE / ends.span
-    return tints if tints.any() else None
+    return tints
+
+
+def _if_coloured(tints: Array, annotated: bool) -> Array | None:
+    coloured = np.count_nonzero(tints) > BLEED * tints.size if annotated else tints.any()
+    return np.ascontiguousarray(tints) if coloured else None

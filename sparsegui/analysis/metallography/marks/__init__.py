@@ -1,0 +1,1 @@
+"""Finding the scale bars and labels that were drawn on a micrograph."""
