@@ -1,4 +1,5 @@
-"""Draw the synthetic micrographs: a small library, three fields, and strokes on the first.
+"""Draw the synthetic micrographs: a small library, three fields, and strokes on the first;
+and three fields for each measuring job, whose true figures are printed.
 
 Run: python resources/scripts/make_metal_samples.py
 """
@@ -8,7 +9,8 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from scipy.spatial import KDTree
+from metal_sections import write_sections
+from metal_textures import Generator, Shape, grains, lamellae, waves
 
 from sparsegui.arrays import Array
 from sparsegui.files.images.labels import write_labels
@@ -22,31 +24,6 @@ PHASES = ("Ferrite", "Pearlite", "Grain boundaries", "Graphite")
 FERRITE, PEARLITE, BOUNDARIES, GRAPHITE = range(4)
 FIELD, REFERENCE = (440, 600), (256, 256)
 PIXEL_SIZE = 0.5  # µm
-
-Shape = tuple[int, int]
-Generator = np.random.Generator
-
-
-def waves(shape: Shape, sigma: float, random: Generator) -> Array:
-    smooth = blur(random.normal(size=shape), sigma)
-    return smooth / smooth.std()
-
-
-def grains(shape: Shape, size: float, random: Generator) -> tuple[Array, Array]:
-    """Each pixel's grain, and its distance from the grain's border."""
-    seeds = random.random((round(shape[0] * shape[1] / size**2), 2)) * shape
-    places = np.dstack([each + 2 * waves(shape, 14, random) for each in np.indices(shape)])
-    distances, nearest = KDTree(seeds).query(places, 2)
-    gaps = np.linalg.norm(seeds[nearest[..., 0]] - seeds[nearest[..., 1]], axis=2)
-    return nearest[..., 0], np.diff(distances**2)[..., 0] / (2 * gaps)
-
-
-def lamellae(colonies: Array, spacing: float, random: Generator) -> Array:
-    count = colonies.max() + 1
-    angle, period = random.uniform(0, np.pi, count), spacing * random.uniform(0.8, 1.3, count)
-    rows, columns = np.indices(colonies.shape)
-    along = (columns * np.cos(angle)[colonies] + rows * np.sin(angle)[colonies]) / period[colonies]
-    return 125 + 60 * np.sin(2 * np.pi * along + 1.2 * waves(colonies.shape, 9, random))
 
 
 def pearlite(shape: Shape, random: Generator) -> Array:
@@ -134,6 +111,7 @@ def main() -> None:
             write_labels(
                 FOLDER / f"{path.stem}_labels.png", strokes, PHASES, class_colours(4), size
             )
+    write_sections(FOLDER)
 
 
 if __name__ == "__main__":
