@@ -16,13 +16,11 @@ from sparsegui.analysis.metallography.particles.etched_iron import (
     graphite_in,
     pearlite_in,
 )
-from sparsegui.analysis.metallography.particles.planes import plane_of, within
+from sparsegui.analysis.metallography.particles.planes import plane_of, share_of, within
 from sparsegui.analysis.metallography.particles.relief import Relief, relief_of
 from sparsegui.analysis.metallography.particles.thresholding import (
-    automatic_level,
     particles_under,
     remembered,
-    share_of,
 )
 from sparsegui.arrays import Array
 from sparsegui.imaging.image import UNLABELLED
@@ -75,7 +73,7 @@ def measure_cast_iron(
     relief, etching = remembered(micrograph, "iron", lambda: _survey(micrograph, progress))
     progress(0.5, DOING)
     if threshold is None:
-        threshold = etching.threshold if etching else automatic_level(relief)
+        threshold = etching.threshold if etching else relief.threshold
     if etching:
         graphite = graphite_in(etching, present, threshold)
     else:

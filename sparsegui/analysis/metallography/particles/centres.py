@@ -3,12 +3,14 @@
 import cv2
 import numpy as np
 
+from sparsegui.analysis.metallography.measuring.particles import separate
 from sparsegui.analysis.metallography.particles.contrast import Contrast
 from sparsegui.analysis.metallography.particles.planes import Regions, depths_of, grown, square
 from sparsegui.arrays import Array
 
 THINNEST_WALL = 0.3  # of the depth at which a centre lies in its particle
-DIM = 0.85  # of the way up to the matrix's level, which enclosed matrix would reach
+# Of the way up to the matrix's level: enclosed matrix passes the first, and mostly the second.
+LIGHT, DIM = 0.7, 0.85
 ROUND_PARTICLE, ROUND_CENTRE = 0.62, 0.8  # the share of each that its largest disc fills
 
 
@@ -21,11 +23,18 @@ def with_centres(mask: Array, plane: Array, present: Array | None, contrast: Con
     radii = holes.greatest(depths_of(enclosed))
     walled = radii <= (1 - THINNEST_WALL) * holes.greatest(depths)
     round_bodies = np.pi * bodies.greatest(depths) ** 2 >= ROUND_PARTICLE * bodies.areas
+    lightest = holes.greatest(plane)
     centres = walled & (
-        (holes.greatest(plane) < contrast.at(DIM))
+        (lightest < contrast.at(DIM))
         | (np.pi * radii**2 >= ROUND_CENTRE * holes.areas)
         | (holes.sums(bodies.painted(round_bodies)) > 0)
     )
+    if (light := centres & (lightest > contrast.at(LIGHT))).any():
+        # What several touching particles stand around is matrix, whatever its shape.
+        around = mask & bodies.painted(bodies.sums(holes.painted(light)) > 0)
+        beside = cv2.dilate(separate(around, (1, 1), True).astype(np.float32), square(3))
+        last, touching = holes.greatest(beside), beside > 0
+        centres &= ~light | (holes.sums(touching & (beside != holes.painted(last))) == 0)
     return mask | holes.painted(centres)
 
 

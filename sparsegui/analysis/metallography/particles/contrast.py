@@ -27,6 +27,7 @@ FEWEST_PIXELS = 6
 class Contrast:
     particles: float
     matrix: float
+    scatter: float = 0  # of the matrix
 
     @property
     def depth(self) -> float:
@@ -53,7 +54,9 @@ def contrasts(plane: Array, soft: Array, present: Array | None) -> list[Contrast
     settled = settled[depths[settled] >= np.maximum(CLEAR * scatter[settled], FAINTEST)]
     if len(settled) > 1:
         settled = settled[np.argsort(-_sharpness(soft, present)[settled], kind="stable")]
-    return [Contrast(float(insides[each]), float(matrix[each])) for each in settled]
+    return [
+        Contrast(*each) for each in np.column_stack([insides, matrix, scatter])[settled].tolist()
+    ]
 
 
 def inside_levels(plane: Array, soft: Array, present: Array | None) -> Array:

@@ -9,9 +9,9 @@ from sparsegui.analysis.metallography.measuring.particles import separate, witho
 from sparsegui.analysis.metallography.particles.centres import with_centres
 from sparsegui.analysis.metallography.particles.contrast import Contrast, inside_levels
 from sparsegui.analysis.metallography.particles.lamellae import without_lamellae
-from sparsegui.analysis.metallography.particles.lines import thin_width
 from sparsegui.analysis.metallography.particles.planes import (
     Regions,
+    area_of,
     depths_of,
     disc,
     grown,
@@ -22,6 +22,7 @@ from sparsegui.analysis.metallography.particles.planes import (
     softened,
     square,
     texture_of,
+    thin_width,
     within,
 )
 from sparsegui.analysis.metallography.particles.relief import Relief
@@ -31,6 +32,7 @@ from sparsegui.imaging.filters import blur
 # Shares of the way from graphite's level up to ferrite's, set on one etched field.
 BLACK, PEARLITE, NOT_FERRITE = 0.15, 0.65, 0.75
 PLAIN = 0.03  # the most texture that ferrite has, on the same scale
+OUTSHINING = 0.08
 LEAST_FERRITE = 0.02  # of the field
 LEAST_PEARLITE = 0.05  # of the field, for one that shows no boundaries to count as etched
 GREYER = 0.08  # than the threshold, that a round body may be
@@ -40,10 +42,13 @@ ROUND = 0.7  # of a body that its largest disc fills
 
 @dataclass(frozen=True)
 class Etching:
-    """`contrast` is of graphite and ferrite; without ferrite, of graphite and pearlite."""
+    """`contrast` is of graphite and ferrite; without ferrite, of graphite and pearlite.
+
+    `smooth` is the plane without lamellae, unless the graphite is as thin as they are.
+    """
 
     plane: Array
-    soft: Array
+    smooth: Array
     contrast: Contrast
     pearlite: float
     ferritic: bool
@@ -58,7 +63,7 @@ def etching_of(plane: Array, present: Array | None, relief: Relief) -> Etching |
     """None for a polished field."""
     noise = noise_of(plane, present)
     soft, soft_noise = softened(plane, noise)
-    area = plane.size if present is None else np.count_nonzero(present)
+    area = area_of(plane, present)
     rough = Contrast(level_at(soft, present, 0.01), level_at(soft, present, 0.95))
     if rough.depth < 0.25 * rough.matrix:
         return None
@@ -66,14 +71,17 @@ def etching_of(plane: Array, present: Array | None, relief: Relief) -> Etching |
     rough = Contrast(graphite, rough.matrix)
     texture = texture_of(soft, soft_noise)
     plain = within((texture < PLAIN * rough.depth) & (soft > rough.at(NOT_FERRITE)), present)
-    ferritic = bool(np.count_nonzero(plain) > LEAST_FERRITE * area)
+    ferrite, extent = level_at(soft, plain), np.count_nonzero(plain)
+    # Pearlite too fine to resolve is plain as well, but then other lamellae are brighter.
+    brighter = within(soft > ferrite + OUTSHINING * rough.depth + 3 * soft_noise, present)
+    ferritic = bool(extent > max(LEAST_FERRITE * area, 5 * np.count_nonzero(brighter)))
     around = square(thin_width(plane))
     matrix = within(~grown(opened(soft < rough.at(BLACK), square(3)), around), present)
     if not ferritic:
         level = level_at(soft, matrix)
         contrast = Contrast(graphite, level)
     else:
-        contrast = Contrast(graphite, level_at(soft, plain))
+        contrast = Contrast(graphite, ferrite)
         grey = opened(matrix & (blur(soft, 1.5) < contrast.at(NOT_FERRITE)), around)
         if not relief.etched and np.count_nonzero(grey) < LEAST_PEARLITE * area:
             return None
@@ -81,35 +89,58 @@ def etching_of(plane: Array, present: Array | None, relief: Relief) -> Etching |
         dark = opened(matrix & (soft < contrast.at(0.5)), around)
         grey = dark if np.count_nonzero(dark) > np.count_nonzero(grey) / 10 else grey
         level = min(level_at(soft, grey) if grey.any() else 255, contrast.at(PEARLITE))
-    return Etching(quietened(plane, noise, contrast.depth), soft, contrast, level, ferritic, relief)
+    plane = quietened(plane, noise, contrast.depth)
+    smooth = plane if relief.flakes else cv2.medianBlur(soft, thin_width(plane))
+    return Etching(plane, smooth, contrast, level, ferritic, relief)
 
 
 def graphite_in(etching: Etching, present: Array | None, threshold: float) -> Array:
-    """Bodies that are mostly under the threshold, or round; and black cores within pearlite."""
-    contrast, soft, flakes = etching.contrast, etching.soft, etching.relief.flakes
-    black = within(soft < threshold, present)
-    cleared = etching.relief.plane
-    bodies = np.zeros_like(black)
+    """Whole bodies where they lie in ferrite, and black cores where they lie in pearlite."""
+    contrast, plane = etching.contrast, etching.plane
     if etching.ferritic:
-        dark = within(cleared < max(threshold, contrast.at(0.5)), present)
-        dark = with_centres(dark, cleared, present, contrast)
-        blobs, depths = Regions(separate(dark, (1, 1), split=True)), depths_of(dark)
-        inner = depths > 1.5
-        shares = blobs.sums(black & inner) / blobs.sums(inner).clip(1)
-        rounds = np.pi * blobs.greatest(depths) ** 2 > ROUND * blobs.areas
-        lenient = blobs.sums((soft < threshold + GREYER * contrast.depth) & inner)
-        rounds &= lenient > MOSTLY * blobs.sums(inner)
-        bodies = blobs.painted((shares > MOSTLY) | rounds)
-    cores = with_centres(black & ~bodies, soft, present, contrast)
-    cores = cores if flakes else opened(cores, disc(thin_width(soft)))
+        graphite = _bodies(etching, present, threshold)
+        graphite |= _cores(etching, within(~graphite, present), threshold)
+        # Beside ferrite, the edge lies further out than the threshold.
+        beside = grown(etching.smooth > contrast.at(NOT_FERRITE), square(7))
+        cleared = np.maximum(plane, etching.relief.plane)
+        graphite |= grown(graphite, disc(5)) & beside & (cleared < contrast.at(0.5))
+    else:
+        graphite = _cores(etching, within(np.ones(plane.shape, bool), present), threshold)
+    return with_centres(within(graphite, present), plane, present, contrast)
+
+
+def _bodies(etching: Etching, present: Array | None, threshold: float) -> Array:
+    """Those that are mostly under the threshold, or round and nearly so."""
+    contrast, smooth = etching.contrast, etching.smooth
+    cleared = np.maximum(etching.relief.plane, smooth)
+    dark = within(cleared < max(threshold, contrast.at(0.5)), present)
+    dark = with_centres(dark, cleared, present, contrast)
+    blobs, depths = Regions(separate(dark, (1, 1), split=True)), depths_of(dark)
+    inner, grey = depths > 1.5, smooth >= threshold + GREYER * contrast.depth
+    most = MOSTLY * blobs.sums(inner)
+    rounds = np.pi * blobs.greatest(depths) ** 2 > ROUND * blobs.areas
+    black = blobs.sums(inner & (smooth < threshold)) > most
+    bodies = blobs.painted(black | (rounds & (blobs.sums(inner & ~grey) > most)))
+    # Less any pearlite that clings to them.
+    rims = grown(bodies & ~grey, disc(7)) & grown(smooth > contrast.at(NOT_FERRITE), disc(9))
+    return bodies & ((smooth < threshold) | ~grown(grey, square(3)) | rims)
+
+
+def _cores(etching: Etching, where: Array, threshold: float) -> Array:
+    """Dark colonies of pearlite pass the threshold too, but are neither as black nor as round."""
+    contrast, width = etching.contrast, thin_width(where)
+    cores = where & (etching.smooth < threshold)
+    blackest = etching.smooth < (contrast.particles + threshold) / 2
+    if etching.relief.flakes:
+        spots = Regions.of(cores)
+        return spots.painted(spots.sums(blackest) > 0)
+    cores = opened(with_centres(cores, etching.smooth, where, contrast), disc(width))
     spots = Regions.of(cores)
-    darkness = spots.means(soft < (contrast.particles + threshold) / 2)
     radii = spots.greatest(depths_of(cores))
-    rounds = (np.pi * radii**2 > ROUND * spots.areas) & (radii > thin_width(soft))
-    solid = (darkness > 0.8) | (darkness > 0.5) & (radii > thin_width(soft))
-    cores = spots.painted(darkness > 0.1 if flakes else rounds | solid)
-    halfway = cv2.addWeighted(cv2.dilate(soft, square(5)), 0.5, soft, 0, contrast.particles / 2)
-    return bodies | within(cores | (grown(cores, disc(5)) & (etching.plane < halfway)), present)
+    inner = ~grown(~cores, square(3))
+    darkness = spots.sums(blackest & inner) / spots.sums(inner).clip(1)
+    rounds = np.pi * radii**2 > ROUND * spots.areas
+    return spots.painted((darkness > 0.85) | ((radii > width) & (rounds | (darkness > 0.5))))
 
 
 def pearlite_in(etching: Etching, present: Array | None, graphite: Array) -> Array:
@@ -122,6 +153,6 @@ def pearlite_in(etching: Etching, present: Array | None, graphite: Array) -> Arr
     dark = matrix & ~light
     broad = opened(dark & ~grown(graphite, disc(5)), disc(width))
     patches = Regions.of(broad)
-    levels, large = patches.means(etching.soft), patches.greatest(depths_of(broad)) > 1.5 * width
+    levels, large = patches.means(etching.smooth), patches.greatest(depths_of(broad)) > 1.5 * width
     kept = (levels < edges.at(0.35)) & (large | (levels < contrast.at(0.45)))
     return dark & grown(patches.painted(kept), disc(width))

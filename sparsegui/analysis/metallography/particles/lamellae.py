@@ -3,10 +3,9 @@
 Light lamellae belong to the dark phase that they lie in, and etched boundaries to the light one.
 """
 
-import cv2
 import numpy as np
 
-from sparsegui.analysis.metallography.particles.lines import Lines, thin_width
+from sparsegui.analysis.metallography.particles.lines import Lines
 from sparsegui.analysis.metallography.particles.planes import (
     Regions,
     depths_of,
@@ -16,13 +15,16 @@ from sparsegui.analysis.metallography.particles.planes import (
     odd,
     opened,
     outline_of,
+    shares_around,
     square,
+    thin_width,
 )
 from sparsegui.arrays import Array
 
 FEWEST_BROAD = 0.08  # of the light phase: with less, all of it is fine and none is lamellae
 CROWDED = 2.7  # edges across a window three lines wide; a lone vein has two
 GRAIN_TO_LAMELLA = 1.4  # the widest lamella, over the mean depth of light grains
+AMID_LIGHT = 0.55  # the most that is dark around a boundary
 AMID_BROAD = 0.3  # of that window
 
 
@@ -37,8 +39,8 @@ def without_lamellae(light: Array, plane: Array, textured: bool) -> Array:
         width = odd(np.clip(coarsest, width - 2, 3 * width))
         broad = opened(light, disc(width))
     thin, window = light & ~grown(broad, square(3)), 3 * width
-    edges = _shares(outline_of(light) & thin, window) * window / 0.9
-    colonies = (edges > CROWDED) & (_shares(broad, window) < AMID_BROAD)
+    edges = shares_around(outline_of(light) & thin, window) * window / 0.9
+    colonies = (edges > CROWDED) & (shares_around(broad, window) < AMID_BROAD)
     colonies = grown(colonies, disc(2 * width + 1))
     pieces = Regions.of(thin)
     if not textured:
@@ -53,11 +55,7 @@ def without_lamellae(light: Array, plane: Array, textured: bool) -> Array:
 
 
 def without_boundaries(dark: Array, lines: Lines) -> Array:
-    if not lines.width:
+    if not lines.mask.any():
         return dark
-    shape = disc(min(odd(1.5 * lines.width + 3), thin_width(dark) + 2))
-    return dark & (opened(dark, shape) | ~grown(lines.mask, square(3)))
-
-
-def _shares(mask: Array, window: int) -> Array:
-    return cv2.boxFilter(mask.view(np.uint8), cv2.CV_32F, (window, window))
+    thin = dark & ~opened(dark, lines.shape) & grown(lines.mask, square(3))
+    return dark & ~(thin & (shares_around(dark, 4 * len(lines.shape)) < AMID_LIGHT))

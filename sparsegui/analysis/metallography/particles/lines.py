@@ -7,85 +7,111 @@ import numpy as np
 
 from sparsegui.analysis.metallography.particles.planes import (
     Regions,
-    counts_of,
+    area_of,
     disc,
     grown,
     level_at,
     odd,
+    share_of,
     side_of,
     square,
+    thin_width,
     within,
 )
 from sparsegui.arrays import Array
 
 FAINTEST = 0.08  # of the matrix's level
-SLENDER = 45  # length over width: more than a stringer of sulphide has
+SLENDER = 35  # length over width: more than a stringer of sulphide has
 FRAGMENT = 8  # the same, for the broken bits of boundary in an etched field
+SHORTEST = 10  # of a scratch, in widths of the thickest line
 NETWORK = 5  # sides of the field: the length of line from which it counts as etched
+THICKEST = 1 / 70  # of the field's side: a thicker network is a phase
+FEWEST_CELLS, OPEN = 6, 0.6  # of a network; and the largest one's share, gaps and all
+MOST_BOUNDARY = 0.35  # of the field: with more that is dark, it is a phase
 FLAKE_AREA = 0.012  # of the field: the least that is thin and black in a grey iron
 FLAKE_SHARE = 0.25  # of all that is black
 
 
 @dataclass(frozen=True)
 class Lines:
-    """`etched` says that there are too many for scratches."""
+    """`shape` is a disc too wide for them. `etched` says that they are too many for scratches.
+
+    `flakes` says that the field also has thin graphite, which is not among them.
+    """
 
     mask: Array
-    width: float
+    shape: Array
     etched: bool
+    flakes: bool
 
 
-def thin_width(plane: Array) -> int:
-    """The width of the thickest line that a picture of this size is expected to have."""
-    return odd(max(7, side_of(plane) / 150))
+def find_lines(
+    soft: Array, present: Array | None, matrix: float, noise: float, iron: bool = False
+) -> Lines:
+    """Dark ones. `noise` is that of `soft`. `iron` says that there is graphite of some kind."""
+    darkest = level_at(soft, present, 0.005)
+    black = within(soft < darkest + 0.35 * (matrix - darkest), present)
+    network = _network_width(soft, present, darkest, matrix)
+    reach = thin_width(soft) if iron else max(thin_width(soft), odd(2.2 * network))
+    closed = cv2.morphologyEx(soft, cv2.MORPH_CLOSE, square(reach))
+    dips = closed - soft
 
-
-def find_lines(plane: Array, present: Array | None, matrix: float, noise: float) -> Lines:
-    """Dark ones. `noise` is that of `plane`."""
-    dips = _dips(plane)
+    area, thin = area_of(soft, present), np.count_nonzero(black & (dips > (matrix - darkest) / 3))
+    thick = np.count_nonzero(black) - thin
+    flakes = bool(
+        darkest < (0.7 if iron else 0.5) * matrix
+        and thin > max(FLAKE_AREA * area, FLAKE_SHARE * (thin + thick))
+        and (not network or (iron and thick < 2 * FLAKE_AREA * area))
+    )
     faint = within(dips > max(FAINTEST * matrix, 5 * noise, 4), present)
+    if flakes:
+        faint &= ~grown(black, square(5))
     halves = faint & (dips > cv2.dilate(dips, square(5)) // 2)
-    systems = Regions.of(faint)
-    areas, lengths = systems.sums(halves), systems.sums(_lengths(halves))
+    pieces = Regions.of(faint)
+    areas, lengths = pieces.sums(halves), pieces.sums(_lengths(halves))
     slenderness = lengths**2 / areas.clip(1)
     long = slenderness > SLENDER
-    length = lengths[long].sum()
-    etched = bool(length > NETWORK * side_of(plane))
-    mask = systems.painted(slenderness > FRAGMENT if etched else long)
-    return Lines(mask, float(areas[long].sum() / max(length, 1)), etched)
+    etched = bool(lengths[long].sum() > NETWORK * side_of(soft)) or (network > 0 and not flakes)
+    width = max(areas[long].sum() / max(lengths[long].sum(), 1), network * (not iron))
+    # A line goes on beyond a particle that lies on it.
+    bodies = closed < (darkest + matrix) / 2
+    systems = pieces.greatest(cv2.connectedComponents((faint | bodies).view(np.uint8))[1])
+    fragments = slenderness > FRAGMENT
+    if etched:
+        wiped = fragments | (np.bincount(systems, long)[systems] > 0)
+    else:
+        sizes, spans = (
+            np.bincount(systems, each * fragments)[systems] for each in (areas, lengths)
+        )
+        scratches = (spans**2 > SLENDER * sizes) & (spans > SHORTEST * reach)
+        wiped = scratches & (slenderness > FRAGMENT / 3) & (not flakes)
+    shape = disc(min(odd(1.5 * width + 3), reach + 2) if width else 5)
+    return Lines(pieces.painted(wiped), shape, etched, flakes)
 
 
 def without_lines(plane: Array, lines: Lines) -> Array:
-    if not lines.width:
-        return plane
-    shape = disc(min(odd(1.5 * lines.width + 3), thin_width(plane) + 2))
-    closed = cv2.morphologyEx(plane, cv2.MORPH_CLOSE, shape)
+    closed = cv2.morphologyEx(plane, cv2.MORPH_CLOSE, lines.shape)
     return np.where(grown(lines.mask, square(3)), closed, plane)
 
 
-def has_flakes(plane: Array, present: Array | None, matrix: float, iron: bool) -> bool:
-    """Whether the darkest matter is largely thin, and yet no network of boundaries.
-
-    `iron` says that there must be graphite of some kind.
-    """
-    area, darkest = counts_of(plane, present).sum(), level_at(plane, present, 0.005)
-    if darkest > (0.7 if iron else 0.5) * matrix:
-        return False
-    depth = matrix - darkest
-    black = within(plane < darkest + 0.35 * depth, present)
-    thin = np.count_nonzero(black & (_dips(plane) > depth / 3))
-    thick = np.count_nonzero(black) - thin
-    if thin < FLAKE_AREA * area or thin < FLAKE_SHARE * (thin + thick):
-        return False
-    if iron and thick < 2 * FLAKE_AREA * area:
-        return True
-    open_matrix = within(plane >= darkest + depth / 2, present)
-    cells = Regions.of(open_matrix, 4).areas
-    return bool(cells.max() > cells.sum() / 3)
-
-
-def _dips(plane: Array) -> Array:
-    return cv2.morphologyEx(plane, cv2.MORPH_BLACKHAT, square(thin_width(plane)))
+def _network_width(soft: Array, present: Array | None, darkest: float, matrix: float) -> float:
+    """That of dark lines which part the matrix into cells, as flakes do not; or else zero."""
+    depth, thickest = matrix - darkest, max(THICKEST * side_of(soft), thin_width(soft))
+    dips = cv2.morphologyEx(soft, cv2.MORPH_BLACKHAT, square(odd(2 * thickest)))
+    lines = within(dips > max(depth / 2, FAINTEST * matrix), present)
+    dark = within(soft < matrix - depth / 2, present)
+    if share_of(lines, present) < FLAKE_AREA or share_of(dark, present) > MOST_BOUNDARY:
+        return 0
+    pieces = Regions.of(lines)
+    lengths = pieces.sums(_lengths(lines))
+    slender = lengths**2 > FRAGMENT * pieces.areas
+    area = pieces.areas[slender].sum()
+    if area < pieces.areas.sum() / 2 or (width := area / lengths[slender].sum()) > thickest:
+        return 0
+    walls = grown(soft < matrix - depth / 4, square(odd(width)))  # which closes small gaps
+    stats = cv2.connectedComponentsWithStats((~walls).view(np.uint8), connectivity=4)[2]
+    cells = stats[1:, cv2.CC_STAT_AREA]
+    return float(width) if len(cells) > FEWEST_CELLS and cells.max() < OPEN * cells.sum() else 0
 
 
 def _lengths(mask: Array) -> Array:

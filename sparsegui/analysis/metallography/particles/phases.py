@@ -8,27 +8,30 @@ import numpy as np
 
 from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.analysis.metallography.particles.lamellae import without_boundaries, without_lamellae
-from sparsegui.analysis.metallography.particles.lines import Lines, find_lines, has_flakes
+from sparsegui.analysis.metallography.particles.lines import Lines, find_lines
 from sparsegui.analysis.metallography.particles.planes import (
     level_at,
     noise_of,
     opened,
     plane_of,
     quietened,
+    share_of,
     softened,
     square,
     texture_of,
     within,
 )
-from sparsegui.analysis.metallography.particles.thresholding import remembered, share_of
+from sparsegui.analysis.metallography.particles.thresholding import remembered
 from sparsegui.analysis.metallography.particles.tones import Tone, between, find_tones
 from sparsegui.arrays import Array
 from sparsegui.imaging.image import UNLABELLED
+from sparsegui.imaging.levels import WHITE
 from sparsegui.progress import Progress, reporting, silent, span
 
 DOING = "Finding phases"
 TEXTURED = 0.04  # a phase's own pattern, as a share of the lightest phase's level
 OVERLAPPING = 0.4  # the valley between two tones, over the lower peak
+MID_GREY = 170
 TRACE = 0.01  # of the field
 PAINT = "If the phases differ in texture or colour, paint them."
 
@@ -48,7 +51,7 @@ class _Field:
     texture: Array
     tones: list[Tone]
     more_tones: int
-    lines: Lines | None
+    lines: Lines
 
 
 def phases_by_brightness(
@@ -68,12 +71,12 @@ def phases_by_brightness(
         thresholds = [threshold, *(max(threshold, each) for each in thresholds[1:])]
     labels = np.zeros(field.plane.shape, np.uint8)
     for level in reporting(thresholds, span(progress, 0.5, 1), DOING):
-        light = within(field.plane >= int(np.ceil(level)), present)
+        light = within((field.plane >= int(np.ceil(level))) & (level < WHITE), present)
         if level == thresholds[-1] and light.any():
             dark = within(~light, present)
             textured = level_at(field.texture, dark) > TEXTURED * level_at(field.plane, light)
             light = without_lamellae(light, field.plane, textured)
-        labels += ~without_boundaries(~light, field.lines) if field.lines else light
+        labels += ~without_boundaries(~light, field.lines)
     for phase in range(1, count - 1):
         _drop_rims(labels, field.plane, phase)
     if present is not None:
@@ -86,20 +89,20 @@ def _survey(micrograph: Micrograph, count: int, progress: Progress) -> _Field:
     plane, present = plane_of(micrograph), micrograph.present
     noise = noise_of(plane, present)
     soft, soft_noise = softened(plane, noise)
-    tones, more = find_tones(soft, present, count)
+    texture = texture_of(soft, soft_noise)
+    tones, more = find_tones(soft, present, count, level_at(texture, present))
     progress(0.2, DOING)
     light = tones[-1].level
-    flakes = has_flakes(soft, present, light, iron=False)
-    lines = None if flakes else find_lines(soft, present, light, soft_noise)
+    lines = find_lines(soft, present, light, soft_noise)
     step = min((b.level - a.level for a, b in pairwise(tones)), default=light / 2)
-    return _Field(quietened(plane, noise, step), texture_of(soft, soft_noise), tones, more, lines)
+    return _Field(quietened(plane, noise, step), texture, tones, more, lines)
 
 
 def _thresholds(field: _Field, present: Array | None, count: int) -> list[float]:
     found = [round(between(*pair), 1) for pair in pairwise(field.tones)]
-    if not found:  # one phase: the darkest if it has a pattern, as pearlite has, else the lightest
+    if not found:  # one phase: the darkest if it is grey and patterned, as pearlite is
         patterned = level_at(field.texture, present) > TEXTURED * field.tones[0].level
-        found = [255.0 if patterned else 0.0]
+        found = [WHITE if patterned and field.tones[0].level < MID_GREY else 0.0]
     return found + found[-1:] * (count - 1 - len(found))
 
 

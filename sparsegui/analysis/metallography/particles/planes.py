@@ -20,6 +20,23 @@ def side_of(plane: Array) -> float:
     return float(np.sqrt(plane.size))
 
 
+def thin_width(plane: Array) -> int:
+    """The width of the thickest line that a picture of this size is expected to have."""
+    return odd(max(7, side_of(plane) / 150))
+
+
+def area_of(plane: Array, present: Array | None) -> int:
+    return plane.size if present is None else int(np.count_nonzero(present))
+
+
+def share_of(mask: Array, present: Array | None) -> float:
+    return float(np.count_nonzero(mask) / max(area_of(mask, present), 1))
+
+
+def shares_around(mask: Array, window: int) -> Array:
+    return cv2.boxFilter(mask.view(np.uint8), cv2.CV_32F, (window, window))
+
+
 def counts_of(plane: Array, where: Array | None) -> Array:
     """How many pixels have each level."""
     mask = None if where is None else where.view(np.uint8)

@@ -6,46 +6,47 @@ import cv2
 import numpy as np
 
 from sparsegui.analysis.metallography.particles.contrast import Contrast, contrasts
-from sparsegui.analysis.metallography.particles.lines import find_lines, has_flakes, without_lines
+from sparsegui.analysis.metallography.particles.lines import find_lines, without_lines
 from sparsegui.analysis.metallography.particles.planes import (
-    Regions,
     counts_of,
     depths_of,
     grown,
     level_at,
     noise_of,
     odd,
-    outline_of,
     quantile,
     quietened,
     side_of,
-    slopes_of,
     softened,
     square,
     within,
+)
+from sparsegui.analysis.metallography.particles.spots import (
+    edge_level,
+    stains_in,
+    with_tones_matched,
 )
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import enlarge, fill_holes, shrink
 from sparsegui.progress import Progress
 
 DOING = "Finding particles"
-FAINTEST = 0.12  # of the brighter of matrix and particles
-PALE = 0.5  # likewise: a soft spot that is no deeper is a stain
-SOFT_EDGE = 8.0  # pixels from foot to shoulder, in a field of one megapixel or less
+# The least depth of particles, as a share of full brightness: in a plain matrix; in one that is
+# etched or mottled; and unless they are this many times the matrix's scatter.
+FAINTEST, FAINTEST_ETCHED, FAINT, FAINT_CLEAR = 0.12, 0.4, 0.25, 8
 MOTTLED = 0.2  # of the particles' depth: the range of a matrix of several tones
 SURROUNDINGS = 5  # the width of a particle's surroundings, in radii of the largest ones
 
 
 @dataclass(frozen=True)
 class Relief:
-    """Particles are dark in `plane`. `found` is false where nothing stands out from the matrix."""
+    """Particles are dark in `plane`, and under `threshold`; it is zero if nothing stands out."""
 
     plane: Array
     contrast: Contrast
-    found: bool
+    threshold: float
     etched: bool
     flakes: bool
-    paler: Contrast | None
 
 
 def relief_of(
@@ -58,26 +59,32 @@ def relief_of(
     if present is not None:
         plane = np.where(present, plane, np.uint8(matrix))
     soft, soft_noise = softened(plane, noise)
-    darkest = _darkest(soft, present)
-    flakes = has_flakes(soft, present, matrix, iron)
-    progress(0.15, DOING)
-    lines = find_lines(soft, present, matrix, soft_noise)
-    if lines.width and not flakes:
-        plane = without_lines(quietened(plane, noise, (matrix - darkest) / 2), lines)
+    lines = find_lines(soft, present, matrix, soft_noise, iron)
+    progress(0.3, DOING)
+    if lines.mask.any():
+        step = (matrix - _darkest(soft, present)) / 2
+        plane = without_lines(quietened(plane, noise, step), lines)
         soft = softened(plane, noise)[0]
     progress(0.4, DOING)
+    plain = not lines.etched
     if not iron and (flat := _without_mottle(plane, soft, present)) is not None:
-        plane, soft = flat, softened(flat, noise)[0]
-    progress(0.55, DOING)
-    found = _clear_contrasts(plane, soft, present, bright)
-    progress(0.75, DOING)
-    if found and (stains := _stains(soft, present, found[0], bright)).any():
-        plane, soft = (np.where(stains, np.uint8(found[0].matrix), each) for each in (plane, soft))
-        found = _clear_contrasts(plane, soft, present, bright)
-    contrast = found[0] if found else Contrast(0, level_at(plane, present))
-    paler = next((each for each in found if each.particles > contrast.at(0.5)), None)
+        plane, soft, plain = flat, softened(flat, noise)[0], False
+    progress(0.5, DOING)
+    contrast = _clearest(plane, soft, present, bright, plain)
+    progress(0.7, DOING)
+    if contrast and (stains := stains_in(soft, present, contrast, _full(contrast, bright))).any():
+        plane, soft = (np.where(stains, np.uint8(contrast.matrix), each) for each in (plane, soft))
+        contrast = _clearest(plane, soft, present, bright, plain)
+    progress(0.8, DOING)
+    if not contrast:
+        contrast = Contrast(0, level_at(plane, present))
+        return Relief(quietened(plane, noise, matrix), contrast, 0, lines.etched, lines.flakes)
     plane = quietened(plane, noise, contrast.depth)
-    return Relief(plane, contrast, bool(found), lines.etched and not flakes, flakes, paler)
+    if plain and not iron:
+        plane = with_tones_matched(plane, soft, present, contrast, _full(contrast, bright))
+    progress(0.9, DOING)
+    threshold = round(edge_level(plane, present, contrast), 1)
+    return Relief(plane, contrast, threshold, lines.etched, lines.flakes)
 
 
 def _darkest(soft: Array, present: Array | None) -> float:
@@ -85,15 +92,19 @@ def _darkest(soft: Array, present: Array | None) -> float:
     return float(quantile(counts, max(1e-4, 5 / max(counts.sum(), 5))))
 
 
-def _brighter(contrast: Contrast, bright: bool) -> float:
+def _full(contrast: Contrast, bright: bool) -> float:
+    """The brightness of the brighter of matrix and particles, in the picture as it was."""
     return 255 - contrast.particles if bright else contrast.matrix
 
 
-def _clear_contrasts(
-    plane: Array, soft: Array, present: Array | None, bright: bool
-) -> list[Contrast]:
-    found = contrasts(plane, soft, present)
-    return [each for each in found if each.depth >= FAINTEST * _brighter(each, bright)]
+def _clearest(
+    plane: Array, soft: Array, present: Array | None, bright: bool, plain: bool
+) -> Contrast | None:
+    for each in contrasts(plane, soft, present):
+        least = FAINT if each.depth < FAINT_CLEAR * each.scatter else FAINTEST
+        if each.depth >= (least if plain else FAINTEST_ETCHED) * _full(each, bright):
+            return each
+    return None
 
 
 def _without_mottle(plane: Array, soft: Array, present: Array | None) -> Array | None:
@@ -117,14 +128,3 @@ def _without_mottle(plane: Array, soft: Array, present: Array | None) -> Array |
     gains = enlarge((middle - rough.particles) / heights, factor, plane.shape)
     flat = (plane - np.float32(rough.particles)) * gains + rough.particles
     return cv2.convertScaleAbs(flat.clip(0))
-
-
-def _stains(soft: Array, present: Array | None, contrast: Contrast, bright: bool) -> Array:
-    """Spots past the threshold that are pale, and fade out where a particle would end."""
-    mask = within(soft < contrast.at(0.5), present)
-    spots, outline = Regions.of(mask), outline_of(mask)
-    depths = contrast.matrix - (255.0 - spots.greatest(~soft))
-    slopes = spots.sums(slopes_of(soft) * outline) / spots.sums(outline).clip(1)
-    edge = SOFT_EDGE * max(1, side_of(soft) / 1000)
-    stains = (depths < PALE * _brighter(contrast, bright)) & (depths > edge * slopes)
-    return grown(spots.painted(stains), square(5))

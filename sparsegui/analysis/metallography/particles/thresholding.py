@@ -9,7 +9,7 @@ import numpy as np
 
 from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.analysis.metallography.particles.centres import with_centres
-from sparsegui.analysis.metallography.particles.planes import plane_of, within
+from sparsegui.analysis.metallography.particles.planes import plane_of, share_of, within
 from sparsegui.analysis.metallography.particles.relief import DOING, Relief, relief_of
 from sparsegui.arrays import Array
 from sparsegui.imaging.levels import WHITE
@@ -45,8 +45,7 @@ def find_particles_by_brightness(
     )
     progress(0.8, DOING)
     if threshold is None:
-        level = automatic_level(relief)
-        threshold = WHITE - level if bright else level
+        threshold = WHITE - relief.threshold if bright else relief.threshold
     mask = particles_under(relief, present, WHITE - threshold if bright else threshold)
     return Thresholded(mask, threshold, _doubts(relief, mask, present, bright))
 
@@ -61,26 +60,20 @@ def remembered(micrograph: Micrograph, job: str, prepare: Callable[[], Prepared]
     return kept[1]
 
 
-def automatic_level(relief: Relief) -> float:
-    return round(relief.contrast.at(0.5), 1) if relief.found else 0.0
-
-
 def particles_under(relief: Relief, present: Array | None, level: float) -> Array:
     mask = within(relief.plane < int(np.ceil(level)), present)
     return with_centres(mask, relief.plane, present, relief.contrast)
-
-
-def share_of(mask: Array, present: Array | None) -> float:
-    area = mask.size if present is None else np.count_nonzero(present)
-    return float(np.count_nonzero(mask) / max(area, 1))
 
 
 def _doubts(relief: Relief, mask: Array, present: Array | None, bright: bool) -> tuple[str, ...]:
     kind, other = ("bright", "dark") if bright else ("dark", "bright")
     if share_of(mask, present) > 0.5:
         return (f"Over half of the field counts as particles; check that they are not {other}.",)
+    if relief.etched:
+        return (
+            f"The field looks etched, and thin {kind} lines are not counted. Etch pits and other "
+            "phases may be; for graphite, measure it as cast iron.",
+        )
     if not mask.any():
         return (f"No {kind} particles stand out from the matrix.",)
-    if relief.paler:
-        return ("There are also fainter particles; move the threshold if they should count.",)
     return ()

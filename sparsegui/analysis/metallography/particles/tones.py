@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from sparsegui.analysis.metallography.particles.lines import thin_width
 from sparsegui.analysis.metallography.particles.planes import (
     LEVELS,
     counts_of,
     level_at,
     quantile,
     square,
+    thin_width,
     within,
 )
 from sparsegui.arrays import Array
@@ -22,6 +22,7 @@ LEAST_SHARE = 5e-4  # of the field
 FEWEST_PIXELS = 20
 SHALLOWEST = 0.6  # the valley between two tones, over the lower peak
 NEAREST = 0.06  # between two tones, of the lighter
+PATTERN = 2.5  # times the field's usual texture: nearer tones are colonies of one phase
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,9 @@ class Tone:
     valley: float
 
 
-def find_tones(plane: Array, present: Array | None, most: int) -> tuple[list[Tone], int]:
+def find_tones(
+    plane: Array, present: Array | None, most: int, texture: float
+) -> tuple[list[Tone], int]:
     """The clearest, from dark to light, and how many more of some size there are."""
     # A median drops lines and lamellae; and what lies on an edge is of no tone.
     smooth = cv2.medianBlur(plane, thin_width(plane) - 2)
@@ -49,7 +52,7 @@ def find_tones(plane: Array, present: Array | None, most: int) -> tuple[list[Ton
     least = max(LEAST_SHARE * counts.sum(), FEWEST_PIXELS)
     while len(peaks) > 1:
         valleys, masses = _valleys(curve, peaks), _masses(curve, peaks)
-        near = np.diff(peaks) < NEAREST * np.array(peaks[1:])
+        near = np.diff(peaks) < np.maximum(NEAREST * np.array(peaks[1:]), PATTERN * texture)
         if (flaws := valleys / SHALLOWEST + near).max() > 1:
             first = int(flaws.argmax())
             del peaks[first + int(curve[peaks[first]] > curve[peaks[first + 1]])]
