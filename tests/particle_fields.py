@@ -41,7 +41,9 @@ def worms(count, length, width, bend=0.02, shape=SHAPE, seed=0, swell=0.0):
     for _ in range(count):
         steps = int(length * random.uniform(0.6, 1.4))
         along = np.linspace(0, 1, steps)
-        angles = random.uniform(0, 7) + np.cumsum(random.normal(0, bend, steps) + random.normal(0, bend / 3))
+        angles = random.uniform(0, 7) + np.cumsum(
+            random.normal(0, bend, steps) + random.normal(0, bend / 3)
+        )
         path = random.random(2) * shape[::-1] + np.cumsum(np.c_[np.cos(angles), np.sin(angles)], 0)
         radii = width / 2 * (0.4 + 0.6 * np.sin(np.pi * along) ** 0.5)
         radii *= 1 + swell * np.sin(along * steps / width * 2.5 + random.uniform(0, 7))

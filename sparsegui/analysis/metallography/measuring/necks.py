@@ -19,6 +19,7 @@ LEAST_SHARE = 0.25  # of its neighbour's radius: a smaller body is a bump, unles
 # rough bodies only a narrow neck is believed. Set on one field of ductile iron.
 LEAST_FILL, SMOOTH_FILL, ROUGH_NECK = 0.55, 0.9, 0.35
 FURTHEST = 1.35  # between the centres of round bodies that touch, over the sum of their radii
+MOST_NECK = 0.55  # of a round body's outline; the pockets of a matrix are open on all sides
 MOSTLY = 0.6  # of a region's area is in round bodies that touch, or else it stays whole
 
 
@@ -42,7 +43,9 @@ def split_at_necks(regions: Array, spacing: PixelSize) -> Array:
     centres = np.column_stack(np.divmod(peaks, regions.shape[1])[::-1]) * steps
     areas = np.bincount(bodies, np.bincount(hills[hills > 0], minlength=len(peaks)), len(peaks))
     areas *= steps.prod()
-    cuts = _cuts(pairs, heights, centres, radii, areas, regions.ravel()[peaks])
+    corner = np.subtract(regions.shape[::-1], 1) * steps
+    whole = np.minimum(centres, corner - centres).min(axis=1) >= radii - 1
+    cuts = _cuts(pairs, heights, centres, radii, areas, regions.ravel()[peaks], whole)
     if not cuts.any():
         return regions
 
@@ -63,9 +66,18 @@ def _depths(mask: Array, steps: Array) -> Array:
 
 
 def _cuts(
-    pairs: Array, necks: Array, centres: Array, radii: Array, areas: Array, regions: Array
+    pairs: Array,
+    necks: Array,
+    centres: Array,
+    radii: Array,
+    areas: Array,
+    regions: Array,
+    whole: Array,
 ) -> Array:
-    """Which pairs of neighbouring bodies are parted."""
+    """Which pairs of neighbouring bodies are parted.
+
+    Only `whole` bodies, which the picture's edge does not cut, show what kind a region is.
+    """
     fills = (np.pi * radii[pairs] ** 2 / areas[pairs]).min(axis=1)
     widest = np.interp(fills, [LEAST_FILL, SMOOTH_FILL], [ROUGH_NECK, WIDEST_NECK])
     narrow = necks <= widest * radii[pairs].min(axis=1)
@@ -73,7 +85,9 @@ def _cuts(
     touch = narrow & (fills >= LEAST_FILL) & (apart <= FURTHEST * radii[pairs].sum(axis=1))
     touching = np.zeros(len(radii), bool)
     touching[pairs[touch]] = True
-    clusters = np.bincount(regions, areas * touching) >= MOSTLY * np.bincount(regions, areas)
+    arcs = np.arcsin((necks[:, None] / radii[pairs]).clip(max=1)) / np.pi
+    free = np.bincount(pairs.ravel(), arcs.ravel(), len(radii)) < MOST_NECK
+    clusters = np.bincount(regions, areas * whole * ((touching & free) - MOSTLY)) > 0
     return clusters[regions[pairs[:, 0]]] & narrow & touching[pairs].any(axis=1)
 
 

@@ -22,7 +22,6 @@ from sparsegui.analysis.metallography.particles.planes import (
     softened,
     square,
     texture_of,
-    thin_width,
     within,
 )
 from sparsegui.analysis.metallography.particles.relief import Relief
@@ -33,11 +32,12 @@ from sparsegui.imaging.filters import blur
 BLACK, PEARLITE, NOT_FERRITE = 0.15, 0.65, 0.75
 PLAIN = 0.03  # the most texture that ferrite has, on the same scale
 OUTSHINING = 0.08
+FAINTEST = 0.25  # of the matrix's level, that graphite is darker
 LEAST_FERRITE = 0.02  # of the field
 LEAST_PEARLITE = 0.05  # of the field, for one that shows no boundaries to count as etched
 GREYER = 0.08  # than the threshold, that a round body may be
 MOSTLY = 0.6
-ROUND = 0.7  # of a body that its largest disc fills
+RAGGED, ROUND = 0.45, 0.7  # of a body that its largest disc fills
 
 
 @dataclass(frozen=True)
@@ -65,17 +65,17 @@ def etching_of(plane: Array, present: Array | None, relief: Relief) -> Etching |
     soft, soft_noise = softened(plane, noise)
     area = area_of(plane, present)
     rough = Contrast(level_at(soft, present, 0.01), level_at(soft, present, 0.95))
-    if rough.depth < 0.25 * rough.matrix:
+    if rough.depth < max(FAINTEST * rough.matrix, 1):
         return None
     graphite = float(inside_levels(plane, soft, present)[int(rough.at(BLACK))])
     rough = Contrast(graphite, rough.matrix)
-    texture = texture_of(soft, soft_noise)
+    texture = texture_of(soft, soft_noise, relief.thin)
     plain = within((texture < PLAIN * rough.depth) & (soft > rough.at(NOT_FERRITE)), present)
-    ferrite, extent = level_at(soft, plain), np.count_nonzero(plain)
+    ferrite, extent = level_at(soft, plain), area_of(soft, plain)
     # Pearlite too fine to resolve is plain as well, but then other lamellae are brighter.
     brighter = within(soft > ferrite + OUTSHINING * rough.depth + 3 * soft_noise, present)
-    ferritic = bool(extent > max(LEAST_FERRITE * area, 5 * np.count_nonzero(brighter)))
-    around = square(thin_width(plane))
+    ferritic = bool(extent > max(LEAST_FERRITE * area, 5 * area_of(soft, brighter)))
+    around = square(relief.thin)
     matrix = within(~grown(opened(soft < rough.at(BLACK), square(3)), around), present)
     if not ferritic:
         level = level_at(soft, matrix)
@@ -90,7 +90,7 @@ def etching_of(plane: Array, present: Array | None, relief: Relief) -> Etching |
         grey = dark if np.count_nonzero(dark) > np.count_nonzero(grey) / 10 else grey
         level = min(level_at(soft, grey) if grey.any() else 255, contrast.at(PEARLITE))
     plane = quietened(plane, noise, contrast.depth)
-    smooth = plane if relief.flakes else cv2.medianBlur(soft, thin_width(plane))
+    smooth = plane if relief.flakes else cv2.medianBlur(soft, relief.thin)
     return Etching(plane, smooth, contrast, level, ferritic, relief)
 
 
@@ -110,25 +110,29 @@ def graphite_in(etching: Etching, present: Array | None, threshold: float) -> Ar
 
 
 def _bodies(etching: Etching, present: Array | None, threshold: float) -> Array:
-    """Those that are mostly under the threshold, or round and nearly so."""
+    """Dark bodies that are graphite as a whole."""
     contrast, smooth = etching.contrast, etching.smooth
     cleared = np.maximum(etching.relief.plane, smooth)
     dark = within(cleared < max(threshold, contrast.at(0.5)), present)
     dark = with_centres(dark, cleared, present, contrast)
     blobs, depths = Regions(separate(dark, (1, 1), split=True)), depths_of(dark)
     inner, grey = depths > 1.5, smooth >= threshold + GREYER * contrast.depth
-    most = MOSTLY * blobs.sums(inner)
-    rounds = np.pi * blobs.greatest(depths) ** 2 > ROUND * blobs.areas
-    black = blobs.sums(inner & (smooth < threshold)) > most
-    bodies = blobs.painted(black | (rounds & (blobs.sums(inner & ~grey) > most)))
+    # The less round, the blacker it must be: fine pearlite is nearly as dark as graphite.
+    fills = np.pi * blobs.greatest(depths) ** 2 / blobs.areas
+    ragged = threshold if etching.relief.flakes else (contrast.particles + threshold) / 2
+    limits = np.interp(fills, [RAGGED, ROUND], [ragged, threshold + GREYER * contrast.depth])
+    black = inner & (smooth < blobs.painted(limits.astype(np.float32)))
+    bodies = blobs.painted(blobs.sums(black) > MOSTLY * blobs.sums(inner))
     # Less any pearlite that clings to them.
-    rims = grown(bodies & ~grey, disc(7)) & grown(smooth > contrast.at(NOT_FERRITE), disc(9))
+    width = etching.relief.thin
+    beside = grown(smooth > contrast.at(NOT_FERRITE), disc(width + 2))
+    rims = grown(bodies & ~grey, disc(width)) & beside
     return bodies & ((smooth < threshold) | ~grown(grey, square(3)) | rims)
 
 
 def _cores(etching: Etching, where: Array, threshold: float) -> Array:
     """Dark colonies of pearlite pass the threshold too, but are neither as black nor as round."""
-    contrast, width = etching.contrast, thin_width(where)
+    contrast, width = etching.contrast, etching.relief.thin
     cores = where & (etching.smooth < threshold)
     blackest = etching.smooth < (contrast.particles + threshold) / 2
     if etching.relief.flakes:
@@ -147,9 +151,9 @@ def pearlite_in(etching: Etching, present: Array | None, graphite: Array) -> Arr
     matrix, contrast = within(~graphite, present), etching.contrast
     if not etching.ferritic:
         return matrix
-    edges, width = Contrast(etching.pearlite, contrast.matrix), thin_width(matrix)
+    edges, width = Contrast(etching.pearlite, contrast.matrix), etching.relief.thin
     light = within(etching.plane >= edges.at(0.6), present)
-    light = without_specks(without_lamellae(light, etching.plane, textured=False), width**2)
+    light = without_specks(without_lamellae(light, etching.plane, width, textured=False), width**2)
     dark = matrix & ~light
     broad = opened(dark & ~grown(graphite, disc(5)), disc(width))
     patches = Regions.of(broad)

@@ -17,7 +17,6 @@ from sparsegui.analysis.metallography.particles.planes import (
     outline_of,
     shares_around,
     square,
-    thin_width,
 )
 from sparsegui.arrays import Array
 
@@ -28,9 +27,11 @@ AMID_LIGHT = 0.55  # the most that is dark around a boundary
 AMID_BROAD = 0.3  # of that window
 
 
-def without_lamellae(light: Array, plane: Array, textured: bool) -> Array:
-    """`textured` says that the dark phase has a pattern, whose light specks are its own too."""
-    width = thin_width(plane)
+def without_lamellae(light: Array, plane: Array, width: int, textured: bool) -> Array:
+    """Lamellae are thinner than `width`, or than coarse grains would have it.
+
+    `textured` says that the dark phase has a pattern, whose light specks are its own too.
+    """
     broad = opened(light, disc(width))
     if np.count_nonzero(broad) <= FEWEST_BROAD * np.count_nonzero(light):
         return light

@@ -8,6 +8,7 @@ import numpy as np
 from sparsegui.analysis.metallography.particles.planes import (
     Regions,
     area_of,
+    closed_over,
     disc,
     grown,
     level_at,
@@ -27,7 +28,7 @@ SHORTEST = 10  # of a scratch, in widths of the thickest line
 NETWORK = 5  # sides of the field: the length of line from which it counts as etched
 THICKEST = 1 / 70  # of the field's side: a thicker network is a phase
 FEWEST_CELLS, OPEN = 6, 0.6  # of a network; and the largest one's share, gaps and all
-MOST_BOUNDARY = 0.35  # of the field: with more that is dark, it is a phase
+MOST_BOUNDARY = 0.25  # of the field: with more that is dark, it is a phase
 FLAKE_AREA = 0.012  # of the field: the least that is thin and black in a grey iron
 FLAKE_SHARE = 0.25  # of all that is black
 
@@ -36,11 +37,13 @@ FLAKE_SHARE = 0.25  # of all that is black
 class Lines:
     """`shape` is a disc too wide for them. `etched` says that they are too many for scratches.
 
-    `flakes` says that the field also has thin graphite, which is not among them.
+    `flakes` says that the field also has thin graphite, which is not among them. `thin` is the
+    width up to which anything in this picture is thin.
     """
 
     mask: Array
     shape: Array
+    thin: int
     etched: bool
     flakes: bool
 
@@ -51,9 +54,11 @@ def find_lines(
     """Dark ones. `noise` is that of `soft`. `iron` says that there is graphite of some kind."""
     darkest = level_at(soft, present, 0.005)
     black = within(soft < darkest + 0.35 * (matrix - darkest), present)
-    network = _network_width(soft, present, darkest, matrix)
-    reach = thin_width(soft) if iron else max(thin_width(soft), odd(2.2 * network))
-    closed = cv2.morphologyEx(soft, cv2.MORPH_CLOSE, square(reach))
+    limit = thin_width(soft)
+    side = min(side_of(soft), 170 * limit)  # of one field, where the picture is a mosaic
+    network = _network_width(soft, present, darkest, matrix, max(THICKEST * side, limit))
+    reach = limit if iron else max(limit, odd(2.2 * network))
+    closed = closed_over(soft, square(reach))
     dips = closed - soft
 
     area, thin = area_of(soft, present), np.count_nonzero(black & (dips > (matrix - darkest) / 3))
@@ -69,12 +74,13 @@ def find_lines(
     halves = faint & (dips > cv2.dilate(dips, square(5)) // 2)
     pieces = Regions.of(faint)
     areas, lengths = pieces.sums(halves), pieces.sums(_lengths(halves))
-    slenderness = lengths**2 / areas.clip(1)
+    bodies = closed < (darkest + matrix) / 2
+    # The pattern within a particle is no line.
+    slenderness = np.where(pieces.means(bodies) < 0.5, lengths**2 / areas.clip(1), 0)
     long = slenderness > SLENDER
-    etched = bool(lengths[long].sum() > NETWORK * side_of(soft)) or (network > 0 and not flakes)
+    etched = bool(lengths[long].sum() > NETWORK * area / side) or (network > 0 and not flakes)
     width = max(areas[long].sum() / max(lengths[long].sum(), 1), network * (not iron))
     # A line goes on beyond a particle that lies on it.
-    bodies = closed < (darkest + matrix) / 2
     systems = pieces.greatest(cv2.connectedComponents((faint | bodies).view(np.uint8))[1])
     fragments = slenderness > FRAGMENT
     if etched:
@@ -85,18 +91,19 @@ def find_lines(
         )
         scratches = (spans**2 > SLENDER * sizes) & (spans > SHORTEST * reach)
         wiped = scratches & (slenderness > FRAGMENT / 3) & (not flakes)
-    shape = disc(min(odd(1.5 * width + 3), reach + 2) if width else 5)
-    return Lines(pieces.painted(wiped), shape, etched, flakes)
+    shape = disc(min(odd((1.5 if etched else 2.5) * width + 3), reach + 2) if width else 5)
+    return Lines(pieces.painted(wiped), shape, limit, etched, flakes)
 
 
 def without_lines(plane: Array, lines: Lines) -> Array:
-    closed = cv2.morphologyEx(plane, cv2.MORPH_CLOSE, lines.shape)
-    return np.where(grown(lines.mask, square(3)), closed, plane)
+    return np.where(grown(lines.mask, square(3)), closed_over(plane, lines.shape), plane)
 
 
-def _network_width(soft: Array, present: Array | None, darkest: float, matrix: float) -> float:
+def _network_width(
+    soft: Array, present: Array | None, darkest: float, matrix: float, thickest: float
+) -> float:
     """That of dark lines which part the matrix into cells, as flakes do not; or else zero."""
-    depth, thickest = matrix - darkest, max(THICKEST * side_of(soft), thin_width(soft))
+    depth = matrix - darkest
     dips = cv2.morphologyEx(soft, cv2.MORPH_BLACKHAT, square(odd(2 * thickest)))
     lines = within(dips > max(depth / 2, FAINTEST * matrix), present)
     dark = within(soft < matrix - depth / 2, present)

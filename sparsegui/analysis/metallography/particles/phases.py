@@ -8,7 +8,12 @@ import numpy as np
 
 from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.analysis.metallography.particles.lamellae import without_boundaries, without_lamellae
-from sparsegui.analysis.metallography.particles.lines import Lines, find_lines
+from sparsegui.analysis.metallography.particles.lines import (
+    MOST_BOUNDARY,
+    Lines,
+    find_lines,
+    without_lines,
+)
 from sparsegui.analysis.metallography.particles.planes import (
     level_at,
     noise_of,
@@ -19,6 +24,7 @@ from sparsegui.analysis.metallography.particles.planes import (
     softened,
     square,
     texture_of,
+    thin_width,
     within,
 )
 from sparsegui.analysis.metallography.particles.thresholding import remembered
@@ -32,7 +38,7 @@ DOING = "Finding phases"
 TEXTURED = 0.04  # a phase's own pattern, as a share of the lightest phase's level
 OVERLAPPING = 0.4  # the valley between two tones, over the lower peak
 MID_GREY = 170
-TRACE = 0.01  # of the field
+TRACE, MANY_LINES = 0.01, 0.06  # of the field
 PAINT = "If the phases differ in texture or colour, paint them."
 
 
@@ -69,19 +75,29 @@ def phases_by_brightness(
     thresholds = _thresholds(field, present, count)
     if threshold is not None:
         thresholds = [threshold, *(max(threshold, each) for each in thresholds[1:])]
-    labels = np.zeros(field.plane.shape, np.uint8)
+    labels, lines = np.zeros(field.plane.shape, np.uint8), 0.0
     for level in reporting(thresholds, span(progress, 0.5, 1), DOING):
         light = within((field.plane >= int(np.ceil(level))) & (level < WHITE), present)
         if level == thresholds[-1] and light.any():
             dark = within(~light, present)
             textured = level_at(field.texture, dark) > TEXTURED * level_at(field.plane, light)
-            light = without_lamellae(light, field.plane, textured)
-        labels += ~without_boundaries(~light, field.lines)
+            light = without_lamellae(light, field.plane, field.lines.thin, textured)
+        closed = ~without_boundaries(~light, field.lines)
+        share = share_of(within(closed & ~light, present), present)
+        if share <= MOST_BOUNDARY:
+            light, lines = closed, max(lines, share)
+        labels += light
     for phase in range(1, count - 1):
         _drop_rims(labels, field.plane, phase)
     if present is not None:
         labels[~present] = UNLABELLED
-    return BrightnessPhases(labels, tuple(thresholds), _doubts(field, labels, present, count))
+    doubts = _doubts(field, labels, present, count)
+    if lines > MANY_LINES:
+        doubts += (
+            f"Thin dark lines cover {lines:.0%} of the field. They were taken for etched "
+            "boundaries; if they are a phase, paint it.",
+        )
+    return BrightnessPhases(labels, tuple(thresholds), doubts)
 
 
 def _survey(micrograph: Micrograph, count: int, progress: Progress) -> _Field:
@@ -89,11 +105,17 @@ def _survey(micrograph: Micrograph, count: int, progress: Progress) -> _Field:
     plane, present = plane_of(micrograph), micrograph.present
     noise = noise_of(plane, present)
     soft, soft_noise = softened(plane, noise)
-    texture = texture_of(soft, soft_noise)
-    tones, more = find_tones(soft, present, count, level_at(texture, present))
+    width = thin_width(soft)
+    texture = texture_of(soft, soft_noise, width)
+    usual = level_at(texture, present)
+    tones, more = find_tones(soft, present, count, width, usual)
     progress(0.2, DOING)
     light = tones[-1].level
     lines = find_lines(soft, present, light, soft_noise)
+    if len(tones) > 1 and lines.etched and tones[-1].share > 1 - MOST_BOUNDARY:
+        wiped = find_tones(without_lines(soft, lines), present, count, width, usual)
+        if len(wiped[0]) == 1:  # the darker tones were only the boundaries
+            tones, more = wiped
     step = min((b.level - a.level for a, b in pairwise(tones)), default=light / 2)
     return _Field(quietened(plane, noise, step), texture, tones, more, lines)
 

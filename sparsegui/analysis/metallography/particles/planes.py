@@ -1,5 +1,7 @@
 """Small operations on grey levels held as bytes, and on masks."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
@@ -9,6 +11,9 @@ from sparsegui.imaging.filters import blur
 
 LEVELS = np.arange(256)
 NOISE_MARGIN = 11  # times the noise that a step must be, for no pixel to stray past its half
+DISC_STEP = 10
+THINNEST = 7  # pixels
+LINE_TO_EDGE = 2.3  # the thickest line, over the width of the sharpest edges
 SAMPLES = 200_000
 
 
@@ -20,9 +25,19 @@ def side_of(plane: Array) -> float:
     return float(np.sqrt(plane.size))
 
 
-def thin_width(plane: Array) -> int:
-    """The width of the thickest line that a picture of this size is expected to have."""
-    return odd(max(7, side_of(plane) / 150))
+def thin_width(soft: Array) -> int:
+    """That of the thickest line to expect. It grows with the picture's size only as far as its
+    edges blur, since a mosaic is larger than a field but no more magnified.
+    """
+    by_size = side_of(soft) / 150
+    if by_size < THINNEST + 1:
+        return THINNEST
+    rows = soft[:: max(1, soft.size // (5 * SAMPLES))].astype(np.float32)
+    slopes = np.abs(cv2.Sobel(rows, cv2.CV_32F, 1, 0, ksize=1)) / 2
+    steps = cv2.morphologyEx(rows, cv2.MORPH_GRADIENT, np.ones((1, odd(by_size)), np.uint8))
+    steep = slopes >= np.quantile(slopes, 0.999)
+    edge = float(np.median(steps[steep] / slopes[steep].clip(0.5)))
+    return odd(np.clip(LINE_TO_EDGE * edge, THINNEST, by_size))
 
 
 def area_of(plane: Array, present: Array | None) -> int:
@@ -80,10 +95,11 @@ def softened(plane: Array, noise: float) -> tuple[Array, float]:
     return blur(plane, sigma), noise / (2 * np.sqrt(np.pi) * sigma)
 
 
-def texture_of(soft: Array, noise: float) -> Array:
-    """The standard deviation of the 5×5 pixels around each, less what the noise explains."""
-    means = cv2.boxFilter(soft, cv2.CV_32F, (5, 5))
-    variances = cv2.sqrBoxFilter(soft, cv2.CV_32F, (5, 5)) - means**2 - np.float32(noise**2)
+def texture_of(soft: Array, noise: float, width: int) -> Array:
+    """The standard deviation around each pixel, less what the noise explains."""
+    window = (width - 2,) * 2
+    means = cv2.boxFilter(soft, cv2.CV_32F, window)
+    variances = cv2.sqrBoxFilter(soft, cv2.CV_32F, window) - means**2 - np.float32(noise**2)
     return cv2.convertScaleAbs(np.sqrt(variances.clip(0)))
 
 
@@ -107,11 +123,24 @@ def odd(width: float) -> int:
 
 
 def opened(mask: Array, shape: Array) -> Array:
-    return cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, shape).view(bool)
+    return ~closed_over((~mask).view(np.uint8), shape).view(bool)
+
+
+def closed_over(plane: Array, shape: Array) -> Array:
+    """With all that is dark and too narrow for the shape raised to its surroundings."""
+    return _swept(cv2.erode, _swept(cv2.dilate, plane, shape), shape)
 
 
 def grown(mask: Array, shape: Array) -> Array:
-    return cv2.dilate(mask.view(np.uint8), shape).view(bool)
+    return _swept(cv2.dilate, mask.view(np.uint8), shape).view(bool)
+
+
+def _swept(sweep: Callable[..., Array], plane: Array, shape: Array) -> Array:
+    """A wide disc is taken as several small ones, since its cost goes with its area."""
+    if len(shape) <= 2 * DISC_STEP or shape.all():
+        return sweep(plane, shape)
+    times, rest = divmod(len(shape) - 1, DISC_STEP)
+    return sweep(sweep(plane, disc(DISC_STEP + 1), iterations=times), disc(rest + 1))
 
 
 def within(mask: Array, present: Array | None) -> Array:

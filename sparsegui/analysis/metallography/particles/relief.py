@@ -45,6 +45,7 @@ class Relief:
     plane: Array
     contrast: Contrast
     threshold: float
+    thin: int
     etched: bool
     flakes: bool
 
@@ -66,25 +67,32 @@ def relief_of(
         plane = without_lines(quietened(plane, noise, step), lines)
         soft = softened(plane, noise)[0]
     progress(0.4, DOING)
-    plain = not lines.etched
-    if not iron and (flat := _without_mottle(plane, soft, present)) is not None:
+    plain, kind = not lines.etched, (lines.thin, lines.etched, lines.flakes)
+    if not iron and (flat := _without_mottle(plane, soft, present, lines.thin)) is not None:
         plane, soft, plain = flat, softened(flat, noise)[0], False
     progress(0.5, DOING)
     contrast = _clearest(plane, soft, present, bright, plain)
     progress(0.7, DOING)
-    if contrast and (stains := stains_in(soft, present, contrast, _full(contrast, bright))).any():
+    if (
+        contrast
+        and (
+            stains := stains_in(soft, present, contrast, _full(contrast, bright), lines.thin)
+        ).any()
+    ):
         plane, soft = (np.where(stains, np.uint8(contrast.matrix), each) for each in (plane, soft))
         contrast = _clearest(plane, soft, present, bright, plain)
     progress(0.8, DOING)
     if not contrast:
         contrast = Contrast(0, level_at(plane, present))
-        return Relief(quietened(plane, noise, matrix), contrast, 0, lines.etched, lines.flakes)
+        return Relief(quietened(plane, noise, matrix), contrast, 0, *kind)
     plane = quietened(plane, noise, contrast.depth)
     if plain and not iron:
-        plane = with_tones_matched(plane, soft, present, contrast, _full(contrast, bright))
+        plane = with_tones_matched(
+            plane, soft, present, contrast, _full(contrast, bright), lines.thin
+        )
     progress(0.9, DOING)
     threshold = round(edge_level(plane, present, contrast), 1)
-    return Relief(plane, contrast, threshold, lines.etched, lines.flakes)
+    return Relief(plane, contrast, threshold, *kind)
 
 
 def _darkest(soft: Array, present: Array | None) -> float:
@@ -107,14 +115,14 @@ def _clearest(
     return None
 
 
-def _without_mottle(plane: Array, soft: Array, present: Array | None) -> Array | None:
+def _without_mottle(plane: Array, soft: Array, present: Array | None, thin: int) -> Array | None:
     """Where the matrix has grains or phases of several tones, bring them all to one."""
     rough = Contrast(_darkest(soft, present), level_at(soft, present))
     cores = within(soft < rough.at(0.25), present)
     if rough.depth < 1 or not cores.any():
         return None
     radius = float(np.quantile(depths_of(cores)[cores], 0.99))
-    width = max(SURROUNDINGS * radius, side_of(plane) / 32, 15)
+    width = max(SURROUNDINGS * radius, min(side_of(plane) / 32, 5 * thin), 15)
     factor = max(1, round(width / 15))
     known = shrink(within(~grown(cores, square(5)), present).astype(np.float32), factor) > 0.99
     if known.mean() < 0.2:

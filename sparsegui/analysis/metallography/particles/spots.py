@@ -10,7 +10,6 @@ from sparsegui.analysis.metallography.particles.planes import (
     level_at,
     opened,
     outline_of,
-    side_of,
     slopes_of,
     square,
     within,
@@ -18,14 +17,16 @@ from sparsegui.analysis.metallography.particles.planes import (
 from sparsegui.arrays import Array
 
 PALE = 0.5  # of full brightness: a soft spot that is no deeper is a stain
-SOFT_EDGE = 8.0  # pixels from foot to shoulder, in a field of one megapixel or less
+SOFT_EDGE = 1.15  # from foot to shoulder, over the width of what is thin
 GREY = 0.28  # of full brightness: the least depth of a second kind of particle, such as sulphide
 UNLIKE = 1.3  # the ratio of depths from which particles are of another tone
 PLAIN = 0.85  # a plain particle's mean depth, over its greatest
 MOST_SHIFT = 0.08  # of the depth
 
 
-def stains_in(soft: Array, present: Array | None, contrast: Contrast, full: float) -> Array:
+def stains_in(
+    soft: Array, present: Array | None, contrast: Contrast, full: float, thin: int
+) -> Array:
     """Spots past the threshold that are pale, and fade out where a particle would end."""
     mask = within(soft < contrast.at(0.5), present)
     deep = grown(soft < contrast.matrix - PALE * full, square(3))
@@ -36,12 +37,12 @@ def stains_in(soft: Array, present: Array | None, contrast: Contrast, full: floa
     depths = contrast.matrix - (255.0 - spots.greatest(~soft))
     lengths = spots.sums(outline)
     slopes = spots.sums(slopes_of(soft) * outline) / lengths.clip(1)
-    stains = (lengths > np.sqrt(spots.areas)) & (depths > _soft_edge(soft) * slopes)
+    stains = (lengths > np.sqrt(spots.areas)) & (depths > SOFT_EDGE * thin * slopes)
     return grown(spots.painted(stains), square(5)) & ~deep
 
 
 def with_tones_matched(
-    plane: Array, soft: Array, present: Array | None, contrast: Contrast, full: float
+    plane: Array, soft: Array, present: Array | None, contrast: Contrast, full: float, thin: int
 ) -> Array:
     """Bring the half height of plain, sharp particles of other tones to the common threshold."""
     matrix, common = contrast.matrix, contrast.at(0.5)
@@ -56,7 +57,7 @@ def with_tones_matched(
         & (depths > GREY * full)
         & ((depths * UNLIKE < contrast.depth) | (depths > UNLIKE * contrast.depth))
         & (depths > PLAIN * (matrix - 255.0 + spots.greatest(~soft)))
-        & (depths < _soft_edge(soft) * slopes)
+        & (depths < SOFT_EDGE * thin * slopes)
     )
     if not other.any():
         return plane
@@ -81,7 +82,7 @@ def edge_level(plane: Array, present: Array | None, contrast: Contrast) -> float
     mask = within(plane < half, present)
     outline = outline_of(mask) | outline_of(~mask)
     slope = level_at(cv2.convertScaleAbs(slopes_of(plane)), outline)
-    if not slope:
+    if not slope or not outline.any():
         return half
     # The slope is taken across two pixels, which blurs it further.
     variance = max(contrast.depth**2 / (2 * np.pi * slope**2) - 0.5, 0)
@@ -91,7 +92,3 @@ def edge_level(plane: Array, present: Array | None, contrast: Contrast) -> float
     radius = 2 * np.count_nonzero(mask) / length / np.sqrt(variance + 1e-6)
     outwards = count * np.pi * variance / length * np.interp(radius, [2.5, 4], [0, 1])
     return half + float(min(outwards * slope, MOST_SHIFT * contrast.depth))
-
-
-def _soft_edge(soft: Array) -> float:
-    return SOFT_EDGE * max(1, side_of(soft) / 1000)

@@ -75,5 +75,5 @@ def _doubts(relief: Relief, mask: Array, present: Array | None, bright: bool) ->
             "phases may be; for graphite, measure it as cast iron.",
         )
     if not mask.any():
-        return (f"No {kind} particles stand out from the matrix.",)
+        return (f"No {kind} particles stand out; check that they are not {other}.",)
     return ()

@@ -13,7 +13,6 @@ from sparsegui.analysis.metallography.particles.planes import (
     level_at,
     quantile,
     square,
-    thin_width,
     within,
 )
 from sparsegui.arrays import Array
@@ -37,11 +36,11 @@ class Tone:
 
 
 def find_tones(
-    plane: Array, present: Array | None, most: int, texture: float
+    plane: Array, present: Array | None, most: int, width: int, texture: float
 ) -> tuple[list[Tone], int]:
     """The clearest, from dark to light, and how many more of some size there are."""
     # A median drops lines and lamellae; and what lies on an edge is of no tone.
-    smooth = cv2.medianBlur(plane, thin_width(plane) - 2)
+    smooth = cv2.medianBlur(plane, width - 2)
     reach = level_at(smooth, present, 0.999) - level_at(smooth, present, 0.001)
     steps = cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, square(3))
     calm = within(steps <= max(reach / 10, level_at(steps, present, 0.4) + 1), present)
