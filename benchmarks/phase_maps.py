@@ -47,10 +47,7 @@ def ours(train, test):
     layers = {each: Layer(each.labels.shape, (Imported.of(each.labels),)) for each in train}
     model, _ = trainer.train(layers, phases, MapSettings())
     numbers = np.array([phase.number for phase in model.phases])
-    return [
-        numbers[map_phases(trainer.tiles_of(each, model.reduction_for), model).labels]
-        for each in test
-    ]
+    return [numbers[map_phases(trainer.tiles_for(each, model), model).labels] for each in test]
 
 
 def forest(train, test, standardise=True, **options):

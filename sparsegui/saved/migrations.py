@@ -36,7 +36,24 @@ def phase_model_to_2(saved: Container) -> Container:
         for at in saved.provenance["adjustments"]
     ]
     renamed = replace(saved, arrays=arrays)
+    with suppress(AttributeError, LookupError, TypeError):
+        renamed = _about(renamed, model=_phase_answers_to_2(saved))
     return _about(renamed, descriptor="pixel textures 1", adjustments=adjustments)
+
+
+def _phase_answers_to_2(saved: Container) -> Json:
+    """It maps as it did. Its validation stays only if its images were labelled nearly all over."""
+    model = dict(saved.provenance["model"])
+    strokes = [each for name, each in saved.arrays.items() if name.startswith("strokes")]
+    if not strokes or any((each != 255).sum() < 0.8 * each.size for each in strokes):
+        model.pop("validation", None)
+    thin = model.pop("thin")
+    return model | {
+        "smoothing": 0 if thin else 1,
+        "by_brightness": [] if thin else [*range(len(model["phases"]))],
+        "ready_for_one_phase": False,
+        "settings": model["settings"] | {"even_light": False},
+    }
 
 
 def project_to_2(saved: Container) -> Container:

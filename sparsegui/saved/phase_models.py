@@ -10,6 +10,7 @@ import numpy as np
 from sparsegui.analysis.confusion import Confusion
 from sparsegui.analysis.metallography.adjustment import Adjustment
 from sparsegui.analysis.metallography.mapping.exposure import Brightness, Exposure
+from sparsegui.analysis.metallography.mapping.familiarity import MEASURES, Familiar
 from sparsegui.analysis.metallography.mapping.model import PhaseModel
 from sparsegui.analysis.metallography.mapping.network import Network
 from sparsegui.analysis.metallography.mapping.painting import Imported, Layer, Painting, Phase
@@ -47,11 +48,16 @@ def pack(work: PhaseWork, places: Places) -> Packed:
             "phases": [*map(asdict, model.phases)],
             "exposure": asdict(model.brightness.exposure),
             "white": model.brightness.white,
-            "thin": model.thin,
+            "ready_for_one_phase": model.brightness.ready_for_one_phase,
+            "smoothing": model.smoothing,
+            "by_brightness": model.by_brightness,
             "coloured": model.coloured,
             "pixel_sizes": model.pixel_sizes,
             "settings": model.settings.record(),
         }
+        if familiar := model.familiar:
+            arrays["familiar"] = familiar.examples
+            about["model"]["familiar"] = [familiar.reach, familiar.finest, familiar.coarsest]
         if model.validation:
             arrays["confusion"] = model.validation.counts
             about["model"]["validation"] = model.validation.method
@@ -101,9 +107,15 @@ def _adjustment(entry: Mapping[str, Any]) -> Adjustment:
 
 def _model(about: Mapping[str, Any], arrays: Mapping[str, Array]) -> PhaseModel:
     phases, atoms = _phases(about["phases"]), len(arrays["thresholds"])
-    thin, coloured = typed(bool, about["thin"]), typed(bool, about["coloured"])
+    by_brightness, coloured = (
+        typed(tuple[int, ...], about["by_brightness"]),
+        typed(bool, about["coloured"]),
+    )
+    smoothing, ready = typed(float, about["smoothing"]), typed(bool, about["ready_for_one_phase"])
+    require(smoothing == 0 or 0.1 < smoothing < 10, "its smoothing is impossible")
     count, channels = len(phases), CHANNELS + TINT_CHANNELS * coloured
     require(count > 1 and atoms, "its model is empty")
+    require(set(by_brightness) <= set(range(count)), "its phases are wrongly numbered")
     network = Network(
         shaped(arrays["atoms"], np.float32, channels, atoms),
         shaped(arrays["thresholds"], np.float32, atoms),
@@ -123,11 +135,24 @@ def _model(about: Mapping[str, Any], arrays: Mapping[str, Array]) -> PhaseModel:
         require(counts.min() >= 0 and counts.any(), "its validation is impossible")
         names = tuple(each.name for each in phases)
         validation = Confusion(names, counts, typed(str, about["validation"]))
-    brightness, settings = (
-        Brightness(means, spreads, exposure, white),
+    return PhaseModel(
+        phases,
+        network,
+        Brightness(means, spreads, exposure, white, ready),
+        smoothing,
+        by_brightness,
+        coloured,
         MapSettings(**about["settings"]),
+        sizes,
+        _familiar(about["familiar"], arrays["familiar"]) if "familiar" in about else None,
+        validation,
     )
-    return PhaseModel(phases, network, brightness, thin, coloured, settings, sizes, validation)
+
+
+def _familiar(limits: Any, examples: Array) -> Familiar:
+    reach, finest, coarsest = typed(tuple[float, float, float], limits)
+    require(len(examples) and reach > 1e-3, "what it knows of its fields is impossible")
+    return Familiar(shaped(examples, np.float32, len(examples), MEASURES), reach, finest, coarsest)
 
 
 def _phases(entries: Any) -> tuple[Phase, ...]:

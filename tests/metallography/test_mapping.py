@@ -16,7 +16,8 @@ from sparsegui.analysis.metallography.mapping.painting import (
     Stroke,
 )
 from sparsegui.analysis.metallography.mapping.phase_map import map_phases
-from sparsegui.analysis.metallography.mapping.training import Trainer, validated
+from sparsegui.analysis.metallography.mapping.training import Trainer
+from sparsegui.analysis.metallography.mapping.validation import validated
 from sparsegui.analysis.metallography.mapping.work import PhaseWork
 from sparsegui.analysis.metallography.micrograph import prepare_micrograph
 from sparsegui.analysis.metallography.settings import MapSettings
@@ -45,7 +46,7 @@ def trained(*examples, texture="fine", **tags):
 
 def mapped(model, pixels, **tags):
     found = micrograph(pixels, **tags)
-    return map_phases(tiles.Tiles(found, model.reduction_for(found)), model).labels
+    return map_phases(tiles.Tiles(found, model.reduction_for(found), True), model).labels
 
 
 def halves(first, second):
@@ -111,7 +112,9 @@ def test_the_data_bar_and_transparent_pixels_get_no_phase(model):
     pixels = with_bar(photographed(TRUTH))
     alpha = np.full_like(pixels, 255)
     alpha[:20, :30] = 0
-    found = map_phases(tiles.Tiles(prepare_micrograph(Image(pixels, alpha), "a"), 1), model).labels
+    found = map_phases(
+        tiles.Tiles(prepare_micrograph(Image(pixels, alpha), "a"), 1, True), model
+    ).labels
     alpha[200:] = 0
     assert np.array_equal(found == 255, alpha == 0)
 
@@ -125,7 +128,7 @@ def test_a_large_patch_without_data_gets_no_phase_and_spoils_none(model, no_data
 
 
 def test_the_kernel_agrees_with_plain_arithmetic_on_any_number_of_threads(model, monkeypatch):
-    cut = tiles.Tiles(micrograph(photographed(TRUTH, 3)), 1)
+    cut = tiles.Tiles(micrograph(photographed(TRUTH, 3)), 1, True)
     found, _ = cut.texture(0, model.brightness.exposure, False)
     plain = model.network.sample_probabilities(found.at(*np.indices(TRUTH.shape).reshape(2, -1)))
     assert np.allclose(model.network.probabilities(found).reshape(3, -1), plain, atol=1e-3)
@@ -135,9 +138,10 @@ def test_the_kernel_agrees_with_plain_arithmetic_on_any_number_of_threads(model,
 
 
 def test_validation_exposes_labels_that_mean_nothing():
-    pictures = [photographed(TRUTH, seed) for seed in range(3)]
-    good = validated(*trained(*((each, strokes_in(TRUTH)) for each in pictures))).validation
-    nonsense = [(each, strokes_in(discs(60, seed=7 + at))) for at, each in enumerate(pictures)]
+    truth = discs(8, (70, 90))
+    pictures = [photographed(truth, seed) for seed in range(2)]
+    good = validated(*trained(*((each, truth) for each in pictures))).validation
+    nonsense = [(each, discs(8, (70, 90), 7 + at)) for at, each in enumerate(pictures)]
     assert good.mean_overlap > 0.97
     assert validated(*trained(*nonsense)).validation.mean_overlap < 0.55
     assert "whole images" in good.method
@@ -209,6 +213,6 @@ def test_an_image_that_would_shrink_to_nothing_is_refused(model):
 def test_doubt_is_high_where_the_map_is_wrong():
     pixels, labels = halves(texture("veins", 0, (200, 260)), texture("dots", 0, (200, 260)) + 60)
     model, _ = trained((pixels, strokes_in(labels)))
-    found = map_phases(tiles.Tiles(micrograph(pixels), 1), model)
+    found = map_phases(tiles.Tiles(micrograph(pixels), 1, True), model)
     wrong = found.labels != labels
     assert found.doubt[wrong].mean() > 5 * found.doubt[~wrong].mean()

@@ -72,7 +72,7 @@ def use_phases(path):
     if model := work.model:
         model.renamed(work.painting.phases)
         model.doubts_about(micrograph := prepare_micrograph(Image(GREY), "a"))
-        labels = map_phases(Tiles(micrograph, model.reduction_for(micrograph)), model).labels
+        labels = map_phases(Tiles(micrograph, model.reduction_for(micrograph), True), model).labels
         assert labels.max() < len(model.phases)
         assert not model.validation or 0 <= model.validation.accuracy <= 1
 

@@ -13,12 +13,8 @@ from sparsegui.analysis.metallography.adjustment import Adjustment
 from sparsegui.analysis.metallography.mapping.model import PhaseModel
 from sparsegui.analysis.metallography.mapping.painting import Layer
 from sparsegui.analysis.metallography.mapping.phase_map import PhaseMap, map_phases, overruled
-from sparsegui.analysis.metallography.mapping.training import (
-    MicrographSource,
-    PixelSamples,
-    Trainer,
-    validated,
-)
+from sparsegui.analysis.metallography.mapping.training import MicrographSource, Trainer
+from sparsegui.analysis.metallography.mapping.validation import Trial, validated
 from sparsegui.analysis.metallography.mapping.work import PhaseWork
 from sparsegui.analysis.metallography.measuring.fields import Measurement, measure_field
 from sparsegui.analysis.metallography.measuring.survey import Survey
@@ -64,6 +60,7 @@ class PackedMap:
     shape: tuple[int, int]
     pixel_size: PixelSize | None
     doubts: list[str]
+    unlike: bool
 
     @property
     def labels(self) -> Array:
@@ -83,7 +80,7 @@ class PhaseStudy:
         self._lock: threading.RLock = earlier._lock if earlier else threading.RLock()
         self._model = work.model
         self.finished: PhaseModel | None = None  # once learned from all strokes, and validated
-        self._untested: PixelSamples | None = None
+        self._untested: Trial | None = None
         self._maps: dict[Field, PackedMap] = {}
         self._measured: dict[tuple[Field, int, MeasureSettings], Measurement] = {}
 
@@ -107,15 +104,17 @@ class PhaseStudy:
         listed = field.adjustment
         with self._lock:
             model, field = self.model(progress), field.refreshed()
-            tiles = self._trainer.tiles_of(field, model.reduction_for)
+            tiles = self._trainer.tiles_for(field, model)
             found, micrograph = map_phases(tiles, model, progress), tiles.micrograph
-        doubts = model.doubts_about(micrograph)
         if layer := self._layer_on(field):
-            found = overruled(found, model, layer, field.name)
+            found = overruled(found, model, layer, micrograph)
+        doubts = found.doubts(field.name) + model.doubts_about(micrograph)
         if listed != field.adjustment or (field.key in self.work.painting.layers and not layer):
             doubts.append(f"{field.name} {REPLACED}")
         packed = zlib.compress(found.labels.tobytes(), 1)
-        self._maps[field] = PackedMap(packed, micrograph.shape, micrograph.pixel_size, doubts)
+        self._maps[field] = PackedMap(
+            packed, micrograph.shape, micrograph.pixel_size, doubts, found.unlike
+        )
         return found
 
     def mapped(self, field: Field, progress: Progress = silent) -> PackedMap:

@@ -5,21 +5,24 @@ shares for one. So the scale is chosen under which the histogram is best explain
 the model's phases, in any shares.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from sparsegui.analysis.metallography.mapping.texture import crisp
 from sparsegui.arrays import Array
 
 TAILS = 0.03  # of the pixels at each end, which dirt and pores may take up
 QUANTILES = (np.arange(200) + 0.5) / 200
 STRAYS = 0.02  # the share of pixels that may belong to no known phase
-# In log likelihood a pixel: what an exposure other than the two obvious ones must gain on them.
+# In log likelihood a pixel: what an exposure other than the obvious ones must gain on them.
 SEARCH_PENALTY = 0.5
 LEAST_CHANCE = 0.01
 SLACK = 0.1  # added to a phase's spread, in SDs of the picture
 USUAL, MOST_EXCESS = 2.0, 4.0  # in such spreads
+DISTINCT = 4.0  # times the sum of two phases' spreads
+FREE_STRETCH = 2.0  # of the contrast, beyond what a change of the light's strength explains
+STRETCH_PENALTY = 1.5  # in log likelihood a pixel, for each factor of e beyond that
 NARROWEST = 0.03  # a phase's spread, in SDs of the picture
 
 
@@ -43,46 +46,80 @@ class Exposure:
 
 @dataclass(frozen=True)
 class Brightness:
-    """Each phase's mean and SD of `crisp` levels, and the training images' exposure and `white`."""
+    """Each phase's mean and SD of `crisp` levels, and the training images' exposure and `white`.
+
+    The first release's models were not `ready_for_one_phase`: in such a field, they may take faint
+    marks for the other phases.
+    """
 
     means: Array
     spreads: Array
     exposure: Exposure
     white: float = 1
+    ready_for_one_phase: bool = True
 
-    def weigh(self, probabilities: Array, levels: Array) -> Array:
-        """All but rule a phase out where the `crisp` level is far from its own.
-
-        A few strokes show too few surroundings for the atoms to be trusted against brightness.
-        """
+    def weigh(self, probabilities: Array, levels: Array, phases: Sequence[int]) -> Array:
+        """All but rule each of these `phases` out where the `crisp` level is far from its own."""
+        if not phases:
+            return probabilities
         weighed = probabilities + np.float32(LEAST_CHANCE)
-        for plane, mean, spread in zip(weighed, self.means, self.spreads, strict=True):
-            distance = np.abs(levels - np.float32(mean)) / np.float32(spread + SLACK)
-            plane *= np.exp(-0.5 * (distance - USUAL).clip(0, MOST_EXCESS) ** 2)
+        for phase in phases:
+            spread = np.float32(self.spreads[phase] + SLACK)
+            distance = np.abs(levels - np.float32(self.means[phase])) / spread
+            weighed[phase] *= np.exp(-0.5 * (distance - USUAL).clip(0, MOST_EXCESS) ** 2)
         return weighed / weighed.sum(axis=0)
 
+    def telling(self, apart: Array) -> tuple[int, ...]:
+        """The phases whose borders brightness should settle; a stands `apart` from b at [a, b].
 
-def own_exposure(levels: Array, present: Array | None) -> Exposure:
+        That is all of them if each has a grey of its own. Otherwise it is those between a darker
+        and a brighter one, whose common rim would pass for them.
+        """
+        gaps = self.means[:, None] - self.means
+        distinct = np.abs(gaps) >= DISTINCT * (self.spreads[:, None] + self.spreads)
+        if (distinct | np.eye(len(gaps), dtype=bool)).all():
+            return tuple(range(len(gaps)))
+        between = (apart & (gaps > 0)).any(axis=1) & (apart & (gaps < 0)).any(axis=1)
+        return tuple(np.flatnonzero(between).tolist())
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """A picture's `own` exposure, and the QUANTILES of its `crisp` levels."""
+
+    own: Exposure
+    quantiles: Array
+
+
+def histogram_of(levels: Array, crisp: Array, present: Array | None) -> Histogram:
     sample = _sample(levels, present)
     clipped = sample.clip(*np.quantile(sample, [TAILS, 1 - TAILS]))
-    return Exposure(float(clipped.mean()), max(float(clipped.std()), float(sample.std()) / 2, 1e-9))
+    own = Exposure(float(clipped.mean()), max(float(clipped.std()), float(sample.std()) / 2, 1e-9))
+    return Histogram(own, np.quantile(_sample(crisp, present), QUANTILES))
 
 
-def fit_exposure(
-    levels: Array, present: Array | None, known: Brightness, white: float = 1
-) -> Exposure:
-    own = own_exposure(levels, present)
+def fit_exposure(histogram: Histogram, known: Brightness, white: float = 1) -> Exposure:
+    own = histogram.own
     trained = known.exposure.scaled(known.exposure.factor_to(own, white / known.white))
-    histogram = np.quantile(_sample(crisp(levels), present), QUANTILES)
-    candidates = [own, trained] + [
+    obvious = [own, trained, *([known.exposure] if known.ready_for_one_phase else [])]
+    candidates = obvious + [
         Exposure(own.centre + shift * spread, spread)
         for spread in trained.spread * np.geomspace(0.6, 1.67, 13)
         for shift in np.linspace(-2, 2, 41)
     ]
     centres, spreads = np.array([[each.centre, each.spread] for each in candidates]).T
-    scores = _likelihood((histogram - centres[:, None]) / spreads[:, None], known) - np.log(spreads)
-    scores[2:] -= SEARCH_PENALTY
+    values = (histogram.quantiles - centres[:, None]) / spreads[:, None]
+    scores = _likelihood(values, known) - np.log(spreads)
+    if known.ready_for_one_phase:
+        scores[0] -= STRETCH_PENALTY * _stretch(own, trained)
+    scores[len(obvious) :] -= SEARCH_PENALTY
     return candidates[int(scores.argmax())]
+
+
+def _stretch(own: Exposure, trained: Exposure) -> float:
+    """How much less contrast than is usual a picture has, as a logarithm."""
+    dimming = min(1, own.centre / trained.centre) if min(own.centre, trained.centre) > 0 else 1
+    return max(0, float(np.log(trained.spread * dimming / (own.spread * FREE_STRETCH))))
 
 
 def _likelihood(values: Array, known: Brightness) -> Array:

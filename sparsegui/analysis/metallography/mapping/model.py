@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from sparsegui.analysis.confusion import Confusion
 from sparsegui.analysis.metallography.mapping.exposure import Brightness
+from sparsegui.analysis.metallography.mapping.familiarity import Familiar
 from sparsegui.analysis.metallography.mapping.network import Network
 from sparsegui.analysis.metallography.mapping.painting import Phase
 from sparsegui.analysis.metallography.micrograph import Micrograph
@@ -21,16 +22,20 @@ SMALLEST_WORKING = 64  # pixels a side
 class PhaseModel:
     """`pixel_sizes` are the least and greatest among the training images, if all had one.
 
-    With `thin` phases, the network's answer is neither smoothed nor held against brightness.
+    The network's answer is blurred by a sigma of `smoothing`. The phases in the places
+    `by_brightness` are then held against the pixel's own grey level.
+    Models of the first release know nothing `familiar`. Those from strokes have no `validation`.
     """
 
     phases: tuple[Phase, ...]
     network: Network
     brightness: Brightness
-    thin: bool
+    smoothing: float
+    by_brightness: tuple[int, ...]
     coloured: bool
     settings: MapSettings
     pixel_sizes: tuple[float, float] | None
+    familiar: Familiar | None
     validation: Confusion | None = field(default=None, compare=False)
 
     @property

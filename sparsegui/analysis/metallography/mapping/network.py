@@ -104,9 +104,17 @@ def _score_rows(
 
 @serial_blas()
 def learn_network(
-    measurements: Array, labels: Array, shares: Array, kinds: Array, progress: Progress
+    measurements: Array,
+    labels: Array,
+    shares: Array,
+    kinds: Array,
+    progress: Progress,
+    distinct: int | None = None,
 ) -> Network:
-    """Samples are drawn by their `shares`. `labels` must run from 0 without a gap."""
+    """Samples are drawn by their `shares`. `labels` must run from 0 without a gap.
+
+    Where some samples were made from others, `distinct` is the number of those others.
+    """
     generator, classes = np.random.default_rng(0), np.unique(labels)
     centre, scale = measurements.mean(axis=0), measurements.std(axis=0) + np.float32(0.01)
     learner = MLPClassifier(
@@ -117,7 +125,7 @@ def learn_network(
         shuffle=False,
         random_state=0,
     )
-    rounds, states = int(np.clip(len(labels) // SAMPLES_A_ROUND, *ROUNDS)), []
+    rounds, states = int(np.clip((distinct or len(labels)) // SAMPLES_A_ROUND, *ROUNDS)), []
     for number in range(rounds):
         progress(number / rounds, "Learning the phases")
         drawn = generator.choice(len(labels), BATCH * STEPS_A_ROUND, p=shares / shares.sum())

@@ -6,9 +6,12 @@ import cv2
 import numpy as np
 
 from sparsegui.analysis.metallography.mapping.exposure import fit_exposure
+from sparsegui.analysis.metallography.mapping.looks import Window
 from sparsegui.analysis.metallography.mapping.model import PhaseModel
 from sparsegui.analysis.metallography.mapping.painting import Layer, check_shape
-from sparsegui.analysis.metallography.mapping.tiles import Tiles, Window
+from sparsegui.analysis.metallography.mapping.sampling import understood
+from sparsegui.analysis.metallography.mapping.tiles import Tiles
+from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur
 from sparsegui.imaging.image import UNLABELLED
@@ -19,16 +22,26 @@ from sparsegui.progress import Progress, silent
 class PhaseMap:
     """`labels` number the model's phases over the whole image; what is left out is UNLABELLED.
 
-    `doubt` is 0 where one phase is certain, and 255 where two are equally likely.
+    `doubt` is 0 where one phase is certain, and 255 where two are equally likely. `difference`
+    says how the field is unlike the painted ones, if it is.
     """
 
     labels: Array
     doubt: Array
+    difference: str | None = None
+
+    @property
+    def unlike(self) -> bool:
+        return self.difference is not None
+
+    def doubts(self, name: str) -> list[str]:
+        sentence = f"{name} is unlike the painted fields: {self.difference}."
+        return [f"{sentence} Check its map, and paint on it if need be."] if self.unlike else []
 
 
 def map_phases(tiles: Tiles, model: PhaseModel, progress: Progress = silent) -> PhaseMap:
     micrograph = tiles.micrograph
-    exposure = fit_exposure(tiles.levels, tiles.present, model.brightness, micrograph.white)
+    exposure = fit_exposure(tiles.histogram, model.brightness, micrograph.white)
     labels = np.full(micrograph.shape, UNLABELLED, np.uint8)
     doubt = np.zeros(micrograph.shape, np.uint8)
     for number, window in enumerate(tiles.windows):
@@ -36,25 +49,29 @@ def map_phases(tiles: Tiles, model: PhaseModel, progress: Progress = silent) -> 
         texture, inner = tiles.texture(number, exposure, model.coloured)
         progress((number + 0.7) / len(tiles.windows), "Mapping")
         probabilities = model.network.probabilities(texture)
-        if not model.thin:
-            smooth = np.array([blur(each, 1) for each in probabilities])
-            probabilities = model.brightness.weigh(smooth, texture.fine[0])
+        if model.smoothing:
+            probabilities = np.array([blur(each, model.smoothing) for each in probabilities])
+        probabilities = model.brightness.weigh(probabilities, texture.fine[0], model.by_brightness)
         target, planes = _at_full_size(tiles, window, inner, list(probabilities))
         winners, best, second = _top_two(planes)
         labels[micrograph.window][target] = winners
         doubt[micrograph.window][target] = 255 * second / best
     if micrograph.present is not None:
         labels[micrograph.window][~micrograph.present] = UNLABELLED
-    return PhaseMap(labels, doubt)
+    if model.familiar is None:
+        return PhaseMap(labels, doubt)
+    appearance = tiles.appearance.exposed(exposure, model.coloured)
+    return PhaseMap(labels, doubt, model.familiar.difference(appearance))
 
 
-def overruled(found: PhaseMap, model: PhaseModel, layer: Layer, name: str) -> PhaseMap:
+def overruled(found: PhaseMap, model: PhaseModel, layer: Layer, micrograph: Micrograph) -> PhaseMap:
     """With the user's strokes in place of the model's answer."""
-    check_shape(layer, found.labels.shape, name)
+    check_shape(layer, found.labels.shape, micrograph.name)
     order = np.full(256, UNLABELLED, np.uint8)
     order[[phase.number for phase in model.phases]] = range(len(model.phases))
-    painted = order[layer.raster()]
-    free = (painted == UNLABELLED) | (found.labels == UNLABELLED)
+    painted = np.full_like(found.labels, UNLABELLED)
+    painted[micrograph.window] = order[understood(layer.raster(), micrograph).meant]
+    free = painted == UNLABELLED
     return replace(found, labels=np.where(free, found.labels, painted), doubt=found.doubt * free)
 
 
