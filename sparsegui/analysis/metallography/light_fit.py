@@ -27,10 +27,11 @@ PARTS = 6  # along each side, whose disagreement tells the fit's error
 # colour-etched fields, which have no light to even out.
 SURE, SMOOTH = np.repeat([2, 1.2], [2, 4]), np.repeat([6, 1.5], [2, 4])
 HOLLOW = 2  # times further, for a saddle or a dark middle, which lamps and lenses seldom make
-MOTTLED = 1.7  # times further, where there is doubt
+MOTTLED = np.repeat([1.45, 1.7], [1, 5])  # times further, where there is doubt
 WIDE, LEFT = (0.015, 0.03), (0.55, 0.72)  # between which that doubt grows
 RIPPLES = 0.5  # of the slope and the bowl: the most that the higher degrees may be
-HARMED = 0.15  # of the parts
+UNLIT = 0.12  # of the parts
+STEEP = 0.007  # between the spots of a pair: a gentler slope does no harm where it is wrong
 STIFFNESS = 100  # holds the surface where there are no spots: 1 over a term's likely size squared
 FEWEST_PAIRS = 200
 
@@ -62,16 +63,16 @@ def _fitted(spots: Spots) -> Array:
     coefficients = _refitted(_refitted(coefficients, found, DEGREE), found, DEGREE)
     finest = _refitted(coefficients, found, FINEST)[DEGREES > DEGREE]
     coefficients = _credible(coefficients, found, np.mean(finest**2, axis=0))
-    return coefficients * (_harmed(found[-1], coefficients[:, 0]) <= HARMED)
+    return coefficients * (_unlit(found[:2][-1], coefficients) <= UNLIT)
 
 
-def _harmed(pairs: _Pairs, coefficients: Array) -> float:
-    """The share of the parts that were more even before: light would have fallen on them too."""
-    sizes = np.abs([pairs.steps[:, 0], pairs.steps[:, 0] - pairs.terms @ coefficients])
-    before, after = np.transpose(
-        [np.median(sizes[:, pairs.parts == each], axis=1) for each in np.unique(pairs.parts)]
-    )
-    return float(np.mean(after > 1.5 * before + 0.002))
+def _unlit(pairs: _Pairs, coefficients: Array) -> float:
+    """The share of the parts that plainly lack the slope: light would have fallen on them too."""
+    weights, expected = _weights(pairs, coefficients)[0], pairs.terms @ coefficients[:, 0]
+    lacking = np.bincount(pairs.parts, weights * expected * (0.4 * expected - pairs.steps[:, 0]))
+    errors = np.sqrt(np.bincount(pairs.parts, weights * expected**2))
+    steep = errors > STEEP * np.sqrt(np.bincount(pairs.parts, weights))
+    return float(np.mean(steep & (lacking > 0.6 * errors)))
 
 
 def _refitted(coefficients: Array, found: list[_Pairs], degree: int) -> Array:

@@ -74,7 +74,7 @@ def _smoothing(stations: Array, middles: Array, lengths: Array, step: float, clo
         along /= np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-9)
         lost = course - smooth
         aside = lost[:, 0] * along[:, 1] - lost[:, 1] * along[:, 0]
-        if aside.std() > ROUGHNESS * lost[:, 2].std() + 0.25:
+        if np.sqrt(np.mean(aside**2)) > ROUGHNESS * lost[:, 2].std() + 0.25:
             break
         chosen = sigma
     return float(chosen)
