@@ -1,8 +1,8 @@
 """Evening out the light, finding annotations, and measuring layers, on real micrographs.
 
 Run: python -m benchmarks.micrographs [light] [annotations] [layers]
-The constants were chosen by looking at these pictures. The copies that are turned and saved again,
-and the annotations drawn here, had no part in that.
+The constants were chosen by looking at these pictures, and at other annotations of the same kinds.
+Only the reduced JPEG copies are new to them.
 """
 
 import csv
