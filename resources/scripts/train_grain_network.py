@@ -135,7 +135,7 @@ def train(network: GrainNetwork, steps: int) -> Iterator[Tensor]:
     momenta = {at: torch.zeros_like(at) for at in inner}
     adam = torch.optim.Adam([at for at in network.parameters() if at not in momenta])
     for step, (inputs, *truth) in zip(range(steps), batches(), strict=False):
-        pace = min((step + 1) / 50, 1, (1 - step / steps) / 0.7)
+        pace = min((step + 1) / 50, 1, 2 * (1 - step / steps))
         network.train(step < 0.85 * steps)  # at the end, normalise as it will in use
         loss = losses(*network.heads(inputs), *truth)
         network.zero_grad()

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from itertools import product
 
+import cv2
 import numpy as np
-from scipy.special import expit
 
 from sparsegui.analysis.metallography.grains.contrast import local_contrast
 from sparsegui.arrays import Array
@@ -18,6 +18,7 @@ USUAL_INTERCEPT = 21  # pixels: of the grains that the network was mostly traine
 LINE, NEAR, TWIN_LINE, TWIN_NEAR, SECOND_PHASE, VOID, GRAINED, OCTAVES = range(8)  # its outputs
 TILE, MARGIN = 480, 48
 CERTAIN = 255
+TWINNED, TWIN_WEIGHT = 0.06, 1.5  # the share of lines that are plainly twins in such a picture
 SMALL = 200_000  # pixels: a smaller picture is cheap enough to be seen both ways round
 
 
@@ -34,24 +35,36 @@ class Boundaries:
 
 
 def find_boundaries(picture: Array, twins: bool, progress: Progress) -> Boundaries:
-    wanted = [*((TWIN_LINE, TWIN_NEAR) if twins else (LINE, NEAR)), SECOND_PHASE, VOID, GRAINED]
-    contrast = local_contrast(picture)
+    wanted = [TWIN_LINE if twins else LINE, NEAR, TWIN_NEAR, SECOND_PHASE, VOID, GRAINED]
     found = np.empty((len(wanted), *picture.shape[:2]), np.uint8)
 
     def fill(tile: tuple[slice, ...]) -> None:
-        top, left = (max(0, at.start - MARGIN) for at in tile)
-        seen = contrast[:, top : tile[0].stop + MARGIN, left : tile[1].stop + MARGIN]
-        odds = NETWORK(seen)[wanted]
-        if contrast[0].size < SMALL:
-            odds = (odds + NETWORK(seen[:, ::-1, ::-1].mT)[wanted].mT[:, ::-1, ::-1]) / 2
+        rows, columns = (np.s_[max(0, at.start - MARGIN) : at.stop + MARGIN] for at in tile)
+        contrast = local_contrast(picture[rows, columns])
+        odds = NETWORK(contrast)[wanted]
+        if found[0].size < SMALL:
+            odds = (odds + _mirrored(NETWORK(_mirrored(contrast))[wanted])) / 2
         part = found[:, *tile]
-        odds = odds[:, tile[0].start - top :, tile[1].start - left :]
-        part[:] = expit(odds[:, : part.shape[1], : part.shape[2]]) * CERTAIN + 0.5
+        odds = odds[:, tile[0].start - rows.start :, tile[1].start - columns.start :]
+        part[:] = np.tanh(odds[:, : part.shape[1], : part.shape[2]] / 2) * (CERTAIN / 2) + 128
 
     tiles = [*product(*map(_spans, picture.shape[:2]))]
     for done, _ in enumerate(parallel_map(fill, tiles), 1):
         progress(done / len(tiles), "Finding boundaries")
-    return Boundaries(*found)
+    line, near, with_twins, *others = found
+    return Boundaries(line, with_twins if twins else _less_twins(near, with_twins), *others)
+
+
+def _mirrored(planes: Array) -> Array:
+    return planes[:, ::-1, ::-1].swapaxes(1, 2)
+
+
+def _less_twins(near: Array, with_twins: Array) -> Array:
+    """Where the picture has many plain twins, a line that may be one more likely is."""
+    twin = cv2.subtract(with_twins, near)
+    plain, lines = (np.count_nonzero(at > CERTAIN // 2) for at in (twin, with_twins))
+    weight = TWIN_WEIGHT * min(1, plain / max(lines, 1) / TWINNED)
+    return cv2.addWeighted(near, 1, twin, -weight, 0)
 
 
 def _spans(side: int) -> list[slice]:

@@ -11,7 +11,7 @@ from sparsegui.progress import Progress
 
 FLOOR = 0.04  # lower probabilities are all alike
 VOID_HEIGHT = 0.6  # a plateau, which the grains around it flood evenly
-WEAKEST_BORDER = 0.5
+WEAKEST_BORDER = 0.58
 SMALLEST_CORE = 10  # pixels clear of boundaries and voids, where the mean intercept is about 24
 PEARLITE_DISCOUNT = 0.8  # off a core, since coarse lamellae look like small grains
 

@@ -8,23 +8,21 @@ import numpy as np
 from sparsegui.analysis.metallography.grains.boundaries import (
     CERTAIN,
     USUAL_INTERCEPT,
-    Boundaries,
     find_boundaries,
 )
 from sparsegui.analysis.metallography.grains.outlines import numbered, resized_labels
-from sparsegui.analysis.metallography.grains.regions import borders, closed_grains
+from sparsegui.analysis.metallography.grains.regions import closed_grains
 from sparsegui.analysis.metallography.grains.scale import guess_intercept, resized
-from sparsegui.analysis.metallography.micrograph import Micrograph
+from sparsegui.analysis.metallography.grains.verdict import doubts_about, shows_grains
+from sparsegui.analysis.metallography.micrograph import Micrograph, window_of
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import fill_holes
+from sparsegui.imaging.image import PixelSize
 from sparsegui.progress import Progress, silent, span
 
 WORKING_INTERCEPT = USUAL_INTERCEPT
 MOST_ZOOM, MOST_ENLARGED = 2.5, 16e6  # pixels
-LEAST_GRAINED, SURELY_GRAINED = 0.5, 0.8
-CLEAR_BORDERS = 0.72
 SPECK = 5  # pixels at the working size
-FEWEST_PIXELS = 8  # in a mean intercept
 
 
 @dataclass(frozen=True)
@@ -45,51 +43,38 @@ def segment_grains(
 ) -> GrainMap:
     """With `twins`, their boundaries count. Unless the second phase is skipped, a pearlite colony
     is a grain, and a pore or a nodule is shared among its neighbours."""
-    shape = micrograph.levels.shape
-    none = GrainMap(np.zeros(shape, np.int32), 0, [])
-    present = np.ones(shape, bool) if micrograph.present is None else micrograph.present
+    labels = np.zeros(micrograph.levels.shape, np.int32)
+    present = np.ones(labels.shape, bool) if micrograph.present is None else micrograph.present
     if not present.any():
-        return none
-    picture, mask, square = _picture(micrograph), present.astype(np.uint8), _square(micrograph)
+        return GrainMap(labels, 0, [])
+    window = window_of(cv2.boundingRect(present.astype(np.uint8)))
+    picture, present = _picture(micrograph, window), present[window]
+    mask, square = present.astype(np.uint8), _squared(present.shape, micrograph.pixel_size)
     intercept = guess_intercept(picture, mask, square, span(progress, 0, 0.15))
     most_zoom = np.clip(np.sqrt(MOST_ENLARGED / square.prod()), 1, MOST_ZOOM)
     working = square * min(WORKING_INTERCEPT / intercept, most_zoom)
-    found = find_boundaries(resized(picture, working), twins, span(progress, 0.15, 0.75))
-    seen = resized(mask, working) > 0
-    if not seen.any() or found.grained[seen].mean() < LEAST_GRAINED * CERTAIN:
-        return none
+    picture = resized(picture, working)
+    found = find_boundaries(picture, twins, span(progress, 0.15, 0.75))
     grains = closed_grains(found, span(progress, 0.75, 0.85))
-    doubts = _doubts(found, grains, seen, intercept)
-    labels = resized_labels(grains, shape, span(progress, 0.85, 0.95))
-    second_phase = (cv2.resize(found.second_phase, shape[::-1]) > CERTAIN / 2) & present
-    labels *= present & ~second_phase if skip_second_phase else present
-    labels = numbered(labels, max(2, SPECK * labels.size / grains.size))
-    return GrainMap(labels, float(second_phase.sum() / present.sum()), doubts)
+    seen = grains * (resized(mask, working) > 0)
+    if not shows_grains(found, seen):
+        return GrainMap(labels, 0, [])
+    second_phase = (cv2.resize(found.second_phase, present.shape[::-1]) > CERTAIN // 2) & present
+    outlined = resized_labels(grains, present.shape, span(progress, 0.85, 0.95))
+    outlined *= present & ~second_phase if skip_second_phase else present
+    labels[window] = numbered(outlined, max(2, SPECK * outlined.size / grains.size))
+    share = np.count_nonzero(second_phase) / np.count_nonzero(present)
+    return GrainMap(labels, float(share), doubts_about(found, seen, intercept))
 
 
-def _picture(micrograph: Micrograph) -> Array:
-    levels, tints, present = micrograph.levels, micrograph.tints, micrograph.present
-    picture = levels if tints is None else np.dstack([levels, tints])
-    return picture if present is None else fill_holes(picture, present)
+def _picture(micrograph: Micrograph, window: tuple[slice, slice]) -> Array:
+    picture, tints, present = micrograph.levels[window], micrograph.tints, micrograph.present
+    if tints is not None:
+        picture = np.dstack([picture, tints[window]])
+    return picture if present is None else fill_holes(picture, present[window])
 
 
-def _square(micrograph: Micrograph) -> Array:
-    """The picture's shape in square pixels of the same area."""
-    across, down = micrograph.pixel_size or (1, 1)
-    return np.multiply(micrograph.levels.shape, np.sqrt([down / across, across / down]))
-
-
-def _doubts(found: Boundaries, grains: Array, seen: Array, intercept: float) -> list[str]:
-    doubts = []
-    pairs, strengths = borders(grains * seen, found.near)
-    strengths = strengths[pairs.all(0)]
-    if found.grained[seen].mean() < SURELY_GRAINED * CERTAIN:
-        doubts.append("Parts of the picture do not look like grains. Check the outlines.")
-    elif len(strengths) and strengths.mean() < CLEAR_BORDERS * CERTAIN:
-        doubts.append("Many boundaries are faint or broken. Check the outlines.")
-    if intercept < FEWEST_PIXELS:
-        doubts.append(
-            "The grains are only a few pixels wide, so the smallest are missed. "
-            "Use a higher magnification."
-        )
-    return doubts
+def _squared(shape: tuple[int, ...], pixel_size: PixelSize | None) -> Array:
+    """The shape in square pixels of the same area."""
+    across, down = pixel_size or (1, 1)
+    return np.multiply(shape, np.sqrt([down / across, across / down]))
