@@ -10,24 +10,25 @@ from sparsegui.kernels import kernel
 from sparsegui.progress import Progress
 
 FLOOR = 0.04  # lower probabilities are all alike
-VOID_HEIGHT = 0.6  # a plateau, which the grains around it flood evenly
 WEAKEST_BORDER = 0.58
-SMALLEST_CORE = 10  # pixels clear of boundaries and voids, where the mean intercept is about 24
+VOID_BORDER = 0.63  # grains that meet only across a void stay apart
+SMALLEST_CORE = 10  # pixels clear of boundaries and voids, where the mean intercept is about 21
 PEARLITE_DISCOUNT = 0.8  # off a core, since coarse lamellae look like small grains
 
 
 def closed_grains(found: Boundaries, progress: Progress) -> Array:
     """Labels from 1, with no gaps. Some numbers go unused."""
     void = found.void > CERTAIN / 2
-    plateau = void * np.uint8(VOID_HEIGHT * CERTAIN)
-    heights = blur(np.maximum(cv2.addWeighted(found.line, 0.65, found.near, 0.35, 0), plateau), 0.7)
+    heights = blur(cv2.addWeighted(found.line, 0.65, found.near, 0.35, 0), 0.7)
+    heights[void] = CERTAIN  # flooded last, and so evenly from all sides
     lowest = np.maximum(cv2.erode(heights, np.ones((5, 5), np.uint8)), round(FLOOR * CERTAIN))
     seeds = cv2.connectedComponents(((heights <= lowest) & ~void).view(np.uint8), connectivity=4)[1]
     progress(0.2, "Closing the grains")
     basins = _flooded(seeds, heights)
     progress(0.5, "Closing the grains")
     cores = _cores(basins, found.near, found.void, found.second_phase, PEARLITE_DISCOUNT)
-    return _merged(basins, np.maximum(found.near, plateau), cores, progress)
+    strengths = np.maximum(found.near, void * np.uint8(VOID_BORDER * CERTAIN))
+    return _merged(basins, strengths, cores, progress)
 
 
 @kernel()

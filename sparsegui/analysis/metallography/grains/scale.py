@@ -1,5 +1,6 @@
 """Finding how large the grains are, by asking the network at each level of a pyramid."""
 
+from dataclasses import dataclass
 from itertools import product
 
 import cv2
@@ -8,6 +9,7 @@ from scipy.special import expit
 
 from sparsegui.analysis.metallography.grains.boundaries import (
     GRAINED,
+    NEAR,
     NETWORK,
     OCTAVES,
     STEP,
@@ -20,6 +22,16 @@ from sparsegui.progress import Progress, reporting
 WINDOW, WINDOWS = 192, 4  # what is seen of a large level
 SMALLEST_LEVEL = 40  # pixels a side
 TRUSTED = 0.8  # octaves from the usual size, as a sigma
+SHARP = 3
+COARSER_FAVOURED = 1.3  # an octave: what is inside grains can pass for smaller grains
+
+
+@dataclass(frozen=True)
+class Size:
+    """A rough mean intercept, and the grains' width over their height."""
+
+    intercept: float
+    aspect: float
 
 
 def resized(picture: Array, shape: Array) -> Array:
@@ -29,23 +41,22 @@ def resized(picture: Array, shape: Array) -> Array:
     return cv2.resize(picture, (columns, rows), interpolation=method)
 
 
-def guess_intercept(picture: Array, present: Array, shape: Array, progress: Progress) -> float:
-    """Roughly, in pixels of the picture as it would be if it had this `shape`."""
-    guesses, weights = [], []
+def guess_size(picture: Array, present: Array, shape: Array, progress: Progress) -> Size:
+    """In pixels of the picture as it would be if it had this `shape`."""
+    opinions = []
     levels = range(max(0, int(np.log2(min(shape) / SMALLEST_LEVEL))) + 1)
     for level in reporting(levels, progress, "Finding the grains' size"):
         picture, present = (resized(at, shape / 2**level) for at in (picture, present))
-        grained, octaves = np.hstack(
-            [_opinions(picture[at], present[at]) for at in _windows(present)]
+        opinions.append(
+            np.mean([_opinion(picture[at], present[at]) for at in _windows(present)], 0)
         )
-        trust = grained * np.exp(-0.5 * (octaves / TRUSTED) ** 2) + 1e-9
-        guesses.append(level + np.average(octaves, weights=trust))
-        weights.append(trust.mean())
-    apart = np.subtract.outer(guesses, guesses)
-    support = np.exp(-0.5 * (apart / TRUSTED) ** 2) * np.square(weights)
-    return float(
-        USUAL_INTERCEPT * 2 ** np.average(guesses, weights=support[support.sum(1).argmax()])
-    )
+    trust, octaves, down, across = np.transpose(opinions)
+    guesses = levels + octaves / trust
+    agreement = np.exp(-0.5 * (np.subtract.outer(guesses, guesses) / TRUSTED) ** 2)
+    support = agreement * trust**2 * COARSER_FAVOURED ** np.array(levels)
+    weights = support[support.sum(1).argmax()]
+    intercept = USUAL_INTERCEPT * 2 ** np.average(guesses, weights=weights)
+    return Size(float(intercept), float(weights @ down / (weights @ across)))
 
 
 def _windows(present: Array) -> list[tuple[slice, slice]]:
@@ -63,12 +74,12 @@ def _windows(present: Array) -> list[tuple[slice, slice]]:
     return [windows[at] for at in np.unique(full[(golden * len(full)).astype(int)])]
 
 
-def _opinions(picture: Array, present: Array) -> Array:
-    """For each cell, the probability of grains and their size in octaves."""
-    found = NETWORK(local_contrast(picture))[:, ::STEP, ::STEP]
-    seen = present[::STEP, ::STEP] > 0
-    return (
-        np.array([expit(found[GRAINED][seen]), found[OCTAVES][seen]])
-        if seen.any()
-        else np.zeros((2, 1))
-    )
+def _opinion(picture: Array, present: Array) -> Array:
+    """How far the window is to be trusted; then, times that, the grains' size in octaves and how
+    often boundaries are crossed down and across it."""
+    found = NETWORK(local_contrast(picture))
+    seen = present > 0 if present.any() else np.ones_like(present, bool)
+    grained, octaves, near = expit(found[GRAINED][seen]), found[OCTAVES][seen], expit(found[NEAR])
+    trust = grained**SHARP * np.exp(-0.5 * (octaves / TRUSTED) ** 2) + 1e-9
+    steps = [np.abs(cv2.Sobel(near, -1, *way)[seen]) + 1e-3 for way in ((0, 1), (1, 0))]
+    return np.array([np.mean(trust * at) for at in (1, octaves, *steps)])

@@ -12,8 +12,8 @@ from sparsegui.analysis.metallography.grains.boundaries import (
 )
 from sparsegui.analysis.metallography.grains.outlines import numbered, resized_labels
 from sparsegui.analysis.metallography.grains.regions import closed_grains
-from sparsegui.analysis.metallography.grains.scale import guess_intercept, resized
-from sparsegui.analysis.metallography.grains.verdict import doubts_about, shows_grains
+from sparsegui.analysis.metallography.grains.scale import Size, guess_size, resized
+from sparsegui.analysis.metallography.grains.verdict import doubts_about, mounting, shows_grains
 from sparsegui.analysis.metallography.micrograph import Micrograph, window_of
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import fill_holes
@@ -22,13 +22,14 @@ from sparsegui.progress import Progress, silent, span
 
 WORKING_INTERCEPT = USUAL_INTERCEPT
 MOST_ZOOM, MOST_ENLARGED = 2.5, 16e6  # pixels
+LONGEST, MOST_SQUEEZE = 1.25, 3  # grains of a greater aspect are squeezed
 SPECK = 5  # pixels at the working size
 
 
 @dataclass(frozen=True)
 class GrainMap:
-    """`labels` number the connected grains from 1. They are 0 at missing pixels and in a skipped
-    second phase, and everywhere if there are no grains. `doubts` are sentences for the user."""
+    """`labels` number the connected grains from 1. They are 0 at missing pixels, on the mount, in a
+    skipped second phase, and everywhere if there are no grains. `doubts` are for the user."""
 
     labels: Array
     second_phase_share: float
@@ -50,21 +51,34 @@ def segment_grains(
     window = window_of(cv2.boundingRect(present.astype(np.uint8)))
     picture, present = _picture(micrograph, window), present[window]
     mask, square = present.astype(np.uint8), _squared(present.shape, micrograph.pixel_size)
-    intercept = guess_intercept(picture, mask, square, span(progress, 0, 0.15))
-    most_zoom = np.clip(np.sqrt(MOST_ENLARGED / square.prod()), 1, MOST_ZOOM)
-    working = square * min(WORKING_INTERCEPT / intercept, most_zoom)
+    size = guess_size(picture, mask, square, span(progress, 0, 0.15))
+    working = _working_shape(square, size)
     picture = resized(picture, working)
     found = find_boundaries(picture, twins, span(progress, 0.15, 0.75))
     grains = closed_grains(found, span(progress, 0.75, 0.85))
-    seen = grains * (resized(mask, working) > 0)
+    mount = mounting(found, grains, np.atleast_3d(picture)[..., 0])
+    seen = grains * (resized(mask, working) > 0) * ~mount[grains]
     if not shows_grains(found, seen):
         return GrainMap(labels, 0, [])
-    second_phase = (cv2.resize(found.second_phase, present.shape[::-1]) > CERTAIN // 2) & present
     outlined = resized_labels(grains, present.shape, span(progress, 0.85, 0.95))
+    if mount.any():
+        present = present & ~mount[outlined]
+    second_phase = (cv2.resize(found.second_phase, present.shape[::-1]) > CERTAIN // 2) & present
     outlined *= present & ~second_phase if skip_second_phase else present
     labels[window] = numbered(outlined, max(2, SPECK * outlined.size / grains.size))
     share = np.count_nonzero(second_phase) / np.count_nonzero(present)
-    return GrainMap(labels, float(share), doubts_about(found, seen, intercept))
+    doubts = doubts_about(found, seen, size.intercept)
+    if mount.any():
+        doubts.append("An area at the edge looks like the mount, and is left out.")
+    return GrainMap(labels, float(share), doubts)
+
+
+def _working_shape(square: Array, size: Size) -> Array:
+    """That at which the grains have the size that the network knows best, and are not long."""
+    most_zoom = np.clip(np.sqrt(MOST_ENLARGED / square.prod()), 1, MOST_ZOOM)
+    excess = size.aspect / np.clip(size.aspect, 1 / LONGEST, LONGEST)
+    squeeze = np.sqrt(np.clip(excess, 1 / MOST_SQUEEZE, MOST_SQUEEZE))
+    return square * [squeeze, 1 / squeeze] * min(WORKING_INTERCEPT / size.intercept, most_zoom)
 
 
 def _picture(micrograph: Micrograph, window: tuple[slice, slice]) -> Array:

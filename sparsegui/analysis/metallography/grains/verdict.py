@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparsegui.analysis.metallography.grains.boundaries import CERTAIN, Boundaries
+from sparsegui.analysis.metallography.grains.boundaries import CERTAIN, USUAL_INTERCEPT, Boundaries
 from sparsegui.analysis.metallography.grains.regions import borders
 from sparsegui.arrays import Array
 
@@ -12,6 +12,7 @@ COUNTS, NEEDED = (4, 12, 40), (0.99, 0.93, 0.7)
 SURE, SURE_SHARE = 0.97, 0.3  # or else so much of the field is beyond doubt
 LIKELY = 0.85
 CLEAR_BORDERS = 0.8  # their mean probability
+VAST, DARK = 25, 0.7  # in squared intercepts; of the metal's brightness
 FEWEST_PIXELS = 8  # in a mean intercept
 
 
@@ -24,6 +25,22 @@ def shows_grains(found: Boundaries, grains: Array) -> bool:
     if count >= COUNTS[-1] and np.mean(grained > SURE * CERTAIN) > SURE_SHARE:
         return True
     return bool(grained.mean() > np.interp(count, COUNTS, NEEDED) * CERTAIN)
+
+
+def mounting(found: Boundaries, grains: Array, levels: Array) -> Array:
+    """For each label, whether it lies beyond the specimen's edge: it reaches the picture's border,
+    is vast, shows no grains and is far darker than what does."""
+    areas = np.bincount(grains.ravel())
+    mount = np.zeros(len(areas), bool)
+    mount[grains[[0, -1]]] = mount[grains[:, [0, -1]]] = True
+    mount &= areas > VAST * USUAL_INTERCEPT**2
+    metal = found.grained > LIKELY * CERTAIN
+    for label in np.flatnonzero(mount):
+        inside = grains == label
+        others = levels[metal & ~inside]
+        dark = len(others) and np.median(levels[inside]) < DARK * np.median(others)
+        mount[label] = dark and found.grained[inside].mean() < LIKELY * CERTAIN
+    return mount
 
 
 def doubts_about(found: Boundaries, grains: Array, intercept: float) -> list[str]:
