@@ -116,7 +116,13 @@ def phase_map_seconds(checkout, path):
     """The command, warm, from a file to a file."""
     strokes = SHARED / "data" / "failing" / "strokes"
     train = f"metal|train-map|{strokes}/images|{strokes}/labels|--unlabelled|0|-o|two.sgmodel"
-    words = sys.executable, "-c", PHASE_MAP, train, f"metal|map|{path}|--model|two.sgmodel|-o|a.png"
+    words = (
+        sys.executable,
+        "-c",
+        PHASE_MAP,
+        train,
+        f"metal|map|{path}|--model|two.sgmodel|-o|a.png|--overwrite",
+    )
     with tempfile.TemporaryDirectory() as folder:
         place = {"cwd": folder, "env": os.environ | {"PYTHONPATH": str(checkout)}}
         lines = subprocess.check_output(words, text=True, **place).splitlines()

@@ -20,7 +20,7 @@ from sparsegui.analysis.metallography.grains.contrast import local_contrast
 from sparsegui.arrays import Array
 from sparsegui.bundled import resource
 
-STEPS, BATCH, CROP = 14_000, 8, 128
+STEPS, BATCH, CROP = 28_000, 8, 128
 FIRST_SCENES, KEPT_SCENES = 200, 3000  # one more is drawn at each step
 WIDTHS = 24, 32, 48, 64  # at a half to a sixteenth of the picture's size
 FINE_OUTPUTS = 6
