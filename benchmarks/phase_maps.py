@@ -42,10 +42,14 @@ def examples(name, step):
     }
 
 
-def ours(train, test):
-    trainer, phases = Trainer(), [Phase(number, str(number)) for number in range(4)]
+def learned(train, trainer):
+    phases = [Phase(number, str(number)) for number in range(4)]
     layers = {each: Layer(each.labels.shape, (Imported.of(each.labels),)) for each in train}
-    model, _ = trainer.train(layers, phases, MapSettings())
+    return trainer.train(layers, phases, MapSettings())[0]
+
+
+def ours(train, test):
+    model = learned(train, trainer := Trainer())
     numbers = np.array([phase.number for phase in model.phases])
     return [numbers[map_phases(trainer.tiles_for(each, model), model).labels] for each in test]
 

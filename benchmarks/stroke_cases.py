@@ -120,6 +120,14 @@ def strokes_amid(truth, seed, count=4, length=60):
     return strokes
 
 
+def strokes_on_layers(layer, seed):
+    """Phase 1 is the layer, and phase 0 is painted on both sides of it."""
+    passed = np.cumsum(layer, axis=0)
+    bands = np.uint8(passed > 0) + ((passed == passed[-1]) & (layer == 0))
+    strokes = strokes_amid(bands, seed, 3, 150)
+    return np.where(strokes == 2, 0, strokes)
+
+
 def strokes_along(boundaries, seed, count=6, brush=BRUSH):
     """Phase 1 is brushed along some boundaries, by a hand that wavers; phase 0 lies in grains."""
     random, spine = np.random.default_rng(seed), skeletonize(boundaries > 0)

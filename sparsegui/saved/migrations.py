@@ -36,7 +36,7 @@ def phase_model_to_2(saved: Container) -> Container:
         for at in saved.provenance["adjustments"]
     ]
     renamed = replace(saved, arrays=arrays)
-    with suppress(AttributeError, LookupError, TypeError):
+    with suppress(AttributeError, LookupError, TypeError, ValueError):
         renamed = _about(renamed, model=_phase_answers_to_2(saved))
     return _about(renamed, descriptor="pixel textures 1", adjustments=adjustments)
 
@@ -50,7 +50,8 @@ def _phase_answers_to_2(saved: Container) -> Json:
     thin = model.pop("thin")
     return model | {
         "smoothing": 0 if thin else 1,
-        "by_brightness": [] if thin else [*range(len(model["phases"]))],
+        "tolerances": [0 if thin else float(at + 0.1) for at in saved.arrays["brightness"][1]],
+        "alike": [],
         "ready_for_one_phase": False,
         "settings": model["settings"] | {"even_light": False},
     }

@@ -50,7 +50,8 @@ def pack(work: PhaseWork, places: Places) -> Packed:
             "white": model.brightness.white,
             "ready_for_one_phase": model.brightness.ready_for_one_phase,
             "smoothing": model.smoothing,
-            "by_brightness": model.by_brightness,
+            "tolerances": model.tolerances,
+            "alike": model.alike,
             "coloured": model.coloured,
             "pixel_sizes": model.pixel_sizes,
             "settings": model.settings.record(),
@@ -107,15 +108,15 @@ def _adjustment(entry: Mapping[str, Any]) -> Adjustment:
 
 def _model(about: Mapping[str, Any], arrays: Mapping[str, Array]) -> PhaseModel:
     phases, atoms = _phases(about["phases"]), len(arrays["thresholds"])
-    by_brightness, coloured = (
-        typed(tuple[int, ...], about["by_brightness"]),
-        typed(bool, about["coloured"]),
-    )
+    alike, coloured = typed(tuple[int, ...], about["alike"]), typed(bool, about["coloured"])
+    tolerances = typed(tuple[float, ...], about["tolerances"])
     smoothing, ready = typed(float, about["smoothing"]), typed(bool, about["ready_for_one_phase"])
     require(smoothing == 0 or 0.1 < smoothing < 10, "its smoothing is impossible")
     count, channels = len(phases), CHANNELS + TINT_CHANNELS * coloured
     require(count > 1 and atoms, "its model is empty")
-    require(set(by_brightness) <= set(range(count)), "its phases are wrongly numbered")
+    usable = len(tolerances) == count and all(not at or 1e-3 < at < 1e30 for at in tolerances)
+    require(usable, "its brightness is impossible")
+    require(set(alike) <= set(range(count)), "its phases are wrongly numbered")
     network = Network(
         shaped(arrays["atoms"], np.float32, channels, atoms),
         shaped(arrays["thresholds"], np.float32, atoms),
@@ -140,7 +141,8 @@ def _model(about: Mapping[str, Any], arrays: Mapping[str, Array]) -> PhaseModel:
         network,
         Brightness(means, spreads, exposure, white, ready),
         smoothing,
-        by_brightness,
+        tolerances,
+        alike,
         coloured,
         MapSettings(**about["settings"]),
         sizes,

@@ -58,29 +58,39 @@ class Brightness:
     white: float = 1
     ready_for_one_phase: bool = True
 
-    def weigh(self, probabilities: Array, levels: Array, phases: Sequence[int]) -> Array:
-        """All but rule each of these `phases` out where the `crisp` level is far from its own."""
-        if not phases:
+    def weigh(self, probabilities: Array, levels: Array, tolerances: Sequence[float]) -> Array:
+        """All but rule a phase out where the `crisp` level is many `tolerances` from its own.
+
+        A phase whose tolerance is 0 is let be.
+        """
+        if not any(tolerances):
             return probabilities
         weighed = probabilities + np.float32(LEAST_CHANCE)
-        for phase in phases:
-            spread = np.float32(self.spreads[phase] + SLACK)
-            distance = np.abs(levels - np.float32(self.means[phase])) / spread
-            weighed[phase] *= np.exp(-0.5 * (distance - USUAL).clip(0, MOST_EXCESS) ** 2)
+        for plane, mean, tolerance in zip(weighed, self.means, tolerances, strict=True):
+            if tolerance:
+                distance = np.abs(levels - np.float32(mean)) / np.float32(tolerance)
+                plane *= np.exp(-0.5 * (distance - USUAL).clip(0, MOST_EXCESS) ** 2)
         return weighed / weighed.sum(axis=0)
 
-    def telling(self, apart: Array) -> tuple[int, ...]:
-        """The phases whose borders brightness should settle; a stands `apart` from b at [a, b].
+    @property
+    def tolerances(self) -> tuple[float, ...]:
+        return tuple((self.spreads + SLACK).tolist())
 
-        That is all of them if each has a grey of its own. Otherwise it is those between a darker
-        and a brighter one, whose common rim would pass for them.
+    def stroke_tolerances(self, apart: Array, lines: Array) -> tuple[float, ...]:
+        """Phase a stands `apart` from b at [a, b]. The phases `lines` were traced along lines.
+
+        If each phase has a grey of its own, borders lie halfway. Otherwise a phase is held to its
+        grey if it lies between a darker and a brighter one, whose common rim would pass for it;
+        or if it is the ground of lines, whose strokes showed no wide part of them.
         """
-        gaps = self.means[:, None] - self.means
-        distinct = np.abs(gaps) >= DISTINCT * (self.spreads[:, None] + self.spreads)
-        if (distinct | np.eye(len(gaps), dtype=bool)).all():
-            return tuple(range(len(gaps)))
-        between = (apart & (gaps > 0)).any(axis=1) & (apart & (gaps < 0)).any(axis=1)
-        return tuple(np.flatnonzero(between).tolist())
+        gaps, own = self.means[:, None] - self.means, np.array(self.tolerances)
+        sizes = np.abs(gaps) + np.diag(np.full(len(gaps), np.inf))
+        if (sizes > DISTINCT * (self.spreads[:, None] + self.spreads)).all():
+            return tuple(np.maximum(sizes.min(axis=1) / (2 * DISTINCT), own).tolist())
+        held = (apart & (gaps > 0)).any(axis=1) & (apart & (gaps < 0)).any(axis=1)
+        held |= apart[:, lines].any(axis=1)
+        held[lines] = False
+        return tuple((held * own).tolist())
 
 
 @dataclass(frozen=True)
@@ -110,8 +120,10 @@ def fit_exposure(histogram: Histogram, known: Brightness, white: float = 1) -> E
     centres, spreads = np.array([[each.centre, each.spread] for each in candidates]).T
     values = (histogram.quantiles - centres[:, None]) / spreads[:, None]
     scores = _likelihood(values, known) - np.log(spreads)
-    if known.ready_for_one_phase:
-        scores[0] -= STRETCH_PENALTY * _stretch(own, trained)
+    if known.ready_for_one_phase and _stretch(own, trained) > np.log(FREE_STRETCH):
+        stretches = np.array([_stretch(each, trained) for each in candidates])
+        stretches[0] -= np.log(FREE_STRETCH)
+        scores -= STRETCH_PENALTY * stretches
     scores[len(obvious) :] -= SEARCH_PENALTY
     return candidates[int(scores.argmax())]
 
@@ -119,7 +131,7 @@ def fit_exposure(histogram: Histogram, known: Brightness, white: float = 1) -> E
 def _stretch(own: Exposure, trained: Exposure) -> float:
     """How much less contrast than is usual a picture has, as a logarithm."""
     dimming = min(1, own.centre / trained.centre) if min(own.centre, trained.centre) > 0 else 1
-    return max(0, float(np.log(trained.spread * dimming / (own.spread * FREE_STRETCH))))
+    return max(0, float(np.log(trained.spread * dimming / own.spread)))
 
 
 def _likelihood(values: Array, known: Brightness) -> Array:

@@ -22,11 +22,11 @@ GRID = (np.arange(20) + 0.5) / 20  # where the spots lie, along the sides of a p
 OCTAVES = 4
 MEASURES = 4  # of a spot: brightness, two tints and roughness
 EXAMPLES = 1500
-ROUGHNESS = 1.0
-USUAL = 0.98
+USUAL = 0.98  # of a painted field's spots lie within reach of its other parts' spots
+# These three were chosen on the first half of `benchmarks.unlike_fields`.
 LEAST_REACH = 0.2  # in SDs of the picture
-STRANGE = ((1.5, 0.2), (3.0, 0.03))  # so many reaches away, and the share of spots that may be
-LEAST_SLACK, SLACK = 0.25, 3.0  # in octaves, and in standard errors
+STRANGE = ((1.5, 0.15), (2.0, 0.045))  # so many reaches away, and the share of spots that may be
+LEAST_SLACK, SLACK = 0.15, 1.5  # in coarseness, and in its standard errors
 FEATURELESS = 0.03  # in SDs of the picture
 
 
@@ -41,7 +41,7 @@ class Appearance:
     def exposed(self, exposure: Exposure, coloured: bool) -> "Appearance":
         spots = (self.spots - [exposure.centre, 0, 0, 0]) / exposure.spread
         spots[:, 1:3] *= coloured
-        spots[:, 3] = ROUGHNESS * np.sqrt(spots[:, 3])
+        spots[:, 3] = np.sqrt(spots[:, 3])
         return Appearance(spots.astype(np.float32), self.parts, self.powers / exposure.spread**2)
 
 
@@ -61,11 +61,9 @@ class Familiar:
         distances = KDTree(self.examples).query(field.spots)[0] / self.reach
         if any(np.mean(distances > far) > most for far, most in STRANGE):
             return "parts of it have a brightness, colour or texture that they do not show"
-        if (coarseness := _coarseness(field.powers)) and not (
-            self.finest <= coarseness[0] + coarseness[1]
-            and coarseness[0] - coarseness[1] <= self.coarsest
-        ):
-            return f"its structure is {'finer' if coarseness[0] < self.finest else 'coarser'}"
+        least, most = _coarseness(field.powers) or (self.finest, self.coarsest)
+        if most < self.finest or least > self.coarsest:
+            return f"its structure is {'finer' if most < self.finest else 'coarser'}"
         return None
 
 
@@ -104,8 +102,7 @@ def familiar_from(fields: list[Appearance]) -> Familiar | None:
     ]
     reach = np.quantile(np.concatenate(distances), USUAL) if distances else 0
     found = [each for field in fields if (each := _coarseness(field.powers))]
-    slacks = [(mean - LEAST_SLACK - slack, mean + LEAST_SLACK + slack) for mean, slack in found]
-    limits = np.array(slacks or [(0, OCTAVES)])
+    limits = np.add(found or [(-99, 99)], [-LEAST_SLACK, LEAST_SLACK])
     return Familiar(spots, max(float(reach), LEAST_REACH), float(limits.min()), float(limits.max()))
 
 
@@ -128,11 +125,12 @@ def _band_powers(levels: Array) -> list[Array]:
 
 
 def _coarseness(powers: Array) -> tuple[float, float] | None:
-    """The mean octave of the contrast, and how far chance may move it."""
+    """An interval for how the contrast's power grows, in doublings an octave."""
     powers = powers.clip(0)
-    if not len(powers) or powers.mean(axis=0).sum() < FEATURELESS**2:
+    if len(powers) < 2 or powers.mean(axis=0).sum() < FEATURELESS**2:
         return None
-    totals, moments = powers.sum(axis=1), powers @ np.arange(OCTAVES)
-    mean = moments.sum() / totals.sum()
-    error = np.sqrt(((moments - mean * totals) ** 2).sum()) / totals.sum()
-    return float(mean), float(SLACK * error / 2)
+    sums = powers.sum(axis=0) - np.vstack([0 * powers[0], powers])  # all, then all but each part
+    logs = np.log2(sums + 0.01 * sums.sum(axis=1, keepdims=True) + 1e-12)
+    slope, *others = np.polyfit(np.arange(OCTAVES), logs.T, 1)[0]
+    slack = SLACK * np.std(others) * np.sqrt(len(others) - 1)
+    return float(slope - slack), float(slope + slack)

@@ -18,7 +18,6 @@ from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur
 from sparsegui.imaging.image import UNLABELLED
 
-RARE = 0.03  # of a phase's pixels
 REACH = 32  # pixels
 SMOOTHING = 1.5
 USUAL, FLAT = 0.75, 1.4  # ground is flat up to a multiple of this quantile of the painted slopes
@@ -37,7 +36,7 @@ def grown(labels: Array, levels: Array, tints: Array | None) -> Array:
         parts = zip(strokes, values, strict=True)
         return np.concatenate([each[mask] for (own, _, mask), each in parts if own == phase])
 
-    apart = stands_out([under(looks, phase) for phase in phases], RARE)
+    apart = stands_out([under(looks, phase) for phase in phases])
     alike = ~(apart | apart.T | np.eye(len(phases), dtype=bool))
     if not alike.any():
         return labels

@@ -10,6 +10,7 @@ from sparsegui.arrays import Array
 from sparsegui.imaging.image import UNLABELLED
 
 USUAL = 0.1, 0.9  # the quantiles between which a phase has its usual look
+RARE = 0.1  # of a phase's pixels
 
 Window = tuple[slice, slice]
 
@@ -48,12 +49,12 @@ def disc(radius: int) -> Array:
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
 
 
-def stands_out(looks: list[Array], rare: float) -> Array:
-    """At [a, b], whether phase a's usual look is `rare` in b. Each is pixels × channels."""
+def stands_out(looks: list[Array]) -> Array:
+    """At [a, b], whether phase a's usual look is rare in b. Each is pixels × channels."""
     ranges = [np.quantile(each, USUAL, axis=0) for each in looks]
     return np.array(
         [
-            [((low <= other) & (other <= high)).all(axis=1).mean() < rare for other in looks]
+            [((low <= other) & (other <= high)).all(axis=1).mean() < RARE for other in looks]
             for low, high in ranges
         ]
     )

@@ -22,8 +22,8 @@ SMALLEST_WORKING = 64  # pixels a side
 class PhaseModel:
     """`pixel_sizes` are the least and greatest among the training images, if all had one.
 
-    The network's answer is blurred by a sigma of `smoothing`. The phases in the places
-    `by_brightness` are then held against the pixel's own grey level.
+    The network's answer is blurred by a sigma of `smoothing`, and weighed by `brightness` with
+    these `tolerances`. Strokes showed the phases in the places `alike` to have another's look.
     Models of the first release know nothing `familiar`. Those from strokes have no `validation`.
     """
 
@@ -31,7 +31,8 @@ class PhaseModel:
     network: Network
     brightness: Brightness
     smoothing: float
-    by_brightness: tuple[int, ...]
+    tolerances: tuple[float, ...]
+    alike: tuple[int, ...]
     coloured: bool
     settings: MapSettings
     pixel_sizes: tuple[float, float] | None

@@ -26,7 +26,7 @@ LEARNING_RATE = 0.01
 DECAY = 0.01
 CALIBRATION_STEPS = 20
 # How much training samples are disturbed, so that the atoms suit other images too.
-NOISE, SHIFT, GAIN, BAND_GAIN = 0.4, 0.2, 0.08, 0.15
+NOISE, SHIFT, CAST, GAIN, BAND_GAIN = 0.4, 0.2, 0.4, 0.08, 0.15
 TRANSPLANT_EVERY = 7
 
 
@@ -159,4 +159,7 @@ def _disturbed(batch: Array, kinds: Array, generator: np.random.Generator) -> Ar
     powers[:, :FINEST] = 2 * GAIN * gain[:, None]
     batch *= np.exp(strength * powers)[:, kinds]
     batch += (SHIFT * strength * shift[:, None]) * (kinds == LEVEL)
+    if len(tints := np.flatnonzero(kinds == TINT)):  # both tints finely, then both coarsely
+        casts = generator.standard_normal((len(batch), 2), np.float32)
+        batch[:, tints] += CAST * strength * np.tile(casts, 2)
     return batch

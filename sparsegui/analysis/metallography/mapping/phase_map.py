@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from sparsegui.analysis.metallography.mapping.bands import without_strays
 from sparsegui.analysis.metallography.mapping.exposure import fit_exposure
 from sparsegui.analysis.metallography.mapping.looks import Window
 from sparsegui.analysis.metallography.mapping.model import PhaseModel
@@ -51,13 +52,14 @@ def map_phases(tiles: Tiles, model: PhaseModel, progress: Progress = silent) -> 
         probabilities = model.network.probabilities(texture)
         if model.smoothing:
             probabilities = np.array([blur(each, model.smoothing) for each in probabilities])
-        probabilities = model.brightness.weigh(probabilities, texture.fine[0], model.by_brightness)
+        probabilities = model.brightness.weigh(probabilities, texture.fine[0], model.tolerances)
         target, planes = _at_full_size(tiles, window, inner, list(probabilities))
         winners, best, second = _top_two(planes)
         labels[micrograph.window][target] = winners
         doubt[micrograph.window][target] = 255 * second / best
     if micrograph.present is not None:
         labels[micrograph.window][~micrograph.present] = UNLABELLED
+    labels[micrograph.window] = without_strays(labels[micrograph.window], model.alike)
     if model.familiar is None:
         return PhaseMap(labels, doubt)
     appearance = tiles.appearance.exposed(exposure, model.coloured)

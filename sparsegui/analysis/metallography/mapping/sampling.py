@@ -60,9 +60,8 @@ def pick(tiles: Tiles, labels: Array, images: int) -> PickedPixels | None:
     micrograph, inside = tiles.micrograph, _inside(labels, tiles.micrograph)
     if not (labelled := np.count_nonzero(inside != UNLABELLED)):
         return None
-    outlined, painted = _is_outlined(inside, micrograph), inside
-    if not outlined:
-        inside = snapped(inside, micrograph.levels, micrograph.tints).taught
+    outlined, read = _is_outlined(inside, micrograph), understood(labels, micrograph)
+    inside = read.taught
     most = min(SAMPLES_AN_IMAGE if outlined else STROKE_SAMPLES, MOST_SAMPLES // images)
     places, phases, weights = _drawn(inside, most, tiles.levels.shape)
     working = cv2.resize(inside, tiles.levels.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
@@ -72,14 +71,18 @@ def pick(tiles: Tiles, labels: Array, images: int) -> PickedPixels | None:
         working = wider if tiles.present is None else np.where(tiles.present, wider, working)
         places, phases, weights = _drawn(working, most, working.shape)
         weights *= areas[phases] / np.bincount(phases, weights)[phases]
-    area = painted.size if micrograph.present is None else np.count_nonzero(micrograph.present)
+    for phase in read.lines:  # a line's area says nothing of how much was painted
+        weights[phases == phase] *= (
+            np.bincount(phases, weights).max() / weights[phases == phase].sum()
+        )
+    area = inside.size if micrograph.present is None else np.count_nonzero(micrograph.present)
     return PickedPixels(
         *places,
         phases,
         weights,
         tiles.crisp[places],
         np.column_stack(places) * 3 // working.shape,
-        cut_out(tiles.levels, tiles.tints, working, places, weights),
+        cut_out(tiles.levels, tiles.tints, working, places, weights, read.lines),
         outlined,
         bool(labelled >= COMPLETE * area),
         tiles.histogram.own,

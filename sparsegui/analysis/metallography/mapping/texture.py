@@ -23,7 +23,7 @@ REACH = 160  # pixels: nothing farther away matters
 LEVEL, TINT, FINEST, FINE, MIDDLE, COARSE = range(6)
 CHANNELS, TINT_CHANNELS = 105, 4
 BLURRED_LEVELS = {1: 2, 2: 6, 4: 10}  # a Gaussian's sigma → the channel of the level, so blurred
-FINE_TINTS = [16, 17]
+FINE_CHANNELS, FINE_TINTS = 16, [16, 17]
 Channels = list[tuple[Array, int]]
 
 

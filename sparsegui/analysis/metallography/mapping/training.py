@@ -152,21 +152,31 @@ def _learned(
     if outlined > samples.areas.sum() / 2:
         network = samples.learn(slice(None), progress)
         thin = samples.are_thin(network, brightness)
-        smoothing, by_brightness = (0.0, ()) if thin else (1.0, tuple(range(len(phases))))
+        smoothing, tolerances = (
+            (0.0, (0.0,) * len(phases)) if thin else (1.0, brightness.tolerances)
+        )
+        alike: list[int] = []
     else:
         progress(0, "Learning the phases")
         widths = least_widths(samples.measurements, samples.labels, coloured)
         cutouts = [each.cutouts.ready(exposure, order) for each, exposure in exposed]
-        pasted, labels = collage_samples(cutouts, widths, coloured)
-        network = samples.learn_with(pasted, labels, span(progress, 0.3, 1))
-        smoothing, by_brightness = STROKE_SMOOTHING, brightness.telling(np.isfinite(widths))
+        pasted = collage_samples(cutouts, widths, coloured)
+        network = samples.learn_with(pasted, brightness, span(progress, 0.3, 1))
+        apart = np.isfinite(widths)
+        lines = np.concatenate([each.phases[each.lines] for each in cutouts])
+        smoothing, tolerances = (
+            STROKE_SMOOTHING,
+            brightness.stroke_tolerances(apart, np.unique(lines)),
+        )
+        alike = np.flatnonzero((~(apart & apart.T)).sum(axis=1) > 1).tolist()
     sizes = [each.pixel_size for each in picks if each.pixel_size]
     model = PhaseModel(
         tuple(phases),
         network,
         brightness,
         smoothing,
-        by_brightness,
+        tolerances,
+        tuple(alike),
         coloured,
         settings,
         (min(sizes), max(sizes)) if len(sizes) == len(picks) else None,

@@ -53,7 +53,7 @@ def validated(model: PhaseModel, trial: Trial | None, progress: Progress = silen
             probabilities = np.zeros((count, len(measurements)))
             probabilities[known] = network.sample_probabilities(measurements)
             probabilities = model.brightness.weigh(
-                probabilities, measurements[:, 0], model.by_brightness
+                probabilities, measurements[:, 0], model.tolerances
             )
             answers = probabilities.argmax(axis=0)
             counts += count_pairs(samples.labels[tested], answers, count, samples.areas[tested])
