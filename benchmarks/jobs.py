@@ -31,8 +31,8 @@ from sparsegui.analysis.digits.classifier import classifier_for
 from sparsegui.analysis.fusion import settings as fusion
 from sparsegui.analysis.metallography.mapping.painting import Imported, Painting
 from sparsegui.analysis.metallography.mapping.work import PhaseWork
+from sparsegui.analysis.metallography.questions import QUESTIONS
 from sparsegui.analysis.metallography.recognition.validation import validate_library
-from sparsegui.analysis.metallography.settings import MeasureSettings
 from sparsegui.bundled import resource
 from sparsegui.descriptors.samples import Samples
 from sparsegui.files.images.reader import ImageRef, list_frames, read_image
@@ -55,10 +55,12 @@ from sparsegui.workflows.dictionaries import learn_from_files
 from sparsegui.workflows.digits.examples import evaluate_digits, read_examples
 from sparsegui.workflows.digits.pages import read_frame
 from sparsegui.workflows.fusion import FusionFiles, FusionRequest
+from sparsegui.workflows.metal.customer_report import customer_report
+from sparsegui.workflows.metal.details import ReportOrder
 from sparsegui.workflows.metal.fields import Field
 from sparsegui.workflows.metal.labels import with_labels
 from sparsegui.workflows.metal.libraries import library_from
-from sparsegui.workflows.metal.reports import phase_report
+from sparsegui.workflows.metal.measuring import Inquiry
 from sparsegui.workflows.metal.study import PhaseStudy
 from sparsegui.workflows.project.saving import Project
 from sparsegui.workflows.settings import FileFusionSettings
@@ -228,14 +230,14 @@ def _labels(inputs):
     return partial(with_labels, Painting(), pairs)
 
 
-def _measure(boundaries, inputs):
-    study, settings = (
-        PhaseStudy(replace(inputs.work, model=inputs.model)),
-        MeasureSettings(boundaries),
-    )
+def _measure(key, inputs, **chosen):
+    question = QUESTIONS[key]
+    study = PhaseStudy(replace(inputs.work, model=inputs.model)) if question.painted else None
+    inquiry = Inquiry(question, question.settings(**chosen), study)
 
     def job(progress):
-        phase_report(study, *study.survey([inputs.field], 1, settings, progress, []), [], progress)
+        measured = inquiry.measure_all([inputs.field], progress, [])
+        customer_report(inquiry, measured, ReportOrder(), [], progress)
 
     return job
 
@@ -332,8 +334,8 @@ JOBS = {
     "metal validate": _validate,
     "metal labels": _labels,
     "metal train": lambda inputs: PhaseStudy(inputs.work).validated_model,
-    "metal particles": partial(_measure, False),
-    "metal grains": partial(_measure, True),
+    **{f"metal {each.command}": partial(_measure, key) for key, each in QUESTIONS.items()},
+    "metal boundaries": partial(_measure, "phases", boundaries=True),
     "digits page": _read_page,
     "digits examples": lambda inputs: partial(read_examples, inputs.examples),
     **{f"digits {at}": partial(_evaluate_digits, at) for at in digits.METHODS},

@@ -20,7 +20,6 @@ from sparsegui.analysis.metallography.measuring.particles import (
     measure_particles,
     separate,
 )
-from sparsegui.analysis.metallography.particles.cast_iron import measure_cast_iron
 from sparsegui.analysis.metallography.particles.phases import phases_by_brightness
 from sparsegui.analysis.metallography.particles.thresholding import find_particles_by_brightness
 from tests import particle_fields as drawn
@@ -62,13 +61,14 @@ def irons():
         grey = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
         lights = drawn.falling_lights(grey.shape).values()
         even, *shaded = (
-            measure_cast_iron(drawn.micrograph(np.rint(grey * light).astype(np.uint8), PIXEL))
+            drawn.cast_iron(drawn.micrograph(np.rint(grey * light).astype(np.uint8), PIXEL))
             for light in (1, *lights)
         )
         area = max(abs(each.area_percent - even.area_percent) for each in shaded)
         shape = max(abs(each.nodularity_percent - even.nodularity_percent) for each in shaded)
-        rest = f"pearlite {even.pearlite_percent:.1f}%" if even.etched else REFERENCE[path.stem]
-        count = "" if even.etched else f"{even.nodules_per_mm2:.0f}"  # their scale is not known
+        etched = even.pearlite_percent is not None
+        rest = f"pearlite {even.pearlite_percent:.1f}%" if etched else REFERENCE[path.stem]
+        count = "" if etched else f"{even.nodules_per_mm2:.0f}"  # their scale is not known
         print(
             f"  {path.stem} {even.area_percent:.2f} {even.nodularity_percent:.1f} {count};",
             f"{area:.2f} {shape:.1f}; {rest}",
@@ -114,7 +114,7 @@ def speed():
     print(f"CPU seconds for 2.8 megapixels, and times as fast as scikit-image's {plain:.2f}")
     for name, work, prepare in (
         ("particles", particles_of, lambda: drawn.micrograph(grey)),
-        ("cast iron", measure_cast_iron, lambda: drawn.micrograph(grey)),
+        ("cast iron", drawn.cast_iron, lambda: drawn.micrograph(grey)),
         ("phases", phases_by_brightness, lambda: drawn.micrograph(grey)),
         ("a slider's mask", lambda m: find_particles_by_brightness(m, False, 100), lambda: kept),
     ):

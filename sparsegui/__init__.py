@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sparsegui.sparse.omp import omp
     from sparsegui.workflows.dictionaries import load_dictionary
     from sparsegui.workflows.digits.examples import classify_digits
+    from sparsegui.workflows.metal.arrays import measure_grains
 else:
     __getattr__ = exports(__name__)
 
@@ -25,6 +26,7 @@ __all__ = [
     "denoise",
     "fuse",
     "load_dictionary",
+    "measure_grains",
     "omp",
     "read_image",
     "read_stack",

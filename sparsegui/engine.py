@@ -40,13 +40,30 @@ if TYPE_CHECKING:
     from sparsegui.analysis.fusion.pipeline import FusionResult
     from sparsegui.analysis.fusion.retouch import Touches, retouch, touch_on
     from sparsegui.analysis.fusion.thermal.thermogram import Thermogram
+    from sparsegui.analysis.metallography.annotations import Annotations
     from sparsegui.analysis.metallography.mapping.model import PhaseModel
     from sparsegui.analysis.metallography.mapping.training import TooFewPhases
-    from sparsegui.analysis.metallography.measuring.fields import Measurement
-    from sparsegui.analysis.metallography.measuring.fractions import phase_areas
-    from sparsegui.analysis.metallography.measuring.intercepts import Intercepts
-    from sparsegui.analysis.metallography.measuring.survey import Survey
-    from sparsegui.analysis.metallography.micrograph import prepare_micrograph, size_in
+    from sparsegui.analysis.metallography.measuring.measurement import (
+        Lines,
+        Measurement,
+        phase_areas,
+    )
+    from sparsegui.analysis.metallography.measuring.overlay import (
+        OUTLINE,
+        legend_of,
+        outlines,
+        tinted,
+    )
+    from sparsegui.analysis.metallography.measuring.results import (
+        brief,
+        fields_table,
+        headline,
+        overall_verdict,
+        results_of_specimens,
+        results_table,
+    )
+    from sparsegui.analysis.metallography.measuring.survey import Histogram, Survey
+    from sparsegui.analysis.metallography.micrograph import Micrograph, prepare_micrograph, size_in
     from sparsegui.analysis.metallography.recognition.descriptors import direction_responses
     from sparsegui.analysis.metallography.recognition.recogniser import classes_in_use
     from sparsegui.analysis.metallography.recognition.validation import Validation, validate_library
@@ -124,7 +141,14 @@ if TYPE_CHECKING:
         recogniser_for,
         recognition_provenance,
     )
-    from sparsegui.workflows.metal.exports import export_answers, export_figures, export_maps
+    from sparsegui.workflows.metal.counting import Sighting, next_sheet
+    from sparsegui.workflows.metal.customer_report import read_logo
+    from sparsegui.workflows.metal.exports import (
+        export_answers,
+        export_figures,
+        export_labels,
+        export_maps,
+    )
     from sparsegui.workflows.metal.labels import pair_labels, with_labels
     from sparsegui.workflows.metal.libraries import (
         class_images,
@@ -132,8 +156,10 @@ if TYPE_CHECKING:
         references_from,
         with_specimens,
     )
+    from sparsegui.workflows.metal.measuring import Inquiry, Memory, specimens_of
     from sparsegui.workflows.metal.reports import validation_text
     from sparsegui.workflows.metal.sample import MetalSample, metal_sample
+    from sparsegui.workflows.metal.scales import unscaled_like
     from sparsegui.workflows.metal.study import PhaseStudy
     from sparsegui.workflows.project.saving import Project
     from sparsegui.workflows.thermal.exports import MarkedResult

@@ -35,6 +35,8 @@ class Setting:
     def wording(self, value: Any) -> str:
         if isinstance(value, bool):
             return "yes" if value else "no"
+        if value is None:
+            return self.unset
         return self.choices[value] if self.choices else f"{value} {self.unit}".rstrip()
 
     def check(self, value: object) -> None:

@@ -12,6 +12,10 @@ class Column:
     title: str = ""
 
 
+class Numeral(str):
+    """A number that is rounded already, and is set like one."""
+
+
 IMAGE = Column("Image")
 
 
@@ -53,3 +57,7 @@ def shown(cell: object) -> str:
     if isinstance(cell, float):
         return f"{cell:.0f}" if abs(cell) >= 1000 else f"{cell:.4g}"
     return "–" if cell is None else str(cell)
+
+
+def is_text(cell: object) -> bool:
+    return isinstance(cell, str) and not isinstance(cell, Numeral)

@@ -12,10 +12,11 @@ from sparsegui.imaging.image import Image
 from tests.scenes import focus_pair, photograph
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-# The log and the indexes go here, in place of the user's own folders.
+# The log, the indexes and the objectives go here, in place of the user's own folders.
 os.environ["XDG_STATE_HOME"] = os.environ["XDG_CACHE_HOME"] = tempfile.mkdtemp(
     prefix="sparsegui-tests-"
 )
+os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_STATE_HOME"]
 atexit.register(shutil.rmtree, os.environ["XDG_STATE_HOME"], ignore_errors=True)
 settings.register_profile(
     "seeded",

@@ -1,6 +1,7 @@
 """Drawn fields of particles, cast irons and phases, with their true geometry."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -8,7 +9,9 @@ from scipy.spatial import KDTree
 
 from sparsegui.analysis.metallography.lighting import evened
 from sparsegui.analysis.metallography.micrograph import prepare_micrograph
+from sparsegui.analysis.metallography.questions import QUESTIONS
 from sparsegui.imaging.image import Image
+from sparsegui.workflows.metal.arrays import answer
 
 SHAPE = (480, 640)
 
@@ -92,3 +95,9 @@ def falling_lights(shape, drop=0.35):
     y, x = np.meshgrid(*(np.linspace(0, 1, side) for side in shape), indexing="ij")
     vignette = 2 * ((x - 0.5) ** 2 + (y - 0.5) ** 2)
     return {"across": 1 - drop * x, "down": 1 - drop * y, "vignette": 1 - drop * vignette}
+
+
+def cast_iron(micrograph):
+    """Its figures as attributes, with `doubts`."""
+    measured = answer(QUESTIONS["graphite"], micrograph)
+    return SimpleNamespace(**measured.record(), doubts=measured.doubts, measured=measured)

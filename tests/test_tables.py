@@ -11,7 +11,7 @@ import pytest
 import sparsegui
 from sparsegui import engine
 from sparsegui.analysis.fusion.modes import MODES
-from sparsegui.analysis.metallography.measuring.quantities import QUANTITIES
+from sparsegui.analysis.metallography.questions import QUESTIONS
 from sparsegui.files.images.formats import FORMATS
 from sparsegui.gui.tabs.table import TABS
 from sparsegui.saved import kinds
@@ -35,6 +35,9 @@ def test_every_deferred_function_is_there():
         for key in MODES
         for at in ("suits", "place", "fuse")
     ]
+    for key, each in QUESTIONS.items():
+        steps = ["measure"] if each.painted else ["segment", "measure"]
+        names += [f"sparsegui.analysis.metallography.questions.{key}:{at}" for at in steps]
     for each in FORMATS:
         reading, writing = (
             ["planes", *["is_picture"] * each.doubtful],
@@ -50,10 +53,3 @@ def test_every_deferred_function_is_there():
 
 def test_every_batch_job_has_a_tab_that_offers_it():
     assert all("batch_offer" in vars(TABS[job.tab].widget) for job in JOBS.values())
-
-
-def test_released_json_keys_stay():
-    released = "Whole particles|Cut by the edge|Mean diameter|Mean aspect ratio|Mean roundness|"
-    released += "Mean intercept|Intercept across|Intercept down|Grain size G|Width used, px|"
-    released += "Height used, px"
-    assert set(released.split("|")) <= {each.key for each in QUANTITIES}

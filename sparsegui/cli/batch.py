@@ -6,9 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sparsegui import engine
+from sparsegui.analysis.metallography.questions import OFFERED, QUESTIONS, Question
 from sparsegui.analysis.metallography.settings import MeasureSettings, RecognitionSettings
 from sparsegui.cli import denoise, digits, fuse, metal
-from sparsegui.cli.commands import Call, Output, argument, command, flags, switch, together
+from sparsegui.cli.commands import Call, Command, Output, argument, command, flags, switch, together
+from sparsegui.cli.measuring import PHASE, choices_for, inquiry_of
+from sparsegui.cli.micrographs import ADJUSTMENT, adjustment_of
 from sparsegui.cli.terminal import say
 from sparsegui.errors import InputError
 from sparsegui.saved import kinds
@@ -58,19 +61,37 @@ def denoise_each(call: Call) -> Output:
     "batch metal",
     FOLDERS,
     argument("--model", None, f"{METAL_MODEL} Default: the UHCS starter library."),
-    metal.ADJUSTMENT,
+    ADJUSTMENT,
     flags(RecognitionSettings),
-    metal.MEASURING,
+    PHASE,
+    flags(MeasureSettings),
 )
 def analyse_each(call: Call) -> Output:
     """Recognise, or map and measure, every micrograph in a folder."""
-    adjustments = engine.Adjustments(metal.adjustment_of(call))
     if call.model and kind_of(call.model) == kinds.PHASE_MODEL.name:
-        study, measuring = metal.open_study(call), call.settings(MeasureSettings)
-        phase = metal.phase_number(call.phase, study.model().names)
-        return _run(call, engine.MeasureRecipe(study.work, phase, measuring, adjustments))
+        return _measure(call, QUESTIONS["phases"])
     library, settings = metal.open_library(call), call.settings(RecognitionSettings)
+    adjustments = engine.Adjustments(adjustment_of(call))
     return _run(call, engine.RecogniseRecipe(library, settings, adjustments))
+
+
+def _measuring(question: Question) -> Command:
+    def run(call: Call) -> Output:
+        return _measure(call, question)
+
+    run.__doc__ = f"{question.job} in every micrograph in a folder."
+    return Command(f"batch {question.command}", [FOLDERS, ADJUSTMENT, choices_for(question)], run)
+
+
+grains, fractions, particles, graphite, layer = map(_measuring, OFFERED)
+
+
+def _measure(call: Call, question: Question) -> Output:
+    inquiry, adjustments = inquiry_of(call, question), engine.Adjustments(adjustment_of(call))
+    work = inquiry.study.work if inquiry.study else None
+    return _run(
+        call, engine.MeasureRecipe(question, inquiry.settings, adjustments, work, inquiry.phase)
+    )
 
 
 @command("batch digits", FOLDERS, digits.CHOICES)

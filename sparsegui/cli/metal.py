@@ -2,54 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from sparsegui import engine
-from sparsegui.analysis.metallography.adjustment import Adjustment, microns_in
 from sparsegui.analysis.metallography.mapping.painting import Painting
 from sparsegui.analysis.metallography.mapping.work import PhaseWork
+from sparsegui.analysis.metallography.questions import QUESTIONS
 from sparsegui.analysis.metallography.recognition.library import Library
 from sparsegui.analysis.metallography.settings import (
     MapSettings,
-    MeasureSettings,
     RecognitionSettings,
 )
 from sparsegui.cli.commands import (
     Call,
     Output,
     argument,
-    box,
     command,
     exports,
     flags,
-    images,
     output,
-    together,
 )
+from sparsegui.cli.measuring import command_for
+from sparsegui.cli.micrographs import FIELDS, PHASE_MODEL, fields_of, open_study, print_report
 from sparsegui.errors import InputError, require_some
 from sparsegui.files.folders import images_in
 from sparsegui.files.images.reader import frame_record
 from sparsegui.files.outputs import make_folder
-from sparsegui.lazy import deferred
 from sparsegui.progress import span
 from sparsegui.saved import kinds
 from sparsegui.saved.kinds import starter_library
 from sparsegui.tables import Table
 from sparsegui.workflows.inputs import list_readable
-from sparsegui.workflows.metal.fields import Field, label_paths, list_micrographs
+from sparsegui.workflows.metal.fields import Field, label_paths
 
 LIBRARY = argument("--model", None, "a library. Default: the UHCS starter library.")
-PHASE_MODEL = argument("--model", None, "a phase model", required=True)
-ADJUSTMENT = together(
-    box("--crop", "the part to use. Default: all but the data bar."),
-    argument(
-        "--pixel-size", "LENGTH", "in µm, or with a unit. Default: from each file's tags.", type=str
-    ),
-)
-FIELDS = together(images(), ADJUSTMENT)
-PHASE = "the phase whose particles and intercepts are measured. Default: the model's last."
-MEASURING = together(argument("--phase", "NAME", PHASE, type=str), flags(MeasureSettings))
-_print_report = deferred("sparsegui.gui.pdf:write_pdf")
 
 
 @command(
@@ -95,9 +79,9 @@ def validate(call: Call) -> Output:
 )
 def classify(call: Call) -> Output:
     """Name the microstructure in each micrograph."""
-    settings, (fields, problems) = call.settings(RecognitionSettings), _fields(call)
+    settings, (fields, problems) = call.settings(RecognitionSettings), fields_of(call)
     call.check(call.csv, call.report, sources=[each.frame for each in fields])
-    exporting = {"table": call.csv, "report": call.report}, _print_report, call.progress, problems
+    exporting = {"table": call.csv, "report": call.report}, print_report, call.progress, problems
     answers = engine.export_answers(fields, open_library(call), settings, *exporting)
     record = [
         frame_record(field.frame)
@@ -142,7 +126,7 @@ def train_map(call: Call) -> Output:
     notes = [*(f"Left out {each}" for each in problems), *notes, *study.save(call.output)]
     if len(pairs) < len(frames):
         notes.append(f"{len(frames) - len(pairs)} of the images have no labels.")
-    notes.append(engine.validation_text(model))
+    notes += filter(None, [engine.validation_text(model)])
     tested = model.validation
     scores = {"accuracy": tested and tested.accuracy, "mean_iou": tested and tested.mean_overlap}
     return call.saved(notes, phases=model.names, images=len(pairs), **scores, notes=notes)
@@ -153,7 +137,7 @@ def train_map(call: Call) -> Output:
 )
 def map_phases(call: Call) -> Output:
     """Map the phases of micrographs, as label images."""
-    (fields, problems), study, place = _fields(call), open_study(call), call.output
+    (fields, problems), study, place = fields_of(call), open_study(call), call.output
     if (single := place.suffix.lower() == ".png") and len(fields) > 1:
         raise InputError(f"{place}: for {len(fields)} images, the output must be a folder.")
     if not single and not place.is_dir():
@@ -174,76 +158,26 @@ def map_phases(call: Call) -> Output:
     return Output("\n".join(str(paths[at]) for at in saved), records, study.doubts(saved), problems)
 
 
-@command(
-    "metal measure",
-    FIELDS,
-    PHASE_MODEL,
-    MEASURING,
-    exports(
-        csv="save a table with a row a field",
-        particles="save a table with a row a particle",
-        report="save a PDF report",
-    ),
-)
-def measure(call: Call) -> Output:
-    """Measure area fractions, particles and grain size over fields."""
-    settings, (fields, problems) = call.settings(MeasureSettings), _fields(call)
-    outputs = {"fields": call.csv, "particles": call.particles, "report": call.report}
-    call.check(*outputs.values(), sources=[each.frame for each in fields])
-    study, exporting = open_study(call), (outputs, _print_report, call.progress, problems)
-    phase = phase_number(call.phase, study.model().names)
-    measured, survey = engine.export_figures(study, fields, phase, settings, *exporting)
-    notes = [*survey.notes, *study.doubts(measured), engine.validation_text(study.model())]
-    rows = zip(measured, survey.by_field().records(), strict=True)
-    record = {
-        "summary": survey.summary().records(),
-        "fields": [frame_record(field.frame) | row for field, row in rows],
-        "settings": settings.record(),
-        "notes": notes,
-    }
-    return Output(survey.summary(), record, notes, problems)
-
-
 @command("metal info", FIELDS)
 def info(call: Call) -> Output:
-    """Show each micrograph's pixel size and the part without its data bar."""
-    (fields, problems), records, lines = _fields(call), [], []
+    """Show each micrograph's pixel size, scale bar, and the part without its data bar."""
+    (fields, problems), records, lines = fields_of(call), [], []
     for field, found in engine.each_of(fields, lambda at, _: at.load(), call.progress, problems):
         size = found.pixel_size and found.pixel_size[0]
-        records.append(frame_record(field.frame) | {"pixel_size_um": size, "crop": found.crop})
+        bar, boxes = found.annotations.bar, found.annotations.boxes
+        drawn = {"scale_bar_px": bar and bar.length, "annotations": boxes}
+        records.append(
+            frame_record(field.frame) | {"pixel_size_um": size, "crop": found.crop} | drawn
+        )
         scale = f"{size:.4g} µm a pixel" if size else "pixel size unknown"
+        scale += f", scale bar of {bar.length:.1f} pixels" if bar else ""
         lines.append(f"{field.name}\t{scale}\t{found.crop[2]}×{found.crop[3]} used")
     require_some(records, problems)
     return Output("\n".join(lines), records, failures=problems)
-
-
-def adjustment_of(call: Call) -> Adjustment:
-    return Adjustment(call.box("crop"), microns_in(call.pixel_size) if call.pixel_size else None)
 
 
 def open_library(call: Call) -> Library:
     return kinds.LIBRARY.load(call.model, call.progress) if call.model else starter_library()
 
 
-def open_study(call: Call) -> engine.PhaseStudy:
-    """The model alone, so that a map does not depend on where its image lies."""
-    study = engine.PhaseStudy(kinds.PHASE_MODEL.load(call.model))
-    call.model_images = [path for path, _ in study.work.painting.layers]
-    try:
-        model = study.validated_model(call.progress)  # which is learned again if need be
-    except InputError as error:
-        study.notes.append(str(error))
-    if study.notes:
-        raise InputError(f"{call.model}: it holds strokes but no model to use. {study.notes[0]}")
-    return engine.PhaseStudy(PhaseWork(model=model))
-
-
-def phase_number(name: str | None, names: Sequence[str]) -> int:
-    if name is not None and name not in names:
-        raise InputError(f"The model has no phase “{name}”; it has {', '.join(names)}.")
-    return len(names) - 1 if name is None else names.index(name)
-
-
-def _fields(call: Call) -> tuple[list[Field], list[str]]:
-    adjustment, (frames, problems) = adjustment_of(call), call.frames(list_micrographs)
-    return list({frame.key: Field(frame, adjustment) for frame in frames}.values()), problems
+grains, fractions, phases, particles, graphite, layer = map(command_for, QUESTIONS.values())

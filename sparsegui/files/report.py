@@ -1,22 +1,49 @@
 """A report as HTML with its pictures, ready to be printed. All text given to it stays text."""
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 from sparsegui.arrays import Array, Colour
 from sparsegui.files.provenance import Provenance
-from sparsegui.tables import Table, shown
+from sparsegui.tables import Table, is_text, shown
 
 PAGE_WIDTH = 660  # in the HTML's pixels, at 96 an inch
+FIGURE_ROOM, LOGO_ROOM = (PAGE_WIDTH / 2 - 6, 245), (180, 64)
+
+
+@dataclass(frozen=True)
+class Lettering:
+    """Text that the printer sets on a figure, so many pixels `tall`, with its middle at x and y."""
+
+    text: str
+    x: float
+    y: float
+    tall: int
+    colour: Colour = (0, 0, 0)
+    plate: Colour | None = None
+
+
+@dataclass(frozen=True)
+class Figure:
+    pixels: Array  # 8-bit RGB
+    lettering: Sequence[Lettering] = ()
 
 
 class Report:
-    """`pictures` are 8-bit RGB; the HTML names them by their place in the list."""
+    """The HTML names the `figures` by their place in the list. The `footer` is on every page."""
 
-    def __init__(self, title: str, provenance: Provenance) -> None:
-        self.title, self.provenance = title, provenance
-        self.pictures: list[Array] = []
-        self._parts = [f"<h1>{html.escape(title)}</h1>"]
+    def __init__(
+        self, title: str, provenance: Provenance, lab: str = "", logo: Array | None = None
+    ) -> None:
+        self.title, self.provenance, self.footer = title, provenance, ""
+        self.figures: list[Figure] = []
+        words = f"<h1>{html.escape(title)}</h1>"
+        words = f"<p><big><b>{html.escape(lab)}</b></big></p>{words}" if lab else words
+        mark = "" if logo is None else self._image(Figure(logo), *LOGO_ROOM)
+        self._parts = [
+            f'<table width="100%"><tr><td>{words}</td><td align="right">{mark}</td></tr></table>'
+        ]
 
     @property
     def html(self) -> str:
@@ -29,30 +56,53 @@ class Report:
     def paragraphs(self, *texts: str) -> None:
         self._parts += [f"<p>{html.escape(text)}</p>" for text in texts if text]
 
-    def legend(self, entries: Iterable[tuple[str, Colour]]) -> None:
-        self._parts.append(f"<p>{swatches(entries)}</p>")
+    def verdict(self, text: str) -> None:
+        if text:
+            self._parts.append(f"<p><big><b>{html.escape(text)}</b></big></p>")
+
+    def facts(self, entries: Mapping[str, str]) -> None:
+        """Two to a line. One that is empty can be filled in by hand."""
+        cell = '<td width="12%" style="color: #555555">{}</td><td width="38%"><b>{}</b></td>'
+        cells = [cell.format(*map(html.escape, each)) for each in entries.items()]
+        rows = (f"<tr>{''.join(cells[at : at + 2])}</tr>" for at in range(0, len(cells), 2))
+        self._parts.append(f'<table width="100%" cellpadding="2">{"".join(rows)}</table>')
+
+    def signatures(self, *roles: str) -> None:
+        """One paragraph, whose lines the printer keeps on one page."""
+        line = f"{'_' * 34} &nbsp; Date {'_' * 14}"
+        lines = (f"<br><br>{line} &nbsp; {html.escape(role)}" for role in roles)
+        self._parts.append(f"<p>{'<br>'.join(lines)}</p>")
 
     def table(self, table: Table) -> None:
-        head = "".join(f'<th bgcolor="#eeeeee">{html.escape(each)}</th>' for each in table.header)
+        texts = (any(is_text(row[at]) for row in table.rows) for at in range(len(table.header)))
+        sides = ["left" if each else "right" for each in texts]
+        head = "".join(
+            f'<th align="{side}" bgcolor="#eeeeee">{html.escape(title)}</th>'
+            for title, side in zip(table.header, sides, strict=True)
+        )
         rows = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in table.rows)
         self._parts.append(
-            '<table border="1" cellpadding="3" style="border-collapse: collapse; margin-top: 8px; '
-            f'border-color: #bbbbbb; font-size: 8pt"><thead><tr>{head}</tr></thead>{rows}</table>'
+            '<table width="100%" border="1" cellpadding="3" style="border-collapse: collapse; '
+            'margin-top: 8px; margin-bottom: 8px; border-color: #bbbbbb; font-size: 8pt">'
+            f"<thead><tr>{head}</tr></thead>{rows}</table>"
         )
 
-    def figure(self, pictures: Sequence[Array], caption: str) -> None:
+    def figure(
+        self, figures: Sequence[Figure], caption: str, legend: Iterable[tuple[str, Colour]] = ()
+    ) -> None:
         """Side by side, each within half the page's width and a third of its height."""
-        tags = []
-        for picture in pictures:
-            height, width = picture.shape[:2]
-            zoom = min((PAGE_WIDTH / 2 - 6) / width, 245 / height)
-            tags.append(
-                f'<img src="{len(self.pictures)}" width="{width * zoom:.0f}" '
-                f'height="{height * zoom:.0f}">'
-            )
-            self.pictures.append(picture)
+        tags = [self._image(each, *FIGURE_ROOM) for each in figures]
         # One paragraph, whose lines the printer keeps on one page.
-        self._parts.append(f"<p>{'&nbsp;'.join(tags)}<br>{html.escape(caption)}</p>")
+        self._parts.append(
+            f"<p>{'&nbsp;'.join(tags)}<br>{html.escape(caption)} &nbsp;{swatches(legend)}</p>"
+        )
+
+    def _image(self, figure: Figure, widest: float, tallest: float) -> str:
+        height, width = figure.pixels.shape[:2]
+        zoom = min(widest / width, tallest / height)
+        self.figures.append(figure)
+        size = f'width="{max(1, width * zoom):.0f}" height="{max(1, height * zoom):.0f}"'
+        return f'<img src="{len(self.figures) - 1}" {size}>'
 
 
 def swatches(entries: Iterable[tuple[str, Colour]]) -> str:
@@ -62,5 +112,5 @@ def swatches(entries: Iterable[tuple[str, Colour]]) -> str:
 
 def _cell(cell: object) -> str:
     unbroken = ' style="white-space: nowrap"' if len(shown(cell)) < 24 else ""
-    side = "left" if isinstance(cell, str) else "right"
+    side = "left" if is_text(cell) else "right"
     return f'<td align="{side}"{unbroken}>{html.escape(shown(cell))}</td>'

@@ -10,16 +10,15 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
     QFormLayout,
-    QLineEdit,
-    QSlider,
     QSpinBox,
     QToolButton,
     QWidget,
 )
 
 from sparsegui.errors import InputError
-from sparsegui.gui.widgets.controls import button, drop_down, label, named
-from sparsegui.gui.widgets.layout import column, row
+from sparsegui.gui.widgets.controls import button, drop_down, named
+from sparsegui.gui.widgets.layout import column
+from sparsegui.gui.widgets.number_editors import OptionalNumber, OptionalSlider, ShareSlider
 from sparsegui.settings import Setting, Settings
 
 Chosen = TypeVar("Chosen", bound=Settings)
@@ -118,8 +117,12 @@ class SettingsForm(QWidget, Generic[Chosen]):
             switch = QCheckBox(setting.label)
             switch.toggled.connect(self.changed)
             return switch
+        if setting.default is None and setting.slider:
+            level = OptionalSlider(setting)
+            level.changed.connect(self.changed)
+            return level
         if setting.default is None:
-            optional = OptionalNumber(setting)
+            optional = OptionalNumber(setting.unset)
             optional.textChanged.connect(self.changed)
             return optional
         if setting.slider:
@@ -136,47 +139,6 @@ class SettingsForm(QWidget, Generic[Chosen]):
         number.setSuffix(f" {setting.unit}".rstrip())
         number.valueChanged.connect(self.changed)
         return number
-
-
-class ShareSlider(QWidget):
-    """From 0 to 1, in hundredths."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.slider, number = QSlider(Qt.Orientation.Horizontal), label("0.00")
-        self.slider.setMaximum(100)
-        number.setFixedWidth(number.sizeHint().width())
-        self.slider.valueChanged.connect(lambda: number.setText(f"{self.value():.2f}"))
-        self.setFocusProxy(self.slider)
-        row((self.slider, 1), number, on=self)
-
-    def setAccessibleName(self, name: str) -> None:
-        self.slider.setAccessibleName(name)
-
-    def value(self) -> float:
-        return self.slider.value() / 100
-
-    def setValue(self, value: float) -> None:
-        self.slider.setValue(round(100 * value))
-
-
-class OptionalNumber(QLineEdit):
-    """Empty for None. Takes a decimal point or comma, and any size of number."""
-
-    def __init__(self, setting: Setting) -> None:
-        super().__init__()
-        self.setPlaceholderText(setting.unset.capitalize())
-        self.setClearButtonEnabled(True)
-
-    def value(self) -> float | str | None:
-        """What is no number stays text, for the setting's own check to refuse."""
-        try:
-            return float(self.text().replace(",", "."))
-        except ValueError:
-            return self.text().strip() or None
-
-    def setValue(self, value: float | None) -> None:
-        self.setText("" if value is None else f"{value:.12g}")
 
 
 def _value_of(editor: Any) -> Any:

@@ -4,9 +4,11 @@ import json
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt, QUrl
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSizeF, Qt, QUrl
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
+    QColor,
+    QImage,
     QPageLayout,
     QPageSize,
     QPainter,
@@ -19,7 +21,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication
 
 from sparsegui.files.outputs import replacing
-from sparsegui.files.report import Report
+from sparsegui.files.report import Figure, Report
 from sparsegui.gui.widgets.picture_item import as_qimage
 
 DOTS_AN_INCH = 96
@@ -54,6 +56,10 @@ def write_pdf(path: Path, report: Report) -> None:
             painter.restore()
             footer = QRectF(0, page.height(), page.width(), FOOTER)
             where = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
+            name = painter.fontMetrics().elidedText(
+                report.footer, Qt.TextElideMode.ElideRight, round(0.85 * page.width())
+            )
+            painter.drawText(footer, Qt.AlignmentFlag.AlignBottom, name)
             painter.drawText(footer, where, f"{number + 1} / {document.pageCount()}")
     with replacing(path) as stream:
         stream.write(buffer.data().data())
@@ -65,13 +71,30 @@ def _laid_out(report: Report, writer: QPdfWriter, size: QSizeF) -> QTextDocument
     font = document.defaultFont()
     font.setPointSize(9)
     document.setDefaultFont(font)
-    for number, picture in enumerate(report.pictures):
-        image = as_qimage(picture).copy()
+    for number, figure in enumerate(report.figures):
+        image = _lettered(figure)
         document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(str(number)), image)
     document.setHtml(report.html)
     document.setPageSize(size)
     _keep_together(document, size.height())
     return document
+
+
+def _lettered(figure: Figure) -> QImage:
+    image = as_qimage(figure.pixels).convertToFormat(QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        for each in figure.lettering:
+            font = painter.font()
+            font.setPixelSize(each.tall)
+            painter.setFont(font)
+            box = QRectF(painter.fontMetrics().boundingRect(each.text)).adjusted(-4, 0, 4, 0)
+            box.moveCenter(QPointF(each.x, each.y))
+            box.moveLeft(max(0, min(box.left(), image.width() - box.width())))
+            if each.plate:
+                painter.fillRect(box, QColor(*each.plate))
+            painter.setPen(QColor(*each.colour))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, each.text)
+    return image
 
 
 def _keep_together(document: QTextDocument, height: float) -> None:
@@ -84,6 +107,8 @@ def _keep_together(document: QTextDocument, height: float) -> None:
         if not cursor.currentTable() and box.top() // height != bottom // height:
             style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
             cursor.setBlockFormat(style)
+            # Left to itself, Qt may not lay the rest out again, and would not print it.
+            document.markContentsDirty(0, document.characterCount())
         block = block.next()
 
 

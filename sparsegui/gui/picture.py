@@ -176,6 +176,16 @@ def veil_of(strength: Array, colour: tuple[int, int, int]) -> Picture:
     return Picture(_halvings(table[strength]), strength)
 
 
+def drawing_of(lines: Array, colour: tuple[int, int, int]) -> Picture:
+    """A mask of thin lines, which stay as strong however far the view is zoomed out."""
+    masks = [lines]
+    while max(masks[-1].shape) > SMALLEST_SIDE:
+        even = np.pad(masks[-1], [(0, side % 2) for side in masks[-1].shape])
+        masks.append(even[::2, ::2] | even[1::2, 1::2] | even[::2, 1::2] | even[1::2, ::2])
+    table = np.array([(*colour, 0), (*colour, 255)], np.uint8)
+    return Picture([table[each.view(np.uint8)] for each in masks], lines)
+
+
 def _halvings(shown: Array) -> list[Array]:
     levels = [np.ascontiguousarray(shown)]
     while max(levels[-1].shape[:2]) > SMALLEST_SIDE:

@@ -1,5 +1,7 @@
 """Units of length, and lengths in the one that suits them."""
 
+import math
+
 UNITS = {"km": 1e9, "m": 1e6, "mm": 1e3, "µm": 1, "nm": 1e-3, "pm": 1e-6}  # in µm
 MICRONS_AN_INCH = 25_400
 _PREFIXES = {"pico": 1e-6, "nano": 1e-3, "micro": 1, "milli": 1e3, "centi": 1e4, "": 1e6}
@@ -25,3 +27,9 @@ def unit_for(microns: float) -> str:
 
 def length_text(microns: float) -> str:
     return f"{microns / UNITS[unit_for(microns)]:.4g} {unit_for(microns)}"
+
+
+def round_length(longest: float) -> float:
+    """The largest of 1, 2 or 5 times a power of ten that is no longer."""
+    power = 10.0 ** math.floor(math.log10(longest))
+    return next(each * power for each in (5, 2, 1, 0.5) if each * power <= longest)

@@ -89,6 +89,7 @@ def project_to_2(saved: Container) -> Container:
             "phase_model": learned if about.pop("model", None) else None,
             "painting": whole | {"provenance": about, "arrays": strokes, "settings": {}},
             "mapping": whole["settings"],
+            "question": "fractions" if strokes or learned["provenance"].get("model") else "",
         }
 
     def reading(page: Json) -> list[Json]:
@@ -113,6 +114,7 @@ def project_to_2(saved: Container) -> Container:
         ("fusion", "touches", retouching),
         ("metal", "library library_name", named("library")),
         ("metal", "phases", phases),
+        ("metal", "step", lambda tab: {"step": {0: 2, 1: 3, 2: 1, 3: 0}[tab["step"]]}),
         ("digits", "model model_name", named("model")),
         ("digits", "readings", corrections),
         (

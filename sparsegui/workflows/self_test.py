@@ -21,7 +21,6 @@ from sparsegui.analysis.denoising import settings as denoising
 from sparsegui.analysis.dictionaries import settings as learning
 from sparsegui.analysis.digits.settings import PageSettings
 from sparsegui.analysis.fusion import settings as fusion
-from sparsegui.analysis.metallography.settings import MeasureSettings
 from sparsegui.arrays import Array
 from sparsegui.bundled import resource
 from sparsegui.errors import Cancelled
@@ -35,7 +34,7 @@ from sparsegui.imaging.image import Image
 from sparsegui.imaging.levels import luma
 from sparsegui.log import explain
 from sparsegui.progress import Progress, silent
-from sparsegui.saved.kinds import bundled_digit_model, starter_library
+from sparsegui.saved.kinds import bundled_digit_model
 from sparsegui.tables import Table
 from sparsegui.workflows import dictionaries, format_samples
 from sparsegui.workflows.batch.jobs import BatchSettings
@@ -52,10 +51,7 @@ from sparsegui.workflows.denoising import denoise_file
 from sparsegui.workflows.digits.pages import read_frame
 from sparsegui.workflows.fusion import FusionFiles, FusionRequest
 from sparsegui.workflows.inputs import list_inputs
-from sparsegui.workflows.metal.answers import recognise_field, recogniser_for
-from sparsegui.workflows.metal.fields import Field
-from sparsegui.workflows.metal.sample import metal_sample
-from sparsegui.workflows.metal.study import PhaseStudy
+from sparsegui.workflows.metal.check import check_measuring, check_recognition
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 from sparsegui.workflows.thermal.check import check_thermal
 from sparsegui.workflows.volumes.sample import check_sample
@@ -175,16 +171,6 @@ def _learning(folder: Path) -> tuple[bool, str]:
     return all(good), f"{len(learning.METHODS)} learners, saved and opened again"
 
 
-def _metallography(folder: Path) -> tuple[bool, str]:
-    sample = metal_sample(silent)
-    field = Field(sample.frames[-1])
-    label = recognise_field(recogniser_for(sample.library, "best"), field).label
-    recognise_field(recogniser_for(starter_library(), "best"), field)
-    found = PhaseStudy(sample.work).measure(field, 1, MeasureSettings())
-    right = "iron" in label and 0.02 < found.fractions.min() < 0.4
-    return right, f"{label}, with {found.fractions.min():.1%} of its smallest phase"
-
-
 def _digits(folder: Path) -> tuple[bool, str]:
     (frame,) = list_inputs([SAMPLES / "digits"])
     lines = read_frame(frame, bundled_digit_model(), PageSettings(), None, silent).text()
@@ -242,7 +228,8 @@ CHECKS: dict[str, Check] = {
     "Volumes": check_sample,
     "Denoising": _denoising,
     "Dictionaries": _learning,
-    "Metallography": _metallography,
+    "Metallography": check_recognition,
+    "Measuring": check_measuring,
     "Digits": _digits,
     "Collections": _collections,
     "Change": _change,

@@ -116,18 +116,22 @@ def test_measuring_without_a_screen_writes_tables_and_a_report(root, tmp_path):
     fields = list(csv.DictReader((tmp_path / "f.csv").read_text("utf-8-sig").splitlines()))
     truth = [100 * np.mean(discs(seed=seed, phases=3) == 1) for seed in range(3)]
     assert [float(row["255, area %"]) for row in fields] == pytest.approx(truth, rel=0.02)
+    released = (
+        "Measured phase,Unit,Whole particles,Cut by the edge,Mean diameter,Mean aspect ratio,"
+    )
+    released += "Mean roundness,Mean intercept,Intercept across,Intercept down,Grain size G"
+    assert list(fields[0])[5:] == [*released.split(","), "Width used, px", "Height used, px"]
     particles = (tmp_path / "p.csv").read_text("utf-8-sig").splitlines()[1:]
     assert len(particles) == sum(int(row["Whole particles"]) for row in fields)
     pages = PdfReader(tmp_path / "r.pdf").pages
     text = " ".join(" ".join(page.extract_text().split()) for page in pages)
     for part in (
         "holding out whole images",
-        "The scale bar is 10 µm",
         "Smallest particle 4 px",
         "f2.tif",
     ):
         assert part in text
-    assert sum(len(page.images) for page in pages) == 6
+    assert sum(len(page.images) for page in pages) in (7, 8)  # Qt stores a repeat once
 
 
 def test_specimen_folders_are_listed_apart_and_our_own_maps_are_not(run, root, tmp_path):

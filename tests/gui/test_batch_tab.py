@@ -60,6 +60,7 @@ def test_phases_painted_in_the_window_are_measured_without_saving_a_model(
 ):
     metal = window.bench["metal"]
     tab.choices.job_box.setCurrentText("Map and measure phases")
+    metal.measure.choices.key = "fractions"
     metal.try_sample()
     settle()
     drop([metal.stage.fields[0].frame.path])

@@ -97,21 +97,26 @@ def test_what_is_not_understood_is_named_and_saved_again_and_the_rest_opens(
     def as_a_later_version(project):
         project.settings["metal"]["measuring"]["roundness"] = 3
         project.settings["metal"]["recognition"]["method"] = "deep"
-        project.settings["metal"]["grains"] = {"lines": [1, 2]}
+        project.settings["metal"]["dendrites"] = {"lines": [1, 2]}
         project.settings["spectra"] = {"rows": {"array": "spectra", "row": 0}, "at": {"file": 0}}
         project.arrays["spectra"] = np.arange(4.0)
 
     before = strokes_of(window.bench)
     bench = reopen(lambda path: rewrite(path, kinds.PROJECT, as_a_later_version))
     np.testing.assert_array_equal(strokes_of(bench), before)
-    for name in ("measuring › roundness", "recognition › method", "grains", "spectra"):
+    for name in ("measuring › roundness", "recognition › method", "dendrites", "spectra"):
         assert name in told[0]
     bench["metal"].stage.images.add([saved(tmp_path / "a first.png", photographed(discs()))])
     window.projects.save()
     again = kinds.PROJECT.read(tmp_path / "a.sgproj")
     metal, files = again.settings["metal"], again.provenance["files"]
     assert (metal["measuring"]["roundness"], metal["recognition"]["method"]) == (3, "deep")
-    assert metal["grains"] == {"lines": [1, 2]} and again.arrays["spectra"].tolist() == [0, 1, 2, 3]
+    assert metal["dendrites"] == {"lines": [1, 2]} and again.arrays["spectra"].tolist() == [
+        0,
+        1,
+        2,
+        3,
+    ]
     assert files[again.settings["spectra"]["at"]["file"]]["relative"] == "field.png"
 
 

@@ -20,8 +20,9 @@ HALVES = np.repeat(np.arange(260)[None] >= 65, 200, axis=0).astype(np.uint8)
 
 @pytest.fixture
 def tab(window):
-    window.bench.go_to("metal")
-    return window.bench["metal"]
+    tab = window.bench.go_to("metal")
+    tab.go_to(tab.recognise)
+    return tab
 
 
 @pytest.fixture
@@ -77,7 +78,7 @@ def test_the_sample_shows_every_step(tab, settle, window, answer_save, tmp_path)
     answer_save(tmp_path / "phases.pdf")
     tab.measure.report_button.click()
     settle()
-    assert len(tab.measure.by_field.table.rows) == 3
+    assert len(tab.measure.pages.by_field.table.rows) == 3
     assert "Graphite, particle diameter, µm" in text_of(tmp_path / "phases.pdf")
     assert not tab.window().bench.unsaved()
     tab.go_to(step)
@@ -165,20 +166,24 @@ def test_a_folder_is_mapped_and_measured_with_a_drawn_scale(
         np.mean(np.asarray(PIL.Image.open(tmp_path / "f1_phases.png"))[:200] == 1 - HALVES) > 0.99
     )
     before = strokes(tab)
-    tab.calibration.ruler.click()
+    tab.calibration.modes["ruler"].click()
     answer("ask_text", "0.1 mm")
     drag(painted.view, (30, 215), (230, 217))
     assert np.array_equal(strokes(tab), before)
     tab.calibration.to_all.click()
     tab.go_to(tab.measure)
+    tab.measure.choices.key = "fractions"
+    settle()
     answer_save(tmp_path / "fields.csv")
     tab.measure.csv_button.menu().actions()[1].trigger()
     settle()
     rows = list(csv.DictReader((tmp_path / "fields.csv").read_text("utf-8-sig").splitlines()))
     assert [float(row["Pixel size, µm"]) for row in rows] == pytest.approx([0.5, 0.5], rel=0.01)
     assert [float(row["Phase 2, area %"]) for row in rows] == pytest.approx([75, 25], abs=0.5)
-    assert tab.measure.summary.table.rows[0][1:3] == pytest.approx([50, 12.706 * 25], rel=0.02)
-    assert len(tab.measure.lines.xData) > 10
+    mean, interval = map(float, tab.measure.pages.summary.table.rows[0][1].split("±"))
+    assert [mean, interval] == pytest.approx([50, 12.706 * 25], rel=0.02)
+    tab.measure.picture.layer_box.setCurrentText("With test lines")
+    assert len(tab.measure.picture.lines.xData) > 10
 
 
 def test_strokes_on_a_second_image_teach_the_first(tab, fields, drag, settle):
@@ -212,7 +217,7 @@ def test_a_table_of_specimens_changes_how_a_library_is_validated(
 
 def test_the_crop_is_shown_adjusted_and_reset(tab, painted, settle):
     assert tab.stage.shown.crop == (0, 0, 260, 200)
-    tab.calibration.cropper.click()
+    tab.calibration.modes["crop"].click()
     painted.view.crop_box.setSize((130, 200))
     settle()
     assert "Phase 1: 50.0%" in painted.legend.text()

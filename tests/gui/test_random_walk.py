@@ -13,6 +13,7 @@ from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.bench import KEYS
 from sparsegui.gui.tabs.fusion.points import PointsDialog
+from sparsegui.gui.tabs.metal.measure.count_dialog import CountDialog
 
 SEEDS = range(int(os.environ.get("SPARSEGUI_WALKS", 2)))
 
@@ -76,6 +77,7 @@ def test_any_order_of_actions_ends_without_a_fault_a_stale_result_or_a_thread(
     monkeypatch.setattr(dialogs, "ask_files", lambda *_: chance.choice(inputs[:5]))
     monkeypatch.setattr(dialogs, "ask_save_path", lambda _, __, name, ___: tmp_path / f"out {name}")
     monkeypatch.setattr(PointsDialog, "exec", lambda _: False)
+    monkeypatch.setattr(CountDialog, "exec", lambda _: True)
 
     def some(kind):
         found = [at for at in window.tab.findChildren(kind) if at.isVisible() and at.isEnabled()]

@@ -66,7 +66,13 @@ def in_metal(tab, chance, lab, settle):
         tab.mapping.view.painted.emit(stroke(chance, 250, 190))
     by_hand = {"pixel_size": chance.uniform(0.1, 2), "crop": (chance.randrange(9), 2, 240, 190)}
     tab.stage.adjust(chance.choice([tab.stage.fields, [tab.stage.field]]), **by_hand)
-    tab.measure.phase_box.setCurrentIndex(chance.randrange(2))
+    tab.measure.choices.phase_box.setCurrentIndex(chance.randrange(2))
+    tab.measure.choices.key = chance.choice(["grains", "fractions", "graphite"])
+    tab.measure.report_page.lines["etchant"].setText("2% nital")
+    settle()
+    for tool in ("ruler", "cut"):
+        tab.measure.picture.tools[tool].setChecked(True)
+        tab.measure.picture.view.painted.emit(stroke(chance, 250, 190))
 
 
 def in_digits(tab, chance, lab, settle):

@@ -13,8 +13,7 @@ from sparsegui.analysis.metallography.measuring.particles import (
 )
 from sparsegui.analysis.metallography.particles.cast_iron import (
     GRAPHITE,
-    measure_cast_iron,
-    size_classes,
+    find_graphite,
 )
 from sparsegui.analysis.metallography.particles.phases import phases_by_brightness
 from sparsegui.analysis.metallography.particles.thresholding import find_particles_by_brightness
@@ -130,19 +129,18 @@ def test_light_centres_are_filled_but_not_the_matrix_within_a_ring_of_particles(
 
 def test_drawn_nodules_give_their_count_and_sizes_in_falling_light():
     light = drawn.falling_lights(SHAPE)["vignette"]
-    iron = measure_cast_iron(field(laid(190, COVER, 40), light=light))
+    iron = drawn.cast_iron(field(laid(190, COVER, 40), light=light))
     assert iron.area_percent == pytest.approx(100 * COVER.mean(), rel=0.01)
-    assert (iron.nodularity_percent, iron.etched, iron.doubts) == (100, False, ())
+    assert (iron.nodularity_percent, iron.ferrite_percent, iron.doubts) == (100, None, [])
     assert iron.nodules_per_mm2 == pytest.approx(45 / (0.48 * 0.64))
-    assert iron.size_counts[5] == pytest.approx(np.sum(DISCS[:, 2] >= 15), abs=1)
-    assert list(size_classes(np.array([1200, 500, 130, 59, 15, 14]))) == [1, 2, 4, 6, 7, 8]
+    assert iron.class_6_percent * 0.45 == pytest.approx(np.sum(DISCS[:, 2] >= 15), abs=1)
 
 
 @pytest.mark.parametrize("matrix", ["ferritic", "bull's-eye", "pearlitic"])
 def test_an_etched_matrix_is_measured_and_is_no_graphite(matrix, grains):
     ferrite = {"ferritic": 1, "bull's-eye": cover(DISCS + np.array([0, 0, 10])), "pearlitic": 0}
     ground = laid(drawn.pearlite(grains[0]), ferrite[matrix], laid(200, grains[1], 90))
-    iron = measure_cast_iron(field(laid(ground, COVER, 30)))
+    iron = drawn.cast_iron(field(laid(ground, COVER, 30)))
     truth = 100 * np.sum(ferrite[matrix] * (1 - COVER)) / np.sum(1 - COVER)
     assert iron.area_percent == pytest.approx(100 * COVER.mean(), rel=0.02)
     assert iron.nodularity_percent > 97
@@ -152,7 +150,7 @@ def test_an_etched_matrix_is_measured_and_is_no_graphite(matrix, grains):
 @pytest.mark.parametrize("shape", [(110, 80, 4, 0.02), (70, 55, 11, 0.08)])
 def test_flakes_and_worms_have_their_area_and_little_nodularity(shape):
     graphite = drawn.worms(*shape)
-    iron = measure_cast_iron(field(laid(190, graphite, 40)))
+    iron = drawn.cast_iron(field(laid(190, graphite, 40)))
     assert iron.area_percent == pytest.approx(100 * graphite.mean(), rel=0.03)
     assert iron.nodularity_percent < 10
 
@@ -161,10 +159,13 @@ def test_pixels_left_out_count_nowhere_and_cut_what_they_touch():
     present = np.indices(SHAPE)[1] < 400
     micrograph = field(np.where(present, laid(190, COVER, 40), 0))
     micrograph = replace(micrograph, present=present)
-    iron = measure_cast_iron(micrograph)
+    iron = drawn.cast_iron(micrograph)
     assert iron.area_percent == pytest.approx(100 * COVER[present].mean(), rel=0.01)
-    assert iron.particles.cut == np.sum(abs(DISCS[:, 0] - 399.5) < DISCS[:, 2]) > 0
-    for labels in (iron.classes, phases_by_brightness(micrograph).labels):
+    assert iron.measured.particles.cut == np.sum(abs(DISCS[:, 0] - 399.5) < DISCS[:, 2]) > 0
+    for labels in (
+        iron.measured.subject.found.classes.labels,
+        phases_by_brightness(micrograph).labels,
+    ):
         assert ((labels == UNLABELLED) == ~present).all()
 
 
@@ -174,7 +175,7 @@ def test_tiny_blank_and_empty_fields_give_nothing(level, kept):
     micrograph = drawn.micrograph(np.full((32, 32), level, np.uint8))
     micrograph = replace(micrograph, present=np.indices((32, 32)).max(axis=0) < kept)
     assert not find_particles_by_brightness(micrograph).mask.any()
-    assert not (measure_cast_iron(micrograph).classes == GRAPHITE).any()
+    assert not (find_graphite(micrograph).classes == GRAPHITE).any()
     assert phases_by_brightness(micrograph, 3).doubts
 
 
@@ -198,10 +199,10 @@ def test_lamellae_are_pearlite_and_boundaries_no_phase(grains):
 @pytest.mark.parametrize(("name", "area", "nodularity"), [("1", 9.6, 87.9), ("2", 10.7, 89.6)])
 def test_real_ductile_iron_agrees_with_the_reference(metal, name, area, nodularity):
     pixels = read_image(metal / f"optical/ductile_iron/polished/sample{name}.jpg").pixels
-    iron = measure_cast_iron(drawn.micrograph(pixels, 0.7396))
+    iron = drawn.cast_iron(drawn.micrograph(pixels, 0.7396))
     assert iron.area_percent == pytest.approx(area, abs=0.5)
     assert iron.nodularity_percent == pytest.approx(nodularity, abs=4)
-    assert not iron.etched
+    assert iron.ferrite_percent is None
 
 
 def test_real_touching_nodules_and_ferrite(metal):

@@ -6,7 +6,6 @@ the file, its type says how it is packed, and the pieces are restored in their o
 
 from collections.abc import Iterator, Mapping
 from dataclasses import field, fields
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +41,7 @@ def restore(tab: Any, pieces: Mapping[str, Any]) -> list[str]:
     refused = []
     for each in (each for each in fields(tab.State) if each.name in pieces):
         (path, _, name), value = each.metadata["source"].rpartition("."), pieces[each.name]
-        owner = attrgetter(path)(tab) if path else tab
+        owner = _follow(tab, path) if path else tab
         if setter := each.metadata["setter"]:
             getattr(owner, setter)(value)
         else:
@@ -60,5 +59,12 @@ def paths_in(value: object) -> Iterator[Path]:
 
 
 def _value(owner: object, source: str) -> Any:
-    value = attrgetter(source)(owner)
+    value = _follow(owner, source)
     return value() if callable(value) else value
+
+
+def _follow(owner: Any, path: str) -> Any:
+    """Through attributes, and the keys of dictionaries."""
+    for name in path.split("."):
+        owner = owner[name] if isinstance(owner, dict) else getattr(owner, name)
+    return owner

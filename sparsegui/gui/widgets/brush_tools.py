@@ -37,12 +37,14 @@ class UndoStack(Generic[Value]):
 class HistoryButtons(QWidget):
     """The buttons for a painting's history. Their keys work while they are on show."""
 
-    def __init__(self, step: Callable[[bool], object], clear: Callable[[], object]) -> None:
+    def __init__(
+        self, step: Callable[[bool], object], clear: Callable[[], object], work: str = "strokes"
+    ) -> None:
         super().__init__()
         undo, redo = partial(step, False), partial(step, True)
         self.undo = button("Undo", "Undo the last change (Ctrl+Z).", undo)
         self.redo = button("Redo", "Redo it (Ctrl+Shift+Z).", redo)
-        self.clear = button("Clear", "Remove all strokes from this picture.", clear)
+        self.clear = button("Clear", f"Remove all {work} from this picture.", clear)
         QShortcut(QKeySequence.StandardKey.Undo, self, undo)
         QShortcut(QKeySequence.StandardKey.Redo, self, redo)
         row(small_buttons(self.undo, self.redo, self.clear), on=self)

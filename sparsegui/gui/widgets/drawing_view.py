@@ -15,7 +15,7 @@ Points = tuple[tuple[float, float], ...]
 
 @dataclass(frozen=True)
 class Pen:
-    """`width` is in the picture's pixels. A `straight` line keeps only its two ends."""
+    """`width` is in the picture's pixels, or 0 for a hairline. A `straight` line is two points."""
 
     colour: Colour
     width: int
@@ -54,9 +54,9 @@ class DrawingView(ImageView):
             super().mousePressEvent(event)
             return
         colour = QColor(*self.pen.colour, self.pen.alpha)
-        ink = QPen(colour, self.pen.width, c=Qt.PenCapStyle.RoundCap)
+        ink = QPen(colour, self.pen.width or 2, c=Qt.PenCapStyle.RoundCap)
         ink.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-        ink.setCosmetic(self.pen.straight)
+        ink.setCosmetic(self.pen.straight or not self.pen.width)
         self._lines.append(QGraphicsPathItem())
         self._lines[-1].setPen(ink)
         self.add(self._lines[-1], 10)

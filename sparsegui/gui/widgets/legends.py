@@ -1,7 +1,5 @@
 """What is drawn over a picture to say what it means: a scale bar, and a palette's colour bar."""
 
-import math
-
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
@@ -9,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter
 from sparsegui.gui.look import Look
 from sparsegui.gui.widgets.picture_item import as_qimage
 from sparsegui.imaging.image import Tags
-from sparsegui.imaging.lengths import length_text
+from sparsegui.imaging.lengths import length_text, round_length
 from sparsegui.tables import shown
 
 MARGIN, PADDING, BAR = 6, 4, 4  # pixels
@@ -17,12 +15,6 @@ LONGEST = 0.3  # of the view's width
 LEAST_WIDTH = 120  # pixels: a smaller view has no room
 PLATE = QColor(0, 0, 0, 150)
 CENTRED = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop
-
-
-def round_length(longest: float) -> float:
-    """The largest of 1, 2 or 5 times a power of ten that is no longer."""
-    power = 10.0 ** math.floor(math.log10(longest))
-    return next(each * power for each in (5, 2, 1, 0.5) if each * power <= longest)
 
 
 def draw_scale_bar(painter: QPainter, room: QRectF, microns: float) -> None:

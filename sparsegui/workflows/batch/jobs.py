@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from sparsegui.analysis.metallography.questions import QUESTIONS
 from sparsegui.progress import Progress
 from sparsegui.settings import Settings, setting
 from sparsegui.workflows.batch.items import Plan
@@ -46,7 +47,10 @@ JOBS = {
     "recognise": BatchJob(
         "Recognise microstructures", "metal", "recognised", takes_pixel_size=True
     ),
-    "measure": BatchJob("Map and measure phases", "metal", "measured", takes_pixel_size=True),
+    **{
+        each.command: BatchJob(each.job, "metal", "measured", takes_pixel_size=True)
+        for each in QUESTIONS.values()
+    },
     "digits": BatchJob("Read digits", "digits", "read"),
 }
 

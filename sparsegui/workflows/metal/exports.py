@@ -3,11 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from sparsegui.analysis.metallography.measuring.fields import Measurement
 from sparsegui.analysis.metallography.measuring.survey import Survey
 from sparsegui.analysis.metallography.recognition.library import Library
 from sparsegui.analysis.metallography.recognition.recognition import Recognition, answer_table
-from sparsegui.analysis.metallography.settings import MeasureSettings, RecognitionSettings
+from sparsegui.analysis.metallography.settings import RecognitionSettings
 from sparsegui.errors import require_some
 from sparsegui.files.report import Report
 from sparsegui.files.tables import save_table
@@ -15,8 +14,11 @@ from sparsegui.progress import Progress, span
 from sparsegui.tables import Table
 from sparsegui.workflows.many import results_of
 from sparsegui.workflows.metal.answers import recognise_fields, recognition_provenance
+from sparsegui.workflows.metal.customer_report import customer_report
+from sparsegui.workflows.metal.details import ReportOrder
 from sparsegui.workflows.metal.fields import Field
-from sparsegui.workflows.metal.reports import phase_report, recognition_report
+from sparsegui.workflows.metal.measuring import Inquiry, Measured
+from sparsegui.workflows.metal.reports import recognition_report
 from sparsegui.workflows.metal.study import PhaseStudy
 
 PrintReport = Callable[[Path, Report], None]
@@ -62,20 +64,26 @@ def export_maps(
 
 
 def export_figures(
-    study: PhaseStudy,
-    fields: list[Field],
-    phase: int,
-    settings: MeasureSettings,
+    inquiry: Inquiry,
+    measured: Measured,
     outputs: Mapping[str, Path | None],
+    order: ReportOrder,
     print_report: PrintReport,
     progress: Progress,
     problems: list[str],
-) -> tuple[dict[Field, Measurement], Survey]:
+) -> None:
     """`outputs` may name a `report`, and any of the SURVEY_TABLES."""
-    measured, survey = study.survey(fields, phase, settings, span(progress, 0, 0.7), problems)
+    survey = Survey(list(measured.values()))
     for name, table in SURVEY_TABLES.items():
         if path := outputs.get(name):
-            save_table(table(survey), path, study.provenance(measured, phase, settings))
+            save_table(table(survey), path, inquiry.provenance(measured))
     if path := outputs.get("report"):
-        print_report(path, phase_report(study, measured, survey, problems, span(progress, 0.7, 1)))
-    return measured, survey
+        print_report(path, customer_report(inquiry, measured, order, problems, progress))
+
+
+def export_labels(
+    inquiry: Inquiry, paths: Mapping[Field, Path], progress: Progress, problems: list[str]
+) -> None:
+    results_of(
+        [*paths], lambda at, part: inquiry.save_labels(at, paths[at], part), progress, problems
+    )

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sparsegui.analysis.metallography.adjustment import Adjustment
+from sparsegui.analysis.metallography.questions import QUESTIONS
 from sparsegui.errors import InputError
 from sparsegui.files.folders import images_among, walk
 from sparsegui.files.images.reader import ImageRef, frame_at, frame_source
@@ -46,7 +47,7 @@ class Field:
     def source(self) -> dict[str, Any]:
         """For an export's provenance."""
         used = self.in_force()
-        by_hand = {"crop": used.crop, "pixel_size": used.pixel_size}
+        by_hand = {name: each for name, each in asdict(used).items() if name != "picture"}
         return frame_source(self.frame) | {name: each for name, each in by_hand.items() if each}
 
     def refreshed(self) -> "Field":
@@ -64,22 +65,24 @@ class Field:
         return self.adjustment
 
 
-def label_paths(fields: Sequence[Field], folder: Path) -> dict[Field, Path]:
+def label_paths(
+    fields: Sequence[Field], folder: Path, ending: str = MAP_ENDING
+) -> dict[Field, Path]:
     """Where each field's label image goes. No two share a name."""
     paths: dict[str, Path] = {}
     for each in fields:
         page = f"_page{each.frame.page + 1}" if each.frame.frames_in_file > 1 else ""
         stem = each.frame.path.stem + page
         stem = f"{each.name.split('/')[0]}_{stem}" if "/" in each.name else stem
-        name, copy = f"{stem}{MAP_ENDING}", 1
+        name, copy = f"{stem}{ending}", 1
         while folded(name) in paths:
-            name = f"{stem}_{(copy := copy + 1)}{MAP_ENDING}"
+            name = f"{stem}_{(copy := copy + 1)}{ending}"
         paths[folded(name)] = folder / name
     return dict(zip(fields, paths.values(), strict=True))
 
 
 def list_micrographs(paths: Sequence[Path], progress: Progress) -> tuple[list[ImageRef], list[str]]:
-    """A folder stands for its images but our own maps, or if it has none, for its sub-folders'."""
+    """A folder stands for its micrographs, or if it has none, for its sub-folders'."""
     files = [file for path in paths for file in list(_micrographs_in(path, progress)) or [path]]
     frames, problems = list_readable(files, progress)
     return distinctly_named(frames), problems
@@ -88,7 +91,13 @@ def list_micrographs(paths: Sequence[Path], progress: Progress) -> tuple[list[Im
 def _micrographs_in(path: Path, progress: Progress) -> Iterator[Path]:
     with suppress(InputError):  # a file, or a folder whose trouble `list_readable` will name
         for files, folders in walk(path, progress):
-            images = [at for at in images_among(files) if not at.name.endswith(MAP_ENDING)]
+            images = _without_our_own(images_among(files))
             if images or any(len(at.relative_to(path).parts) > DEEPEST for at in folders):
                 folders.clear()
             yield from images
+
+
+def _without_our_own(images: Sequence[Path]) -> list[Path]:
+    """A micrograph may well be called steel_grains.tif, but hardly beside steel.jpg."""
+    ours = {each.stem + question.ending for each in images for question in QUESTIONS.values()}
+    return [at for at in images if at.name not in ours and not at.name.endswith(MAP_ENDING)]

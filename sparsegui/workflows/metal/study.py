@@ -1,4 +1,4 @@
-"""One state of the strokes, with the model, maps and measurements that follow from it."""
+"""One state of the strokes, with the model and maps that follow from it."""
 
 import threading
 import zlib
@@ -16,10 +16,7 @@ from sparsegui.analysis.metallography.mapping.phase_map import PhaseMap, map_pha
 from sparsegui.analysis.metallography.mapping.training import MicrographSource, Trainer
 from sparsegui.analysis.metallography.mapping.validation import Trial, validated
 from sparsegui.analysis.metallography.mapping.work import PhaseWork
-from sparsegui.analysis.metallography.measuring.fields import Measurement, measure_field
-from sparsegui.analysis.metallography.measuring.survey import Survey
 from sparsegui.analysis.metallography.micrograph import Micrograph, prepare_micrograph
-from sparsegui.analysis.metallography.settings import MeasureSettings
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files import PASTED_PREFIX
@@ -32,9 +29,8 @@ from sparsegui.files.provenance import Provenance, provenance_of
 from sparsegui.fingerprints import fingerprint
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.imaging.image import PixelSize
-from sparsegui.progress import Progress, silent, span
+from sparsegui.progress import Progress, silent
 from sparsegui.saved import kinds
-from sparsegui.workflows.many import results_of
 from sparsegui.workflows.metal.fields import Field
 
 REPLACED = "is not the picture that was painted or calibrated, so that work is not applied to it."
@@ -82,7 +78,6 @@ class PhaseStudy:
         self.finished: PhaseModel | None = None  # once learned from all strokes, and validated
         self._untested: Trial | None = None
         self._maps: dict[Field, PackedMap] = {}
-        self._measured: dict[tuple[Field, int, MeasureSettings], Measurement] = {}
 
     def model(self, progress: Progress = silent) -> PhaseModel:
         with self._lock:
@@ -122,50 +117,23 @@ class PhaseStudy:
             self.phase_map(field, progress)
         return self._maps[current]
 
-    def measure(
-        self, field: Field, phase: int, settings: MeasureSettings, progress: Progress = silent
-    ) -> Measurement:
-        if (key := (field.refreshed(), phase, settings)) not in self._measured:
-            mapped, count = self.mapped(field, span(progress, 0, 0.8)), len(self.model().phases)
-            labelled = field.name, mapped.labels, count, phase, mapped.pixel_size
-            self._measured[key] = measure_field(*labelled, settings, span(progress, 0.8, 1))
-        return replace(self._measured[key], name=field.name)
-
     def doubts(self, fields: Iterable[Field]) -> list[str]:
         return [doubt for field in fields for doubt in self.mapped(field).doubts]
-
-    def survey(
-        self,
-        fields: list[Field],
-        phase: int,
-        settings: MeasureSettings,
-        progress: Progress,
-        problems: list[str],
-    ) -> tuple[dict[Field, Measurement], Survey]:
-        names = self.model(progress).names
-        measured = results_of(
-            fields, lambda at, part: self.measure(at, phase, settings, part), progress, problems
-        )
-        return measured, Survey(names, names[phase], settings, list(measured.values()))
 
     def save_map(self, field: Field, path: Path, progress: Progress = silent) -> None:
         mapped, model = self.mapped(field, progress), self.model()
         provenance = self.provenance([field])
         write_labels(path, mapped.labels, model.names, model.colours, mapped.pixel_size, provenance)
 
-    def provenance(
-        self, fields: Iterable[Field], phase: int = 0, measuring: MeasureSettings | None = None
-    ) -> Provenance:
-        """Of these fields' maps, or of what was measured on them."""
+    def provenance(self, fields: Iterable[Field]) -> Provenance:
         model = self.model()
         settings = model.settings.record() | {"model": model.fingerprint, "phases": model.names}
-        settings |= measuring.record() | {"phase": model.names[phase]} if measuring else {}
         sources = (
             field.source()
             | ({"strokes": fingerprint(at.raster())} if (at := self._layer_on(field)) else {})
             for field in fields
         )
-        return provenance_of("metal measure" if measuring else "metal map", settings, sources)
+        return provenance_of("metal map", settings, sources)
 
     def save(self, path: Path, progress: Progress = silent) -> list[str]:
         """The strokes are saved even if no model can be made of them. Returns notes."""

@@ -1,1 +1,1 @@
-"""Area fractions, particles and grain size, from phase maps."""
+"""From the regions of a field to its figures, and from many fields to a result."""

@@ -1,62 +1,66 @@
-"""Grain size from intercepts. Every row and every column of pixels is a test line."""
+"""Sizes from intercepts. Every row and every column of pixels is a test line."""
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import cv2
 import numpy as np
 from scipy import ndimage
 from skimage.morphology import skeletonize
 
+from sparsegui.analysis.metallography.measuring.measurement import Lines
 from sparsegui.analysis.metallography.measuring.particles import without_specks
+from sparsegui.analysis.metallography.measuring.quantities import G_A_DECADE_OF_INTERCEPT
 from sparsegui.arrays import Array
 from sparsegui.imaging.image import PixelSize
 from sparsegui.progress import Progress
 
-DRAWN_LINES = 8  # each way
+DRAWN_LINES = 4  # each way
+CIRCLES = (0.95, 0.95 * 2 / 3, 0.95 / 3)  # their diameters, as shares of the field's shorter side
+CIRCLE_STEP = 1.5  # pixels: finer steps would cross a boundary's staircase again and again
+HERE, NEXT = slice(None, -1), slice(1, None)
 
 
 @dataclass(frozen=True)
 class Intercepts:
-    """`lengths` of test line and `counts` of intercepts: along the rows, then along the columns.
+    """`pixels` of test line and `counts` of intercepts: along the rows, then along the columns."""
 
-    A few lines are kept to be drawn: `segments` as x, y, x, y and the `crossings` as x, y.
-    """
-
-    lengths: Array
+    pixels: Array
     counts: Array
-    segments: Array
-    crossings: Array
+    lines: Lines
 
-    @property
-    def mean(self) -> float | None:
-        return float(self.lengths.sum() / self.counts.sum()) if self.counts.any() else None
+    def mean(self, spacing: PixelSize) -> float | None:
+        """Both directions weigh the same, whatever the shape of the pixels."""
+        if not (self.counts.any() and self.pixels.all()):
+            return None
+        return float(2 / (self.counts / (self.pixels * spacing)).sum())
 
-    def mean_along(self, axis: int) -> float | None:
-        return float(self.lengths[axis] / self.counts[axis]) if self.counts[axis] else None
+    def mean_along(self, axis: int, spacing: PixelSize) -> float | None:
+        count = self.counts[axis]
+        return float(self.pixels[axis] * spacing[axis] / count) if count else None
 
 
 def grain_size_number(mean_intercept: float) -> float:
     """G, for an intercept in µm."""
-    return -6.6439 * math.log10(mean_intercept / 1000) - 3.288
+    return G_A_DECADE_OF_INTERCEPT * math.log10(mean_intercept / 1000) - 3.288
 
 
-def phase_intercepts(
-    phase: Array, field: Array, spacing: PixelSize, smallest: int, progress: Progress
-) -> Intercepts:
-    """Through the regions of one phase. Entering and leaving each count half."""
-    progress(0, "Measuring")
-    phase = _cleaned(phase, field, smallest)
-    progress(0.6, "Measuring")
-    changes = [
-        (lines[:, 1:] != lines[:, :-1]) & known[:, 1:] & known[:, :-1]
-        for lines, known in ((phase, field), (phase.T, field.T))
+def region_intercepts(regions: Array, field: Array) -> Intercepts:
+    """Through numbered regions, or a mask. Entering one and leaving one each count half."""
+    ends = [
+        _ends(lines[:, HERE], lines[:, NEXT], known[:, HERE] & known[:, NEXT])
+        for lines, known in ((regions, field), (regions.T, field.T))
     ]
-    return _tally(phase, changes, 0.5, spacing)
+    return _tally(regions > 0, field, ends)
 
 
-def grain_intercepts(
-    boundaries: Array, field: Array, spacing: PixelSize, smallest: int, progress: Progress
+def phase_intercepts(phase: Array, field: Array, smallest: int) -> Intercepts:
+    return region_intercepts(_cleaned(phase, field, smallest), field)
+
+
+def boundary_intercepts(
+    boundaries: Array, field: Array, smallest: int, progress: Progress
 ) -> Intercepts:
     """Between etched boundaries, whose width belongs to the grains on either side."""
     progress(0, "Measuring")
@@ -67,11 +71,64 @@ def grain_intercepts(
         grains == 0, return_distances=False, return_indices=True
     )
     progress(0.3, "Measuring")
-    planes, changes = (grains[tuple(nearest)], boundaries, skeletonize(boundaries), field), []
+    planes, ends = (grains[tuple(nearest)], boundaries, skeletonize(boundaries), field), []
     for done, lines in ((0.6, planes), (0.8, [each.T for each in planes])):
         progress(done, "Measuring")
-        changes.append(_crossings(*lines))
-    return _tally(field, changes, 1, spacing)
+        ends.append(_crossings(*lines) * np.uint8(2))
+    return _tally(field, field, ends)
+
+
+def circle_intercepts(
+    regions: Array, field: Array, spacing: PixelSize
+) -> tuple[float | None, Lines]:
+    """The mean intercept on three concentric circles, which favour no direction."""
+    left, top, width, height = cv2.boundingRect(field.view(np.uint8))
+    across, middle = (
+        min(width * spacing[0], height * spacing[1]),
+        (left + width / 2, top + height / 2),
+    )
+    length, count, segments, crossings = 0.0, 0.0, [], []
+    for radius in (share * across / 2 for share in CIRCLES):
+        steps = math.ceil(2 * math.pi * radius / (CIRCLE_STEP * max(spacing)))
+        angles = np.linspace(0, 2 * math.pi, steps + 1)
+        path = middle + radius * np.column_stack([np.cos(angles), np.sin(angles)]) / spacing
+        columns, rows = path.astype(int).T
+        met, known = regions[rows, columns], field[rows, columns]
+        valid = known[HERE] & known[NEXT]
+        ends, inside = _ends(met[HERE], met[NEXT], valid), valid & (met[HERE] > 0)
+        length += np.count_nonzero(inside) * 2 * math.pi * radius / steps
+        count += ends.sum() / 2
+        segments.append(np.hstack([path[HERE], path[NEXT]])[inside])
+        crossings.append(((path[HERE] + path[NEXT]) / 2)[ends > 0])
+    lines = Lines(np.concatenate(segments), np.concatenate(crossings))
+    return float(length / count) if count else None, lines
+
+
+def elongation(regions: Array, field: Array, spacing: PixelSize) -> float | None:
+    """The mean intercept along the grains over that across them, whichever way they lie.
+
+    In stretched grains, the squared intercepts a step are a quadratic form of the step.
+    """
+    steps = {
+        (1, 0): (np.s_[:, HERE], np.s_[:, NEXT]),
+        (0, 1): (np.s_[HERE, :], np.s_[NEXT, :]),
+        (1, 1): (np.s_[HERE, HERE], np.s_[NEXT, NEXT]),
+        (1, -1): (np.s_[NEXT, HERE], np.s_[HERE, NEXT]),
+    }
+    terms, squares = [], []
+    for step, (here, there) in steps.items():
+        valid, (x, y) = field[here] & field[there], (step[0] * spacing[0], step[1] * spacing[1])
+        crossed = np.count_nonzero((regions[here] != regions[there]) & valid)
+        terms.append([x * x, 2 * x * y, y * y])
+        squares.append((crossed / max(1, int(np.count_nonzero(valid)))) ** 2)
+    wide, skew, tall = np.linalg.lstsq(np.array(terms), np.array(squares))[0]
+    least, most = np.linalg.eigvalsh([[wide, skew], [skew, tall]])
+    return math.sqrt(most / least) if least > 0 else None
+
+
+def _ends(here: Array, there: Array, valid: Array) -> Array:
+    """How many intercepts end between two neighbours: none, one or two."""
+    return ((here != there) & valid) * np.add(here > 0, there > 0, dtype=np.uint8)
 
 
 def _cleaned(mask: Array, field: Array, smallest: int) -> Array:
@@ -83,32 +140,32 @@ def _crossings(grains: Array, boundaries: Array, spine: Array, field: Array) -> 
 
     Where a gap in the etching joins two grains, crossing the boundary's spine counts all the same.
     """
-    valid = field[:, 1:] & field[:, :-1]
-    changes = (grains[:, 1:] != grains[:, :-1]) & valid
+    valid = field[:, NEXT] & field[:, HERE]
+    changes = (grains[:, NEXT] != grains[:, HERE]) & valid
     along_rows = [[0, 0, 0], [1, 1, 1], [0, 0, 0]]
-    runs, count = ndimage.label((boundaries[:, 1:] | boundaries[:, :-1]) & valid, along_rows)
-    settled = np.zeros(count + 1, bool)
-    # A run that reaches the end of its row may hide a grain that lies outside the field.
-    settled[np.concatenate([[0], runs[changes], runs[:, 0], runs[:, -1]])] = True
-    rows, columns = np.nonzero(spine[:, 1:] & ~settled[runs])
+    runs, count = ndimage.label((boundaries[:, NEXT] | boundaries[:, HERE]) & valid, along_rows)
+    settled, framed = np.zeros(count + 1, bool), np.pad(valid, ((0, 0), (1, 1)))
+    # A run that reaches the field's edge may hide a grain that lies outside.
+    settled[0] = settled[runs[changes | ~(framed[:, 2:] & framed[:, :-2])]] = True
+    rows, columns = np.nonzero(spine[:, NEXT] & ~settled[runs])
     _, first = np.unique(runs[rows, columns], return_index=True)
     changes[rows[first], columns[first]] = True
     return changes
 
 
-def _tally(inside: Array, changes: list[Array], worth: float, spacing: PixelSize) -> Intercepts:
-    lengths, segments, crossings = [], [], []
-    for axis, (lines, change) in enumerate(zip((inside, inside.T), changes, strict=True)):
+def _tally(inside: Array, field: Array, ends: list[Array]) -> Intercepts:
+    pixels, segments, crossings = [], [], []
+    for axis, (lines, known) in enumerate(((inside, field), (inside.T, field.T))):
         # Lines run from the centre of the first pixel to that of the last, like the changes.
-        ends = np.count_nonzero(lines[:, [0, -1]]) / 2
-        lengths.append((np.count_nonzero(lines) - ends) * spacing[axis])
-        drawn = ((np.arange(DRAWN_LINES) + 0.5) * len(lines) / DRAWN_LINES).astype(int)
+        halves = (lines[:, a] & known[:, b] for a, b in pairwise([HERE, NEXT, HERE]))
+        pixels.append(sum(map(np.count_nonzero, halves)) / 2)
+        used = np.flatnonzero(known.any(axis=1))
+        drawn = used[((np.arange(DRAWN_LINES) + 0.5) * len(used) / DRAWN_LINES).astype(int)]
         order = slice(None, None, -1 if axis else 1)
         line, place = np.nonzero(np.diff(lines[drawn], prepend=False, append=False))
         segments.append(np.column_stack([place, drawn[line] + 0.5][order]).reshape(-1, 4))
-        line, place = np.nonzero(change[drawn])
+        line, place = np.nonzero(ends[axis][drawn])
         crossings.append(np.column_stack([place + 1, drawn[line] + 0.5][order]))
-    counts = worth * np.array([np.count_nonzero(each) for each in changes])
-    return Intercepts(
-        np.array(lengths), counts, np.concatenate(segments), np.concatenate(crossings)
-    )
+    counts = np.array([each.sum() / 2 for each in ends])
+    drawing = Lines(np.concatenate(segments), np.concatenate(crossings))
+    return Intercepts(np.array(pixels), counts, drawing)

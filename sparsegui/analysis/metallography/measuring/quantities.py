@@ -1,68 +1,94 @@
-"""The table of what is measured of a field. Tables, reports and batches follow from it."""
+"""What can be measured of a field. Tables, reports, limits and batches follow from it."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
-from typing import Literal
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
-from sparsegui.analysis.metallography.measuring.fields import Measurement
-from sparsegui.analysis.metallography.measuring.intercepts import grain_size_number
+import numpy as np
+from scipy.special import stdtrit
+
+from sparsegui.arrays import Array
 from sparsegui.tables import Column
+
+G_A_DECADE_OF_INTERCEPT, G_A_DECADE_OF_COUNT = -6.6439, 3.321928
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`interval` is half the 95% interval, t·s/√n. One field gives no interval."""
+
+    mean: float
+    fields: int
+    deviation: float | None = None
+    interval: float | None = None
+    relative_accuracy: float | None = None
 
 
 @dataclass(frozen=True)
 class Quantity:
-    """With a `summary` title it is also averaged over the fields.
+    """Scripts and limits know it by `key`. With a `summary` title it is pooled over the fields.
 
-    A `length` is averaged only over fields of one unit, one of `particles` has no value where the
-    phase is grain boundaries, and a `report` has room for only some.
+    A `length` is in µm or pixels. A report's table of fields has room only for the `main` ones. It
+    is printed with at most so many `decimals`, or else to three digits. A logarithm, such as G,
+    changes by `a_decade` when what it stands for grows tenfold. A `rare` one is printed only if it
+    does not round to 0.
     """
 
     key: str
-    of: Callable[[Measurement], float | None]
-    summary: str = ""
-    traits: Collection[Literal["length", "particles", "report"]] = ()
     title: str = ""
-    from_mean_intercept: Callable[[float], float] | None = None  # in place of the fields' mean
+    summary: str = ""
+    length: bool = False
+    main: bool = False
+    decimals: int | None = None
+    pooling: Callable[[Sequence[float]], float] | None = None  # in place of a mean with an interval
+    a_decade: float | None = None
+    rare: bool = False
 
     @property
     def column(self) -> Column:
         return Column(self.key, self.title)
 
+    def pooled(self, values: Sequence[float]) -> Estimate:
+        if self.pooling:
+            return Estimate(self.pooling(values), len(values))
+        if self.a_decade is None:
+            return estimate(values)
+        plain = estimate([10 ** (each / self.a_decade) for each in values])
+        slope = abs(self.a_decade) / math.log(10) / plain.mean
+        return replace(
+            plain,
+            mean=self.a_decade * math.log10(plain.mean),
+            deviation=plain.deviation and plain.deviation * slope,
+            interval=plain.interval and plain.interval * slope,
+        )
 
-def _mean(figure: str) -> Callable[[Measurement], float | None]:
-    return lambda at: float(each.mean()) if len(each := getattr(at.particles, figure)) else None
+
+THRESHOLD = Quantity("threshold", "Threshold", main=True, decimals=0)
+UNIT = Quantity("Unit", main=True)
+"""That of the field's lengths."""
 
 
-def _grain_size(field: Measurement) -> float | None:
-    mean = field.intercepts.mean
-    return grain_size_number(mean) if mean and field.pixel_size else None
+def estimate(values: Sequence[float]) -> Estimate:
+    mean, count = float(np.mean(values)), len(values)
+    if count == 1:
+        return Estimate(mean, 1)
+    deviation = float(np.std(values, ddof=1))
+    interval = float(stdtrit(count - 1, 0.975) * deviation / count**0.5)
+    return Estimate(mean, count, deviation, interval, interval / mean if mean else None)
 
 
-QUANTITIES = [
-    Quantity(
-        "Whole particles",
-        lambda at: len(at.particles.areas),
-        "whole particles a field",
-        ["particles", "report"],
-    ),
-    Quantity("Cut by the edge", lambda at: at.particles.cut, traits=["particles"]),
-    Quantity(
-        "Mean diameter", _mean("diameters"), "particle diameter", ["particles", "length", "report"]
-    ),
-    Quantity("Mean aspect ratio", _mean("aspect_ratios"), "aspect ratio", ["particles"]),
-    Quantity("Mean roundness", _mean("roundness"), "roundness", ["particles"]),
-    Quantity(
-        "Mean intercept", lambda at: at.intercepts.mean, "mean intercept", ["length", "report"]
-    ),
-    Quantity("Intercept across", lambda at: at.intercepts.mean_along(0)),
-    Quantity("Intercept down", lambda at: at.intercepts.mean_along(1)),
-    Quantity(
-        "Grain size G",
-        _grain_size,
-        "grain size G",
-        ["report"],
-        from_mean_intercept=grain_size_number,
-    ),
-    Quantity("Width used, px", lambda at: at.size[0]),
-    Quantity("Height used, px", lambda at: at.size[1]),
-]
+def averaged(key: str, title: str, length: bool = False, main: bool = False) -> Quantity:
+    """One that has the same title in the summary as in the table of fields."""
+    return Quantity(key, title, title, length, main)
+
+
+def percentage(key: str, title: str, main: bool = True) -> Quantity:
+    return Quantity(key, f"{title} %", f"{title} %", main=main, decimals=1)
+
+
+def grain_size(key: str, title: str, a_decade: float, main: bool = False) -> Quantity:
+    return Quantity(key, title, title, main=main, decimals=1, a_decade=a_decade)
+
+
+def mean_of(values: Array) -> float | None:
+    return float(values.mean()) if len(values) else None

@@ -1,114 +1,127 @@
 """The measurements of several fields, as tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from sparsegui.analysis.metallography.measuring.fields import Measurement
-from sparsegui.analysis.metallography.measuring.fractions import estimate
-from sparsegui.analysis.metallography.measuring.quantities import QUANTITIES, Quantity
-from sparsegui.analysis.metallography.settings import MeasureSettings
+from sparsegui.analysis.metallography.measuring.measurement import Measurement
+from sparsegui.analysis.metallography.measuring.quantities import Estimate, Quantity
 from sparsegui.arrays import Array
+from sparsegui.imaging.lengths import round_length
 from sparsegui.names import first_and_more
 from sparsegui.tables import IMAGE, Column, Table
 
-BINS = 20
-PIXEL_SIZE, PHASE, UNIT = Column("Pixel size, µm"), Column("Measured phase"), Column("Unit")
+FEWEST_BINS = 12
+PIXEL_SIZE = Column("Pixel size, µm")
 SUMMARY_KEYS = ("Quantity", "Mean", "± 95%", "SD", "Relative, %", "Fields")
 
 
 @dataclass(frozen=True)
-class Survey:
-    """`phase` is the one of the `phases` whose particles and intercepts were measured."""
+class Pooled:
+    """A quantity over the fields. It has no `estimate` if none of them gave it."""
 
-    phases: Sequence[str]
-    phase: str
-    settings: MeasureSettings
+    quantity: Quantity
+    title: str
+    estimate: Estimate | None
+    in_pixels: bool = False
+
+    @property
+    def title_to_scale(self) -> str:
+        return self.quantity.summary + (", µm" if self.quantity.length else "")
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """`counts` run from 0 up, in bins of this `width`."""
+
+    counts: Array
+    width: float
+    unit: str
+
+
+@dataclass(frozen=True)
+class Survey:
     fields: Sequence[Measurement]
+
+    @property
+    def quantities(self) -> list[Quantity]:
+        return list(dict.fromkeys(each for field in self.fields for each in field.figures))
 
     @property
     def comparable(self) -> list[Measurement]:
         """The fields whose lengths can be pooled: those to scale, if any is."""
-        return [each for each in self.fields if each.pixel_size] or list(self.fields)
+        return [each for each in self.fields if each.subject.pixel_size] or list(self.fields)
 
     @property
     def notes(self) -> list[str]:
-        unscaled = [each.name for each in self.fields if not each.pixel_size]
+        """What holds for several fields is said once."""
+        doubted: dict[str, list[str]] = {}
+        for each in self.fields:
+            for doubt in each.doubts:
+                doubted.setdefault(doubt, []).append(each.subject.name)
+        notes = [f"{first_and_more(names, 3)}: {doubt}" for doubt, names in doubted.items()]
+        unscaled = [each.subject.name for each in self.fields if not each.subject.pixel_size]
+        if not (unscaled and any(each.length for each in self.quantities)):
+            return notes
         if len(unscaled) == len(self.fields):
-            return ["No pixel size is known, so lengths are in pixels."]
-        if unscaled:
-            return [
-                f"Mean lengths leave out {first_and_more(unscaled)}, whose pixel size is unknown."
-            ]
-        return []
+            return ["No pixel size is known, so lengths are in pixels.", *notes]
+        left_out = first_and_more(unscaled)
+        return [f"Mean lengths leave out {left_out}, whose pixel size is unknown.", *notes]
 
-    def size_histogram(self) -> tuple[Array, float]:
-        """Counts of the particles' diameters from 0 up, and the width of a bin."""
-        diameters = np.concatenate([each.particles.diameters for each in self.comparable])
-        largest = float(diameters.max(initial=0)) or BINS
-        return np.histogram(diameters, BINS, (0, largest))[0], largest / BINS
+    def histogram(self) -> Histogram:
+        sizes = np.concatenate([each.sizes for each in self.comparable])
+        width = round_length((float(sizes.max(initial=0)) or 1) / FEWEST_BINS)
+        counts = np.bincount((sizes // width).astype(int), minlength=1)
+        return Histogram(counts, width, self.comparable[0].subject.unit)
+
+    def pooled(self) -> list[Pooled]:
+        unit, found = self.comparable[0].subject.unit, []
+        for each in filter(lambda at: at.summary, self.quantities):
+            values = (
+                at.figures.get(each) for at in (self.comparable if each.length else self.fields)
+            )
+            known = [float(at) for at in values if at is not None]
+            title = f"{each.summary}, {unit}" if each.length else each.summary
+            estimate = each.pooled(known) if known else None
+            found.append(Pooled(each, title, estimate, each.length and unit == "px"))
+        return found
 
     def summary(self) -> Table:
-        """Each figure is the mean of the fields' figures, but G is that of the mean intercept."""
-        subject = "Grains" if self.settings.boundaries else self.phase
-        rows = [
-            _row(f"{name}, area %", [100 * each.fractions[number] for each in self.fields])
-            for number, name in enumerate(self.phases)
-        ]
-        for each in filter(self._applies, QUANTITIES):
-            title = f"{subject}, {each.summary}"
-            if each.from_mean_intercept:
-                means = [at.intercepts.mean for at in self.fields if at.pixel_size]
-                if known := [mean for mean in means if mean]:
-                    figure = each.from_mean_intercept(estimate(known).mean)
-                    rows.append([title, figure, None, None, None, len(known)])
-            elif each.summary and "length" in each.traits:
-                rows.append(
-                    _row(f"{title}, {self.comparable[0].unit}", map(each.of, self.comparable))
-                )
-            elif each.summary:
-                rows.append(_row(title, map(each.of, self.fields)))
+        rows = [[each.title, *_cells(each.estimate)] for each in self.pooled()]
         return Table([*map(Column, SUMMARY_KEYS)], rows)
 
-    def by_field(self, in_report: bool = False) -> Table:
-        """A report has only the columns that fit its page, and none that is empty."""
-        shares = [Column(f"{name}, area %") for name in self.phases]
-        columns = [IMAGE, PIXEL_SIZE, *shares, PHASE, UNIT, *(each.column for each in QUANTITIES)]
+    def by_field(self) -> Table:
+        quantities = self.quantities
         rows = [
             [
-                *(field.name, field.pixel_size and field.pixel_size[0]),
-                *(*(100 * field.fractions).tolist(), self.phase, field.unit),
-                *(each.of(field) if self._applies(each) else None for each in QUANTITIES),
+                *(each.subject.name, each.subject.pixel_size and each.subject.pixel_size[0]),
+                *map(each.figures.get, quantities),
             ]
-            for field in self.fields
+            for each in self.fields
         ]
-        empty = [each for at, each in enumerate(columns) if all(row[at] is None for row in rows)]
-        minor = [
-            PHASE,
-            *empty,
-            *(each.column for each in QUANTITIES if "report" not in each.traits),
-        ]
-        return Table(columns, rows).without(minor if in_report else ())
+        return Table([IMAGE, PIXEL_SIZE, *(each.column for each in quantities)], rows)
 
     def by_particle(self) -> Table:
+        """Or by grain. Each has the `Number` that it has in its field's label image."""
         header = ["Image", "Phase", "Unit", "x, px", "y, px", "Area", "Diameter", "Long axis"]
-        header += ["Short axis", "Aspect ratio", "Roundness"]
-        rows = []
+        header += ["Short axis", "Aspect ratio", "Roundness", "Longest chord", "Number"]
+        more, rows = list(dict.fromkeys(at for each in self.fields for at in each.more)), []
         for each in self.fields:
-            found = each.particles
-            figures = found.centres, found.areas, found.diameters, found.long_axes, found.short_axes
-            table = np.column_stack([*figures, found.aspect_ratios, found.roundness])
-            rows += [[each.name, self.phase, each.unit, *row] for row in table.tolist()]
-        return Table(header, rows)
+            if (found := each.particles) is None:
+                continue
+            subject, blank = each.subject, [None] * len(found.areas)
+            about = subject.name, subject.found.phases[subject.found.chosen].name, subject.unit
+            figures = *found.centres.T, found.areas, found.diameters, found.long_axes
+            shapes = found.short_axes, found.aspect_ratios, found.roundness, found.ferets
+            columns = [at.tolist() for at in (*figures, *shapes, found.numbers)]
+            columns += [each.more.get(title, blank) for title in more]
+            rows += [[*about, *row] for row in zip(*columns, strict=True)]
+        return Table([*header, *more], rows)
 
-    def _applies(self, quantity: Quantity) -> bool:
-        return not ("particles" in quantity.traits and self.settings.boundaries)
 
-
-def _row(title: str, values: Iterable[float | None]) -> list[object]:
-    if not (known := [each for each in values if each is not None]):
-        return [title, None, None, None, None, 0]
-    found = estimate(known)
+def _cells(found: Estimate | None) -> list[object]:
+    if found is None:
+        return [None, None, None, None, 0]
     relative = None if found.relative_accuracy is None else 100 * found.relative_accuracy
-    return [title, found.mean, found.interval, found.deviation, relative, found.fields]
+    return [found.mean, found.interval, found.deviation, relative, found.fields]

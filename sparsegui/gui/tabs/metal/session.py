@@ -6,12 +6,15 @@ import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from sparsegui import engine
 from sparsegui.analysis.metallography.mapping.painting import Painting, check_shape
 from sparsegui.analysis.metallography.mapping.work import PhaseWork
+from sparsegui.analysis.metallography.markup import Markup
+from sparsegui.analysis.metallography.questions import MAP
 from sparsegui.analysis.metallography.settings import MapSettings
 from sparsegui.errors import InputError
 from sparsegui.files.images.reader import ImageRef
@@ -20,10 +23,11 @@ from sparsegui.gui.widgets.brush_tools import UndoStack
 from sparsegui.imaging.identity import FrameKey, PictureId
 
 START = PhaseWork(Painting().with_phase("Phase 1").with_phase("Phase 2"))
+Markups = Mapping[FrameKey, Markup]
 
 
 class PaintSession(QObject):
-    """Every edit can be undone: also a crop, a scale, and opening another model."""
+    """Every edit can be undone: also a crop, a scale, a correction, and opening another model."""
 
     changed = Signal()
 
@@ -31,7 +35,8 @@ class PaintSession(QObject):
         super().__init__(stage)
         self._stage = stage
         self.work = self.saved = START
-        self.history = UndoStack[PhaseWork]()
+        self.markups: Markups = {}
+        self.history = UndoStack[tuple[PhaseWork, Markups]]()
         self._latest: engine.PhaseStudy | None = None
         self._lock = threading.Lock()
         stage.changed.connect(self._follow_stage)
@@ -91,6 +96,30 @@ class PaintSession(QObject):
             self._set(replace(self.work, model=model))
 
     @property
+    def drawn(self) -> list[tuple[Path, int, Markup]]:
+        return [(*key, each) for key, each in self.markups.items()]
+
+    @drawn.setter
+    def drawn(self, entries: list[tuple[Path, int, Markup]]) -> None:
+        self.markups = {(path, page): each for path, page, each in entries}
+
+    @property
+    def markup(self) -> Markup:
+        """That of the field on show, unless it was drawn on another picture."""
+        field, shown = self._stage.field, self._stage.shown
+        return self.markup_for(field.key, shown.picture.identity) if field and shown else Markup()
+
+    def markup_for(self, key: FrameKey, picture: PictureId) -> Markup:
+        own = self.markups.get(key, Markup())
+        return own if own.picture and own.picture.matches(picture) else Markup(picture)
+
+    def mark(self, markups: Markups) -> None:
+        """An empty one is removed."""
+        self.history.record((self.work, self.markups))
+        self.markups = {key: each for key, each in {**self.markups, **markups}.items() if each}
+        self.changed.emit()
+
+    @property
     def held_back(self) -> str | None:
         """The name of the image on show, if any of the work on it was made for another picture."""
         field, shown = self._stage.field, self._stage.shown
@@ -98,7 +127,9 @@ class PaintSession(QObject):
             return None
         layer = self.painting.layers.get(field.key)
         painted = layer and not layer.picture.matches(shown.picture.identity)
-        return field.name if painted or self._stage.adjustment != field.adjustment else None
+        marked = field.key in self.markups and not self.markup
+        adjusted = self._stage.adjustment != field.adjustment
+        return field.name if painted or marked or adjusted else None
 
     def use_held_back(self) -> None:
         field, shown, painting = self._stage.field, self._stage.shown, self.painting
@@ -109,7 +140,11 @@ class PaintSession(QObject):
             check_shape(layer, shown.shape, field.name)
             painting = painting.with_layer(field.key, replace(layer, picture=now, copy=None))
         adjustments = {**self.work.adjustments, field.key: replace(field.adjustment, picture=now)}
-        self._record(PhaseWork(painting, self.settings, None, adjustments))
+        markups = {
+            key: replace(at, picture=now) if key == field.key else at
+            for key, at in self.markups.items()
+        }
+        self._record(PhaseWork(painting, self.settings, None, adjustments), markups)
 
     def paint(self, painting: Painting) -> None:
         """Naming or adding a phase changes nothing that a model has learned."""
@@ -124,20 +159,26 @@ class PaintSession(QObject):
     def open(self, work: PhaseWork) -> None:
         painted = work.painting.layers
         others = {key: each for key, each in self.work.adjustments.items() if key not in painted}
-        self._record(replace(work, adjustments={**others, **work.adjustments}))
+        # Points that were counted name the phases of the model that is put away.
+        markups = {key: kept for key, at in self.markups.items() if (kept := at.without(MAP))}
+        self._record(replace(work, adjustments={**others, **work.adjustments}), markups)
         self.saved = self.work
 
     def step(self, forward: bool) -> None:
         """Undo or redo, and turn to the image that changes, if it is only one."""
-        if (work := self.history.step(before := self.work, forward)) is not before:
+        now = before, markups = self.work, self.markups
+        if (stepped := self.history.step(now, forward)) is not now:
+            work, self.markups = stepped
             self._set(work)
             changed = _differing(before.painting.layers, self.painting.layers)
             changed |= _differing(before.adjustments, self.work.adjustments)
+            changed |= _differing(markups, self.markups)
             if len(changed) == 1:
                 self._stage.turn_to(changed.pop())
 
-    def _record(self, work: PhaseWork) -> None:
-        self.history.record(self.work)
+    def _record(self, work: PhaseWork, markups: Markups | None = None) -> None:
+        self.history.record((self.work, self.markups))
+        self.markups = self.markups if markups is None else markups
         self._set(work)
 
     def _set(self, work: PhaseWork) -> None:

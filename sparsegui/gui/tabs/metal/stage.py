@@ -1,40 +1,24 @@
 """The micrographs that the steps share, the one on show, and each one's crop and scale."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from sparsegui import engine
 from sparsegui.analysis.metallography.adjustment import Adjustment
-from sparsegui.arrays import Box
 from sparsegui.files.outputs import is_unchanged
 from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.picture import Picture, picture_of
-from sparsegui.gui.tabs.metal.field_view import FieldView
+from sparsegui.gui.tabs.metal.field_view import FieldView, ShownField, show_field
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.image_view import ViewLink
 from sparsegui.gui.widgets.status import GIVE_UP
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.workflows.metal.fields import Field, list_micrographs
 
-
-@dataclass(frozen=True)
-class ShownField:
-    picture: Picture
-    shape: tuple[int, int]
-    crop: Box
-    tagged_size: float | None
-
-
-def show_field(field: Field) -> ShownField:
-    image = field.frame.refreshed().read()
-    micrograph = engine.prepare_micrograph(image, field.name, field.in_force())
-    identity, tagged = field.frame.identify(image), engine.size_in(image.tags)
-    picture = replace(picture_of(image), pixel_size=micrograph.pixel_size, identity=identity)
-    return ShownField(picture, micrograph.shape, micrograph.crop, tagged[0] if tagged else None)
+PATIENCE = 50  # ms
 
 
 class Stage(QObject):
@@ -46,7 +30,7 @@ class Stage(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.images, self.loader = ImageList(list_micrographs), JobRunner(self)
-        self.link = ViewLink()
+        self.link, self.scaler = ViewLink(), JobRunner(self)
         self.adjustments: Mapping[FrameKey, Adjustment] = {}
         self.fields: list[Field] = []
         self.field: Field | None = None
@@ -84,6 +68,30 @@ class Stage(QObject):
             picture = self.shown.picture.identity
             new[self.field.key] = replace(self.adjustment, **changes, picture=picture)
         self.set_adjustments({**self.adjustments, **new})
+
+    def set_scale(self, size: float | None, then: Callable[[list[Field]], object]) -> None:
+        """Of the field on show, and `then` of the others that are like it and have none."""
+
+        def spread(like: list[Field]) -> None:
+            still = field and self.adjustments.get(field.key, Adjustment()).pixel_size == size
+            if still and (like := [each for each in like if each in self.fields]):
+                self.adjust(like, pixel_size=size)
+                then(like)
+
+        if field := self.field:
+            others = self.fields
+            self.adjust([field], pixel_size=size)
+            if size:
+                self.scaler.run(
+                    lambda progress: engine.unscaled_like(field, others, progress), spread
+                )
+
+    def when_scaled(self, action: Callable[[], object]) -> None:
+        """So that a report that is asked for at once has every field's pixel size."""
+        if self.scaler.busy:
+            QTimer.singleShot(PATIENCE, self, lambda: self.when_scaled(action))
+        else:
+            action()
 
     def set_adjustments(self, adjustments: Mapping[FrameKey, Adjustment]) -> None:
         if adjustments != self.adjustments:
@@ -129,7 +137,7 @@ class Stage(QObject):
     def _show(self, shown: ShownField | None) -> None:
         self.shown = shown
         for view in self.views:
-            view.show_field(shown.picture if shown else None, shown.crop if shown else None)
+            view.show_field(shown)
         if shown:
             self.link.set_scene(shown.shape)
         self.loaded.emit()

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from sparsegui import engine
 from sparsegui.analysis.metallography.adjustment import Adjustment
-from sparsegui.gui.tabs.base import BatchOffer
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.progress import Progress
@@ -25,9 +24,6 @@ class MetalStep(Step):
         """For a batch's job to call, with a pixel size for the images that have none set here."""
         own = self.stage.adjustments
         return lambda size: engine.Adjustments(Adjustment(pixel_size=size), own)
-
-    def batch_offer(self) -> BatchOffer:
-        raise NotImplementedError
 
     def export(self, path: Path, export: Export) -> None:
         def job(progress: Progress) -> None:

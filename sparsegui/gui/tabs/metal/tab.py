@@ -8,11 +8,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sparsegui import engine
+from sparsegui.analysis.metallography.limits import Limit
 from sparsegui.analysis.metallography.mapping.work import PhaseWork
+from sparsegui.analysis.metallography.markup import Markup
 from sparsegui.analysis.metallography.recognition.library import Library
 from sparsegui.analysis.metallography.settings import (
+    FractionSettings,
+    GrainSettings,
+    GraphiteSettings,
     MapSettings,
     MeasureSettings,
+    ParticleSettings,
     RecognitionSettings,
 )
 from sparsegui.bundled import resource
@@ -28,11 +34,11 @@ from sparsegui.gui.tabs.base import BatchOffer, Host
 from sparsegui.gui.tabs.metal.calibration import Calibration
 from sparsegui.gui.tabs.metal.library_step import LibraryStep
 from sparsegui.gui.tabs.metal.map_step import MapStep
-from sparsegui.gui.tabs.metal.measure_step import MeasureStep
+from sparsegui.gui.tabs.metal.measure.step import MeasureStep
 from sparsegui.gui.tabs.metal.recognise_step import RecogniseStep
 from sparsegui.gui.tabs.metal.session import START, PaintSession
 from sparsegui.gui.tabs.metal.stage import Stage
-from sparsegui.gui.tabs.state import kept, kept_form, kept_row, kept_step, state_of
+from sparsegui.gui.tabs.state import kept, kept_form, kept_row, kept_step
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.controls import folder_button
 from sparsegui.gui.widgets.layout import column
@@ -42,10 +48,11 @@ from sparsegui.progress import Progress
 from sparsegui.saved import kinds
 from sparsegui.saved.container import kind_of
 from sparsegui.saved.kinds import MODEL_SUFFIX, starter_library
+from sparsegui.workflows.metal.details import ReportDetails
 
 WHAT_TO_DROP = (
-    "Files or a folder. They are recognised with a starter library of high-carbon steel under the "
-    "SEM; for any other material, build your own under Library."
+    "Files or a folder, from a light microscope or an SEM. Then measure grain size, phase "
+    "fractions, particles and pores, cast iron or a layer's thickness, or recognise the structure."
 )
 
 
@@ -55,12 +62,22 @@ class MetalState:
 
     library: tuple[str, Library] | None = kept("library.named", "restore")
     recognition: RecognitionSettings = kept_form("recognise.form")
-    measuring: MeasureSettings = kept_form("measure.form")
+    question: str = kept("measure.choices.key")
+    by_strokes: bool = kept("measure.choices.strokes_box.isChecked", "setChecked")
+    grains: GrainSettings = kept_form("measure.choices.forms.grains")
+    fractions: FractionSettings = kept_form("measure.choices.forms.fractions")
+    measuring: MeasureSettings = kept_form("measure.choices.forms.phases")
+    particles: ParticleSettings = kept_form("measure.choices.forms.particles")
+    graphite: GraphiteSettings = kept_form("measure.choices.forms.graphite")
+    markups: list[tuple[Path, int, Markup]] = kept("session.drawn")
     painting: PhaseWork = kept("session.handwork")
     mapping: MapSettings = kept("session.settings")
     phase_model: engine.PhaseModel | None = kept("session.learned", view=True)
-    measured_phase: int | None = kept("measure.chosen")
+    measured_phase: int | None = kept("measure.choices.phase")
     images: list[ImageRef] = kept("stage.images.frames", "set_frames")
+    details: ReportDetails = kept("measure.report_page.details")
+    logo: Path | None = kept("measure.report_page.logo.path", "choose")
+    limits: dict[str, tuple[Limit, ...]] = kept("measure.report_page.limits")
     row: int = kept_row("stage.images")
     step: int = kept_step()
 
@@ -75,18 +92,21 @@ class MetalTab(SteppedTab):
         self.library = LibraryStep(self, self.stage, lambda: form.value().method)
         self.recognise = RecogniseStep(self, self.stage, self.library, form)
         self.mapping = MapStep(self, self.stage, self.session)
-        self.measure = MeasureStep(self, self.stage, self.session)
-        self._steps = self.recognise, self.library, self.mapping, self.measure
+        self.measure = MeasureStep(self, self.stage, self.session, lambda: self.go_to(self.mapping))
+        self._steps = self.measure, self.mapping, self.recognise, self.library
         self.set_steps(self._steps)
         self.calibration = Calibration(self.stage, self.status)
-        self.held_back = HeldBack("strokes, crop and pixel size", self._use_held_back)
+        self.held_back = HeldBack("strokes, corrections, crop and pixel size", self._use_held_back)
         self._sample: engine.MetalSample | None = None
+        self._named: set[FrameKey] = set()
         self._build()
         self.status.watch(self.opener)
         self.stage.loader.failed.connect(self.status.show_error)
         self.follow(self.stage.images)
         self.stage.images.opened.connect(self._follow_opened)
         self.mapping.tools.tool_chosen.connect(self.calibration.set_mode)
+        self.measure.picture.tool_chosen.connect(self.calibration.set_mode)
+        self.measure.choices.asked.connect(self._follow_question)
         self.stage.changed.connect(self.refresh)
         for changed in (self.stage.loaded, self.session.changed):
             changed.connect(lambda: self.held_back.show_for(self.session.held_back))
@@ -113,18 +133,25 @@ class MetalTab(SteppedTab):
     def try_sample(self) -> None:
         def show(sample: engine.MetalSample) -> None:
             self.library.adopt("Synthetic sample", sample.library)
-            if self.mapping.editor.may_replace():
+            self._put_away(self._sample)
+            if sample.work and self.mapping.editor.may_replace():
                 self.session.open(sample.work)
+            self._sample = None
             self.stage.images.set_frames(sample.frames)
+            choices.key = question
             self._sample = sample
 
-        self.opener.run(lambda progress: engine.metal_sample(progress), show)
+        choices = self.measure.choices
+        question = choices.key or ("grains" if self.measure.active else "fractions")
+        self.opener.run(lambda progress: engine.metal_sample(progress, question), show)
 
     def unsaved(self) -> dict[str, object]:
         session, adjusted = self.session, self.stage.adjustments
         return {
             f"the library “{self.library.name}”": self.library.unsaved,
             "the painted phases": session.unsaved,
+            "the corrections, rulers and point counts": session.markups,
+            "the report's details": self.measure.report_page.typed,
             "the pixel sizes and crops": adjusted and session.work is not session.saved,
         }
 
@@ -134,7 +161,7 @@ class MetalTab(SteppedTab):
         return [*super().inputs(), *painted, *(each.path for each in references if each.path)]
 
     def batch_offer(self, job: str) -> BatchOffer:
-        return {"recognise": self.recognise, "measure": self.measure}[job].batch_offer()
+        return self.recognise.batch_offer() if job == "recognise" else self.measure.batch_offer(job)
 
     def running(self) -> dict[str, object]:
         return {
@@ -143,19 +170,16 @@ class MetalTab(SteppedTab):
         }
 
     def provenance(self) -> Callable[[], Provenance]:
-        fields, study = self.stage.fields, self.session.study()
-        step, state = self.step, state_of(self)
-        library = self.library.library
+        if self.measure.active:
+            return self.measure.provenance()
+        fields, settings = self.stage.fields, self.recognise.form.last_valid()
+        library, recognising = self.library.library, self.recognise.active
 
         def made() -> Provenance:
-            if step is self.measure:
-                phase = study().model().place_of(state.measured_phase)
-                return study().provenance(fields, phase, state.measuring)
             used = library or starter_library()
-            if step is self.recognise:
-                return engine.recognition_provenance(fields, used, state.recognition)
-            made = engine.recognition_provenance([], used, state.recognition)
-            return made | {"sources": used.sources()}
+            if recognising:
+                return engine.recognition_provenance(fields, used, settings)
+            return engine.recognition_provenance([], used, settings) | {"sources": used.sources()}
 
         return made
 
@@ -177,16 +201,27 @@ class MetalTab(SteppedTab):
             self._sample = None
             if self.library.library is sample.library:
                 self.library.use_starter()
-            if self.session.painting is sample.work.painting:
-                self.session.open(START)
+            self._put_away(sample)
             images = self.stage.images
             images.set_frames([each for each in images.frames if each not in sample.frames])
+
+    def _follow_question(self) -> None:
+        if (
+            self._sample
+            and self.stage.images.frames == self._sample.frames
+            and self.measure.choices.key
+        ):
+            self.try_sample()
+
+    def _put_away(self, sample: engine.MetalSample | None) -> None:
+        if sample and sample.work and self.session.painting is sample.work.painting:
+            self.session.open(START)
 
     def _build(self) -> None:
         folder = folder_button("Open folder…", "A folder of micrographs.", self.open_files)
         lists = self.library, self.mapping
         choices = [(each.choices, int(each in lists)) for each in self.steps]
-        sample = "Synthetic micrographs, with a library and strokes."
+        sample = "Synthetic micrographs that suit the question."
         self.arrange_steps(
             column((self.stage.images, 1), *choices),
             self.welcome(
@@ -201,7 +236,15 @@ class MetalTab(SteppedTab):
             part.setVisible(not self.library.active)
         if self.stage.fields and not self.step.isVisible():  # or the size box would take the keys
             self.stage.images.list.setFocus()
+        self._forget_sample_name()
         self.show_work(self.library.active or bool(self.stage.fields))
+
+    def _forget_sample_name(self) -> None:
+        """Once all its images are gone, so that the next report does not bear it."""
+        keys = {field.key for field in self.stage.fields}
+        if self._named and not keys & self._named:
+            self.measure.report_page.lines["sample"].clear()
+        self._named = keys
 
     def _adopt(self, opened: tuple[Path, Library | PhaseWork]) -> None:
         path, saved = opened
@@ -213,7 +256,7 @@ class MetalTab(SteppedTab):
                 self.go_to(self.library)
         elif self.mapping.editor.may_replace():
             self.session.open(saved)
-            if self.step is not self.measure:
+            if self.step is not self.measure or not self.measure.choices.key:
                 self.go_to(self.mapping)
             if not has_images:
                 self.mapping.editor.list_painted()

@@ -6,7 +6,7 @@ One module a job, so that a worker imports only what it needs.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -39,7 +39,8 @@ Made = tuple[Mapping[Column, Any], Sequence[str]]
 
 
 class Recipe(Protocol):
-    job: ClassVar[str]
+    @property
+    def job(self) -> str: ...
 
     def provenance(self, task: Task) -> Provenance:
         """All that the result depends on, known before the work. The task may have no frames."""

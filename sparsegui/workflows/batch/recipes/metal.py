@@ -1,4 +1,4 @@
-"""Recognising, or mapping and measuring, one micrograph."""
+"""Recognising or measuring one micrograph."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -6,13 +6,17 @@ from typing import ClassVar
 
 from sparsegui.analysis.metallography.adjustment import Adjustment
 from sparsegui.analysis.metallography.mapping.work import PhaseWork
+from sparsegui.analysis.metallography.markup import Markup
+from sparsegui.analysis.metallography.measuring.survey import Survey
+from sparsegui.analysis.metallography.questions import Question
 from sparsegui.analysis.metallography.recognition.library import Library
 from sparsegui.analysis.metallography.recognition.recogniser import classes_in_use
 from sparsegui.analysis.metallography.recognition.recognition import answer_table
-from sparsegui.analysis.metallography.settings import MeasureSettings, RecognitionSettings
+from sparsegui.analysis.metallography.settings import RecognitionSettings
 from sparsegui.files.provenance import Provenance
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.progress import Progress
+from sparsegui.settings import Settings
 from sparsegui.tables import IMAGE
 from sparsegui.workflows.batch.recipes import Made, Task
 from sparsegui.workflows.metal.answers import (
@@ -20,7 +24,8 @@ from sparsegui.workflows.metal.answers import (
     recogniser_for,
     recognition_provenance,
 )
-from sparsegui.workflows.metal.fields import MAP_ENDING, Field
+from sparsegui.workflows.metal.fields import Field
+from sparsegui.workflows.metal.measuring import Inquiry
 from sparsegui.workflows.metal.study import PhaseStudy
 
 
@@ -62,21 +67,29 @@ class RecogniseRecipe:
 
 @dataclass(frozen=True)
 class MeasureRecipe:
-    """`work` has its model, and `phase` is a place among that model's phases."""
+    """For a painted question, `work` has its model, and `phase` is the number of one."""
 
-    job: ClassVar[str] = "measure"
-    work: PhaseWork
-    phase: int
-    settings: MeasureSettings
+    question: Question
+    settings: Settings
     adjustments: Adjustments
+    work: PhaseWork | None = None
+    phase: int | None = None
+    markups: Mapping[FrameKey, Markup] = field(default_factory=dict)
+
+    @property
+    def job(self) -> str:
+        return self.question.command
 
     def provenance(self, task: Task) -> Provenance:
-        fields = self.adjustments.fields_of(task)
-        return PhaseStudy(self.work).provenance(fields, self.phase, self.settings)
+        return self._inquiry().provenance(self.adjustments.fields_of(task))
 
     def make(self, task: Task, progress: Progress) -> Made:
-        # A study for each, since one remembers every map that it has made.
-        study, micrograph = PhaseStudy(self.work), self.adjustments.fields_of(task)[0]
-        study.save_map(micrograph, task.folder / f"{task.name}{MAP_ENDING}", progress)
-        _, survey = study.survey([micrograph], self.phase, self.settings, progress, [])
-        return survey.by_field().without([IMAGE]).cells(0), study.doubts([micrograph])
+        inquiry, micrograph = self._inquiry(), self.adjustments.fields_of(task)[0]
+        measured = inquiry.measure(micrograph, progress)
+        inquiry.save_labels(micrograph, task.folder / f"{task.name}{self.question.ending}")
+        return Survey([measured]).by_field().without([IMAGE]).cells(0), measured.doubts
+
+    def _inquiry(self) -> Inquiry:
+        """One for each item, since it remembers all that it has found."""
+        study = PhaseStudy(self.work) if self.work else None
+        return Inquiry(self.question, self.settings, study, self.phase, self.markups)

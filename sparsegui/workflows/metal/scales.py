@@ -1,0 +1,51 @@
+"""Which other fields a pixel size that was set on one also holds for."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from sparsegui.analysis.metallography.micrograph import prepare_micrograph, window_of
+from sparsegui.arrays import Array, full_scale
+from sparsegui.errors import InputError
+from sparsegui.progress import Progress, reporting
+from sparsegui.workflows.metal.fields import Field
+
+OTHER_INK, STRAY_PIXELS = 0.3, 3  # of the full scale; a digit that differs is dozens of pixels
+
+
+def unscaled_like(field: Field, others: Sequence[Field], progress: Progress) -> list[Field]:
+    """Those of its folder and size with no pixel size, and with the same scale bar or none.
+
+    Bars of one length may stand for different lengths, so their print must be the same too.
+    """
+    folder, like = field.key[0].parent, []
+    rest = [at for at in others if at.key != field.key and at.key[0].parent == folder]
+    rest = [each for each in rest if not each.in_force().pixel_size]
+    if not rest:
+        return []
+    shape, bar, _ = _look(field)
+    for each in reporting(rest, progress, "Comparing scales"):
+        with suppress(InputError):  # which measuring it will report
+            own_shape, own_bar, scaled = _look(each)
+            if own_shape == shape and not scaled and _same(bar, own_bar):
+                like.append(each)
+    return like
+
+
+def _look(field: Field) -> tuple[tuple[int, ...], Array | None, bool]:
+    image = field.frame.refreshed().read()
+    micrograph = prepare_micrograph(image, field.name)
+    bar, white = micrograph.annotations.bar, full_scale(image.pixels.dtype)
+    ink = image.pixels[window_of(bar.box)] / white if bar else None
+    return micrograph.shape, ink, micrograph.pixel_size is not None
+
+
+def _same(first: Array | None, second: Array | None) -> bool:
+    if first is None or second is None:
+        return first is second
+    differing = (
+        first.shape != second.shape
+        or np.count_nonzero(abs(first - second) > OTHER_INK) > STRAY_PIXELS
+    )
+    return not differing
