@@ -13,10 +13,10 @@ from sparsegui.workflows.metal.study import PhaseStudy
 
 # Of each sample's first field as it was drawn, and how far off it may be measured.
 DRAWN = {
-    "grains": ("g", 0, 0.4),
-    "particles": ("area_percent", 0, 0.3),
-    "graphite": ("area_percent", 0, 1),
-    "layer": ("mean", 0, 2),
+    "grains": ("g", 6.77, 0.4),
+    "particles": ("area_percent", 2.75, 0.3),
+    "graphite": ("area_percent", 8.3, 1),
+    "layer": ("mean", 50.4, 2),
 }
 
 

@@ -147,9 +147,7 @@ class Inquiry:
         if found is None or known != (mapped, model.phases, place):
             doubts = tuple(each.replace(field.name, "It", 1) for each in mapped.doubts)
             classes = PackedLabels.of(mapped.labels)
-            found = Segmentation(
-                model.phases, classes, None, place, None, doubts, "is unlike" in "".join(doubts)
-            )
+            found = Segmentation(model.phases, classes, None, place, None, doubts, mapped.unlike)
             self.memory.regions[slot] = (mapped, model.phases, place), found, mapped.pixel_size
         return found, mapped.pixel_size
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from sparsegui.analysis.metallography.micrograph import prepare_micrograph, window_of
-from sparsegui.arrays import Array, full_scale
+from sparsegui.analysis.metallography.micrograph import prepare_micrograph
+from sparsegui.arrays import Array, full_scale, window_of
 from sparsegui.errors import InputError
 from sparsegui.progress import Progress, reporting
 from sparsegui.workflows.metal.fields import Field

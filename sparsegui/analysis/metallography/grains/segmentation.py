@@ -14,8 +14,8 @@ from sparsegui.analysis.metallography.grains.outlines import numbered, resized_l
 from sparsegui.analysis.metallography.grains.regions import closed_grains
 from sparsegui.analysis.metallography.grains.scale import Size, guess_size, resized
 from sparsegui.analysis.metallography.grains.verdict import doubts_about, mounting, shows_grains
-from sparsegui.analysis.metallography.micrograph import Micrograph, window_of
-from sparsegui.arrays import Array
+from sparsegui.analysis.metallography.micrograph import Micrograph
+from sparsegui.arrays import Array, window_of
 from sparsegui.imaging.filters import fill_holes
 from sparsegui.imaging.image import PixelSize
 from sparsegui.progress import Progress, silent, span
