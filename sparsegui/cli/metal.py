@@ -152,9 +152,8 @@ def map_phases(call: Call) -> Output:
     for field in saved:
         areas = engine.phase_areas(study.mapped(field).labels, len(names))
         shares = dict(zip(names, (areas / areas.sum().clip(1)).tolist(), strict=True))
-        records.append(
-            frame_record(field.frame) | {"output": str(paths[field]), "fractions": shares}
-        )
+        found = {"fractions": shares, "unlike": study.mapped(field).unlike}
+        records.append(frame_record(field.frame) | {"output": str(paths[field])} | found)
     return Output("\n".join(str(paths[at]) for at in saved), records, study.doubts(saved), problems)
 
 

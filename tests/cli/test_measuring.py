@@ -1,5 +1,4 @@
 import csv
-import json
 
 import numpy as np
 import pytest
@@ -8,23 +7,12 @@ from pypdf import PdfReader
 
 import sparsegui
 from sparsegui.bundled import resource
-from sparsegui.cli import main
 from sparsegui.files.provenance_reader import read_provenance
 from sparsegui.workflows.metal.objectives import Objective, objectives_path, save_objective
 from tests.micrographs import discs, photographed, saved, with_bar
 from tests.tessellations import cells, etched, true_intercept
 
 SAMPLES = resource("samples", "metal")
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*words, code=0):
-        assert main([*map(str, words), "--json"]) == code
-        out, err = capsys.readouterr()
-        return json.loads(out) if out else None, err
-
-    return run
 
 
 @pytest.fixture

@@ -95,7 +95,7 @@ def test_the_threshold_follows_its_slider_and_goes_back_to_automatic(ask, settle
         figure(step, "area_percent"),
     )
     assert editor.slider.value() == round(figure(step, "threshold")[0])
-    for level, dark in ((85, labels == 1), (146, labels > 0)):
+    for level, dark in ((102, labels == 1), (146, labels > 0)):
         editor.slider.setValue(0)
         editor.slider.setValue(level)
         settle()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
+from skimage.segmentation import clear_border
 
 from sparsegui.analysis.metallography.micrograph import prepare_micrograph
 from sparsegui.arrays import Array, full_scale, window_of
@@ -34,18 +35,20 @@ def unscaled_like(field: Field, others: Sequence[Field], progress: Progress) -> 
 
 
 def _look(field: Field) -> tuple[tuple[int, ...], Array | None, bool]:
+    """Its shape, how unlike its bar each pixel around that is, and whether it has a scale."""
     image = field.frame.refreshed().read()
     micrograph = prepare_micrograph(image, field.name)
-    bar, white = micrograph.annotations.bar, full_scale(image.pixels.dtype)
-    ink = image.pixels[window_of(bar.box)] / white if bar else None
-    return micrograph.shape, ink, micrograph.pixel_size is not None
+    away = None
+    if bar := micrograph.annotations.bar:
+        pixels, (x, y) = np.atleast_3d(image.pixels), np.add(bar.start, bar.end).astype(int) // 2
+        away = abs(pixels[window_of(bar.box)] - pixels[y, x].astype(float)).max(axis=2)
+        away /= full_scale(pixels.dtype)
+    return micrograph.shape, away, micrograph.pixel_size is not None
 
 
 def _same(first: Array | None, second: Array | None) -> bool:
-    if first is None or second is None:
+    if first is None or second is None or first.shape != second.shape:
         return first is second
-    differing = (
-        first.shape != second.shape
-        or np.count_nonzero(abs(first - second) > OTHER_INK) > STRAY_PIXELS
-    )
-    return not differing
+    # What runs out of the box is the specimen's.
+    printed = np.logical_or(*(clear_border(each < OTHER_INK) for each in (first, second)))
+    return np.count_nonzero(printed & (abs(first - second) > OTHER_INK)) <= STRAY_PIXELS
