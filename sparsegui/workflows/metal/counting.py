@@ -19,6 +19,7 @@ from sparsegui.workflows.metal.report_pictures import in_colour
 
 GOLDEN = 0.618034
 SHEET, TILE = 50, 95  # points; and pixels a side
+BEYOND = 190, 215, 235  # the colour of no phase, past the edge of a field
 VIEWS_ACROSS, LEAST_REACH = 14, 12  # a view is about this share of the field, or reaches so far
 
 
@@ -68,7 +69,7 @@ def _view(micrograph: Micrograph, x: int, y: int) -> Array:
     to_tile = np.array(
         [[zoom, 0, middle - (x - left) * zoom], [0, zoom, middle - (y - top) * zoom]]
     )
-    view = cv2.warpAffine(near, to_tile, (TILE, TILE))
+    view = cv2.warpAffine(near, to_tile, (TILE, TILE), borderValue=BEYOND)
     for arm in (np.s_[middle - 18 : middle - 4], np.s_[middle + 5 : middle + 19]):
         for thick, colour in ((np.s_[middle - 1 : middle + 2], 0), (middle, DISTINCT[6])):
             view[thick, arm] = view[arm, thick] = colour
