@@ -26,7 +26,7 @@ from tests import particle_fields as drawn
 
 OPTICAL = METAL / "optical"
 PIXEL = 0.7396
-# Area, nodularity and nodules a mm² by Otsu's threshold and scikit-image, with no splitting.
+# Area, nodularity and nodules per mm² by Otsu's threshold and scikit-image, with no splitting.
 REFERENCE = {"sample1": (9.6, 87.9, 150), "sample2": (10.7, 89.6, 164)}
 
 
@@ -56,7 +56,7 @@ def seconds(work, prepare):
 
 
 def irons():
-    print("Cast iron: area %, nodularity %, nodules a mm²; the most that 35% less light moves two")
+    print("Cast iron: area %, nodularity %, nodules per mm²; how far 35% less light moves two")
     for path in sorted((OPTICAL / "ductile_iron").glob("*/*")):
         grey = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
         lights = drawn.falling_lights(grey.shape).values()

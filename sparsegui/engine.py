@@ -156,10 +156,10 @@ if TYPE_CHECKING:
         references_from,
         with_specimens,
     )
-    from sparsegui.workflows.metal.measuring import Inquiry, Memory, specimens_of
+    from sparsegui.workflows.metal.measuring import Inquiry, Memory, layer_phase, specimens_of
     from sparsegui.workflows.metal.reports import validation_text
     from sparsegui.workflows.metal.sample import MetalSample, metal_sample
-    from sparsegui.workflows.metal.scales import unscaled_like
+    from sparsegui.workflows.metal.scales import bars_unlike, unscaled_like
     from sparsegui.workflows.metal.study import PhaseStudy
     from sparsegui.workflows.project.saving import Project
     from sparsegui.workflows.thermal.exports import MarkedResult

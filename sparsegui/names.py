@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
+from pathlib import PurePath
 
 from sparsegui.errors import InputError
 
@@ -42,3 +43,11 @@ def first_and_more(names: Sequence[str], shown: int = 1) -> str:
 
 def counted(count: int, thing: str) -> str:
     return f"{count} {thing}" if count == 1 else f"{count} {thing}s"
+
+
+def telling_tails(paths: Collection[PurePath]) -> list[str]:
+    """Of distinct paths: as many of their last parts as it takes to tell them apart."""
+    for depth in range(1, max((len(each.parts) for each in paths), default=0) + 1):
+        if len(set(tails := ["/".join(each.parts[-depth:]) for each in paths])) == len(paths):
+            return tails
+    return [*map(str, paths)]

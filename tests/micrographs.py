@@ -53,6 +53,13 @@ def with_bar(picture, height=30, ground=0):
     return np.vstack([picture, bar])
 
 
+def labelled(seed, text):
+    """With a scale bar of 100 pixels in a white box."""
+    picture = photographed(discs(seed=seed, shape=(400, 520)), seed)
+    picture[345:392, 380:512], picture[378:383, 396:496] = 255, 0
+    return cv2.putText(picture, text, (415, 368), cv2.FONT_HERSHEY_SIMPLEX, 0.6, 0, 2)
+
+
 def micrograph(pixels, **tags):
     return prepare_micrograph(Image(pixels, tags=Tags(**tags)), "test")
 

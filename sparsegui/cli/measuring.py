@@ -76,6 +76,8 @@ def _order(parser: argparse.ArgumentParser) -> None:
 def _measure(call: Call, question: Question) -> Output:
     details = ReportDetails(**{at.name: getattr(call, at.name) for at in fields(ReportDetails)})
     order = ReportOrder(details, call.logo, tuple(map(limit_in, call.limit)))
+    if len({each.key for each in order.limits}) < len(order.limits):
+        raise InputError("A result has two limits; give both ends in one, as in g=7..9.")
     if call.logo:
         engine.read_logo(call.logo)  # so that a bad one is refused before the work
     (listed, problems), inquiry = fields_of(call), inquiry_of(call, question)

@@ -46,7 +46,10 @@ def fields_of(call: Call) -> tuple[list[Field], list[str]]:
     if call.objective or call.bar:
         size_of = _by_objective(call.objective) if call.objective else _by_bar(microns_in(call.bar))
         sizes = engine.results_of(fields, lambda at, _: size_of(at.load()), call.progress, problems)
-        fields = [Field(at.frame, replace(adjustment, pixel_size=sizes[at])) for at in sizes]
+        unlike = engine.bars_unlike([*sizes]) if call.bar else {}
+        problems += unlike.values()
+        kept = (at for at in sizes if at not in unlike)
+        fields = [Field(at.frame, replace(adjustment, pixel_size=sizes[at])) for at in kept]
     return fields, problems
 
 

@@ -9,6 +9,7 @@ from sparsegui.files.provenance import Provenance
 from sparsegui.tables import Table, is_text, shown
 
 PAGE_WIDTH = 660  # in the HTML's pixels, at 96 an inch
+CELL = "padding-left: 6px; padding-right: 6px"
 FIGURE_ROOM, LOGO_ROOM = (PAGE_WIDTH / 2 - 6, 245), (180, 64)
 
 
@@ -67,17 +68,17 @@ class Report:
         rows = (f"<tr>{''.join(cells[at : at + 2])}</tr>" for at in range(0, len(cells), 2))
         self._parts.append(f'<table width="100%" cellpadding="2">{"".join(rows)}</table>')
 
-    def signatures(self, *roles: str) -> None:
+    def signatures(self, about: str, *roles: str) -> None:
         """One paragraph, whose lines the printer keeps on one page."""
         line = f"{'_' * 34} &nbsp; Date {'_' * 14}"
         lines = (f"<br><br>{line} &nbsp; {html.escape(role)}" for role in roles)
-        self._parts.append(f"<p>{'<br>'.join(lines)}</p>")
+        self._parts.append(f"<p>{'<br>'.join([html.escape(about), *lines])}</p>")
 
     def table(self, table: Table) -> None:
         texts = (any(is_text(row[at]) for row in table.rows) for at in range(len(table.header)))
         sides = ["left" if each else "right" for each in texts]
         head = "".join(
-            f'<th align="{side}" bgcolor="#eeeeee">{html.escape(title)}</th>'
+            f'<th align="{side}" bgcolor="#eeeeee" style="{CELL}">{html.escape(title)}</th>'
             for title, side in zip(table.header, sides, strict=True)
         )
         rows = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in table.rows)
@@ -111,6 +112,6 @@ def swatches(entries: Iterable[tuple[str, Colour]]) -> str:
 
 
 def _cell(cell: object) -> str:
-    unbroken = ' style="white-space: nowrap"' if len(shown(cell)) < 24 else ""
+    unbroken = "; white-space: nowrap" if len(shown(cell)) < 24 else ""
     side = "left" if is_text(cell) else "right"
-    return f'<td align="{side}"{unbroken}>{html.escape(shown(cell))}</td>'
+    return f'<td align="{side}" style="{CELL}{unbroken}">{html.escape(shown(cell))}</td>'

@@ -30,6 +30,7 @@ def classifier_to_2(saved: Container) -> Container:
 def phase_model_to_2(saved: Container) -> Container:
     names = {"votes": "weights", "priors": "biases"}
     arrays = {names.get(name, name): each for name, each in saved.arrays.items()}
+    arrays |= {"tones": arrays["brightness"].T} if "brightness" in arrays else {}
     painted = {(at.get("path"), at["page"]): at["sha256"] for at in saved.provenance["images"]}
     adjustments = [
         _bound(at, "path" in at and painted.get((at["path"], at["page"])))

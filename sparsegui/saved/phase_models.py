@@ -43,6 +43,7 @@ def pack(work: PhaseWork, places: Places) -> Packed:
     if model := work.model:
         arrays |= vars(model.network)
         arrays["brightness"] = np.array([model.brightness.means, model.brightness.spreads])
+        arrays["tones"] = model.brightness.tones
         about["descriptor"] = DESCRIPTOR
         about["model"] = {
             "phases": [*map(asdict, model.phases)],
@@ -124,6 +125,8 @@ def _model(about: Mapping[str, Any], arrays: Mapping[str, Array]) -> PhaseModel:
         shaped(arrays["biases"], np.float32, count),
     )
     means, spreads = shaped(arrays["brightness"], np.float32, 2, count)
+    tones = shaped(arrays["tones"], np.float32, arrays["tones"].size // 2, 2)
+    require(0 < len(tones) <= 2 * count and abs(tones).max() < 1e10, "its tones are impossible")
     exposure = typed(Exposure, about["exposure"])
     usable = 1e-10 < exposure.spread < 1e30 and abs(exposure.centre) < 1e30
     white = typed(float, about.get("white", 1))
@@ -139,7 +142,7 @@ def _model(about: Mapping[str, Any], arrays: Mapping[str, Array]) -> PhaseModel:
     return PhaseModel(
         phases,
         network,
-        Brightness(means, spreads, exposure, white, ready),
+        Brightness(means, spreads, tones, exposure, white, ready),
         smoothing,
         tolerances,
         alike,

@@ -1,6 +1,5 @@
 """From the files and folders that a user names to frames that are read on demand."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +12,7 @@ from sparsegui.files.images.reader import ImageRef, list_frames
 from sparsegui.imaging.channels import channels_of
 from sparsegui.imaging.identity import PictureId
 from sparsegui.imaging.image import Image, Tags
+from sparsegui.names import telling_tails
 from sparsegui.progress import Progress, reporting, silent
 
 
@@ -84,11 +84,18 @@ def list_readable(paths: Sequence[Path], progress: Progress) -> tuple[list[Image
 
 
 def distinctly_named(frames: Sequence[ImageRef]) -> list[ImageRef]:
-    """Files of one name in several folders get their folder's name too."""
-    counts = Counter(path.name for path in {each.path.absolute() for each in frames})
+    """Files of one name in several folders get their folders' names too."""
+    alike: dict[str, set[Path]] = {}
+    for each in frames:
+        alike.setdefault(each.path.name, set()).add(each.path.absolute().parent)
+    folders = {
+        name: dict(zip(parents, telling_tails(parents), strict=True))
+        for name, parents in alike.items()
+        if len(parents) > 1
+    }
     return [
-        replace(each, name=f"{each.path.absolute().parent.name}/{each.name}")
-        if counts[each.path.name] > 1 and "/" not in each.name
+        replace(each, name=f"{folders[each.path.name][each.path.absolute().parent]}/{each.name}")
+        if each.path.name in folders and "/" not in each.name
         else each
         for each in frames
     ]

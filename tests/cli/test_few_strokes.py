@@ -17,12 +17,13 @@ from tests.micrographs import saved
 def learn(run, tmp_path):
     """Gives the words that name the model and the painted field."""
 
-    def learn(pixels, strokes):
+    def learn(pixels, strokes, validated=False):
         field = saved(tmp_path / "images" / "a.png", pixels)
         labels = saved(tmp_path / "labels" / "a.png", strokes)
         model = tmp_path / "a.sgmodel"
-        found, _ = run("metal", "train-map", field, labels, "--unlabelled", UNLABELLED, "-o", model)
-        assert found["accuracy"] is None
+        free = [] if validated else ["--unlabelled", UNLABELLED]
+        found, _ = run("metal", "train-map", field, labels, *free, "-o", model)
+        assert (found["accuracy"] is not None) == validated
         return field, "--model", model
 
     return learn
@@ -89,3 +90,22 @@ def test_drawn_fields_give_their_fractions_and_another_magnification_is_marked(
     assert not unlike
     coarser = cv2.resize(pixels[:140, :186], None, fx=3, fy=3)
     assert fractions(saved(tmp_path / "other.png", coarser), *model)[1]
+
+
+@pytest.mark.parametrize("painted", ["strokes", "all"])
+def test_a_plain_coating_between_mount_and_metal_is_measured(run, learn, painted, tmp_path):
+    def section(top, thickness):
+        bands = np.digitize(np.indices((300, 400))[0], [top, top + thickness])
+        picture = ndimage.gaussian_filter(np.array([30.0, 110, 200])[bands], 0.8)
+        return (picture + np.random.default_rng(top).normal(0, 3, bands.shape)).astype("u1"), bands
+
+    pixels, bands = section(110, 40)
+    labels = np.uint8(bands == 1)
+    if painted == "strokes":
+        labels = np.full_like(labels, UNLABELLED)
+        labels[[*range(50, 57), *range(220, 227)], 100:300], labels[127:134, 100:300] = 0, 1
+    field, *model = learn(pixels, labels, painted == "all")
+    others = (saved(tmp_path / f"{at}.png", section(80, at)[0]) for at in (25, 0))
+    found, _ = run("metal", "layer", field, *others, *model)
+    assert [each["mean_px"] or 0 for each in found] == pytest.approx([40, 25, 0], abs=1.5)
+    assert found[2]["notes"]

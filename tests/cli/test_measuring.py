@@ -9,7 +9,7 @@ import sparsegui
 from sparsegui.bundled import resource
 from sparsegui.files.provenance_reader import read_provenance
 from sparsegui.workflows.metal.objectives import Objective, objectives_path, save_objective
-from tests.micrographs import discs, photographed, saved, with_bar
+from tests.micrographs import discs, labelled, photographed, saved, with_bar
 from tests.tessellations import cells, etched, true_intercept
 
 SAMPLES = resource("samples", "metal")
@@ -125,3 +125,34 @@ def test_mistakes_get_one_line_and_write_nothing(run, steel, tmp_path):
     for cause, words in mistakes.items():
         error = run("metal", "particles", steel, "--csv", table, *words, code=2)[1]
         assert cause in error and error.count("\n") == 1 and not table.exists()
+
+
+@pytest.mark.parametrize("command", ["particles", "graphite"])
+@pytest.mark.parametrize("beyond", ["mount", "field stop"])
+def test_what_lies_beyond_the_specimen_is_no_particle(run, tmp_path, command, beyond):
+    labels, (rows, columns) = discs(25, (400, 520)), np.indices((400, 520))
+    outside = rows < 70 if beyond == "mount" else np.hypot(rows - 200, columns - 260) > 285
+    path = saved(tmp_path / "a.png", np.where(outside, np.uint8(35), photographed(labels)))
+    (found,), _ = run("metal", command, path)
+    assert found["area_percent"] == pytest.approx(100 * labels[~outside].mean(), rel=0.05)
+    assert "the mount" in found["notes"][0]
+
+
+def test_a_bar_with_another_label_gets_no_scale(run, tmp_path):
+    for number, text in enumerate(["50 um", "50 um", "20 um"]):
+        saved(tmp_path / f"{number}.png", labelled(number, text))
+    found, said = run("metal", "particles", tmp_path, "--bar", "50um", code=1)
+    assert len(found) == 2 and "2.png: its scale bar has another label" in said
+
+
+def test_specimens_are_named_apart_and_a_doubtful_pass_says_so(run, tmp_path):
+    saved(tmp_path / "A" / "200x" / "f.png", photographed(discs()))
+    saved(tmp_path / "B" / "200x" / "f.png", photographed(discs(0)))
+    words = "metal", "particles", tmp_path, "--limit", "area_percent=..90"
+    _, said = run(*words, "--csv", tmp_path / "f.csv")
+    assert [each["Image"] for each in rows_of(tmp_path / "f.csv")] == [
+        "A/200x/f.png",
+        "B/200x/f.png",
+    ]
+    assert "Some fields are in doubt" in said
+    assert "two limits" in run(*words, "--limit", "area_percent=1..", code=2)[1]

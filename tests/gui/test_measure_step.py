@@ -1,4 +1,3 @@
-import cv2
 import numpy as np
 import pytest
 from pypdf import PdfReader
@@ -7,7 +6,7 @@ from PySide6.QtCore import Qt
 from sparsegui.gui.tabs.metal.measure.count_dialog import CountDialog
 from sparsegui.gui.tabs.metal.measure.report_page import ReportPage
 from sparsegui.workflows.metal.objectives import load_objectives, objectives_path
-from tests.micrographs import discs, photographed, saved
+from tests.micrographs import discs, labelled, photographed, saved
 from tests.tessellations import bricks, cells, etched, true_intercept
 
 
@@ -143,16 +142,29 @@ def test_a_pixel_size_goes_only_to_images_like_its_own_and_can_be_named(
     objectives_path().unlink()
 
 
-def test_a_drawn_bar_is_offered_and_scales_only_images_with_the_same_label(tab, ask, type_in):
-    def labelled(seed, text):
-        picture = photographed(discs(seed=seed, shape=(400, 520)), seed)
-        picture[345:392, 380:512], picture[378:383, 396:496] = 255, 0
-        return cv2.putText(picture, text, (415, 368), cv2.FONT_HERSHEY_SIMPLEX, 0.6, 0, 2)
-
+def test_a_drawn_bar_is_offered_and_scales_only_images_with_the_same_label(
+    tab, ask, type_in, answer
+):
     step = ask("particles", labelled(0, "50 um"), labelled(1, "50 um"), labelled(2, "20 um"))
     assert "100.0 pixels" in tab.calibration.bar_text.text()
     type_in(tab.calibration.bar_box, "50 um")
     assert figure(step, "Pixel size, µm") == [pytest.approx(0.5, rel=0.01)] * 2 + [None]
+    answer("confirm", True)  # that the image which got this size follows
+    type_in(tab.calibration.bar_box, "40 um")
+    assert figure(step, "Pixel size, µm") == [pytest.approx(0.4, rel=0.01)] * 2 + [None]
+
+
+def test_no_report_is_saved_while_a_limit_is_no_number(
+    tab, ask, type_in, answer_save, settle, tmp_path
+):
+    step = ask("particles", photographed(discs()))
+    for text, saves in (("ten", False), ("1 %", True)):
+        type_in(step.report_page.bounds["area_percent"][1], text)
+        answer_save(tmp_path / "r.pdf")
+        step.report_button.click()
+        settle()
+        assert (tmp_path / "r.pdf").exists() == saves
+    assert "Fail" in text_of(tmp_path / "r.pdf")
 
 
 def test_a_point_count_rulers_and_limits_reach_the_report_and_the_project(

@@ -101,7 +101,7 @@ def counted(truth, labels, points):
 def test_a_point_count_tells_a_map_that_lost_a_third_of_a_phase_from_a_true_one():
     truth = discs()
     thinned = truth * (np.indices(truth.shape)[0] % 9 < 6).astype(np.uint8)
-    assert "That bears out" in str(counted(truth, truth, 100))
+    assert "That shows no bias" in str(counted(truth, truth, 100))
     assert "does not bear out the fractions: Ferrite is too high" in str(
         counted(truth, thinned, 100)
     )

@@ -43,6 +43,7 @@ class Micrograph:
     white: float = 1
     annotations: Annotations = field(default_factory=Annotations)
     light_drop: float = 0
+    doubts: tuple[str, ...] = ()
 
     @property
     def window(self) -> tuple[slice, slice]:

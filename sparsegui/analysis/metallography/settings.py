@@ -45,12 +45,7 @@ class MapSettings(Settings):
         "coarser ones are faster, and miss small particles.",
         choices={name: name.capitalize() for name in REDUCTIONS},
     )
-    even_light: bool = setting(
-        True,
-        "Even out the light",
-        "Shading from the lamp or the detector is taken out before the phases are told apart.",
-        expert=True,
-    )
+    even_light: bool = _evening()
 
 
 @dataclass(frozen=True)

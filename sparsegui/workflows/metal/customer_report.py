@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sparsegui.analysis.metallography.measuring.measurement import Measurement
 from sparsegui.analysis.metallography.measuring.overlay import legend_of
 from sparsegui.analysis.metallography.measuring.results import (
     fields_table,
@@ -18,6 +19,7 @@ from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.arrays import Array, full_scale
 from sparsegui.files.images.reader import read_image
 from sparsegui.files.report import Report
+from sparsegui.imaging.image import UNLABELLED
 from sparsegui.names import counted, first_and_more
 from sparsegui.progress import Progress, reporting
 from sparsegui.tables import Table
@@ -34,7 +36,8 @@ from sparsegui.workflows.metal.reports import add_settings, figured
 
 INTERVALS = (
     "A result is the mean over the fields, and ± is its 95% interval, t·s/√n. That is sampling "
-    "error only: errors in the pixel size, the preparation and the regions found come on top."
+    "error only: errors in the pixel size, the preparation and the regions found come on top. "
+    "Counts are sums, and the least and greatest are those of any field."
 )
 MOST_OVERVIEWS = 12
 ENOUGH_FIELDS = 5
@@ -70,7 +73,8 @@ def customer_report(
     too_few = ONE_FIELD if fewest == 1 else FEW_FIELDS if fewest < ENOUGH_FIELDS else ""
     report.paragraphs(question.method, f"{INTERVALS} {too_few}")
     report.paragraphs(f"Measured with sparsegui {__version__}.")
-    report.signatures(f"Measured by {details.operator}".strip(), "Approved by")
+    about = f"For the results of this report: {report.footer}"
+    report.signatures(about, f"Measured by {details.operator}".strip(), "Approved by")
     add_settings(
         report, inquiry.settings, *([inquiry.study.model().settings] if inquiry.study else [])
     )
@@ -78,12 +82,13 @@ def customer_report(
     report.table(fields_table(survey))
     _add_rulers(report, inquiry, measured)
     for field in reporting(figured(report, list(measured)), progress, "Drawing"):
-        micrograph, rulers = field.load(), inquiry.markup_on(field).rulers
+        micrograph, rulers = _as_taken(field), inquiry.markup_on(field).rulers
         pictures = [
             plain_picture(micrograph),
             measured_picture(micrograph, measured[field], rulers),
         ]
-        report.figure(pictures, _caption(inquiry, field, micrograph), legend_of(measured[field]))
+        caption = _caption(inquiry, field, micrograph, measured[field])
+        report.figure(pictures, caption, legend_of(measured[field]))
     return report
 
 
@@ -100,16 +105,17 @@ def read_logo(path: Path) -> Array:
 def _add_overview(
     report: Report, inquiry: Inquiry, measured: Measured, specimens: dict[str, Survey]
 ) -> None:
-    """Each folder's first field, beside the sizes in all its fields."""
+    """A field of each folder, beside the sizes in all its fields."""
     by_identity = {id(found): field for field, found in measured.items()}
     for name, survey in list(specimens.items())[:MOST_OVERVIEWS]:
-        first, histogram = survey.fields[0], survey.histogram()
+        first, histogram = min(survey.trusted, key=lambda at: bool(at.doubts)), survey.histogram()
         field = by_identity[id(first)]
-        figures = [measured_picture(field.load(), first, inquiry.markup_on(field).rulers)]
+        figures = [measured_picture(_as_taken(field), first, inquiry.markup_on(field).rulers)]
         caption = f"{field.name}, as measured"
         if histogram.counts.any():
             figures.append(histogram_picture(histogram, inquiry.question.sizes))
-            caption += f"; and the sizes in {counted(len(survey.comparable), 'field')} of {name}"
+            sized = sum(len(each.sizes) > 0 for each in survey.comparable)
+            caption += f"; and the sizes in {counted(sized, 'field')} of {name}"
         report.figure(figures, f"{caption}.", legend_of(first))
 
 
@@ -135,11 +141,16 @@ def _add_rulers(report: Report, inquiry: Inquiry, measured: Measured) -> None:
         report.table(Table(["Image", "Reading"], rows))
 
 
-def _caption(inquiry: Inquiry, field: Field, micrograph: Micrograph) -> str:
+def _as_taken(field: Field) -> Micrograph:
+    """With any drawn scale bar, which measuring paints over."""
+    return replace(field, adjustment=replace(field.in_force(), keep_annotations=True)).load()
+
+
+def _caption(inquiry: Inquiry, field: Field, micrograph: Micrograph, found: Measurement) -> str:
     left, top, width, height = micrograph.crop
     parts = [f"{field.name}. {width}×{height} pixels from x {left}, y {top} were used."]
-    if micrograph.present is not None:
-        parts.append(f"The grey {1 - micrograph.present.mean():.1%} is left out.")
+    if share := np.mean(found.subject.found.classes.labels[micrograph.window] == UNLABELLED):
+        parts.append(f"The grey {share:.1%} is left out.")
     if not micrograph.pixel_size:
         parts.append("The pixel size is unknown.")
     elif field.in_force().pixel_size:

@@ -17,16 +17,16 @@ from sparsegui.workflows.metal.answers import recognise_fields, recognition_prov
 from sparsegui.workflows.metal.customer_report import customer_report
 from sparsegui.workflows.metal.details import ReportOrder
 from sparsegui.workflows.metal.fields import Field
-from sparsegui.workflows.metal.measuring import Inquiry, Measured
+from sparsegui.workflows.metal.measuring import Inquiry, Measured, summary_of
 from sparsegui.workflows.metal.reports import recognition_report
 from sparsegui.workflows.metal.study import PhaseStudy
 
 PrintReport = Callable[[Path, Report], None]
 """Given by the caller, since printing needs Qt."""
-SURVEY_TABLES: dict[str, Callable[[Survey], Table]] = {
-    "summary": Survey.summary,
-    "fields": Survey.by_field,
-    "particles": Survey.by_particle,
+SURVEY_TABLES: dict[str, Callable[[Measured], Table]] = {
+    "summary": summary_of,
+    "fields": lambda measured: Survey([*measured.values()]).by_field(),
+    "particles": lambda measured: Survey([*measured.values()]).by_particle(),
 }
 
 
@@ -73,10 +73,9 @@ def export_figures(
     problems: list[str],
 ) -> None:
     """`outputs` may name a `report`, and any of the SURVEY_TABLES."""
-    survey = Survey(list(measured.values()))
     for name, table in SURVEY_TABLES.items():
         if path := outputs.get(name):
-            save_table(table(survey), path, inquiry.provenance(measured))
+            save_table(table(measured), path, inquiry.provenance(measured))
     if path := outputs.get("report"):
         print_report(path, customer_report(inquiry, measured, order, problems, progress))
 

@@ -73,7 +73,7 @@ def label_paths(
     for each in fields:
         page = f"_page{each.frame.page + 1}" if each.frame.frames_in_file > 1 else ""
         stem = each.frame.path.stem + page
-        stem = f"{each.name.split('/')[0]}_{stem}" if "/" in each.name else stem
+        stem = "_".join([*each.name.split("/")[:-1], stem])
         name, copy = f"{stem}{ending}", 1
         while folded(name) in paths:
             name = f"{stem}_{(copy := copy + 1)}{ending}"

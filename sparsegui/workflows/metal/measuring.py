@@ -4,26 +4,29 @@ import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import count
 from pathlib import Path
 
 from sparsegui.analysis.metallography.lighting import evened
 from sparsegui.analysis.metallography.markup import Markup
 from sparsegui.analysis.metallography.measuring.corrections import corrected
+from sparsegui.analysis.metallography.measuring.layers import likeliest_layer
 from sparsegui.analysis.metallography.measuring.measurement import Measurement, Subject
 from sparsegui.analysis.metallography.measuring.point_count import PointCheck, check_by_points
 from sparsegui.analysis.metallography.measuring.segmentation import PackedLabels, Segmentation
 from sparsegui.analysis.metallography.measuring.survey import Survey
 from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.analysis.metallography.questions import Question
+from sparsegui.analysis.metallography.surround import without_surround
 from sparsegui.files.images.labels import write_labels
 from sparsegui.files.images.writer import write_image
 from sparsegui.files.provenance import Provenance, provenance_of
 from sparsegui.fingerprints import fingerprint
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.imaging.image import Image, PixelSize, Tags
+from sparsegui.names import telling_tails
 from sparsegui.progress import Progress, silent, span
 from sparsegui.settings import Settings
+from sparsegui.tables import Table
 from sparsegui.workflows.many import results_of
 from sparsegui.workflows.metal.fields import Field
 from sparsegui.workflows.metal.reports import validation_text
@@ -131,7 +134,8 @@ class Inquiry:
         field = replace(field, adjustment=replace(field.adjustment, pixel_size=None, picture=None))
         known, found, size = self.memory.regions.get(slot := (question.key, field.key), (None,) * 3)
         if found is None or known != (field, chosen):
-            micrograph = _prepared(field, chosen["even_light"])
+            dark = question.dark and not chosen.get("bright")
+            micrograph = _prepared(field, chosen["even_light"], dark)
             found, size = (
                 question.segment(micrograph, self.settings, progress),
                 micrograph.pixel_size,
@@ -154,15 +158,28 @@ class Inquiry:
 
 def specimens_of(measured: Measured) -> dict[str, Survey]:
     """Fields from different folders may be of different specimens, so each has its own result."""
-    by_folder: dict[tuple[str, ...], list[Measurement]] = {}
+    by_folder: dict[Path, list[Measurement]] = {}
     for each, found in measured.items():
-        by_folder.setdefault(each.key[0].parent.parts, []).append(found)
-    # As many of the folders above as it takes to tell them apart.
-    depth = next(at for at in count(1) if len({each[-at:] for each in by_folder}) == len(by_folder))
-    return {"/".join(parts[-depth:]): Survey(fields) for parts, fields in by_folder.items()}
+        by_folder.setdefault(each.key[0].parent, []).append(found)
+    return dict(zip(telling_tails(by_folder), map(Survey, by_folder.values()), strict=True))
+
+
+def summary_of(measured: Measured) -> Table:
+    """With a column for the folder, if there are several."""
+    tables = {name: each.summary() for name, each in specimens_of(measured).items()}
+    first = next(iter(tables.values()))
+    rows = [[name, *row] for name, table in tables.items() for row in table.rows]
+    return Table(["Folder", *first.header], rows) if len(tables) > 1 else first
+
+
+def layer_phase(study: PhaseStudy, field: Field, progress: Progress) -> int:
+    """The number of the phase that is most like a layer in this field."""
+    model = study.model(progress)
+    return model.phases[likeliest_layer(study.mapped(field).labels, len(model.phases))].number
 
 
 @lru_cache(1)
-def _prepared(field: Field, even_light: bool) -> Micrograph:
+def _prepared(field: Field, even_light: bool, dark: bool) -> Micrograph:
     """Kept, for a threshold that follows its slider."""
-    return evened(field.load()) if even_light else field.load()
+    micrograph = without_surround(field.load()) if dark else field.load()
+    return evened(micrograph) if even_light else micrograph

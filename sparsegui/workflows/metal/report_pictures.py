@@ -32,6 +32,8 @@ def measured_picture(
 ) -> Figure:
     """What is left out is grey."""
     picture, found, window = _reduced(micrograph), measured.subject.found, micrograph.window
+    if measured.tints:  # which a colour etch would hide
+        picture = np.dstack([cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)] * 3)
     size, corner = picture.shape[1::-1], micrograph.crop[:2]
     zoom = np.divide(size, micrograph.crop[2:])
     table = np.zeros((UNLABELLED + 1, 4), np.uint8)

@@ -34,6 +34,18 @@ def unscaled_like(field: Field, others: Sequence[Field], progress: Progress) -> 
     return like
 
 
+def bars_unlike(fields: Sequence[Field]) -> dict[Field, str]:
+    """Those whose bar is as long as an earlier one's, but has another label; with sentences."""
+    first, unlike = dict[tuple[object, ...], tuple[Field, Array]](), {}
+    for each in fields:
+        shape, bar, _ = _look(each)
+        if bar is not None:
+            known, known_bar = first.setdefault((shape, bar.shape), (each, bar))
+            if not _same(known_bar, bar):
+                unlike[each] = f"{each.name}: its scale bar has another label than {known.name}'s."
+    return unlike
+
+
 def _look(field: Field) -> tuple[tuple[int, ...], Array | None, bool]:
     """Its shape, how unlike its bar each pixel around that is, and whether it has a scale."""
     image = field.frame.refreshed().read()

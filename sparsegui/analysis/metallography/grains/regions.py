@@ -10,9 +10,9 @@ from sparsegui.kernels import kernel
 from sparsegui.progress import Progress
 
 FLOOR = 0.04  # lower probabilities are all alike
-WEAKEST_BORDER = 0.58
+WEAKEST_BORDER = 0.52
 VOID_BORDER = 0.63  # grains that meet only across a void stay apart
-SMALLEST_CORE = 10  # pixels clear of boundaries and voids, where the mean intercept is about 21
+SMALLEST_CORE = 6  # pixels clear of boundaries and voids, where the mean intercept is about 21
 PEARLITE_DISCOUNT = 0.8  # off a core, since coarse lamellae look like small grains
 
 

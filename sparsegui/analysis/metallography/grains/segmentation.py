@@ -20,7 +20,6 @@ from sparsegui.imaging.filters import fill_holes
 from sparsegui.imaging.image import PixelSize
 from sparsegui.progress import Progress, silent, span
 
-WORKING_INTERCEPT = USUAL_INTERCEPT
 MOST_ZOOM, MOST_ENLARGED = 2.5, 16e6  # pixels
 LONGEST, MOST_SQUEEZE = 1.25, 3  # grains of a greater aspect are squeezed
 SPECK = 5  # pixels at the working size
@@ -78,7 +77,7 @@ def _working_shape(square: Array, size: Size) -> Array:
     most_zoom = np.clip(np.sqrt(MOST_ENLARGED / square.prod()), 1, MOST_ZOOM)
     excess = size.aspect / np.clip(size.aspect, 1 / LONGEST, LONGEST)
     squeeze = np.sqrt(np.clip(excess, 1 / MOST_SQUEEZE, MOST_SQUEEZE))
-    return square * [squeeze, 1 / squeeze] * min(WORKING_INTERCEPT / size.intercept, most_zoom)
+    return square * [squeeze, 1 / squeeze] * min(USUAL_INTERCEPT / size.intercept, most_zoom)
 
 
 def _picture(micrograph: Micrograph, window: tuple[slice, slice]) -> Array:

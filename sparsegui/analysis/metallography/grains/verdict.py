@@ -8,7 +8,7 @@ from sparsegui.arrays import Array
 
 # Grains counted, and the probability that they need: a few lumps easily pass for a few grains.
 # Set on the steels, every other picture of exone and colour, and every sixth of UHCS.
-COUNTS, NEEDED = (4, 12, 40), (0.99, 0.93, 0.7)
+COUNTS, NEEDED = (4, 12, 40), (0.99, 0.93, 0.6)
 SURE, SURE_SHARE = 0.97, 0.3  # or else so much of the field is beyond doubt
 LIKELY = 0.85
 CLEAR_BORDERS = 0.8  # their mean probability

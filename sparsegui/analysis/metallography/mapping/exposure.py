@@ -23,6 +23,7 @@ USUAL, MOST_EXCESS = 2.0, 4.0  # in such spreads
 DISTINCT = 4.0  # times the sum of two phases' spreads
 FREE_STRETCH = 2.0  # of the contrast, beyond what a change of the light's strength explains
 STRETCH_PENALTY = 1.5  # in log likelihood a pixel, for each factor of e beyond that
+TWO_TONES = 2.5  # times the sum of their spreads; the halves of one even range have 1.7
 NARROWEST = 0.03  # a phase's spread, in SDs of the picture
 
 
@@ -48,12 +49,14 @@ class Exposure:
 class Brightness:
     """Each phase's mean and SD of `crisp` levels, and the training images' exposure and `white`.
 
-    The first release's models were not `ready_for_one_phase`: in such a field, they may take faint
-    marks for the other phases.
+    `tones` are means and SDs too, but a phase may have two, such as the mount and the metal on
+    either side of a coating. The first release's models were not `ready_for_one_phase`: in such a
+    field, they may take faint marks for the other phases.
     """
 
     means: Array
     spreads: Array
+    tones: Array
     exposure: Exposure
     white: float = 1
     ready_for_one_phase: bool = True
@@ -88,6 +91,8 @@ class Brightness:
         if (sizes > DISTINCT * (self.spreads[:, None] + self.spreads)).all():
             return tuple(np.maximum(sizes.min(axis=1) / (2 * DISTINCT), own).tolist())
         held = (apart & (gaps > 0)).any(axis=1) & (apart & (gaps < 0)).any(axis=1)
+        steps = (self.means[:, None] - self.tones[:, 0]) / (own[:, None] + self.tones[:, 1])
+        held |= (steps.min(axis=1) < -DISTINCT) & (steps.max(axis=1) > DISTINCT)
         held |= apart[:, lines].any(axis=1)
         held[lines] = False
         return tuple((held * own).tolist())
@@ -106,6 +111,14 @@ def histogram_of(levels: Array, crisp: Array, present: Array | None) -> Histogra
     clipped = sample.clip(*np.quantile(sample, [TAILS, 1 - TAILS]))
     own = Exposure(float(clipped.mean()), max(float(clipped.std()), float(sample.std()) / 2, 1e-9))
     return Histogram(own, np.quantile(_sample(crisp, present), QUANTILES))
+
+
+def tones_of(levels: Array) -> list[tuple[float, float]]:
+    """One phase's."""
+    lighter = levels > levels.mean()
+    parts = [levels[~lighter], levels[lighter]] if 0 < lighter.mean() < 1 else [levels]
+    apart = parts[-1].mean() - parts[0].mean() > TWO_TONES * sum(each.std() for each in parts)
+    return [(each.mean(), each.std()) for each in (parts if apart else [levels])]
 
 
 def fit_exposure(histogram: Histogram, known: Brightness, white: float = 1) -> Exposure:
@@ -136,8 +149,8 @@ def _stretch(own: Exposure, trained: Exposure) -> float:
 
 def _likelihood(values: Array, known: Brightness) -> Array:
     """Of each row of values, with the phases' shares fitted by expectation–maximisation."""
-    spreads = np.maximum(known.spreads, NARROWEST)[:, None, None]
-    distances = np.minimum(((values - known.means[:, None, None]) / spreads) ** 2, 60)
+    spreads = np.maximum(known.tones[:, 1], NARROWEST)[:, None, None]
+    distances = np.minimum(((values - known.tones[:, 0, None, None]) / spreads) ** 2, 60)
     densities = (np.exp(-distances / 2) / spreads + STRAYS).astype(np.float32)
     shares = np.full((len(densities), len(values), 1), 1 / len(densities), np.float32)
     for _ in range(4):

@@ -13,6 +13,7 @@ from sparsegui.analysis.metallography.mapping.exposure import (
     Exposure,
     mean_exposure,
     shared_exposures,
+    tones_of,
 )
 from sparsegui.analysis.metallography.mapping.familiarity import familiar_from
 from sparsegui.analysis.metallography.mapping.model import PhaseModel
@@ -201,9 +202,10 @@ def _brightness(picks: list[PickedPixels], exposures: list[Exposure], labels: Ar
     by_phase = [each.clip(*np.quantile(each, [TAILS, 1 - TAILS])) for each in by_phase]
     # In the precision of a saved model, so that saving changes no answer and no fingerprint.
     means, spreads = np.array([(each.mean(), each.std()) for each in by_phase], np.float32).T
+    tones = np.array([tone for each in by_phase for tone in tones_of(each)], np.float32)
     exposure = mean_exposure(exposures, factors := _depth_factors(picks))
     white = max(each.white / factor for each, factor in zip(picks, factors, strict=True))
-    return Brightness(means, spreads, exposure, white)
+    return Brightness(means, spreads, tones, exposure, white)
 
 
 def _depth_factors(picks: list[PickedPixels]) -> list[float]:

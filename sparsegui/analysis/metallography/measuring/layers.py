@@ -91,6 +91,17 @@ def measure_layer(
     return Thickness(lengths * unit, segments.reshape(-1, 4), _resized(body, shape[::-1]), doubts)
 
 
+def likeliest_layer(labels: Array, count: int) -> int:
+    """The phase with a region that is long, and yet takes little of the picture's border."""
+    rim = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
+
+    def merit(phase: int) -> float:
+        boxes = cv2.connectedComponentsWithStats((labels == phase).view(np.uint8))[2][1:]
+        return float(np.max(boxes[:, 2:4] / labels.shape[::-1], initial=0) - np.mean(rim == phase))
+
+    return max(range(count), key=merit)
+
+
 def _resized(mask: Array, size: tuple[int, ...]) -> Array:
     if mask.shape[::-1] == size:
         return np.ascontiguousarray(mask)

@@ -47,7 +47,10 @@ class PointCheck:
                 f"{worst.interval:.0f} points of area."
             )
         within = max(abs(each.error) + each.interval for each in self.phases)
-        return f"{counted} That bears out the fractions to within {within:.1f} points of area."
+        return (
+            f"{counted} That shows no bias, and allows an error of up to {within:.1f} points of "
+            "area; more points narrow it."
+        )
 
     def table(self) -> Table:
         header = ["Phase", "Points by the count", "Points by the map", "The map's error, area %"]

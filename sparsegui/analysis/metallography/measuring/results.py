@@ -12,9 +12,10 @@ from sparsegui.tables import IMAGE, Column, Numeral, Table
 
 DIGITS, LEAST_DIGITS = 3, 2
 NOTE, UNLIKE = Column("Note"), "Unlike the painted fields"
-PASS, NEAR, FAIL, UNKNOWN = (
+PASS, NEAR, DOUBTED, FAIL, UNKNOWN = (
     "Pass",
-    "Pass, but within its interval of a limit",
+    "Narrow pass",
+    "Pass; see notes",
     "Fail",
     "Not measured",
 )
@@ -53,17 +54,23 @@ def results_of_specimens(specimens: Mapping[str, Survey], limits: Sequence[Limit
         for each in [*pooled, *(Pooled(Quantity(key), key, None) for key in lacking)]:
             limit, found = by_key.get(each.quantity.key), each.estimate
             verdict = _verdict(each, limit) if limit else ""
-            if found:
-                parts = rounded(each.quantity, found.mean, found.interval)
-                if limit and limit.allows(float(parts[0])) == (verdict == FAIL):
-                    parts[0] = rounded(each.quantity, found.mean)[
-                        0
-                    ]  # or it would belie its verdict
+            if verdict == PASS and any(at.doubts for at in survey.fields):
+                verdict = DOUBTED
             if limit or (found and (found.mean >= 0.5 or not each.quantity.rare)):
-                results.append(
-                    Result(specimen, each, " ± ".join(parts) if found else "–", limit, verdict)
-                )
+                results.append(Result(specimen, each, _text(each, limit, verdict), limit, verdict))
     return results
+
+
+def _text(pooled: Pooled, limit: Limit | None, verdict: str) -> str:
+    if (found := pooled.estimate) is None:
+        return "–"
+    parts, plain = (rounded(pooled.quantity, found.mean, at) for at in (found.interval, None))
+    if limit and limit.allows(float(parts[0])) == (verdict == FAIL):
+        parts[0] = plain[0]  # or it would belie its verdict
+    if (found.relative_accuracy or 0) > 1:  # the interval would reach below nothing
+        least, most = (rounded(pooled.quantity, each)[0] for each in pooled.extremes)
+        return f"{plain[0]} (fields {least} to {most})"
+    return " ± ".join(parts)
 
 
 def overall_verdict(results: Sequence[Result]) -> str:
@@ -74,7 +81,14 @@ def overall_verdict(results: Sequence[Result]) -> str:
     ):
         if titles := [_named(each, results) for each in results if each.verdict == verdict]:
             return f"{words}: {'; '.join(titles)}."
-    return "Pass: within all the limits." if any(each.limit for each in results) else ""
+    if not any(each.limit for each in results):
+        return ""
+    sentences = ["Pass: within all the limits."]
+    if near := [_named(each, results) for each in results if each.verdict == NEAR]:
+        sentences.append(f"The interval reaches past a limit for: {'; '.join(near)}.")
+    if any(each.verdict == DOUBTED for each in results):
+        sentences.append("Some fields are in doubt: see the notes.")
+    return " ".join(sentences)
 
 
 def headline(results: Sequence[Result]) -> str:

@@ -69,4 +69,5 @@ def segmentation_of(
         placed[micrograph.window] = objects
         numbered = PackedLabels.of(placed)
     phases = tuple(Phase(number, name) for number, name in enumerate(names))
-    return Segmentation(phases, PackedLabels.of(whole), numbered, 1, threshold, tuple(doubts))
+    doubts = (*micrograph.doubts, *doubts)
+    return Segmentation(phases, PackedLabels.of(whole), numbered, 1, threshold, doubts)

@@ -25,6 +25,7 @@ class Pooled:
     title: str
     estimate: Estimate | None
     in_pixels: bool = False
+    extremes: tuple[float, ...] = ()
 
     @property
     def title_to_scale(self) -> str:
@@ -49,9 +50,14 @@ class Survey:
         return list(dict.fromkeys(each for field in self.fields for each in field.figures))
 
     @property
+    def trusted(self) -> list[Measurement]:
+        """The fields that are pooled: those like the painted ones, if any is."""
+        return [each for each in self.fields if not each.subject.found.unlike] or list(self.fields)
+
+    @property
     def comparable(self) -> list[Measurement]:
-        """The fields whose lengths can be pooled: those to scale, if any is."""
-        return [each for each in self.fields if each.subject.pixel_size] or list(self.fields)
+        """Those of them whose lengths can be pooled: those to scale, if any is."""
+        return [each for each in self.trusted if each.subject.pixel_size] or self.trusted
 
     @property
     def notes(self) -> list[str]:
@@ -61,6 +67,8 @@ class Survey:
             for doubt in each.doubts:
                 doubted.setdefault(doubt, []).append(each.subject.name)
         notes = [f"{first_and_more(names, 3)}: {doubt}" for doubt, names in doubted.items()]
+        if len(self.trusted) < len(self.fields):
+            notes.append("The results leave out the fields that are unlike the painted ones.")
         unscaled = [each.subject.name for each in self.fields if not each.subject.pixel_size]
         if not (unscaled and any(each.length for each in self.quantities)):
             return notes
@@ -79,12 +87,13 @@ class Survey:
         unit, found = self.comparable[0].subject.unit, []
         for each in filter(lambda at: at.summary, self.quantities):
             values = (
-                at.figures.get(each) for at in (self.comparable if each.length else self.fields)
+                at.figures.get(each) for at in (self.comparable if each.length else self.trusted)
             )
             known = [float(at) for at in values if at is not None]
             title = f"{each.summary}, {unit}" if each.length else each.summary
             estimate = each.pooled(known) if known else None
-            found.append(Pooled(each, title, estimate, each.length and unit == "px"))
+            extremes = (min(known), max(known)) if known else ()
+            found.append(Pooled(each, title, estimate, each.length and unit == "px", extremes))
         return found
 
     def summary(self) -> Table:

@@ -15,8 +15,8 @@ from sparsegui.settings import Settings
 MAP = "map"  # the subject of all that is painted
 NO_COMPLIANCE = "no compliance with a standard is claimed."
 PAINTED = (
-    "Each pixel was given a phase by a model learned from the operator's strokes, which codes its "
-    "brightness and texture sparsely over learned atoms."
+    "Each pixel was given a phase by its brightness and texture, as learned from examples that the "
+    "operator painted."
 )
 CUT = "Those that the field's edge cuts are in the area, but not in the count or the sizes."
 
@@ -29,7 +29,7 @@ class Question:
     `painted` measures a phase of the map, and is corrected by painting. With strokes at hand, the
     question `with_strokes` is asked in its place. Its regions depend on all settings but the
     `later` ones. The `subject_settings` change what they are, so that corrections and counted
-    points no longer apply.
+    points no longer apply. What is `dark` on the metal could be confused with its mount.
     """
 
     key: str
@@ -43,6 +43,7 @@ class Question:
     sizes: str = ""
     painted: bool = False
     countable: bool = True
+    dark: bool = False
     with_strokes: str = ""
     alias: str = ""  # of its command and batch job
     later: tuple[str, ...] = ()
@@ -124,12 +125,13 @@ _ALL = [
         "Pores, inclusions or precipitates: their area, number, sizes and shapes.",
         kinds.ParticleSettings,
         "_particles.tif",
-        f"Particles were found by a threshold on brightness. {CUT} In the number a mm² they count "
+        f"Particles were found by a threshold on brightness. {CUT} Per mm², they count "
         "half. A diameter is that of the circle of equal area, and roundness is the area over that "
         "of the circle on the longest chord. Brightness alone does not tell a pore from an "
         f"inclusion or from dirt. The figures are in the manner of ASTM E1245; {NO_COMPLIANCE}",
         objects="Particles",
         sizes="Particle diameter",
+        dark=True,
         later=("smallest",),
         subject_settings=("bright",),
     ),
@@ -149,6 +151,7 @@ _ALL = [
         f"are in the manner of ISO 945 and ASTM E2567; {NO_COMPLIANCE}",
         objects="Particles",
         sizes="Graphite size",
+        dark=True,
         later=("smallest", "roundness"),
     ),
     Question(
@@ -162,6 +165,7 @@ _ALL = [
         "cracks inside the layer belong to it. A section that is not square to the layer makes it "
         "seem thicker.",
         sizes="Thickness",
+        countable=False,
         painted=True,
     ),
 ]

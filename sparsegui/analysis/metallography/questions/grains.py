@@ -43,7 +43,7 @@ DIAMETER = averaged("diameter", "Mean grain diameter", length=True)
 LARGEST = Quantity("largest", "Largest grain", "Largest grain", length=True, pooling=max)
 ELONGATION = Quantity("elongation", "Elongation", "Elongation", main=True, decimals=2)
 COUNT = Quantity("count", "Grains", "Grains measured", main=True, decimals=0, pooling=sum)
-PER_MM2 = Quantity("grains_per_mm2", "Grains a mm²")
+PER_MM2 = Quantity("grains_per_mm2", "Grains per mm²")
 SKIPPED = percentage("skipped_percent", "Skipped, area", main=False)
 
 FEWEST = 15  # grains: with fewer, chance alone moves a field's G by some tenths

@@ -35,7 +35,7 @@ from sparsegui.progress import Progress, span
 AREA = percentage("area_percent", "Graphite, area")
 NODULARITY = percentage("nodularity_percent", "Nodularity, by area")
 BY_NUMBER = percentage("nodularity_by_count_percent", "Nodularity, by count", main=False)
-PER_MM2 = averaged("nodules_per_mm2", "Nodules a mm²", main=True)
+PER_MM2 = averaged("nodules_per_mm2", "Nodules per mm²", main=True)
 COUNT = Quantity("count", "Whole particles", main=True)
 SIZE = averaged("nodule_diameter", "Mean nodule diameter", length=True)
 FERRITE = percentage("ferrite_percent", "Ferrite, of the matrix")
@@ -46,7 +46,7 @@ SIZE_CLASSES = [
     for number in range(1, len(SIZE_CLASS_FLOORS) + 1)
     for title in [f"Size class {number}, by count %"]
 ]
-FEW_PARTICLES = 20
+FEW_PARTICLES, FEW_PIXELS = 20, 15
 MOST_GRAPHITE = 25  # per cent of the area; irons have 5 to 15
 
 
@@ -97,6 +97,11 @@ def measure(subject: Subject, settings: GraphiteSettings, progress: Progress) ->
     doubts = _doubts(
         graphite / areas.sum(), count, None if subject.pixel_size else settings.smallest
     )
+    if subject.pixel_size and count and np.median(whole.ferets) < FEW_PIXELS * max(subject.spacing):
+        doubts.append(
+            "The particles are so few pixels wide that they seem rounder than they are. "
+            "Use a higher magnification."
+        )
     return Measurement(subject, figures, tints, whole.ferets, whole, more, more_doubts=doubts)
 
 
@@ -115,6 +120,6 @@ def _doubts(share: float, count: int, smallest_pixels: float | None) -> list[str
     if smallest_pixels is not None:
         doubts.append(
             f"Without a pixel size, particles count from {smallest_pixels:g} pixels across, and "
-            "there are no nodules a mm² or size classes."
+            "there are no nodules per mm² or size classes."
         )
     return doubts

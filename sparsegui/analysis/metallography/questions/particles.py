@@ -32,7 +32,7 @@ from sparsegui.progress import Progress, span
 AREA = percentage("area_percent", "Area")
 COUNT = Quantity("count", "Whole particles", "Whole particles", main=True, decimals=0, pooling=sum)
 CUT = Quantity("cut", "Cut by the edge")
-PER_MM2 = averaged("per_mm2", "Particles a mm²", main=True)
+PER_MM2 = averaged("per_mm2", "Particles per mm²", main=True)
 DIAMETER = averaged("diameter", "Mean diameter", length=True, main=True)
 LONGEST = Quantity("longest", "Longest chord", "Longest chord", True, True, pooling=max)
 ASPECT = averaged("aspect_ratio", "Mean aspect ratio")

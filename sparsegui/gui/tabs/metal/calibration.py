@@ -21,8 +21,9 @@ from sparsegui.gui.widgets.controls import button, check_box, label, named, togg
 from sparsegui.gui.widgets.drawing_view import Points
 from sparsegui.gui.widgets.layout import column, row, small_buttons
 from sparsegui.gui.widgets.status import StatusLine
+from sparsegui.imaging.identity import FrameKey
 from sparsegui.imaging.lengths import length_text
-from sparsegui.names import counted
+from sparsegui.names import counted, first_and_more
 from sparsegui.workflows.metal.fields import Field
 
 SHORTEST_LINE = 5  # pixels
@@ -41,6 +42,7 @@ class Calibration(QWidget):
     def __init__(self, stage: Stage, status: StatusLine) -> None:
         super().__init__()
         self._stage, self._status = stage, status
+        self._copies: dict[FrameKey, set[FrameKey]] = {}  # where each one's pixel size went
         self.size_box = self._box(
             "Pixel size", "Type a size such as 0.5 µm, or leave it empty for the file's.", 22
         )
@@ -159,12 +161,27 @@ class Calibration(QWidget):
 
     def _set_scale(self, size: float | None) -> None:
         def tell(like: list[Field]) -> None:
+            self._copies[key] = {each.key for each in like}
             self._status.show_note(
                 f"That pixel size was also given to {counted(len(like), 'other image')} of this "
                 "folder that had none. If any was taken at another magnification, set its own."
             )
 
-        self._stage.set_scale(size, tell)
+        if not (field := self._stage.field):
+            return
+        key, former = field.key, field.adjustment.pixel_size
+        copies = [
+            each
+            for each in self._stage.fields
+            if each.key in self._copies.get(key, ()) and each.adjustment.pixel_size == former
+        ]
+        question = (
+            f"{counted(len(copies), 'other image')} got this pixel size too. Change it there?"
+        )
+        if copies and size != former and dialogs.confirm(self, question):
+            self._stage.adjust([field, *copies], pixel_size=size)
+        else:
+            self._stage.set_scale(size, tell)
 
     def _cropped(self, box: Box) -> None:
         self._adjust(crop=(*box[:2], *(max(side, SMALLEST_SIDE) for side in box[2:])))
@@ -177,7 +194,11 @@ class Calibration(QWidget):
             self._stage.adjust([self._stage.field], **changes)
 
     def _spread(self) -> None:
-        chosen = _choices(self._stage.adjustment)
+        chosen, size = _choices(self._stage.adjustment), self._stage.adjustment.pixel_size
+        own = [at.name for at in self._stage.fields if at.adjustment.pixel_size not in (None, size)]
+        if size and own:
+            question = f"Replace the pixel size that you set for {first_and_more(own)} too?"
+            chosen["pixel_size"] = dialogs.confirm(self, question) and size
         self._stage.adjust(self._stage.fields, **{name: at for name, at in chosen.items() if at})
 
 

@@ -30,6 +30,7 @@ class PaintSession(QObject):
     """Every edit can be undone: also a crop, a scale, a correction, and opening another model."""
 
     changed = Signal()
+    replaced = Signal()  # before another model, or none, is opened
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
@@ -157,6 +158,7 @@ class PaintSession(QObject):
             self._record(replace(self.work, settings=settings, model=None))
 
     def open(self, work: PhaseWork) -> None:
+        self.replaced.emit()
         painted = work.painting.layers
         others = {key: each for key, each in self.work.adjustments.items() if key not in painted}
         # Points that were counted name the phases of the model that is put away.

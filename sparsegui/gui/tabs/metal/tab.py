@@ -236,14 +236,16 @@ class MetalTab(SteppedTab):
             part.setVisible(not self.library.active)
         if self.stage.fields and not self.step.isVisible():  # or the size box would take the keys
             self.stage.images.list.setFocus()
-        self._forget_sample_name()
+        self._forget_sample()
         self.show_work(self.library.active or bool(self.stage.fields))
 
-    def _forget_sample_name(self) -> None:
-        """Once all its images are gone, so that the next report does not bear it."""
+    def _forget_sample(self) -> None:
+        """Once all its images are gone, so that the next report does not bear its name."""
         keys = {field.key for field in self.stage.fields}
         if self._named and not keys & self._named:
             self.measure.report_page.lines["sample"].clear()
+            if self._named & self.session.painting.layers.keys() and not keys:
+                self.measure.choices.set_strokes_aside()
         self._named = keys
 
     def _adopt(self, opened: tuple[Path, Library | PhaseWork]) -> None:

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QCommandLinkButton, QWidget
 
+from sparsegui.analysis.metallography.mapping.painting import Painting
 from sparsegui.analysis.metallography.questions import OFFERED, QUESTIONS, Question
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.metal.session import PaintSession
@@ -32,6 +33,9 @@ class QuestionChoices(QWidget):
         self.phase_box = drop_down("Measured phase", "The painted phase that is measured.")
         self._phase_row = row(label("Phase"), (self.phase_box, 1))
         column(self.question_box, self.strokes_box, self._phase_row, *self.forms.values(), on=self)
+        self._set_aside: Painting | None = None
+        session.replaced.connect(lambda: setattr(self, "phase", None))
+        session.changed.connect(self._take_up_strokes)
         self.question_box.currentIndexChanged.connect(self.asked)
         self.phase_box.currentIndexChanged.connect(self._choose_phase)
         for signal in (self.asked, *(form.changed for form in self.forms.values())):
@@ -71,6 +75,17 @@ class QuestionChoices(QWidget):
             wanted = self.phase if measured_phase is None else measured_phase
             place = len(phases) - 1 if wanted is None else self.phase_box.findData(wanted)
             self.phase_box.setCurrentIndex(place)
+
+    def set_strokes_aside(self) -> None:
+        """Until they are asked for or changed, since new images may be of another material."""
+        if self._session.ready and self.strokes_box.isChecked():
+            self._set_aside = self._session.painting
+            self.strokes_box.setChecked(False)
+
+    def _take_up_strokes(self) -> None:
+        if self._set_aside and self._set_aside is not self._session.painting:
+            self._set_aside = None
+            self.strokes_box.setChecked(True)
 
     def show_threshold(self, threshold: float | None) -> None:
         if (question := self.question) and (

@@ -1,10 +1,10 @@
 """What goes into the report besides the figures: the lab, the sample, and any limits."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
-from typing import cast
 
 from PySide6.QtCore import QSettings, Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
@@ -87,18 +87,14 @@ class ReportPage(QWidget):
                 box.editingFinished.connect(self._take_limits)
             self._limit_form.addRow(label(title), row(*self.bounds[key]))
 
+    def entered_limits(self) -> tuple[Limit, ...]:
+        """Refuses what is no limit, so that no report passes for want of it."""
+        entered = {key: [*map(_bound_in, boxes)] for key, boxes in self.bounds.items()}
+        return tuple(Limit(key, *each) for key, each in entered.items() if each != [None, None])
+
     def _take_limits(self) -> None:
         with self._status.reporting():
-            entered = {key: [box.value() for box in boxes] for key, boxes in self.bounds.items()}
-            for text in (at for each in entered.values() for at in each if isinstance(at, str)):
-                raise InputError(f"A limit must be a number, and “{text}” is none.")
-            given = {
-                key: cast(list[float | None], each)
-                for key, each in entered.items()
-                if each != [None, None]
-            }
-            limits = tuple(Limit(key, *each) for key, each in given.items())
-            if limits != self.limits.get(self._question, ()):
+            if (limits := self.entered_limits()) != self.limits.get(self._question, ()):
                 self.limits = {**self.limits, self._question: limits}
                 self.limits_changed.emit()
 
@@ -108,6 +104,14 @@ class ReportPage(QWidget):
 
     def _ask_logo(self) -> Path | None:
         return dialogs.ask_one(self, "Images", SUFFIXES)
+
+
+def _bound_in(box: OptionalNumber) -> float | None:
+    if not isinstance(value := box.value(), str):
+        return value
+    if found := re.fullmatch(r"(\d*[.,]?\d+)\s*(%|[uµμ]m)", value):
+        return float(found[1].replace(",", "."))
+    raise InputError(f"A limit must be a number, and “{value}” is none.")
 
 
 def _remember(name: str, text: str) -> None:

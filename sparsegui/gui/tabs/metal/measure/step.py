@@ -32,10 +32,14 @@ from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.controls import button, label, menu_button
 from sparsegui.gui.widgets.layout import column, row, scrolling, splitter
 from sparsegui.progress import Progress, span
-from sparsegui.workflows.metal.fields import label_paths
+from sparsegui.workflows.metal.fields import Field, label_paths
 
 NO_MODEL = "Paint a few strokes on the layer and on what lies beside it, or open a saved model."
-TABLES = {"summary": "Summary", "fields": "A row a field", "particles": "A row a grain or particle"}
+TABLES = {
+    "summary": "Summary",
+    "fields": "A row per field",
+    "particles": "A row per grain or particle",
+}
 REMARK_LINES = 4
 
 
@@ -75,6 +79,11 @@ class MeasureStep(MetalStep):
         self.stage.reload_if_changed()
         if not ready:
             self.remark.setText(NO_MODEL)
+            return
+        if question.key == "layer" and self.choices.phase is None:
+            self._find_layer(
+                next((at for at in fields if at.key in self.session.painting.layers), field)
+            )
             return
         try:
             inquiry, limits = self.inquiry(question), self.report_page.order(question.key).limits
@@ -207,8 +216,18 @@ class MeasureStep(MetalStep):
 
         with self.tab.status.reporting():
             inquiry, fields = self.inquiry(question), self.stage.fields
+            if kind == "report":
+                self.report_page.entered_limits()
             order = self.report_page.order(question.key)
             self.export(path, write)
+
+    def _find_layer(self, field: Field) -> None:
+        def take(phase: int) -> None:
+            self.choices.phase = phase
+            self.refresh()
+
+        study = self.session.study()
+        self.runner.run(lambda progress: engine.layer_phase(study(), field, progress), take)
 
     def _confirm(self, sheet: list[engine.Sighting], phases: tuple[Phase, ...]) -> None:
         if sheet and (dialog := CountDialog(self, sheet, phases)).exec():
@@ -240,7 +259,7 @@ class MeasureStep(MetalStep):
 
     def _show_figures(self, figures: SurveyFigures | None) -> None:
         self.pages.show_figures(figures)
-        self.remark.setText(" ".join(figures.remarks) if figures else "")
+        self.remark.setText("\n".join(figures.remarks) if figures else "")
         briefs, images = figures.briefs if figures else {}, self.stage.images
         self._listed = list(briefs)
         if figures or not self.active or not self.buttons.isEnabled():
