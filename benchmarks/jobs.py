@@ -60,7 +60,7 @@ from sparsegui.workflows.metal.details import ReportOrder
 from sparsegui.workflows.metal.fields import Field
 from sparsegui.workflows.metal.labels import with_labels
 from sparsegui.workflows.metal.libraries import library_from
-from sparsegui.workflows.metal.measuring import Inquiry
+from sparsegui.workflows.metal.measuring import Inquiry, _prepared
 from sparsegui.workflows.metal.study import PhaseStudy
 from sparsegui.workflows.project.saving import Project
 from sparsegui.workflows.settings import FileFusionSettings
@@ -234,6 +234,7 @@ def _measure(key, inputs, **chosen):
     question = QUESTIONS[key]
     study = PhaseStudy(replace(inputs.work, model=inputs.model)) if question.painted else None
     inquiry = Inquiry(question, question.settings(**chosen), study)
+    _prepared.cache_clear()
 
     def job(progress):
         measured = inquiry.measure_all([inputs.field], progress, [])

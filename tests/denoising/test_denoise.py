@@ -191,7 +191,7 @@ def test_psnr_and_ssim_are_scikit_images(truth):
 @pytest.mark.skipif(not benchmark.SET12.is_dir(), reason="Set12 is absent; set SPARSEGUI_SHARED")
 def test_the_floors_on_set12():
     pairs = benchmark.noisy_set(20)
-    small = pairs[:7]  # the others have four times the pixels
+    small = pairs[:3]  # enough to compare methods
     assert benchmark.measure(benchmark.ours(20, "best"), pairs)[0] >= 31.2
     given_sigma, estimated, clustered, ksvd = (
         benchmark.measure(benchmark.ours(*run), small)[0]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from sparsegui import InputError
 from sparsegui.files.images.labels import read_labels, write_labels
-from sparsegui.files.report import Report
+from sparsegui.files.report import Figure, Report
 from sparsegui.files.tables import read_columns
 from sparsegui.imaging.colours import class_colours
 from sparsegui.tables import Table
@@ -79,8 +79,8 @@ def test_a_table_without_the_columns_says_which_it_needs(tmp_path):
 def test_names_stay_text_in_a_report():
     report, name = Report("<i>", {}), "<b>α & β"
     report.paragraphs(name)
-    report.legend([(name, (0, 0, 0))])
+    report.signatures(name, name)
     report.table(Table([name], [[name]]))
-    report.figure([np.zeros((4, 4, 3), np.uint8)], name)
-    assert report.html.count("&lt;b&gt;α &amp; β") == 5
+    report.figure([Figure(np.zeros((4, 4, 3), np.uint8))], name, [(name, (0, 0, 0))])
+    assert report.html.count("&lt;b&gt;α &amp; β") == 7
     assert "<i>" not in report.html

@@ -17,6 +17,13 @@ PATIENCE = 180_000  # ms: the first job may have to compile the kernels
 BLAS = ThreadpoolController()
 
 
+@pytest.fixture(autouse=True, scope="module")
+def settled_heap():
+    """So that collecting after each test need not walk through all the libraries."""
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def tidy(qapp, tmp_path_factory, monkeypatch):
     """Fresh settings, garbage collected on this thread only, as in the app, and no thread left."""

@@ -180,8 +180,7 @@ def test_a_folder_is_mapped_and_measured_with_a_drawn_scale(
     rows = list(csv.DictReader((tmp_path / "fields.csv").read_text("utf-8-sig").splitlines()))
     assert [float(row["Pixel size, µm"]) for row in rows] == pytest.approx([0.5, 0.5], rel=0.01)
     assert [float(row["Phase 2, area %"]) for row in rows] == pytest.approx([75, 25], abs=0.5)
-    mean, interval = map(float, tab.measure.pages.summary.table.rows[0][1].split("±"))
-    assert [mean, interval] == pytest.approx([50, 12.706 * 25], rel=0.02)
+    assert tab.measure.pages.summary.table.rows[0][1] == "50.0 (fields 25.0 to 75.0)"
     tab.measure.picture.layer_box.setCurrentText("With test lines")
     assert len(tab.measure.picture.lines.xData) > 10
 

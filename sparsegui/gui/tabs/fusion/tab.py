@@ -198,6 +198,8 @@ class FusionTab(Tab):
             "Height": self.height_page,
             "Temperatures": self.temperatures,
         }
+        for page in work.values():  # they have the evidence's room, so must not ask for both
+            page.setMinimumHeight(1)
         self.pages = Pages(views | {"Methods": scrolling(self.methods)} | work)
         self.pages.setCornerWidget(self.inspect_button)
         choices = self.form, self.dictionary, self.points_button, self.export_form
