@@ -150,7 +150,7 @@ def _caption(inquiry: Inquiry, field: Field, micrograph: Micrograph, found: Meas
     left, top, width, height = micrograph.crop
     parts = [f"{field.name}. {width}×{height} pixels from x {left}, y {top} were used."]
     if share := np.mean(found.subject.found.classes.labels[micrograph.window] == UNLABELLED):
-        parts.append(f"The grey {share:.1%} is left out.")
+        parts.append(f"The blue-grey {share:.1%} is left out.")
     if not micrograph.pixel_size:
         parts.append("The pixel size is unknown.")
     elif field.in_force().pixel_size:

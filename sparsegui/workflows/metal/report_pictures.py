@@ -19,8 +19,8 @@ from sparsegui.imaging.levels import LUMA
 
 WIDTH = 1100  # pixels, of the longer side
 TEXT = 34  # pixels tall: about 7.5 points on paper
-TINT = 0.5
-BLACK, WHITE, GREY, LINES = (0, 0, 0), (255, 255, 255), (150, 150, 165), DISTINCT[1]
+TINT = 0.65
+BLACK, WHITE, GREY, LINES = (0, 0, 0), (255, 255, 255), (135, 145, 190), DISTINCT[1]
 
 
 def plain_picture(micrograph: Micrograph) -> Figure:

@@ -18,6 +18,7 @@ from sparsegui.progress import Progress
 
 DRAWN_LINES = 4  # each way
 CIRCLES = (0.95, 0.95 * 2 / 3, 0.95 / 3)  # their diameters, as shares of the field's shorter side
+GRAZE = 2  # steps
 CIRCLE_STEP = 1.5  # pixels: finer steps would cross a boundary's staircase again and again
 HERE, NEXT = slice(None, -1), slice(1, None)
 
@@ -93,7 +94,7 @@ def circle_intercepts(
         angles = np.linspace(0, 2 * math.pi, steps + 1)
         path = middle + radius * np.column_stack([np.cos(angles), np.sin(angles)]) / spacing
         columns, rows = path.astype(int).T
-        met, known = regions[rows, columns], field[rows, columns]
+        met, known = _without_grazes(regions[rows, columns]), field[rows, columns]
         valid = known[HERE] & known[NEXT]
         ends, inside = _ends(met[HERE], met[NEXT], valid), valid & (met[HERE] > 0)
         length += np.count_nonzero(inside) * 2 * math.pi * radius / steps
@@ -102,6 +103,15 @@ def circle_intercepts(
         crossings.append(((path[HERE] + path[NEXT]) / 2)[ends > 0])
     lines = Lines(np.concatenate(segments), np.concatenate(crossings))
     return float(length / count) if count else None, lines
+
+
+def _without_grazes(met: Array) -> Array:
+    """A circle that runs along a stepped outline crosses it again and again."""
+    for length in range(1, GRAZE + 1):
+        starts = np.flatnonzero(met[: -length - 1] == met[length + 1 :])
+        for offset in range(1, length + 1):
+            met[starts + offset] = met[starts]
+    return met
 
 
 def elongation(regions: Array, field: Array, spacing: PixelSize) -> float | None:

@@ -78,6 +78,7 @@ class FieldView(DrawingView):
         self.item.show_picture(shown.picture if shown else None)
         self.left_out.show_picture(shown.left_out if shown else None)
         bar = shown and shown.annotations.bar
+        self.has_scale_bar = not bar  # which it would hide
         self.bar.setData(*np.transpose([bar.start, bar.end]) if bar else ([], []))
         whole, outside = self.item.boundingRect(), QPainterPath()
         if shown:
