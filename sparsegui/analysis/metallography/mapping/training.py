@@ -30,6 +30,7 @@ from sparsegui.imaging.image import UNLABELLED
 from sparsegui.progress import Progress, silent, span
 
 STROKE_SMOOTHING = 0.7  # more would wipe out the thinnest lines
+TEXTURE_SMOOTHING = 1.5  # where no phase has a look of its own, and so no thin lines
 
 Value = TypeVar("Value")
 
@@ -170,6 +171,7 @@ def _learned(
             brightness.stroke_tolerances(apart, np.unique(lines)),
         )
         alike = np.flatnonzero((~(apart & apart.T)).sum(axis=1) > 1).tolist()
+        smoothing = TEXTURE_SMOOTHING if len(alike) == len(phases) else smoothing
     sizes = [each.pixel_size for each in picks if each.pixel_size]
     model = PhaseModel(
         tuple(phases),
