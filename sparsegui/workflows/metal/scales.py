@@ -63,4 +63,4 @@ def _same(first: Array | None, second: Array | None) -> bool:
         return first is second
     # What runs out of the box is the specimen's.
     printed = np.logical_or(*(clear_border(each < OTHER_INK) for each in (first, second)))
-    return np.count_nonzero(printed & (abs(first - second) > OTHER_INK)) <= STRAY_PIXELS
+    return int(np.count_nonzero(printed & (abs(first - second) > OTHER_INK))) <= STRAY_PIXELS

@@ -47,7 +47,8 @@ def segment_grains(
     present = np.ones(labels.shape, bool) if micrograph.present is None else micrograph.present
     if not present.any():
         return GrainMap(labels, 0, [])
-    window = window_of(cv2.boundingRect(present.astype(np.uint8)))
+    left, top, width, height = cv2.boundingRect(present.astype(np.uint8))
+    window = window_of((left, top, width, height))
     picture, present = _picture(micrograph, window), present[window]
     mask, square = present.astype(np.uint8), _squared(present.shape, micrograph.pixel_size)
     size = guess_size(picture, mask, square, span(progress, 0, 0.15))
