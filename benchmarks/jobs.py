@@ -54,6 +54,7 @@ from sparsegui.workflows.denoising import denoise_file
 from sparsegui.workflows.dictionaries import learn_from_files
 from sparsegui.workflows.digits.examples import evaluate_digits, read_examples
 from sparsegui.workflows.digits.pages import read_frame
+from sparsegui.workflows.digits.tables import tables_in
 from sparsegui.workflows.fusion import FusionFiles, FusionRequest
 from sparsegui.workflows.metal.customer_report import customer_report
 from sparsegui.workflows.metal.details import ReportOrder
@@ -338,6 +339,7 @@ JOBS = {
     **{f"metal {each.command}": partial(_measure, key) for key, each in QUESTIONS.items()},
     "metal boundaries": partial(_measure, "phases", boundaries=True),
     "digits page": _read_page,
+    "digits table": lambda inputs: partial(tables_in, inputs.page),
     "digits examples": lambda inputs: partial(read_examples, inputs.examples),
     **{f"digits {at}": partial(_evaluate_digits, at) for at in digits.METHODS},
     "open images": lambda inputs: partial(load_collection, [inputs.classes]),

@@ -133,6 +133,7 @@ if TYPE_CHECKING:
     )
     from sparsegui.workflows.digits.examples import Examples, evaluate_digits, read_examples
     from sparsegui.workflows.digits.pages import read_frame
+    from sparsegui.workflows.digits.tables import save_tables, tables_in
     from sparsegui.workflows.fusion import FusionFiles, FusionRequest
     from sparsegui.workflows.many import each_of, results_of
     from sparsegui.workflows.metal.answers import (

@@ -1,6 +1,6 @@
 """Rows of results, to show, print or export."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 
@@ -15,6 +15,17 @@ class Column:
 class Numeral(str):
     """A number that is rounded already, and is set like one."""
 
+
+@dataclass(frozen=True)
+class Written:
+    """A cell as someone wrote it, such as 007 or +1,60. `doubt` says why it should be checked."""
+
+    text: str
+    doubt: str = ""
+
+
+Sheets = Mapping[str, Sequence[Sequence[Written]]]
+"""Tables in their own shape, by name."""
 
 IMAGE = Column("Image")
 

@@ -43,6 +43,22 @@ def written(lines, gap=10, height=40, pitch=None, seed=0):
     return ink, boxes
 
 
+def tabled(rows, across=True, down=True):
+    """The ink of a table whose cells are 240 by 80, with a margin of 40."""
+    cells = [
+        [
+            written([text], 8, 36, seed=30 + 7 * y + x)[0][14:94, 14:254]
+            for x, text in enumerate(row)
+        ]
+        for y, row in enumerate(rows)
+    ]
+    ink = np.pad(np.block(cells), ((0, 2), (0, 2)))
+    for edge in (0, 1):
+        ink[edge::80] = np.maximum(ink[edge::80], 0.7 * across)
+        ink[:, edge::240] = np.maximum(ink[:, edge::240], 0.7 * down)
+    return np.pad(ink, 40)
+
+
 def on_paper(ink, turn=0, shade=0.0, noise=3, paper=230, contrast=0.8):
     margin = round(abs(np.sin(np.radians(turn))) * ink.shape[1] / 2)
     ink = np.pad(ink, margin)

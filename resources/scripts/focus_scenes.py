@@ -5,6 +5,7 @@ from functools import cache
 
 import cv2
 import numpy as np
+from dice import Random, spread
 from skimage import data
 
 from sparsegui.arrays import Array
@@ -13,7 +14,6 @@ SIDE = 192
 RADII = np.array([0, 0.6, 1, 1.5, 2.2, 3.2, 4.5, 6.3, 9, 12.5, 17, 23, 30])
 # The tests and benchmarks draw their stacks from other photographs.
 PHOTOGRAPHS = "camera", "coins", "grass", "hubble_deep_field", "immunohistochemistry", "rocket"
-Random = np.random.Generator
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,6 @@ def draw(seed: int) -> Scene:
     still = np.zeros((SIDE, SIDE), bool)
     frames = _photographed(random, frames, noise)
     return Scene(frames, clean, truth, depth, focus, still if moved is None else moved, noise)
-
-
-def spread(random: Random, low: float, high: float) -> float:
-    return float(np.exp(random.uniform(np.log(low), np.log(high))))
 
 
 def _solids(random: Random, focus: Array, step: float, lens: int) -> tuple[Array, Array, Array]:

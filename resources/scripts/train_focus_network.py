@@ -6,11 +6,11 @@ python resources/scripts/train_focus_network.py
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import torch
 from focus_scenes import draw
+from learning import export
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -23,7 +23,6 @@ from sparsegui.analysis.fusion.focus_measures import (
     pixel_clues,
     pixel_detail,
 )
-from sparsegui.bundled import resource
 from sparsegui.imaging.filters import enlarge, shrink
 
 STACKS, STEPS, STACKS_A_STEP = 6000, 14_000, 4
@@ -147,19 +146,12 @@ def train(
             recent.zero_()
 
 
-def export(network: FocusNetwork, path: Path) -> None:
-    sizes = {name: {2: "height", 3: "width"} for name in ("compared", "found")}
-    names = {"input_names": ["compared"], "output_names": ["found"], "dynamic_axes": sizes}
-    some = torch.zeros(1, COMPARISONS, 48, 48)
-    torch.onnx.export(network, (some,), path, opset_version=13, dynamo=False, **names)
-
-
 def main() -> None:
     torch.manual_seed(0)
     torch.set_num_threads(1)
     network = FocusNetwork().to(memory_format=torch.channels_last)
     train(network, [*map(example, range(STACKS))], STEPS)
-    export(network, resource("models", "focus.onnx"))
+    export(network, "focus.onnx", COMPARISONS, 48, 48)
 
 
 if __name__ == "__main__":

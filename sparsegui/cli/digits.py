@@ -1,5 +1,6 @@
 """The `digits` commands."""
 
+from dataclasses import asdict
 from pathlib import Path
 
 from sparsegui import engine
@@ -16,11 +17,13 @@ from sparsegui.cli.commands import (
     flags,
     images,
     output,
+    switch,
     together,
 )
 from sparsegui.errors import InputError
 from sparsegui.files.images.reader import frame_record
 from sparsegui.files.tables import save_table
+from sparsegui.names import counted
 from sparsegui.progress import span
 from sparsegui.saved import kinds
 from sparsegui.saved.kinds import bundled_digit_model
@@ -77,6 +80,38 @@ def read(call: Call) -> Output:
         if reading.open or not reading.lines:
             notes.append(f"{frame.name}: {reading.summary()}")
     return Output(reading_text(readings), record, notes, problems)
+
+
+@command(
+    "digits table",
+    images(),
+    argument("-o --output", "OUT", "save the tables in their own shape: a .xlsx or .csv file"),
+    switch("--overwrite", "replace OUT if it exists"),
+)
+def table(call: Call) -> Output:
+    """Read tables of handwritten numbers on photos and scans."""
+    frames, problems = call.frames()
+    if call.output and call.output.suffix.lower() not in (".xlsx", ".csv"):
+        raise InputError(f"{call.output}: the output must be a .xlsx or a .csv file.")
+    call.check(call.output, sources=frames)
+    pages = engine.results_of(frames, engine.tables_in, call.progress, problems)
+    if call.output:
+        engine.save_tables(pages, call.output)
+    records, texts, notes = [], [], []
+    for frame, grids in pages.items():
+        for grid in grids:
+            rows = [[asdict(at) | {"flagged": at.flagged} for at in row] for row in grid.rows]
+            records.append(frame_record(frame) | {"rows": rows})
+            lines = (
+                "\t".join(f"{at.text}?" if at.flagged else at.text for at in row)
+                for row in grid.rows
+            )
+            texts.append("\n".join([f"{frame.name}:", *lines] if len(pages) > 1 else lines))
+        if not grids:
+            notes.append(f"{frame.name}: no numbers were found.")
+        elif flagged := sum(each.flagged for each in grids):
+            notes.append(f"{frame.name}: {counted(flagged, 'cell')} to check.")
+    return Output("\n\n".join(texts), records, notes, problems)
 
 
 @command(

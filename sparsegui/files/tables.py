@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from sparsegui.errors import InputError
@@ -11,9 +11,11 @@ from sparsegui.files.access import reading
 from sparsegui.files.cells import FORMULA_STARTS, read_cells
 from sparsegui.files.provenance import Provenance, write_export
 from sparsegui.lazy import deferred
-from sparsegui.tables import Table
+from sparsegui.tables import Sheets, Table
 
 TITLE_ROWS = 20  # at most, above the header
+SIGNED = r"[-+][0-9]*[.,]?[0-9]+"  # a spreadsheet takes it for a number, and runs nothing
+_workbook_of_sheets = deferred("sparsegui.files.workbooks:workbook_of_sheets")
 _workbook_of = deferred("sparsegui.files.workbooks:workbook_of")
 
 
@@ -22,8 +24,27 @@ def save_table(table: Table, path: Path, provenance: Provenance | None) -> None:
     if path.suffix.lower() == ".xlsx":
         write_export(path, _workbook_of(table), provenance)
         return
+    _save_csv((map(_as_text, row) for row in (table.header, *table.rows)), path, provenance)
+
+
+def save_sheets(sheets: Sheets, path: Path, provenance: Provenance) -> None:
+    """In CSV, a doubtful cell ends in a question mark, and each of several tables has its name."""
+    if path.suffix.lower() == ".xlsx":
+        write_export(path, _workbook_of_sheets(sheets), provenance)
+        return
+    rows: list[Iterable[object]] = []
+    for name, sheet in sheets.items():
+        if len(sheets) > 1:
+            rows += [[], [_as_text(name)]] if rows else [[_as_text(name)]]
+        for row in sheet:
+            texts = (f"{each.text}?" if each.doubt else each.text for each in row)
+            rows.append([at if re.fullmatch(SIGNED, at) else _as_text(at) for at in texts])
+    _save_csv(rows, path, provenance)
+
+
+def _save_csv(rows: Iterable[Iterable[object]], path: Path, provenance: Provenance | None) -> None:
     text = io.StringIO()
-    csv.writer(text).writerows(map(_as_text, row) for row in (table.header, *table.rows))
+    csv.writer(text).writerows(rows)
     write_export(path, text.getvalue().encode("utf-8-sig", "replace"), provenance)
 
 

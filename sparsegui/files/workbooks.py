@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 from collections.abc import Iterator
 from datetime import date, datetime, time
 from itertools import chain, islice
@@ -12,15 +13,19 @@ import numpy as np
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.comments import Comment
+from openpyxl.styles import PatternFill
 from openpyxl.utils import get_column_letter
 
 from sparsegui.errors import InputError
 from sparsegui.files.archives import open_archive
-from sparsegui.tables import Table, shown
+from sparsegui.tables import Sheets, Table, Written, shown
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384  # Excel's own limits
 MOST_BLANKS = 2_000_000
 WIDEST = 60  # characters
+EXACT_DIGITS, LONGEST_NAME = 15, 26  # Excel keeps 15 digits, and 31 characters of a sheet's name
+DOUBTFUL = PatternFill("solid", fgColor="FFE699")
 
 
 def read_sheet(
@@ -87,13 +92,43 @@ def workbook_of(table: Table) -> bytes:
         value = value.item() if isinstance(value, np.generic) else value
         if value is None or isinstance(value, Real):
             return value if value is not None and math.isfinite(value) else None
-        text = WriteOnlyCell(
-            sheet, ILLEGAL_CHARACTERS_RE.sub("", str(value)).encode(errors="replace").decode()
-        )
-        text.data_type = "s"
-        return text
+        return _text_cell(sheet, str(value))
 
     for row in (table.header, *table.rows):
         sheet.append([*map(cell, row)])
     book.save(content := io.BytesIO())
     return content.getvalue()
+
+
+def workbook_of_sheets(sheets: Sheets) -> bytes:
+    """A number is one, and shows the zeros that it was written with. Doubts are marked."""
+    book = openpyxl.Workbook(write_only=True)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(re.sub(r"[^\w .,()-]", "_", name)[-LONGEST_NAME:])
+        for row in rows:
+            sheet.append([_written_cell(sheet, each) for each in row])
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def _written_cell(sheet: Any, written: Written) -> Any:
+    """A comma before just three digits may part thousands or decimals, so that stays text."""
+    number = re.fullmatch(r"([-+]?)([0-9]*)(?:(?:\.|,(?![0-9]{3}$))([0-9]+))?", written.text)
+    whole, decimals = (number[2], number[3] or "") if number else ("", "")
+    if number and 0 < len(whole + decimals) <= EXACT_DIGITS:
+        cell = WriteOnlyCell(sheet, float(written.text.replace(",", ".")))
+        shown_as = ("0" * len(whole) or "#") + (f".{'0' * len(decimals)}" if decimals else "")
+        cell.number_format = f"+{shown_as}" if number[1] == "+" else shown_as
+    else:
+        cell = _text_cell(sheet, written.text) if written.text else WriteOnlyCell(sheet)
+    if written.doubt:
+        cell.fill, cell.comment = DOUBTFUL, Comment(written.doubt, "sparsegui")
+    return cell
+
+
+def _text_cell(sheet: Any, text: str) -> Any:
+    cell = WriteOnlyCell(
+        sheet, ILLEGAL_CHARACTERS_RE.sub("", text).encode(errors="replace").decode()
+    )
+    cell.data_type = "s"
+    return cell

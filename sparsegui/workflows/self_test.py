@@ -49,6 +49,7 @@ from sparsegui.workflows.collections.searching import index_folder, similarities
 from sparsegui.workflows.collections.selecting import select_in
 from sparsegui.workflows.denoising import denoise_file
 from sparsegui.workflows.digits.pages import read_frame
+from sparsegui.workflows.digits.tables import tables_in
 from sparsegui.workflows.fusion import FusionFiles, FusionRequest
 from sparsegui.workflows.inputs import list_inputs
 from sparsegui.workflows.metal.check import check_measuring, check_recognition
@@ -177,6 +178,14 @@ def _digits(folder: Path) -> tuple[bool, str]:
     return "604918273" in lines, f"read {' | '.join(lines)}"
 
 
+def _handwritten_tables(folder: Path) -> tuple[bool, str]:
+    (frame,) = list_inputs([SAMPLES / "digits"])
+    texts = [
+        text for grid in tables_in(frame, silent) for row in grid.texts for text in row if text
+    ]
+    return "604918273" in texts, f"read {' | '.join(texts)}"
+
+
 def _collections(folder: Path) -> tuple[bool, str]:
     found = load_collection([SAMPLES / "particles"])
     truths, splits = found.labels, SplitSettings(2)
@@ -231,6 +240,7 @@ CHECKS: dict[str, Check] = {
     "Metallography": check_recognition,
     "Measuring": check_measuring,
     "Digits": _digits,
+    "Handwritten tables": _handwritten_tables,
     "Collections": _collections,
     "Change": _change,
     "Batch": _batch,

@@ -2,11 +2,15 @@ import csv
 import json
 
 import numpy as np
+import openpyxl
 import pytest
 
 from sparsegui.cli import main
+from sparsegui.files.provenance import provenance_of
+from sparsegui.files.tables import save_sheets
 from sparsegui.saved.kinds import bundled_digit_model
-from tests.handwriting import digit, idx_files, on_paper, written
+from sparsegui.tables import Written
+from tests.handwriting import digit, idx_files, on_paper, tabled, written
 from tests.micrographs import saved
 
 FEW = bundled_digit_model().first_of_each(12)
@@ -91,3 +95,33 @@ def test_mistakes_get_one_line_that_names_the_cause(run, tmp_path):
         error = run(*words, code=2)[1]
         assert cause in error
         assert error.count("\n") == 1
+
+
+def test_a_table_is_saved_in_its_shape_with_its_zeros(run, tmp_path):
+    rows = [["007", "-3.70"], ["215", ""], ["938", "-8.21"]]
+    page = saved(tmp_path / "=a.png", on_paper(tabled(rows)))
+    for name in ("t.csv", "t.xlsx"):
+        (found,), _ = run("table", page, "-o", tmp_path / name)
+    assert [[cell["text"] for cell in row] for row in found["rows"]] == rows
+    lines = (
+        (tmp_path / "t.csv").read_text("utf-8-sig").replace("?", "").replace("'", "").splitlines()
+    )
+    assert list(csv.reader(lines)) == rows
+    first = next(openpyxl.load_workbook(tmp_path / "t.xlsx").active.rows)
+    assert [(each.value, each.number_format) for each in first] == [(7, "000"), (-3.7, "0.00")]
+
+
+def test_doubts_are_marked_and_nothing_runs_as_a_formula(tmp_path):
+    row = [Written("=1+1"), Written("-1-2"), Written("1,250"), Written("+1,6"), Written("5", "Why")]
+    for name in ("t.csv", "t.xlsx"):
+        save_sheets({"@a[1]": [row], "b": []}, tmp_path / name, provenance_of("test", {}, []))
+    lines = list(csv.reader((tmp_path / "t.csv").read_text("utf-8-sig").splitlines()))
+    assert lines == [["'@a[1]"], ["'=1+1", "'-1-2", "1,250", "+1,6", "5?"], [], ["b"]]
+    cells = next(openpyxl.load_workbook(tmp_path / "t.xlsx").worksheets[0].rows)
+    assert [each.data_type for each in cells] == [*"sssnn"]
+    assert cells[-1].comment.text == "Why"
+
+
+def test_pictures_stored_column_by_column_are_turned(run, tmp_path):
+    found, said = run("evaluate", *idx_files(tmp_path, FEW.glyphs.swapaxes(1, 2), FEW.labels))
+    assert found["accuracy"] > 0.95 and "EMNIST" in said

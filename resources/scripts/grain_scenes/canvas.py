@@ -4,7 +4,7 @@ from functools import cache
 
 import cv2
 import numpy as np
-from focus_scenes import Random, spread
+from dice import Random, spread
 
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur
@@ -13,10 +13,6 @@ from sparsegui.kernels import kernel
 SIDE = 320  # twice the finished picture's
 ROWS, COLUMNS = np.indices((SIDE, SIDE), np.float32)
 TILE, TILE_BLUR = 1024, 2
-
-
-def chance(random: Random, probability: float) -> bool:
-    return random.random() < probability
 
 
 def blank() -> Array:

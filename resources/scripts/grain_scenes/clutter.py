@@ -1,14 +1,13 @@
 """What is not a boundary. Unless it says otherwise, a function gives a cover from 0 to 1."""
 
 import numpy as np
-from focus_scenes import Random, spread
+from dice import Random, chance, spread
 
 from grain_scenes.canvas import (
     COLUMNS,
     ROWS,
     SIDE,
     blank,
-    chance,
     discs,
     fractal,
     noise,

@@ -1,9 +1,9 @@
 """How boundaries show. Each function gives a cover from 0 to 1."""
 
 import numpy as np
-from focus_scenes import Random, spread
+from dice import Random, chance, spread
 
-from grain_scenes.canvas import chance, discs, fractal, noise, sampled, step
+from grain_scenes.canvas import discs, fractal, noise, sampled, step
 from grain_scenes.geometry import borders, depths
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur

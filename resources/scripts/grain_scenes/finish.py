@@ -2,10 +2,10 @@
 
 import cv2
 import numpy as np
-from focus_scenes import Random, spread
+from dice import Random, chance, spread
 
 from grain_scenes import clutter
-from grain_scenes.canvas import chance, noise
+from grain_scenes.canvas import noise
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur, shrink
 

@@ -2,11 +2,11 @@
 
 import cv2
 import numpy as np
-from focus_scenes import Random, spread
+from dice import Random, chance, spread
 from scipy import ndimage
 from skimage.measure import label
 
-from grain_scenes.canvas import COLUMNS, ROWS, SIDE, chance, fractal, noise, warped
+from grain_scenes.canvas import COLUMNS, ROWS, SIDE, fractal, noise, warped
 from sparsegui.arrays import Array
 from sparsegui.kernels import kernel
 

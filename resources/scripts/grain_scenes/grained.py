@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from focus_scenes import Random, spread
+from dice import Random, chance, spread
 
 from grain_scenes import clutter, etching, geometry
-from grain_scenes.canvas import blank, chance, discs, fractal, noise, step
+from grain_scenes.canvas import blank, discs, fractal, noise, step
 from grain_scenes.finish import cast, soiled
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur

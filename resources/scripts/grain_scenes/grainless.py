@@ -4,11 +4,11 @@ from functools import cache
 
 import cv2
 import numpy as np
-from focus_scenes import Random, spread
+from dice import Random, chance, spread
 from skimage import data
 
 from grain_scenes import clutter, geometry
-from grain_scenes.canvas import SIDE, blank, chance, fractal, noise, step, strokes, warped
+from grain_scenes.canvas import SIDE, blank, fractal, noise, step, strokes, warped
 from grain_scenes.finish import cast, soiled
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from focus_scenes import spread
+from dice import chance, spread
 
 from grain_scenes import geometry
-from grain_scenes.canvas import SIDE, chance
+from grain_scenes.canvas import SIDE
 from grain_scenes.finish import photographed
 from grain_scenes.grained import etched, tinted
 from grain_scenes.grainless import grainless

@@ -13,7 +13,7 @@ from sparsegui.analysis.digits.classifier import Classified, classifier_for, gly
 from sparsegui.analysis.digits.evaluation import Evaluation
 from sparsegui.analysis.digits.glyphs import glyph_of
 from sparsegui.analysis.digits.model import DigitModel, first_rows
-from sparsegui.analysis.digits.page.reader import page_levels
+from sparsegui.analysis.digits.page.levels import page_levels
 from sparsegui.analysis.digits.single import ink_of_digit
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError, require_some
@@ -30,6 +30,7 @@ from sparsegui.workflows.inputs import list_readable
 from sparsegui.workflows.many import each_of
 
 NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+TRANSPOSED = 0.15  # in correlation; the bundled digits differ from their transposes by far more
 LARGEST_SIDE = 256  # pixels: a larger picture of one digit is reduced
 
 
@@ -129,7 +130,20 @@ def _from_idx(paths: Sequence[Path], progress: Progress) -> Examples:
     if not (inked := found.any(axis=(1, 2))).any():
         raise InputError(f"{path}: every picture is blank.")
     notes = [f"{np.sum(~inked)} blank pictures were left out."] if not inked.all() else []
-    return Examples(found[inked], labels[inked], path.name, notes, paths)
+    found, labels = found[inked], labels[inked]
+    if _likeness(found.swapaxes(1, 2), labels) > _likeness(found, labels) + TRANSPOSED:
+        found = found.swapaxes(1, 2).copy()
+        notes.append("The pictures were stored column by column, as EMNIST's are, and were turned.")
+    return Examples(found, labels, path.name, notes, paths)
+
+
+def _likeness(glyphs: Array, labels: Array) -> float:
+    """Of each digit's mean picture to the bundled model's."""
+    known, digits = bundled_digit_model(), np.unique(labels)
+    means = [
+        (glyphs[labels == at].mean(0), known.glyphs[known.labels == at].mean(0)) for at in digits
+    ]
+    return float(np.mean([np.corrcoef(a.ravel(), b.ravel())[0, 1] for a, b in means]))
 
 
 def classify_digits(

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from sparsegui.analysis.digits.classifier import DigitClassifier
+from sparsegui.analysis.digits.page.levels import page_levels
 from sparsegui.analysis.digits.page.lines import Line, find_lines
 from sparsegui.analysis.digits.page.parsing import parse
 from sparsegui.analysis.digits.page.pieces import Pieces
@@ -21,8 +22,6 @@ from sparsegui.analysis.digits.page.writing import (
 )
 from sparsegui.arrays import Array, Box
 from sparsegui.errors import InputError
-from sparsegui.imaging.levels import WHITE
-from sparsegui.imaging.pixels import grey_levels, on_paper
 from sparsegui.parallel import parallel_map, serial_blas
 from sparsegui.progress import Progress, silent, span
 
@@ -71,13 +70,6 @@ def read_page(
         if not all(_is_page_edge(symbol, left, part.shape[1]) for symbol in symbols):
             read.append(tuple(_within(symbol, pixels.shape) for symbol in symbols))
     return Reading(tuple(read))
-
-
-def page_levels(pixels: Array, name: str) -> Array:
-    """Ink on a transparent ground is laid on the paper that shows it."""
-    if pixels.ndim == 3 and pixels.shape[2] in (2, 4) and not pixels[..., -1].any():
-        return np.zeros(pixels.shape[:2], np.float32)
-    return np.asarray(on_paper(*grey_levels(pixels, name)), np.float32).clip(0, WHITE)
 
 
 def _parse_line(sheet: Sheet, finder: DigitClassifier, line: Line) -> ParsedLine | None:

@@ -1,0 +1,113 @@
+"""Reading entries with the second network, which needs no cuts between digits."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sparsegui.analysis.digits.page.darkness import (
+    MARGIN,
+    STRETCH,
+    STRIP_DIGIT,
+    STRIP_HEIGHT,
+    STRIP_STEP,
+    strip_planes,
+)
+from sparsegui.analysis.digits.page.entries import Entry
+from sparsegui.analysis.digits.page.outputs import (
+    ALPHABET,
+    FRAME,
+    POSES,
+    READER_OUTPUTS,
+    STRUCK,
+    WORD,
+)
+from sparsegui.arrays import Array
+from sparsegui.imaging.network import BundledNetwork
+from sparsegui.parallel import parallel_map
+from sparsegui.progress import Progress
+
+NETWORK = BundledNetwork("line_reader.onnx", STRIP_STEP)
+ROW = 2048  # pixels of strips that are read at once
+BEAM, UNLIKELY = 8, 3e-4
+ZOOMS = 1, 0.87, 1.15  # each entry is read at these sizes
+
+
+@dataclass(frozen=True)
+class Guesses:
+    """The probability of each likely text, and the log probability of each pose."""
+
+    texts: dict[str, float]
+    poses: Array
+
+
+def read_entries(
+    darkness: Array, entries: Sequence[Entry], progress: Progress, zooms: Sequence[float] = ZOOMS
+) -> list[Guesses]:
+    strips = [
+        strip_planes(darkness, replace(each, height=each.height * zoom))
+        for each in entries
+        for zoom in zooms
+    ]
+    rows, room = list[list[Array]](), 0
+    for strip in strips:
+        if strip.shape[2] > room:
+            rows, room = [*rows, []], ROW
+        rows[-1].append(strip)
+        room -= strip.shape[2]
+    found = list[Guesses]()
+    for guesses in parallel_map(_read_row, rows):
+        found += guesses
+        progress(len(found) / len(strips), "Reading")
+    return [_mean(found[at : at + len(zooms)]) for at in range(0, len(found), len(zooms))]
+
+
+def _read_row(strips: list[Array]) -> list[Guesses]:
+    widths = [each.shape[2] for each in strips]
+    planes = np.zeros((2, STRIP_HEIGHT, max(ROW, sum(widths))), np.float32)  # one shape is quicker
+    planes[..., : sum(widths)] = np.concatenate(strips, axis=2)
+    frames = NETWORK(planes)[:, 0].T.reshape(-1, READER_OUTPUTS)
+    return [*map(_guesses, np.split(frames, np.cumsum(widths) // FRAME)[:-1])]
+
+
+def _guesses(frames: Array) -> Guesses:
+    """A word shows all along its strip. Where only a digit looks like a letter, it is the digit."""
+    margin, first = round(MARGIN * STRIP_DIGIT * STRETCH / FRAME), ALPHABET.index(WORD)
+    word, struck = (
+        _softmax(frames[margin - 1 : 1 - margin, : len(ALPHABET)])[:, first:].mean(axis=0).tolist()
+    )
+    texts = {
+        at: share * (1 - word - struck)
+        for at, share in likely_texts(_softmax(frames[:, :first])).items()
+    }
+    poses = np.log(_softmax(frames[:, POSES].mean(axis=0)) + 1e-4)
+    return Guesses(texts | {WORD: word, STRUCK: struck}, poses)
+
+
+def _softmax(odds: Array) -> Array:
+    shares = np.exp(odds - odds.max(axis=-1, keepdims=True))
+    return shares / shares.sum(axis=-1, keepdims=True)
+
+
+def likely_texts(frames: Array) -> dict[str, float]:
+    """CTC's prefix beam search (Graves and others 2006). `frames` are of the ALPHABET."""
+    beam = {("", 0): 1.0}  # a text and the symbol of the last frame, of which 0 is none
+    for frame in frames.tolist():
+        following: defaultdict[tuple[str, int], float] = defaultdict(float)
+        for symbol, share in enumerate(frame):
+            for (text, last), before in beam.items() if share > UNLIKELY else ():
+                new = ALPHABET[symbol] if symbol not in (0, last) else ""
+                following[text + new, symbol] += before * share
+        beam = dict(sorted(following.items(), key=lambda each: -each[1])[: 2 * BEAM])
+    texts: defaultdict[str, float] = defaultdict(float)
+    for (text, _), share in beam.items():
+        texts[text] += share
+    return texts
+
+
+def _mean(readings: list[Guesses]) -> Guesses:
+    texts: defaultdict[str, float] = defaultdict(float)
+    for text, share in (pair for each in readings for pair in each.texts.items()):
+        texts[text] += share / len(readings)
+    return Guesses(texts, np.mean([each.poses for each in readings], axis=0))

@@ -1,0 +1,1 @@
+"""From the entries of a page to tables of numbers."""

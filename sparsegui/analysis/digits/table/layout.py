@@ -1,0 +1,216 @@
+"""Arranging a page's entries in tables, rows and columns, with or without rules."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from sparsegui.analysis.digits.page.entries import NUMBERS, Entry, EntryKind
+from sparsegui.analysis.digits.page.upright import UprightPage
+
+Layout = list[list[Entry | None]]
+
+SAME_LINE = 0.6  # digit heights
+BREAK, LEAST_BREAK = 2.6, 5  # rows, and digit heights, of nothing between two tables
+RULED = 0.55  # of a stretch, along which a rule must show
+SPACED = 2.0  # digit heights: single digits that are closer make one number
+DIGIT_WIDTH, CLOSE, AIRY = 0.6, 0.2, 0.45  # digit heights; and a usual and a wide gap
+
+
+def lay_out(page: UprightPage) -> list[Layout]:
+    """A table is built from its numbers and dashes. Words then take their places in its rows."""
+    figures = [each for each in page.entries if each.kind in (*NUMBERS, EntryKind.DASH)]
+    words = [each for each in page.entries if each not in figures]
+    tables = []
+    for block in _blocks(page, _with_spaced_joined(page, figures)):
+        if any(each.kind in NUMBERS for each in block):
+            ys, height = [each.y for each in block], _usual_height(block)
+            beside = [at for at in words if min(ys) - height < at.y < max(ys) + height]
+            tables.append(_rows(_columns(page, block, beside), height))
+    return tables
+
+
+def _usual_height(entries: Sequence[Entry]) -> float:
+    written = [each.height for each in entries if each.kind == EntryKind.NUMBER]
+    return float(np.median(written or [each.height for each in entries]))
+
+
+def _rule_between(page: UprightPage, left: float, right: float, top: float, bottom: float) -> bool:
+    first, last, start, stop = (max(0, round(at / page.cell)) for at in (left, right, top, bottom))
+    part = page.down[start : stop + 1, first : last + 1]
+    return bool(part.size and part.any(axis=1).mean() > RULED)
+
+
+def joined(entries: Sequence[Entry]) -> Entry:
+    left, right = min(each.left for each in entries), max(each.right for each in entries)
+    widths, main = [each.width for each in entries], max(entries, key=lambda each: each.width)
+    if len(entries) == 1:
+        return main
+    xs = [x for each in entries for x in (each.left, each.right)]
+    ys = [_y_at(each, x) for each in entries for x in (each.left, each.right)]
+    slope, y = np.polyfit(
+        np.subtract(xs, (left + right) / 2), ys, 1, w=np.repeat(widths, 2) ** 0.5
+    ).tolist()
+    height = float(np.average([each.height for each in entries], weights=widths))
+    kind = EntryKind.NUMBER if any(at.kind == EntryKind.NUMBER for at in entries) else main.kind
+    return Entry((left + right) / 2, y, right - left, height, slope, kind, main.sureness)
+
+
+def _with_spaced_joined(page: UprightPage, entries: list[Entry]) -> list[Entry]:
+    runs: list[list[Entry]] = []
+    for entry in sorted(entries, key=lambda each: each.x):
+        run = next((at for at in reversed(runs) if _follows(page, at[-1], entry)), None)
+        if run:
+            run.append(entry)
+        else:
+            runs.append([entry])
+    return [*map(joined, runs)]
+
+
+def _follows(page: UprightPage, first: Entry, second: Entry) -> bool:
+    height, gap = max(first.height, second.height), second.left - first.right
+    return (
+        abs(_y_at(first, first.right) - _y_at(second, first.right)) < SAME_LINE * height
+        and gap < SPACED * height
+        and all(at.kind in NUMBERS and _is_spaced(at, gap) for at in (first, second))
+        and not _rule_between(
+            page,
+            first.right - height / 2,
+            second.left + height / 2,
+            first.y - height,
+            first.y + height,
+        )
+    )
+
+
+def _y_at(entry: Entry, x: float) -> float:
+    return entry.y + (x - entry.x) * entry.slope
+
+
+def _is_spaced(entry: Entry, gap: float) -> bool:
+    """Its own digits stand about so far apart, or it has only one."""
+    if gap < CLOSE * entry.height:
+        return True
+    if entry.kind == EntryKind.PRINTED_NUMBER:
+        return False
+    spare = entry.width - DIGIT_WIDTH * entry.height * entry.digits
+    return entry.digits < 2 or spare / (entry.digits - 1) > max(gap / 2, AIRY * entry.height)
+
+
+def _blocks(page: UprightPage, entries: list[Entry]) -> list[list[Entry]]:
+    """Parted where there is a wide gap that no rule runs across."""
+    entries = sorted(entries, key=lambda each: each.y)
+    if not entries:
+        return []
+    height, gaps = _usual_height(entries), np.diff([each.y for each in entries])
+    pitches = gaps[gaps > height]
+    widest = max(LEAST_BREAK * height, BREAK * np.median(pitches) if len(pitches) else 0)
+    blocks, left, right = (
+        [entries[:1]],
+        min(at.left for at in entries),
+        max(at.right for at in entries),
+    )
+    for above, below in pairwise(entries):
+        if below.y - above.y > widest and not _rule_between(page, left, right, above.y, below.y):
+            blocks.append([])
+        blocks[-1].append(below)
+    return blocks
+
+
+def _span(column: list[Entry]) -> tuple[float, float]:
+    left, right = np.median([[each.left, each.right] for each in column], axis=0).tolist()
+    return left, right
+
+
+def _columns(page: UprightPage, figures: list[Entry], words: list[Entry]) -> list[list[Entry]]:
+    """Entries of the usual width come first, so that a title or a merged pair founds no column."""
+    usual = np.median([each.width for each in figures if each.kind in NUMBERS])
+    ordered = sorted(
+        figures, key=lambda at: (at.kind not in NUMBERS, abs(np.log(at.width / usual)))
+    )
+    columns, spans = list[list[Entry]](), list[tuple[float, float]]()
+    for entry in [*ordered, *words]:
+        overlaps = np.array([min(entry.right, at[1]) - max(entry.left, at[0]) for at in spans])
+        if not (overlaps > 0).any():
+            columns.append([entry])
+            spans.append((entry.left, entry.right))
+            continue
+        covered = [at for at, (a, b) in enumerate(spans) if overlaps[at] > 0.6 * (b - a)]
+        covered = sorted((at for at in covered if len(columns[at]) > 2), key=spans.__getitem__)
+        lines = entry.y - 2 * entry.height, entry.y + 2 * entry.height
+        middles = pairwise(sum(spans[at]) / 2 for at in covered)
+        ruled = all(_rule_between(page, *each, *lines) for each in middles)
+        if entry.kind not in NUMBERS or len(covered) < 2 or not ruled:
+            covered = [int(overlaps.argmax())]
+        cuts = [
+            entry.left,
+            *((spans[a][1] + spans[b][0]) / 2 for a, b in pairwise(covered)),
+            entry.right,
+        ]
+        for at, (left, right) in zip(covered, pairwise(cuts), strict=True):
+            columns[at].append(replace(entry, x=(left + right) / 2, width=right - left))
+            spans[at] = _span(columns[at]) if entry.kind in NUMBERS else spans[at]
+    merged: list[list[Entry]] = []
+    for column in sorted(columns, key=lambda each: sum(_span(each))):
+        if merged and _are_one(page, merged[-1], column):
+            merged[-1] += column
+        else:
+            merged.append(column)
+    return merged
+
+
+def _are_one(page: UprightPage, first: list[Entry], second: list[Entry]) -> bool:
+    """Neighbours with no rule between them are, if they are close and seldom share a line."""
+    ys, height = [each.y for each in first + second], _usual_height(first + second)
+    (left, inner), (outer, right) = _span(first), _span(second)
+    middles = (left + inner) / 2, (outer + right) / 2
+    if _rule_between(page, *middles, min(ys) - height, max(ys) + height):
+        return False
+    shared = sum(any(abs(a.y - b.y) < SAME_LINE * height for a in first) for b in second)
+    if len({at[0].kind == EntryKind.PRINTED_WORD for at in (first, second)}) > 1:
+        return False
+    return outer - inner < SPACED * height and shared < 0.3 * max(len(first), len(second))
+
+
+def _rows(columns: list[list[Entry]], height: float) -> Layout:
+    """From the fullest column outwards, so that rows may bend, and hands write high or low."""
+    cells = [_cells(column, height) for column in columns]
+    steps = [b.y - a.y for column in cells for a, b in pairwise(column)]
+    reach = max(0.5 * float(np.quantile(steps, 0.3)), SAME_LINE * height) if steps else height
+    first = max(range(len(cells)), key=lambda at: sum(each.kind in NUMBERS for each in cells[at]))
+    rows: list[dict[int, Entry]] = []
+    for number in sorted(range(len(cells)), key=lambda at: abs(at - first)):
+        levels = np.array([_level(row, number) for row in rows])
+        gaps = np.array([each.y for each in cells[number]])[:, None] - levels
+        if len(near := gaps[abs(gaps) < reach]) > 2:
+            gaps -= np.median(near)
+        placed = set()
+        for flat in np.argsort(abs(gaps), axis=None, kind="stable")[: np.sum(abs(gaps) < reach)]:
+            entry, row = divmod(int(flat), len(levels))
+            if entry not in placed and number not in rows[row]:
+                rows[row][number] = cells[number][entry]
+                placed.add(entry)
+        rows += [{number: each} for at, each in enumerate(cells[number]) if at not in placed]
+    rows = [
+        row for row in rows if any(each.kind != EntryKind.PRINTED_WORD for each in row.values())
+    ]
+    rows.sort(key=lambda row: _level(row, first))
+    used = sorted({number for row in rows for number in row})
+    return [[row.get(number) for number in used] for row in rows]
+
+
+def _level(row: dict[int, Entry], column: int) -> float:
+    nearest = sorted(row, key=lambda at: abs(at - column))[:3]
+    return float(np.mean([row[at].y for at in nearest]))
+
+
+def _cells(column: list[Entry], height: float) -> list[Entry]:
+    """What stands side by side in a column is one cell."""
+    lines: list[list[Entry]] = []
+    for entry in sorted(column, key=lambda each: each.y):
+        if lines and entry.y - lines[-1][0].y < SAME_LINE * height:
+            lines[-1].append(entry)
+        else:
+            lines.append([entry])
+    return [*map(joined, lines)]

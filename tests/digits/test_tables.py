@@ -1,0 +1,120 @@
+"""Tables are put together here from digits whose values are known."""
+
+from itertools import groupby, product
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from skimage import data
+
+from benchmarks import tables
+from sparsegui import read_image, read_table
+from sparsegui.analysis.digits.page.line_reader import likely_texts
+from sparsegui.analysis.digits.page.outputs import ALPHABET
+from sparsegui.analysis.digits.table.formats import in_column
+from sparsegui.analysis.digits.table.totals import sums_in
+from tests.handwriting import on_paper, tabled
+
+ROWS = [
+    ["007", "12.50", "-3.85"],
+    ["215", "", "4.60"],
+    ["938", "70.46", "-8.21"],
+    ["460", "35.98", ""],
+]
+
+
+def askew(page):
+    height, width = page.shape
+    corners = np.float32([[0, 0], [width, 0], [width, height], [0, height]])
+    seen = np.float32([[90, 50], [width + 10, 90], [width + 70, height + 80], [30, height + 60]])
+    matrix, size = cv2.getPerspectiveTransform(corners, seen), (width + 120, height + 130)
+    return cv2.warpPerspective(page, matrix, size, borderValue=60)
+
+
+PAGES = {
+    "ruled": lambda: on_paper(tabled(ROWS)),
+    "ruled down": lambda: on_paper(tabled(ROWS, across=False), 12, 0.5),
+    "not ruled": lambda: on_paper(tabled(ROWS, across=False, down=False)),
+    "bright ink": lambda: 255 - on_paper(tabled(ROWS)),
+    "large": lambda: on_paper(cv2.resize(tabled(ROWS), None, fx=3, fy=3)),
+    "in perspective": lambda: askew(on_paper(tabled(ROWS))),
+    **{f"turned {at}": lambda at=at: np.rot90(on_paper(tabled(ROWS)), at) for at in (1, 2, 3)},
+}
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_table_comes_back_in_its_shape(name):
+    assert [each.texts for each in read_table(PAGES[name]())] == [ROWS]
+
+
+def test_printed_words_are_no_numbers_and_a_cell_knows_its_place():
+    ink = np.pad(tabled(ROWS), ((0, 0), (200, 0)))
+    labels = np.zeros(ink.shape, np.uint8)
+    for row, word in enumerate(["Oslo", "Lille", "Bilbao", "Soest"]):
+        cv2.putText(labels, word, (40, 95 + 80 * row), cv2.FONT_HERSHEY_SIMPLEX, 1.1, 255, 2)
+    (grid,) = read_table(on_paper(ink + labels / 255))
+    assert grid.texts == [["", *row] for row in ROWS]
+    left, top, width, height = grid.rows[2][2].box
+    assert 480 < left < left + width < 720 and 195 < top < top + height < 285
+
+
+@pytest.mark.parametrize("name", ["chelsea", "rocket", "brick", "page"])
+def test_no_sure_numbers_are_invented(name):
+    cells = [
+        cell for each in read_table(getattr(data, name)()) for row in each.rows for cell in row
+    ]
+    assert not [each for each in cells if any(map(str.isdigit, each.text)) and not each.flagged]
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 500), (200, 300)])
+def test_a_blank_has_no_table(shape):
+    assert read_table(np.full(shape, 200, np.uint8)) == []
+
+
+@given(st.lists(st.floats(0.05, 1), min_size=6, max_size=6))
+def test_the_search_gives_each_text_the_sum_of_its_paths(odds):
+    frames, wanted = np.zeros((3, len(ALPHABET))), {}
+    frames[:, :2] = np.reshape(odds, (3, 2)) / np.reshape(odds, (3, 2)).sum(axis=1, keepdims=True)
+    for path in product((0, 1), repeat=3):
+        text = "".join("0" for symbol, _ in groupby(path) if symbol)
+        wanted[text] = wanted.get(text, 0) + frames[range(3), path].prod()
+    assert likely_texts(frames) == pytest.approx(wanted)
+
+
+def test_a_column_restores_a_lost_point_but_leaves_a_plain_exception():
+    cells = [{f"{at}.25": 1.0} for at in range(9)] + [{"189": 1.0}, {"7.5": 1.0}]
+    *_, lost, other = in_column(cells)
+    assert [next(iter(lost)), next(iter(other))] == ["1.89", "7.5"]
+    assert lost["1.89"] < 0.95
+
+
+def test_totals_are_noticed_only_where_they_fit_and_then_choose_between_readings():
+    def line(*texts):
+        return [each if isinstance(each, dict) else {each: 1.0} for each in texts]
+
+    right = line("1901", "12.5", "30.2", "42.7")
+    lines = [
+        right,
+        right,
+        line("1903", "1.1", {"7.0": 0.8, "2.0": 0.2}, "3.1"),
+        line("1", "2", "3", "9"),
+    ]
+    found = sums_in(lines)
+    assert [each.agrees for each in found.values()] == [True, True, False, False]
+    assert (found[2].mending, found[3].mending) == ((2, "2.0"), None)
+    assert not sums_in([line("1", "2", "3"), line("4", "4", "5")])
+
+
+def test_the_real_rainfall_sheet(digit_sets):
+    counts = tables.counts_of(digit_sets / "tables" / "rainfall.jpg")
+    assert counts["right"] >= 0.88 * counts["cells"]
+    assert counts["silently_wrong"] <= 0.02 * counts["sure"]
+
+
+def test_a_page_on_its_side_is_read_and_what_shows_through_is_not(digit_sets):
+    sideways = read_image(digit_sets / "forms" / "plain" / "a4_0.png").pixels
+    assert [at for each in read_table(sideways) for at in each.texts] == [["1247673"], ["8952481"]]
+    blank = digit_sets.parent / "failing" / "show-through" / "input" / "page.png"
+    assert read_table(read_image(blank).pixels) == []
