@@ -80,6 +80,6 @@ def measure(subject: Subject, settings: ParticleSettings, progress: Progress) ->
     tints = [
         Tint("Too small to count", DISTINCT[3], found.chosen),
         Tint("Cut by the edge", DISTINCT[4], numbers=whole.cut_numbers),
-        Tint("Counted", DISTINCT[0], numbers=whole.numbers),
+        Tint("Counted", DISTINCT[2], numbers=whole.numbers),
     ]
     return Measurement(subject, figures, tints, whole.diameters, whole)

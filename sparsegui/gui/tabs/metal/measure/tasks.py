@@ -18,7 +18,7 @@ from sparsegui.progress import Progress
 from sparsegui.tables import Table
 from sparsegui.workflows.metal.fields import Field
 
-TINT_ALPHA = 110
+TINT_ALPHA = 160
 THIN_BELOW = 1000  # pixels: a smaller picture is shown enlarged, and so are its outlines
 UPDATE_INTERVAL = 0.5  # seconds
 
