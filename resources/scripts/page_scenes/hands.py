@@ -11,6 +11,7 @@ from sparsegui.arrays import Array
 
 DESCENDING, RISING = "79", "68"
 SIGNS = ".,-+/:"
+LEAST_GAPS = -0.14, 0.02, 0.18  # between two digits, by how many are ones
 ALONG = np.linspace(0, 1, 9)[:, None]
 
 
@@ -33,24 +34,25 @@ class Hand:
     def __init__(self, random: Random, crowded: bool = False) -> None:
         self.random, self.old = random, chance(random, 0.45)
         self.slant = float(np.clip(random.normal(0.34 if self.old else 0.1, 0.21), -0.35, 0.9))
-        self.width = float(np.exp(random.normal(-0.02 if crowded else 0.14, 0.2)))
-        self.gap = random.uniform(-0.02, 0.28 if crowded else 0.45) + 0.12 * abs(self.slant)
+        self.width = float(np.exp(random.normal(-0.05 if crowded else 0.1, 0.23)))
+        self.gap = random.uniform(-0.06, 0.28 if crowded else 0.42) + 0.12 * abs(self.slant)
         if not crowded and chance(random, 0.14):
             self.gap = random.uniform(0.4, 1)
         self.tail = random.uniform(0.15, 0.9) * chance(random, 0.6 if self.old else 0.15)
         self.point = (
-            random.uniform(-0.1, 0.25) if chance(random, 0.4) else random.normal(0.44, 0.06)
+            random.uniform(-0.25, 0.25) if chance(random, 0.4) else random.normal(0.44, 0.06)
         )
         self.point_room = random.uniform(0.04, 0.3)
-        self.joins = random.uniform(0.1, 0.6) * chance(random, 0.2)
-        self.shake = random.uniform(0.4, 1.4)
-        self.radius, self.darkness = spread(random, 0.026, 0.08), random.uniform(0.45, 1)
+        self.joins = random.uniform(0.1, 0.8) * chance(random, 0.25)
+        self.shake = random.uniform(0.4, 1.8)
+        self.hooks = random.uniform(0.1, 0.6) * chance(random, 0.4)
+        self.radius, self.darkness = spread(random, 0.022, 0.085), random.uniform(0.45, 1)
         if chance(random, 0.15):
             self.darkness = spread(random, 0.18, 0.5)
         self.shading = random.uniform(0.2, 0.8) * chance(random, 0.65 if self.old else 0.15)
         self.pressure = random.uniform(0.02, 0.3)
         self.skips = random.uniform(0.9, 1.7) if chance(random, 0.2) else 9
-        self.font = pick(random, shapes.WRITTEN[:6] if chance(random, 0.6) else shapes.WRITTEN)
+        self.font = pick(random, shapes.WRITTEN[:6] if chance(random, 0.25) else shapes.WRITTEN)
 
     def write(self, text: str) -> Writing:
         """From x = 0. Whatever is neither a digit nor a sign has no box."""
@@ -67,7 +69,8 @@ class Hand:
             x += self._room(before, symbol)
             shape[:, ::2] += x - low
             x += high - low
-            if (before + symbol).isdigit() and before and chance(random, self.joins):
+            joins = self.joins + 0.15 * (before + symbol == "00")
+            if (before + symbol).isdigit() and before and chance(random, joins):
                 parts.append(self._ligature(parts[-1], shape, before + symbol))
             if symbol.isdigit() or symbol in SIGNS:
                 boxed.append((len(parts), symbol))
@@ -81,7 +84,7 @@ class Hand:
             points, own = parts[number].reshape(-1, 2), pieces[starts[number] : starts[number + 1]]
             boxes.append([*points.min(axis=0) - self.radius, *points.max(axis=0) + self.radius])
             if symbol in ".,:":
-                own[:, 4] = max(self.radius, 0.035) * random.uniform(0.75, 1.5)
+                own[:, 4] = max(self.radius, 0.035) * spread(random, 0.75, 2.1)
                 own[:, 5] = self.darkness * random.uniform(0.6, 1)
         return Writing(pieces, np.reshape(boxes, (-1, 4)))
 
@@ -105,15 +108,15 @@ class Hand:
         if not before:
             return 0
         if before.isalpha() and symbol.isalpha():
-            return random.normal(-0.04 if self.font in shapes.JOINED else 0.12, 0.02)
+            return random.normal(shapes.spacing(self.font), 0.02)
         if before in ".,:" or symbol in ".,:":
             return max(0.02, self.gap / 3 + self.point_room * random.uniform(0.3, 1.5))
         if before in SIGNS or symbol in SIGNS:
             return random.uniform(-0.1 if "/" in (before, symbol) else 0.04, 0.35)
         gap = self.gap + random.normal(0, 0.05 + 0.12 * abs(self.gap))
-        return max(
-            gap, 0.18 if before + symbol == "11" else 0.06 if "1" in before + symbol else -0.1
-        )
+        if before + symbol == "00" and chance(random, 0.25):
+            gap = random.uniform(-0.12, 0.05)
+        return max(gap, LEAST_GAPS[(before + symbol).count("1")])
 
     def _shape(self, symbol: str) -> Array:
         random = self.random
@@ -142,8 +145,10 @@ class Hand:
 
     def _digit(self, symbol: str) -> Array:
         random, source = self.random, self.random.random()
-        bank = shapes.styled() if source < (0.68 if self.old else 0.38) else shapes.mnist()
-        shape = pick(random, (shapes.lettered() if source > 0.93 else bank)[int(symbol)])
+        bank = shapes.styled() if source < (0.58 if self.old else 0.4) else shapes.mnist()
+        shape = pick(random, (shapes.lettered() if source > 0.78 else bank)[int(symbol)])
+        if bank is shapes.styled() and source <= 0.78 and chance(random, self.hooks):
+            shape = self._hooked(shape)
         tall, y = np.exp(random.normal(0, 0.08 * self.shake)), random.normal(0, 0.05 * self.shake)
         if symbol in DESCENDING or (symbol in "345" and chance(random, 0.35)):
             tall += (longer := self.tail * random.uniform(0.4, 1))
@@ -152,13 +157,25 @@ class Hand:
             tall += (longer := self.tail * random.uniform(0, 0.7))
             y -= longer / 2
         elif symbol == "0" and chance(random, 0.4):
-            tall *= random.uniform(0.62, 1)
+            tall *= random.uniform(0.55, 1)
+        elif symbol == "1" and chance(random, 0.2):
+            tall *= random.uniform(1, 1.45)
         wide = self.width * np.exp(random.normal(0, 0.12))
         if symbol == "0" and chance(random, 0.35):  # round
             wide = max(wide, tall * random.uniform(0.75, 1.15) / np.ptp(shape[:, 0]))
         lean, turn = random.normal(0, 0.09 * self.shake), random.normal(0, 0.06 * self.shake)
         linear = np.array([[wide, turn], [lean, tall]])
         return self._bent((shape.reshape(-1, 2) @ linear + [0, y]).reshape(-1, 4))
+
+    def _hooked(self, shape: Array) -> Array:
+        """The pen lands early or leaves late, on a curl."""
+        random = self.random
+        first, last = shape[[0, -1]].reshape(2, 2, 2)
+        inner, end = first[::-1] if chance(random, 0.4) else last
+        bend, curl = random.normal(0, [0.9, 1.6])
+        angle = np.arctan2(*(end - inner)[::-1]) + bend + curl * ALONG[:, 0]
+        steps = np.column_stack([np.cos(angle), np.sin(angle)]) * random.uniform(0.01, 0.035)
+        return np.vstack([shape, pieces_of(end + steps.cumsum(axis=0))])
 
     def _bent(self, shape: Array) -> Array:
         points, waves = shape.reshape(-1, 2), self.random.normal(0, 3.5, (3, 4))

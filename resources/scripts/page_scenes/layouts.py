@@ -101,7 +101,7 @@ def _adorned(page: Page, hand: Hand, text: str) -> Writing:
     if fate < 0.035:
         return hand.write(pick(random, ["({})", "({})", "£{}", "${}", "{}%"]).format(text))
     if fate < 0.075:
-        writing = hand.write(text + pick(random, [".", ".", ",", ".-", " -", "-"]))
+        writing = hand.write(text + pick(random, [".", ".", ",", ".-", " -", "-", "  -"]))
         return Writing(writing.pieces, writing.boxes[: len(text)])
     writing = hand.write(text[0] + text[1:].replace(".", ". ") if fate < 0.09 else text)
     if fate > 0.96:

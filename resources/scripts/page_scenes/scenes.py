@@ -101,7 +101,7 @@ def _part(page: Page) -> Array:
     """Often it is cut close round one number."""
     random, side = page.random, len(page.writing)
     low, high = random.uniform(-0.3, 0.3, 2) * side, random.uniform(0.7, 1.3, 2) * side
-    if page.truths and chance(random, 0.3):
+    if page.truths and chance(random, 0.4):
         entry = pick(random, page.truths).entry
         reach = np.array([entry.width / 2, entry.height / 2])
         low, high = [entry.x, entry.y] + np.array([[-1], [1]]) * (

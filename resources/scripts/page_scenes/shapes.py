@@ -5,6 +5,7 @@ fonts-breip fonts-bwht fonts-comic-neue fonts-dancingscript fonts-dejavu-core fo
 fonts-ebgaramond fonts-ecolier-court fonts-humor-sans fonts-kaushanscript fonts-kiloji fonts-klee
 fonts-kristi fonts-leckerli-one fonts-liberation fonts-oldstandard fonts-rufscript fonts-seto
 fonts-sjfonts fonts-tomsontalks fonts-urw-base35 fonts-yusei-magic
+and those that `npm install` fetches in this folder.
 """
 
 from functools import cache
@@ -24,13 +25,17 @@ from skimage.morphology import skeletonize
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur
 
+FETCHED = {
+    at.stem: at
+    for at in sorted(Path(__file__).parent.glob("node_modules/*/*/*/*-latin-400-normal.woff"))
+}
 JOINED = "DancingScript-Regular Ecolier-court Kristi KaushanScript-Regular LeckerliOne-Regular"
 WRITTEN = (
     f"{JOINED} Z003-MediumItalic Breip dkg Humor-Sans kiloji KleeOne-Regular Rufscript010 setofont "
     "Delphine SteveHand TomsonTalks YuseiMagic-Regular ComicNeue-Light OldStandard-Italic "
     "BecauseWeBuild-Regular BecauseWeConnect-Regular BecauseWeCreate-Regular "
     "BecauseWeLearn-Regular BecauseWeMentor-Regular BecauseWeOrganize-Regular"
-).split()
+).split() + [*FETCHED]
 PRINTED = [
     "C059-Roman",
     "C059-Bold",
@@ -64,7 +69,7 @@ VARIANTS = 120  # of each style
 
 @cache
 def font(name: str, size: int) -> ImageFont.FreeTypeFont:
-    path = next(Path("/usr/share/fonts").rglob(f"{name}.[ot]tf"))
+    path = FETCHED.get(name) or next(Path("/usr/share/fonts").rglob(f"{name}.[ot]tf"))
     return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
 
 
@@ -78,6 +83,13 @@ def typeset(text: str, name: str, size: int) -> tuple[Array, int]:
 
 def pieces_of(points: Array) -> Array:
     return np.hstack([points[:-1], points[1:]])
+
+
+@cache
+def spacing(name: str) -> float:
+    """Between letters, in the heights of a capital. It is negative where they join."""
+    widths = typeset("nnnnn", name, 110)[0].shape[1] - 4, typeset("n", name, 110)[0].shape[1] - 4
+    return min(0.12, (widths[0] - 5 * widths[1]) / 4 / typeset("H", name, 110)[1] + 0.04)
 
 
 @cache
@@ -103,7 +115,7 @@ def styled() -> list[list[Array]]:
 @cache
 def lettered() -> list[list[Array]]:
     return [
-        [_upright(_traced(typeset(str(digit), name, 110)[0] > 100)) for name in WRITTEN]
+        [_upright(_traced(typeset(str(digit), name, 160)[0] > 60)) for name in WRITTEN]
         for digit in range(10)
     ]
 

@@ -17,14 +17,14 @@ def digits(random: Random, count: int) -> str:
     for _ in range(count):
         again = text[-1:] if chance(random, 0.1) else ""
         text += again or pick(random, "0001123456789234567892457")
-    round_off = int(random.integers(1, 4)) * (count > 2 and chance(random, 0.12))
+    round_off = int(random.integers(1, 4)) * (count > 2 and chance(random, 0.17))
     return text[: count - round_off] + "0" * round_off
 
 
 def number_format(random: Random, longest: int = 9) -> Callable[[], str]:
     """Gives numbers that might share a column."""
-    kind, signed = random.random(), chance(random, 0.13)
-    whole, decimals = pick(random, [0, 1, 1, 1, 2, 2, 3]), pick(random, [1, 1, 2, 2, 2, 3])
+    kind, signed = random.random(), chance(random, 0.15)
+    whole, decimals = pick(random, [0, 0, 1, 1, 1, 2, 2, 3]), pick(random, [1, 1, 2, 2, 2, 3])
     point, length = (
         pick(random, "...,"),
         min(longest, pick(random, [1, 1, 2, 2, 3, 3, 3, 4, 5, 6, 9])),
@@ -36,9 +36,11 @@ def number_format(random: Random, longest: int = 9) -> Callable[[], str]:
         if kind < 0.42:
             return sign + digits(random, max(1, length - chance(random, 0.25)))
         if kind < 0.82 or longest < 9:
-            before = max(point == ",", whole - chance(random, 0.25))
+            before = max(
+                point == "," or (signed and chance(random, 0.9)), whole - chance(random, 0.25)
+            )
             return sign + digits(random, before) + point + digits(random, decimals)
-        if kind < 0.95:
+        if kind < 0.96:
             cents = ".,"[point == "."] + digits(random, 2) if decimals == 1 else ""
             return digits(random, max(1, whole)) + point + digits(random, 3) + cents
         return between.join(
@@ -49,6 +51,8 @@ def number_format(random: Random, longest: int = 9) -> Callable[[], str]:
 
 
 def word(random: Random, longest: int = 10) -> str:
+    if chance(random, 0.05):
+        return str(pick(random, "aAcCdeEfFhHkKmMnNpPrRtTuUvVwWxXyY"))
     text = "".join(pick(random, LETTERS) for _ in range(random.integers(2, max(2, longest) + 1)))
     case = random.random()
     return text.upper() if case < 0.15 else text.title() if case < 0.55 else text
