@@ -9,9 +9,9 @@ import numpy as np
 from sklearn.svm import SVC
 
 from benchmarks.datasets import DIGITS
-from sparsegui.analysis.digits.classifier import classifier_for
 from sparsegui.analysis.digits.strokes import describe
 from sparsegui.saved.kinds import bundled_digit_model
+from sparsegui.workflows.digits.classifiers import classifier_for
 from sparsegui.workflows.digits.examples import evaluate_digits, read_examples
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import tifffile
+from sparsegui.workflows.digits.tables import tables_in
 
 from sparsegui.analysis.change.settings import (
     ESTIMATORS,
@@ -54,7 +55,6 @@ from sparsegui.workflows.denoising import denoise_file
 from sparsegui.workflows.dictionaries import learn_from_files
 from sparsegui.workflows.digits.examples import evaluate_digits, read_examples
 from sparsegui.workflows.digits.pages import read_frame
-from sparsegui.workflows.digits.tables import tables_in
 from sparsegui.workflows.fusion import FusionFiles, FusionRequest
 from sparsegui.workflows.metal.customer_report import customer_report
 from sparsegui.workflows.metal.details import ReportOrder

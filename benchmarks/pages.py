@@ -1,19 +1,19 @@
-"""Reading cheques and photos, and pictures without digits: python -m benchmarks.pages
+"""Reading cheques, photos and forms, and pictures without digits: python -m benchmarks.pages
 
-Constants were chosen on every other cheque and scene, from the first, and on the two photos.
+Constants were chosen on every other cheque, from the first, and on the photos and forms.
 """
 
 import csv
-from difflib import SequenceMatcher
 
 import numpy as np
 
 from benchmarks.datasets import DIGITS, SHARED
 from sparsegui import read_image
-from sparsegui.analysis.digits.classifier import classifier_for
-from sparsegui.analysis.digits.page.reader import read_page
-from sparsegui.parallel import parallel_map, serial_blas
+from sparsegui.analysis.digits.table.grid import figures_of
+from sparsegui.progress import silent
 from sparsegui.saved.kinds import bundled_digit_model
+from sparsegui.workflows.digits.choices import PageChoices
+from sparsegui.workflows.digits.pages import read_pixels
 
 
 def amounts():
@@ -28,72 +28,67 @@ def amounts():
     }
 
 
+def truths_in(folder, column):
+    rows = csv.DictReader((folder / "truth.tsv").read_text().splitlines(), delimiter="\t")
+    return {folder / row["file"]: row[column] for row in rows}
+
+
 def photos():
-    rows = csv.DictReader(
-        (DIGITS / "photos" / "truth.tsv").read_text().splitlines(), delimiter="\t"
-    )
-    return {DIGITS / "photos" / row["file"]: row["rows_top_to_bottom"].split() for row in rows}
+    return {
+        at: rows.split() for at, rows in truths_in(DIGITS / "photos", "rows_top_to_bottom").items()
+    }
 
 
-@serial_blas()
-def read_all(paths, model):
-    classifier = classifier_for(model, "best")
-    return dict(
-        zip(
-            paths,
-            parallel_map(lambda path: read_page(read_image(path).pixels, classifier), paths),
-            strict=True,
-        )
-    )
+def read_all(paths, model=None):
+    choices = PageChoices(model)
+    return {at: read_pixels(read_image(at).pixels, choices, at.name, silent) for at in paths}
 
 
 def digits_of(reading):
-    return "".join(reading.text()).replace(" ", "")
+    return figures_of("".join(reading.text()))
 
 
 def report(title, readings, truths):
     right = np.array([digits_of(each) == truths[path] for path, each in readings.items()])
-    passed = np.array([bool(each.lines) and not each.open for each in readings.values()])
+    passed = np.array([bool(each.text()) and not each.open for each in readings.values()])
     print(
         f"{title}: {right.mean():.1%} of {len(right)} amounts are right; {passed.sum()} have no "
         f"flag, and {np.sum(passed & ~right)} of those are wrong"
     )
 
 
-def corrected(model, readings, truths):
-    """As a user would: every box that is one digit is accepted or corrected, and learned."""
-    lessons = []
-    for path, reading in readings.items():
-        glyphs = [symbol.glyph for _, symbol in reading.symbols()]
-        for _, start, stop, first, last in SequenceMatcher(
-            None, digits_of(reading), truths[path]
-        ).get_opcodes():
-            if stop - start == last - first:
-                lessons += zip(glyphs[start:stop], map(int, truths[path][first:last]), strict=True)
-    return model.with_examples(*map(np.array, zip(*lessons, strict=True)))
+def corrected(readings, truths):
+    """As a user would: every amount is accepted or corrected, and learned."""
+    digits = [
+        digit
+        for path, reading in readings.items()
+        for line in reading.lines()[:1]
+        for digit in line[0].typed(truths[path]).digits
+    ]
+    lessons = [(at.glyph, int(at.text)) for at in digits if len(at.text) == 1 and at.read]
+    return bundled_digit_model().with_examples(*map(np.array, zip(*lessons, strict=True)))
 
 
 def main():
-    model, truths = bundled_digit_model(), amounts()
-    readings = read_all(list(truths), model)
+    readings = read_all(truths := amounts())
     report("All cheques", readings, truths)
     halves = [dict(list(readings.items())[start::2]) for start in (0, 1)]
     for title, half, other in (("Tuning half", *halves), ("Held-out half", *halves[::-1])):
         report(title, half, truths)
-        report(
-            "  after learning the other",
-            read_all(list(half), corrected(model, other, truths)),
-            truths,
-        )
-    for path, reading in read_all(list(expected := photos()), model).items():
-        right = [line.replace(" ", "") for line in reading.text()] == expected[path]
+        report("  after learning the other", read_all(half, corrected(other, truths)), truths)
+    for path, reading in read_all(expected := photos()).items():
+        right = reading.text() == expected[path]
         print(f"{path.name}: {'all right' if right else reading.text()}; {reading.summary()}")
+    for folder in sorted((DIGITS / "forms").iterdir()):
+        for path, reading in read_all(expected := truths_in(folder, "truth")).items():
+            numbers = expected[path].replace("|", " ").split()
+            found = " ".join(reading.text()).split()
+            right = sum(min(numbers.count(each), found.count(each)) for each in set(numbers))
+            print(f"{path.name}: {right} of {len(numbers)} right; {reading.summary()}")
     scenes = sorted((SHARED / "data" / "collections" / "scene15").glob("*/*"))[1::2]
-    invented = [each for each in read_all(scenes, model).values() if each.lines]
-    print(
-        f"Held-out scenes: digits on {len(invented)} of {len(scenes)}; "
-        f"{sum(not each.open for each in invented)} without a flag"
-    )
+    invented = [each for each in read_all(scenes).values() if each.text()]
+    sure = [at for at in invented if any(not c.flagged for line in at.lines() for c in line)]
+    print(f"Scenes: digits on {len(invented)} of {len(scenes)}; without a flag on {len(sure)}")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ from types import SimpleNamespace
 import numpy as np
 
 from benchmarks.datasets import DIGITS, SHARED
-from benchmarks.pages import amounts
 from sparsegui import read_image, read_table
 
 TABLES = DIGITS / "tables"
@@ -44,13 +43,6 @@ def main():
         report(name, counts)
     report("the four", sum((found[name] for name in OTHERS), Counter()))
     report("all", sum(found.values(), Counter()))
-    right = []
-    for path, amount in amounts().items():
-        texts = [
-            text for at in read_table(read_image(path).pixels) for row in at.texts for text in row
-        ]
-        right.append("".join(filter(str.isdigit, "".join(texts))) == amount)
-    print(f"Cheques, digits only: {np.mean(right):.1%} right; held out {np.mean(right[1::2]):.1%}")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from sparsegui.sparse.omp import omp
     from sparsegui.workflows.dictionaries import load_dictionary
     from sparsegui.workflows.digits.examples import classify_digits
-    from sparsegui.workflows.digits.tables import read_table
+    from sparsegui.workflows.digits.pages import read_table
     from sparsegui.workflows.metal.arrays import measure_grains
 else:
     __getattr__ = exports(__name__)

@@ -27,9 +27,10 @@ if TYPE_CHECKING:
     from sparsegui.analysis.dictionaries.anatomy import Anatomy, dissect, twin_share
     from sparsegui.analysis.dictionaries.training import Learned
     from sparsegui.analysis.dictionaries.usage import Usage, code_image, error_curve
-    from sparsegui.analysis.digits.classifier import Explanation, classifier_for
+    from sparsegui.analysis.digits.classifier import DigitClassifier, Explanation
     from sparsegui.analysis.digits.coders import PAPER_EXAMPLES
     from sparsegui.analysis.digits.evaluation import Evaluation
+    from sparsegui.analysis.digits.form.rules import cell_edges, ruled
     from sparsegui.analysis.digits.glyphs import glyph_of
     from sparsegui.analysis.digits.single import dark_ink, drawing_of, spoiled
     from sparsegui.analysis.fusion.coders import PatchCoder
@@ -82,7 +83,7 @@ if TYPE_CHECKING:
     from sparsegui.saved.indexes import FolderIndex
     from sparsegui.sparse.pursuit import Pursuit
     from sparsegui.workflows.batch.recipes.denoising import DenoiseRecipe
-    from sparsegui.workflows.batch.recipes.digits import DigitsRecipe
+    from sparsegui.workflows.batch.recipes.digits import DigitsRecipe, TablesRecipe
     from sparsegui.workflows.batch.recipes.fusing import FuseRecipe
     from sparsegui.workflows.batch.recipes.metal import Adjustments, MeasureRecipe, RecogniseRecipe
     from sparsegui.workflows.batch.running import run_batch
@@ -131,9 +132,9 @@ if TYPE_CHECKING:
         write_dictionary,
         write_mosaic,
     )
+    from sparsegui.workflows.digits.classifiers import classifier_for
     from sparsegui.workflows.digits.examples import Examples, evaluate_digits, read_examples
-    from sparsegui.workflows.digits.pages import read_frame
-    from sparsegui.workflows.digits.tables import save_tables, tables_in
+    from sparsegui.workflows.digits.pages import new_template, read_box, read_frame
     from sparsegui.workflows.fusion import FusionFiles, FusionRequest
     from sparsegui.workflows.many import each_of, results_of
     from sparsegui.workflows.metal.answers import (

@@ -18,10 +18,17 @@ class Numeral(str):
 
 @dataclass(frozen=True)
 class Written:
-    """A cell as someone wrote it, such as 007 or +1,60. `doubt` says why it should be checked."""
+    """A cell as someone wrote it, such as 007 or +1,60. `doubt` says why it should be checked.
+
+    A `label` is text, whatever it looks like.
+    """
 
     text: str
     doubt: str = ""
+    label: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.text}?" if self.doubt else self.text
 
 
 Sheets = Mapping[str, Sequence[Sequence[Written]]]

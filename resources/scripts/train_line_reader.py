@@ -98,7 +98,7 @@ def strips_of(random: Random, scene: Scene, height: float) -> Iterator[Strip]:
         Truth(Entry(x, y, wide, height), "", np.zeros((0, 4, 2)))
         for x, y, wide in zip(*places, height * np.exp(random.normal(0, 0.7, 3)), strict=True)
     ]
-    blanks = [at for at in blanks if not any(_meet(at.entry, each.entry) for each in scene.truths)]
+    blanks = [at for at in blanks if not any(at.entry.meets(each.entry) for each in scene.truths)]
     for truth in scene.whole * USES + blanks:
         if truth.entry.width > 16 * height or not chance(random, KEPT.get(truth.entry.kind, 1)):
             continue
@@ -109,12 +109,6 @@ def strips_of(random: Random, scene: Scene, height: float) -> Iterator[Strip]:
         pose = int(random.integers(1, 4)) * (chance(random, 0.09) and truth.text not in ("", "-"))
         planes = np.flip(strip_planes(scene.darkness, entry), FLIPS[pose])
         yield Strip(planes, truth.text, boxes[: len(boxes) * (not pose)], pose)
-
-
-def _meet(first: Entry, second: Entry) -> bool:
-    reach = (first.height + second.height) / 3
-    across = abs(first.x - second.x) - (first.width + second.width) / 2
-    return across < reach and abs(first.y - second.y) < reach
 
 
 def strips(seed: int) -> Iterator[Strip]:

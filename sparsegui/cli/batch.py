@@ -97,7 +97,13 @@ def _measure(call: Call, question: Question) -> Output:
 @command("batch digits", FOLDERS, digits.CHOICES)
 def read_each(call: Call) -> Output:
     """Read the digits on every page in a folder."""
-    return _run(call, engine.DigitsRecipe(*digits.choices(call)))
+    return _run(call, engine.DigitsRecipe(digits.choices(call)))
+
+
+@command("batch tables", FOLDERS, digits.CHOICES)
+def tabulate_each(call: Call) -> Output:
+    """Read every page in a folder into a workbook of its own."""
+    return _run(call, engine.TablesRecipe(digits.choices(call)))
 
 
 def _split(call: Call) -> SplitSettings:

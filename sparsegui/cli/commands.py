@@ -160,8 +160,10 @@ def flags(kind: type[Settings], title: str = "expert settings", **aliases: str) 
             group = expert if setting.expert else parser
             flag, text = name.replace("_", "-"), setting.help.replace("%", "%%")
             if setting.default is True:
-                text = f"Do not {text[0].lower()}{text[1:]}"
-                group.add_argument(f"--no-{flag}", dest=name, action="store_false", help=text)
+                both = argparse.BooleanOptionalAction
+                group.add_argument(
+                    f"--{flag}", action=both, default=True, help=f"{text} Default: on."
+                )
             elif setting.default is False:
                 group.add_argument(f"--{flag}", action="store_true", help=text)
             else:

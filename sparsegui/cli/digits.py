@@ -1,12 +1,13 @@
 """The `digits` commands."""
 
-from dataclasses import asdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from sparsegui import engine
 from sparsegui.analysis.digits.model import DigitModel
 from sparsegui.analysis.digits.page.region import Region
 from sparsegui.analysis.digits.settings import REJECTION_STEP, DigitSettings, PageSettings
+from sparsegui.analysis.digits.table.grid import Cell
 from sparsegui.cli.commands import (
     Call,
     Output,
@@ -22,17 +23,20 @@ from sparsegui.cli.commands import (
 )
 from sparsegui.errors import InputError
 from sparsegui.files.images.reader import frame_record
-from sparsegui.files.tables import save_table
-from sparsegui.names import counted
+from sparsegui.files.provenance import Provenance
 from sparsegui.progress import span
 from sparsegui.saved import kinds
 from sparsegui.saved.kinds import bundled_digit_model
 from sparsegui.tables import Table
+from sparsegui.workflows.digits.choices import PageChoices
 from sparsegui.workflows.digits.exports import (
-    reading_provenance,
-    reading_table,
+    Readings,
+    fields_of,
     reading_text,
+    save_digits,
+    save_tables,
     save_text,
+    sheets_of,
 )
 
 MODEL = argument("--model", None, "a digit model. Default: the bundled one.")
@@ -42,12 +46,36 @@ EXAMPLES = argument(
     "a folder with sub-folders 0 to 9, or IDX files of pictures and of labels",
     nargs="+",
 )
-CHOICES = together(MODEL, box("--region", "read only this part of each image"), flags(PageSettings))
+CHOICES = together(
+    MODEL,
+    box("--region", "read only this part of each image"),
+    argument("--template", "T", "read the fields of this form's template, made in the Digits tab"),
+    flags(PageSettings),
+)
 
 
-def choices(call: Call) -> tuple[DigitModel, PageSettings, Region | None]:
-    settings, region = call.settings(PageSettings), call.box("region")
-    return _model(call.model), settings, Region(region) if region else None
+def choices(call: Call) -> PageChoices:
+    region = call.box("region")
+    if region and call.template:
+        raise InputError("A template says what to read, so --region does not go with it.")
+    template = call.template and kinds.TEMPLATE.load(call.template)
+    if template and not template.fields:
+        raise InputError(f"{call.template}: this template has no fields yet.")
+    model = call.model and kinds.DIGIT_MODEL.load(call.model)
+    return PageChoices(model, call.settings(PageSettings), region and Region(region), template)
+
+
+def _read(call: Call, *outputs: Path | None) -> tuple[Readings, Provenance, list[str], list[str]]:
+    """With a note on each page that has doubts or nothing, and on each that failed."""
+    chosen, (frames, problems) = choices(call), call.frames()
+    call.check(*outputs, sources=frames)
+    readings = engine.results_of(
+        frames, lambda at, part: engine.read_frame(at, chosen, part), call.progress, problems
+    )
+    notes = [
+        f"{at.name}: {it.summary()}" for at, it in readings.items() if it.open or not it.text()
+    ]
+    return readings, chosen.provenance(each.source for each in readings.values()), notes, problems
 
 
 @command(
@@ -58,60 +86,58 @@ def choices(call: Call) -> tuple[DigitModel, PageSettings, Region | None]:
 )
 def read(call: Call) -> Output:
     """Read the handwritten digits on photos and scans."""
-    chosen, (frames, problems) = choices(call), call.frames()
-    call.check(call.csv, call.text, sources=frames)
-    readings = engine.results_of(
-        frames, lambda at, part: engine.read_frame(at, *chosen, part), call.progress, problems
-    )
-    provenance = reading_provenance([each.source for each in readings.values()], *chosen)
+    readings, provenance, notes, problems = _read(call, call.csv, call.text)
     if call.csv:
-        save_table(reading_table(readings), call.csv, provenance)
+        save_digits(call.csv, readings, provenance)
     if call.text:
         save_text(call.text, readings, provenance)
-    record, notes = [], []
+    record = []
     for frame, reading in readings.items():
         digits = [
-            {"line": line + 1, "digit": int(each.text), "box": each.box}
+            {"line": line, "digit": int(figure), "box": each.box}
             | {"doubt": each.doubt, "flagged": each.flagged}
-            for (line, _), each in reading.symbols()
-            if each.glyph is not None
+            for line, cells in enumerate(reading.lines(), 1)
+            for cell in cells
+            for each in cell.digits
+            for figure in each.text
         ]
         record.append(frame_record(frame) | {"lines": reading.text(), "digits": digits})
-        if reading.open or not reading.lines:
-            notes.append(f"{frame.name}: {reading.summary()}")
     return Output(reading_text(readings), record, notes, problems)
 
 
 @command(
     "digits table",
     images(),
+    CHOICES,
     argument("-o --output", "OUT", "save the tables in their own shape: a .xlsx or .csv file"),
     switch("--overwrite", "replace OUT if it exists"),
 )
 def table(call: Call) -> Output:
-    """Read tables of handwritten numbers on photos and scans."""
-    frames, problems = call.frames()
+    """Read tables and forms of handwritten numbers on photos and scans."""
     if call.output and call.output.suffix.lower() not in (".xlsx", ".csv"):
         raise InputError(f"{call.output}: the output must be a .xlsx or a .csv file.")
-    call.check(call.output, sources=frames)
-    pages = engine.results_of(frames, engine.tables_in, call.progress, problems)
+    readings, provenance, notes, problems = _read(call, call.output)
     if call.output:
-        engine.save_tables(pages, call.output)
-    records, texts, notes = [], [], []
-    for frame, grids in pages.items():
-        for grid in grids:
-            rows = [[asdict(at) | {"flagged": at.flagged} for at in row] for row in grid.rows]
-            records.append(frame_record(frame) | {"rows": rows})
-            lines = (
-                "\t".join(f"{at.text}?" if at.flagged else at.text for at in row)
-                for row in grid.rows
-            )
-            texts.append("\n".join([f"{frame.name}:", *lines] if len(pages) > 1 else lines))
-        if not grids:
-            notes.append(f"{frame.name}: no numbers were found.")
-        elif flagged := sum(each.flagged for each in grids):
-            notes.append(f"{frame.name}: {counted(flagged, 'cell')} to check.")
+        save_tables(call.output, readings, provenance)
+    records = []
+    for frame, reading in readings.items():
+        if reading.form:
+            fields = fields_of(reading)
+            tables = [{"columns": [*fields], "rows": [_row_record(fields.values())]}]
+        else:
+            tables = [{"rows": [*map(_row_record, each.rows)]} for each in reading.largest_first()]
+        records += [frame_record(frame) | each for each in tables]
+    sheets, texts = sheets_of(readings), []
+    for name, rows in sheets.items():
+        lines = ["\t".join(map(str, row)) for row in rows]
+        texts.append("\n".join([f"{name}:", *lines] if len(sheets) > 1 else lines))
     return Output("\n\n".join(texts), records, notes, problems)
+
+
+def _row_record(cells: Iterable[Cell]) -> list[dict[str, object]]:
+    return [
+        {"text": at.text, "flagged": at.flagged, "doubt": at.doubt, "box": at.box} for at in cells
+    ]
 
 
 @command(

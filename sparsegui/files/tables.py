@@ -27,7 +27,7 @@ def save_table(table: Table, path: Path, provenance: Provenance | None) -> None:
     _save_csv((map(_as_text, row) for row in (table.header, *table.rows)), path, provenance)
 
 
-def save_sheets(sheets: Sheets, path: Path, provenance: Provenance) -> None:
+def save_sheets(sheets: Sheets, path: Path, provenance: Provenance | None) -> None:
     """In CSV, a doubtful cell ends in a question mark, and each of several tables has its name."""
     if path.suffix.lower() == ".xlsx":
         write_export(path, _workbook_of_sheets(sheets), provenance)
@@ -37,7 +37,7 @@ def save_sheets(sheets: Sheets, path: Path, provenance: Provenance) -> None:
         if len(sheets) > 1:
             rows += [[], [_as_text(name)]] if rows else [[_as_text(name)]]
         for row in sheet:
-            texts = (f"{each.text}?" if each.doubt else each.text for each in row)
+            texts = map(str, row)
             rows.append([at if re.fullmatch(SIGNED, at) else _as_text(at) for at in texts])
     _save_csv(rows, path, provenance)
 
@@ -67,4 +67,8 @@ def read_columns(path: Path, wanted: Mapping[str, Sequence[str]]) -> list[list[s
 
 def _as_text(cell: object) -> object:
     runs = isinstance(cell, str) and cell.startswith(FORMULA_STARTS)
-    return f"'{cell}" if runs and not re.fullmatch(r"-[1-9][0-9]*", str(cell)) else cell
+    return (
+        f"'{cell}"
+        if runs and not re.fullmatch(r"-[1-9][0-9]*|[-+][0-9]*[.,][0-9]+", str(cell))
+        else cell
+    )

@@ -23,8 +23,9 @@ from sparsegui.tables import Sheets, Table, Written, shown
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384  # Excel's own limits
 MOST_BLANKS = 2_000_000
-WIDEST = 60  # characters
+NARROWEST, WIDEST = 9, 60  # characters
 EXACT_DIGITS, LONGEST_NAME = 15, 26  # Excel keeps 15 digits, and 31 characters of a sheet's name
+TOO_LARGE = "This table is larger than an xlsx sheet can be; save it as CSV."
 DOUBTFUL = PatternFill("solid", fgColor="FFE699")
 
 
@@ -80,7 +81,7 @@ def _text(value: object) -> str:
 def workbook_of(table: Table) -> bytes:
     """Text stays text, even where it looks like a number or a formula."""
     if len(table.rows) >= MOST_ROWS or len(table.columns) > MOST_COLUMNS:
-        raise InputError("This table is larger than an xlsx sheet can be; save it as CSV.")
+        raise InputError(TOO_LARGE)
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("Table")
     sheet.freeze_panes = "A2"
@@ -104,7 +105,12 @@ def workbook_of_sheets(sheets: Sheets) -> bytes:
     """A number is one, and shows the zeros that it was written with. Doubts are marked."""
     book = openpyxl.Workbook(write_only=True)
     for name, rows in sheets.items():
+        if len(rows[0]) > MOST_COLUMNS:
+            raise InputError(TOO_LARGE)
         sheet = book.create_sheet(re.sub(r"[^\w .,()-]", "_", name)[-LONGEST_NAME:])
+        for number, column in enumerate(zip(*rows, strict=True), 1):
+            width = min(max(NARROWEST, *(len(each.text) + 3 for each in column)), WIDEST)
+            sheet.column_dimensions[get_column_letter(number)].width = width
         for row in rows:
             sheet.append([_written_cell(sheet, each) for each in row])
     book.save(content := io.BytesIO())
@@ -115,7 +121,7 @@ def _written_cell(sheet: Any, written: Written) -> Any:
     """A comma before just three digits may part thousands or decimals, so that stays text."""
     number = re.fullmatch(r"([-+]?)([0-9]*)(?:(?:\.|,(?![0-9]{3}$))([0-9]+))?", written.text)
     whole, decimals = (number[2], number[3] or "") if number else ("", "")
-    if number and 0 < len(whole + decimals) <= EXACT_DIGITS:
+    if number and not written.label and 0 < len(whole + decimals) <= EXACT_DIGITS:
         cell = WriteOnlyCell(sheet, float(written.text.replace(",", ".")))
         shown_as = ("0" * len(whole) or "#") + (f".{'0' * len(decimals)}" if decimals else "")
         cell.number_format = f"+{shown_as}" if number[1] == "+" else shown_as

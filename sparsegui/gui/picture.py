@@ -1,5 +1,6 @@
 """Images made ready for the screen. Building one is slow and needs no Qt, so jobs do it."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -69,6 +70,10 @@ class Picture:
     crisp: bool = False
     identity: PictureId = PictureId()  # if it is a file's
     measured: Measured | None = None
+
+    def level_for(self, zoom: float) -> int:
+        """The smallest copy that needs no enlarging, at so many screen pixels an image pixel."""
+        return max(0, min(math.floor(-math.log2(zoom)), len(self.levels) - 1))
 
     def is_ready(self, look: Look | None) -> bool:
         """Whether `levels` are already what the screen is to show."""

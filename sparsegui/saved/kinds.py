@@ -69,6 +69,7 @@ class SavedKind:
 
 DICTIONARY = SavedKind("dictionary", ".sgdict", "dictionaries")
 DIGIT_MODEL = SavedKind("digit model", MODEL_SUFFIX, "digit_models")
+TEMPLATE = SavedKind("form template", MODEL_SUFFIX, "templates")
 LIBRARY = SavedKind("reference library", MODEL_SUFFIX, "libraries", [migrations.library_to_2])
 PHASE_MODEL = SavedKind("phase model", MODEL_SUFFIX, "phase_models", [migrations.phase_model_to_2])
 CLASSIFIER = SavedKind("classifier", MODEL_SUFFIX, "classifiers", [migrations.classifier_to_2])

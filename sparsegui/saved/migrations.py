@@ -3,6 +3,7 @@
 So that one damaged part of a project spoils no other, what is out of shape is left as it is.
 """
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -94,13 +95,9 @@ def project_to_2(saved: Container) -> Container:
         }
 
     def reading(page: Json) -> list[Json]:
-        glyphs = ({"array": page["glyphs"], "row": row} for row in count())
-        lines = [
-            [each | {"glyph": next(glyphs) if each["glyph"] else None} for each in line]
-            for line in page["lines"]
-        ]
         known = picture(page["source"].get("sha256") or "", page["image"]["pages"][0])
-        return [page["image"], {"lines": lines, "source": page["source"], "picture": known}]
+        facts = {"source": page["source"], "picture": known, "touched": True}
+        return [page["image"], facts | {"tables": _lines_to_tables(page)}]
 
     def corrections(tab: Json) -> Json:
         stale = [page["image"] for page in tab["readings"] if page["stale"]]
@@ -118,6 +115,7 @@ def project_to_2(saved: Container) -> Container:
         ("metal", "step", lambda tab: {"step": {0: 2, 1: 3, 2: 1, 3: 0}[tab["step"]]}),
         ("digits", "model model_name", named("model")),
         ("digits", "readings", corrections),
+        ("digits", "step", lambda tab: {"step": {0: 0, 1: 2, 2: 3}[tab["step"]]}),
         (
             "dictionary",
             "shelf",
@@ -137,6 +135,37 @@ def project_to_2(saved: Container) -> Container:
             rest = {name: each for name, each in tabs[key].items() if name not in old.split()}
             tabs[key] = rest | step(tabs[key])
     return replace(saved, settings=tabs)
+
+
+def _lines_to_tables(page: Json) -> list[Json]:
+    """A line of symbols becomes a row, and each run of them a cell."""
+    glyphs, rows = ({"array": page["glyphs"], "row": row} for row in count()), []
+    for line in page["lines"]:
+        runs: list[list[Json]] = []
+        for each in line:
+            if each["spaced"] or not runs:
+                runs.append([])
+            runs[-1].append(each | {"glyph": next(glyphs) if each["glyph"] else None})
+        rows.append([*map(_run_to_cell, runs)])
+    width = max(map(len, rows), default=0)
+    padded = [row + [{}] * (width - len(row)) for row in rows]
+    return [{"rows": padded, "formats": ["free"] * width}] if width else []
+
+
+def _run_to_cell(run: list[Json]) -> Json:
+    xs, ys = (
+        [at["box"][n] + end * at["box"][n + 2] for at in run for end in (0, 1)] for n in (0, 1)
+    )
+    left, top, right, bottom = min(xs), min(ys), max(xs), max(ys)
+    digits = [at | {"text": re.sub("[^0-9]", "", at["text"]), "spaced": False} for at in run]
+    unchecked = any(each["flagged"] and not each["checked"] for each in run)
+    return {
+        "text": "".join(each["text"] for each in run),
+        "corners": [[left, top], [right, top], [right, bottom], [left, bottom]],
+        "digits": [each for each in digits if each["glyph"] or each["text"]],
+        "doubt": "It is hard to read." if any(each["flagged"] for each in run) else "",
+        "checked": any(each["checked"] for each in run) and not unchecked,
+    }
 
 
 def _bound(adjustment: Json, sha256: object) -> Json:

@@ -3,7 +3,7 @@
 import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -19,7 +19,8 @@ from sparsegui.analysis.collections.retrieval.settings import SearchSettings
 from sparsegui.analysis.collections.selection.settings import SelectSettings
 from sparsegui.analysis.denoising import settings as denoising
 from sparsegui.analysis.dictionaries import settings as learning
-from sparsegui.analysis.digits.settings import PageSettings
+from sparsegui.analysis.digits.form.template import FormField
+from sparsegui.analysis.digits.table.grid import box_around
 from sparsegui.analysis.fusion import settings as fusion
 from sparsegui.arrays import Array
 from sparsegui.bundled import resource
@@ -29,12 +30,12 @@ from sparsegui.files.images.formats import WRITERS
 from sparsegui.files.images.reader import list_frames, read_image
 from sparsegui.files.images.writer import write_image
 from sparsegui.files.tables import save_table
+from sparsegui.imaging.alignment.geometry import apply
 from sparsegui.imaging.filters import blur, enlarge, shrink
 from sparsegui.imaging.image import Image
 from sparsegui.imaging.levels import luma
 from sparsegui.log import explain
 from sparsegui.progress import Progress, silent
-from sparsegui.saved.kinds import bundled_digit_model
 from sparsegui.tables import Table
 from sparsegui.workflows import dictionaries, format_samples
 from sparsegui.workflows.batch.jobs import BatchSettings
@@ -48,8 +49,9 @@ from sparsegui.workflows.collections.loading import load_collection
 from sparsegui.workflows.collections.searching import index_folder, similarities
 from sparsegui.workflows.collections.selecting import select_in
 from sparsegui.workflows.denoising import denoise_file
-from sparsegui.workflows.digits.pages import read_frame
-from sparsegui.workflows.digits.tables import tables_in
+from sparsegui.workflows.digits.choices import PageChoices
+from sparsegui.workflows.digits.exports import save_tables
+from sparsegui.workflows.digits.pages import new_template, read_frame
 from sparsegui.workflows.fusion import FusionFiles, FusionRequest
 from sparsegui.workflows.inputs import list_inputs
 from sparsegui.workflows.metal.check import check_measuring, check_recognition
@@ -174,16 +176,20 @@ def _learning(folder: Path) -> tuple[bool, str]:
 
 def _digits(folder: Path) -> tuple[bool, str]:
     (frame,) = list_inputs([SAMPLES / "digits"])
-    lines = read_frame(frame, bundled_digit_model(), PageSettings(), None, silent).text()
+    lines = read_frame(frame, PageChoices(), silent).text()
     return "604918273" in lines, f"read {' | '.join(lines)}"
 
 
 def _handwritten_tables(folder: Path) -> tuple[bool, str]:
-    (frame,) = list_inputs([SAMPLES / "digits"])
-    texts = [
-        text for grid in tables_in(frame, silent) for row in grid.texts for text in row if text
-    ]
-    return "604918273" in texts, f"read {' | '.join(texts)}"
+    """Read whole, and then through a template of its first row."""
+    (frame,) = list_inputs([SAMPLES / "tables"])
+    reading, blank = read_frame(frame, PageChoices(), silent), new_template(frame, silent)
+    save_tables(folder / "table.xlsx", {frame: reading}, None)
+    row = reading.lines()[0]
+    corners = apply(reading.to_upright, np.vstack([each.corners for each in row]))
+    template = replace(blank, fields=(FormField("Row", box_around(corners), 1, len(row)),))
+    again = read_frame(frame, PageChoices(template=template), silent).text()
+    return again == reading.text()[:1] == ["0412 12.50 +1.6 307"], f"read {' | '.join(again)}"
 
 
 def _collections(folder: Path) -> tuple[bool, str]:

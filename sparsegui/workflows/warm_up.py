@@ -3,8 +3,6 @@
 import numpy as np
 
 from sparsegui.analysis.denoising.pipeline import denoise
-from sparsegui.analysis.digits.classifier import DigitClassifier
-from sparsegui.analysis.digits.page.reader import read_page
 from sparsegui.analysis.fusion.pipeline import fuse
 from sparsegui.analysis.metallography.adjustment import Adjustment
 from sparsegui.analysis.metallography.mapping.network import Network
@@ -18,6 +16,7 @@ from sparsegui.progress import Progress
 from sparsegui.saved.kinds import bundled_digit_model
 from sparsegui.sparse.homotopy import lasso_path
 from sparsegui.sparse.nonnegative import nonnegative_pursuit
+from sparsegui.workflows.digits.classifiers import classifier_for
 from sparsegui.workflows.metal.arrays import answer
 from sparsegui.workflows.metal.fields import Field
 from sparsegui.workflows.metal.sample import sample_fields
@@ -47,6 +46,5 @@ def _measure_metal(progress: Progress) -> None:
 
 
 def _read_digits(progress: Progress) -> None:
-    few = bundled_digit_model().first_of_each(1)
-    page = np.hstack(list(few.glyphs))
-    read_page(page, DigitClassifier(few, progress=progress), progress=progress)
+    model = bundled_digit_model()
+    classifier_for(model, "best", progress).explain(model.glyphs[0])

@@ -2,10 +2,10 @@ import cv2
 import numpy as np
 import pytest
 from skimage import data
+from sparsegui.analysis.digits.page.reader import read_page
 
 from benchmarks import pages
 from sparsegui.analysis.digits.classifier import classifier_for
-from sparsegui.analysis.digits.page.reader import read_page
 from sparsegui.analysis.digits.page.region import Region
 from sparsegui.saved.kinds import bundled_digit_model
 from tests.handwriting import on_paper, written

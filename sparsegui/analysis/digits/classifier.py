@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sparsegui.analysis.digits.coders import PixelCoder, StrokeCoder
+from sparsegui.analysis.digits.coders import Code, PixelCoder, StrokeCoder
 from sparsegui.analysis.digits.glyphs import glyph_of
 from sparsegui.analysis.digits.model import SIDE, DigitModel
 from sparsegui.analysis.digits.settings import DigitSettings
@@ -59,22 +58,44 @@ class Explanation:
 class DigitClassifier:
     @serial_blas()
     def __init__(
-        self, model: DigitModel, method: str = "best", progress: Progress = silent
+        self,
+        model: DigitModel,
+        method: str = "best",
+        progress: Progress = silent,
+        prepared: Array | None = None,
     ) -> None:
-        DigitSettings(method)
-        self.coder = StrokeCoder(model, progress) if method == "best" else PixelCoder(model, method)
+        """`prepared` is what an earlier StrokeCoder of this model had."""
+        self.method = DigitSettings(method).method
+        self.coder = (
+            StrokeCoder(model, progress, prepared)
+            if method == "best"
+            else PixelCoder(model, method)
+        )
 
-    @serial_blas()
     def classify(self, glyphs: Array, progress: Progress = silent) -> Classified:
         """`glyphs` are as `glyph_of` makes them. A blank one is flagged."""
+        return self.classify_with_own(glyphs, 0, progress)[0]
+
+    @serial_blas()
+    def classify_with_own(
+        self, glyphs: Array, own: int, progress: Progress
+    ) -> tuple[Classified, Array]:
+        """Also gives the share that the first `own` examples have in each winner's coefficients."""
         residuals, parts = np.full((len(glyphs), 10), np.inf), chunks(len(glyphs), self.coder.chunk)
-        coded = parallel_map(lambda part: self.coder.code(glyphs[part]), parts)
+        coded, shares = parallel_map(lambda part: self.coder.code(glyphs[part]), parts), []
         for part, codes in zip(parts, coded, strict=True):
             progress(part.stop / len(glyphs), "Reading")
             residuals[part, self.coder.classes] = [code.residuals for code in codes]
+            shares += [self._share_of_first(own, code) if own else 0.0 for code in codes]
         least, second = np.sort(residuals, axis=1)[:, :2].T
         doubts = (least + 1e-12) / (second + 1e-12)
-        return Classified(residuals.argmin(axis=1), doubts, doubts >= DOUBTFUL, residuals)
+        found = Classified(residuals.argmin(axis=1), doubts, doubts >= DOUBTFUL, residuals)
+        return found, np.array(shares)
+
+    def _share_of_first(self, count: int, code: Code) -> float:
+        winner = self.coder.classes[code.residuals.argmin()]
+        weights = abs(code.coefficients) * (self.coder.model.labels[code.examples] == winner)
+        return float(weights[code.examples < count].sum() / (weights.sum() + 1e-12))
 
     def explain(self, glyph: Array) -> Explanation:
         """The decision has a coefficient an example, in order of class."""
@@ -96,18 +117,6 @@ class DigitClassifier:
             weights[own],
             np.tensordot(weights[own], atoms, 1),
         )
-
-
-def classifier_for(model: DigitModel, method: str, progress: Progress = silent) -> DigitClassifier:
-    """The last few are remembered, since preparing one takes seconds."""
-    if not (prepared := _place_for(model, method)):
-        prepared.append(DigitClassifier(model, method, progress))
-    return prepared[0]
-
-
-@lru_cache(3)
-def _place_for(model: DigitModel, method: str) -> list[DigitClassifier]:
-    return []
 
 
 def glyphs_of(pictures: Iterable[ArrayLike]) -> Array:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.linalg import eigh
 
 from sparsegui.analysis.digits.model import DigitModel
 from sparsegui.analysis.digits.strokes import LENGTH, WARPS, describe, set_upright
 from sparsegui.arrays import Array
+from sparsegui.lazy import deferred
 from sparsegui.parallel import chunks, parallel_map
 from sparsegui.progress import Progress, span
 from sparsegui.sparse.decision import class_errors
@@ -16,6 +16,7 @@ from sparsegui.sparse.neighbourhoods import code_by_class
 from sparsegui.sparse.omp import Coder
 from sparsegui.sparse.thresholding import half_thresholding, lasso
 
+ATOMS_VERSION = 1  # raise it when strokes or atoms are made in another way: they are cached
 MOST_ATOMS = 200_000
 COMPONENTS = 192
 MANY_ATOMS, LEADING = 30_000, 96  # among so many, so few components find near enough ones
@@ -27,6 +28,8 @@ RIDGE = 0.03
 
 PAPER_EXAMPLES = 120  # a class
 L1_PENALTY, HALF_PENALTY, OMP_ATOMS = 0.3, 0.06, 8
+
+eigh = deferred("scipy.linalg:eigh")
 
 
 @dataclass(frozen=True)
@@ -41,28 +44,35 @@ class Code:
 class StrokeCoder:
     """Each class rebuilds the glyph's whitened stroke features from its own nearest atoms.
 
-    An example gives an atom for each of several small warps.
+    An example gives an atom for each of several small warps. `prepared` has the projection's rows
+    and then the atoms.
     """
 
     pictures = staticmethod(set_upright)
     chunk = 128  # glyphs between two reports of progress
 
-    def __init__(self, model: DigitModel, progress: Progress) -> None:
+    def __init__(self, model: DigitModel, progress: Progress, prepared: Array | None) -> None:
         self.model, self.classes = model, np.unique(model.labels)
         self._warps = WARPS[: max(0, MOST_ATOMS // len(model.labels) - 1) | 1]
         self._order = np.argsort(model.labels, kind="stable")
         self._starts = len(self._warps) * np.searchsorted(
             model.labels[self._order], [*self.classes, 10]
         )
+        shape = LENGTH + len(model.labels) * len(self._warps), COMPONENTS
+        ready = prepared is not None and (prepared.shape, prepared.dtype) == (shape, np.float32)
+        self.prepared = prepared if ready and prepared is not None else np.empty(shape, np.float32)
+        self._projection, self.atoms = self.prepared[:LENGTH], self.prepared[LENGTH:]
+        self._leading = self.atoms[:, : LEADING if len(self.atoms) > MANY_ATOMS else COMPONENTS].T
+        if not ready:
+            self._prepare(progress)
+
+    def _prepare(self, progress: Progress) -> None:
         progress(0, "Preparing the model")
-        self._projection = self._learn_projection(span(progress, 0, 0.3))
-        self.atoms = np.empty((len(model.labels) * len(self._warps), COMPONENTS), np.float32)
-        parts = chunks(len(model.labels), 256)
+        self._projection[:] = self._learn_projection(span(progress, 0, 0.3))
+        parts = chunks(len(self._order), 256)
         for part, atoms in zip(parts, parallel_map(self._atoms_of, parts), strict=True):
-            progress(0.3 + 0.7 * part.stop / len(model.labels), "Preparing the model")
+            progress(0.3 + 0.7 * part.stop / len(self._order), "Preparing the model")
             self.atoms[part.start * len(self._warps) : part.stop * len(self._warps)] = atoms
-        leading = LEADING if len(self.atoms) > MANY_ATOMS else COMPONENTS
-        self._leading = np.ascontiguousarray(self.atoms[:, :leading].T)
 
     def signals(self, features: Array) -> Array:
         signals = features @ self._projection

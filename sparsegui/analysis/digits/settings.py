@@ -11,6 +11,15 @@ METHODS = {
     "lasso": "Pixels, L1",
     "omp": "Pixels, OMP",
 }
+AUTO, FREE = "auto", "free"
+FORMATS = {  # of a column or a field; a digit counts the decimals
+    AUTO: "Like the rest of its column",
+    FREE: "As written",
+    "0": "Whole numbers",
+    "1": "1 decimal",
+    "2": "2 decimals",
+    "3": "3 decimals",
+}
 
 
 @dataclass(frozen=True)
@@ -27,5 +36,5 @@ class DigitSettings(Settings):
 @dataclass(frozen=True)
 class PageSettings(DigitSettings):
     separators: bool = setting(
-        False, "Keep . , and -", "Keep points, commas and minus signs that stand before a digit."
+        True, "Keep . , + and -", "Keep points, commas and signs. Without them, 12.50 is 1250."
     )

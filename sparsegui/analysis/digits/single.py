@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from sparsegui.analysis.digits.page.ink import darkness_of, strokes_in
+from sparsegui.analysis.digits.ink import darkness_of, strokes_in
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur
 from sparsegui.imaging.levels import WHITE

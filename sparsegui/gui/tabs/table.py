@@ -49,7 +49,9 @@ TABS = {
         models=[kinds.LIBRARY, kinds.PHASE_MODEL],
         keeps=TABLE_SUFFIXES,
     ),
-    "digits": TabKind("Digits", "digits.tab:DigitsTab", models=[kinds.DIGIT_MODEL], test=is_idx),
+    "digits": TabKind(
+        "Digits", "digits.tab:DigitsTab", models=[kinds.DIGIT_MODEL, kinds.TEMPLATE], test=is_idx
+    ),
     "dictionary": TabKind(
         "Dictionary", "dictionary.tab:DictionaryTab", DICTIONARY_SUFFIXES, restored_first=True
     ),

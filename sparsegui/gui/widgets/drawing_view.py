@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsPathItem
 
@@ -15,12 +15,16 @@ Points = tuple[tuple[float, float], ...]
 
 @dataclass(frozen=True)
 class Pen:
-    """`width` is in the picture's pixels, or 0 for a hairline. A `straight` line is two points."""
+    """`width` is in the picture's pixels, or 0 for a hairline. A `straight` line is two points.
+
+    One that is also `boxed` shows as the rectangle between them.
+    """
 
     colour: Colour
     width: int
     straight: bool = False
     alpha: int = 255
+    boxed: bool = False
 
 
 class DrawingView(ImageView):
@@ -87,8 +91,11 @@ class DrawingView(ImageView):
             del self._points[1:]
         self._points.append(self.box.mapSceneToView(place))
         path = QPainterPath(self._points[0] + QPointF(0.01, 0))  # a click leaves a dot
-        for point in self._points:
-            path.lineTo(point)
+        if self.pen and self.pen.boxed:
+            path.addRect(QRectF(self._points[0], self._points[-1]))
+        else:
+            for point in self._points:
+                path.lineTo(point)
         self._lines[-1].setPath(path)
 
     def _move_nib(self, x: float, y: float) -> None:

@@ -73,9 +73,8 @@ class PictureItem(pg.GraphicsObject):
             outline = QPainterPath()
             outline.addPolygon(self.mapFromParent(shown))
             painter.setClipPath(outline, Qt.ClipOperation.IntersectClip)
-        zoom = _zoom_at(painter.deviceTransform(), self.boundingRect().center())
-        level = max(0, min(math.floor(-math.log2(zoom)), len(self.picture.levels) - 1))
-        box = self.boundingRect()
+        zoom = zoom_at(painter.deviceTransform(), self.boundingRect().center())
+        level, box = self.picture.level_for(zoom), self.boundingRect()
         part = QRectF(0, 0, box.width() / 2**level, box.height() / 2**level)
         smooth = zoom < (1 if self.picture.crisp else SHOW_PIXELS_FROM)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
@@ -95,7 +94,7 @@ class PictureItem(pg.GraphicsObject):
             painter.drawImage(place, as_qimage(self._drawn[1]), part.translated(-left, -top))
 
 
-def _zoom_at(transform: QTransform, point: QPointF) -> float:
+def zoom_at(transform: QTransform, point: QPointF) -> float:
     depth = transform.m13() * point.x() + transform.m23() * point.y() + transform.m33()
     return math.sqrt(abs(transform.determinant() / depth**3)) or 1
 

@@ -52,6 +52,7 @@ JOBS = {
         for each in QUESTIONS.values()
     },
     "digits": BatchJob("Read digits", "digits", "read"),
+    "tables": BatchJob("Read tables into workbooks", "digits", "tables"),
 }
 
 

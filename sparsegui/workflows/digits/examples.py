@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sparsegui.analysis.digits.classifier import Classified, classifier_for, glyphs_of
+from sparsegui.analysis.digits.classifier import Classified, glyphs_of
 from sparsegui.analysis.digits.evaluation import Evaluation
 from sparsegui.analysis.digits.glyphs import glyph_of
 from sparsegui.analysis.digits.model import DigitModel, first_rows
@@ -26,6 +26,7 @@ from sparsegui.parallel import chunks
 from sparsegui.progress import Progress, silent, span
 from sparsegui.saved import kinds
 from sparsegui.saved.kinds import bundled_digit_model
+from sparsegui.workflows.digits.classifiers import classifier_for
 from sparsegui.workflows.inputs import list_readable
 from sparsegui.workflows.many import each_of
 

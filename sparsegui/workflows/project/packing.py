@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from sparsegui.analysis.collections.classification.model import ClassifierModel
+from sparsegui.analysis.digits.form.template import Template
 from sparsegui.analysis.digits.model import DigitModel
 from sparsegui.analysis.metallography.mapping.model import PhaseModel
 from sparsegui.analysis.metallography.mapping.painting import Painting
@@ -32,6 +33,7 @@ Json = Mapping[str, Any]
 MODELS = {
     Dictionary: kinds.DICTIONARY,
     DigitModel: kinds.DIGIT_MODEL,
+    Template: kinds.TEMPLATE,
     Library: kinds.LIBRARY,
     PhaseWork: kinds.PHASE_MODEL,
     ClassifierModel: kinds.CLASSIFIER,

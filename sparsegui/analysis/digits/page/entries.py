@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
+import numpy as np
+
+from sparsegui.arrays import Array
+
 
 class EntryKind(IntEnum):
     """In the order of the finder's outputs. A `SCRIBBLE` is a written word, or is struck out."""
@@ -38,3 +42,25 @@ class Entry:
     @property
     def right(self) -> float:
         return self.x + self.width / 2
+
+    @property
+    def to_page(self) -> Array:
+        """The homography from its own frame: from its middle, along it and down, in its heights."""
+        cosine, sine = self.height * np.array([1, self.slope]) / np.hypot(1, self.slope)
+        return np.array([[cosine, -sine, self.x], [sine, cosine, self.y], [0, 0, 1]])
+
+    @property
+    def outline(self) -> Array:
+        """x, y, x, y in its own frame, with room for tails."""
+        reach = np.array([self.width / self.height / 2 + 0.25, 0.8])
+        return np.concatenate([-reach, reach])
+
+    def meets(self, other: "Entry") -> bool:
+        reach = (self.height + other.height) / 3
+        across = abs(self.x - other.x) - (self.width + other.width) / 2
+        return across < reach and abs(self.y - other.y) < reach
+
+
+def corners_of(box: Array) -> Array:
+    """Of x, y, x, y: clockwise from the top left."""
+    return np.asarray(box)[[[0, 1], [2, 1], [2, 3], [0, 3]]]

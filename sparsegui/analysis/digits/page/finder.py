@@ -7,7 +7,15 @@ import numpy as np
 
 from sparsegui.analysis.digits.page.darkness import darkness_of, page_planes
 from sparsegui.analysis.digits.page.entries import Entry, EntryKind
-from sparsegui.analysis.digits.page.outputs import ACROSS, ANGLE, DOWN, INSET, OCTAVES, USUAL_HEIGHT
+from sparsegui.analysis.digits.page.outputs import (
+    ACROSS,
+    ANGLE,
+    DOWN,
+    INSET,
+    OCTAVES,
+    USUAL_HEIGHT,
+    WRITING,
+)
 from sparsegui.arrays import Array
 from sparsegui.imaging.network import BundledNetwork
 from sparsegui.parallel import chunks, parallel_map
@@ -20,11 +28,15 @@ LIKELY, SMALLEST = 0.45, 4  # a core's probability, and its cells
 
 @dataclass(frozen=True)
 class Findings:
-    """`across` and `down` say where rules are, at half the page's size."""
+    """`across` and `down` say where rules are, at half the page's size.
+
+    `writing` is the ink of the numbers, at its full size.
+    """
 
     entries: list[Entry]
     across: Array
     down: Array
+    writing: Array
 
 
 def find_entries(levels: Array, progress: Progress, inside: Array | None = None) -> Findings:
@@ -36,7 +48,7 @@ def find_entries(levels: Array, progress: Progress, inside: Array | None = None)
     def look(band: slice) -> Array:
         top = max(0, band.start - MARGIN)
         found = NETWORK(planes[:, top : band.stop + MARGIN])
-        return found[: DOWN + 1, (band.start - top) // 2 : (band.stop - top) // 2]
+        return found[:, (band.start - top) // 2 : (band.stop - top) // 2]
 
     bands, parts = chunks(planes.shape[1], BAND), list[Array]()
     for part in parallel_map(look, bands):
@@ -45,7 +57,10 @@ def find_entries(levels: Array, progress: Progress, inside: Array | None = None)
     found = np.concatenate(parts, axis=1)
     found[EntryKind.PAPER][seen[::2, ::2] == 0] = 99
     cut = np.s_[STEP // 2 :, STEP // 2 :]
-    return Findings(_entries(found), found[ACROSS][cut] > 0, found[DOWN][cut] > 0)
+    cells = (found[WRITING:] > 0).reshape(2, 2, *found.shape[1:])
+    writing = cells.transpose(2, 0, 3, 1).reshape(seen.shape) & (seen > 0)
+    writing = writing[STEP:, STEP:][: len(levels), : levels.shape[1]]
+    return Findings(_entries(found), found[ACROSS][cut] > 0, found[DOWN][cut] > 0, writing)
 
 
 def _entries(found: Array) -> list[Entry]:

@@ -17,6 +17,7 @@ from sparsegui.analysis.digits.page.darkness import (
 from sparsegui.analysis.digits.page.entries import Entry
 from sparsegui.analysis.digits.page.outputs import (
     ALPHABET,
+    EDGES,
     FRAME,
     POSES,
     READER_OUTPUTS,
@@ -36,10 +37,14 @@ ZOOMS = 1, 0.87, 1.15  # each entry is read at these sizes
 
 @dataclass(frozen=True)
 class Guesses:
-    """The probability of each likely text, and the log probability of each pose."""
+    """The probability of each likely text, and the log probability of each pose.
+
+    `boxes` has each text's symbols: x, y, x, y from the entry's middle, in its heights.
+    """
 
     texts: dict[str, float]
     poses: Array
+    boxes: dict[str, Array]
 
 
 def read_entries(
@@ -60,7 +65,7 @@ def read_entries(
     for guesses in parallel_map(_read_row, rows):
         found += guesses
         progress(len(found) / len(strips), "Reading")
-    return [_mean(found[at : at + len(zooms)]) for at in range(0, len(found), len(zooms))]
+    return [_mean(found[at : at + len(zooms)], zooms) for at in range(0, len(found), len(zooms))]
 
 
 def _read_row(strips: list[Array]) -> list[Guesses]:
@@ -77,12 +82,13 @@ def _guesses(frames: Array) -> Guesses:
     word, struck = (
         _softmax(frames[margin - 1 : 1 - margin, : len(ALPHABET)])[:, first:].mean(axis=0).tolist()
     )
-    texts = {
-        at: share * (1 - word - struck)
-        for at, share in likely_texts(_softmax(frames[:, :first])).items()
-    }
+    shares, places = likely_texts(_softmax(frames[:, :first]))
+    texts = {at: share * (1 - word - struck) for at, share in shares.items()}
     poses = np.log(_softmax(frames[:, POSES].mean(axis=0)) + 1e-4)
-    return Guesses(texts | {WORD: word, STRUCK: struck}, poses)
+    middles = (np.arange(len(frames)) - (len(frames) - 1) / 2) * FRAME / (STRIP_DIGIT * STRETCH)
+    edges = frames[:, EDGES] + middles[:, None] * [1, 0, 1, 0]
+    boxes = {at: edges[places[at]] for at in texts}
+    return Guesses(texts | {WORD: word, STRUCK: struck}, poses, boxes)
 
 
 def _softmax(odds: Array) -> Array:
@@ -90,24 +96,36 @@ def _softmax(odds: Array) -> Array:
     return shares / shares.sum(axis=-1, keepdims=True)
 
 
-def likely_texts(frames: Array) -> dict[str, float]:
-    """CTC's prefix beam search (Graves and others 2006). `frames` are of the ALPHABET."""
+def likely_texts(frames: Array) -> tuple[dict[str, float], dict[str, list[int]]]:
+    """CTC's prefix beam search (Graves and others 2006). `frames` are of the ALPHABET.
+
+    Gives each text's probability, and the frames in which its symbols most likely stand.
+    """
     beam = {("", 0): 1.0}  # a text and the symbol of the last frame, of which 0 is none
-    for frame in frames.tolist():
+    places: dict[str, tuple[float, list[int]]] = {"": (1, [])}
+    for number, frame in enumerate(frames.tolist()):
         following: defaultdict[tuple[str, int], float] = defaultdict(float)
         for symbol, share in enumerate(frame):
             for (text, last), before in beam.items() if share > UNLIKELY else ():
-                new = ALPHABET[symbol] if symbol not in (0, last) else ""
-                following[text + new, symbol] += before * share
+                longer = text + ALPHABET[symbol] if symbol not in (0, last) else text
+                following[longer, symbol] += before * share
+                if longer != text and before * share > places.get(longer, (0,))[0]:
+                    places[longer] = before * share, [*places[text][1], number]
         beam = dict(sorted(following.items(), key=lambda each: -each[1])[: 2 * BEAM])
     texts: defaultdict[str, float] = defaultdict(float)
     for (text, _), share in beam.items():
         texts[text] += share
-    return texts
+    return texts, {text: places.get(text, (0, []))[1] for text in texts}
 
 
-def _mean(readings: list[Guesses]) -> Guesses:
+def _mean(readings: list[Guesses], zooms: Sequence[float]) -> Guesses:
     texts: defaultdict[str, float] = defaultdict(float)
     for text, share in (pair for each in readings for pair in each.texts.items()):
         texts[text] += share / len(readings)
-    return Guesses(texts, np.mean([each.poses for each in readings], axis=0))
+    surest = {
+        at: max(range(len(zooms)), key=lambda n: readings[n].texts.get(at, -1)) for at in texts
+    }
+    boxes = {
+        at: zooms[n] * readings[n].boxes[at] for at, n in surest.items() if at not in (WORD, STRUCK)
+    }
+    return Guesses(texts, np.mean([each.poses for each in readings], axis=0), boxes)

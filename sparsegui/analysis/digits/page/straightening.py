@@ -6,6 +6,7 @@ import numpy as np
 from sparsegui.analysis.digits.page.entries import Entry
 from sparsegui.analysis.digits.page.survey import Glance
 from sparsegui.arrays import Array
+from sparsegui.imaging.alignment.geometry import apply
 
 LONG = 4  # digit heights: a shorter straight line may be part of the writing
 ASKEW = 0.35  # radians from the writing: a line beyond that is neither a row nor a column
@@ -30,11 +31,11 @@ def straightening(glance: Glance) -> Array:
     )
     reach = max(height, width) / 2
     to_unit = np.array([[1, 0, -width / 2], [0, 1, -height / 2], [0, 0, reach]]) / reach
-    lines, chosen = moved(to_unit, lines), np.array([angle, 0, 0, 0])
+    lines, chosen = apply(to_unit, lines), np.array([angle, 0, 0, 0])
 
     def errors(chosen: Array) -> Array:
         """From the nearer of the two axes."""
-        ends = moved(_homography(chosen), lines)
+        ends = apply(_homography(chosen), lines)
         return np.angle(((ends[:, 1] - ends[:, 0]) @ [1, 1j]) ** 4) / 4
 
     trust *= abs(errors(chosen)) < ASKEW
@@ -48,12 +49,6 @@ def straightening(glance: Glance) -> Array:
         )
         chosen[2:] = chosen[2:].clip(-0.3, 0.3)
     return np.linalg.inv(to_unit) @ _homography(chosen) @ to_unit
-
-
-def moved(homography: Array, points: Array) -> Array:
-    """The last axis has x and y."""
-    whole = points @ homography[:, :2].T + homography[:, 2]
-    return whole[..., :2] / whole[..., 2:]
 
 
 def _homography(chosen: Array) -> Array:

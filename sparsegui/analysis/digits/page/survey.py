@@ -28,7 +28,7 @@ class Glance:
     height: float
 
 
-def survey_page(levels: Array, progress: Progress) -> Glance | None:
+def survey_page(levels: Array, progress: Progress, upright: bool = False) -> Glance | None:
     """From the coarsest level on, until the writing is large enough to have been seen well."""
     deepest = max(0, int(np.log2(min(levels.shape) / SMALLEST_SIDE)))
     zooms = [2.0**-at for at in range(deepest, -1, -1) if levels.size / 4**at <= LARGEST_AREA]
@@ -36,7 +36,7 @@ def survey_page(levels: Array, progress: Progress) -> Glance | None:
     for zoom in reporting(zooms, progress, "Finding the writing"):
         small, back = zoomed(levels, zoom)
         glances.append(_glance(small, back, 1))
-        if max(each.merit for each in glances) < PLENTY:
+        if not upright and max(each.merit for each in glances) < PLENTY:
             turn = np.array([[0, -1, small.shape[1] - 1], [1, 0, 0], [0, 0, 1]])
             glances.append(_glance(np.rot90(small).copy(), back @ turn, 0.5))
         best = max(glances, key=lambda each: each.merit)

@@ -10,13 +10,15 @@ from sparsegui.analysis.digits.page.entries import Entry, EntryKind
 from sparsegui.analysis.digits.page.finder import Findings, find_entries
 from sparsegui.analysis.digits.page.line_reader import read_entries
 from sparsegui.analysis.digits.page.outputs import USUAL_HEIGHT
-from sparsegui.analysis.digits.page.straightening import moved, straightening
+from sparsegui.analysis.digits.page.straightening import straightening
 from sparsegui.analysis.digits.page.survey import survey_page
 from sparsegui.arrays import Array
+from sparsegui.imaging.alignment.geometry import apply
 from sparsegui.imaging.filters import zoomed
 from sparsegui.progress import Progress, span
 
 FINER = 1.5  # the page is read at so many times the size at which it is searched
+PAGE_HEIGHT = FINER * USUAL_HEIGHT
 ASKED, CONVINCING = 24, 2.0  # entries, for the way up; and the log odds that turn a page
 
 
@@ -24,12 +26,13 @@ ASKED, CONVINCING = 24, 2.0  # entries, for the way up; and the log odds that tu
 class UprightPage:
     """`to_image` takes the pixels of `darkness`, where the `entries` lie, to the image's.
 
-    `across` and `down` are the rules, and have a cell for `cell` pixels.
+    `writing` is the ink of its numbers. `across` and `down` are the rules, and have a cell for `cell` pixels.
     """
 
     darkness: Array
     to_image: Array
     entries: list[Entry]
+    writing: Array
     across: Array
     down: Array
     cell: float = 2 * FINER
@@ -39,21 +42,22 @@ def upright_page(levels: Array, progress: Progress) -> UprightPage | None:
     """Of dark ink on bright paper. Nothing, if no writing is seen."""
     if not (glance := survey_page(levels, span(progress, 0, 0.4))):
         return None
-    zoom = FINER * USUAL_HEIGHT / glance.height
+    zoom = PAGE_HEIGHT / glance.height
     to_page = np.diag([zoom, zoom, 1]) @ straightening(glance) @ np.linalg.inv(glance.to_image)
-    page = _page(levels, to_page, span(progress, 0.4, 0.7))
+    page = page_seen(levels, to_page, span(progress, 0.4, 0.7))
     plain = [each for each in page.entries if each.kind != EntryKind.DASH]
     plain = sorted(plain, key=lambda each: -each.sureness * each.width)[:ASKED]
     poses = [
         each.poses for each in read_entries(page.darkness, plain, span(progress, 0.7, 0.8), [1])
     ]
     if sum(each[1] - each[0] for each in poses) > CONVINCING:
-        return _page(levels, np.diag([-1, -1, 1]) @ to_page, span(progress, 0.8, 1))
+        return page_seen(levels, np.diag([-1, -1, 1]) @ to_page, span(progress, 0.8, 1))
     return page
 
 
-def _page(levels: Array, to_page: Array, progress: Progress) -> UprightPage:
-    corners = moved(to_page, np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * levels.shape[::-1] - 0.5)
+def page_seen(levels: Array, to_page: Array, progress: Progress) -> UprightPage:
+    """Through a homography that leaves it square, with digits of about PAGE_HEIGHT."""
+    corners = apply(to_page, np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * levels.shape[::-1] - 0.5)
     (left, top), size = corners.min(axis=0), np.ptp(corners, axis=0)
     to_page = np.array([[1, 0, -left - 0.5], [0, 1, -top - 0.5], [0, 0, 1]]) @ to_page
     size = (np.ceil(size / FINER / 2).clip(2) * 2 * FINER).astype(int).tolist()
@@ -64,8 +68,11 @@ def _page(levels: Array, to_page: Array, progress: Progress) -> UprightPage:
     inside = cv2.warpPerspective(np.ones_like(small), to_page @ back, size, None, cv2.INTER_NEAREST)
     coarse, coarse_inside = (zoomed(each, 1 / FINER)[0] for each in (warped, inside))
     found = find_entries(coarse, progress, coarse_inside)
-    darkness = darkness_of(warped, FINER * USUAL_HEIGHT) * inside
-    return UprightPage(darkness, np.linalg.inv(to_page), _enlarged(found), found.across, found.down)
+    darkness = darkness_of(warped, PAGE_HEIGHT) * inside
+    writing = cv2.resize(255 * found.writing.view(np.uint8), size) > 64
+    return UprightPage(
+        darkness, np.linalg.inv(to_page), _enlarged(found), writing, found.across, found.down
+    )
 
 
 def _enlarged(found: Findings) -> list[Entry]:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from sparsegui.analysis.digits.page.outputs import STRUCK, WORD
+from sparsegui.analysis.digits.settings import AUTO, FREE
 
 Texts = dict[str, float]
 Shape = tuple[object, ...]
@@ -13,6 +14,8 @@ NUMBER = re.compile(r"([-+]?)(?=[\d.,])(\d*)((?:[-.,/:]\d+)*)")
 UNSEEN = 0.15  # a shape that no other cell has counts as so much of one
 LOST_POINT = 0.03  # the chance that a point which belongs there cannot be seen
 NO_NUMBER = 0.3  # the prior of a word, a dash or nothing, beside the commonest shape's
+OTHER_POINT = 0.1  # the prior of a comma among points, or the other way round
+UNWRITTEN_POINT, STRAY_POINT, MISFIT = 0.5, 0.03, 0.01  # priors under a format that was set
 
 
 def is_number(text: str) -> bool:
@@ -27,11 +30,27 @@ def shapes_of(text: str) -> tuple[Shape, Shape, Shape]:
     return (rest,), (rest, len(found[2])), (bool(found[1]),)
 
 
-def in_column(cells: Sequence[Texts]) -> list[Texts]:
+def fits(text: str, format: str) -> bool:
+    if format in (AUTO, FREE) or not is_number(text):
+        return True
+    return shapes_of(text)[0] == ("" if format == "0" else "." + "9" * int(format),)
+
+
+def usual_shape(texts: Sequence[str]) -> str:
+    """Such as 0.00, if most of the numbers end alike."""
+    endings = Counter(shapes_of(each)[0][0] for each in texts if is_number(each))
+    ending, count = max(endings.items(), key=lambda each: each[1], default=("", 0))
+    return "0" + str(ending).replace("9", "0") if count > max(1, endings.total() / 2) else ""
+
+
+def in_column(cells: Sequence[Texts], format: str = AUTO) -> list[Texts]:
     """Each cell's texts with their probabilities in the light of the rest, the likeliest first."""
-    cells = [*map(_tidied, cells)]
     point = max(".,", key=lambda sign: sum(p for at in cells for t, p in at.items() if sign in t))
-    cells = [_with_point(each, point) for each in cells]
+    cells = [
+        _with_point(tidied(each), point, 1 if format == FREE else OTHER_POINT) for each in cells
+    ]
+    if format != AUTO:
+        return [_in_format(each, format, point) for each in cells]
     tallies = [_tally(each) for each in cells]
     whole: Counter[tuple[int, Shape]] = Counter()
     for each in tallies:
@@ -39,7 +58,7 @@ def in_column(cells: Sequence[Texts]) -> list[Texts]:
     return [_weighed(cell, whole - own, point) for cell, own in zip(cells, tallies, strict=True)]
 
 
-def _tidied(texts: Texts) -> Texts:
+def tidied(texts: Texts) -> Texts:
     """What is no number is a word, struck out, a dash or nothing."""
     tidy: defaultdict[str, float] = defaultdict(float)
     for text, share in texts.items():
@@ -48,12 +67,42 @@ def _tidied(texts: Texts) -> Texts:
     return tidy
 
 
-def _with_point(texts: Texts, point: str) -> Texts:
-    """A column has one decimal sign, and a number with just one cannot show which."""
+def _with_point(texts: Texts, point: str, other: float) -> Texts:
+    """Whether a decimal sign is a point or a comma is no doubt about the number."""
+    sign = max(
+        ".,",
+        key=lambda at: (1 if at == point else other) * sum(p for t, p in texts.items() if at in t),
+    )
     alike: defaultdict[str, float] = defaultdict(float)
     for text, share in texts.items():
-        alike[re.sub("[.,]", point, text) if len(re.findall("[.,]", text)) == 1 else text] += share
+        alike[re.sub("[.,]", sign, text) if len(re.findall("[.,]", text)) == 1 else text] += share
     return alike
+
+
+def _pointed(text: str, decimals: int, point: str) -> str:
+    bare = re.sub("[.,]", "", text)
+    return f"{bare[:-decimals]}{point}{bare[-decimals:]}" if decimals else bare
+
+
+def _in_format(texts: Texts, format: str, point: str) -> Texts:
+    weighed: defaultdict[str, float] = defaultdict(float)
+    for text, share in texts.items():
+        if fits(text, format):
+            weighed[text] += share * (1 if is_number(text) else NO_NUMBER)
+            continue
+        weighed[text] += MISFIT * share
+        if is_number(mended := _pointed(text, int(format), point)) and fits(mended, format):
+            if not re.search("[.,]", text):
+                weighed[mended] += UNWRITTEN_POINT * share
+            elif format == "0":
+                weighed[mended] += STRAY_POINT * share
+    return _normalised(weighed, texts)
+
+
+def _normalised(weighed: Texts, texts: Texts) -> Texts:
+    """What the search dropped counts a little too."""
+    total = sum(weighed.values()) + 0.1 * max(1e-9, 1 - sum(texts.values()))
+    return {at: weighed[at] / total for at in sorted(weighed, key=lambda at: -weighed[at])}
 
 
 def _tally(texts: Texts) -> Counter[tuple[int, Shape]]:
@@ -69,8 +118,7 @@ def _weighed(texts: Texts, others: Counter[tuple[int, Shape]], point: str) -> Te
     texts = defaultdict(float, texts)
     if isinstance(usual, str) and re.fullmatch(r"\.9+", usual):
         for text in [each for each in texts if each.isdigit() and len(each) >= len(usual) - 1]:
-            cut = len(text) + 1 - len(usual)
-            texts[text[:cut] + point + text[cut:]] += LOST_POINT * texts[text]
+            texts[_pointed(text, len(usual) - 1, point)] += LOST_POINT * texts[text]
 
     def prior(text: str) -> float:
         if not is_number(text):
@@ -82,6 +130,4 @@ def _weighed(texts: Texts, others: Counter[tuple[int, Shape]], point: str) -> Te
             rest /= 100
         return float(rest * (length * sign) ** 0.5)
 
-    weighed = {text: share * prior(text) for text, share in texts.items()}
-    total = sum(weighed.values()) + 0.1 * max(1e-9, 1 - sum(texts.values()))
-    return {at: weighed[at] / total for at in sorted(weighed, key=lambda at: -weighed[at])}
+    return _normalised({text: share * prior(text) for text, share in texts.items()}, texts)

@@ -1,21 +1,31 @@
 """Arranging a page's entries in tables, rows and columns, with or without rules."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from sparsegui.analysis.digits.page.entries import NUMBERS, Entry, EntryKind
 from sparsegui.analysis.digits.page.upright import UprightPage
+from sparsegui.analysis.digits.settings import AUTO, FREE
 
-Layout = list[list[Entry | None]]
+Rows = list[list[Entry | None]]
 
 SAME_LINE = 0.6  # digit heights
 BREAK, LEAST_BREAK = 2.6, 5  # rows, and digit heights, of nothing between two tables
 RULED = 0.55  # of a stretch, along which a rule must show
 SPACED = 2.0  # digit heights: single digits that are closer make one number
 DIGIT_WIDTH, CLOSE, AIRY = 0.6, 0.2, 0.45  # digit heights; and a usual and a wide gap
+APART, SCATTERED = 0.8, 0.15  # digit heights between two numbers; and the share of cells with two
+
+
+@dataclass(frozen=True)
+class Layout:
+    """An empty cell is an entry of paper, where its place is known. `formats` are the columns'."""
+
+    rows: Rows
+    formats: tuple[str, ...]
 
 
 def lay_out(page: UprightPage) -> list[Layout]:
@@ -27,8 +37,36 @@ def lay_out(page: UprightPage) -> list[Layout]:
         if any(each.kind in NUMBERS for each in block):
             ys, height = [each.y for each in block], _usual_height(block)
             beside = [at for at in words if min(ys) - height < at.y < max(ys) + height]
-            tables.append(_rows(_columns(page, block, beside), height))
+            columns = _columns(page, block, beside)
+            if _is_scattered(columns, height):
+                rows, format = _in_lines(block, height), FREE
+            else:
+                rows, format = _with_blanks(_rows(columns, height), height), AUTO
+            tables.append(Layout(rows, (format,) * len(rows[0])))
     return tables
+
+
+def _is_scattered(columns: list[list[Entry]], height: float) -> bool:
+    """Whether the numbers keep to no columns."""
+    numbers = ([each for each in column if each.kind in NUMBERS] for column in columns)
+    lines = [line for column in numbers for line in lines_of(column, height)]
+    parted = [any(b.left - a.right > APART * height for a, b in pairwise(at)) for at in lines]
+    return bool(np.mean(parted) > SCATTERED)
+
+
+def _in_lines(entries: list[Entry], height: float) -> Rows:
+    lines = lines_of(entries, height)
+    return [[*line, *[None] * (max(map(len, lines)) - len(line))] for line in lines]
+
+
+def _with_blanks(rows: Rows, height: float) -> Rows:
+    spans = [_span([*filter(None, column)]) for column in zip(*rows, strict=True)]
+
+    def blank(row: list[Entry | None], column: int) -> Entry:
+        (left, right), y = spans[column], _level({n: at for n, at in enumerate(row) if at}, column)
+        return Entry((left + right) / 2, y, right - left, height, kind=EntryKind.PAPER)
+
+    return [[at or blank(row, column) for column, at in enumerate(row)] for row in rows]
 
 
 def _usual_height(entries: Sequence[Entry]) -> float:
@@ -173,9 +211,9 @@ def _are_one(page: UprightPage, first: list[Entry], second: list[Entry]) -> bool
     return outer - inner < SPACED * height and shared < 0.3 * max(len(first), len(second))
 
 
-def _rows(columns: list[list[Entry]], height: float) -> Layout:
+def _rows(columns: list[list[Entry]], height: float) -> Rows:
     """From the fullest column outwards, so that rows may bend, and hands write high or low."""
-    cells = [_cells(column, height) for column in columns]
+    cells = [[*map(joined, lines_of(column, height))] for column in columns]
     steps = [b.y - a.y for column in cells for a, b in pairwise(column)]
     reach = max(0.5 * float(np.quantile(steps, 0.3)), SAME_LINE * height) if steps else height
     first = max(range(len(cells)), key=lambda at: sum(each.kind in NUMBERS for each in cells[at]))
@@ -205,12 +243,12 @@ def _level(row: dict[int, Entry], column: int) -> float:
     return float(np.mean([row[at].y for at in nearest]))
 
 
-def _cells(column: list[Entry], height: float) -> list[Entry]:
-    """What stands side by side in a column is one cell."""
+def lines_of(entries: list[Entry], height: float) -> list[list[Entry]]:
+    """Those that stand side by side, from the top and from the left."""
     lines: list[list[Entry]] = []
-    for entry in sorted(column, key=lambda each: each.y):
-        if lines and entry.y - lines[-1][0].y < SAME_LINE * height:
+    for entry in sorted(entries, key=lambda each: each.y):
+        if lines and entry.y - np.mean([at.y for at in lines[-1]]) < SAME_LINE * height:
             lines[-1].append(entry)
         else:
             lines.append([entry])
-    return [*map(joined, lines)]
+    return [sorted(line, key=lambda each: each.x) for line in lines]

@@ -4,22 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from sparsegui import engine
 from sparsegui.analysis.digits.model import DigitModel
-from sparsegui.analysis.digits.page.reading import Symbol
+from sparsegui.analysis.digits.table.grid import Digit
+from sparsegui.analysis.digits.table.reading import Place, Reading
 from sparsegui.arrays import Array
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.picture import Picture
+from sparsegui.gui.widgets.controls import drop_down
 from sparsegui.gui.widgets.decision_plots import CoefficientBars, ResidualBars
 from sparsegui.gui.widgets.drawing_view import Points
 from sparsegui.gui.widgets.layout import column, row, scrolling
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
 from sparsegui.progress import Progress
 from sparsegui.sparse.dictionary import Dictionary
+from sparsegui.workflows.digits.choices import PageChoices
 
 MOST_ATOMS = 8
 SHORTEST_DRAWING = 6  # pixels: less is a stray click
@@ -48,17 +52,20 @@ def read_drawing(
     return ExplainedDigit(source, classifier.explain(glyph) if glyph.any() else None)
 
 
-def explain_symbol(
-    symbol: Symbol, picture: Picture, model: DigitModel, method: str
+def explain_digit(
+    digit: Digit, picture: Picture, to_upright: Array, classifier: engine.DigitClassifier
 ) -> ExplainedDigit:
-    left, top, width, height = symbol.box
-    side = round(1.3 * max(width, height))
+    left, top, width, height = digit.box
+    side = round(1.3 * max(width, height, 1))
     left, top = max(0, left + (width - side) // 2), max(0, top + (height - side) // 2)
     source = picture.levels[0][top : top + side, left : left + side]
+    if not source.size:  # the corrections were made on a larger picture
+        source = picture.levels[-1]
     source = engine.luma(source[..., :3] if source.ndim == 3 else source)
-    glyph = symbol.glyph
-    classifier = engine.classifier_for(model, method)
-    return ExplainedDigit(source, None if glyph is None else classifier.explain(glyph))
+    turns = round(np.arctan2(to_upright[0, 1], to_upright[0, 0]) / (np.pi / 2))
+    return ExplainedDigit(
+        np.rot90(source, turns), None if digit.glyph is None else classifier.explain(digit.glyph)
+    )
 
 
 def digits_as_dictionary(model: DigitModel) -> Dictionary:
@@ -74,32 +81,21 @@ def picture_tile(levels: Array, caption: str = "") -> Tile:
 
 
 class Evidence(QWidget):
-    def __init__(self, tile: int) -> None:
+    """As a `strip`, its parts lie side by side."""
+
+    def __init__(self, tile: int, strip: bool = False) -> None:
         super().__init__()
-        self._runner = JobRunner(self)
         self.panels = TileRows("Input and reconstruction", tile)
         self.atoms = TileRows("Atoms used", 36)
         self.coefficients, self.residuals = CoefficientBars("Example"), ResidualBars()
-        tiles = scrolling(column(self.panels, self.atoms), "The digit and its atoms")
-        tiles.setFixedHeight(self.panels.row_height() + self.atoms.row_height() + 22)
-        column(tiles, (row((self.coefficients, 1), (self.residuals, 1)), 1), on=self)
-
-    def explain(
-        self,
-        symbol: Symbol | None,
-        page: Picture | None,
-        model: Callable[[], DigitModel],
-        method: str,
-    ) -> None:
-        self._runner.cancel()
-        if not (symbol and symbol.glyph is not None and page):
-            self.show_explanation(None)
-            return
-
-        def job(_: Progress) -> ExplainedDigit:
-            return explain_symbol(symbol, page, model(), method)
-
-        self._runner.run(job, lambda found: self.show_explanation(found.explanation, found.source))
+        plots = row((self.coefficients, 1), (self.residuals, 1))
+        if strip:
+            tiles = scrolling(row((self.panels, 3), (self.atoms, 4)), "The digit and its atoms")
+            row((tiles, 1), (plots, 1), on=self)
+        else:
+            tiles = scrolling(column(self.panels, self.atoms), "The digit and its atoms")
+            tiles.setFixedHeight(self.panels.row_height() + self.atoms.row_height() + 22)
+            column(tiles, (plots, 1), on=self)
 
     def show_explanation(
         self, found: engine.Explanation | None, source: Array | None = None
@@ -120,3 +116,51 @@ class Evidence(QWidget):
             atoms = [TileRow(title, [picture_tile(atom, f"{weight:.2f}") for atom, weight in used])]
         self.panels.show_rows(panels)
         self.atoms.show_rows(atoms)
+
+
+class CellEvidence(QWidget):
+    """For one of a cell's digits at a time, starting on the most doubtful."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._runner = JobRunner(self)
+        self._explain: Callable[[Digit, Progress], ExplainedDigit] | None = None
+        self._digits: list[Digit] = []
+        self._shown: object = None
+        self.evidence = Evidence(48, strip=True)
+        self.digits = drop_down("Digit", "Which of the cell's digits the panels explain.")
+        self.digits.setMinimumContentsLength(9)
+        self.digits.activated.connect(self._show)
+        row(column(self.digits, None), (self.evidence, 1), on=self)
+
+    def explain(
+        self, reading: Reading, place: Place | None, page: Picture | None, choices: PageChoices
+    ) -> None:
+        digits = (
+            [at for at in reading[place].digits if at.glyph is not None] if place and page else []
+        )
+        if (shown := (digits, id(page), choices)) == self._shown:
+            return
+
+        def explain(digit: Digit, progress: Progress) -> ExplainedDigit:
+            assert page
+            classifier = engine.classifier_for(choices.model, choices.settings.method, progress)
+            return explain_digit(digit, page, reading.to_upright, classifier)
+
+        self._shown, self._digits, self._explain = shown, digits, explain
+        self.digits.clear()
+        self.digits.addItems([f"Digit {number}: {at.read}" for number, at in enumerate(digits, 1)])
+        doubts = [(at.flagged, at.doubt) for at in digits]
+        self.digits.setCurrentIndex(doubts.index(max(doubts)) if digits else -1)
+        self.digits.setEnabled(bool(digits))
+        self._show()
+
+    def _show(self) -> None:
+        self._runner.cancel()
+        if not (self._digits and self._explain):
+            self.evidence.show_explanation(None)
+            return
+        self._runner.run(
+            partial(self._explain, self._digits[self.digits.currentIndex()]),
+            lambda found: self.evidence.show_explanation(found.explanation, found.source),
+        )

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from sparsegui import engine
 from sparsegui.analysis.digits.model import DigitModel
-from sparsegui.analysis.digits.page.reading import Reading
+from sparsegui.analysis.digits.table.reading import Reading
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import Provenance
-from sparsegui.files.tables import save_table
 from sparsegui.gui import dialogs
 from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
 from sparsegui.gui.tabs.digits.review import Review
@@ -18,7 +18,7 @@ from sparsegui.gui.tabs.steps import Step
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.names import first_and_more
 from sparsegui.progress import Progress
-from sparsegui.workflows.digits.exports import reading_table, save_text
+from sparsegui.workflows.digits.exports import Readings
 
 
 class PageBatch:
@@ -70,7 +70,13 @@ class PageBatch:
         if problems:
             self._tab.status.show_error(first_of(problems, "could not be read"))
 
-    def export(self, frames: list[ImageRef], name: str, formats: Mapping[str, str]) -> None:
+    def export(
+        self,
+        frames: list[ImageRef],
+        name: str,
+        formats: Mapping[str, str],
+        save: Callable[[Path, Readings, Provenance], None],
+    ) -> None:
         """Pages that have not been read are read first."""
         if self._tab.saver.busy or self.exporting or not frames:
             return
@@ -81,7 +87,7 @@ class PageBatch:
             known = self._review.readings
             readings = {frame: known[frame] for frame in frames if frame in known}
             unchecked = sum(len(each.open) for each in readings.values())
-            notes = [f"{unchecked} of the digits are doubtful and unchecked."] if unchecked else []
+            notes = [f"{unchecked} of the numbers are flagged and unchecked."] if unchecked else []
             if replaced := [at.name for at in readings if self._review.held_back_from(at)]:
                 notes.append(
                     f"Changed since they were corrected, and read anew: {first_and_more(replaced)}."
@@ -89,19 +95,15 @@ class PageBatch:
             if stale := [frame.name for frame in readings if frame in self._review.stale]:
                 notes.append(
                     f"{len(stale)} of the pages, such as {stale[0]}, were corrected under another "
-                    "region, model, setting or version of the file, and are saved as they were."
+                    "region, template, model, setting or version of the file, and are saved as they were."
                 )
             notes += [f"Left out {first_of(problems, 'were left out')}"] if problems else []
             provenance = self._provenance(list(readings))
             by_hand = [frame.name for frame, each in readings.items() if each.touched]
 
             def job() -> list[str]:
-
                 made = provenance() | {"corrected": by_hand, "read_with_other_settings": stale}
-                if "csv" in formats:
-                    save_table(reading_table(readings), path, made)
-                else:
-                    save_text(path, readings, made)
+                save(path, readings, made)
                 return notes
 
             self._tab.write(path, job, lambda: self._review.exported.update(readings.values()))

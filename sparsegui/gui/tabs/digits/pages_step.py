@@ -1,65 +1,76 @@
-"""Reading photos and scans, and checking the doubtful digits."""
+"""Reading photos and scans, and checking the flagged cells."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QPlainTextEdit
 
 from sparsegui import engine
-from sparsegui.analysis.digits.page.reading import Place, Reading
 from sparsegui.analysis.digits.page.region import Region
+from sparsegui.analysis.digits.table.editing import with_field
+from sparsegui.analysis.digits.table.grid import Cell
+from sparsegui.analysis.digits.table.reading import UNTURNED, Place, Reading
+from sparsegui.arrays import Array
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.picture import Picture, load_picture
 from sparsegui.gui.tabs.base import main_button
-from sparsegui.gui.tabs.digits.chosen_model import ChosenModel, PageForm
-from sparsegui.gui.tabs.digits.evidence import Evidence
+from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
+from sparsegui.gui.tabs.digits.evidence import CellEvidence
+from sparsegui.gui.tabs.digits.grid_editor import GridEditor
 from sparsegui.gui.tabs.digits.page_batch import PageBatch
-from sparsegui.gui.tabs.digits.review import Correction, Review
-from sparsegui.gui.tabs.digits.review_view import KEYS, ReviewView
+from sparsegui.gui.tabs.digits.page_view import BOX_PEN, PageView
+from sparsegui.gui.tabs.digits.review import Correction, Review, Spot
 from sparsegui.gui.tabs.steps import Step, SteppedTab
-from sparsegui.gui.widgets.controls import button, label
+from sparsegui.gui.widgets.controls import button, label, toggle
 from sparsegui.gui.widgets.image_list import ImageList
-from sparsegui.gui.widgets.layout import column, scrolling, small_buttons, splitter
+from sparsegui.gui.widgets.layout import column, row, small_buttons, splitter
 from sparsegui.gui.widgets.region import RegionChoice
 from sparsegui.gui.widgets.status import HeldBack
 from sparsegui.progress import Progress
-from sparsegui.workflows.digits.exports import reading_provenance
+from sparsegui.workflows.digits.choices import PageChoices
+from sparsegui.workflows.digits.exports import save_digits, save_tables, save_text
 
 KEPT = "It is corrected, so it is not read again unasked."
 
 
 class PagesStep(Step):
+    """`chosen` says how pages are to be read."""
+
     title = "Pages"
 
-    def __init__(self, tab: SteppedTab, model: ChosenModel, form: PageForm) -> None:
+    def __init__(
+        self, tab: SteppedTab, model: ChosenModel, chosen: Callable[[], PageChoices]
+    ) -> None:
         super().__init__(tab)
-        self.model, self._settings = model, form.value
-        self.review, self.images = Review(), ImageList()
+        self._chosen, self.review, self.images = chosen, Review(), ImageList()
         self.frame: ImageRef | None = None
         self.place: Place | None = None
         self.region: Region | None = None
-        self._adding = False  # the last digit of a line has just been typed
-        self.loader = JobRunner(self)
+        self._picture: Picture | None = None
+        self.loader, self.adder = JobRunner(self), self.watched_runner()
         self.batch = PageBatch(
             self, self.review, model, self._reader, self._take_reading, self.provenance_of
         )
         self._build()
-        self.loader.failed.connect(tab.status.show_error)
+        self._connect()
 
     @property
     def reading(self) -> Reading | None:
         return self.review.readings.get(self.frame) if self.frame else None
 
     def refresh(self) -> None:
-        if self.is_outdated((self.model.load, self._settings(), self.region)):
+        if self.is_outdated(choices := self._chosen()):
             self.review.outdate()
             self.batch.outdate(self.images.frames)
         self.runner.cancel()
+        self.adder.cancel()
+        self.region_choice.setVisible(not choices.template)
+        self.region_choice.box.setVisible(bool(choices.region))
         self._show_reading()
         if self.active and (frame := self.frame):
 
@@ -69,7 +80,7 @@ class PagesStep(Step):
                 if self.reading is not before:
                     self._take_reading()
                 if not (before or self.images.list.hasFocus()):
-                    self.view.setFocus()
+                    self.editor.setFocus()
 
             self.runner.run(partial(self._reader(), frame), done)
 
@@ -90,36 +101,32 @@ class PagesStep(Step):
         self.refresh()
 
     def save(self) -> None:
-        self.batch.export(self.images.frames, "digits.csv", dialogs.TABLE_FORMATS)
+        self.batch.export(self.images.frames, "tables.xlsx", dialogs.TABLE_FORMATS, save_tables)
+
+    def read_all(self) -> None:
+        self.editor.setFocus()
+        self.batch.read(self.images.frames)
 
     def undo(self) -> None:
         self.turn_to(self.review.undo(self.images.frames))
 
-    def turn_to(self, spot: tuple[ImageRef, Place] | None) -> None:
-        self._adding = False
+    def turn_to(self, spot: Spot | None) -> None:
         if spot:
             self.images.list.setCurrentRow(self.images.frames.index(spot[0]))
             self.place = spot[1]
         self._show_reading()
 
     def provenance_of(self, frames: Sequence[ImageRef]) -> Callable[[], Provenance]:
-        model, settings, region = self.model.load, self._settings(), self.region
         sources = [self.review.readings[at].source for at in frames if at in self.review.readings]
-        return lambda: reading_provenance(sources, model(), settings, region)
+        return partial(self._chosen().provenance, sources)
 
     def _reader(self) -> Callable[[ImageRef, Progress], Reading]:
         """For jobs: reads a page as things are set now, unless its picture has been read."""
-        model, settings = self.model.load, self._settings()
-        region, find = self.region, self.review.finder()
-        return lambda at, progress: (
-            find(at) or engine.read_frame(at, model(), settings, region, progress)
-        )
+        choices, find = self._chosen(), self.review.finder()
+        return lambda at, progress: find(at) or engine.read_frame(at, choices, progress)
 
     def _build(self) -> None:
-        self.view, self.evidence, self.summary = ReviewView(), Evidence(64), label(wrap=True)
-        self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.text.setAccessibleName("Text read")
-        self.text.setMinimumHeight(50)
+        self.view, self.editor, self.evidence = PageView(), GridEditor(), CellEvidence()
         self.region_choice = RegionChoice("Read only a region, on every page", self.view)
         self.again_button = button("Read again", "Drop this page's corrections.", self._read_again)
         self.learn_button = button(
@@ -130,43 +137,68 @@ class PagesStep(Step):
         self.choices = column(
             self.region_choice, small_buttons(self.again_button, self.learn_button)
         )
-        self.all_button = main_button("Read all", "Read every listed page.", self._read_all)
+        self.all_button = main_button("Read all", "Read every listed page.", self.read_all)
+        self.table_button = button(
+            "Table…",
+            "Save every page's tables in their own shape, or a row a form (Ctrl+S).",
+            self.save,
+        )
         self.text_button = button(
             "Text…",
             "Save every page's lines as text.",
-            lambda: self.batch.export(self.images.frames, "digits.txt", dialogs.TEXT_FORMATS),
+            lambda: self.batch.export(
+                self.images.frames, "digits.txt", dialogs.TEXT_FORMATS, save_text
+            ),
         )
-        self.csv_button = button(
-            "Table…", "Save every digit with its box and doubt (Ctrl+S).", self.save
+        self.digits_button = button(
+            "Digits…",
+            "Save a list of every digit, with its box and doubt.",
+            lambda: self.batch.export(
+                self.images.frames, "digits.csv", dialogs.TABLE_FORMATS, save_digits
+            ),
         )
-        self.buttons = column(self.all_button, small_buttons(self.text_button, self.csv_button))
-        self.held_back = HeldBack("corrections", self._use_held_back)
-        page = column(self.held_back, self.summary, (self.view, 1), label(KEYS, wrap=True))
-        beside = scrolling(column((self.text, 1), (self.evidence, 3)))
-        column(splitter((page, 3), (beside, 2)), on=self)
+        exports = small_buttons(self.table_button, self.text_button, self.digits_button)
+        self.buttons = column(self.all_button, exports)
+        self.field_button = toggle(
+            "Add a field",
+            "Drag a box round a number that was missed. It fills the chosen cell, or a row below.",
+            self._show_reading,
+        )
+        self.held_back, self.summary = (
+            HeldBack("corrections", self._use_held_back),
+            label(wrap=True),
+        )
+        page = column(row((self.summary, 1), self.field_button), (self.view, 1))
+        parts = splitter((splitter((page, 2), (self.editor, 3)), 7), (self.evidence, 2))
+        parts.setOrientation(Qt.Orientation.Vertical)
+        column(self.held_back, (parts, 1), on=self)
+
+    def _connect(self) -> None:
         QShortcut(QKeySequence.StandardKey.Undo, self, self.undo)
+        self.loader.failed.connect(self.tab.status.show_error)
         self.images.changed.connect(self._list_changed)
         self.images.chosen.connect(self._set_frame)
+        self.images.list.itemClicked.connect(lambda: self.editor.setFocus())
         self.region_choice.changed.connect(self._region_changed)
-        self.images.list.itemClicked.connect(lambda: self.view.setFocus())
-        self.view.paged.connect(self._turn_page)
-        self.view.typed.connect(self._type)
-        self.view.edit_asked.connect(self._ask_text)
-        self.view.stepped.connect(self._step)
-        self.view.picked.connect(lambda at: self.turn_to((self.frame, at) if self.frame else None))
+        self.view.boxed.connect(self._add_field)
+        self.view.picked.connect(lambda: self.editor.setFocus())
+        for each in (self.view.picked, self.editor.chosen):
+            each.connect(lambda at: self.turn_to(self.frame and (self.frame, at)))
+        self.editor.edited.connect(self._correct)
+        self.editor.jumped.connect(self._jump)
+        self.editor.view.paged.connect(self._turn_page)
 
     def _list_changed(self) -> None:
-        frames = self.images.frames
         self.images.follow(self.frame)
-        if not frames:
+        if not self.images.frames:
             self._set_frame(None)
             self.region_choice.setChecked(False)
         self.tab.refresh()
-        self.view.setFocus()
+        self.editor.setFocus()
 
     def _set_frame(self, frame: ImageRef | None) -> None:
         if frame != self.frame:
-            self.frame, self.place, self._adding = frame, None, False
+            self.frame, self.place = frame, None
             self.loader.cancel()
             self._show_picture(None)
             if frame:
@@ -175,13 +207,13 @@ class PagesStep(Step):
 
     def _take_reading(self) -> None:
         """It may be of a newer file than the picture on show."""
-        frame, reading, picture = self.frame, self.reading, self.view.item.picture
+        frame, reading, picture = self.frame, self.reading, self._picture
         if frame and reading and picture and not reading.picture.matches(picture.identity):
             self.loader.run(lambda _: load_picture(frame), self._show_picture)
         self._show_reading()
 
     def _show_picture(self, picture: Picture | None) -> None:
-        self.view.show_whole(picture)
+        self._picture = picture
         height, width = picture.values.shape[:2] if picture else (0, 0)
         box = self.region.on((height, width)) if self.region and picture else None
         self.region_choice.carry_over(width, height, box)
@@ -189,7 +221,7 @@ class PagesStep(Step):
             self._show_reading()
 
     def _region_changed(self) -> None:
-        box, picture = self.region_choice.region(), self.view.item.picture
+        box, picture = self.region_choice.region(), self._picture
         self.region = Region(box, picture.values.shape[:2]) if box and picture else None
         self.tab.status.show_note("")
         self.refresh()
@@ -200,75 +232,59 @@ class PagesStep(Step):
             self._show_reading()
 
     def _read_again(self) -> None:
-        if self.frame and dialogs.confirm(
-            self, "Drop your corrections to this page, and read it again?"
-        ):
+        question = "Drop your corrections to this page, and read it again?"
+        if self.frame and dialogs.confirm(self, question):
             self.review.forget(self.frame)
             self.refresh()
 
-    def _type(self, text: str | None) -> None:
-        """Typing goes on to the neighbour, and past the line's end adds to its last digit.
+    def _correct(self, reading: Reading, place: Place) -> None:
+        if self.frame and self.reading:
+            self.review.correct(self.frame, self.place, reading)
+            self.turn_to((self.frame, place))
 
-        None accepts the digit, and jumps to the next doubtful one.
-        """
-        frame, reading, place = self.frame, self.reading, self.place
-        if not (frame and reading and place):
-            return
-        symbol = reading[place]
-        if text is None:
-            self.review.correct(frame, place, symbol.text)
-            self._step(1, symbol.open)
-            return
-        self.review.correct(frame, place, symbol.text + text if self._adding and text else text)
-        if place[1] + 1 == len(reading.lines[place[0]]):
-            self._show_reading()
-            self._adding = bool(text)
-        else:
-            self._step(1, False)
+    def _add_field(self, box: Array) -> None:
+        def done(cell: Cell) -> None:
+            if self.reading:
+                self._correct(*with_field(self.reading, self.place, cell))
+                self.editor.setFocus()
+
+        if (frame := self.frame) and (reading := self.reading):
+            choices, shown = self._chosen(), np.reshape(self._upright(reading), (3, 3))
+            self.adder.run(lambda part: engine.read_box(frame, shown, box, choices, part), done)
 
     def _turn_page(self, direction: int) -> None:
         row = self.images.list.currentRow() + direction
         if 0 <= row < len(self.images.frames):
             self.images.list.setCurrentRow(row)
 
-    def _read_all(self) -> None:
-        self.view.setFocus()
-        self.batch.read(self.images.frames)
-
-    def _ask_text(self) -> None:
-        if self.reading and self.place:
-            question = "What does this box stand for?"
-            text = dialogs.ask_text(self, question, self.reading[self.place].text)
-            if text is not None and re.fullmatch(r"[0-9., ]*", text):
-                self._adding = False
-                self._type(text)
-            elif text is not None:
-                self.tab.status.show_error("Only digits, points, commas and spaces can be entered.")
-
-    def _step(self, direction: int, doubtful: bool) -> None:
+    def _jump(self, direction: int) -> None:
         if self.frame:
-            here = self.images.frames, self.frame, self.place
-            self.turn_to(self.review.neighbour(*here, direction, doubtful))
+            here = self.frame, self.place
+            self.turn_to(self.review.next_flagged(self.images.frames, here, direction))
+
+    def _upright(self, reading: Reading) -> tuple[float, ...]:
+        """A region is in the image's own pixels, so the page is then shown as it lies."""
+        return UNTURNED if self._chosen().region else reading.upright
 
     def _show_reading(self) -> None:
-        reading = self.reading or Reading()
-        places = [place for place, _ in reading.symbols()]
-        if self.place not in places:
-            self.place = next(iter(reading.open + places), None)
+        reading, frames, known = self.reading or Reading(), self.images.frames, self.review.readings
+        if self.place not in dict(reading.cells()):
+            self.place = reading.start
+        self.view.show_page(self._picture, self._upright(reading))
         self.view.show_reading(reading, self.place)
-        self.text.setPlainText("\n".join(reading.text()))
-        known = self.review.readings
-        unread = sum(each not in known for each in self.images.frames)
+        self.view.set_pen(BOX_PEN if self.reading and self.field_button.isChecked() else None)
+        self.editor.show_reading(reading, self.place, self._picture)
+        self.evidence.explain(
+            reading, self.place if self.active else None, self._picture, self._chosen()
+        )
+        unread = sum(each not in known for each in frames)
         parts = [reading.summary(), f"Pages not read yet: {unread}." if unread else ""]
-        parts += [KEPT] if reading.touched else []
+        parts += [KEPT] if self.frame in self.review.stale else []
         self.summary.setText(" ".join(filter(None, parts)) if self.reading else " ")
         replaced = self.frame and self.review.held_back_from(self.frame)
         self.held_back.show_for(self.frame.name if self.frame and replaced else None)
-        notes = [known[each].summary() if each in known else "" for each in self.images.frames]
-        self.images.show_notes(notes)
-        self.buttons.setEnabled(bool(self.images.frames))
+        self.images.show_notes([known[each].summary() if each in known else "" for each in frames])
+        self.buttons.setEnabled(bool(frames))
+        self.field_button.setEnabled(bool(self.reading))
         self.again_button.setEnabled(reading.touched)
-        self.learn_button.setEnabled(bool(self.review.lessons(self.images.frames)))
-        symbol = reading[self.place] if self.active and self.place else None
-        picture, method = self.view.item.picture, self._settings().method
-        self.evidence.explain(symbol, picture, self.model.load, method)
+        self.learn_button.setEnabled(bool(self.review.lessons(frames)))

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from sparsegui.analysis.digits.page.reading import Place, Reading
+from sparsegui.analysis.digits.table.reading import Place, Reading
 from sparsegui.arrays import Array
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.imaging.identity import FrameKey
 
 Correction = tuple[ImageRef, Reading]
+Spot = tuple[ImageRef, Place | None]
 
 
 class Review:
@@ -22,7 +23,7 @@ class Review:
         self.held_back: set[Correction] = set()
         self.stale: frozenset[ImageRef] = frozenset()  # kept through a change of settings
         self.exported: set[Reading] = set()
-        self._past: list[tuple[ImageRef, Place, Reading]] = []
+        self._past: list[tuple[ImageRef, Place | None, Reading]] = []
 
     @property
     def corrections(self) -> set[Correction]:
@@ -80,11 +81,11 @@ class Review:
         self.stale -= {frame}
         self._past = [each for each in self._past if each[0] != frame]
 
-    def correct(self, frame: ImageRef, place: Place, text: str) -> None:
+    def correct(self, frame: ImageRef, place: Place | None, reading: Reading) -> None:
         self._past.append((frame, place, self.readings[frame]))
-        self.readings[frame] = self.readings[frame].corrected(place, text)
+        self.readings[frame] = reading
 
-    def undo(self, frames: Sequence[ImageRef]) -> tuple[ImageRef, Place] | None:
+    def undo(self, frames: Sequence[ImageRef]) -> Spot | None:
         """Take back the last correction on one of these pages, and say where it was."""
         for number in reversed(range(len(self._past))):
             if self._past[number][0] in frames:
@@ -95,23 +96,10 @@ class Review:
     def lessons(self, frames: Sequence[ImageRef]) -> list[tuple[Array, int]]:
         return [at for each in frames for at in self.readings.get(each, Reading()).lessons()]
 
-    def neighbour(
-        self,
-        frames: Sequence[ImageRef],
-        frame: ImageRef,
-        place: Place | None,
-        direction: int,
-        doubtful: bool,
-    ) -> tuple[ImageRef, Place] | None:
-        """The next digit on this page, or the next doubtful one on any page that has been read."""
-        here = frames.index(frame), place or (-1, -1)
-        spots = [
-            (number, at)
-            for number, each in enumerate(frames)
-            if each in self.readings and (doubtful or each == frame)
-            for at, symbol in self.readings[each].symbols()
-            if symbol.open or not doubtful
-        ][::direction]
-        later = [spot for spot in spots if (spot > here if direction > 0 else spot < here)]
-        found = later or (spots if doubtful else [])
+    def next_flagged(self, frames: Sequence[ImageRef], start: Spot, direction: int) -> Spot | None:
+        """On any page that has been read, going round at the end."""
+        here = frames.index(start[0]), start[1] or (-1, -1, -1)
+        readings = (self.readings.get(each, Reading()) for each in frames)
+        spots = [(page, at) for page, each in enumerate(readings) for at in each.open][::direction]
+        found = [at for at in spots if (at > here if direction > 0 else at < here)] or spots
         return (frames[found[0][0]], found[0][1]) if found else None

@@ -1,0 +1,1 @@
+"""Forms: a template names their fields once, and each page is laid on it."""

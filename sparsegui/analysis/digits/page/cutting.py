@@ -1,0 +1,80 @@
+"""Cutting the digits that were read out of their page, and noticing ink that is left over."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from sparsegui.analysis.digits.glyphs import glyph_of
+from sparsegui.analysis.digits.page.entries import Entry, corners_of
+from sparsegui.analysis.digits.page.upright import PAGE_HEIGHT, UprightPage
+from sparsegui.arrays import Array
+from sparsegui.imaging.alignment.geometry import apply
+
+SIZE, ROOM = 32, 1.4  # pixels of a cut-out digit's height; and heights around its entry's core
+SLACK = 0.08  # digit heights, by which the reader's boxes may be off
+LEAST_INK, LEAST_TALL = (
+    0.07,
+    0.5,
+)  # squared digit heights, and digit heights, of what may be a digit
+FAINT = 0.25  # of an entry's strong ink
+OWN_SHARE = 0.3  # of the largest stroke in a box: a smaller that runs on outside is a neighbour's
+STRAY_SURENESS = 0.5
+
+
+def cut_out(
+    page: UprightPage, entry: Entry, boxes: Array, digits: Array
+) -> tuple[list[Array], bool]:
+    """Glyphs of the reader's boxes that are `digits`, and whether the entry has ink that none holds."""
+    reach = np.array([entry.width / entry.height / 2 + ROOM, ROOM])
+    to_page = entry.to_page @ [[1 / SIZE, 0, -reach[0]], [0, 1 / SIZE, -reach[1]], [0, 0, 1]]
+    size, flags = (
+        np.ceil(2 * SIZE * reach).astype(int).tolist(),
+        cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+    )
+    ink, writing = (
+        cv2.warpAffine(each, to_page[:2], size, flags=flags)
+        for each in (page.darkness, page.writing.view(np.uint8))
+    )
+
+    def window(box: Array, more: float) -> tuple[slice, slice]:
+        places = SIZE * (box + np.tile(reach, 2) + more * np.array([-1, -1, 1, 1]))
+        left, top, right, bottom = np.rint(places).clip(0).astype(int).tolist()
+        return np.s_[top:bottom, left:right]
+
+    if writing.any():
+        ink = (ink - FAINT * np.quantile(ink[writing > 0], 0.8)) * cv2.dilate(
+            writing, np.ones((3, 3))
+        )
+    ink = ink.clip(0)
+    _, owners, strokes, _ = cv2.connectedComponentsWithStats((ink > 0).view(np.uint8))
+    glyphs = []
+    for box in boxes[digits]:
+        part = window(box, SLACK)
+        inside = np.bincount(owners[part].ravel(), minlength=len(strokes))
+        inside[0] = 0
+        own = (inside > OWN_SHARE * inside.max()) | (inside == strokes[:, cv2.CC_STAT_AREA])
+        glyphs.append(glyph_of(ink[part] * own[owners[part]]))
+    for box in boxes:
+        writing[window(box, 2 * SLACK)] = 0
+    core = window(entry.outline * [1, 0.6, 1, 0.6], 0)
+    return glyphs, bool(len(_digit_like(writing[core], SIZE)))
+
+
+def strays(page: UprightPage) -> list[Entry]:
+    """Ink that looks like a number's, but belongs to no entry."""
+    left = page.writing.astype(np.uint8)
+    for entry in page.entries:
+        corners = apply(entry.to_page, corners_of(entry.outline * [1, 1.3, 1, 1.3]))
+        cv2.fillConvexPoly(left, np.rint(corners).astype(np.int32), (0,))
+    found = (
+        Entry(x + width / 2, y + height / 2, width, height, sureness=STRAY_SURENESS)
+        for x, y, width, height in _digit_like(left, PAGE_HEIGHT).tolist()
+    )
+    return [replace(each, width=max(each.width, each.height / 2)) for each in found]
+
+
+def _digit_like(ink: Array, height: float) -> Array:
+    """The boxes of the marks that are large enough."""
+    marks = cv2.connectedComponentsWithStats(ink)[2][1:]
+    return marks[(marks[:, 4] > LEAST_INK * height**2) & (marks[:, 3] > LEAST_TALL * height), :4]
