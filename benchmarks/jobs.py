@@ -11,7 +11,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 import tifffile
-from sparsegui.workflows.digits.tables import tables_in
 
 from sparsegui.analysis.change.settings import (
     ESTIMATORS,
@@ -28,7 +27,7 @@ from sparsegui.analysis.denoising import settings as denoising
 from sparsegui.analysis.dictionaries import settings as learning
 from sparsegui.analysis.dictionaries.usage import code_image, error_curve
 from sparsegui.analysis.digits import settings as digits
-from sparsegui.analysis.digits.classifier import classifier_for
+from sparsegui.analysis.digits.form.template import FormField
 from sparsegui.analysis.fusion import settings as fusion
 from sparsegui.analysis.metallography.mapping.painting import Imported, Painting
 from sparsegui.analysis.metallography.mapping.work import PhaseWork
@@ -53,8 +52,10 @@ from sparsegui.workflows.collections.loading import load_collection
 from sparsegui.workflows.collections.selecting import select_in
 from sparsegui.workflows.denoising import denoise_file
 from sparsegui.workflows.dictionaries import learn_from_files
+from sparsegui.workflows.digits.choices import PageChoices
+from sparsegui.workflows.digits.classifiers import classifier_for
 from sparsegui.workflows.digits.examples import evaluate_digits, read_examples
-from sparsegui.workflows.digits.pages import read_frame
+from sparsegui.workflows.digits.pages import new_template, read_frame
 from sparsegui.workflows.fusion import FusionFiles, FusionRequest
 from sparsegui.workflows.metal.customer_report import customer_report
 from sparsegui.workflows.metal.details import ReportOrder
@@ -248,7 +249,14 @@ def _read_page(inputs):
     """Large, it also prepares a model that has not been used before."""
     classifier_for(bundled_digit_model(), "best")
     model = inputs.size(bundled_digit_model(), replace(bundled_digit_model()))
-    return partial(read_frame, inputs.page, model, digits.PageSettings(), None)
+    return partial(read_frame, inputs.page, PageChoices(model))
+
+
+def _read_form(inputs):
+    blank = new_template(inputs.page, silent)
+    height, width = blank.picture.shape
+    whole = FormField("Lines", (0, height // 2, width, height // 2), 3, 1)
+    return partial(read_frame, inputs.page, PageChoices(template=replace(blank, fields=(whole,))))
 
 
 def _evaluate_digits(method, inputs):
@@ -339,7 +347,7 @@ JOBS = {
     **{f"metal {each.command}": partial(_measure, key) for key, each in QUESTIONS.items()},
     "metal boundaries": partial(_measure, "phases", boundaries=True),
     "digits page": _read_page,
-    "digits table": lambda inputs: partial(tables_in, inputs.page),
+    "digits form": _read_form,
     "digits examples": lambda inputs: partial(read_examples, inputs.examples),
     **{f"digits {at}": partial(_evaluate_digits, at) for at in digits.METHODS},
     "open images": lambda inputs: partial(load_collection, [inputs.classes]),

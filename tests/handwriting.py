@@ -7,6 +7,9 @@ import numpy as np
 
 from sparsegui.saved.kinds import bundled_digit_model
 
+MINUS = (0, -20), (20, -20)
+SIGNS = {"-": [MINUS], "+": [MINUS, ((10, -30), (10, -10))], "/": [((0, 6), (22, -46))]}
+
 
 def digit(value, number=0, height=40):
     """One of the bundled MNIST digits, cropped, as ink from 0 to 1."""
@@ -32,9 +35,9 @@ def written(lines, gap=10, height=40, pitch=None, seed=0):
                 x += pitch or glyph.shape[1] + gap
             elif sign == " ":
                 x += 2 * height
-            elif sign in "-/":
-                ends = [(0, -20), (20, -20)] if sign == "-" else [(0, 6), (22, -46)]
-                cv2.line(ink, *np.add(ends, (x + 2, base)).tolist(), 1, 4)
+            elif sign in SIGNS:
+                for ends in SIGNS[sign]:
+                    cv2.line(ink, *np.add(ends, (x + 2, base)).tolist(), 1, 4)
                 x += 26 + gap
             else:
                 tail = (-3, 13) if sign == "," else (0, 0)
@@ -77,3 +80,29 @@ def idx_files(folder, glyphs, labels, ending=""):
         )
         path.write_bytes(gzip.compress(content) if ending else content)
     return paths
+
+
+FIELDS = {"Batch": (330, 110, 330, 80), "Mass": (330, 210, 330, 80)}
+TABLE = 40, 330, 720, 160  # of two rows and three columns
+
+
+def filled_form(batch="", mass="", rows=(("",) * 3,) * 2):
+    """The ink of a printed form with the FIELDS and the TABLE."""
+    printed, ink = np.zeros((560, 800), np.uint8), np.zeros((560, 800))
+    cv2.putText(printed, "Weighing record", (40, 70), cv2.FONT_HERSHEY_DUPLEX, 1.3, 255, 2)
+    for (name, (left, top, width, height)), text in zip(FIELDS.items(), (batch, mass), strict=True):
+        cv2.putText(printed, name, (60, top + 50), cv2.FONT_HERSHEY_SIMPLEX, 1.1, 255, 2)
+        cv2.rectangle(printed, (left, top, width, height), 255, 2)
+        ink[top : top + height, left : left + width] = written([text], 8, 36, seed=30)[0][
+            14:94, :330
+        ]
+    ink[290:532, :] += tabled(rows)[:, :800]
+    return np.maximum(ink, printed / 255)
+
+
+def askew(page):
+    height, width = page.shape
+    corners = np.float32([[0, 0], [width, 0], [width, height], [0, height]])
+    seen = np.float32([[90, 50], [width + 10, 90], [width + 70, height + 80], [30, height + 60]])
+    matrix, size = cv2.getPerspectiveTransform(corners, seen), (width + 120, height + 130)
+    return cv2.warpPerspective(page, matrix, size, borderValue=60)

@@ -4,13 +4,16 @@ import json
 import numpy as np
 import openpyxl
 import pytest
+from PIL import Image
 
+from sparsegui.analysis.digits.form.template import FormField, Template
 from sparsegui.cli import main
 from sparsegui.files.provenance import provenance_of
 from sparsegui.files.tables import save_sheets
+from sparsegui.saved import kinds
 from sparsegui.saved.kinds import bundled_digit_model
 from sparsegui.tables import Written
-from tests.handwriting import digit, idx_files, on_paper, tabled, written
+from tests.handwriting import FIELDS, digit, filled_form, idx_files, on_paper, tabled, written
 from tests.micrographs import saved
 
 FEW = bundled_digit_model().first_of_each(12)
@@ -114,9 +117,11 @@ def test_a_table_is_saved_in_its_shape_with_its_zeros(run, tmp_path):
 def test_doubts_are_marked_and_nothing_runs_as_a_formula(tmp_path):
     row = [Written("=1+1"), Written("-1-2"), Written("1,250"), Written("+1,6"), Written("5", "Why")]
     for name in ("t.csv", "t.xlsx"):
-        save_sheets({"@a[1]": [row], "b": []}, tmp_path / name, provenance_of("test", {}, []))
+        save_sheets(
+            {"@a[1]": [row], "b": [row[-1:]]}, tmp_path / name, provenance_of("test", {}, [])
+        )
     lines = list(csv.reader((tmp_path / "t.csv").read_text("utf-8-sig").splitlines()))
-    assert lines == [["'@a[1]"], ["'=1+1", "'-1-2", "1,250", "+1,6", "5?"], [], ["b"]]
+    assert lines == [["'@a[1]"], ["'=1+1", "'-1-2", "1,250", "+1,6", "5?"], [], ["b"], ["5?"]]
     cells = next(openpyxl.load_workbook(tmp_path / "t.xlsx").worksheets[0].rows)
     assert [each.data_type for each in cells] == [*"sssnn"]
     assert cells[-1].comment.text == "Why"
@@ -125,3 +130,18 @@ def test_doubts_are_marked_and_nothing_runs_as_a_formula(tmp_path):
 def test_pictures_stored_column_by_column_are_turned(run, tmp_path):
     found, said = run("evaluate", *idx_files(tmp_path, FEW.glyphs.swapaxes(1, 2), FEW.labels))
     assert found["accuracy"] > 0.95 and "EMNIST" in said
+
+
+def test_a_pdf_of_forms_gives_a_row_each_by_command_and_in_a_batch(run, tmp_path, capsys):
+    fields = tuple(FormField(*each) for each in FIELDS.items())
+    kinds.TEMPLATE.save(tmp_path / "t.sgmodel", Template(on_paper(filled_form()), fields))
+    inks = filled_form("0042", "12.50"), tabled([["1"]] * 4), filled_form("35", "7.5")
+    first, *rest = (Image.fromarray(on_paper(each, 2)) for each in inks)
+    first.save(tmp_path / "a.pdf", save_all=True, append_images=rest)
+    chosen = tmp_path / "a.pdf", "--template", tmp_path / "t.sgmodel"
+    assert "does not look like" in run("table", *chosen, "-o", tmp_path / "o.xlsx", code=1)[1]
+    rows = [row[1:] for row in openpyxl.load_workbook(tmp_path / "o.xlsx").active.values]
+    assert rows == [("Batch", "Mass"), (42, 12.5), (35, 7.5)]
+    assert main(["batch", "digits", *map(str, chosen), "-o", str(tmp_path / "out")]) == 1
+    summary = csv.DictReader((tmp_path / "out" / "summary.csv").read_text("utf-8-sig").splitlines())
+    assert [row["Batch"] for row in summary] == ["0042", "", "35"]

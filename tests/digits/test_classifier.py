@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sparsegui import InputError, classify_digits
-from sparsegui.analysis.digits.classifier import Classified, DigitClassifier, classifier_for
+from sparsegui.analysis.digits.classifier import Classified, DigitClassifier
 from sparsegui.analysis.digits.evaluation import Evaluation
 from sparsegui.analysis.digits.glyphs import glyph_of
 from sparsegui.analysis.digits.model import DigitModel
@@ -13,6 +13,7 @@ from sparsegui.analysis.digits.single import dark_ink, drawing_of, ink_of_digit,
 from sparsegui.files.idx import read_idx
 from sparsegui.saved import kinds
 from sparsegui.saved.kinds import bundled_digit_model
+from sparsegui.workflows.digits.classifiers import classifier_for
 from sparsegui.workflows.digits.examples import evaluate_digits, read_examples
 from tests.handwriting import digit, idx_files, on_paper
 

@@ -2,20 +2,27 @@ import cv2
 import numpy as np
 import pytest
 from skimage import data
-from sparsegui.analysis.digits.page.reader import read_page
 
 from benchmarks import pages
-from sparsegui.analysis.digits.classifier import classifier_for
 from sparsegui.analysis.digits.page.region import Region
+from sparsegui.analysis.digits.settings import PageSettings
+from sparsegui.analysis.digits.table.editing import typed
+from sparsegui.progress import silent
 from sparsegui.saved.kinds import bundled_digit_model
+from sparsegui.workflows.digits.choices import PageChoices
+from sparsegui.workflows.digits.pages import read_pixels
 from tests.handwriting import on_paper, written
 
 LINES = ["0123456789", "9081 7263", "55 001"]
 INK, BOXES = written(LINES, seed=30)
 
 
-def read(pixels, **options):
-    return read_page(pixels, classifier_for(bundled_digit_model(), "best"), **options)
+def read(pixels, region=None, model=None, **settings):
+    return read_pixels(pixels, PageChoices(model, PageSettings(**settings), region), "a", silent)
+
+
+def digits_of(reading):
+    return [digit for _, cell in reading.cells() for digit in cell.digits]
 
 
 def ruled(rows=slice(0), columns=slice(0), darkness=1.0, ink=INK):
@@ -45,6 +52,13 @@ PAGES = {
     "dim": lambda: on_paper(INK, 0, 0.7, 2, 90, 0.5),
     "half in shadow": lambda: on_paper(INK) // (1 + (np.arange(560) > 300)).astype(np.uint8),
     "on a dark desk": lambda: np.pad(on_paper(INK), 60, constant_values=50),
+    "a slip on a dark desk": lambda: np.pad(on_paper(INK), 1100, constant_values=50),
+    "with a pale line": lambda: on_paper(
+        INK * np.where(np.arange(280) // 90 == 1, 0.2, 1)[:, None]
+    ),
+    "under a narrow shadow": lambda: (
+        on_paper(INK) // (1 + (abs(np.arange(560) - 150) < 25)).astype(np.uint8)
+    ),
     "large": lambda: on_paper(cv2.resize(INK, None, fx=4, fy=4)),
     "16 pixels high": lambda: on_paper(written(LINES, 6, 16, seed=30)[0]),
     "16-bit": lambda: on_paper(INK) * np.uint16(16),
@@ -69,7 +83,7 @@ def test_a_page_is_read(name):
 def test_spaces_and_boxes_are_where_they_were_written():
     reading = read(on_paper(INK))
     assert reading.text() == LINES
-    assert np.abs([symbol.box for _, symbol in reading.symbols()] - np.array(BOXES)).max() <= 7
+    assert np.abs([each.box for each in digits_of(reading)] - np.array(BOXES)).max() <= 7
 
 
 def test_close_lines_and_far_columns_stay_apart():
@@ -85,33 +99,18 @@ def test_the_teeth_of_a_comb_are_no_ones(teeth):
     assert read(on_paper(ink)).text() == ["4072"]
 
 
-def test_a_slash_is_flagged_and_a_leading_point_kept():
-    ink, boxes = written(["25 30", ".75"])
-    middle = (boxes[1][0] + boxes[1][2] + boxes[2][0]) // 2
-    cv2.line(ink, (middle + 12, 34), (middle - 12, 86), 1, 4)
-    reading = read(on_paper(ink), separators=True)
-    assert reading.text()[1] == ".75"
-    assert all(each.flagged for _, each in reading.symbols() if each.text == "1")
-
-
-def test_minus_signs_are_kept_with_the_separators_and_slashes_always():
-    lines = ["-25 -.5", "2026-03", "28/05/39"]
+def test_points_commas_signs_and_slashes_are_kept_unless_they_are_unwanted():
+    lines = ["12.50", "-3.75", "+1,6", ".75", "2026-03", "28/05/39", "1.250,75"]
     page = on_paper(written(lines)[0])
-    assert read(page, separators=True).text() == lines
-    assert (reading := read(page)).text() == ["25 5", "2026 03", "28/05/39"]
-    assert [each.flagged for _, each in reading.symbols() if each.text == "/"] == [True, True]
+    assert read(page).text() == lines
+    bare = ["1250", "375", "16", "75", "202603", "28/05/39", "125075"]
+    assert read(page, separators=False).text() == bare
 
 
 def test_touching_digits_are_split():
     ink = written(["2000", "3865"], gap=-4)[0]
     assert cv2.connectedComponents((ink > 0.3).astype(np.uint8))[0] - 1 < 6
     assert read(on_paper(ink)).text() == ["2000", "3865"]
-
-
-def test_separators_are_kept_or_skipped_and_never_ones():
-    page = on_paper(written(["1.250,75", "3,1.1"])[0])
-    assert read(page).text() == ["125075", "311"]
-    assert read(page, separators=True).text() == ["1.250,75", "3,1.1"]
 
 
 @pytest.mark.parametrize("value", "147")
@@ -126,9 +125,9 @@ def test_a_region_holds_at_another_resolution_and_boxes_stay_the_page_s():
         on_paper(cv2.resize(INK, None, fx=2, fy=2)),
         Region((20, 105, 520, 70), INK.shape),
     )
-    reading = read(page, region=region.on(page.shape))
+    reading = read(page, region)
     assert reading.text() == LINES[1:2]
-    assert np.abs(reading[0, 0].box - 2 * np.array(BOXES[10])).max() <= 12
+    assert np.abs(digits_of(reading)[0].box - 2 * np.array(BOXES[10])).max() <= 12
 
 
 EMPTY = {
@@ -145,21 +144,18 @@ def test_no_digits_are_invented(name):
     assert read(EMPTY[name]()).text() == []
 
 
-def test_corrections_replace_remove_and_teach():
-    reading = (
-        read(on_paper(INK)).corrected((2, 0), "6").corrected((2, 2), "").corrected((2, 4), "12")
-    )
-    assert reading.text()[2] == "65 012"
-    assert [label for _, label in reading.lessons()] == [6]
+def test_typing_a_cell_teaches_its_digits_and_the_lesson_is_used():
+    page = on_paper(written(["407", "356"])[0])
+    reading = typed(read(page), {(0, 0, 0): "907", (0, 1, 0): "36"})
+    glyphs, labels = map(np.array, zip(*reading.lessons(), strict=True))
+    assert labels.tolist() == [9, 0, 7, 3, 6]
+    again = read(page, model=bundled_digit_model().with_examples(glyphs, labels))
+    assert again.text() == ["907", "356"] and again.open == [(0, 0, 0)]
 
 
 def test_the_real_photos_and_cheques(digit_sets):
-    for path, reading in pages.read_all(
-        list(expected := pages.photos()), bundled_digit_model()
-    ).items():
+    for path, reading in pages.read_all(expected := pages.photos()).items():
         assert reading.text() == expected[path]
     truths = pages.amounts()
-    readings = pages.read_all(list(truths)[1::2], bundled_digit_model())
-    assert (
-        np.mean([pages.digits_of(each) == truths[path] for path, each in readings.items()]) >= 0.5
-    )
+    readings = pages.read_all(list(truths)[1::2])
+    assert np.mean([pages.digits_of(at) == truths[path] for path, at in readings.items()]) >= 0.75

@@ -15,7 +15,7 @@ from sparsegui.analysis.digits.page.line_reader import likely_texts
 from sparsegui.analysis.digits.page.outputs import ALPHABET
 from sparsegui.analysis.digits.table.formats import in_column
 from sparsegui.analysis.digits.table.totals import sums_in
-from tests.handwriting import on_paper, tabled
+from tests.handwriting import askew, on_paper, tabled
 
 ROWS = [
     ["007", "12.50", "-3.85"],
@@ -23,14 +23,6 @@ ROWS = [
     ["938", "70.46", "-8.21"],
     ["460", "35.98", ""],
 ]
-
-
-def askew(page):
-    height, width = page.shape
-    corners = np.float32([[0, 0], [width, 0], [width, height], [0, height]])
-    seen = np.float32([[90, 50], [width + 10, 90], [width + 70, height + 80], [30, height + 60]])
-    matrix, size = cv2.getPerspectiveTransform(corners, seen), (width + 120, height + 130)
-    return cv2.warpPerspective(page, matrix, size, borderValue=60)
 
 
 PAGES = {
@@ -80,7 +72,7 @@ def test_the_search_gives_each_text_the_sum_of_its_paths(odds):
     for path in product((0, 1), repeat=3):
         text = "".join("0" for symbol, _ in groupby(path) if symbol)
         wanted[text] = wanted.get(text, 0) + frames[range(3), path].prod()
-    assert likely_texts(frames) == pytest.approx(wanted)
+    assert likely_texts(frames)[0] == pytest.approx(wanted)
 
 
 def test_a_column_restores_a_lost_point_but_leaves_a_plain_exception():

@@ -13,16 +13,15 @@ from hypothesis import strategies as st
 from sparsegui import denoise, read_image
 from sparsegui.analysis.change.settings import ChangeSettings
 from sparsegui.analysis.collections.retrieval.settings import SearchSettings
-from sparsegui.analysis.digits.settings import PageSettings
 from sparsegui.analysis.metallography.mapping.painting import Imported, Painting
 from sparsegui.analysis.metallography.mapping.work import PhaseWork
 from sparsegui.files.images.reader import list_frames
 from sparsegui.files.images.writer import write_image
 from sparsegui.progress import silent
-from sparsegui.saved.kinds import bundled_digit_model
 from sparsegui.workflows.change.footage import Footage
 from sparsegui.workflows.change.runs import simulated_run
 from sparsegui.workflows.collections.searching import index_folder, similarities
+from sparsegui.workflows.digits.choices import PageChoices
 from sparsegui.workflows.digits.pages import read_frame
 from sparsegui.workflows.fusion import FusionFiles, FusionRequest
 from sparsegui.workflows.inputs import list_inputs
@@ -125,7 +124,7 @@ def test_phase_maps(tmp_path, models, form, training, exposure):
 @given(st.sampled_from(FORMS), exposures)
 def test_digits(tmp_path, form, exposure):
     path = save(tmp_path, "a", on_paper(written(["4071", "3562"])[0]), form, exposure)
-    reading = read_frame(list_frames(path)[0], bundled_digit_model(), PageSettings(), None, silent)
+    reading = read_frame(list_frames(path)[0], PageChoices(), silent)
     assert reading.text() == ["4071", "3562"]
 
 

@@ -1,13 +1,14 @@
 import csv
 
 import numpy as np
+import openpyxl
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QApplication, QLineEdit
 
-from sparsegui.gui import dialogs
 from sparsegui.saved import kinds
 from sparsegui.saved.kinds import bundled_digit_model
-from tests.handwriting import digit, idx_files, on_paper, written
+from tests.handwriting import FIELDS, TABLE, askew, digit, filled_form, idx_files, on_paper, written
 from tests.micrographs import saved
 
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
@@ -21,15 +22,12 @@ def tab(window):
 
 @pytest.fixture
 def pages(tab, drop, settle, tmp_path):
-    """The second form has a cross for its third digit."""
+    """The second page has a blot for its third digit."""
     for name, lines in (("a", ["0042", "35"]), ("b", ["9603", "78"])):
         ink, boxes = written(lines, gap=16)
         if name == "b":
             left, top, width, height = boxes[2]
-            rows, columns = np.indices((height, width)) / [[[height]], [[width]]]
-            ink[top : top + height, left : left + width] = (
-                np.minimum(abs(rows - columns), abs(rows + columns - 1)) < 0.07
-            )
+            ink[top : top + height, left : left + width] = 1
         saved(tmp_path / "forms" / f"{name}.png", on_paper(ink))
     drop([tmp_path / "forms"])
     settle()
@@ -38,108 +36,177 @@ def pages(tab, drop, settle, tmp_path):
 
 @pytest.fixture
 def press(qtbot, tab, settle):
-    def press(*keys):
+    """Keys go to the cell that is being typed, if there is one."""
+
+    def press(*keys, held=Qt.KeyboardModifier.NoModifier):
+        grid = tab.pages.editor.view
         for key in keys:
-            qtbot.keyClick(tab.pages.view, key)
-        settle()
+            qtbot.keyClick(
+                next(filter(QLineEdit.isVisible, grid.findChildren(QLineEdit)), grid), key, held
+            )
+            settle()
 
     return press
 
 
 def shown(pages):
-    return pages.text.toPlainText().split("\n")
+    cells = pages.editor.view.cells
+    columns = range(cells.columnCount())
+    return [" ".join(cells.index(y, x).data() for x in columns) for y in range(cells.rowCount())]
 
 
-def test_the_sample_is_read_with_and_without_separators(tab, settle):
+def test_the_sample_becomes_a_workbook_with_its_blot_marked(tab, settle, answer_save, tmp_path):
     tab.sample_button.click()
     settle()
-    assert shown(tab.pages) == ["0047120", "1950 386", "2027 01 15", "604918273"]
+    assert shown(tab.pages)[0] == "0412 12.50 +1.6 307" and tab.pages.place == (0, 3, 2)
+    assert len(tab.pages.evidence.residuals.numbers.rows) == 10
+    answer_save(tmp_path / "out.xlsx")
+    tab.pages.table_button.click()
+    settle()
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").worksheets[0]
+    assert [cell.value for cell in sheet[2]] == [413, 9.84, -3.7, 58]
+    assert [at.coordinate for row in sheet for at in row if at.comment] == ["C4"]
     tab.form.editors["separators"].click()
     settle()
-    assert shown(tab.pages)[1] == "19.50 386"
-    assert len(tab.pages.evidence.residuals.numbers.rows) == 10
+    assert shown(tab.pages)[0] == "0412 1250 16 307"
 
 
-def test_the_keyboard_finds_and_corrects_a_doubtful_digit_on_another_page(
+def test_the_keyboard_finds_and_corrects_a_flagged_cell_on_another_page(
     tab, pages, press, settle, answer_save, tmp_path
 ):
     pages.all_button.click()
     settle()
-    press(Key.Key_Down)
-    assert (pages.frame.name, pages.place) == ("b.png", (0, 2))
-    press("5")
+    press(Key.Key_F3)
+    assert (pages.frame.name, pages.place) == ("b.png", (0, 0, 0))
+    press(*"9653", Key.Key_Return)
     assert shown(pages) == ["9653", "78"]
     assert tab.window().bench.unsaved() == ["the corrections to b.png"]
     answer_save(tmp_path / "out.csv")
-    pages.csv_button.click()
+    pages.digits_button.click()
     settle()
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
     assert [row["Number"] for row in rows if row["Place"] == "1"] == ["0042", "35", "9653", "78"]
-    assert [(row["Digit"], row["Flagged"]) for row in rows if row["Checked"] == "yes"] == [
-        ("5", "yes")
-    ]
+    assert "".join(row["Digit"] for row in rows if row["Checked"] == "yes") == "9653"
     assert not tab.window().bench.unsaved()
 
 
-def test_digits_are_removed_replaced_undone_and_kept_through_a_change(
-    tab, pages, press, settle, click_pixel, monkeypatch
+def test_cells_are_emptied_typed_undone_and_kept_through_a_change(
+    tab, pages, press, settle, click_pixel
 ):
-    press(Key.Key_Right, Key.Key_Delete, Key.Key_Return)
-    left, top, width, height = pages.reading[1, 1].box
-    click_pixel(pages.view, left + width // 2, top + height // 2)
-    monkeypatch.setattr(dialogs, "ask_text", lambda *_: "51")
-    press(Key.Key_F2)
+    press(Key.Key_Delete)
+    click_pixel(pages.view, 70, 140)
+    press(Key.Key_F2, Key.Key_End, "1", Key.Key_Return)
     tab.form.editors["method"].setCurrentText("Pixels, OMP")
     settle()
-    assert shown(pages) == ["042", "351"]
+    assert shown(pages) == ["", "351"]
     pages.undo()
-    assert shown(pages) == ["042", "35"]
+    assert shown(pages) == ["", "35"]
     tab.form.editors["method"].setCurrentIndex(0)
     pages.again_button.click()
     settle()
     assert shown(pages) == ["0042", "35"]
-
-
-def test_typing_stays_on_its_line_and_adds_past_the_end(pages, press):
-    press(*"12345")
-    assert shown(pages) == ["12345", "35"]
     press(Key.Key_PageDown)
     assert pages.frame.name == "b.png"
+
+
+def test_rows_and_columns_are_added_moved_formatted_and_copied(
+    pages, press, answer_save, settle, tmp_path
+):
+    changes = pages.editor.changes
+    for change in ("Move rows down", "Add a column to the left"):
+        changes[change].trigger()
+    press(*"=A1", Key.Key_Return)
+    for change in ("Move cells up", "Move columns right", "Add a row below", "Remove rows"):
+        changes[change].trigger()
+    press(Key.Key_Left)
+    pages.editor.format.setCurrentText("1 decimal")
+    pages.editor.format.activated.emit(0)
+    press("a", "c", held=Qt.KeyboardModifier.ControlModifier)
+    assert QApplication.clipboard().text() == "3.5\t=A1\n004.2\t"
+    pages.images.set_frames(pages.images.frames[:1])
+    answer_save(tmp_path / "out.csv")
+    pages.table_button.click()
+    settle()
+    assert (tmp_path / "out.csv").read_text("utf-8-sig").split() == ["3.5,'=A1", "004.2,"]
+
+
+def test_fields_are_added_where_nothing_was_found(tab, drop, settle, drag, press, tmp_path):
+    drop([saved(tmp_path / "a.png", on_paper(np.zeros((300, 500))))])
+    settle()
+    tab.pages.field_button.click()
+    drag(tab.pages.view, (50, 50), (250, 120))
+    press(*"-4.5", Key.Key_Return)
+    assert shown(tab.pages) == ["-4.5"]
+
+
+def test_an_added_field_is_read(pages, press, drag):
+    pages.editor.changes["Remove rows"].trigger()
+    pages.field_button.click()
+    drag(pages.view, (25, 25), (260, 95))
+    assert shown(pages) == ["35", "0042"]
+
+
+def test_a_template_is_marked_saved_and_reads_each_form_into_a_row(
+    tab, window, drop, drag, settle, qtbot, answer_save, tmp_path
+):
+    saved(tmp_path / "forms" / "a.png", on_paper(filled_form("0042", "12.50")))
+    rows = [["12", "", "98"], ["", "460", ""]]
+    saved(tmp_path / "forms" / "b.png", np.rot90(askew(on_paper(filled_form("35", "7.5", rows)))))
+    drop([tmp_path / "forms"])
+    settle()
+    tab.go_to(step := tab.marking)
+    step.new_button.click()
+    settle()
+    for name, (left, top, width, height) in (FIELDS | {"n": TABLE}).items():
+        drag(step.view, (left, top), (left + width, top + height))
+        qtbot.keyClicks(step.field_name, f"{name}\r")
+    assert window.bench.unsaved() == ["the template “a”"]
+    answer_save(tmp_path / "record.sgmodel")
+    step.save_button.click()
+    settle()
+    step.close_button.click()
+    drop([tmp_path / "record.sgmodel"])
+    settle()
+    step.read_button.click()
+    answer_save(tmp_path / "out.csv")
+    tab.pages.table_button.click()
+    settle()
+    header, *forms = (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()
+    assert header.startswith("Image,Batch,Mass,n r1 c1,n r1 c2,")
+    assert forms == ["a.png,0042,12.50,,,,,,", "b.png,35,7.5,12,,98,,460,"]
 
 
 def test_an_export_outlasts_other_work_and_names_kept_pages(
     tab, pages, press, settle, answer_save, tmp_path
 ):
-    press("7")
+    press("7", Key.Key_Return)
     answer_save(tmp_path / "out.txt")
     pages.text_button.click()
     pages.all_button.click()
     tab.form.editors["separators"].click()
     settle()
-    assert (tmp_path / "out.txt").read_text().split()[:3] == ["a.png:", "7042", "35"]
+    assert (tmp_path / "out.txt").read_text().split()[:3] == ["a.png:", "7", "35"]
     assert "such as a.png" in tab.status.message.text()
 
 
 def test_a_learned_correction_is_saved_and_used_after_reopening(
     tab, pages, press, window, drop, settle, answer_save, tmp_path
 ):
-    pages.images.list.setCurrentRow(1)
-    settle()
-    press("5")
+    press(Key.Key_Down, *"85", Key.Key_Return)
     pages.learn_button.click()
     settle()
     assert "the digit model “My digits”" in tab.window().bench.unsaved()
     answer_save(tmp_path / "mine.sgmodel")
     tab.model.save_button.click()
     settle()
-    assert kinds.DIGIT_MODEL.load(tmp_path / "mine.sgmodel").added == 1
+    assert kinds.DIGIT_MODEL.load(tmp_path / "mine.sgmodel").added == 2
     tab.training.bundled_button.click()
     window.bench.setCurrentIndex(0)
     drop([tmp_path / "mine.sgmodel"])
     settle()
     pages.again_button.click()
     settle()
-    assert (window.tab, shown(pages)) == (tab, ["9653", "78"])
+    assert (window.tab, pages.reading.text()) == (tab, ["0042", "85"])
 
 
 def test_a_region_holds_for_every_form(pages, settle, answer_save, tmp_path):

@@ -53,8 +53,7 @@ def corrected(window, settle, tmp_path):
     tab = window.bench.go_to("digits")
     tab.open_files([path := saved(tmp_path / "page.png", on_paper(written(["4071"])[0]))])
     settle()
-    tab.pages.turn_to((tab.pages.frame, (0, 0)))
-    tab.pages.view.typed.emit("9")
+    tab.pages.editor.view.typed.emit({(0, 0): "9071"})
     assert tab.pages.reading.text() == ["9071"]
     return path
 

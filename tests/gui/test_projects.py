@@ -50,7 +50,7 @@ def lab(window, settle, tmp_path, pair_files):
     for row, x in enumerate((30, 200)):
         bench["metal"].mapping.tools.list.setCurrentRow(row)
         bench["metal"].mapping.view.painted.emit(((x, 20), (x, 180)))
-    bench["digits"].pages.view.typed.emit("9")
+    bench["digits"].pages.editor.view.typed.emit({(0, 0): "9047120"})
     settle()
     assert window.projects.save(lab / "work.sgproj")
     return lab
@@ -64,7 +64,7 @@ def what_shows(bench):
         "strokes": strokes.tobytes(),
         "map": bench["metal"].mapping.overlay.phases.values.tobytes(),
         "size": bench["metal"].calibration.size_box.text(),
-        "text": bench["digits"].pages.text.toPlainText(),
+        "text": bench["digits"].pages.reading.text(),
         "region": bench["digits"].pages.region,
         "sigma": bench["denoise"].form.value().sigma,
         "atoms": bench["dictionary"].examiner.study.dictionary.atoms.tobytes(),

@@ -82,12 +82,18 @@ def in_digits(tab, chance, lab, settle):
     for row in chance.sample([0, 1], 2):
         tab.pages.images.list.setCurrentRow(row)
         settle()
-        for text in (str(chance.randrange(10)), chance.choice([None, "", "5"])):
-            tab.pages.view.typed.emit(text)
+        editor = tab.pages.editor
+        editor.view.typed.emit({(0, 0): chance.choice(["-0.5", "", "=A1", "7"])})
+        editor.changes[chance.choice([at for at in editor.changes if "Remove" not in at])].trigger()
+        editor.view.accepted.emit()
     if chance.random() < 0.5:
         tab.pages.set_region(Region((0, 0, 150, 90)))
     if chance.random() < 0.5:
         tab.pages.learn_button.click()
+    if chance.random() < 0.5:
+        tab.marking.new_button.click()
+        settle()
+        tab.marking.view.boxed.emit(np.array([300, 20, 400, 90]))
 
 
 def in_dictionary(tab, chance, lab, settle):

@@ -28,7 +28,7 @@ from sparsegui.workflows.collections.classifying import classify_files
 from sparsegui.workflows.collections.index_files import load_index
 from sparsegui.workflows.collections.searching import similarities
 from sparsegui.workflows.dictionaries import load_dictionary
-from sparsegui.workflows.digits.exports import reading_table
+from sparsegui.workflows.digits.exports import save_digits, sheets_of
 from tests.damage import ODD_ARRAYS, ODD_VALUES, Saved, edited, edits, outcome
 from tests.projects import opened
 
@@ -115,7 +115,10 @@ def use_project(path):
     if library := pieces.get(("metal", "library")):
         assert library[1].fingerprint
     readings = dict(pieces.get(("digits", "corrections"), ()))
-    assert reading_table(readings).header and all(each.summary() for each in readings.values())
+    save_digits(path.with_suffix(".csv"), readings, {})
+    assert len(sheets_of(readings)) <= len(readings) and all(
+        at.summary() for at in readings.values()
+    )
     if region := pieces.get(("digits", "region")):
         assert min(region.on((90, 90))) >= 0
     for _, touch in pieces.get(("fusion", "retouching"), ()):

@@ -17,7 +17,7 @@ from sparsegui.analysis.digits.page.survey import survey_page
 from sparsegui.analysis.digits.page.upright import PAGE_HEIGHT, UprightPage, page_seen
 from sparsegui.analysis.digits.settings import FREE
 from sparsegui.analysis.digits.table.cells import Readers, grids_of
-from sparsegui.analysis.digits.table.grid import Cell
+from sparsegui.analysis.digits.table.grid import Cell, Grid
 from sparsegui.analysis.digits.table.layout import Layout, joined, lines_of
 from sparsegui.analysis.digits.table.reader import sorted_out, upright_of, with_missed
 from sparsegui.analysis.digits.table.reading import Reading
@@ -29,6 +29,8 @@ from sparsegui.progress import Progress, span
 
 LOWEST, USUAL, HIGHEST = 0.15, 0.55, 1.0  # a digit's height, in those of the lower cells
 SHARED = 0.6  # digit heights of an entry in another cell, which then has a part of it
+RIM = 0.25  # of a cell's shorter side
+OUTSIDE = "The picture does not show all of this field."
 NEAR_SIGN = 0.6  # digit heights between a minus and its number
 
 
@@ -55,6 +57,10 @@ def read_form(levels: Array, template: Template, readers: Readers, progress: Pro
     formats += [(each.format,) * each.columns for each in tables]
     page, layouts = _laid_out(levels, to_form, boxes, formats, span(progress, 0.3, 0.7))
     grids = grids_of(page, layouts, readers, span(progress, 0.7, 1))
+    grids = [
+        _with_unseen(grid, ~_are_seen(np.array(own), np.linalg.inv(to_form), levels.shape))
+        for grid, own in zip(grids, boxes, strict=True)
+    ]
     if singles:
         grids[0] = replace(grids[0], title="Fields", names=tuple(each.name for each in singles))
     for number, each in enumerate(tables, bool(singles)):
@@ -72,6 +78,22 @@ def read_field(
         dark_on_bright(levels), to_upright, [[[box]]], [(FREE,)], span(progress, 0, 0.7)
     )
     return grids_of(page, layouts, readers, span(progress, 0.7, 1))[0].rows[0][0]
+
+
+def _are_seen(boxes: Array, to_image: Array, shape: tuple[int, ...]) -> Array:
+    """Whether the image has all but the rim of each box."""
+    starts, stops = boxes[..., :2], boxes[..., 2:]
+    rim = RIM * (stops - starts).min(axis=-1, keepdims=True)
+    ends = apply(to_image, np.stack([starts + rim, stops - rim]))
+    return np.asarray(((ends >= 0) & (ends < shape[::-1])).all(axis=(0, -1)))
+
+
+def _with_unseen(grid: Grid, unseen: Array) -> Grid:
+    def marked(cell: Cell, outside: bool) -> Cell:
+        return replace(cell, warning=OUTSIDE, doubt=OUTSIDE) if outside else cell
+
+    rows = (tuple(map(marked, *each)) for each in zip(grid.rows, unseen, strict=True))
+    return replace(grid, rows=tuple(rows))
 
 
 def _boxes(down: Array, across: Array) -> list[list[Array]]:

@@ -16,18 +16,20 @@ from sparsegui.imaging.alignment.geometry import apply, corners
 from sparsegui.imaging.filters import blur, zoomed
 from sparsegui.progress import Progress
 
-SIDE, PRINT_HEIGHT = 900, 14  # pixels, at which pages are compared
+FORM_SIDE, PAGE_SIDE, PRINT_HEIGHT = 900, 1200, 14  # pixels; a photo has room round the form
 KEYPOINTS, DISTINCT, FEWEST_MATCHES = 2500, 0.8, 8
 INKED, SLACK = 0.1, 5  # a darkness; and pixels within which print counts as met
 LEAST_MET, WELL_MET = 0.75, 0.95  # of the template's print, by lines of either direction
+PRINTED, FAINT = 0.4, 0.15  # of the page's darkest ink
+REACH = 5  # pixels of a coarse picture, by which a guess can be mended
 REFINED = 3  # of the rough guesses
 
 
 class _Print:
     """The dark lines of a page, small."""
 
-    def __init__(self, levels: Array) -> None:
-        small, self.back = zoomed(levels.astype(np.float32), SIDE / max(levels.shape))
+    def __init__(self, levels: Array, side: int) -> None:
+        small, self.back = zoomed(levels.astype(np.float32), side / max(levels.shape))
         darkness = darkness_of(small, PRINT_HEIGHT).clip(0)
         self.ink = np.minimum(darkness / max(INKED, np.quantile(darkness, 0.99)), 1).astype(
             np.float32
@@ -39,7 +41,7 @@ class _Print:
     def frame(self) -> Array:
         """The corners of its largest ruled figure, clockwise."""
         outlines = cv2.findContours(
-            (self.ink > 0.3).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
+            (self.ink > 2 * FAINT).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
         )[0]
         hulls = [hull for each in outlines if len(hull := cv2.convexHull(each)) >= 4]
         if not hulls:
@@ -50,13 +52,13 @@ class _Print:
 
 @lru_cache(2)
 def _print_of(template: Template) -> _Print:
-    return _Print(wiped(template).picture)
+    return _Print(wiped(template).picture, FORM_SIDE)
 
 
 def registered(levels: Array, template: Template, progress: Progress) -> Array:
     """The homography from the page's pixels to the template's."""
     progress(0, "Finding the form")
-    form, page = _print_of(template), _Print(levels)
+    form, page = _print_of(template), _Print(levels, PAGE_SIDE)
     best, met = np.eye(3), 0.0
     for start in _starts(form, page):
         progress(0.5, "Finding the form")
@@ -71,7 +73,7 @@ def registered(levels: Array, template: Template, progress: Progress) -> Array:
 
 
 def _starts(form: _Print, page: _Print) -> Iterator[Array]:
-    """From the form to the page: by like details; or, as bare rules have none, by their outlines."""
+    """From the form to the page: by like details or, as bare rules have none, by outlines."""
     if min(len(form.points), len(page.points)) >= FEWEST_MATCHES:
         pairs = cv2.BFMatcher().knnMatch(form.descriptors, page.descriptors, 2)
         good = [(a.queryIdx, a.trainIdx) for a, b in pairs if a.distance < DISTINCT * b.distance]
@@ -102,30 +104,36 @@ def _is_a_view(to_page: Array, form: _Print) -> bool:
 
 
 def _refined(form: _Print, page: _Print, to_page: Array) -> Array:
+    """Only ink near the form's print counts, or the handwriting would pull it away."""
     for zoom in (0.2, 0.5):
-        (own, back), (other, other_back) = (
-            zoomed(blur(at.ink, 1 / zoom), zoom) for at in (form, page)
-        )
-        start = np.linalg.inv(other_back) @ to_page @ back
+        reach = np.ones((round(REACH / zoom) | 1,) * 2)
+        seen = _seen(form, page, to_page) * cv2.dilate((form.ink > PRINTED).view(np.uint8), reach)
+        (own, back), (other, _) = (zoomed(blur(at, 1 / zoom), zoom) for at in (form.ink, seen))
         with suppress(cv2.error):  # it does not converge
             limits = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 20, 1e-3
-            found = cv2.findTransformECC(
-                own, other, np.float32(start / start[2, 2]), cv2.MOTION_HOMOGRAPHY, limits
-            )[1]
-            if _is_a_view(better := other_back @ found @ np.linalg.inv(back), form):
+            start = np.eye(3, dtype=np.float32)
+            found = cv2.findTransformECC(own, other, start, cv2.MOTION_HOMOGRAPHY, limits)[1]
+            if _is_a_view(better := to_page @ back @ found @ np.linalg.inv(back), form):
                 to_page = better
     return to_page
 
 
-def _met(form: _Print, page: _Print, to_page: Array) -> float:
-    """The share of the form's print that the page has too. A shift along rules spoils one way."""
+def _seen(form: _Print, page: _Print, to_page: Array) -> Array:
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    seen = cv2.warpPerspective(page.ink, to_page, form.ink.shape[::-1], flags=flags)
-    shares = []
+    return cv2.warpPerspective(page.ink, to_page, form.ink.shape[::-1], flags=flags)
+
+
+def _met(form: _Print, page: _Print, to_page: Array) -> float:
+    """The share of the form's print that the page has too, beyond what any busy page would.
+
+    It is the less of two, for lines of each direction, since a shift along rules spoils only one.
+    """
+    shares, seen = [], _seen(form, page, to_page)
     for thin in ((7, 1), (1, 7)):
         own, other = (
             cv2.morphologyEx(at, cv2.MORPH_TOPHAT, np.ones(thin)) for at in (form.ink, seen)
         )
-        near = cv2.dilate(other, np.ones((SLACK, SLACK)))[own > 0.4] > 0.15
-        shares.append(near.mean() if near.size else 0)
+        near = cv2.dilate(other, np.ones((SLACK, SLACK))) > FAINT
+        met, chance = near[own > PRINTED], near.mean()
+        shares.append((met.mean() - chance) / max(1 - chance, 0.1) if met.size else 0)
     return float(min(shares))

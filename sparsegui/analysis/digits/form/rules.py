@@ -11,6 +11,7 @@ from sparsegui.arrays import Array
 
 LEAST_DARK, RULED = 0.12, 0.6  # of the paper's brightness; and of a box's side, that a rule runs
 SLIVER = 0.4  # of the usual row: a narrower strip is the margin of a loosely drawn box
+NARROWEST_BOX, WIDEST_BOX = 0.45, 1.3  # of its height, for one digit
 SHORTEST_RULE = 0.08  # of the picture's longer side, which no digit's stroke is
 
 
@@ -28,8 +29,10 @@ def wiped(template: Template) -> Template:
 
 
 def ruled(template: Template, field: FormField) -> FormField:
-    """With as many rows and columns as its rules part it into."""
+    """With as many rows and columns as its rules part it into, but a row of boxes is one field."""
     rows, columns = (min(MOST_LINES, len(each) - 1) for each in _rules(template, field))
+    if rows == 1 and NARROWEST_BOX < field.box[2] / columns / field.box[3] < WIDEST_BOX:
+        return field
     return replace(field, rows=rows, columns=columns)
 
 

@@ -25,7 +25,7 @@ STRAY_SURENESS = 0.5
 def cut_out(
     page: UprightPage, entry: Entry, boxes: Array, digits: Array
 ) -> tuple[list[Array], bool]:
-    """Glyphs of the reader's boxes that are `digits`, and whether the entry has ink that none holds."""
+    """Glyphs of the boxes that are `digits`, and whether the entry has ink that no box holds."""
     reach = np.array([entry.width / entry.height / 2 + ROOM, ROOM])
     to_page = entry.to_page @ [[1 / SIZE, 0, -reach[0]], [0, 1 / SIZE, -reach[1]], [0, 0, 1]]
     size, flags = (

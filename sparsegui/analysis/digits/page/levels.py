@@ -17,11 +17,14 @@ def page_levels(pixels: Array, name: str) -> Array:
 
 
 def dark_on_bright(levels: Array) -> Array:
-    """Ink is the side to which pixels stray farthest from their surroundings' median."""
+    """Ink is the side to which pixels stray farthest from their surroundings' median.
+
+    Fine detail counts most, or a slip of paper on a dark desk would be taken for the ink.
+    """
     small = zoomed(levels, min(1, 600 / max(levels.shape)))[0].clip(0, WHITE).astype(np.uint8)
     widest = int(np.clip(min(small.shape), 15, 121)) | 1
     skew = sum(
-        _skew(small, window) / window
+        _skew(small, window) / window**3
         for window in (widest, widest // 3 | 1, widest // 9 | 1)
         if window > 4
     )

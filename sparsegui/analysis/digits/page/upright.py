@@ -26,7 +26,8 @@ ASKED, CONVINCING = 24, 2.0  # entries, for the way up; and the log odds that tu
 class UprightPage:
     """`to_image` takes the pixels of `darkness`, where the `entries` lie, to the image's.
 
-    `writing` is the ink of its numbers. `across` and `down` are the rules, and have a cell for `cell` pixels.
+    `writing` is the ink of its numbers. `across` and `down` are the rules, and have a value for
+    every `cell` pixels.
     """
 
     darkness: Array

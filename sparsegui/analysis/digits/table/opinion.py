@@ -17,7 +17,7 @@ OVERLOOKED = 1e-3  # the chance of a digit that the reader did not think of
 
 @dataclass(frozen=True)
 class Opinion:
-    """Of a number's digits: each class's residual, and the share of the user's examples in the code."""
+    """For each of a number's digits: the classes' residuals, and the user's share of its code."""
 
     residuals: Array
     own: Array

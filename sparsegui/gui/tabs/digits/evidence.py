@@ -81,19 +81,18 @@ def picture_tile(levels: Array, caption: str = "") -> Tile:
 
 
 class Evidence(QWidget):
-    """As a `strip`, its parts lie side by side."""
+    """With a `chooser`, it is a strip whose parts lie side by side."""
 
-    def __init__(self, tile: int, strip: bool = False) -> None:
+    def __init__(self, tile: int, chooser: QWidget | None = None) -> None:
         super().__init__()
         self.panels = TileRows("Input and reconstruction", tile)
         self.atoms = TileRows("Atoms used", 36)
         self.coefficients, self.residuals = CoefficientBars("Example"), ResidualBars()
         plots = row((self.coefficients, 1), (self.residuals, 1))
-        if strip:
-            tiles = scrolling(row((self.panels, 3), (self.atoms, 4)), "The digit and its atoms")
-            row((tiles, 1), (plots, 1), on=self)
+        tiles = scrolling(column(self.panels, self.atoms), "The digit and its atoms")
+        if chooser:
+            row((column(chooser, (tiles, 1)), 2), (plots, 3), on=self)
         else:
-            tiles = scrolling(column(self.panels, self.atoms), "The digit and its atoms")
             tiles.setFixedHeight(self.panels.row_height() + self.atoms.row_height() + 22)
             column(tiles, (plots, 1), on=self)
 
@@ -118,20 +117,17 @@ class Evidence(QWidget):
         self.atoms.show_rows(atoms)
 
 
-class CellEvidence(QWidget):
+class CellEvidence(Evidence):
     """For one of a cell's digits at a time, starting on the most doubtful."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self._runner = JobRunner(self)
+        digits = drop_down("Digit", "Which of the cell's digits the panels explain.")
+        super().__init__(56, digits)
+        self.digits, self._runner = digits, JobRunner(self)
         self._explain: Callable[[Digit, Progress], ExplainedDigit] | None = None
         self._digits: list[Digit] = []
         self._shown: object = None
-        self.evidence = Evidence(48, strip=True)
-        self.digits = drop_down("Digit", "Which of the cell's digits the panels explain.")
-        self.digits.setMinimumContentsLength(9)
         self.digits.activated.connect(self._show)
-        row(column(self.digits, None), (self.evidence, 1), on=self)
 
     def explain(
         self, reading: Reading, place: Place | None, page: Picture | None, choices: PageChoices
@@ -149,7 +145,12 @@ class CellEvidence(QWidget):
 
         self._shown, self._digits, self._explain = shown, digits, explain
         self.digits.clear()
-        self.digits.addItems([f"Digit {number}: {at.read}" for number, at in enumerate(digits, 1)])
+        self.digits.addItems(
+            [
+                f"Digit {number} of the cell, read as {at.read}"
+                for number, at in enumerate(digits, 1)
+            ]
+        )
         doubts = [(at.flagged, at.doubt) for at in digits]
         self.digits.setCurrentIndex(doubts.index(max(doubts)) if digits else -1)
         self.digits.setEnabled(bool(digits))
@@ -158,9 +159,9 @@ class CellEvidence(QWidget):
     def _show(self) -> None:
         self._runner.cancel()
         if not (self._digits and self._explain):
-            self.evidence.show_explanation(None)
+            self.show_explanation(None)
             return
         self._runner.run(
             partial(self._explain, self._digits[self.digits.currentIndex()]),
-            lambda found: self.evidence.show_explanation(found.explanation, found.source),
+            lambda found: self.show_explanation(found.explanation, found.source),
         )

@@ -61,7 +61,7 @@ class GridEditor(QWidget):
             title = grid.title or f"Table {number} of {len(reading.tables)}"
             self.tables.addItem(f"{title}: {grid.flagged} to check" if grid.flagged else title)
         self.tables.setCurrentIndex(table)
-        self.tables.setEnabled(len(reading.tables) > 1)
+        self.tables.setVisible(len(reading.tables) > 1)
         self.format.setEnabled(bool(place))
         for each in (self.menu, *self.changes.values()):
             each.setEnabled(bool(place) and not reading.form)  # a form's shape is its template's
@@ -107,7 +107,7 @@ class GridEditor(QWidget):
         self.edited.emit(editing.typed(self._reading, placed), self._place)
 
     def _accept(self) -> None:
-        """After a cell that was in doubt comes the next such one; after any other, the one below."""
+        """After a flagged cell comes the next such one; after any other, the one below."""
         (table, y, x), cell = self._place, self._reading[self._place]
         if not cell.checked and (cell.text or cell.doubt):
             self._type({(y, x): cell.text})

@@ -71,6 +71,7 @@ class CutOuts(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
         cell, (above, below) = index.model().cell(index), _halves(option)  # type: ignore[attr-defined]
         painter.save()
+        painter.fillRect(option.rect, option.palette.base())
         if cell.flagged or cell.checked:
             painter.fillRect(option.rect, QColor(*(DOUBTFUL if cell.flagged else CHECKED), 70))
         painter.setPen(option.palette.text().color())

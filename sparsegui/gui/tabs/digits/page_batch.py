@@ -94,8 +94,8 @@ class PageBatch:
                 )
             if stale := [frame.name for frame in readings if frame in self._review.stale]:
                 notes.append(
-                    f"{len(stale)} of the pages, such as {stale[0]}, were corrected under another "
-                    "region, template, model, setting or version of the file, and are saved as they were."
+                    f"{len(stale)} of the pages, such as {stale[0]}, were corrected under other "
+                    "settings or in another version of the file, and are saved as they were."
                 )
             notes += [f"Left out {first_of(problems, 'were left out')}"] if problems else []
             provenance = self._provenance(list(readings))
