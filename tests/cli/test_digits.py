@@ -142,6 +142,7 @@ def test_a_pdf_of_forms_gives_a_row_each_by_command_and_in_a_batch(run, tmp_path
     assert "does not look like" in run("table", *chosen, "-o", tmp_path / "o.xlsx", code=1)[1]
     rows = [row[1:] for row in openpyxl.load_workbook(tmp_path / "o.xlsx").active.values]
     assert rows == [("Batch", "Mass"), (42, 12.5), (35, 7.5)]
-    assert main(["batch", "digits", *map(str, chosen), "-o", str(tmp_path / "out")]) == 1
+    words = "batch", "digits", tmp_path, *chosen[1:], "-o", tmp_path / "out"
+    assert main([*map(str, words)]) == 1
     summary = csv.DictReader((tmp_path / "out" / "summary.csv").read_text("utf-8-sig").splitlines())
     assert [row["Batch"] for row in summary] == ["0042", "", "35"]

@@ -44,6 +44,7 @@ def press(qtbot, tab, settle):
             qtbot.keyClick(
                 next(filter(QLineEdit.isVisible, grid.findChildren(QLineEdit)), grid), key, held
             )
+            QApplication.processEvents()  # Enter is handled in the next round
             settle()
 
     return press
