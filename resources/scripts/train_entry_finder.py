@@ -29,7 +29,7 @@ from sparsegui.analysis.digits.page.outputs import (
 )
 from sparsegui.arrays import Array
 
-STEPS, BATCH, CROP, SIDE = 19_000, 6, 160, 256
+STEPS, BATCH, CROP, SIDE = 34_000, 6, 160, 256
 FIRST_SCENES, KEPT_SCENES = 150, 2000  # one more is drawn at each step
 FRACTION = 4  # bits of a pixel, in drawing
 

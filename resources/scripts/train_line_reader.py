@@ -37,7 +37,7 @@ from sparsegui.analysis.digits.page.outputs import (
 )
 from sparsegui.arrays import Array
 
-STEPS, ROWS, WIDTH = 66_000, 6, 768  # a batch has so many rows of strips side by side
+STEPS, ROWS, WIDTH = 60_000, 6, 768  # a batch has so many rows of strips side by side
 POOL, USES = 6000, 2  # of strips that wait to be learned from; and of each entry
 FLIPS = (), (1, 2), (2,), (1,)  # the axes that each pose reverses
 KEPT = {EntryKind.PRINTED_WORD: 0.25, EntryKind.PRINTED_NUMBER: 0.5, EntryKind.DASH: 0.35}

@@ -147,6 +147,7 @@ def lines(page: Page) -> None:
     pitch, paper, style = spread(random, 1.35, 4), random.random(), RuleStyle(random)
     wordy, number = pick(random, [0, 0, 0.15, 0.6]), number_format(random)
     first, low = random.uniform(0, pitch), random.uniform(0.35, 0.7)
+    low -= random.uniform(0.2, 0.8) * chance(random, 0.25)  # written over the lines
     if paper < 0.15:
         style.darkness, style.period, side = style.darkness * 0.4, 0, spread(random, 0.5, 1.5)
         for at in np.arange(0, max(width, height), side):
