@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from sparsegui.analysis.digits.classifier import DigitClassifier, Explanation
     from sparsegui.analysis.digits.coders import PAPER_EXAMPLES
     from sparsegui.analysis.digits.evaluation import Evaluation
-    from sparsegui.analysis.digits.form.rules import cell_edges, ruled
+    from sparsegui.analysis.digits.form.rules import ruled, with_rules
     from sparsegui.analysis.digits.glyphs import glyph_of
     from sparsegui.analysis.digits.single import dark_ink, drawing_of, spoiled
     from sparsegui.analysis.fusion.coders import PatchCoder

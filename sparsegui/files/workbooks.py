@@ -103,16 +103,23 @@ def workbook_of(table: Table) -> bytes:
 
 def workbook_of_sheets(sheets: Sheets) -> bytes:
     """A number is one, and shows the zeros that it was written with. Doubts are marked."""
-    book = openpyxl.Workbook(write_only=True)
+    book, shortened = openpyxl.Workbook(write_only=True), []
     for name, rows in sheets.items():
         if len(rows[0]) > MOST_COLUMNS:
             raise InputError(TOO_LARGE)
-        sheet = book.create_sheet(re.sub(r"[^\w .,()-]", "_", name)[-LONGEST_NAME:])
+        title, half = re.sub(r"[^\w .,()-]", "_", name), LONGEST_NAME // 2
+        long = len(title) > LONGEST_NAME
+        sheet = book.create_sheet(f"{title[:half]}…{title[1 - half :]}" if long else title)
+        shortened += [(sheet.title, name)] if long else []
         for number, column in enumerate(zip(*rows, strict=True), 1):
             width = min(max(NARROWEST, *(len(each.text) + 3 for each in column)), WIDEST)
             sheet.column_dimensions[get_column_letter(number)].width = width
         for row in rows:
             sheet.append([_written_cell(sheet, each) for each in row])
+    if shortened and len(sheets) > 1:
+        sheet = book.create_sheet("Full names")
+        for names in shortened:
+            sheet.append([_text_cell(sheet, each) for each in names])
     book.save(content := io.BytesIO())
     return content.getvalue()
 

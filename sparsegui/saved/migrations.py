@@ -163,7 +163,7 @@ def _run_to_cell(run: list[Json]) -> Json:
         "text": "".join(each["text"] for each in run),
         "corners": [[left, top], [right, top], [right, bottom], [left, bottom]],
         "digits": [each for each in digits if each["glyph"] or each["text"]],
-        "doubt": "It is hard to read." if any(each["flagged"] for each in run) else "",
+        "doubt": "It is hard to read." if unchecked else "",
         "checked": any(each["checked"] for each in run) and not unchecked,
     }
 

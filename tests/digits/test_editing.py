@@ -58,3 +58,14 @@ def test_a_field_fills_a_blank_or_makes_room_for_itself():
 def test_every_typed_figure_belongs_to_one_digit_in_order(read, typed):
     shares = shared_out(typed, tuple(Digit(each, each, (0, 0, 1, 1)) for each in read))
     assert len(shares) == len(read) and "".join(shares) == "".join(filter(str.isdigit, typed))
+
+
+def test_typing_that_spoils_a_total_flags_it_until_that_is_accepted():
+    reading = editing.typed(reading_of(["4100"], ["6100"], ["10200"]), {(0, 2, 0): "10200"})
+    assert (reading := editing.typed(reading, {(0, 0, 0): "4200"})).open == [(0, 2, 0)]
+    assert not editing.typed(reading, {(0, 2, 0): "10200"}).open
+
+
+def test_a_point_that_was_not_seen_is_always_flagged():
+    reading = reading_of(*([f"{at}.5"] for at in range(1, 10) for _ in range(9)), ["30"])
+    assert reading.open == [(0, 81, 0)]

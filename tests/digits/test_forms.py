@@ -39,6 +39,15 @@ def test_a_form_is_laid_on_its_template_and_read(name):
     assert fields == {"Batch": "0042", "Mass": "12.50", **table}
 
 
+def test_bare_rules_with_a_narrow_column_are_read_either_way_up():
+    blank = Template(on_paper(tabled([[""] * 3] * 2)))
+    template = replace(blank, fields=(ruled(blank, FormField("a", (35, 35, 730, 170))),))
+    rows = [["16", "804", "93"], ["27", "65", "319"]]
+    assert read(np.rot90(on_paper(tabled(rows)), 2), template).tables[0].texts == rows
+    narrow = Template(blank.picture[:, np.r_[:130, 280:800]])
+    assert ruled(narrow, FormField("a", (35, 35, 580, 170))).columns == 3
+
+
 def test_a_blank_form_has_blank_fields():
     reading = read(on_paper(filled_form(), 3))
     assert (reading.text(), reading.open) == ([], [])

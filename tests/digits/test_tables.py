@@ -41,6 +41,11 @@ def test_a_table_comes_back_in_its_shape(name):
     assert [each.texts for each in read_table(PAGES[name]())] == [ROWS]
 
 
+def test_empty_ruled_rows_and_columns_keep_their_place():
+    rows = [["12", "", "35"], ["", "", ""], ["", "", ""], ["46", "", "98"], ["20", "", "53"]]
+    assert [each.texts for each in read_table(on_paper(tabled(rows), 2))] == [rows]
+
+
 def test_printed_words_are_no_numbers_and_a_cell_knows_its_place():
     ink = np.pad(tabled(ROWS), ((0, 0), (200, 0)))
     labels = np.zeros(ink.shape, np.uint8)

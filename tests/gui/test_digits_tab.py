@@ -140,6 +140,19 @@ def test_fields_are_added_where_nothing_was_found(tab, drop, settle, drag, press
     assert shown(tab.pages) == ["-4.5"]
 
 
+def test_what_is_being_typed_outlasts_a_new_setting_and_undoing_it_reads_anew(
+    tab, pages, press, settle
+):
+    press(*"77")
+    tab.form.editors["separators"].click()
+    settle()
+    press(Key.Key_Return)
+    assert shown(pages) == ["77", "35"]
+    pages.undo()
+    settle()
+    assert shown(pages) == ["0042", "35"] and not pages.review.stale
+
+
 def test_an_added_field_is_read(pages, press, drag):
     pages.editor.changes["Remove rows"].trigger()
     pages.field_button.click()

@@ -85,7 +85,7 @@ def in_digits(tab, chance, lab, settle):
         editor = tab.pages.editor
         editor.view.typed.emit({(0, 0): chance.choice(["-0.5", "", "=A1", "7"])})
         editor.changes[chance.choice([at for at in editor.changes if "Remove" not in at])].trigger()
-        editor.view.accepted.emit()
+        editor.view.accepted.emit(False)
     if chance.random() < 0.5:
         tab.pages.set_region(Region((0, 0, 150, 90)))
     if chance.random() < 0.5:

@@ -12,6 +12,7 @@ from sparsegui.files.tables import save_sheets, save_table
 from sparsegui.tables import IMAGE, Sheets, Table, Written
 
 Readings = Mapping[ImageRef, Reading]
+UNMARKED = Cell(doubt="This page was corrected under a template without this field.")
 
 
 def fields_of(form: Reading) -> dict[str, Cell]:
@@ -31,7 +32,7 @@ def sheets_of(readings: Readings) -> Sheets:
     forms = {frame.name: fields_of(each) for frame, each in readings.items() if each.form}
     names = [*dict.fromkeys(name for fields in forms.values() for name in fields)]
     rows = [
-        [Written(page, label=True), *(fields.get(name, Cell()).written for name in names)]
+        [Written(page, label=True), *(fields.get(name, UNMARKED).written for name in names)]
         for page, fields in forms.items()
     ]
     header = [Written(name, label=True) for name in (IMAGE.key, *names)]

@@ -8,13 +8,17 @@ import cv2
 import numpy as np
 
 from sparsegui.analysis.digits.form.registration import registered
-from sparsegui.analysis.digits.form.rules import cell_edges
 from sparsegui.analysis.digits.form.template import LARGEST_SIDE, SMALLEST_SIDE, Template
 from sparsegui.analysis.digits.page.cutting import STRAY_SURENESS
 from sparsegui.analysis.digits.page.entries import NUMBERS, Entry, EntryKind, corners_of
 from sparsegui.analysis.digits.page.levels import dark_on_bright
 from sparsegui.analysis.digits.page.survey import survey_page
-from sparsegui.analysis.digits.page.upright import PAGE_HEIGHT, UprightPage, page_seen
+from sparsegui.analysis.digits.page.upright import (
+    PAGE_HEIGHT,
+    UprightPage,
+    is_upside_down,
+    page_seen,
+)
 from sparsegui.analysis.digits.settings import FREE
 from sparsegui.analysis.digits.table.cells import Readers, grids_of
 from sparsegui.analysis.digits.table.grid import Cell, Grid
@@ -22,6 +26,7 @@ from sparsegui.analysis.digits.table.layout import Layout, joined, lines_of
 from sparsegui.analysis.digits.table.reader import sorted_out, upright_of, with_missed
 from sparsegui.analysis.digits.table.reading import Reading
 from sparsegui.arrays import Array
+from sparsegui.errors import InputError
 from sparsegui.imaging.alignment.geometry import apply, corners, scale_of, similarity
 from sparsegui.imaging.filters import zoomed
 from sparsegui.parallel import kept_threads, serial_blas
@@ -32,6 +37,8 @@ SHARED = 0.6  # digit heights of an entry in another cell, which then has a part
 RIM = 0.25  # of a cell's shorter side
 OUTSIDE = "The picture does not show all of this field."
 NEAR_SIGN = 0.6  # digit heights between a minus and its number
+
+Boxes = Sequence[list[list[Array]]]  # of each table's rows of cells: x, y, x, y
 
 
 def template_of(levels: Array, to_upright: Array) -> Template:
@@ -48,14 +55,20 @@ def template_of(levels: Array, to_upright: Array) -> Template:
 def read_form(levels: Array, template: Template, readers: Readers, progress: Progress) -> Reading:
     """The single fields make a table of one row, and the template's tables follow."""
     levels = dark_on_bright(levels)
-    to_form = registered(levels, template, span(progress, 0, 0.3))
     singles = [each for each in template.fields if not each.is_table]
     tables = [each for each in template.fields if each.is_table]
-    boxes = [[[_boxes(*cell_edges(template, each))[0][0] for each in singles]]] if singles else []
-    boxes += [_boxes(*cell_edges(template, each)) for each in tables]
+    boxes = [[[_boxes(*each.edges)[0][0] for each in singles]]] if singles else []
+    boxes += [_boxes(*each.edges) for each in tables]
     formats = [tuple(each.format for each in singles)] if singles else []
     formats += [(each.format,) * each.columns for each in tables]
-    page, layouts = _laid_out(levels, to_form, boxes, formats, span(progress, 0.3, 0.7))
+    if (to_form := registered(levels, template, span(progress, 0, 0.3))) is None:
+        raise InputError("this does not look like the template's form, or shows only part of it.")
+    page = _part_seen(levels, to_form, boxes, span(progress, 0.3, 0.6))
+    if is_upside_down(page, waiting := span(progress, 0.6, 0.6)):  # bare rules fit either way up
+        turned = registered(levels, template, waiting, opposite=to_form)
+        if turned is not None:
+            to_form, page = turned, _part_seen(levels, turned, boxes, waiting)
+    page, layouts = _laid_out(page, to_form, boxes, formats, span(progress, 0.6, 0.7))
     grids = grids_of(page, layouts, readers, span(progress, 0.7, 1))
     grids = [
         _with_unseen(grid, ~_are_seen(np.array(own), np.linalg.inv(to_form), levels.shape))
@@ -74,9 +87,8 @@ def read_field(
     levels: Array, to_upright: Array, box: Array, readers: Readers, progress: Progress
 ) -> Cell:
     """`box` is x, y, x, y on the upright page."""
-    page, layouts = _laid_out(
-        dark_on_bright(levels), to_upright, [[[box]]], [(FREE,)], span(progress, 0, 0.7)
-    )
+    page = _part_seen(dark_on_bright(levels), to_upright, [[[box]]], span(progress, 0, 0.6))
+    page, layouts = _laid_out(page, to_upright, [[[box]]], [(FREE,)], span(progress, 0.6, 0.7))
     return grids_of(page, layouts, readers, span(progress, 0.7, 1))[0].rows[0][0]
 
 
@@ -108,13 +120,7 @@ def _warped(levels: Array, transform: Array, size: Sequence[int]) -> Array:
     return cv2.warpPerspective(small, transform @ back, size, borderMode=cv2.BORDER_REPLICATE)
 
 
-def _laid_out(
-    levels: Array,
-    to_form: Array,
-    tables: Sequence[list[list[Array]]],
-    formats: Sequence[tuple[str, ...]],
-    progress: Progress,
-) -> tuple[UprightPage, list[Layout]]:
+def _part_seen(levels: Array, to_form: Array, tables: Boxes, progress: Progress) -> UprightPage:
     """Only the part that has the cells is searched, for writing of a size that suits them."""
     boxes = np.array([box for table in tables for row in table for box in row])
     cell = max(SMALLEST_SIDE, float(np.quantile(boxes[:, 3] - boxes[:, 1], 0.25)))
@@ -125,11 +131,18 @@ def _laid_out(
     glance = survey_page(part, span(progress, 0, 0.4), upright=True)
     seen = glance.height * scale_of(glance.to_image) / zoom / cell if glance else USUAL
     height = float(np.clip(seen, LOWEST, HIGHEST)) * cell * zoom
-    page = page_seen(part, similarity(PAGE_HEIGHT / height), span(progress, 0.4, 0.7))
-    to_page = np.linalg.inv(page.to_image) @ to_part
-    page = sorted_out(
-        replace(page, to_image=np.linalg.inv(to_page @ to_form)), span(progress, 0.7, 0.9)
-    )
+    page = page_seen(part, similarity(PAGE_HEIGHT / height), span(progress, 0.4, 1))
+    return replace(page, to_image=np.linalg.inv(to_part @ to_form) @ page.to_image)
+
+
+def _laid_out(
+    page: UprightPage,
+    to_form: Array,
+    tables: Boxes,
+    formats: Sequence[tuple[str, ...]],
+    progress: Progress,
+) -> tuple[UprightPage, list[Layout]]:
+    to_page, page = np.linalg.inv(to_form @ page.to_image), sorted_out(page, span(progress, 0, 0.9))
 
     def entry(box: Array) -> Entry:
         return _entry_in(page.entries, *apply(to_page, corners_of(box))[[0, 2]].ravel().tolist())

@@ -12,7 +12,7 @@ from sparsegui.analysis.digits.form.template import Template
 from sparsegui.analysis.digits.page.darkness import darkness_of
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
-from sparsegui.imaging.alignment.geometry import apply, corners
+from sparsegui.imaging.alignment.geometry import apply, centre, corners, tangent
 from sparsegui.imaging.filters import blur, zoomed
 from sparsegui.progress import Progress
 
@@ -22,7 +22,8 @@ INKED, SLACK = 0.1, 5  # a darkness; and pixels within which print counts as met
 LEAST_MET, WELL_MET = 0.75, 0.95  # of the template's print, by lines of either direction
 PRINTED, FAINT = 0.4, 0.15  # of the page's darkest ink
 REACH = 5  # pixels of a coarse picture, by which a guess can be mended
-REFINED = 3  # of the rough guesses
+LEAST_PRINT = 1e-3  # of the template's pixels
+REFINED = 4  # of the rough guesses
 
 
 class _Print:
@@ -55,21 +56,31 @@ def _print_of(template: Template) -> _Print:
     return _Print(wiped(template).picture, FORM_SIDE)
 
 
-def registered(levels: Array, template: Template, progress: Progress) -> Array:
-    """The homography from the page's pixels to the template's."""
+def registered(
+    levels: Array, template: Template, progress: Progress, opposite: Array | None = None
+) -> Array | None:
+    """The homography from the page's pixels to the template's, if the page is of that form.
+
+    With an `opposite` one, only those are tried that turn the page the other way up.
+    """
     progress(0, "Finding the form")
     form, page = _print_of(template), _Print(levels, PAGE_SIDE)
+    if np.mean(form.ink > PRINTED) < LEAST_PRINT:
+        raise InputError("the template has no print or rules to lay it on. Read a region instead.")
     best, met = np.eye(3), 0.0
     for start in _starts(form, page):
         progress(0.5, "Finding the form")
+        if (
+            opposite is not None
+            and np.trace(tangent(opposite @ start, centre(form.ink.shape))[:2, :2]) > 0
+        ):
+            continue
         for each in (start, _refined(form, page, start)):
             if (share := _met(form, page, each)) >= met - 0.005:
                 best, met = each, share
         if met > WELL_MET:
             break
-    if met < LEAST_MET:
-        raise InputError("this does not look like the template's form, or shows only part of it.")
-    return np.asarray(form.back @ np.linalg.inv(page.back @ best))
+    return form.back @ np.linalg.inv(page.back @ best) if met >= LEAST_MET else None
 
 
 def _starts(form: _Print, page: _Print) -> Iterator[Array]:

@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 
 from sparsegui.analysis.digits.form.template import MOST_LINES, FormField, Template
+from sparsegui.analysis.digits.table.layout import rules_in
 from sparsegui.arrays import Array
 
 LEAST_DARK, RULED = 0.12, 0.6  # of the paper's brightness; and of a box's side, that a rule runs
-SLIVER = 0.4  # of the usual row: a narrower strip is the margin of a loosely drawn box
+SLIVER = 0.4  # of the usual cell: a narrower strip is the margin of a loosely drawn box
 NARROWEST_BOX, WIDEST_BOX = 0.45, 1.3  # of its height, for one digit
 SHORTEST_RULE = 0.08  # of the picture's longer side, which no digit's stroke is
 
@@ -28,38 +29,32 @@ def wiped(template: Template) -> Template:
     return replace(template, picture=picture)
 
 
+def with_rules(template: Template, field: FormField) -> FormField:
+    part = template.picture[field.window]
+    edges = _rules_across(part), _rules_across(part.T)
+    usual = min(
+        np.quantile(at, 0.5, weights=at, method="inverted_cdf") for at in map(np.diff, edges)
+    )
+    down, across = (_without_slivers(each, SLIVER * usual) for each in edges)
+    return replace(field, rules=(down, across))
+
+
 def ruled(template: Template, field: FormField) -> FormField:
     """With as many rows and columns as its rules part it into, but a row of boxes is one field."""
-    rows, columns = (min(MOST_LINES, len(each) - 1) for each in _rules(template, field))
+    field = with_rules(template, field)
+    rows, columns = (min(MOST_LINES, len(each) - 1) for each in field.rules)
     if rows == 1 and NARROWEST_BOX < field.box[2] / columns / field.box[3] < WIDEST_BOX:
         return field
     return replace(field, rows=rows, columns=columns)
 
 
-def cell_edges(template: Template, field: FormField) -> tuple[Array, Array]:
-    """The ys of its rows and the xs of its columns: its rules, if they are as many, or even."""
-    left, top, width, height = field.box
-    down, across = (
-        rules if 1 < count == len(rules) - 1 else np.linspace(0, side, count + 1)
-        for rules, count, side in zip(
-            _rules(template, field), (field.rows, field.columns), (height, width), strict=True
-        )
-    )
-    return top + down, left + across
-
-
-def _rules(template: Template, field: FormField) -> tuple[Array, Array]:
-    part = template.picture[field.window]
-    return _rules_across(part), _rules_across(part.T)
-
-
-def _rules_across(part: Array) -> Array:
-    """The edges of the strips between them."""
+def _rules_across(part: Array) -> list[float]:
+    """With its own top and bottom."""
     paper = cv2.morphologyEx(part, cv2.MORPH_CLOSE, np.ones((11, 1)))
     dark = cv2.dilate((part < (1 - LEAST_DARK) * paper).view(np.uint8), np.ones((5, 1)))
-    steps = np.diff(np.pad(dark.mean(axis=1) > RULED, 1).astype(int))
-    middles = (np.flatnonzero(steps > 0) + np.flatnonzero(steps < 0)) / 2
-    edges = [0, *middles, len(part)]
-    least = SLIVER * np.quantile(np.diff(edges), 0.5, weights=np.diff(edges), method="inverted_cdf")
+    return [0, *rules_in(dark.mean(axis=1) > RULED), len(part)]
+
+
+def _without_slivers(edges: list[float], least: float) -> tuple[float, ...]:
     strips = [(start, stop) for start, stop in pairwise(edges) if stop - start > least]
-    return np.array([start for start, _ in strips] + [strips[-1][1]])
+    return *(start for start, _ in strips), strips[-1][1]

@@ -14,22 +14,40 @@ MOST_LINES = 200  # rows or columns of a table
 
 @dataclass(frozen=True)
 class FormField:
-    """`box` is in the template's pixels. With several rows or columns, it is a table."""
+    """`box` is in the template's pixels. With several rows or columns, it is a table.
+
+    `rules` are the edges of its rows and of its columns, from the box's corner, where it has any.
+    """
 
     name: str
     box: Box
     rows: int = 1
     columns: int = 1
     format: str = AUTO
+    rules: tuple[tuple[float, ...], tuple[float, ...]] = (), ()
 
     def __post_init__(self) -> None:
         counts = 1 <= min(self.rows, self.columns) <= max(self.rows, self.columns) <= MOST_LINES
         placed = min(self.box) >= 0 and min(self.box[2:]) >= SMALLEST_SIDE
+        placed &= all(0 <= at <= max(self.box[2:]) for each in self.rules for at in each)
+        placed &= all((np.diff(each) > 0).all() for each in self.rules)
         require(counts and placed and self.format in FORMATS, "a field is impossible")
 
     @property
     def is_table(self) -> bool:
         return self.rows * self.columns > 1
+
+    @property
+    def edges(self) -> tuple[Array, Array]:
+        """The ys of its rows and the xs of its columns: its rules, if they are as many, or even."""
+        left, top, width, height = self.box
+        down, across = (
+            np.array(rules) if 1 < count == len(rules) - 1 else np.linspace(0, side, count + 1)
+            for rules, count, side in zip(
+                self.rules, (self.rows, self.columns), (height, width), strict=True
+            )
+        )
+        return top + down, left + across
 
     @property
     def window(self) -> tuple[slice, slice]:

@@ -46,14 +46,16 @@ def upright_page(levels: Array, progress: Progress) -> UprightPage | None:
     zoom = PAGE_HEIGHT / glance.height
     to_page = np.diag([zoom, zoom, 1]) @ straightening(glance) @ np.linalg.inv(glance.to_image)
     page = page_seen(levels, to_page, span(progress, 0.4, 0.7))
-    plain = [each for each in page.entries if each.kind != EntryKind.DASH]
-    plain = sorted(plain, key=lambda each: -each.sureness * each.width)[:ASKED]
-    poses = [
-        each.poses for each in read_entries(page.darkness, plain, span(progress, 0.7, 0.8), [1])
-    ]
-    if sum(each[1] - each[0] for each in poses) > CONVINCING:
+    if is_upside_down(page, span(progress, 0.7, 0.8)):
         return page_seen(levels, np.diag([-1, -1, 1]) @ to_page, span(progress, 0.8, 1))
     return page
+
+
+def is_upside_down(page: UprightPage, progress: Progress) -> bool:
+    plain = [each for each in page.entries if each.kind != EntryKind.DASH]
+    plain = sorted(plain, key=lambda each: -each.sureness * each.width)[:ASKED]
+    poses = [each.poses for each in read_entries(page.darkness, plain, progress, [1])]
+    return bool(sum(each[1] - each[0] for each in poses) > CONVINCING)
 
 
 def page_seen(levels: Array, to_page: Array, progress: Progress) -> UprightPage:

@@ -24,12 +24,14 @@ def settled(grid: Grid) -> Grid:
     shares = [[_shares(cell) for cell in row] for row in grid.rows]
     columns = map(_in_column, zip(*shares, strict=True), grid.formats)
     texts = [list(row) for row in zip(*columns, strict=True)]
+    for row, own in zip(grid.rows, texts, strict=True):
+        own[:] = [{at.text: 1.0} if at.checked else it for at, it in zip(row, own, strict=True)]
     doubts = [[*map(_doubt, row, grid.formats)] for row in texts]
     places = [[(y, x) for x in range(len(grid.formats))] for y in range(len(texts))]
-    for lines in ([*map(list, zip(*places, strict=True))], places):
-        _check_totals(texts, doubts, lines)
+    down = _check_totals(texts, doubts, [*map(list, zip(*places, strict=True))], grid.summed[0])
+    across = _check_totals(texts, doubts, places, grid.summed[1])
     rows = (tuple(map(_settled, *each)) for each in zip(grid.rows, texts, doubts, strict=True))
-    return replace(grid, rows=tuple(rows))
+    return replace(grid, rows=tuple(rows), summed=(down, across))
 
 
 def likeliest_number(texts: Texts) -> str:
@@ -54,10 +56,17 @@ def _doubt(texts: Texts, format: str) -> str:
 
 
 def _check_totals(
-    texts: list[list[Texts]], doubts: list[list[str]], lines: list[list[tuple[int, int]]]
-) -> None:
-    """A sum that fits bears out its cells. One that does not casts doubt on all but the surest."""
-    for number, found in sums_in([[texts[y][x] for y, x in line] for line in lines]).items():
+    texts: list[list[Texts]],
+    doubts: list[list[str]],
+    lines: list[list[tuple[int, int]]],
+    start: int | None,
+) -> int | None:
+    """A sum that fits bears out its cells. One that does not casts doubt on all but the surest.
+
+    Gives where the sums start, if there are any.
+    """
+    for number, found in sums_in([[texts[y][x] for y, x in line] for line in lines], start).items():
+        start = found.start
         for at, (y, x) in [*enumerate(lines[number])][found.start :]:
             last = at == len(lines[number]) - 1
             if found.mending and found.mending[0] == at:
@@ -68,10 +77,13 @@ def _check_totals(
                 last or max(texts[y][x].values()) < SURE_UNLESS_SUMMED
             ):
                 doubts[y][x] = MISFIT
+    return start
 
 
 def _settled(cell: Cell, texts: Texts, doubt: str) -> Cell:
-    if cell.checked or not cell.guesses:
+    if cell.checked:
+        return replace(cell, doubt=doubt if doubt in (MISFIT, MISSHAPEN) else "")
+    if not cell.guesses:
         return cell
     text, doubt = likeliest_number(texts), doubt or cell.warning
     figures, numbers = figures_of(text), count()

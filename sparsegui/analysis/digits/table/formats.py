@@ -13,6 +13,7 @@ Shape = tuple[object, ...]
 NUMBER = re.compile(r"([-+]?)(?=[\d.,])(\d*)((?:[-.,/:]\d+)*)")
 UNSEEN = 0.15  # a shape that no other cell has counts as so much of one
 LOST_POINT = 0.03  # the chance that a point which belongs there cannot be seen
+ADDED = 3  # the best odds for a point that was not seen, so that it is flagged
 NO_NUMBER = 0.3  # the prior of a word, a dash or nothing, beside the commonest shape's
 OTHER_POINT = 0.1  # the prior of a comma among points, or the other way round
 UNWRITTEN_POINT, STRAY_POINT, MISFIT = 0.5, 0.03, 0.01  # priors under a format that was set
@@ -115,10 +116,6 @@ def _tally(texts: Texts) -> Counter[tuple[int, Shape]]:
 def _weighed(texts: Texts, others: Counter[tuple[int, Shape]], point: str) -> Texts:
     most = [max((n for (at, _), n in others.items() if at == kind), default=0) for kind in range(3)]
     usual = next((shape[0] for (at, shape), n in others.items() if not at and n == most[0]), "")
-    texts = defaultdict(float, texts)
-    if isinstance(usual, str) and re.fullmatch(r"\.9+", usual):
-        for text in [each for each in texts if each.isdigit() and len(each) >= len(usual) - 1]:
-            texts[_pointed(text, len(usual) - 1, point)] += LOST_POINT * texts[text]
 
     def prior(text: str) -> float:
         if not is_number(text):
@@ -130,4 +127,9 @@ def _weighed(texts: Texts, others: Counter[tuple[int, Shape]], point: str) -> Te
             rest /= 100
         return float(rest * (length * sign) ** 0.5)
 
-    return _normalised({text: share * prior(text) for text, share in texts.items()}, texts)
+    weighed = defaultdict(float, {text: share * prior(text) for text, share in texts.items()})
+    if isinstance(usual, str) and re.fullmatch(r"\.9+", usual):
+        for text in [each for each in texts if each.isdigit() and len(each) >= len(usual) - 1]:
+            pointed = _pointed(text, len(usual) - 1, point)
+            weighed[pointed] += texts[text] * min(LOST_POINT * prior(pointed), ADDED * prior(text))
+    return _normalised(weighed, texts)

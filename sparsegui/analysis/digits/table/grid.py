@@ -59,7 +59,8 @@ class Cell:
     """`corners` are in the image's pixels. `doubt` says why it should be checked, if it should.
 
     Its column and any totals choose among its `guesses`, which are texts with their probabilities.
-    A `warning` is a doubt that they cannot clear.
+    A `warning` is a doubt that they cannot clear. Once the user has `checked` its text, only a
+    total or a format can cast doubt on it, until that doubt too is `excused`.
     """
 
     text: str = ""
@@ -69,6 +70,7 @@ class Cell:
     warning: str = ""
     doubt: str = ""
     checked: bool = False
+    excused: str = ""
 
     def __post_init__(self) -> None:
         sane = all(0 <= share <= 1.001 for _, share in self.guesses)
@@ -76,7 +78,7 @@ class Cell:
 
     @property
     def flagged(self) -> bool:
-        return bool(self.doubt) and not self.checked
+        return self.doubt not in ("", self.excused)
 
     @property
     def box(self) -> Box | None:
@@ -91,7 +93,8 @@ class Cell:
         digits = self.digits or (Digit("", "", self.box or (0, 0, 0, 0)),)
         pairs = zip(digits, shared_out(text, digits), strict=True)
         digits = tuple(replace(each, text=own, checked=True) for each, own in pairs)
-        return replace(self, text=text, digits=digits, checked=True)
+        excused = self.doubt if text == self.text else ""
+        return replace(self, text=text, digits=digits, checked=True, excused=excused)
 
 
 def shared_out(text: str, digits: tuple[Digit, ...]) -> list[str]:
@@ -111,12 +114,16 @@ def shared_out(text: str, digits: tuple[Digit, ...]) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """`formats` has a key of FORMATS for each column. A template gives the `title` and `names`."""
+    """`formats` has a key of FORMATS for each column. A template gives the `title` and `names`.
+
+    Where totals have been noticed, `summed` has the row, and the column, at which the sums start.
+    """
 
     rows: tuple[tuple[Cell, ...], ...]
     formats: tuple[str, ...]
     title: str = ""
     names: tuple[str, ...] = ()
+    summed: tuple[int | None, int | None] = None, None
 
     def __post_init__(self) -> None:
         widths = {*map(len, self.rows), len(self.formats), len(self.names or self.formats)}

@@ -9,6 +9,7 @@ import numpy as np
 from sparsegui.analysis.digits.page.entries import NUMBERS, Entry, EntryKind
 from sparsegui.analysis.digits.page.upright import UprightPage
 from sparsegui.analysis.digits.settings import AUTO, FREE
+from sparsegui.arrays import Array
 
 Rows = list[list[Entry | None]]
 
@@ -41,7 +42,8 @@ def lay_out(page: UprightPage) -> list[Layout]:
             if _is_scattered(columns, height):
                 rows, format = _in_lines(block, height), FREE
             else:
-                rows, format = _with_blanks(_rows(columns, height), height), AUTO
+                filled = _with_blanks(_rows(columns, height), height)
+                rows, format = _with_ruled_gaps(page, filled, height), AUTO
             tables.append(Layout(rows, (format,) * len(rows[0])))
     return tables
 
@@ -59,7 +61,7 @@ def _in_lines(entries: list[Entry], height: float) -> Rows:
     return [[*line, *[None] * (max(map(len, lines)) - len(line))] for line in lines]
 
 
-def _with_blanks(rows: Rows, height: float) -> Rows:
+def _with_blanks(rows: Rows, height: float) -> list[list[Entry]]:
     spans = [_span([*filter(None, column)]) for column in zip(*rows, strict=True)]
 
     def blank(row: list[Entry | None], column: int) -> Entry:
@@ -67,6 +69,45 @@ def _with_blanks(rows: Rows, height: float) -> Rows:
         return Entry((left + right) / 2, y, right - left, height, kind=EntryKind.PAPER)
 
     return [[at or blank(row, column) for column, at in enumerate(row)] for row in rows]
+
+
+def _with_ruled_gaps(page: UprightPage, rows: list[list[Entry]], height: float) -> Rows:
+    """Rows and columns that are ruled and empty, between those that are not."""
+
+    def with_gaps(lines: Rows, rules: Array, places: list[tuple[float, float]]) -> Rows:
+        gaps = [
+            _empty_strips(rules, a, b, height / page.cell)
+            for a, b in pairwise(np.divide(places, page.cell))
+        ]
+        habit = min(gaps) if len(gaps) > 2 else 0  # some people write on every other line
+        blank: list[Entry | None] = [None] * len(lines[0])
+        return [
+            at
+            for line, gap in zip(lines, [*gaps, habit], strict=True)
+            for at in [line, *[blank] * (gap - habit)]
+        ]
+
+    middle, across = [row[len(row) // 2] for row in rows], rows[len(rows) // 2]
+    lines = with_gaps([*map(list, rows)], page.across, [(at.y, at.x) for at in middle])
+    lines = with_gaps(
+        [*map(list, zip(*lines, strict=True))], page.down.T, [(at.x, at.y) for at in across]
+    )
+    return [*map(list, zip(*lines, strict=True))]
+
+
+def _empty_strips(rules: Array, first: Array, second: Array, height: float) -> int:
+    """Between two places, which are a row and a column of `rules`."""
+    (top, middle), bottom = first.clip(0), max(0, second[0])
+    part = rules[
+        round(top) : round(bottom), max(0, round(middle - height)) : round(middle + height)
+    ]
+    return int(np.sum(np.diff(rules_in(part.mean(axis=1) > RULED)) > height)) if part.size else 0
+
+
+def rules_in(ruled: Array) -> list[float]:
+    """The middle of each run."""
+    steps = np.diff(np.pad(ruled, 1).astype(int))
+    return list(((np.flatnonzero(steps > 0) + np.flatnonzero(steps < 0)) / 2).tolist())
 
 
 def _usual_height(entries: Sequence[Entry]) -> float:

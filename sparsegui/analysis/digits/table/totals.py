@@ -27,14 +27,19 @@ def value_of(text: str) -> Fraction | None:
     return Fraction(text.replace(",", ".")) if plain else None
 
 
-def sums_in(lines: Sequence[Sequence[Texts]]) -> dict[int, Sum]:
-    """By the number of each line that ends in a number; nothing, unless the lines end in totals."""
+def sums_in(lines: Sequence[Sequence[Texts]], known: int | None = None) -> dict[int, Sum]:
+    """By the number of each line that ends in a number; nothing, unless the lines end in totals.
+
+    They do if most fit, or if it is `known` where their sums start.
+    """
     best: dict[int, Sum] = {}
     most = LUCKY - 1
     for start in range(MOST_TITLES + 1):
         sums = {at: found for at, line in enumerate(lines) if (found := _sum(line, start))}
         right = [_first(lines[at][-1]) for at, each in sums.items() if each.agrees]
         digits = sum(len(re.sub(r"\D", "", each).lstrip("0")) for each in right)
+        if start == known:
+            return sums
         if digits > most and 4 * len(right) >= len(sums):
             best, most = sums, digits
     return best

@@ -192,8 +192,8 @@ class FormStep(Step):
                 self.fields.setCurrentRow(row)
 
     def _adjust(self) -> None:
-        if box := self._within(self.box.parentBounds()):
-            self._change(box=box)
+        if self.template and (box := self._within(self.box.parentBounds())):
+            self._change(box=box, rules=engine.with_rules(self.template, FormField("", box)).rules)
         self._show_field()
 
     def _rename(self) -> None:
@@ -227,7 +227,7 @@ class FormStep(Step):
             self.fields.addItems([each.name for each in fields])
             self.fields.setCurrentRow(min(max(row, 0), len(fields) - 1))
         for each in fields:
-            ys, xs = engine.cell_edges(template, each)
+            ys, xs = each.edges
             lines += [QLineF(xs[0], y, xs[-1], y) for y in ys] + [
                 QLineF(x, ys[0], x, ys[-1]) for x in xs
             ]

@@ -28,6 +28,7 @@ class GridEditor(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._reading, self._place, self._showing = Reading(), (0, 0, 0), False
+        self._was_flagged = False  # before it was typed
         self.view, self.hint = GridView(), label(wrap=True)
         self.tables = drop_down("Table", "Which of this page's tables to show.")
         self.format = drop_down("Format", "What the numbers of the selected columns look like.")
@@ -50,6 +51,7 @@ class GridEditor(QWidget):
 
     def show_reading(self, reading: Reading, place: Place | None, picture: Picture | None) -> None:
         self._showing = True
+        self._was_flagged &= place == self._place
         self._reading, self._place = reading, place or (0, 0, 0)
         table, *at = self._place
         self.view.show_grid(reading.tables[table] if place else None, picture)
@@ -103,15 +105,19 @@ class GridEditor(QWidget):
             self.chosen.emit((self._place[0], index.row(), index.column()))
 
     def _type(self, texts: dict[tuple[int, int], str]) -> None:
+        self._was_flagged = self._reading[self._place].flagged
         placed = {(self._place[0], *at): text for at, text in texts.items()}
         self.edited.emit(editing.typed(self._reading, placed), self._place)
 
-    def _accept(self) -> None:
+    def _accept(self, just_typed: bool) -> None:
         """After a flagged cell comes the next such one; after any other, the one below."""
         (table, y, x), cell = self._place, self._reading[self._place]
-        if not cell.checked and (cell.text or cell.doubt):
+        if just_typed and cell.flagged:  # it spoils a total, which the user should see
+            return
+        if cell.flagged or (cell.text and not cell.checked):
             self._type({(y, x): cell.text})
-        if cell.doubt:
+        if self._was_flagged or cell.flagged:
+            self._was_flagged = False
             self.jumped.emit(1)
         else:
             self.chosen.emit((table, min(y + 1, self._shape[ROWS] - 1), x))

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPen, QPoly
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QApplication,
+    QLineEdit,
     QStyle,
     QStyledItemDelegate,
     QTableView,
@@ -126,7 +127,7 @@ def _draw_part(painter: QPainter, picture: Picture, outline: QPolygonF, place: Q
 
 class GridView(QTableView):
     typed = Signal(object)  # texts, by row and column
-    accepted = Signal()
+    accepted = Signal(bool)  # by Enter; whether that ended typing something new
     jumped = Signal(int)  # forward or back, to a flagged cell
     paged = Signal(int)
 
@@ -163,18 +164,25 @@ class GridView(QTableView):
         for part in (self, self.horizontalHeader()):
             part.viewport().update()
 
+    def take_typing(self) -> None:
+        """Hand on what has been typed so far, before something else is shown."""
+        for editor in self.findChildren(QLineEdit):
+            if editor.isVisible():
+                self.commitData(editor)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, (rows, columns) = event.key(), self.selection
-        if self.state() == QTableView.State.EditingState:
-            super().keyPressEvent(event)
-        elif key in (Key.Key_PageUp, Key.Key_PageDown):
+        if key in (Key.Key_PageUp, Key.Key_PageDown):
             self.paged.emit(1 if key == Key.Key_PageDown else -1)
         elif key == Key.Key_F3:
+            self.take_typing()
             self.jumped.emit(-1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1)
+        elif self.state() == QTableView.State.EditingState:
+            super().keyPressEvent(event)
         elif not (grid := self.cells.grid):
             event.ignore()
         elif key in (Key.Key_Return, Key.Key_Enter):
-            self.accepted.emit()
+            self.accepted.emit(False)
         elif key in (Key.Key_Delete, Key.Key_Backspace):
             self.typed.emit({(row, column): "" for row in rows for column in columns})
         elif event.matches(QKeySequence.StandardKey.Copy):
@@ -186,7 +194,7 @@ class GridView(QTableView):
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
         super().closeEditor(editor, hint)
         if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:  # by Enter
-            self.accepted.emit()
+            self.accepted.emit(isinstance(editor, QLineEdit) and editor.isModified())
 
     def _fit(self, rows: tuple[tuple[Cell, ...], ...]) -> None:
         font = self.fontMetrics()

@@ -64,6 +64,7 @@ class PagesStep(Step):
         return self.review.readings.get(self.frame) if self.frame else None
 
     def refresh(self) -> None:
+        self.editor.view.take_typing()
         if self.is_outdated(choices := self._chosen()):
             self.review.outdate()
             self.batch.outdate(self.images.frames)
@@ -109,6 +110,8 @@ class PagesStep(Step):
 
     def undo(self) -> None:
         self.turn_to(self.review.undo(self.images.frames))
+        if not self.reading:
+            self.refresh()
 
     def turn_to(self, spot: Spot | None) -> None:
         if spot:
@@ -161,7 +164,8 @@ class PagesStep(Step):
         self.buttons = column(self.all_button, exports)
         self.field_button = toggle(
             "Add a field",
-            "Drag a box round a number that was missed. It fills the chosen cell, or a row below.",
+            "Drag a box round a number that was missed. It fills the chosen cell if that is empty "
+            "or a form's, or else a new row.",
             self._show_reading,
         )
         self.held_back, self.summary = (
@@ -198,6 +202,7 @@ class PagesStep(Step):
 
     def _set_frame(self, frame: ImageRef | None) -> None:
         if frame != self.frame:
+            self.editor.view.take_typing()
             self.frame, self.place = frame, None
             self.loader.cancel()
             self._show_picture(None)
@@ -240,12 +245,15 @@ class PagesStep(Step):
     def _correct(self, reading: Reading, place: Place) -> None:
         if self.frame and self.reading:
             self.review.correct(self.frame, self.place, reading)
-            self.turn_to((self.frame, place))
+            self.place = place
+            self._show_reading()
 
     def _add_field(self, box: Array) -> None:
+        place = self.place
+
         def done(cell: Cell) -> None:
-            if self.reading:
-                self._correct(*with_field(self.reading, self.place, cell))
+            if self.reading and (place is None or place in dict(self.reading.cells())):
+                self._correct(*with_field(self.reading, place, cell))
                 self.editor.setFocus()
 
         if (frame := self.frame) and (reading := self.reading):

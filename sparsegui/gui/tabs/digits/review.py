@@ -90,6 +90,8 @@ class Review:
         for number in reversed(range(len(self._past))):
             if self._past[number][0] in frames:
                 frame, place, self.readings[frame] = self._past.pop(number)
+                if frame in self.stale and not self.readings[frame].touched:
+                    self.forget(frame)
                 return frame, place
         return None
 
