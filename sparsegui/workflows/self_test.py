@@ -186,7 +186,7 @@ def _handwritten_tables(folder: Path) -> tuple[bool, str]:
     reading, blank = read_frame(frame, PageChoices(), silent), new_template(frame, silent)
     save_tables(folder / "table.xlsx", {frame: reading}, None)
     row = reading.lines()[0]
-    corners = apply(reading.to_upright, np.vstack([each.corners for each in row]))
+    corners = apply(reading.to_upright, np.vstack([each.corners or () for each in row]))
     template = replace(blank, fields=(FormField("Row", box_around(corners), 1, len(row)),))
     again = read_frame(frame, PageChoices(template=template), silent).text()
     return again == reading.text()[:1] == ["0412 12.50 +1.6 307"], f"read {' | '.join(again)}"

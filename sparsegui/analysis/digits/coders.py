@@ -59,7 +59,7 @@ class StrokeCoder:
             model.labels[self._order], [*self.classes, 10]
         )
         shape = LENGTH + len(model.labels) * len(self._warps), COMPONENTS
-        ready = prepared is not None and (prepared.shape, prepared.dtype) == (shape, np.float32)
+        ready = prepared is not None and prepared.shape == shape and prepared.dtype == np.float32
         self.prepared = prepared if ready and prepared is not None else np.empty(shape, np.float32)
         self._projection, self.atoms = self.prepared[:LENGTH], self.prepared[LENGTH:]
         self._leading = self.atoms[:, : LEADING if len(self.atoms) > MANY_ATOMS else COMPONENTS].T

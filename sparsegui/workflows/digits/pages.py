@@ -48,9 +48,8 @@ def read_pixels(pixels: Array, choices: PageChoices, name: str, progress: Progre
         try:
             if choices.template:
                 return read_form(levels, choices.template, readers, progress)
-            return read_page(
-                levels, readers, choices.region and choices.region.on(levels.shape), progress
-            )
+            region = choices.region.on(levels.shape) if choices.region else None
+            return read_page(levels, readers, region, progress)
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
 

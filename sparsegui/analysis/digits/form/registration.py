@@ -95,7 +95,7 @@ def _starts(form: _Print, page: _Print) -> Iterator[Array]:
                 yield found
     outlines = (form.frame(), page.frame()), (corners(form.ink.shape), corners(page.ink.shape))
     rough = [
-        cv2.getPerspectiveTransform(np.float32(own), np.float32(np.roll(other, turn, axis=0)))
+        cv2.getPerspectiveTransform(own.astype("f"), np.roll(other, turn, axis=0).astype("f"))
         for own, other in outlines
         for turn in range(4)
     ]

@@ -88,7 +88,7 @@ def _with_ruled_gaps(page: UprightPage, rows: list[list[Entry]], height: float) 
         ]
 
     middle, across = [row[len(row) // 2] for row in rows], rows[len(rows) // 2]
-    lines = with_gaps([*map(list, rows)], page.across, [(at.y, at.x) for at in middle])
+    lines = with_gaps([[*row] for row in rows], page.across, [(at.y, at.x) for at in middle])
     lines = with_gaps(
         [*map(list, zip(*lines, strict=True))], page.down.T, [(at.x, at.y) for at in across]
     )

@@ -15,7 +15,7 @@ from sparsegui.analysis.digits.settings import FORMATS
 from sparsegui.arrays import Array, Box
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
-from sparsegui.gui.picture import Picture, levels_picture
+from sparsegui.gui.picture import levels_picture
 from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.digits.page_view import BOX_PEN, SURE, BoxView
 from sparsegui.gui.tabs.digits.pages_step import PagesStep
@@ -55,7 +55,7 @@ class FormStep(Step):
         return self.template.fields[row] if self.template and row >= 0 else None
 
     def named(self) -> tuple[str, Template] | None:
-        return self.template and (self.name, self.template)
+        return (self.name, self.template) if self.template else None
 
     def restore(self, named: tuple[str, Template] | None) -> None:
         if named:
@@ -63,9 +63,8 @@ class FormStep(Step):
 
     def use(self, name: str, template: Template | None, unsaved: bool = False) -> None:
         self.name, self._past = name, []
-        self.view.show_whole(
-            template and Picture(levels_picture(template.picture).levels, template.picture)
-        )
+        plain = replace(levels_picture(template.picture), measured=None) if template else None
+        self.view.show_whole(plain)
         self.mark_button.setChecked(not (template and template.fields))
         self._take(template, 0, unsaved)
 
@@ -111,12 +110,14 @@ class FormStep(Step):
         self.field_name = named(QLineEdit(), "Name", "The heading of this field's column.")
         self.rows, self.columns = (
             named(
-                QSpinBox(minimum=1, maximum=MOST_LINES, keyboardTracking=False),
+                QSpinBox(minimum=1, maximum=MOST_LINES),
                 name,
                 "More than one make it a table.",
             )
             for name in ("Rows", "Columns")
         )
+        for counter in (self.rows, self.columns):
+            counter.setKeyboardTracking(False)
         self.format = drop_down("Format", "What its numbers look like.", FORMATS)
         self.details = QWidget()
         form = QFormLayout(self.details)

@@ -53,9 +53,9 @@ class GridEditor(QWidget):
         self._showing = True
         self._was_flagged &= place == self._place
         self._reading, self._place = reading, place or (0, 0, 0)
-        table, *at = self._place
+        table, y, x = self._place
         self.view.show_grid(reading.tables[table] if place else None, picture)
-        if (index := self.view.cells.index(*at)) != self.view.currentIndex():
+        if (index := self.view.cells.index(y, x)) != self.view.currentIndex():
             self.view.setCurrentIndex(index)
         self._showing = False
         self.tables.clear()
@@ -65,8 +65,9 @@ class GridEditor(QWidget):
         self.tables.setCurrentIndex(table)
         self.tables.setVisible(len(reading.tables) > 1)
         self.format.setEnabled(bool(place))
-        for each in (self.menu, *self.changes.values()):
-            each.setEnabled(bool(place) and not reading.form)  # a form's shape is its template's
+        self.menu.setEnabled(bool(place) and not reading.form)  # a form's shape is its template's
+        for each in self.changes.values():
+            each.setEnabled(self.menu.isEnabled())
         if place:
             self.format.setCurrentIndex([*FORMATS].index(reading.tables[table].formats[place[2]]))
         self.hint.setText((place and reading[place].written.doubt) or KEYS)

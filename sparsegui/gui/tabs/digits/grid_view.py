@@ -103,7 +103,7 @@ def _halves(option: Any) -> tuple[QRect, QRect]:
 def _size_of(cell: Cell) -> QSizeF:
     outline = outline_of(cell)
     return (
-        QSizeF(*(QLineF(outline[0], outline[at]).length() for at in (1, 3)))
+        QSizeF(*(QLineF(outline.at(0), outline.at(at)).length() for at in (1, 3)))
         if outline
         else QSizeF()
     )
@@ -116,7 +116,7 @@ def _draw_part(painter: QPainter, picture: Picture, outline: QPolygonF, place: Q
     zoom = (
         painter.device().devicePixelRatioF()
         * place.height()
-        / QLineF(outline[0], outline[3]).length()
+        / QLineF(outline.at(0), outline.at(3)).length()
     )
     level = picture.level_for(zoom)
     painter.setClipRect(place, Qt.ClipOperation.IntersectClip)

@@ -187,7 +187,7 @@ class PagesStep(Step):
         self.view.boxed.connect(self._add_field)
         self.view.picked.connect(lambda: self.editor.setFocus())
         for each in (self.view.picked, self.editor.chosen):
-            each.connect(lambda at: self.turn_to(self.frame and (self.frame, at)))
+            each.connect(lambda at: self.turn_to((self.frame, at) if self.frame else None))
         self.editor.edited.connect(self._correct)
         self.editor.jumped.connect(self._jump)
         self.editor.view.paged.connect(self._turn_page)
