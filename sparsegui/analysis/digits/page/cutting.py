@@ -13,10 +13,8 @@ from sparsegui.imaging.alignment.geometry import apply
 
 SIZE, ROOM = 32, 1.4  # pixels of a cut-out digit's height; and heights around its entry's core
 SLACK = 0.08  # digit heights, by which the reader's boxes may be off
-LEAST_INK, LEAST_TALL = (
-    0.07,
-    0.5,
-)  # squared digit heights, and digit heights, of what may be a digit
+LEAST_INK, LEAST_TALL = 0.07, 0.5  # of what may be a digit: squared digit heights, and heights
+STRONG, MARKED = 0.45, 0.5  # of a box's darkest ink; and of the ink that is so strong
 FAINT = 0.25  # of an entry's strong ink
 OWN_SHARE = 0.3  # of the largest stroke in a box: a smaller that runs on outside is a neighbour's
 STRAY_SURENESS = 0.5
@@ -42,6 +40,11 @@ def cut_out(
         left, top, right, bottom = np.rint(places).clip(0).astype(int).tolist()
         return np.s_[top:bottom, left:right]
 
+    # Where the finder has marked little of a digit's strong ink, the reader's box knows better.
+    for part in (window(box, SLACK) for box in boxes[digits]):
+        strong = ink[part] > STRONG * ink[part].max(initial=0)
+        if writing[part][strong].sum() < MARKED * strong.sum():
+            writing[part] |= strong
     if writing.any():
         ink = (ink - FAINT * np.quantile(ink[writing > 0], 0.8)) * cv2.dilate(
             writing, np.ones((3, 3))
@@ -49,8 +52,8 @@ def cut_out(
     ink = ink.clip(0)
     _, owners, strokes, _ = cv2.connectedComponentsWithStats((ink > 0).view(np.uint8))
     glyphs = []
-    for box in boxes[digits]:
-        part = window(box, SLACK)
+    for box in _widened(boxes)[digits]:
+        part = window(box, 0)
         inside = np.bincount(owners[part].ravel(), minlength=len(strokes))
         inside[0] = 0
         own = (inside > OWN_SHARE * inside.max()) | (inside == strokes[:, cv2.CC_STAT_AREA])
@@ -61,12 +64,25 @@ def cut_out(
     return glyphs, bool(len(_digit_like(writing[core], SIZE)))
 
 
+def _widened(boxes: Array) -> Array:
+    """By the slack, but not into a neighbour."""
+    wider, between = boxes + SLACK * np.array([-1, -1, 1, 1]), (boxes[1:, 0] + boxes[:-1, 2]) / 2
+    wider[1:, 0] = between.clip(wider[1:, 0], boxes[1:, 0] + SLACK / 2)
+    wider[:-1, 2] = between.clip(boxes[:-1, 2] - SLACK / 2, wider[:-1, 2])
+    return wider
+
+
+def covered(page: UprightPage, entries: list[Entry]) -> Array:
+    inside = np.zeros(page.writing.shape, np.uint8)
+    for entry in entries:
+        corners = apply(entry.to_page, corners_of(entry.outline * [1, 1.3, 1, 1.3]))
+        cv2.fillConvexPoly(inside, np.rint(corners).astype(np.int32), (1,))
+    return inside.view(bool)
+
+
 def strays(page: UprightPage) -> list[Entry]:
     """Ink that looks like a number's, but belongs to no entry."""
-    left = page.writing.astype(np.uint8)
-    for entry in page.entries:
-        corners = apply(entry.to_page, corners_of(entry.outline * [1, 1.3, 1, 1.3]))
-        cv2.fillConvexPoly(left, np.rint(corners).astype(np.int32), (0,))
+    left = (page.writing & ~covered(page, page.entries)).view(np.uint8)
     found = (
         Entry(x + width / 2, y + height / 2, width, height, sureness=STRAY_SURENESS)
         for x, y, width, height in _digit_like(left, PAGE_HEIGHT).tolist()

@@ -11,7 +11,7 @@ from sparsegui.analysis.digits.page.finder import Findings, find_entries
 from sparsegui.analysis.digits.page.line_reader import read_entries
 from sparsegui.analysis.digits.page.outputs import USUAL_HEIGHT
 from sparsegui.analysis.digits.page.straightening import straightening
-from sparsegui.analysis.digits.page.survey import survey_page
+from sparsegui.analysis.digits.page.survey import Glance, survey_page
 from sparsegui.arrays import Array
 from sparsegui.imaging.alignment.geometry import apply
 from sparsegui.imaging.filters import zoomed
@@ -46,9 +46,21 @@ def upright_page(levels: Array, progress: Progress) -> UprightPage | None:
     zoom = PAGE_HEIGHT / glance.height
     to_page = np.diag([zoom, zoom, 1]) @ straightening(glance) @ np.linalg.inv(glance.to_image)
     page = page_seen(levels, to_page, span(progress, 0.4, 0.7))
+    if not page.entries:  # a lone stroke can be seen at one size and not at the next
+        return replace(page, entries=_carried(glance, page))
     if is_upside_down(page, span(progress, 0.7, 0.8)):
         return page_seen(levels, np.diag([-1, -1, 1]) @ to_page, span(progress, 0.8, 1))
     return page
+
+
+def _carried(glance: Glance, page: UprightPage) -> list[Entry]:
+    places = np.array([(each.x, each.y) for each in glance.entries])
+    places = apply(np.linalg.inv(page.to_image) @ glance.to_image, places).tolist()
+    zoom = PAGE_HEIGHT / glance.height
+    return [
+        replace(at, x=x, y=y, width=zoom * at.width, height=zoom * at.height, slope=0)
+        for at, (x, y) in zip(glance.entries, places, strict=True)
+    ]
 
 
 def is_upside_down(page: UprightPage, progress: Progress) -> bool:

@@ -11,6 +11,7 @@ Texts = dict[str, float]
 Shape = tuple[object, ...]
 
 NUMBER = re.compile(r"([-+]?)(?=[\d.,])(\d*)((?:[-.,/:]\d+)*)")
+DATE, DATED = re.compile(r"[0-3]?\d/[0-3]?\d/(19|20)?\d\d"), 10  # and the odds that it gains
 UNSEEN = 0.15  # a shape that no other cell has counts as so much of one
 LOST_POINT = 0.03  # the chance that a point which belongs there cannot be seen
 ADDED = 3  # the best odds for a point that was not seen, so that it is flagged
@@ -125,6 +126,8 @@ def _weighed(texts: Texts, others: Counter[tuple[int, Shape]], point: str) -> Te
         )
         if re.match(r"-0\d", text):  # more likely a line that fills the cell
             rest /= 100
+        if DATE.fullmatch(text):  # its strokes look like ones
+            rest *= DATED
         return float(rest * (length * sign) ** 0.5)
 
     weighed = defaultdict(float, {text: share * prior(text) for text, share in texts.items()})

@@ -5,8 +5,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from sparsegui.analysis.digits.page.cutting import STRAY_SURENESS, strays
-from sparsegui.analysis.digits.page.entries import NUMBERS, EntryKind, corners_of
+from sparsegui.analysis.digits.page.cutting import STRAY_SURENESS, covered, strays
+from sparsegui.analysis.digits.page.entries import NUMBERS, Entry, EntryKind, corners_of
 from sparsegui.analysis.digits.page.levels import dark_on_bright
 from sparsegui.analysis.digits.page.line_reader import Guesses, read_entries
 from sparsegui.analysis.digits.page.upright import UprightPage, upright_page
@@ -23,6 +23,8 @@ from sparsegui.progress import Progress, silent, span
 SMALLEST_REGION = 8  # pixels
 MIRRORED_PAGE, MIRRORED_ENTRY = 2, 4  # log odds
 NO_NUMBER, PLAIN_NUMBER, PLAIN_ENTRY = 0.1, 0.8, 0.9  # the reader's probabilities, and the finder's
+# Set on half of scene15 and half of the cheques.
+BEYOND_DOUBT, LEGIBLE, DARK, NEARLY_ALL = 0.18, 0.6, 0.25, 0.9
 
 
 @kept_threads()
@@ -38,7 +40,10 @@ def read_page(
         return Reading()
     to_image = np.array([[1, 0, left], [0, 1, top], [0, 0, 1]]) @ page.to_image
     page = sorted_out(replace(page, to_image=to_image), span(progress, 0.5, 0.6))
-    layouts = [with_missed(page, each, span(progress, 0.6, 0.6)) for each in lay_out(page)]
+    if has_numbers(page):
+        layouts = [with_missed(page, each, span(progress, 0.6, 0.6)) for each in lay_out(page)]
+    else:
+        layouts = _left_unread(page)
     grids = grids_of(page, layouts, readers, span(progress, 0.6, 1))
     return Reading(
         tuple(at for at in grids if at.numbers or at.flagged), upright_of(to_image, levels.shape)
@@ -74,9 +79,32 @@ def sorted_out(page: UprightPage, progress: Progress) -> UprightPage:
             entry = replace(entry, kind=EntryKind.SCRIBBLE)
         elif entry.kind not in NUMBERS and number > PLAIN_NUMBER:
             entry = replace(entry, kind=EntryKind.NUMBER, sureness=entry.sureness * number)
-        digits = sum(map(str.isdigit, max(guess.texts, key=guess.texts.__getitem__)))
-        entries.append(replace(entry, digits=digits))
+        text = max(guess.texts, key=guess.texts.__getitem__)
+        digits = sum(map(str.isdigit, text))
+        legibility = guess.texts[text] ** (1 / len(text)) if digits else 0
+        entries.append(replace(entry, digits=digits, legibility=legibility))
     return replace(page, entries=entries)
+
+
+def has_numbers(page: UprightPage) -> bool:
+    """One is beyond doubt, or they are dark and nearly all the ink. Twigs are neither."""
+    numbers = [each for each in page.entries if each.kind in NUMBERS]
+    if any(each.sureness**6 * each.legibility > BEYOND_DOUBT for each in numbers):
+        return True
+    inside = covered(page, [each for each in numbers if each.legibility > LEGIBLE])
+    darkest = page.darkness[inside].max(initial=0)
+    return bool(darkest > DARK and inside[page.darkness > darkest / 2].mean() > NEARLY_ALL)
+
+
+def _left_unread(page: UprightPage) -> list[Layout]:
+    """A flagged blank for whatever may yet be a number."""
+    marks = [at for at in page.entries if at.kind in (EntryKind.NUMBER, EntryKind.SCRIBBLE)]
+    layouts = lay_out(replace(page, entries=[replace(at, kind=EntryKind.NUMBER) for at in marks]))
+
+    def unread(entry: Entry | None) -> Entry | None:
+        return replace(entry, kind=EntryKind.SCRIBBLE) if entry and entry.kind else entry
+
+    return [replace(at, rows=[[*map(unread, row)] for row in at.rows]) for at in layouts]
 
 
 def with_missed(page: UprightPage, layout: Layout, progress: Progress) -> Layout:
