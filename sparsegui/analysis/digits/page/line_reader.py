@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 import numpy as np
 
@@ -26,13 +27,13 @@ from sparsegui.analysis.digits.page.outputs import (
 )
 from sparsegui.arrays import Array
 from sparsegui.imaging.network import BundledNetwork
-from sparsegui.parallel import parallel_map
-from sparsegui.progress import Progress
+from sparsegui.parallel import chunks, parallel_map
+from sparsegui.progress import Progress, span
 
 NETWORK = BundledNetwork("line_reader.onnx", STRIP_STEP)
 ROW = 2048  # pixels of strips that are read at once
 BEAM, UNLIKELY = 8, 3e-4
-ZOOMS = 1, 0.87, 1.15  # each entry is read at these sizes
+PLAIN, ZOOMS = 0.9, (1, 0.87, 1.15)
 
 
 @dataclass(frozen=True)
@@ -47,25 +48,37 @@ class Guesses:
     boxes: dict[str, Array]
 
 
-def read_entries(
-    darkness: Array, entries: Sequence[Entry], progress: Progress, zooms: Sequence[float] = ZOOMS
-) -> list[Guesses]:
-    strips = [
-        strip_planes(darkness, replace(each, height=each.height * zoom))
-        for each in entries
-        for zoom in zooms
-    ]
-    rows, room = list[list[Array]](), 0
-    for strip in strips:
-        if strip.shape[2] > room:
-            rows, room = [*rows, []], ROW
-        rows[-1].append(strip)
-        room -= strip.shape[2]
-    found = list[Guesses]()
-    for guesses in parallel_map(_read_row, rows):
-        found += guesses
-        progress(len(found) / len(strips), "Reading")
-    return [_mean(found[at : at + len(zooms)], zooms) for at in range(0, len(found), len(zooms))]
+class LineReader:
+    """Reads the entries of one page, and no strip twice."""
+
+    def __init__(self, darkness: Array) -> None:
+        self._darkness, self._known = darkness, dict[Entry, Guesses]()
+
+    def glance(self, entries: Sequence[Entry], progress: Progress) -> list[Guesses]:
+        shapes = [(at.x, at.y, at.width, at.height, at.slope) for at in entries]
+        places = [Entry(*each) for each in np.round(shapes, 3).tolist()]
+        new = [at for at in places if at not in self._known]
+        rows, room = list[list[Array]](), 0
+        for strip in (strip_planes(self._darkness, each) for each in new):
+            if strip.shape[2] > room:
+                rows, room = [*rows, []], ROW
+            rows[-1].append(strip)
+            room -= strip.shape[2]
+        found = list[Guesses]()
+        for guesses in parallel_map(_read_row, rows):
+            found += guesses
+            progress(len(found) / len(new), "Reading")
+        self._known.update(zip(new, found, strict=True))
+        return [self._known[at] for at in places]
+
+    def read(self, entries: Sequence[Entry], progress: Progress) -> dict[Entry, Guesses]:
+        """What is not plain at a glance is read at other sizes too."""
+        found = dict(zip(entries, self.glance(entries, span(progress, 0, 0.1)), strict=True))
+        hard = [at for at in found if max(found[at].texts.values()) < PLAIN]
+        views = [replace(at, height=at.height * zoom) for at in hard for zoom in ZOOMS]
+        guesses = self.glance(views, span(progress, 0.1, 1))
+        parts = chunks(len(views), len(ZOOMS))
+        return found | {at: _mean(guesses[part]) for at, part in zip(hard, parts, strict=True)}
 
 
 def _read_row(strips: list[Array]) -> list[Guesses]:
@@ -103,29 +116,36 @@ def likely_texts(frames: Array) -> tuple[dict[str, float], dict[str, list[int]]]
     """
     beam = {("", 0): 1.0}  # a text and the symbol of the last frame, of which 0 is none
     places: dict[str, tuple[float, list[int]]] = {"": (1, [])}
-    for number, frame in enumerate(frames.tolist()):
+    likely = defaultdict[int, list[tuple[int, float]]](list)
+    found = np.argwhere(frames > UNLIKELY).tolist(), frames[frames > UNLIKELY].tolist()
+    for (number, symbol), share in zip(*found, strict=True):
+        likely[number].append((symbol, share))
+    for number, frame in likely.items():
         following: defaultdict[tuple[str, int], float] = defaultdict(float)
-        for symbol, share in enumerate(frame):
-            for (text, last), before in beam.items() if share > UNLIKELY else ():
+        least = UNLIKELY * max(beam.values()) * max(share for _, share in frame)
+        for symbol, share in frame:
+            for (text, last), before in beam.items():
+                if (both := before * share) < least:
+                    break
                 longer = text + ALPHABET[symbol] if symbol not in (0, last) else text
-                following[longer, symbol] += before * share
-                if longer != text and before * share > places.get(longer, (0,))[0]:
-                    places[longer] = before * share, [*places[text][1], number]
-        beam = dict(sorted(following.items(), key=lambda each: -each[1])[: 2 * BEAM])
+                following[longer, symbol] += both
+                if longer != text and both > places.get(longer, (0,))[0]:
+                    places[longer] = both, [*places[text][1], number]
+        beam = dict(sorted(following.items(), key=itemgetter(1), reverse=True)[: 2 * BEAM])
     texts: defaultdict[str, float] = defaultdict(float)
     for (text, _), share in beam.items():
         texts[text] += share
     return texts, {text: places.get(text, (0, []))[1] for text in texts}
 
 
-def _mean(readings: list[Guesses], zooms: Sequence[float]) -> Guesses:
+def _mean(readings: list[Guesses]) -> Guesses:
     texts: defaultdict[str, float] = defaultdict(float)
     for text, share in (pair for each in readings for pair in each.texts.items()):
         texts[text] += share / len(readings)
     surest = {
-        at: max(range(len(zooms)), key=lambda n: readings[n].texts.get(at, -1)) for at in texts
+        at: max(range(len(ZOOMS)), key=lambda n: readings[n].texts.get(at, -1)) for at in texts
     }
     boxes = {
-        at: zooms[n] * readings[n].boxes[at] for at, n in surest.items() if at not in (WORD, STRUCK)
+        at: ZOOMS[n] * readings[n].boxes[at] for at, n in surest.items() if at not in (WORD, STRUCK)
     }
     return Guesses(texts, np.mean([each.poses for each in readings], axis=0), boxes)

@@ -1,7 +1,8 @@
 """A first look at a page: how large its writing is, and whether it lies on its side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from sparsegui.analysis.digits.page.entries import Entry, EntryKind
@@ -13,6 +14,7 @@ from sparsegui.progress import Progress, reporting, silent
 
 SMALLEST_SIDE, LARGEST_AREA = 12, 6e6  # pixels, of a level of the pyramid
 WORTH = {EntryKind.NUMBER: 1, EntryKind.PRINTED_NUMBER: 0.1, EntryKind.PRINTED_WORD: 0.02}
+SAMPLE = 320  # pixels a side
 TRUSTED = 0.8  # octaves from the usual height, as a sigma
 PLENTY, SOME = 12, 3  # about so many plain digits settle it; or, with a finer look, so many
 
@@ -43,7 +45,22 @@ def survey_page(levels: Array, progress: Progress, upright: bool = False) -> Gla
         size = best.height * zoom * _scale(best) / USUAL_HEIGHT
         if (best.merit > PLENTY and size > 0.75) or (best.merit > SOME and size > 1.5):
             break
+        if best.merit > 4 * PLENTY and zoom < 1 and small.size > SAMPLE**2 / 2:
+            return replace(best, height=_true_height(best, levels))
     return max((each for each in glances if each.merit), key=lambda at: at.merit, default=None)
+
+
+def _true_height(glance: Glance, levels: Array) -> float:
+    """Small writing looks larger than it is, so a part of it is seen at twice the size."""
+    places = np.array([(at.x, at.y) for at in glance.entries if at.kind in WORTH])
+    middle = places[np.abs(places - np.median(places, axis=0)).sum(axis=1).argmin()]
+    finer, back = zoomed(levels, 2 / _scale(glance))
+    left, top = middle - SAMPLE / 4
+    to_finer = np.linalg.inv(back) @ glance.to_image @ [[0.5, 0, left], [0, 0.5, top], [0, 0, 1]]
+    flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+    part = cv2.warpAffine(finer, to_finer[:2], (SAMPLE, SAMPLE), None, flags, cv2.BORDER_REPLICATE)
+    closer = _glance(part, back @ to_finer, 1)
+    return closer.height / 2 if closer.merit > SOME else glance.height
 
 
 def _scale(glance: Glance) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from sparsegui.analysis.digits.page.darkness import darkness_of
 from sparsegui.analysis.digits.page.entries import Entry, EntryKind
 from sparsegui.analysis.digits.page.finder import Findings, find_entries
-from sparsegui.analysis.digits.page.line_reader import read_entries
+from sparsegui.analysis.digits.page.line_reader import LineReader
 from sparsegui.analysis.digits.page.outputs import USUAL_HEIGHT
 from sparsegui.analysis.digits.page.straightening import straightening
 from sparsegui.analysis.digits.page.survey import Glance, survey_page
@@ -36,6 +36,7 @@ class UprightPage:
     writing: Array
     across: Array
     down: Array
+    reader: LineReader
     cell: float = 2 * FINER
 
 
@@ -66,7 +67,7 @@ def _carried(glance: Glance, page: UprightPage) -> list[Entry]:
 def is_upside_down(page: UprightPage, progress: Progress) -> bool:
     plain = [each for each in page.entries if each.kind != EntryKind.DASH]
     plain = sorted(plain, key=lambda each: -each.sureness * each.width)[:ASKED]
-    poses = [each.poses for each in read_entries(page.darkness, plain, progress, [1])]
+    poses = [each.poses for each in page.reader.glance(plain, progress)]
     return bool(sum(each[1] - each[0] for each in poses) > CONVINCING)
 
 
@@ -85,9 +86,8 @@ def page_seen(levels: Array, to_page: Array, progress: Progress) -> UprightPage:
     found = find_entries(coarse, progress, coarse_inside)
     darkness = darkness_of(warped, PAGE_HEIGHT) * inside
     writing = cv2.resize(255 * found.writing.view(np.uint8), size) > 64
-    return UprightPage(
-        darkness, np.linalg.inv(to_page), _enlarged(found), writing, found.across, found.down
-    )
+    to_image, rules = np.linalg.inv(to_page), (found.across, found.down)
+    return UprightPage(darkness, to_image, _enlarged(found), writing, *rules, LineReader(darkness))
 
 
 def _enlarged(found: Findings) -> list[Entry]:

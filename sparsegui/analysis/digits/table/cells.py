@@ -13,7 +13,7 @@ import numpy as np
 from sparsegui.analysis.digits.model import SIDE
 from sparsegui.analysis.digits.page.cutting import cut_out
 from sparsegui.analysis.digits.page.entries import NUMBERS, Entry, EntryKind, corners_of
-from sparsegui.analysis.digits.page.line_reader import Guesses, read_entries
+from sparsegui.analysis.digits.page.line_reader import Guesses
 from sparsegui.analysis.digits.page.outputs import WORD
 from sparsegui.analysis.digits.page.upright import UprightPage
 from sparsegui.analysis.digits.table.checking import UNREAD, UNSURE, likeliest_number, settled
@@ -69,9 +69,7 @@ def grids_of(
     entries = [
         at for each in layouts for row in each.rows for at in row if at and at.kind in NUMBERS
     ]
-    guesses = dict(
-        zip(entries, read_entries(page.darkness, entries, span(progress, 0, 0.7)), strict=True)
-    )
+    guesses = page.reader.read(entries, span(progress, 0, 0.7))
     cuts = {}
     for layout in layouts:
         for column, format in zip(zip(*layout.rows, strict=True), layout.formats, strict=True):

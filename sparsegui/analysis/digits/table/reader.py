@@ -8,7 +8,7 @@ import numpy as np
 from sparsegui.analysis.digits.page.cutting import STRAY_SURENESS, covered, strays
 from sparsegui.analysis.digits.page.entries import NUMBERS, Entry, EntryKind, corners_of
 from sparsegui.analysis.digits.page.levels import dark_on_bright
-from sparsegui.analysis.digits.page.line_reader import Guesses, read_entries
+from sparsegui.analysis.digits.page.line_reader import Guesses
 from sparsegui.analysis.digits.page.upright import UprightPage, upright_page
 from sparsegui.analysis.digits.table.cells import Readers, grids_of
 from sparsegui.analysis.digits.table.formats import is_number
@@ -21,6 +21,7 @@ from sparsegui.parallel import kept_threads, serial_blas
 from sparsegui.progress import Progress, silent, span
 
 SMALLEST_REGION = 8  # pixels
+BARE = 0.15  # of the numbers' ink
 MIRRORED_PAGE, MIRRORED_ENTRY = 2, 4  # log odds
 NO_NUMBER, PLAIN_NUMBER, PLAIN_ENTRY = 0.1, 0.8, 0.9  # the reader's probabilities, and the finder's
 # Set on half of scene15 and half of the cheques.
@@ -63,7 +64,7 @@ def upright_of(to_image: Array, shape: tuple[int, ...]) -> tuple[float, ...]:
 def sorted_out(page: UprightPage, progress: Progress) -> UprightPage:
     """With the reader's opinion of what each entry is, and without what shows through."""
     found, entries = page.entries + strays(page), []
-    read = read_entries(page.darkness, found, progress, [1])
+    read = page.reader.glance(found, progress)
     mirrored = np.array([max(each.poses[2:]) - max(each.poses[:2]) for each in read])
     if mirrored.sum() > MIRRORED_PAGE:
         return replace(page, entries=[])
@@ -108,17 +109,25 @@ def _left_unread(page: UprightPage) -> list[Layout]:
 
 
 def with_missed(page: UprightPage, layout: Layout, progress: Progress) -> Layout:
-    """The reader looks into each cell that the finder left empty."""
+    """The reader looks into each cell that the finder left empty, unless that is bare paper."""
     blanks = [at for row in layout.rows for at in row if at and at.kind == EntryKind.PAPER]
+    usual = np.median([_ink_in(page, at) for at in page.entries if at.kind in NUMBERS] or 0)
+    blanks = [at for at in blanks if _ink_in(page, at) > BARE * usual]
     blanks = [at for at in blanks if not any(map(at.meets, page.entries))]
     missed = {
         at: replace(at, kind=EntryKind.NUMBER, sureness=STRAY_SURENESS)
-        for at, guess in zip(
-            blanks, read_entries(page.darkness, blanks, progress, [1]), strict=True
-        )
+        for at, guess in zip(blanks, page.reader.glance(blanks, progress), strict=True)
         if _number_share(guess) > PLAIN_NUMBER
     }
     return replace(layout, rows=[[at and missed.get(at, at) for at in row] for row in layout.rows])
+
+
+def _ink_in(page: UprightPage, entry: Entry) -> float:
+    """The darkness that half of its rows reach, which a line along it does not raise."""
+    edges = entry.y - entry.height / 2, entry.y + entry.height / 2, entry.left, entry.right
+    top, bottom, left, right = (max(0, round(each)) for each in edges)
+    rows = page.darkness[top:bottom, left:right].max(axis=1, initial=0)
+    return float(np.median(rows)) if len(rows) else 0
 
 
 def _number_share(guess: Guesses) -> float:
