@@ -15,6 +15,9 @@ from sparsegui.analysis.digits.page.line_reader import likely_texts
 from sparsegui.analysis.digits.page.outputs import ALPHABET
 from sparsegui.analysis.digits.table.formats import in_column
 from sparsegui.analysis.digits.table.totals import sums_in
+from sparsegui.progress import silent
+from sparsegui.workflows.digits.choices import PageChoices
+from sparsegui.workflows.digits.pages import read_pixels
 from tests.handwriting import askew, on_paper, tabled
 
 ROWS = [
@@ -39,6 +42,14 @@ PAGES = {
 @pytest.mark.parametrize("name", PAGES)
 def test_a_table_comes_back_in_its_shape(name):
     assert [each.texts for each in read_table(PAGES[name]())] == [ROWS]
+
+
+def test_the_perspective_is_taken_out():
+    seen = askew(on_paper(tabled(ROWS)))
+    upright = read_pixels(seen, PageChoices(), "a", silent).to_upright
+    sheet = cv2.warpPerspective(seen, upright, (2000, 2000)) > 120
+    _, _, width, height = cv2.boundingRect(sheet.view(np.uint8))
+    assert cv2.contourArea(cv2.convexHull(np.argwhere(sheet))) > 0.97 * width * height
 
 
 def test_empty_ruled_rows_and_columns_keep_their_place():

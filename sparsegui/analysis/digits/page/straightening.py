@@ -10,7 +10,7 @@ from sparsegui.imaging.alignment.geometry import apply
 
 LONG = 4  # digit heights: a shorter straight line may be part of the writing
 ASKEW = 0.35  # radians from the writing: a line beyond that is neither a row nor a column
-PRIOR = np.array([0, 20, 8, 8])  # against a turn, a shear and the two tilts
+PRIOR = np.array([0, 15, 1, 1])  # against a turn, a shear and the two tilts
 TOLERANCES = 0.15, 0.1, 0.06, 0.04, 0.025, 0.015, 0.015  # radians, round by round
 WRITING_WEIGHT = 0.15  # beside a ruled line of its length
 

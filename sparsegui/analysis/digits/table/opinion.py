@@ -10,8 +10,8 @@ from sparsegui.analysis.digits.table.grid import figures_of
 from sparsegui.arrays import Array
 
 # Log odds against a digit whose residual is twice the least. Set on the tuning half of the cheques.
-BUNDLED_SAY, OWN_SAY, WHOLE_SAY = 3.0, 25.0, 1e4
-MOST_AGAINST = 1.0  # the bundled examples know few hands, so their say ends at these log odds
+BUNDLED_SAY, OWN_SAY, WHOLE_SAY = 5.0, 25.0, 1e4
+MOST_AGAINST = 2.0  # the bundled examples know few hands, so their say ends at these log odds
 OVERLOOKED = 1e-3  # the chance of a digit that the reader did not think of
 
 
