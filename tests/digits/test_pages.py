@@ -1,3 +1,5 @@
+from itertools import chain
+
 import cv2
 import numpy as np
 import pytest
@@ -80,7 +82,7 @@ def test_a_page_is_read(name):
 
 @pytest.mark.parametrize("ink", [specked(), INK * ((np.arange(280) % 80 - 58) // 3 != 0)[:, None]])
 def test_specks_like_points_and_wiped_strokes_lose_no_number_and_leave_none_wrong_unflagged(ink):
-    cells, numbers = sum(read(on_paper(ink)).lines(), []), " ".join(LINES).split()
+    cells, numbers = [*chain(*read(on_paper(ink)).lines())], " ".join(LINES).split()
     assert all(at.text == it or at.flagged for at, it in zip(cells, numbers, strict=True))
     assert sum(at.text.replace(".", "") in numbers for at in cells) >= 4
 

@@ -43,10 +43,9 @@ def straightening(glance: Glance) -> Array:
         now = errors(chosen)
         slopes_of = np.array([errors(chosen + step) - now for step in 1e-6 * np.eye(4)]) / 1e-6
         weighted = slopes_of * trust / (1 + (now / tolerance) ** 2) ** 2
-        stiffness = np.diag(PRIOR + 1e-3)
-        chosen -= np.linalg.solve(
-            weighted @ slopes_of.T + stiffness, weighted @ now + PRIOR * chosen
-        )
+        prior = PRIOR * min(1, tolerance / 0.06)  # or it would pull true lines out of tolerance
+        stiffness = weighted @ slopes_of.T + np.diag(prior + 1e-3)
+        chosen -= np.linalg.solve(stiffness, weighted @ now + prior * chosen)
         chosen[2:] = chosen[2:].clip(-0.3, 0.3)
     return np.linalg.inv(to_unit) @ _homography(chosen) @ to_unit
 
