@@ -132,7 +132,7 @@ def test_denoising_keeps_each_files_depth_pages_and_name(run, tmp_path):
 
 def test_digits_and_microstructures_come_in_the_summary(run, tmp_path):
     assert run("digits", resource("samples", "digits"), "-o", tmp_path / "d")[0] == 0
-    assert summary(tmp_path / "d")["synthetic form"]["Text"].startswith("0047120 | 1950 386")
+    assert summary(tmp_path / "d")["synthetic form"]["Text"].startswith("0047120 | 19.50 386")
     metal, library = resource("samples", "metal"), tmp_path / "l.sgmodel"
     main(["metal", "train", str(metal / "library"), "-o", str(library)])
     assert run("metal", metal / "fields", "-o", tmp_path / "m", "--model", library)[0] == 0

@@ -50,7 +50,7 @@ def lab(window, settle, tmp_path, pair_files):
     for row, x in enumerate((30, 200)):
         bench["metal"].mapping.tools.list.setCurrentRow(row)
         bench["metal"].mapping.view.painted.emit(((x, 20), (x, 180)))
-    bench["digits"].pages.editor.view.typed.emit({(0, 0): "9047120"})
+    bench["digits"].pages.editor.view.typed.emit({(0, 1): "9047120"})
     settle()
     assert window.projects.save(lab / "work.sgproj")
     return lab
@@ -73,7 +73,7 @@ def what_shows(bench):
 
 def test_a_project_moved_with_its_images_opens_as_it_was(window, lab, settle, drop, qtbot, told):
     before, old = what_shows(window.bench), window.bench
-    assert before["text"].startswith("0047129") and window.windowTitle() == "work – sparsegui"
+    assert before["text"][0] == "9047120" and window.windowTitle() == "work – sparsegui"
     moved = lab.rename(lab.with_name("moved"))
     drop([moved / "work.sgproj"])
     qtbot.waitUntil(lambda: window.bench is not old, timeout=60_000)

@@ -44,7 +44,7 @@ def cut_out(
     for part in (window(box, SLACK) for box in boxes[digits]):
         strong = ink[part] > STRONG * ink[part].max(initial=0)
         if writing[part][strong].sum() < MARKED * strong.sum():
-            writing[part] |= strong
+            writing[part][strong] = 1
     if writing.any():
         ink = (ink - FAINT * np.quantile(ink[writing > 0], 0.8)) * cv2.dilate(
             writing, np.ones((3, 3))

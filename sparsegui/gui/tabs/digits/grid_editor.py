@@ -41,7 +41,6 @@ class GridEditor(QWidget):
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         tools = row((self.tables, 1), label("Format"), (self.format, 1), self.menu)
         column(tools, (self.view, 1), self.hint, on=self)
-        self.setFocusProxy(self.view)
         self.view.selectionModel().currentChanged.connect(self._moved)
         self.view.typed.connect(self._type)
         self.view.accepted.connect(self._accept)

@@ -81,7 +81,7 @@ class PagesStep(Step):
                 if self.reading is not before:
                     self._take_reading()
                 if not (before or self.images.list.hasFocus()):
-                    self.editor.setFocus()
+                    self.editor.view.setFocus()
 
             self.runner.run(partial(self._reader(), frame), done)
 
@@ -105,7 +105,7 @@ class PagesStep(Step):
         self.batch.export(self.images.frames, "tables.xlsx", dialogs.TABLE_FORMATS, save_tables)
 
     def read_all(self) -> None:
-        self.editor.setFocus()
+        self.editor.view.setFocus()
         self.batch.read(self.images.frames)
 
     def undo(self) -> None:
@@ -182,10 +182,10 @@ class PagesStep(Step):
         self.loader.failed.connect(self.tab.status.show_error)
         self.images.changed.connect(self._list_changed)
         self.images.chosen.connect(self._set_frame)
-        self.images.list.itemClicked.connect(lambda: self.editor.setFocus())
+        self.images.list.itemClicked.connect(lambda: self.editor.view.setFocus())
         self.region_choice.changed.connect(self._region_changed)
         self.view.boxed.connect(self._add_field)
-        self.view.picked.connect(lambda: self.editor.setFocus())
+        self.view.picked.connect(lambda: self.editor.view.setFocus())
         for each in (self.view.picked, self.editor.chosen):
             each.connect(lambda at: self.turn_to((self.frame, at) if self.frame else None))
         self.editor.edited.connect(self._correct)
@@ -198,7 +198,7 @@ class PagesStep(Step):
             self._set_frame(None)
             self.region_choice.setChecked(False)
         self.tab.refresh()
-        self.editor.setFocus()
+        self.editor.view.setFocus()
 
     def _set_frame(self, frame: ImageRef | None) -> None:
         if frame != self.frame:
@@ -254,7 +254,7 @@ class PagesStep(Step):
         def done(cell: Cell) -> None:
             if self.reading and (place is None or place in dict(self.reading.cells())):
                 self._correct(*with_field(self.reading, place, cell))
-                self.editor.setFocus()
+                self.editor.view.setFocus()
 
         if (frame := self.frame) and (reading := self.reading):
             choices, shown = self._chosen(), np.reshape(self._upright(reading), (3, 3))
