@@ -42,7 +42,7 @@ def lab(window, settle, tmp_path, pair_files):
     bench["denoise"].form.editors["sigma"].setText("7,25")
     bench["metal"].go_to(bench["metal"].mapping)
     bench["metal"].stage.adjust(bench["metal"].stage.fields, pixel_size=0.75)
-    bench["digits"].pages.region = Region((0, 0, 700, 300))
+    bench["digits"].pages.region = Region((0, 0, 750, 225))
     bench["digits"].refresh()
     bench["batch"].choices.set_folders([lab])
     settle()
@@ -50,7 +50,7 @@ def lab(window, settle, tmp_path, pair_files):
     for row, x in enumerate((30, 200)):
         bench["metal"].mapping.tools.list.setCurrentRow(row)
         bench["metal"].mapping.view.painted.emit(((x, 20), (x, 180)))
-    bench["digits"].pages.editor.view.typed.emit({(0, 1): "9047120"})
+    bench["digits"].pages.editor.view.typed.emit({(0, 0): "9047120"})
     settle()
     assert window.projects.save(lab / "work.sgproj")
     return lab
