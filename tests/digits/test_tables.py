@@ -1,5 +1,6 @@
 """Tables are put together here from digits whose values are known."""
 
+from functools import partial
 from itertools import groupby, product
 
 import cv2
@@ -126,3 +127,23 @@ def test_a_page_on_its_side_is_read_and_what_shows_through_is_not(digit_sets):
     assert [at for each in read_table(sideways) for at in each.texts] == [["1247673"], ["8952481"]]
     blank = digit_sets.parent / "failing" / "show-through" / "input" / "page.png"
     assert read_table(read_image(blank).pixels) == []
+
+
+def test_a_column_of_noughts_sixes_and_nines_is_turned_the_right_way_up(digit_sets):
+    for path in sorted(tables.TABLES.glob("tally/*.jpg"))[:2]:
+        for turns in (1, 2):
+            assert tables.counts_of(path, partial(np.rot90, k=turns))["right"] >= 3
+
+
+def test_long_tails_make_no_rows_and_numbers_that_meet_at_a_rule_are_parted(digit_sets):
+    sheet = read_image(tables.TABLES / "rainfall.jpg").pixels
+    assert len(read_table(sheet)[0].rows) <= 14
+    (totals,) = read_table(sheet[1250:1370, 285:2035])[0].texts
+    assert "27.48" in totals and "32.03" in totals
+
+
+def test_a_number_that_the_edge_cuts_is_flagged_and_a_one_bit_array_is_read():
+    page = on_paper(tabled(ROWS))
+    rows = read_table(page[:, 95:])[0].rows
+    assert all(row[0].flagged for row in rows) and not all(row[1].flagged for row in rows)
+    assert read_table(page > 128)[0].texts == ROWS

@@ -29,7 +29,9 @@ _classifier_for = deferred("sparsegui.workflows.digits.classifiers:classifier_fo
 
 def read_table(array: ArrayLike, *, progress: Progress = silent) -> list[Grid]:
     """The tables of numbers on a photo or scan, the largest first."""
-    return read_pixels(np.asarray(array), PageChoices(), "The image", progress).largest_first()
+    pixels = np.asarray(array)
+    pixels = pixels * np.uint8(255) if pixels.dtype == bool else pixels
+    return read_pixels(pixels, PageChoices(), "The image", progress).largest_first()
 
 
 def read_frame(frame: ImageRef, choices: PageChoices, progress: Progress) -> Reading:

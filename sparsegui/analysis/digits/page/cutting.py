@@ -18,6 +18,7 @@ STRONG, MARKED = 0.45, 0.5  # of a box's darkest ink; and of the ink that is so 
 FAINT = 0.25  # of an entry's strong ink
 OWN_SHARE = 0.3  # of the largest stroke in a box: a smaller that runs on outside is a neighbour's
 STRAY_SURENESS = 0.5
+TAIL_GAP = np.ones((9, 3), np.uint8)  # pixels of a thin tail that the finder may miss
 
 
 def cut_out(
@@ -81,8 +82,10 @@ def covered(page: UprightPage, entries: list[Entry]) -> Array:
 
 
 def strays(page: UprightPage) -> list[Entry]:
-    """Ink that looks like a number's, but belongs to no entry."""
-    left = (page.writing & ~covered(page, page.entries)).view(np.uint8)
+    """Ink that looks like a number's, but belongs to no entry, not even as a long tail."""
+    strokes = cv2.connectedComponents(cv2.dilate(page.writing.view(np.uint8), TAIL_GAP))[1]
+    free = np.bincount(strokes[covered(page, page.entries)], minlength=strokes.max() + 1) == 0
+    left = (page.writing & free[strokes]).view(np.uint8)
     found = (
         Entry(x + width / 2, y + height / 2, width, height, sureness=STRAY_SURENESS)
         for x, y, width, height in _digit_like(left, PAGE_HEIGHT).tolist()

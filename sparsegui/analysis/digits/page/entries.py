@@ -34,6 +34,7 @@ class Entry:
     kind: EntryKind = EntryKind.NUMBER
     sureness: float = 1
     digits: int = 0  # once it has been read
+    points: int = 0  # likewise, with commas
     legibility: float = 0  # likewise: the probability of one of its symbols
 
     @property

@@ -19,7 +19,7 @@ from sparsegui.progress import Progress, span
 
 FINER = 1.5  # the page is read at so many times the size at which it is searched
 PAGE_HEIGHT = FINER * USUAL_HEIGHT
-ASKED, CONVINCING = 24, 2.0  # entries, for the way up; and the log odds that turn a page
+ASKED, CONVINCING = 12, 3.0  # entries, for the way up; and the log odds that turn a page
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class UprightPage:
     """`to_image` takes the pixels of `darkness`, where the `entries` lie, to the image's.
 
     `writing` is the ink of its numbers. `across` and `down` are the rules, and have a value for
-    every `cell` pixels.
+    every `cell` pixels. `inside` is where the picture lies, with a rim of one pixel more.
     """
 
     darkness: Array
@@ -37,6 +37,7 @@ class UprightPage:
     across: Array
     down: Array
     reader: LineReader
+    inside: Array
     cell: float = 2 * FINER
 
 
@@ -67,8 +68,11 @@ def _carried(glance: Glance, page: UprightPage) -> list[Entry]:
 def is_upside_down(page: UprightPage, progress: Progress) -> bool:
     plain = [each for each in page.entries if each.kind != EntryKind.DASH]
     plain = sorted(plain, key=lambda each: -each.sureness * each.width)[:ASKED]
-    poses = [each.poses for each in page.reader.glance(plain, progress)]
-    return bool(sum(each[1] - each[0] for each in poses) > CONVINCING)
+    turned = [replace(each, width=-each.width, height=-each.height) for each in plain]
+    guesses = page.reader.glance(plain + turned, progress)
+    odds = [each.poses[1] - each.poses[0] for each in guesses]
+    # A 0, 6 or 9 looks upright either way, but more so the right way.
+    return bool(sum(odds[: len(plain)]) - sum(odds[len(plain) :]) > CONVINCING)
 
 
 def page_seen(levels: Array, to_page: Array, progress: Progress) -> UprightPage:
@@ -87,7 +91,15 @@ def page_seen(levels: Array, to_page: Array, progress: Progress) -> UprightPage:
     darkness = darkness_of(warped, PAGE_HEIGHT) * inside
     writing = cv2.resize(255 * found.writing.view(np.uint8), size) > 64
     to_image, rules = np.linalg.inv(to_page), (found.across, found.down)
-    return UprightPage(darkness, to_image, _enlarged(found), writing, *rules, LineReader(darkness))
+    return UprightPage(
+        darkness,
+        to_image,
+        _enlarged(found),
+        writing,
+        *rules,
+        LineReader(darkness),
+        np.pad(inside > 0, 1),
+    )
 
 
 def _enlarged(found: Findings) -> list[Entry]:

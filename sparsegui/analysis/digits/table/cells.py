@@ -17,7 +17,7 @@ from sparsegui.analysis.digits.page.line_reader import Guesses
 from sparsegui.analysis.digits.page.outputs import WORD
 from sparsegui.analysis.digits.page.upright import UprightPage
 from sparsegui.analysis.digits.table.checking import UNREAD, UNSURE, likeliest_number, settled
-from sparsegui.analysis.digits.table.formats import Texts, in_column, tidied
+from sparsegui.analysis.digits.table.formats import Texts, in_column, may_be_several, tidied
 from sparsegui.analysis.digits.table.grid import (
     DASH,
     Cell,
@@ -40,6 +40,8 @@ FOUND = 0.75  # the sureness of an entry that needs no flag
 KEPT_GUESSES, LEAST_GUESS = 12, 1e-5
 SPACE, BESIDE_GAPS = 1.0, 2.5  # a space is so many digit heights, and so many usual gaps
 LEFT_OVER, PARTED = "Some of its ink was not read.", "It may be more than one number."
+CUT_OFF = "The picture's edge may cut it off."
+EDGE = 0.3  # digit heights
 OVERRULED = "The model's examples read it otherwise than the page reader does."
 
 
@@ -122,13 +124,23 @@ def _coded(
         doubts = {
             UNSURE: entry.sureness < FOUND,
             LEFT_OVER: cut.left_over,
-            PARTED: any(each.spaced for each in digits),
+            PARTED: any(each.spaced for each in digits) or may_be_several(after),
+            CUT_OFF: len(cuts) > 1 and _meets_the_edge(page, entry),
             OVERRULED: cut.texts[before] > 10 * cut.texts.get(after, 0),
         }
         warning = next((reason for reason, holds in doubts.items() if holds), "")
         kept = _kept(texts if readers.separators else _bare(texts))
         cells.append(Cell("", _corners(page, entry), digits, kept, warning))
     return cells
+
+
+def _meets_the_edge(page: UprightPage, entry: Entry) -> bool:
+    reach = entry.width / entry.height / 2 + EDGE
+    ends = apply(entry.to_page, np.array([[-reach, 0], [reach, 0], [0, -0.4], [0, 0.4]]))
+    columns, rows = np.rint(ends).astype(int).T + 1
+    return not page.inside[
+        rows.clip(0, len(page.inside) - 1), columns.clip(0, page.inside.shape[1] - 1)
+    ].all()
 
 
 def _digits(page: UprightPage, entry: Entry, cut: _Cut, doubts: Array) -> tuple[Digit, ...]:

@@ -12,6 +12,7 @@ Shape = tuple[object, ...]
 
 NUMBER = re.compile(r"([-+]?)(?=[\d.,])(\d*)((?:[-.,/:]\d+)*)")
 DATE, DATED = re.compile(r"[0-3]?\d/[0-3]?\d/(19|20)?\d\d"), 10  # and the odds that it gains
+POINTED = re.compile(r"[-+]?\d{1,3}([.,])\d{3}(\1\d{3})+(.\d+)?|[0-3]?\d\.[01]?\d\.(19|20)?\d\d")
 UNSEEN = 0.15  # a shape that no other cell has counts as so much of one
 LOST_POINT = 0.03  # the chance that a point which belongs there cannot be seen
 ADDED = 3  # the best odds for a point that was not seen, so that it is flagged
@@ -22,6 +23,11 @@ UNWRITTEN_POINT, STRAY_POINT, MISFIT = 0.5, 0.03, 0.01  # priors under a format 
 
 def is_number(text: str) -> bool:
     return any(map(str.isdigit, text)) and bool(NUMBER.fullmatch(text))
+
+
+def may_be_several(text: str) -> bool:
+    """It has two points, and they part neither thousands nor a date."""
+    return max(map(text.count, ".,")) > 1 and not POINTED.fullmatch(text)
 
 
 def shapes_of(text: str) -> tuple[Shape, Shape, Shape]:

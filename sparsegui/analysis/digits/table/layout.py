@@ -34,7 +34,8 @@ def lay_out(page: UprightPage) -> list[Layout]:
     figures = [each for each in page.entries if each.kind in (*NUMBERS, EntryKind.DASH)]
     words = [each for each in page.entries if each not in figures]
     tables = []
-    for block in _blocks(page, _with_spaced_joined(page, figures)):
+    figures = [at for each in _with_spaced_joined(page, figures) for at in _parted(page, each)]
+    for block in _blocks(page, figures):
         if any(each.kind in NUMBERS for each in block):
             ys, height = [each.y for each in block], _usual_height(block)
             beside = [at for at in words if min(ys) - height < at.y < max(ys) + height]
@@ -147,6 +148,25 @@ def _with_spaced_joined(page: UprightPage, entries: list[Entry]) -> list[Entry]:
     return [*map(joined, runs)]
 
 
+def _parted(page: UprightPage, entry: Entry) -> list[Entry]:
+    """Numbers that have run together over a rule have a point each. A comb has more teeth."""
+    if entry.points < 2:
+        return [entry]
+    edges = (
+        entry.y - entry.height,
+        entry.y + entry.height,
+        entry.left + entry.height,
+        entry.right - entry.height,
+    )
+    top, bottom, left, right = (max(0, round(each / page.cell)) for each in edges)
+    rules = rules_in(page.down[top:bottom, left:right].sum(axis=0) > RULED * (bottom - top))
+    cuts = [(left + each) * page.cell for each in rules] if len(rules) < entry.points else []
+    return [
+        replace(entry, x=(a + b) / 2, y=_y_at(entry, (a + b) / 2), width=b - a)
+        for a, b in pairwise([entry.left, *cuts, entry.right])
+    ]
+
+
 def _follows(page: UprightPage, first: Entry, second: Entry) -> bool:
     height, gap = max(first.height, second.height), second.left - first.right
     return (
@@ -220,7 +240,8 @@ def _columns(page: UprightPage, figures: list[Entry], words: list[Entry]) -> lis
         lines = entry.y - 2 * entry.height, entry.y + 2 * entry.height
         middles = pairwise(sum(spans[at]) / 2 for at in covered)
         ruled = all(_rule_between(page, *each, *lines) for each in middles)
-        if entry.kind not in NUMBERS or len(covered) < 2 or not ruled:
+        several = len(covered) > 1 and (ruled or entry.points >= len(covered))
+        if entry.kind not in NUMBERS or not several:
             covered = [int(overlaps.argmax())]
         cuts = [
             entry.left,

@@ -82,8 +82,9 @@ def sorted_out(page: UprightPage, progress: Progress) -> UprightPage:
             entry = replace(entry, kind=EntryKind.NUMBER, sureness=entry.sureness * number)
         text = max(guess.texts, key=guess.texts.__getitem__)
         digits = sum(map(str.isdigit, text))
+        points = sum(map(text.rstrip(".,").count, ".,"))
         legibility = guess.texts[text] ** (1 / len(text)) if digits else 0
-        entries.append(replace(entry, digits=digits, legibility=legibility))
+        entries.append(replace(entry, digits=digits, points=points, legibility=legibility))
     return replace(page, entries=entries)
 
 
