@@ -147,3 +147,12 @@ def test_a_number_that_the_edge_cuts_is_flagged_and_a_one_bit_array_is_read():
     rows = read_table(page[:, 95:])[0].rows
     assert all(row[0].flagged for row in rows) and not all(row[1].flagged for row in rows)
     assert read_table(page > 128)[0].texts == ROWS
+
+
+def test_close_columns_stay_apart_where_their_rules_have_faded(digit_sets):
+    def in_black_and_white(pixels):
+        return np.atleast_3d(pixels).mean(axis=2) > 0.8 * np.median(pixels)
+
+    for name in ("daily_1931", "weather_1862"):
+        counts = tables.counts_of(tables.TABLES / f"{name}.jpg", in_black_and_white)
+        assert counts["right"] > 0.8 * counts["cells"] and counts["silently_wrong"] < 4

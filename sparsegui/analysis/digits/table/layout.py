@@ -134,7 +134,8 @@ def joined(entries: Sequence[Entry]) -> Entry:
     ).tolist()
     height = float(np.average([each.height for each in entries], weights=widths))
     kind = EntryKind.NUMBER if any(at.kind == EntryKind.NUMBER for at in entries) else main.kind
-    return Entry((left + right) / 2, y, right - left, height, slope, kind, main.sureness)
+    place, points = ((left + right) / 2, y, right - left), sum(each.points for each in entries)
+    return Entry(*place, height, slope, kind, main.sureness, points=points)
 
 
 def _with_spaced_joined(page: UprightPage, entries: list[Entry]) -> list[Entry]:
@@ -237,17 +238,10 @@ def _columns(page: UprightPage, figures: list[Entry], words: list[Entry]) -> lis
             continue
         covered = [at for at, (a, b) in enumerate(spans) if overlaps[at] > 0.6 * (b - a)]
         covered = sorted((at for at in covered if len(columns[at]) > 2), key=spans.__getitem__)
-        lines = entry.y - 2 * entry.height, entry.y + 2 * entry.height
-        middles = pairwise(sum(spans[at]) / 2 for at in covered)
-        ruled = all(_rule_between(page, *each, *lines) for each in middles)
-        several = len(covered) > 1 and (ruled or entry.points >= len(covered))
-        if entry.kind not in NUMBERS or not several:
-            covered = [int(overlaps.argmax())]
-        cuts = [
-            entry.left,
-            *((spans[a][1] + spans[b][0]) / 2 for a, b in pairwise(covered)),
-            entry.right,
-        ]
+        found = [_cut_between(page, entry, spans[a], spans[b]) for a, b in pairwise(covered)]
+        cuts = [entry.left, *filter(None, found), entry.right]
+        if entry.kind not in NUMBERS or len(covered) < 2 or None in found:
+            covered, cuts = [int(overlaps.argmax())], [entry.left, entry.right]
         for at, (left, right) in zip(covered, pairwise(cuts), strict=True):
             columns[at].append(replace(entry, x=(left + right) / 2, width=right - left))
             spans[at] = _span(columns[at]) if entry.kind in NUMBERS else spans[at]
@@ -258,6 +252,26 @@ def _columns(page: UprightPage, figures: list[Entry], words: list[Entry]) -> lis
         else:
             merged.append(column)
     return merged
+
+
+def _cut_between(
+    page: UprightPage, entry: Entry, first: tuple[float, float], second: tuple[float, float]
+) -> float | None:
+    """Where an entry that lies over two columns is two numbers: at a rule, or a gap in its ink."""
+    left, right, height = sum(first) / 2, sum(second) / 2, entry.height
+    between = (first[1] + second[0]) / 2
+    if _rule_between(page, left, right, entry.y - 2 * height, entry.y + 2 * height):
+        return between
+    y, start = _y_at(entry, between), max(0, round(left))
+    rows = page.writing[max(0, round(y - height / 2)) : round(y + height / 2), start : round(right)]
+    inked = start + np.flatnonzero(rows.any(axis=0))
+    gaps = [at for at in pairwise(inked.tolist()) if at[1] - at[0] > AIRY * height]
+    middles = [
+        (a + b) / 2 for a, b in gaps if a < second[0] + height / 4 and b > first[1] - height / 4
+    ]
+    return min(
+        middles, key=lambda at: abs(at - between), default=between if entry.points > 1 else None
+    )
 
 
 def _are_one(page: UprightPage, first: list[Entry], second: list[Entry]) -> bool:
