@@ -58,7 +58,7 @@ def begin() -> None:
 
 
 def train(
-    network: nn.Module, last: list[nn.Conv2d], losses: Iterator[Tensor], steps: int
+    network: nn.Module, last: list[nn.Conv2d], losses: Iterator[Tensor], steps: int, rate: float = 1
 ) -> Iterator[int]:
     """Muon for the convolutions, and Adam for the `last` ones and the rest. Yields at reports."""
     network.to(memory_format=torch.channels_last)
@@ -67,7 +67,7 @@ def train(
     momenta, recent = {at: torch.zeros_like(at) for at in inner}, []
     adam = torch.optim.Adam([at for at in network.parameters() if at not in momenta])
     for step in range(steps):
-        pace = min((step + 1) / 50, 1, 2 * (1 - step / steps))
+        pace = rate * min((step + 1) / 50, 1, 2 * (1 - step / steps))
         network.train(step < 0.85 * steps)  # at the end, normalise as it will in use
         loss = next(losses)
         network.zero_grad()

@@ -1,0 +1,1 @@
+"""Clean scenes and simulated sensors, for the networks that denoise."""
