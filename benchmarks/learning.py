@@ -1,10 +1,11 @@
-"""K-SVD against scikit-learn and SPAMS, and planted dictionaries: python -m benchmarks.learning
+"""Learners against scikit-learn and SPAMS, and planted atoms: python -m benchmarks.learning
 
 All learn 256 atoms on the same 8×8 patches of half the Lytro images. Each is scored by the RMS
 error that four atoms leave, by the same OMP, in patches of the other half.
 """
 
 import time
+from functools import partial
 
 import numpy as np
 from sklearn.decomposition import MiniBatchDictionaryLearning
@@ -15,6 +16,7 @@ from sparsegui.sparse.emod import emod, spread_start
 from sparsegui.sparse.ksvd import ksvd
 from sparsegui.sparse.learning import unit_rows
 from sparsegui.sparse.mod import mod
+from sparsegui.sparse.online import online
 
 ATOMS, SPARSITY, PATCHES = 256, 4, 60_000
 
@@ -58,14 +60,14 @@ def against_peers():
     def error(atoms):
         return np.sqrt(np.mean((test - omp(test, atoms, SPARSITY).reconstruct()) ** 2))
 
-    next(ksvd(train, train[:ATOMS], SPARSITY))  # compiles
-    rounds = ksvd(train, train[:ATOMS], SPARSITY, rounds=60)
-    steps = [timed(lambda: next(rounds)) for _ in range(60)]
-    errors, seconds = (
-        np.array([error(step.atoms) for step, _ in steps]),
-        np.cumsum([t for _, t in steps]),
-    )
-    print(f"K-SVD: {errors[29]:.3f} after 30 rounds, {seconds[29]:.1f} s")
+    ours = {}
+    for learner in (online, ksvd):
+        next(learner(train, train[:ATOMS], SPARSITY))  # compiles
+        rounds = learner(train, train[:ATOMS], SPARSITY, rounds=60)
+        steps, times = zip(*(timed(partial(next, rounds)) for _ in range(60)), strict=True)
+        errors, seconds = np.array([error(step.atoms) for step in steps]), np.cumsum(times)
+        print(f"{learner.__name__}: {errors[29]:.3f} after 30 rounds, {seconds[29]:.1f} s")
+        ours[learner.__name__] = errors, seconds
     columns = np.asfortranarray(train.T, float)
     peers = {
         f"scikit-learn, alpha {alpha}": lambda alpha=alpha: (
@@ -91,17 +93,14 @@ def against_peers():
     }
     for name, learn in peers.items():
         atoms, peer_time = timed(learn)
-        reached = np.flatnonzero(errors <= error(atoms))
-        outcome = (
-            f"takes {seconds[reached[0]] / peer_time:.3f} of that"
-            if len(reached)
-            else "does not get there"
-        )
-        print(f"{name}: {error(atoms):.3f} in {peer_time:.1f} s; K-SVD {outcome}")
+        print(f"{name}: {(goal := error(atoms)):.3f} in {peer_time:.1f} s")
+        for learner, (errors, seconds) in ours.items():
+            needed = seconds[errors <= goal].min(initial=np.inf)
+            print(f"  {learner} gets there in {needed / peer_time:.3f} of that time")
 
 
 def main():
-    for learner in (ksvd, mod):
+    for learner in (online, ksvd, mod):
         shares = [recovered(learner, seed) for seed in range(10)]
         print(f"{learner.__name__} recovers {np.mean(shares):.0%}, at least {min(shares):.0%}")
     for clusters, length, noise in ((10, 20, 0.05), (25, 64, 0.08), (50, 20, 0.1)):

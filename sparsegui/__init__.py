@@ -7,12 +7,13 @@ from sparsegui.version import __version__
 
 if TYPE_CHECKING:
     from sparsegui.analysis.denoising.pipeline import denoise
+    from sparsegui.analysis.dictionaries.filling import fill
     from sparsegui.analysis.fusion.pipeline import fuse
     from sparsegui.errors import Cancelled, InputError
     from sparsegui.files.images.reader import read_image
     from sparsegui.files.stack import read_stack
     from sparsegui.sparse.omp import omp
-    from sparsegui.workflows.dictionaries import load_dictionary
+    from sparsegui.workflows.dictionaries import learn_dictionary, load_dictionary
     from sparsegui.workflows.digits.examples import classify_digits
     from sparsegui.workflows.digits.pages import read_table
     from sparsegui.workflows.metal.arrays import measure_grains
@@ -25,7 +26,9 @@ __all__ = [
     "__version__",
     "classify_digits",
     "denoise",
+    "fill",
     "fuse",
+    "learn_dictionary",
     "load_dictionary",
     "measure_grains",
     "omp",

@@ -23,8 +23,9 @@ if TYPE_CHECKING:
     from sparsegui.analysis.collections.clustering.grouping import Grouping, cluster
     from sparsegui.analysis.collections.retrieval.ranking import Similarities
     from sparsegui.analysis.collections.selection.study import Selection
-    from sparsegui.analysis.denoising.evidence import Group, group_at
+    from sparsegui.analysis.denoising.evidence import Group, group_at, noise_curves
     from sparsegui.analysis.dictionaries.anatomy import Anatomy, dissect, twin_share
+    from sparsegui.analysis.dictionaries.filling import Filled
     from sparsegui.analysis.dictionaries.training import Learned
     from sparsegui.analysis.dictionaries.usage import Usage, code_image, error_curve
     from sparsegui.analysis.digits.classifier import DigitClassifier, Explanation
@@ -78,9 +79,10 @@ if TYPE_CHECKING:
     from sparsegui.imaging.filters import rim_of, shrink
     from sparsegui.imaging.levels import WHITE, ends_of, luma
     from sparsegui.imaging.missing import opacity_of
-    from sparsegui.imaging.pixels import grey_levels
+    from sparsegui.imaging.pixels import colour_levels, grey_levels
     from sparsegui.imaging.transects import profile_along
     from sparsegui.saved.indexes import FolderIndex
+    from sparsegui.sparse.paths import Paths
     from sparsegui.sparse.pursuit import Pursuit
     from sparsegui.workflows.batch.recipes.denoising import DenoiseRecipe
     from sparsegui.workflows.batch.recipes.digits import DigitsRecipe, TablesRecipe
@@ -124,7 +126,16 @@ if TYPE_CHECKING:
         ranking_table,
         select_in,
     )
-    from sparsegui.workflows.denoising import Denoised, denoise_file, only_frame, read_reference
+    from sparsegui.workflows.denoising import (
+        Denoised,
+        Surveyed,
+        denoise_file,
+        denoise_frame,
+        denoise_stack,
+        frames_to_denoise,
+        read_reference,
+        survey_file,
+    )
     from sparsegui.workflows.describing import describe
     from sparsegui.workflows.dictionaries import (
         learn_from_files,
@@ -135,6 +146,7 @@ if TYPE_CHECKING:
     from sparsegui.workflows.digits.classifiers import classifier_for
     from sparsegui.workflows.digits.examples import Examples, evaluate_digits, read_examples
     from sparsegui.workflows.digits.pages import new_template, read_box, read_frame
+    from sparsegui.workflows.filling import fill_frame, read_mask
     from sparsegui.workflows.fusion import FusionFiles, FusionRequest
     from sparsegui.workflows.many import each_of, results_of
     from sparsegui.workflows.metal.answers import (

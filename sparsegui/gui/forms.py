@@ -126,7 +126,7 @@ class SettingsForm(QWidget, Generic[Chosen]):
             optional.textChanged.connect(self.changed)
             return optional
         if setting.slider:
-            share = ShareSlider()
+            share = ShareSlider(setting.bounds[1])
             share.slider.valueChanged.connect(self.changed)
             return share
         number: Any = QSpinBox() if isinstance(setting.default, int) else QDoubleSpinBox()

@@ -1,5 +1,6 @@
 """An image as it comes from a file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -119,6 +120,17 @@ class Image:
 
     def band(self, number: int) -> "Image":
         return Image(self.values[..., number], self.alpha)
+
+    def parts(self) -> list["Image"]:
+        """Itself if it is grey or RGB, and else each of its bands."""
+        return [self] if self.bands is None else [*map(self.band, range(self.bands.shape[2]))]
+
+    def from_parts(self, parts: Sequence[Array]) -> "Image":
+        """With its tags, and new pixels for its `parts`, each `with_alpha`."""
+        planes, alpha = [*map(np.atleast_3d, parts)], None
+        if self.alpha is not None:
+            planes, alpha = [each[..., :-1] for each in planes], planes[0][..., -1].copy()
+        return Image.of(np.dstack(planes) if len(planes) > 1 else planes[0], alpha, self.tags)
 
 
 def check_size(width: int, height: int, channels: int = 1) -> None:

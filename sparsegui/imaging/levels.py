@@ -8,6 +8,8 @@ import numpy as np
 
 from sparsegui.arrays import Array, full_scale
 
+# Brightness and two colour differences. White noise is √3 times as weak in each as in a colour.
+OPPONENT = np.array([[1, 1, 1], [1, 0, -1], [1, -2, 1]]) / np.sqrt([[9], [6], [18]])
 WHITE = 255.0
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # ITU-R BT.601
 USUAL_WHITES = (1, 255, 1023, 4095, 16383, 65535)

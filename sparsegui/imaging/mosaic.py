@@ -31,7 +31,9 @@ class Mosaic:
         shown, count = atoms[self.order], len(self.order)
         greys = 127.5 + 127.5 * shown / (np.abs(shown).max(axis=1, keepdims=True) + 1e-30)
         tiles[:count, ..., :3] = borders[self.order, None, None]
-        tiles[:count, :-1, :-1, :3] = greys.reshape(-1, self.side, self.side, 1)
+        tiles[:count, :-1, :-1, :3] = greys.reshape(
+            count, self.side, self.side, atoms.shape[1] // self.side**2
+        )
         tiles[:count, ..., 3] = 255
         grid = tiles.reshape(rows, self.columns, self.pitch, self.pitch, 4).swapaxes(1, 2)
         return grid.reshape(rows * self.pitch, self.columns * self.pitch, 4)

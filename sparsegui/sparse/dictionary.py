@@ -23,7 +23,7 @@ SIDES = range(2, 65)
 
 @dataclass(frozen=True, eq=False)
 class Dictionary:
-    """Square atoms, one a row, with how and from what they were learned.
+    """Square atoms in grey or colour, one a row, with how and from what they were learned.
 
     `classes` numbers each atom's group from 0, if they come in groups.
     """
@@ -37,7 +37,7 @@ class Dictionary:
         atoms, classes = self.atoms, self.classes
         if atoms.ndim != 2 or not atoms.size or atoms.dtype.kind != "f":
             raise InputError("this is no table of atoms.")
-        if self.side**2 != atoms.shape[1] or self.side not in SIDES:
+        if math.prod(self.shape) != atoms.shape[1] or self.side not in SIDES:
             raise InputError(
                 f"atoms of {atoms.shape[1]} values are not square patches of 2×2 to 64×64."
             )
@@ -54,8 +54,23 @@ class Dictionary:
             raise InputError("the classes do not number the atoms' groups.")
 
     @property
+    def shape(self) -> tuple[int, ...]:
+        return patch_shape(self.atoms.shape[1])
+
+    @property
     def side(self) -> int:
-        return math.isqrt(self.atoms.shape[1])
+        return self.shape[0]
+
+    @property
+    def colours(self) -> int:
+        return math.prod(self.shape[2:])
+
+    def in_grey(self) -> "Dictionary":
+        """Each atom's brightness, at unit length, for a job that sees no colour."""
+        if self.colours == 1:
+            return self
+        greys = self.atoms.reshape(len(self.atoms), -1, self.colours).mean(axis=2)
+        return replace(self, atoms=greys / np.linalg.norm(greys, axis=1, keepdims=True).clip(1e-6))
 
     @property
     def fingerprint(self) -> str:
@@ -72,6 +87,12 @@ class Dictionary:
             provenance={**self.provenance, "atoms_removed": removed},
             classes=classes,
         )
+
+
+def patch_shape(length: int) -> tuple[int, ...]:
+    """Of a patch with so many values. Three times a square is never a square."""
+    side = math.isqrt(length)
+    return (side, side) if side**2 == length else (math.isqrt(length // 3),) * 2 + (3,)
 
 
 def check_weights(atoms: Array) -> None:

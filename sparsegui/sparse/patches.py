@@ -1,8 +1,9 @@
-"""Cutting square patches out of a grey image, and putting them back."""
+"""Cutting square patches out of an image, and putting them back."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from sparsegui.arrays import Array
 from sparsegui.kernels import kernel
@@ -42,6 +43,22 @@ def take_patches(image: Array, tops: Array, lefts: Array, size: int) -> tuple[Ar
     return patches, means
 
 
+def patches_at(image: Array, tops: Array, lefts: Array, size: int) -> tuple[Array, Array]:
+    """As `take_patches`, in grey or colour. A pixel's colours lie together; each has a mean."""
+    if image.ndim == 2:
+        patches, means = take_patches(image, tops, lefts, size)
+        return patches, means[:, None]
+    squares = sliding_window_view(image, (size, size), (0, 1))[tops, lefts].transpose(0, 2, 3, 1)
+    pixels = np.ascontiguousarray(squares, np.float32).reshape(len(tops), size**2, image.shape[2])
+    means = np.einsum("ipc->ic", pixels) / size**2
+    return (pixels - means[:, None]).reshape(len(tops), size**2 * image.shape[2]), means
+
+
+def with_means(patches: Array, means: Array) -> list[Array]:
+    """The patches of each colour."""
+    return [patches[:, at :: means.shape[1]] + means[:, at, None] for at in range(means.shape[1])]
+
+
 @kernel()
 def add_patches(canvas: Array, patches: Array, tops: Array, lefts: Array, size: int) -> None:
     """Add patches onto `canvas` at these corners."""
@@ -63,9 +80,9 @@ def random_corners(allowed: Array, count: int, random: np.random.Generator) -> t
 
 def sample_patches(image: Array, size: int, count: int) -> Array:
     """Up to `count` mean-free patches from all over the image; always the same ones."""
-    everywhere = np.ones([length - size + 1 for length in image.shape], bool)
+    everywhere = np.ones([length - size + 1 for length in image.shape[:2]], bool)
     corners = random_corners(everywhere, count, np.random.default_rng(0))
-    return take_patches(image, *corners, size)[0]
+    return patches_at(image, *corners, size)[0]
 
 
 def overlap_average(
@@ -100,3 +117,20 @@ def overlap_average(
     sums /= down[:, None]
     sums /= across
     return sums
+
+
+def rebuilt_from_patches(
+    image: Array,
+    size: int,
+    stride: int,
+    rebuild: Callable[[Array, Array, Array], Array],
+    progress: Progress,
+) -> Array:
+    """A grey or colour image, after `rebuild` has had its mean-free patches and their corners."""
+
+    def make(tops: Array, lefts: Array) -> list[Array]:
+        patches, means = patches_at(image, tops, lefts, size)
+        return with_means(rebuild(patches, tops, lefts), means)
+
+    planes = overlap_average(image.shape[:2], size, stride, make, progress)
+    return np.ascontiguousarray(np.moveaxis(planes, 0, 2)).reshape(image.shape)

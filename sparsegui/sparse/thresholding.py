@@ -8,6 +8,7 @@ from sparsegui.kernels import kernel
 TOLERANCE = 1e-6  # the largest change of a coefficient, over the largest correlation
 MAX_SWEEPS = 20_000
 MAX_STEPS = 1000
+HALF_THRESHOLD = 54 ** (1 / 3) / 4  # under an L1/2 penalty of 1, less than this becomes 0
 
 
 def lasso(gram: Array, correlations: Array, penalty: float) -> Array:
@@ -51,7 +52,7 @@ def _descend(gram: Array, correlations: Array, penalty: float, codes: Array) -> 
 @kernel()
 def _iterate(gram: Array, correlations: Array, penalty: float, step: float, codes: Array) -> None:
     weight = penalty * step
-    threshold = 54 ** (1 / 3) / 4 * weight ** (2 / 3)
+    threshold = HALF_THRESHOLD * weight ** (2 / 3)
     for signal in range(len(codes)):
         code = codes[signal]
         gains, enough = correlations[signal].copy(), TOLERANCE * np.abs(correlations[signal]).max()

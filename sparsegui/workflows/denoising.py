@@ -1,23 +1,25 @@
 """Denoising an image file, scoring it against a reference, and saving it with its tags."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from sparsegui.analysis.denoising.pipeline import DenoiseResult, denoise
+from sparsegui.analysis.denoising.pipeline import DenoiseResult, denoise_surveyed
 from sparsegui.analysis.denoising.settings import DenoiseSettings
-from sparsegui.arrays import Array, Box
+from sparsegui.analysis.denoising.survey import Survey, survey
+from sparsegui.arrays import Array, Box, window_of
 from sparsegui.errors import InputError
 from sparsegui.files.images.grouping import Picks, picked
-from sparsegui.files.images.reader import ImageRef, axes_of, frame_source, list_frames, read_image
-from sparsegui.files.provenance import Provenance, provenance_of
+from sparsegui.files.images.reader import AXES, ImageRef, frame_source, list_frames, read_image
+from sparsegui.files.provenance import Provenance, file_source, provenance_of
+from sparsegui.files.stack import Stack, stacks_of
+from sparsegui.files.stack_writer import write_stack
 from sparsegui.imaging.fidelity import psnr, ssim
 from sparsegui.imaging.image import Image
 from sparsegui.imaging.levels import USUAL_WHITES, ends_of
-from sparsegui.progress import Progress, in_stages
+from sparsegui.progress import Progress, in_stages, span
 from sparsegui.sparse.dictionary import Dictionary
 
 BRIGHTNESS_SLACK = 0.05  # of the range
@@ -65,14 +67,30 @@ class Denoised:
         return self.score(read_reference(reference, self.source.pixels))
 
 
-def only_frame(path: Path, picks: Picks) -> ImageRef:
-    frames = picked(list_frames(path), picks)
-    if axes := axes_of([each.place for each in frames]):
+@dataclass(frozen=True)
+class Surveyed:
+    """A frame with its noise measured: once for grey or RGB, and else for each channel."""
+
+    frame: ImageRef
+    source: Image
+    surveys: list[Survey]
+
+
+def frames_to_denoise(path: Path, picks: Picks) -> list[ImageRef]:
+    """One frame, or the times and planes of one series. A folder is a DICOM series."""
+    frames = picked(
+        [at for each in stacks_of(path) for at in each.frames]
+        if path.is_dir()
+        else list_frames(path),
+        picks,
+    )
+    if not frames:
+        raise InputError(f"{path}: there are no images in this folder.")
+    if (count := len({each.place.series for each in frames})) > 1:
         raise InputError(
-            f"{path}: has {len(frames)} pages; choose one with --{' and --'.join(axes)}, or "
-            "denoise them all as a batch."
+            f"{path}: it has {count} series; choose one with --series, or use a batch."
         )
-    return frames[0]
+    return frames
 
 
 def denoising_provenance(
@@ -85,6 +103,14 @@ def denoising_provenance(
     return provenance_of("denoise", settings.record() | chosen, map(frame_source, frames))
 
 
+def survey_file(frame: ImageRef, mend: bool, progress: Progress) -> Surveyed:
+    source = frame.read()
+    stages = in_stages(source.parts(), progress)
+    return Surveyed(
+        frame, source, [survey(at.with_alpha(), frame.name, mend, stage) for at, stage in stages]
+    )
+
+
 def denoise_file(
     frame: ImageRef,
     settings: DenoiseSettings,
@@ -92,21 +118,52 @@ def denoise_file(
     region: Box | None,
     progress: Progress,
 ) -> Denoised:
-    source = frame.read()
-    progress(0, "Opening")
+    found = survey_file(frame, settings.mends, span(progress, 0, 0.1))
+    return denoise_frame(found, settings, dictionary, region, span(progress, 0.1, 1))
+
+
+def denoise_stack(
+    frames: Sequence[ImageRef],
+    settings: DenoiseSettings,
+    dictionary: Dictionary | None,
+    path: Path,
+    compress: bool,
+    progress: Progress,
+) -> tuple[float, list[str]]:
+    """Each frame as it would be alone, into one TIFF. Returns the noise level, and notes."""
+    levels = []
+
+    def images() -> Iterator[Image]:
+        for frame, stage in in_stages(frames, progress):
+            denoised = denoise_file(frame, settings, dictionary, None, stage)
+            levels.append(denoised.result.sigma)
+            yield denoised.image
+
+    provenance = denoising_provenance([], settings, dictionary, None)
+    sources = [file_source(each) for each in dict.fromkeys(each.path for each in frames)]
+    places = {axis: sorted({getattr(at.place, axis) + 1 for at in frames}) for axis in AXES}
+    write_stack(
+        path, Stack(frames), images(), provenance | {"sources": sources, "taken": places}, compress
+    )
+    note = f"Denoised {len(frames)} frames, with {_range_of(levels)}."
+    return float(np.sqrt(np.mean(np.square(levels)))), [note]
+
+
+def denoise_frame(
+    found: Surveyed,
+    settings: DenoiseSettings,
+    dictionary: Dictionary | None,
+    region: Box | None,
+    progress: Progress,
+) -> Denoised:
+    frame, source = found.frame, found.source
     provenance = denoising_provenance([frame], settings, dictionary, region)
-    left, top, width, height = region or (0, 0, *source.pixels.shape[1::-1])
-    window = np.s_[top : top + height, left : left + width]
-    parts = [source] if source.bands is None else [*map(source.band, range(source.bands.shape[2]))]
-    options: dict[str, Any] = {"dictionary": dictionary, "region": region, "name": frame.name}
+    window = window_of(region or (0, 0, source.pixels.shape[1], source.pixels.shape[0]))
     results = [
-        denoise(part.with_alpha(), settings.sigma, settings.method, **options, progress=stage)
-        for part, stage in in_stages(parts, progress)
+        denoise_surveyed(each, settings, dictionary, region, stage)
+        for each, stage in in_stages(found.surveys, progress)
     ]
-    colours = slice(None if source.alpha is None else -1)
-    planes = [np.atleast_3d(each.image)[..., colours] for each in results]
-    alpha = None if source.alpha is None else source.alpha[window]
-    image = Image.of(np.dstack(planes) if len(planes) > 1 else planes[0], alpha, source.tags)
+    image = source.from_parts([each.image for each in results])
     result = results[0] if len(results) == 1 else _as_one(results, image)
     image = replace(image, provenance=provenance | {"sigma": float(result.sigma)})
     return Denoised(frame, region, source, window, image, result)
@@ -115,9 +172,18 @@ def denoise_file(
 def _as_one(results: list[DenoiseResult], image: Image) -> DenoiseResult:
     """Each channel has noise of its own."""
     levels = [each.sigma for each in results]
-    note = f"The channels have noise levels of {min(levels):.4g} to {max(levels):.4g}."
+    note = f"The channels have {_range_of(levels)}."
     sigma = float(np.sqrt(np.mean(np.square(levels))))
-    return replace(results[0], image=image.with_alpha(), sigma=sigma, notes=(note,))
+    return replace(
+        results[0],
+        image=image.with_alpha(),
+        sigma=sigma,
+        notes=(*dict.fromkeys(at for each in results for at in each.notes[:-1]), note),
+    )
+
+
+def _range_of(levels: Sequence[float]) -> str:
+    return f"noise levels of {min(levels):.4g} to {max(levels):.4g}"
 
 
 def read_reference(path: Path, noisy: Array) -> CleanImage:

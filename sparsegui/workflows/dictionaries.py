@@ -1,11 +1,13 @@
 """Dictionaries to and from files, and learning from image files."""
 
 import os
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sparsegui.analysis.dictionaries.settings import LearningSettings
 from sparsegui.analysis.dictionaries.training import Learned, learn
@@ -18,7 +20,7 @@ from sparsegui.files.matrices import export_matrix, import_matrix
 from sparsegui.files.provenance import dictionary_provenance
 from sparsegui.imaging.image import Image
 from sparsegui.imaging.mosaic import Mosaic
-from sparsegui.progress import Progress
+from sparsegui.progress import Progress, silent
 from sparsegui.saved import kinds
 from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.workflows.inputs import ImageFiles
@@ -64,3 +66,23 @@ def learn_from_files(
 
 def load_dictionary(path: str | os.PathLike[str]) -> Dictionary:
     return kinds.DICTIONARY.load(Path(path))
+
+
+def learn_dictionary(
+    images: Sequence[ArrayLike],
+    atoms: int = 256,
+    method: str = "online",
+    *,
+    colour: bool = False,
+    patch_size: int = 8,
+    sparsity: int = 4,
+    rounds: int = 30,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Dictionary:
+    """Learn atoms from the patches of a list of images."""
+    settings = LearningSettings(
+        method, atoms, "all", patch_size, sparsity, rounds, seed=seed, colour=colour
+    )
+    names = [f"Image {number + 1}" for number in range(len(images))]
+    return deque(learn([*map(np.asarray, images)], names, settings, progress), 1)[0].dictionary

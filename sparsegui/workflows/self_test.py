@@ -19,6 +19,7 @@ from sparsegui.analysis.collections.retrieval.settings import SearchSettings
 from sparsegui.analysis.collections.selection.settings import SelectSettings
 from sparsegui.analysis.denoising import settings as denoising
 from sparsegui.analysis.dictionaries import settings as learning
+from sparsegui.analysis.dictionaries.blemishes import Blemishes, Daub
 from sparsegui.analysis.digits.form.template import FormField
 from sparsegui.analysis.digits.table.grid import box_around
 from sparsegui.analysis.fusion import settings as fusion
@@ -32,6 +33,7 @@ from sparsegui.files.images.writer import write_image
 from sparsegui.files.tables import save_table
 from sparsegui.imaging.alignment.geometry import apply
 from sparsegui.imaging.filters import blur, enlarge, shrink
+from sparsegui.imaging.identity import PictureId
 from sparsegui.imaging.image import Image
 from sparsegui.imaging.levels import luma
 from sparsegui.log import explain
@@ -52,6 +54,7 @@ from sparsegui.workflows.denoising import denoise_file
 from sparsegui.workflows.digits.choices import PageChoices
 from sparsegui.workflows.digits.exports import save_tables
 from sparsegui.workflows.digits.pages import new_template, read_frame
+from sparsegui.workflows.filling import fill_frame
 from sparsegui.workflows.fusion import FusionFiles, FusionRequest
 from sparsegui.workflows.inputs import list_inputs
 from sparsegui.workflows.metal.check import check_measuring, check_recognition
@@ -174,6 +177,15 @@ def _learning(folder: Path) -> tuple[bool, str]:
     return all(good), f"{len(learning.METHODS)} learners, saved and opened again"
 
 
+def _filling(folder: Path) -> tuple[bool, str]:
+    pixels = read_image(SAMPLES / "camera.png").pixels
+    scratch = Blemishes(PictureId(), (Daub(((20, 90), (220, 170)), 3),)).mask(pixels.shape)
+    write_image(folder / "a.png", Image(np.where(scratch, 255, pixels)))
+    image, _ = fill_frame(list_frames(folder / "a.png")[0], scratch, None, silent)
+    error = np.abs(image.pixels - pixels.astype(int))[scratch].mean()
+    return error < 12, f"a scratch is filled to within {error:.1f} grey levels"
+
+
 def _digits(folder: Path) -> tuple[bool, str]:
     (frame,) = list_inputs([SAMPLES / "digits"])
     lines = read_frame(frame, PageChoices(), silent).text()
@@ -243,6 +255,7 @@ CHECKS: dict[str, Check] = {
     "Volumes": check_sample,
     "Denoising": _denoising,
     "Dictionaries": _learning,
+    "Filling": _filling,
     "Metallography": check_recognition,
     "Measuring": check_measuring,
     "Digits": _digits,

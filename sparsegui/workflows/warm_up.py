@@ -16,6 +16,7 @@ from sparsegui.progress import Progress
 from sparsegui.saved.kinds import bundled_digit_model
 from sparsegui.sparse.homotopy import lasso_path
 from sparsegui.sparse.nonnegative import nonnegative_pursuit
+from sparsegui.sparse.paths import PathFinder
 from sparsegui.workflows.digits.classifiers import classifier_for
 from sparsegui.workflows.metal.arrays import answer
 from sparsegui.workflows.metal.fields import Field
@@ -29,7 +30,8 @@ def warm_up(progress: Progress) -> None:
     lanczos_warp(noise, np.eye(3), (8, 8))
     voxel = Grid(np.eye(4), (1, 1, 1))
     resliced(Volume(np.zeros(voxel.shape, np.float32), voxel, Tags(), ""), voxel)
-    denoise(noise, progress=progress)
+    denoise(noise, 9, progress=progress)
+    PathFinder(np.eye(4)).paths(np.arange(4, dtype=np.float32))
     _read_digits(progress)
     nonnegative_pursuit(np.eye(2), np.ones(2), 1)
     lasso_path(np.eye(2), np.ones(2), 0.1)

@@ -3,8 +3,9 @@ import json
 import numpy as np
 import pytest
 import tifffile
+from PIL import Image
 
-from sparsegui import denoise, load_dictionary, read_image
+from sparsegui import denoise, fill, load_dictionary, read_image
 from sparsegui.cli import main
 from tests.scenes import noisy, photograph, psnr
 
@@ -51,7 +52,7 @@ def test_a_learned_dictionary_serves_denoise_and_fuse(run):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("denoise stack.tif -o a.tif", "stack.tif: has 2 pages"),
+        ("denoise stack.tif -o a.png", "only a TIFF holds all 2 frames"),
         ("denoise 噪声.tif -o clean.tif --reference clean.tif --overwrite", "one of the source"),
         ("denoise 噪声.tif -o a.tif --reference flat.tif", "flat.tif: a reference must match"),
         (
@@ -79,3 +80,16 @@ def test_a_reference_of_another_depth_scores_the_same(run, clean):
         run("denoise 噪声.tif -o a.tif --reference other.tif --method dct --json")[1]
     )
     assert record["psnr_before"] == pytest.approx(psnr(NOISY / 257, TRUTH / 257), abs=0.2)
+
+
+@pytest.mark.parametrize("marks", [[0, 255], [255, 0], [[0, 0, 0, 0], [255, 0, 0, 255]]])
+def test_fill_takes_a_mask_however_it_was_painted(run, marks):
+    mask = np.eye(*TRUTH.shape[:2], dtype=bool)
+    Image.fromarray(np.array(marks, np.uint8)[mask.astype(int)]).save("mask.png")
+    code, out, _ = run("dictionary fill 噪声.tif --mask mask.png -o out.tif --json")
+    assert (code, json.loads(out)["filled"]) == (0, 128)
+    np.testing.assert_array_equal(
+        read_image("out.tif").pixels, fill(NOISY, mask).image, strict=True
+    )
+    assert read_image("out.tif").tags.physical_size == (20, 20)
+    assert "nothing is marked" in run("dictionary fill clean.tif --mask flat.tif -o b.tif")[2]

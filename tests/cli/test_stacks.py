@@ -95,12 +95,29 @@ def test_pages_that_a_program_only_labelled_as_channels_are_still_a_stack(run, t
 
 
 def test_a_denoised_frame_keeps_its_channels_names_and_colours(run, tmp_path):
-    assert "--series and --time and --plane" in run("denoise", ZEISS, "-o", "d.tif", code=2)
+    assert "--series" in run("denoise", ZEISS, "-o", "d.tif", code=2)
     run("denoise", ZEISS, "--series", 2, "--time", 1, "--plane", 3, "-o", "d.tif")
     stack = read_stack("d.tif")
     assert stack.channels == read_stack(ZEISS).channels and stack.spacing[:2] == (0.25, 0.25)
     assert np.abs(stack.plane()[..., 1] - pattern(1, 0, 2, 1).astype(int)).max() <= 1
     assert read_provenance(tmp_path / "d.tif")["job"] == "denoise"
+
+
+def test_a_stack_of_five_channels_is_denoised_whole_and_keeps_its_axes_and_means(run):
+    truth = (
+        SHARP.reshape(*SHARP.shape[:2], -1)[:64, :80, 0]
+        * np.arange(1, 31).reshape(2, 3, 5, 1, 1)
+        / 9
+    )
+    counts = np.random.default_rng(0).poisson(truth).astype(np.uint16)
+    about = {"axes": "TZCYX", "unit": "um", "spacing": 3}
+    tifffile.imwrite("a.tif", counts, imagej=True, resolution=(2, 2), metadata=about)
+    assert "only a TIFF" in run("denoise", "a.tif", "-o", "d.png", code=2)
+    assert run("denoise", "a.tif", "-o", "d.tif")["frames"] == 6
+    stack, found = read_stack("d.tif"), tifffile.imread("d.tif")
+    assert stack.sizes == read_stack("a.tif").sizes and stack.spacing == (0.5, 0.5, 3)
+    np.testing.assert_allclose(found.mean(axis=(3, 4)), counts.mean(axis=(3, 4)), rtol=0.004)
+    assert (np.std(found - truth, axis=(3, 4)) < 0.8 * np.std(counts - truth, axis=(3, 4))).all()
 
 
 @pytest.mark.parametrize("suffix", ["png", "tif", "jpg", "webp"])

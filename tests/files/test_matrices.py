@@ -53,7 +53,7 @@ def test_a_matlab_stack_imports_from_among_other_variables(tmp_path):
     [
         (np.ones((20, 50)), "a 20×50 matrix is no dictionary"),
         (np.arange(256 * 256).reshape(256, 256), "is a picture"),
-        (unit_rows(np.random.default_rng(0).normal(size=(256, 192))).T, "no dictionary"),
+        (unit_rows(np.random.default_rng(0).normal(size=(256, 190))).T, "no dictionary"),
         (np.ones(64), "is no dictionary"),
         (np.array([["a"] * 4] * 4), "is no dictionary"),
         (np.ones((9, 64)), "every atom is flat"),

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import tifffile
 
 from sparsegui import denoise, read_image
 from sparsegui.analysis.denoising.settings import DenoiseSettings
@@ -98,3 +99,25 @@ def test_another_image_forgets_the_typed_level_and_the_list_switches_between_the
     tab.denoise_button.click()
     settle()
     assert tab.outcome.denoised.frame.path == pair_files[1]
+
+
+def test_the_curves_show_the_noise_and_the_result_follows_the_strength(tab, settle):
+    assert np.nanmedian(tab.pictures.curves.by_brightness.series[0].values) == pytest.approx(
+        20, 0.1
+    )
+    tab.form.set_value(DenoiseSettings(strength=0.5))
+    settle()
+    expected = denoise(read_image(SAMPLE[0]).pixels, strength=0.5).image
+    np.testing.assert_array_equal(tab.outcome.denoised.image.pixels, expected)
+
+
+def test_a_stack_is_saved_whole(tab, settle, answer_save, tmp_path):
+    planes = read_image(SAMPLE[0]).pixels[:192, :64].reshape(3, 64, 64)
+    tifffile.imwrite(tmp_path / "a.tif", planes, imagej=True, metadata={"axes": "ZYX"})
+    tab.open_files([tmp_path / "a.tif"])
+    settle()
+    answer_save(tmp_path / "b.tif")
+    tab.stack_button.click()
+    settle()
+    expected = [denoise(each).image for each in planes]
+    np.testing.assert_array_equal(tifffile.imread(tmp_path / "b.tif"), expected)

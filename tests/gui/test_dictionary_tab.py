@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtCore import Qt
 
 from sparsegui import denoise, fuse, load_dictionary, read_image
@@ -43,7 +46,7 @@ def test_the_pointer_and_the_slider_update_the_code(tab, settle):
     tab.examiner.sparsity.setValue(9)
     settle()
     tab.examiner.image.view.pointed.emit(200.5, 120.5)
-    patch = tab.examiner.study.trial.usage.grey[116:124, 196:204]
+    patch = tab.examiner.study.trial.usage.levels[116:124, 196:204]
     errors = tab.examiner.image.residuals.series[0].values
     assert (len(errors), errors[0]) == (10, pytest.approx(patch.std(), rel=1e-4))
     assert tab.examiner.study.trial.usage.psnr > before + 2
@@ -133,7 +136,7 @@ def test_a_learned_dictionary_is_chosen_in_fusion_and_denoise(window, tab, settl
     ):
         other.open_files(pair_files)
         settle()
-        other.dictionary.choose("Learned by K-SVD")
+        other.dictionary.choose("Learned by Mini-batches")
         start()
         settle()
     np.testing.assert_array_equal(
@@ -152,7 +155,7 @@ def test_fusion_opens_the_dictionary_behind_its_result(window, settle, pair_file
     window.bench["fusion"].inspect_button.click()
     settle()
     assert window.tab.examiner.study.dictionary is bundled_dictionary("edge")
-    assert window.tab.examiner.study.trial.usage.grey.shape == (256, 320)
+    assert window.tab.examiner.study.trial.usage.levels.shape == (256, 320)
 
 
 def test_a_damaged_image_or_dictionary_is_named_and_the_atoms_still_show(
@@ -220,3 +223,62 @@ def test_a_matrix_exported_from_the_window_opens_in_it(tab, settle, answer_save,
     settle()
     assert tab.choice.entry.name == name
     np.testing.assert_array_equal(tab.examiner.study.dictionary.atoms, GENERAL.atoms)
+
+
+def test_three_solvers_follow_the_pointer(tab, settle):
+    for x in (50.5, 120.5, 200.5):
+        tab.examiner.image.view.pointed.emit(x, 120.5)
+    settle()
+    patch = tab.examiner.study.trial.usage.levels[116:124, 196:204]
+    solvers, errors = tab.examiner.image.solvers, {}
+    for name, tiles in solvers.codes.items():
+        rebuilt, _, *atoms = tiles.rows[0].items
+        errors[name] = np.std(patch - rebuilt.values)
+        assert 0 < len(atoms) <= 4 < len(solvers.charts["Lasso"].series)
+        assert f"{errors[name]:.1f}" in tiles.rows[0].title
+    assert errors["OMP"] < errors["Lasso"] < patch.std()
+
+
+def test_a_scratch_is_painted_filled_undone_saved_and_kept_in_the_project(
+    window, tab, settle, drag, answer_save, tmp_path
+):
+    scratched = photograph().copy()
+    scratched[100, 40:200] = 255
+    Image.fromarray(scratched).save(tmp_path / "a.png")
+    tab.open_files([tmp_path / "a.png"])
+    settle()
+    tab.examiner.pages.setCurrentWidget(page := tab.examiner.repair)
+    settle()
+    drag(page.view, (38, 100.5), (202, 100.5))
+    page.history.undo.click()
+    assert page.repair is None and not page.unsaved
+    page.history.redo.click()
+    settle()
+    assert tab.unsaved()["a repaired image"] and len(page.atoms.rows[0].items) > 5
+    answer_save(tmp_path / "b.png")
+    page.save_button.click()
+    settle()
+    saved = read_image(tmp_path / "b.png").pixels
+    assert np.abs(saved[100] - photograph()[100].astype(int)).mean() < 8 and not page.unsaved
+    np.testing.assert_array_equal(saved[:90], scratched[:90])
+    assert window.projects.save(tmp_path / "a.sgproj")
+    window.projects.open(tmp_path / "a.sgproj")
+    settle()
+    again = window.bench.go_to("dictionary").examiner
+    again.pages.setCurrentWidget(again.repair)
+    settle()
+    assert again.repair is not page
+    np.testing.assert_array_equal(again.repair.repair.image.pixels, saved)
+
+
+def test_colour_atoms_are_learned_and_rebuild_the_picture_in_colour(tab, settle, pair_files):
+    tab.images.add(pair_files[:1], replace=True)
+    settle()
+    tab.form.set_value(replace(QUICK, colour=True))
+    tab.learn_button.click()
+    settle()
+    assert tab.examiner.atoms.count.text() == "40 colour atoms, 8×8"
+    assert tab.examiner.study.trial.usage.rebuilt.shape == photograph().shape
+    tab.examiner.atoms.view.select([3])
+    assert tab.examiner.atoms.enlarged.rows[0].items[0].values.shape == (8, 8, 3)
+    assert not tab.grab().isNull()

@@ -1,30 +1,37 @@
-"""An image as planes whose noise is independent and whose size is known, and back."""
+"""An image as planes of brightness and colour, a window at a time, and back."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+import cv2
 import numpy as np
 
-from sparsegui.arrays import Array, Box, full_scale, is_grey
+from sparsegui.analysis.denoising.bands import PLANES
+from sparsegui.arrays import Array, full_scale, is_grey
 from sparsegui.errors import InputError
 from sparsegui.imaging.filters import fill_holes
-from sparsegui.imaging.levels import Range, ends_of
+from sparsegui.imaging.levels import OPPONENT, Range, ends_of
 from sparsegui.imaging.pixels import split_opacity
-from sparsegui.parallel import chunks
+
+Window = tuple[slice, slice]
 
 SMALLEST_SIDE = 8
-STRIP_ROWS = 128
-# Brightness and two colour differences. Orthonormal, so white noise keeps its level.
-OPPONENT = np.array([[1, 1, 1], [1, 0, -1], [1, -2, 1]]) / np.sqrt([[3], [2], [6]])
+DARK = 32  # steps: below this, plain rounding could move a flat area's mean by over 1.5%
+BAYER = (np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]]) - 7.5) / 16
 
 
 @dataclass(frozen=True)
 class Channels:
-    """`planes` is 1×H×W or 3×H×W in grey levels, brightness first. `hidden` ones are filled in."""
+    """`pixels` is H×W×1 or H×W×3, in the source's units, with the `hidden` ones filled in.
+
+    `stripes` are what each row and each column has too much of.
+    """
 
     source: Array
-    planes: Array
+    pixels: Array
     levels: Range
     hidden: Array | None
+    stripes: tuple[Array, Array] | None = None
 
     @classmethod
     def of(cls, image: Array, name: str) -> "Channels":
@@ -35,48 +42,63 @@ class Channels:
         if opacity is not None:
             pixels = fill_holes(pixels, opacity > 0)
         pixels = pixels[..., :1] if is_grey(pixels) else pixels
-        planes = np.empty((pixels.shape[2], *pixels.shape[:2]), np.float32)
-        for rows in chunks(len(pixels), STRIP_ROWS):
-            values = levels.to_levels(pixels[rows].astype(float))
-            planes[:, rows] = np.einsum("pc,yxc->pyx", _mixing(len(planes)), values)
-        return cls(image, planes, levels, None if opacity is None else opacity == 0)
+        return cls(image, pixels, levels, None if opacity is None else opacity == 0)
 
     @property
-    def unit(self) -> float:
-        """One grey level in the image's own units."""
-        return self.levels.unit
+    def colours(self) -> int:
+        return int(self.pixels.shape[2])
 
-    def cropped(self, region: Box) -> "Channels":
-        left, top, width, height = region
-        window = np.s_[max(top, 0) : max(top + height, 0), max(left, 0) : max(left + width, 0)]
-        if min(self.source[window].shape[:2]) < SMALLEST_SIDE:
-            raise InputError(f"The region must cover at least {SMALLEST_SIDE} pixels each way.")
-        planes = np.ascontiguousarray(self.planes[:, *window])
-        hidden = None if self.hidden is None else self.hidden[window]
-        return Channels(self.source[window], planes, self.levels, hidden)
+    @cached_property
+    def varied(self) -> Array:
+        """Which colours are not flat, as an unused one is."""
+        planes = np.moveaxis(self.pixels, 2, 0)
+        return np.array([bool(np.ptp(at[::16, ::16]) or np.ptp(at)) for at in planes])
 
-    def clipped(self) -> Array:
-        """The pixels that are hidden, or at the image's darkest or brightest value."""
-        values = np.atleast_3d(self.source)[..., : len(self.planes)]
-        found = np.zeros(values.shape[:2], bool) if self.hidden is None else self.hidden.copy()
-        for limit in (np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)):
-            for channel in range(values.shape[2]):
-                found |= values[..., channel] == limit
-        return found
+    def grey_levels(self, window: Window) -> Array:
+        """Each colour from 0 to 255."""
+        values = self.pixels[window]
+        values = values.astype(np.result_type(values, np.float32), copy=False)
+        levels = self.levels.to_levels(values).astype(np.float32, copy=False)
+        if self.stripes:
+            levels -= self.stripes[0][window[0], None] + self.stripes[1][window[1]]
+        return levels
 
-    def to_image(self, planes: Array) -> Array:
+    def planes(self, window: Window) -> Array:
+        """H×W×3. A grey picture has no colour differences."""
+        levels = self.grey_levels(window)
+        if self.colours == PLANES:
+            return cv2.transform(levels, OPPONENT)
+        return np.pad(levels, [(0, 0), (0, 0), (0, PLANES - 1)])
+
+    def known(self, window: Window) -> Array:
+        return (
+            np.ones(self.pixels[window].shape[:2], bool)
+            if self.hidden is None
+            else ~self.hidden[window]
+        )
+
+    def to_image(self, window: Window, planes: Array) -> Array:
         """In the source's type and layout, with its alpha and hidden pixels unchanged."""
-        image = self.source.astype(self.source.dtype.newbyteorder("="))
+        image = self.source[window].astype(self.source.dtype.newbyteorder("="))
         colours = np.atleast_3d(image)[..., : 3 if np.atleast_3d(image).shape[2] > 2 else 1]
-        for rows in chunks(len(image), STRIP_ROWS):
-            values = np.einsum("pc,pyx->yxc", _mixing(len(planes)), planes[:, rows])
-            values = values * self.unit + self.levels.low
-            if image.dtype.kind != "f":
-                values = np.rint(values).clip(np.iinfo(image.dtype).min, full_scale(image.dtype))
-            shown = True if self.hidden is None else ~self.hidden[rows, :, None]
-            np.copyto(colours[rows], values, "unsafe", shown)
+        values = planes[..., :1] if self.colours == 1 else cv2.transform(planes, 3 * OPPONENT.T)
+        values = values.astype(np.result_type(image, np.float32), copy=False)
+        values = values * self.levels.unit + self.levels.low
+        if image.dtype.kind != "f":
+            values = _rounded(values, window, image.dtype.itemsize > 1)
+            values = values.clip(np.iinfo(image.dtype).min, full_scale(image.dtype))
+        changing = (
+            self.varied if self.hidden is None else self.varied & ~self.hidden[window][..., None]
+        )
+        np.copyto(colours, values, "unsafe", True if changing.all() else changing)
         return image
 
 
-def _mixing(planes: int) -> Array:
-    return OPPONENT if planes == 3 else np.ones((1, 1))
+def _rounded(values: Array, window: Window, deep: bool) -> Array:
+    """Noise let an area's mean lie between two steps. Where a step matters, a dither still does."""
+    rows, columns = (
+        np.arange(at.start, at.start + side) % 4
+        for at, side in zip(window, values.shape, strict=False)
+    )
+    dither = BAYER.astype(np.float32)[rows].take(columns, axis=1)[..., None]
+    return np.rint(values + dither * (deep or values < DARK))

@@ -1,6 +1,6 @@
 """The paper's clustered method and its comparisons: code each patch until what is left is noise.
 
-After Elad and Aharon 2006. Dictionaries are learned on the brightness and used for every plane.
+After Elad and Aharon 2006. Grey atoms are learned on the brightness and used for every plane.
 """
 
 import math
@@ -9,12 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparsegui.arrays import Array
-from sparsegui.progress import Progress, span
+from sparsegui.errors import InputError
+from sparsegui.imaging.levels import OPPONENT
+from sparsegui.progress import Progress, in_stages
 from sparsegui.sparse.clustered import clustered, nearest_centre
-from sparsegui.sparse.dictionary import Dictionary
+from sparsegui.sparse.dictionary import Dictionary, bundled_dictionary
 from sparsegui.sparse.ksvd import ksvd
 from sparsegui.sparse.omp import Coder
-from sparsegui.sparse.patches import overlap_average, sample_patches, take_patches
+from sparsegui.sparse.patches import rebuilt_from_patches, sample_patches, take_patches
 
 ERROR_GAIN = 1.15  # a patch is coded to an RMS error of this many sigmas
 NOISY_WEIGHT = 30  # over sigma: how many patches the noisy pixel itself counts as
@@ -44,10 +46,33 @@ class PatchModel:
         return np.array([nearest_centre(patches, self.centres) for patches in rows], np.uint8)
 
 
-def learn_ksvd(plane: Array, sigma: float, start: Dictionary, progress: Progress) -> PatchModel:
-    patches = sample_patches(plane, start.side, TRAINING_PATCHES)
-    *_, last = ksvd(patches, start.atoms, *_limits(start.atoms, sigma), ROUNDS, progress)
+def model_for(
+    planes: Array, sigmas: Array, method: str, chosen: Dictionary | None, progress: Progress
+) -> PatchModel:
+    if method == "clustered":
+        return learn_clustered(planes[0], sigmas[0], progress)
+    dictionary = chosen or bundled_dictionary("general" if method == "global" else "dct")
+    dictionary = dictionary if len(planes) > 1 else dictionary.in_grey()
+    if min(planes.shape[1:]) < dictionary.side:
+        raise InputError(f"The dictionary's atoms are {dictionary.side} pixels wide.")
+    if method != "ksvd":
+        return PatchModel(dictionary)
+    picture, sigma = _coded_apart(planes, sigmas, dictionary)[0]
+    patches, atoms = sample_patches(picture, dictionary.side, TRAINING_PATCHES), dictionary.atoms
+    *_, last = ksvd(patches, atoms, *_limits(atoms, sigma), ROUNDS, progress)
     return PatchModel(Dictionary(last.atoms, {"method": "ksvd", "rounds": ROUNDS}))
+
+
+def _coded_apart(planes: Array, sigmas: Array, dictionary: Dictionary) -> list[tuple[Array, float]]:
+    """Each plane with its noise level; or for colour atoms, one picture in red, green and blue."""
+    if dictionary.colours == 1:
+        return [*zip(planes, sigmas, strict=True)]
+    return [
+        (
+            np.einsum("pc,pyx->yxc", 3 * OPPONENT.astype(np.float32), planes),
+            float(np.linalg.norm(sigmas)),
+        )
+    ]
 
 
 def learn_clustered(plane: Array, sigma: float, progress: Progress) -> PatchModel:
@@ -63,24 +88,29 @@ def denoise_by_codes(planes: Array, sigmas: Array, model: PatchModel, progress: 
     atoms, side, centres = model.dictionary.atoms, model.dictionary.side, model.centres
     parts = [atoms] if centres is None else np.split(atoms, len(centres))
     coders = [Coder(part) for part in parts]
-    result = np.empty_like(planes)
-    for number, (plane, sigma) in enumerate(zip(planes, sigmas, strict=True)):
+    found = []
+    for (picture, sigma), stage in in_stages(
+        _coded_apart(planes, sigmas, model.dictionary), progress
+    ):
 
-        def rebuild(
-            tops: Array, lefts: Array, plane: Array = plane, sigma: float = sigma
-        ) -> list[Array]:
-            patches, means = take_patches(plane, tops, lefts, side)
-            labels = np.zeros(len(tops)) if centres is None else nearest_centre(patches, centres)
+        def rebuild(patches: Array, *_: Array, sigma: float = sigma) -> Array:
+            labels = np.zeros(len(patches)) if centres is None else nearest_centre(patches, centres)
             for label, coder in enumerate(coders):
                 own = labels == label
                 patches[own] = coder.code(patches[own], *_limits(coder.atoms, sigma)).reconstruct()
-            return [patches + means[:, None]]
+            return patches
 
-        stage = span(progress, number / len(planes), (number + 1) / len(planes))
-        (result[number],) = overlap_average(plane.shape, side, 1, rebuild, stage)
-        share = NOISY_WEIGHT / (NOISY_WEIGHT + sigma * side**2)
-        result[number] += np.float32(share) * (plane - result[number])
-    return result
+        clean = rebuilt_from_patches(picture, side, 1, rebuild, stage)
+        # The paper's weight is for the noise of one colour, which is that of all planes together.
+        share = NOISY_WEIGHT / (
+            NOISY_WEIGHT + (sigma if picture.ndim == 3 else sigma * np.sqrt(len(planes))) * side**2
+        )
+        found.append(clean + np.float32(share) * (picture - clean))
+    return (
+        np.array(found)
+        if found[0].ndim == 2
+        else np.einsum("pc,yxc->pyx", OPPONENT.astype(np.float32), found[0])
+    )
 
 
 def _limits(atoms: Array, sigma: float) -> tuple[int, float]:

@@ -1,11 +1,14 @@
-"""The small dictionary that `best` builds for one spot: its group of like patches."""
+"""What is shown of a denoising: the noise's curves, and one spot's group of like patches."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from sparsegui.analysis.denoising.bands import GRAINS
 from sparsegui.analysis.denoising.best import ROUNDS
 from sparsegui.analysis.denoising.matching import SLACK, WINDOW, match, patch_mask, patch_offsets
+from sparsegui.analysis.denoising.survey import Survey
 from sparsegui.arrays import Array
 from sparsegui.imaging.pixels import grey_levels
 from sparsegui.sparse.dictionary import Dictionary
@@ -46,3 +49,33 @@ def group_at(denoised: Array, x: int, y: int) -> Group:
         (left + int(at), top + int(down), side) for at, down in zip(lefts, tops, strict=True)
     ]
     return Group(squares, Dictionary(components, {"method": "principal components"}))
+
+
+@dataclass(frozen=True)
+class NoiseCurves:
+    """Standard deviations in the image's units, a row a channel; or for brightness and colour.
+
+    By grain, each is that of the white noise which has as much at that size.
+    """
+
+    brightness: Array
+    by_brightness: Array
+    grains: Array
+    by_grain: Array
+
+
+def noise_curves(surveys: Sequence[Survey]) -> NoiseCurves:
+    rows = []
+    for each in surveys:
+        profile, levels = each.profile, each.channels.levels
+        grains = profile.overall[:, None] ** 2 * profile.spectra
+        for planes in (slice(1), slice(1, None))[: each.channels.colours]:
+            both = (
+                levels.unit * np.sqrt(at[planes].mean(axis=0)) for at in (profile.sigmas**2, grains)
+            )
+            rows.append((levels.low + levels.unit * profile.brightness, *both))
+    brightness = np.unique([places for places, _, _ in rows])
+    sigmas = [np.interp(brightness, places, own, np.nan, np.nan) for places, own, _ in rows]
+    return NoiseCurves(
+        brightness, np.array(sigmas), np.array(GRAINS), np.array([at for *_, at in rows])
+    )

@@ -4,23 +4,31 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sparsegui.analysis.denoising.best import denoise_by_groups
-from sparsegui.analysis.denoising.channels import Channels
-from sparsegui.analysis.denoising.coding import (
-    PatchModel,
-    denoise_by_codes,
-    learn_clustered,
-    learn_ksvd,
-)
-from sparsegui.analysis.denoising.noise import estimate_sigma
-from sparsegui.analysis.denoising.settings import TAKE_A_DICTIONARY, DenoiseSettings
+from sparsegui.analysis.denoising.best import EFFORTS, noise_in
+from sparsegui.analysis.denoising.channels import SMALLEST_SIDE, Channels, Window
+from sparsegui.analysis.denoising.profile import NoiseProfile
+from sparsegui.analysis.denoising.settings import IN_GROUPS, TAKE_A_DICTIONARY, DenoiseSettings
+from sparsegui.analysis.denoising.survey import Survey, survey
+from sparsegui.analysis.denoising.tiling import in_tiles
 from sparsegui.arrays import Array, Box
 from sparsegui.errors import InputError
+from sparsegui.lazy import deferred
+from sparsegui.parallel import serial_blas
 from sparsegui.progress import Progress, silent, span
-from sparsegui.sparse.dictionary import Dictionary, bundled_dictionary
+from sparsegui.sparse.dictionary import Dictionary
 
 NO_NOISE = 1e-3  # levels
 CLUSTER_CELLS = 1_000_000
+# Noise of a few steps of a whole-number picture looks like the faintest texture, more so in grey.
+# By the number of colours: noise levels, and the shares of them that are removed.
+FAINT = {1: ((1, 3.3, 5), (0, 0.55, 1)), 3: ((1, 2, 3, 4.5, 6), (0, 0.6, 0.86, 0.9, 1))}
+ALL_TEXTURE = (
+    "The picture's fine texture cannot be told from noise, so little or none was removed; "
+    "raise the strength to remove more."
+)
+# Slow to import, and of no use to the default.
+model_for = deferred("sparsegui.analysis.denoising.coding:model_for")
+denoise_by_codes = deferred("sparsegui.analysis.denoising.coding:denoise_by_codes")
 
 
 @dataclass(frozen=True)
@@ -43,72 +51,108 @@ def denoise(
     sigma: float | None = None,
     method: str = "best",
     *,
+    strength: float = 1,
+    mend: bool = True,
     dictionary: Dictionary | None = None,
     region: Box | None = None,
     name: str = "The image",
     progress: Progress = silent,
 ) -> DenoiseResult:
-    """Remove white noise. A `region` is returned alone, at the whole image's noise level."""
-    settings = DenoiseSettings(method, sigma)
+    """Remove an image's noise. A `region` is returned alone, as it would look in the whole."""
+    settings = DenoiseSettings(method, sigma, strength, mend)
+    found = survey(np.asarray(array), name, settings.mends, span(progress, 0, 0.1))
+    return denoise_surveyed(found, settings, dictionary, region, span(progress, 0.1, 1))
+
+
+@serial_blas()
+def denoise_surveyed(
+    found: Survey,
+    settings: DenoiseSettings,
+    dictionary: Dictionary | None,
+    region: Box | None,
+    progress: Progress,
+) -> DenoiseResult:
     if not isinstance(dictionary, Dictionary | None):
         raise InputError("The dictionary must come from load_dictionary.")
-    if dictionary is not None and method not in TAKE_A_DICTIONARY:
-        raise InputError(f"The method {method} takes no dictionary; global and ksvd do.")
-    channels = Channels.of(np.asarray(array), name)
-    progress(0, "Measuring the noise")
-    sigmas, notes = _noise_levels(channels, sigma)
-    level = float(np.sqrt(np.mean(sigmas**2)) * channels.unit) if sigma is None else sigma
-    if region:
-        channels = channels.cropped(region)
-    if sigmas.max() < NO_NOISE:
-        flat = not np.ptp(channels.planes, axis=(1, 2)).any()
-        note = "The image is flat" if flat else "There is no noise to remove"
-        return DenoiseResult(
-            channels.source.copy(), level, (f"{note}; it is unchanged.",), settings
+    if dictionary is not None and settings.method not in TAKE_A_DICTIONARY:
+        raise InputError(f"The method {settings.method} takes no dictionary; global and ksvd do.")
+    channels, window = found.channels, _window(found.channels, region)
+    profile, level, note = _noise_level(found, settings.sigma)
+    share, held_back = _share_to_remove(found, settings)
+    notes = *found.notes, *held_back, note
+    result = DenoiseResult(channels.source[window], level, notes, settings)
+    if not share or profile.sigmas.max() < NO_NOISE:
+        if found.notes:
+            return replace(result, image=in_tiles(channels, window, lambda at, _: 0 * at, progress))
+        why = "There is no noise to remove" if channels.varied.any() else "The image is flat"
+        unchanged = f"{why if settings.strength else 'The strength is 0'}; it is unchanged."
+        return replace(
+            result, image=result.image.copy(), notes=notes if held_back else (unchanged,)
         )
-    sigmas = np.maximum(sigmas, NO_NOISE)
-    if method == "best":
-        planes = denoise_by_groups(channels.planes, sigmas, progress)
-        return DenoiseResult(channels.to_image(planes), level, notes, settings)
+    profile = profile.scaled(max(settings.strength, 1))
+    if settings.method not in IN_GROUPS:
+        return _by_codes(result, found, window, profile, share, dictionary, progress)
+
+    def removed(planes: Array, stage: Progress) -> Array:
+        return np.float32(share) * noise_in(planes, profile, EFFORTS[settings.method], stage)
+
+    return replace(result, image=in_tiles(channels, window, removed, progress))
+
+
+def _window(channels: Channels, region: Box | None) -> Window:
+    height, width = channels.pixels.shape[:2]
+    left, top, wide, high = region or (0, 0, width, height)
+    window = np.s_[max(top, 0) : min(top + high, height), max(left, 0) : min(left + wide, width)]
+    if min(each.stop - each.start for each in window) < SMALLEST_SIDE:
+        raise InputError(f"The region must cover at least {SMALLEST_SIDE} pixels each way.")
+    return window
+
+
+def _noise_level(found: Survey, sigma: float | None) -> tuple[NoiseProfile, float, str]:
+    estimate = f"{float(f'{found.sigma:.4g}'):g}"
+    if sigma is None:
+        return found.profile, found.sigma, f"Estimated the noise level as {estimate}."
+    note, channels = f"Used a noise level of {sigma:g}; the estimate is {estimate}.", found.channels
+    # A given level keeps the estimate's shape, if there is noise enough to have shown that.
+    if found.sigma > max(sigma / 3, NO_NOISE * channels.levels.unit):
+        return found.profile.scaled(sigma / found.sigma), sigma, note
+    each = sigma / channels.levels.unit / np.sqrt(channels.colours)
+    return NoiseProfile.white(np.full(channels.colours, each)), sigma, note
+
+
+def _share_to_remove(found: Survey, settings: DenoiseSettings) -> tuple[float, list[str]]:
+    """Less of what may be texture, unless the user gives the level or a strength over 1."""
+    share, notes = 1.0, []
+    if settings.method in IN_GROUPS and not settings.sigma:
+        if found.channels.source.dtype.kind != "f":
+            share = float(np.interp(found.visible_sigma, *FAINT[found.channels.colours]))
+        notes = [ALL_TEXTURE] if share and found.trust < 0.5 and 0 < settings.strength < 2 else []
+        share *= found.trust
+    return float(np.interp(settings.strength, (0, 1, 2), (0, share, 1))), notes
+
+
+def _by_codes(
+    result: DenoiseResult,
+    found: Survey,
+    window: Window,
+    profile: NoiseProfile,
+    share: float,
+    dictionary: Dictionary | None,
+    progress: Progress,
+) -> DenoiseResult:
+    channels, method = found.channels, result.settings.method
+    planes = channels.planes(window)
+    noisy = np.moveaxis(planes, 2, 0)[: channels.colours].copy()
+    sigmas = np.maximum(profile.overall[: channels.colours], NO_NOISE)
     learning = 0.6 if method in ("ksvd", "clustered") else 0
     try:
-        model = _model(
-            channels.planes[0], sigmas[0], method, dictionary, span(progress, 0, learning)
-        )
+        model = model_for(noisy, sigmas, method, dictionary, span(progress, 0, learning))
     except InputError as error:
-        raise InputError(f"{name}: too small or too flat for this method. {error}") from None
-    planes = denoise_by_codes(channels.planes, sigmas, model, span(progress, learning, 1))
-    result = DenoiseResult(channels.to_image(planes), level, notes, settings, model.dictionary)
+        raise InputError(f"{found.name}: too small or too flat for this method. {error}") from None
+    clean = denoise_by_codes(noisy, sigmas, model, span(progress, learning, 1))
+    planes[..., : len(clean)] += np.float32(share) * np.moveaxis(clean - noisy, 0, 2)
+    result = replace(result, image=channels.to_image(window, planes), dictionary=model.dictionary)
     if model.centres is None:
         return result
-    cell = int(np.ceil(np.sqrt(planes[0].size / CLUSTER_CELLS)))
-    return replace(result, cluster_map=model.cluster_map(channels.planes[0], cell), cell=cell)
-
-
-def _noise_levels(channels: Channels, sigma: float | None) -> tuple[Array, tuple[str, ...]]:
-    """A level a plane: a camera's noise is not as strong in colour as in brightness."""
-    clipped = channels.clipped()
-    found = np.array([estimate_sigma(plane, clipped) for plane in channels.planes])
-    overall = float(np.sqrt(np.mean(found**2)))
-    estimate = f"{float(f'{overall * channels.unit:.4g}'):g}"
-    if sigma is None:
-        return found, (f"Estimated the noise level as {estimate}.",)
-    wanted = sigma / channels.unit
-    # A given level keeps the balance between planes, if there is noise enough to have shown it.
-    balance = found / overall if overall > max(wanted / 3, NO_NOISE) else np.ones_like(found)
-    return wanted * balance, (f"Used a noise level of {sigma:g}; the estimate is {estimate}.",)
-
-
-def _model(
-    plane: Array, sigma: float, method: str, chosen: Dictionary | None, progress: Progress
-) -> PatchModel:
-    if method == "clustered":
-        return learn_clustered(plane, sigma, progress)
-    dictionary = chosen or bundled_dictionary("general" if method == "global" else "dct")
-    if min(plane.shape) < dictionary.side:
-        raise InputError(f"The dictionary's atoms are {dictionary.side} pixels wide.")
-    return (
-        learn_ksvd(plane, sigma, dictionary, progress)
-        if method == "ksvd"
-        else PatchModel(dictionary)
-    )
+    cell = int(np.ceil(np.sqrt(noisy[0].size / CLUSTER_CELLS)))
+    return replace(result, cluster_map=model.cluster_map(noisy[0], cell), cell=cell)

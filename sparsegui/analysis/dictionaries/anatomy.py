@@ -33,8 +33,7 @@ class Anatomy:
 
     def spectrum(self, index: int) -> Array:
         """The magnitude of an atom's Fourier transform, with frequency zero in the middle."""
-        side = self.dictionary.side
-        return np.fft.fftshift(_spectra(self.unit_atoms[index].reshape(side, side)))
+        return np.fft.fftshift(_spectra(_planes(self.unit_atoms[[index]], self.dictionary))[0])
 
     def nearest(self, index: int, count: int) -> tuple[Array, Array]:
         """The other atoms most like this one, and their coherence with it."""
@@ -54,7 +53,7 @@ def dissect(dictionary: Dictionary) -> Anatomy:
         pairs = likeness[np.arange(len(atoms)) > np.arange(part.start, part.stop)[:, None]]
         histogram += np.histogram(pairs, BINS, (0, 1))[0]
         largest = max(largest, float(pairs.max(initial=0)))
-        waves.append(_waves(atoms[part].reshape(-1, dictionary.side, dictionary.side)))
+        waves.append(_waves(_planes(atoms[part], dictionary)))
     orientations, frequencies = np.concatenate(waves, axis=1)
     return Anatomy(
         dictionary,
@@ -70,7 +69,7 @@ def dissect(dictionary: Dictionary) -> Anatomy:
 
 def best_matches(first: Anatomy, second: Anatomy) -> Array | None:
     """For each atom of the first, its highest coherence with the second; None if sizes differ."""
-    if first.dictionary.side != second.dictionary.side:
+    if first.dictionary.shape != second.dictionary.shape:
         return None
     parts = chunks(len(first.unit_atoms), 256)
     return np.concatenate(
@@ -84,16 +83,21 @@ def twin_share(first: Anatomy, second: Anatomy) -> float | None:
     return None if matches is None else float(np.mean(matches > TWIN))
 
 
+def _planes(atoms: Array, dictionary: Dictionary) -> Array:
+    """Atoms × side × side × colours."""
+    return atoms.reshape(len(atoms), dictionary.side, dictionary.side, -1)
+
+
 def _spectra(atoms: Array) -> Array:
     """Padded, which samples the transform more finely than the atom's few pixels would."""
-    return np.abs(np.fft.fft2(atoms, (max(32, 2 * atoms.shape[-1]),) * 2))
+    return np.linalg.norm(np.fft.fft2(atoms, (max(32, 2 * atoms.shape[1]),) * 2, (1, 2)), axis=3)
 
 
 def _waves(atoms: Array) -> Array:
     """Orientation from the atoms' gradients; frequency from where the spectrum is strongest."""
     down = (np.diff(atoms, axis=1)[:, :, 1:] + np.diff(atoms, axis=1)[:, :, :-1]).astype(float)
     across = np.diff(atoms, axis=2)[:, 1:] + np.diff(atoms, axis=2)[:, :-1]
-    doubled = np.sum((down + 1j * across) ** 2, axis=(1, 2))
+    doubled = np.sum((down + 1j * across) ** 2, axis=(1, 2, 3))
     weights = _spectra(atoms) ** 4
     steps = np.fft.fftfreq(weights.shape[-1])
     frequencies = np.sum(weights * np.hypot(steps[:, None], steps), axis=(1, 2))

@@ -6,6 +6,7 @@ from sparsegui.errors import InputError
 from sparsegui.settings import Settings, setting
 
 METHODS = {
+    "online": "Mini-batches",
     "ksvd": "K-SVD",
     "mod": "MOD",
     "emod": "E-MOD (finds its size)",
@@ -18,10 +19,10 @@ PATCH_KINDS = {"all": "All with detail", "edge": "Edges only", "texture": "Textu
 @dataclass(frozen=True)
 class LearningSettings(Settings):
     method: str = setting(
-        "ksvd",
+        "online",
         "Method",
-        "K-SVD and MOD learn the atoms asked for. E-MOD drops those it does not need. Clustered "
-        "groups the patches and shares the atoms out among the groups.",
+        "Mini-batches is the quickest. It, K-SVD and MOD learn the atoms asked for. E-MOD drops "
+        "those it does not need. Clustered groups the patches and shares the atoms out among them.",
         choices=METHODS,
     )
     atoms: int = setting(256, "Atoms", "How many atoms to learn.", bounds=(2, 4096))
@@ -52,6 +53,9 @@ class LearningSettings(Settings):
     )
     seed: int = setting(
         0, "Random seed", "The same seed gives the same dictionary.", bounds=(0, 10**6), expert=True
+    )
+    colour: bool = setting(
+        False, "Colour atoms", "Learn from the colours, not only the brightness."
     )
 
     def __post_init__(self) -> None:

@@ -11,7 +11,7 @@ from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.imaging.block_classes import PATCH_SIZE, BlockClass, classify_patches
 from sparsegui.imaging.filters import patch_means, patch_variances
-from sparsegui.imaging.pixels import grey_levels
+from sparsegui.imaging.pixels import colour_levels, grey_levels
 from sparsegui.progress import Progress, silent, span
 from sparsegui.sparse.clustered import ClusteredRound, clustered
 from sparsegui.sparse.dictionary import Dictionary
@@ -19,7 +19,8 @@ from sparsegui.sparse.emod import PRUNING_ROUNDS, emod, spread_start
 from sparsegui.sparse.ksvd import ksvd
 from sparsegui.sparse.learning import LearningRound
 from sparsegui.sparse.mod import mod
-from sparsegui.sparse.patches import random_corners, take_patches
+from sparsegui.sparse.online import online
+from sparsegui.sparse.patches import patches_at, random_corners
 
 FLAT_VARIANCE = 0.5  # squared levels: rounding alone can leave a quarter
 
@@ -79,6 +80,8 @@ def _rounds(
         return clustered(patches, *sizes, sparsity, None, rounds, report)
     if settings.method == "ksvd":
         return ksvd(patches, start, sparsity, None, rounds, report)
+    if settings.method == "online":
+        return online(patches, start, sparsity, rounds, report)
     if settings.method == "mod":
         return mod(patches, start, sparsity, rounds, report)
     return emod(patches, spread_start(patches, settings.atoms), sparsity, rounds, report)
@@ -93,19 +96,27 @@ def _collect(
 ) -> Array:
     """Mean-free patches in random order, from all images evenly as far as each has enough."""
     size = settings.patch_size
-    found = [np.empty((0, size**2), np.float32)]
+    found = [np.empty((0, size**2 * (3 if settings.colour else 1)), np.float32)]
+    any_colour = False
     for number, name in enumerate(names):
         progress(number / len(names), "Collecting patches")
-        grey, opacity = grey_levels(images[number], name)
+        image = images[number]
+        grey, opacity = grey_levels(image, name)
+        levels = colour_levels(image, name)[0] if settings.colour else grey
+        any_colour |= levels.ndim == 3
+        if settings.colour and levels.ndim == 2:
+            levels = np.dstack([levels] * 3)
         progress((number + 0.5) / len(names), "Collecting patches")
         if min(grey.shape) >= max(size, PATCH_SIZE):
             corners = random_corners(_usable(grey, opacity, settings), settings.samples, random)
-            found.append(random.permutation(take_patches(grey, *corners, size)[0]))
+            found.append(random.permutation(patches_at(levels, *corners, size)[0]))
             share = _even_share(np.array([len(each) for each in found]), settings.samples)
             found = [each[:share].copy() if len(each) > share else each for each in found]
     patches = random.permutation(np.concatenate(found))[: settings.samples]
     where = names[0] if len(names) == 1 else "The images"
     kind = "patches with detail" if settings.patches == "all" else f"{settings.patches} patches"
+    if settings.colour and not any_colour:
+        raise InputError(f"{where}: grey, so there are no colour atoms to learn.")
     if not len(patches):
         raise InputError(f"{where}: flat or too small; there are no {kind} to learn from.")
     if len(patches) < (needed := PATCHES_AN_ATOM * settings.atoms):

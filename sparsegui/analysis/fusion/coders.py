@@ -23,7 +23,7 @@ class PatchCoder:
                 f"{dictionary.side}×{dictionary.side}."
             )
         self.name, self.dictionary = name, dictionary
-        self._coder = Coder(dictionary.atoms, order_recursive=False)
+        self._coder = Coder(dictionary.in_grey().atoms, order_recursive=False)
         atoms = self._coder.atoms.reshape(-1, PATCH_SIZE, PATCH_SIZE)
         down, across = (np.sum(np.diff(atoms, axis=axis) ** 2, axis=(1, 2)) for axis in (1, 2))
         self._gradient_norms = np.sqrt(down + across)

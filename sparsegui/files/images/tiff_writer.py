@@ -92,6 +92,54 @@ def write_tiles(
     )
 
 
+def write_frames(
+    stream: BinaryIO, like: Image, images: Iterable[Image], sizes: tuple[int, int], compress: bool
+) -> None:
+    """So many times of so many planes, as a hyperstack where ImageJ has one for such pixels."""
+    values, tags = like.values, like.tags
+    rgb = values.shape[2] == 3 and not tags.channels
+    big = (
+        math.prod(sizes)
+        * (values.nbytes + (like.alpha is not None) * values[..., 0].nbytes)
+        * LZW_GROWTH
+        > CLASSIC_TIFF_BYTES
+    )
+    paged = values.dtype in ((np.uint8,) if rgb else IMAGEJ_TYPES) and like.alpha is None
+    paged = paged and not (big or tags.georeference)
+    if paged and tags.channels:
+        samples, layout = _as_pages(like)
+        pages: Iterable[Array] = (at for each in images for at in np.moveaxis(each.values, 2, 0))
+    else:
+        samples, layout = _as_bands(like)
+        pages = (_as_bands(each)[0] for each in images)
+        axes = "YXS"[: samples.ndim]
+        if paged:
+            layout = _as_pages(like)[1] | {
+                key: layout[key] for key in ("photometric", "iccprofile")
+            }
+            layout["metadata"] = {
+                key: at for key, at in layout["metadata"].items() if key in ("unit", "Info")
+            }
+        layout["metadata"] = (layout["metadata"] or {}) | {"axes": axes}
+    about = layout["metadata"]
+    about["axes"] = "TZ" + about["axes"]
+    about |= {"spacing": tags.plane_step, "unit": "micron"} if tags.plane_step else {}
+    packet = xmp.packet(tags, values.shape)
+    extra: list[Any] = [(XMP, "B", len(packet), packet, True)] if packet else []
+    tifffile.imwrite(
+        stream,
+        map(np.ascontiguousarray, pages),
+        shape=(*sizes, *samples.shape),
+        dtype=values.dtype,
+        bigtiff=big,
+        byteorder="<",
+        software="sparsegui",
+        extratags=extra + geotiff.tags_for(tags, 1 if paged else values.shape[2]),
+        **layout,
+        **(packing(values.dtype) if compress else {}),
+    )
+
+
 def packing(dtype: np.dtype[Any]) -> dict[str, Any]:
     """ImageJ 1.53 undoes a predictor only after LZW, and misreads Deflate with one unawares."""
     if dtype == np.uint8:

@@ -34,7 +34,7 @@ def write_image(
     if image.pixels.ndim == 3 and not target.colour:
         raise InputError(f"{path}: this format holds no colour; save as PNG or TIFF.")
     notes: list[str] = []
-    fitted = _with_marks(image) if target.measurements else _as_picture(image, target, notes)
+    fitted = with_marks(image) if target.measurements else _as_picture(image, target, notes)
     pixels, tags = fitted.pixels, fitted.tags
     if tags.exif and not keep_private:
         exif, private = without_private(tags.exif)
@@ -77,7 +77,7 @@ def encode_image(image: Image) -> bytes:
     return stream.getvalue()
 
 
-def _with_marks(image: Image) -> Image:
+def with_marks(image: Image) -> Image:
     """Where the source marked its missing pixels by a value, so does the result."""
     mark, alpha, dtype = image.tags.no_data, image.alpha, image.pixels.dtype
     if mark is None:

@@ -9,12 +9,12 @@ from sparsegui.settings import Setting
 
 
 class ShareSlider(QWidget):
-    """From 0 to 1, in hundredths."""
+    """From 0 to `most`, in hundredths."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: float = 1) -> None:
         super().__init__()
         self.slider, number = QSlider(Qt.Orientation.Horizontal), label("0.00")
-        self.slider.setMaximum(100)
+        self.slider.setMaximum(round(100 * most))
         number.setFixedWidth(number.sizeHint().width())
         self.slider.valueChanged.connect(lambda: number.setText(f"{self.value():.2f}"))
         self.setFocusProxy(self.slider)

@@ -26,11 +26,14 @@ class Tile:
     values: Array
     caption: str
     peak: float | None = None
+    underline: Colour | None = None
 
     def draw(self, painter: QPainter, square: QRect) -> None:
         peak = max(self.peak or float(np.abs(self.values).max()), 1e-9)
         pixels = np.ascontiguousarray((127.5 + 127 * self.values / peak).clip(0, 255), np.uint8)
         painter.drawImage(square, as_qimage(pixels))
+        if self.underline:
+            painter.fillRect(square.adjusted(0, square.height() - 4, 0, 0), QColor(*self.underline))
         below = square.adjusted(-GAP, square.height() - 1, GAP, painter.fontMetrics().height() - 1)
         painter.drawText(below, Qt.AlignmentFlag.AlignCenter, self.caption)
 

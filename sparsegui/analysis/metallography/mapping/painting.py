@@ -12,11 +12,8 @@ from sparsegui.errors import InputError
 from sparsegui.imaging.colours import class_colours
 from sparsegui.imaging.identity import FrameKey, PictureId
 from sparsegui.imaging.image import MOST_LABELS, UNLABELLED
-from sparsegui.lazy import deferred
+from sparsegui.imaging.strokes import draw_stroke
 from sparsegui.names import checked_name
-
-SUBPIXEL_BITS = 3
-_draw_lines = deferred("cv2:polylines")  # slow to import, and the window needs this module at once
 
 
 @dataclass(frozen=True)
@@ -44,11 +41,7 @@ class Stroke:
     phase: int
 
     def apply(self, labels: Array) -> None:
-        centres = np.array([self.points[0], *self.points]) - 0.5
-        line = np.rint(centres * 2**SUBPIXEL_BITS).astype(np.int32)
-        # OpenCV draws an even thickness one pixel wider.
-        thickness = max(1, (self.width - 1) // 2 * 2)
-        _draw_lines(labels, [line], False, (self.phase,), thickness, shift=SUBPIXEL_BITS)
+        draw_stroke(labels, self.points, self.width, self.phase)
 
 
 @dataclass(frozen=True)

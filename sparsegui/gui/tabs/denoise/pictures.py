@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparsegui import engine
-from sparsegui.analysis.denoising.settings import DenoiseSettings
+from sparsegui.analysis.denoising.settings import IN_GROUPS, DenoiseSettings
 from sparsegui.arrays import Array, Box
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.gui.picture import Picture, difference_picture, overlay_of, picture_of
+from sparsegui.gui.tabs.denoise.noise_curves import NoiseCurves
 from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.image_view import ImageView, SplitView, ViewLink
 from sparsegui.gui.widgets.layout import Pages, column, row
@@ -22,7 +23,9 @@ from sparsegui.sparse.dictionary import Dictionary
 SPLIT = "The noisy image is left of the line, and the result right of it."
 REMOVED = "What was taken out, in stretched contrast. Outlines here mean lost detail."
 ABOUT_ATOMS = {
-    "best": "Click a spot: each has its own atoms, made from the patches most like it.",
+    **dict.fromkeys(
+        IN_GROUPS, "Click a spot: each has its own atoms, made from the patches most like it."
+    ),
     "clustered": "Patches are coloured by cluster. Click one to see that cluster's atoms.",
 }
 
@@ -39,14 +42,27 @@ class ShownDenoising:
     clusters_to_view: Array
 
 
+class Surveyor:
+    """Keeps the last frame's survey, so that a preview only has to filter."""
+
+    def __init__(self) -> None:
+        self._last: tuple[tuple[ImageRef, bool], engine.Surveyed] | None = None
+
+    def __call__(self, frame: ImageRef, mend: bool, progress: Progress) -> engine.Surveyed:
+        last, key = self._last, (frame.refreshed(), mend)
+        if last is None or last[0] != key:
+            self._last = last = key, engine.survey_file(*key, progress)
+        return last[1]
+
+
 def denoise_to_show(
-    frame: ImageRef,
+    found: engine.Surveyed,
     settings: DenoiseSettings,
     dictionary: Dictionary | None,
     region: Box | None,
     progress: Progress,
 ) -> ShownDenoising:
-    denoised = engine.denoise_file(frame.refreshed(), settings, dictionary, region, progress)
+    denoised = engine.denoise_frame(found, settings, dictionary, region, progress)
     result, clusters, (left, top) = denoised.result, None, region[:2] if region else (0, 0)
     classes = result.dictionary.classes if result.dictionary else None
     if result.cluster_map is not None and classes is not None:
@@ -70,7 +86,9 @@ class DenoisePictures(Pages):
         self.removed = ImageView(self.link, "Removed noise")
         self.clusters, self.atoms = ImageView(self.link, "Patch clusters"), MosaicView("Atoms")
         self._about_atoms, self._hint = label(wrap=True), label()
-        self.addTab(column(self._hint, (self.split, 1), margin=2), "Before and after")
+        self.curves = NoiseCurves()
+        beside = row((self.split, 1), self.curves)
+        self.addTab(column(self._hint, (beside, 1), margin=2), "Before and after")
         self.addTab(column(label(REMOVED), (self.removed, 1), margin=2), "Removed noise")
         both = row((self.clusters, 1), (self.atoms, 1))
         self.addTab(column(self._about_atoms, (both, 1), margin=2), "Clusters and atoms")
@@ -78,6 +96,8 @@ class DenoisePictures(Pages):
     def show_noisy(self, picture: Picture | None) -> None:
         """It lies under the result too, so that a preview has its surroundings."""
         self.split.left.show_picture(picture)
+        if picture is None:
+            self.curves.show_noise(None)
         self.split.ground.show_picture(picture)
         if picture:
             self.link.set_scene(picture.values.shape)

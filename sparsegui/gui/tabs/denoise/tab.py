@@ -9,9 +9,15 @@ from pathlib import Path
 from PySide6.QtCore import QPointF
 
 from sparsegui import engine
-from sparsegui.analysis.denoising.settings import METHODS, TAKE_A_DICTIONARY, DenoiseSettings
+from sparsegui.analysis.denoising.settings import (
+    IN_GROUPS,
+    METHODS,
+    TAKE_A_DICTIONARY,
+    DenoiseSettings,
+)
 from sparsegui.bundled import resource
 from sparsegui.files.images.formats import SUFFIXES
+from sparsegui.files.images.grouping import by_source
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
@@ -20,18 +26,25 @@ from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.picture import Picture, load_picture
 from sparsegui.gui.shelf import BUNDLED, DictionaryChoice, ShelfEntry
 from sparsegui.gui.tabs.base import BatchOffer, Host, Tab, main_button
-from sparsegui.gui.tabs.denoise.pictures import DenoisePictures, ShownDenoising, denoise_to_show
+from sparsegui.gui.tabs.denoise.pictures import (
+    DenoisePictures,
+    ShownDenoising,
+    Surveyor,
+    denoise_to_show,
+)
 from sparsegui.gui.tabs.state import kept, kept_form, kept_row
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.path_choice import PathChoice
 from sparsegui.gui.widgets.region import RegionChoice
+from sparsegui.progress import Progress, span
 from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.workflows.settings import ExportSettings
 
 SAMPLE = [resource("samples", name) for name in ("synthetic_noise.png", "camera.png")]
-WHAT_TO_DROP = "Grey or colour, at any depth. The noise level is measured for you."
+WHAT_TO_DROP = "Grey, colour or many channels, alone or as a stack. The noise is measured for you."
+QUICK = 600_000  # pixels: all of a picture this small follows the Strength slider
 
 
 @dataclass(frozen=True)
@@ -54,6 +67,7 @@ class DenoiseTab(Tab):
         self._whole: ShownDenoising | None = None  # kept while previews are shown
         self._atoms: Dictionary | None = None
         self._frame: ImageRef | None = None
+        self._pixels, self._surveyed, self._strength = 0, Surveyor(), 1.0
         self.runner, self.inspector, self.scorer, self.loader = (JobRunner(self) for _ in range(4))
         self.images, self.form = ImageList(), SettingsForm(DenoiseSettings)
         self.pictures, self.export_form = DenoisePictures(), SettingsForm(ExportSettings)
@@ -91,6 +105,28 @@ class DenoiseTab(Tab):
         if path := dialogs.ask_result_path(self, stem, denoised.image):
             self.write(path, lambda: engine.write_image(path, denoised.image, **export.record()))
 
+    def save_stack(self) -> None:
+        frames, settings = self._stack(), self.settings_in(self.form)
+        if not (settings and len(frames) > 1):
+            return
+        name = f"{(frames[0].volume or frames[0].path).stem}_denoised.tif"
+        if path := dialogs.ask_save_path(
+            self, "Save the stack", name, {"tif": "TIFF (*.tif *.tiff)"}
+        ):
+            request = (
+                frames,
+                settings,
+                self.dictionary.value(),
+                path,
+                self.export_form.value().compress,
+            )
+            self.write_long(
+                path,
+                lambda progress: engine.denoise_stack(*request, progress)[1],
+                lambda: None,
+                True,
+            )
+
     def has_result(self) -> bool:
         return self._whole is not None
 
@@ -117,13 +153,25 @@ class DenoiseTab(Tab):
     def _build(self) -> None:
         self.denoise_button = main_button("Denoise", "Denoise the whole image.", self.denoise)
         self.save_button = button("Save…", "Save the result (Ctrl+S).", self.save)
+        self.stack_button = button(
+            "Denoise and save the stack…",
+            "All its listed planes and times, as one TIFF.",
+            self.save_stack,
+        )
         self.inspect_button = button(
             "Inspect dictionary", "Open the dictionary behind this result.", self.inspect_dictionary
         )
         self.pictures.setCornerWidget(self.inspect_button)
         inputs, sample = ((self.images, 1), self.reference), "A photograph with synthetic noise."
         self.arrange(
-            column(*inputs, self.form, self.dictionary, self.region, self.export_form),
+            column(
+                *inputs,
+                self.form,
+                self.dictionary,
+                self.region,
+                self.export_form,
+                self.stack_button,
+            ),
             [self.denoise_button, self.save_button],
             self.welcome("Drop a noisy image here", WHAT_TO_DROP, sample),
             self.pictures,
@@ -145,11 +193,29 @@ class DenoiseTab(Tab):
     def _start(self) -> None:
         if self._frame is None or (settings := self.settings_in(self.form)) is None:
             return
-        request = self._frame, settings, self.dictionary.value(), self.region.region()
+        frame, request = self._frame, (settings, self.dictionary.value(), self.region.region())
+
+        def job(progress: Progress) -> tuple[engine.Surveyed, ShownDenoising]:
+            found = self._surveyed(frame, settings.mends, span(progress, 0, 0.1))
+            return found, denoise_to_show(found, *request, span(progress, 0.1, 1))
+
+        def show(made: tuple[engine.Surveyed, ShownDenoising]) -> None:
+            self.pictures.curves.show_noise(made[0])
+            self._show_outcome(made[1])
 
         self.scorer.cancel()
         self.status.show_note("")
-        self.runner.run(lambda progress: denoise_to_show(*request, progress), self._show_outcome)
+        self.runner.run(job, show)
+
+    def _stack(self) -> list[ImageRef]:
+        """The listed frames of the series that is on show, in their order."""
+        if (shown := self._frame) is None:
+            return []
+        own = by_source(self.images.frames).get(shown.volume or shown.path, [])
+        frames = [
+            each for each in own if each.place.series == shown.place.series and not each.layer
+        ]
+        return sorted(frames, key=lambda each: (each.place.time, each.place.plane))
 
     def _images_changed(self) -> None:
         frames = self.images.frames
@@ -158,13 +224,15 @@ class DenoiseTab(Tab):
             self._set_frame(None)
         self.show_work(bool(frames))
         self.denoise_button.setEnabled(bool(frames))
+        self.stack_button.setVisible(len(self._stack()) > 1)
 
     def _set_frame(self, frame: ImageRef | None) -> None:
         if frame == self._frame:
             return
         if not (frame and self._frame and frame.path == self._frame.path):
             self.form.editors["sigma"].clear()  # it was in the other image's units
-        self._frame, self._whole = frame, None
+        self._frame, self._whole, self._pixels = frame, None, 0
+        self.stack_button.setVisible(len(self._stack()) > 1)
         self.region.set_picture_size(0, 0)
         for runner in (self.runner, self.loader):
             runner.cancel()
@@ -178,6 +246,13 @@ class DenoiseTab(Tab):
     def _show_noisy(self, picture: Picture) -> None:
         self.pictures.show_noisy(picture)
         self.region.set_picture_size(picture.values.shape[1], picture.values.shape[0])
+        self._pixels = picture.values.shape[0] * picture.values.shape[1]
+        if (frame := self._frame) and not (self.runner.busy or self.outcome):
+            mend = self.form.last_valid().mends
+            self.loader.run(
+                lambda progress: self._surveyed(frame, mend, progress),
+                self.pictures.curves.show_noise,
+            )
 
     def _dictionary_chosen(self) -> None:
         method = self.form.editors["method"]
@@ -191,8 +266,13 @@ class DenoiseTab(Tab):
         if self.runner.busy or self.outcome:
             self.status.show_note("The settings changed; press Denoise to apply them.")
         self.runner.cancel()
-        if self.region.isChecked():
+        strength, self._strength = self._strength, self.form.editors["strength"].value()
+        moved = strength != self._strength and self._pixels
+        if self.region.isChecked() or (moved and self._pixels <= QUICK):
             self._start()
+        elif moved:
+            self.pictures.split.show_actual_size()
+            self.region.setChecked(True)
 
     def _region_changed(self) -> None:
         if self.region.isChecked():
@@ -233,7 +313,7 @@ class DenoiseTab(Tab):
         outcome, pixel = self.outcome, self.pictures.clusters.item.pixel_at(QPointF(x, y))
         if outcome is None or pixel is None:
             return
-        if outcome.denoised.result.settings.method != "best":
+        if outcome.denoised.result.settings.method not in IN_GROUPS:
             self.pictures.show_cluster(outcome, *pixel)
             return
 

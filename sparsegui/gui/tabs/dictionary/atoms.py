@@ -65,8 +65,9 @@ class AtomsPanel(QWidget):
         order = arrange(study.anatomy, self._uses(), *chosen)
         self.view.show_atoms(study.dictionary, order)
         side, total = study.dictionary.side, len(study.dictionary.atoms)
+        kind = "colour atoms" if study.dictionary.colours > 1 else "atoms"
         some = f"{len(order)} of " if len(order) < total else ""
-        self.count.setText(f"{some}{total} atoms, {side}×{side}")
+        self.count.setText(f"{some}{total} {kind}, {side}×{side}")
 
     def _uses(self) -> Array | None:
         return self._study.trial.usage.counts if self._study and self._study.trial else None
@@ -78,7 +79,7 @@ class AtomsPanel(QWidget):
             self.wave.setText("Click an atom to see it enlarged, and where it is used.")
             return
         anatomy, index, uses = self._study.anatomy, self.view.selected[-1], self._uses()
-        atoms = anatomy.unit_atoms.reshape(-1, *[anatomy.dictionary.side] * 2)
+        atoms = anatomy.unit_atoms.reshape(-1, *anatomy.dictionary.shape)
         spectrum = anatomy.spectrum(index)
         tiles = [Tile(atoms[index], "atom"), Tile(2 * spectrum - spectrum.max(), "spectrum")]
         used = "" if uses is None else f", in {uses[index]} patches"

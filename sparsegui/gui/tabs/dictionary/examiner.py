@@ -16,6 +16,7 @@ from sparsegui.gui.tabs.dictionary.compare_page import ComparePage
 from sparsegui.gui.tabs.dictionary.health_page import HealthPage
 from sparsegui.gui.tabs.dictionary.image_page import ImagePage
 from sparsegui.gui.tabs.dictionary.learning import LearningPage
+from sparsegui.gui.tabs.dictionary.repair_page import RepairPage
 from sparsegui.gui.tabs.dictionary.tasks import Comparison, Inspection
 from sparsegui.gui.widgets.controls import button, label, slider
 from sparsegui.gui.widgets.layout import Pages, column, row, scrolling, splitter
@@ -85,15 +86,21 @@ class Examiner(QWidget):
             "Select dead and duplicate atoms", "Then press Remove.", self._select_spare
         )
         self.image, self.health = ImagePage(), HealthPage(self.select_button)
-        pages = {"Image": self.image, "Health": scrolling(self.health), "Compare": self.comparison}
-        self.pages = Pages(pages | {"Learning": self._learning})
+        self.repair = RepairPage(self._status)
+        pages = {"Image": self.image, "Repair": self.repair, "Health": scrolling(self.health)}
+        self.pages = Pages(pages | {"Compare": self.comparison, "Learning": self._learning})
         self.sparsity = slider("Atoms a patch", ABOUT_SPARSITY, 1, MOST_SPARSITY)
         self.sparsity.setValue(LearningSettings().sparsity)
         self._sparsity_text = label()
         sparsity = row(self._sparsity_text, (self.sparsity, 1))
-        self.pages.currentChanged.connect(
-            lambda: sparsity.setHidden(self.pages.currentWidget() is self._learning)
-        )
+
+        def page_turned() -> None:
+            page = self.pages.currentWidget()
+            sparsity.setHidden(page in (self._learning, self.repair))
+            undo = QKeySequence.StandardKey.Undo  # Repair has its own use for that key
+            self.undo_button.setShortcut(QKeySequence() if page is self.repair else undo)
+
+        self.pages.currentChanged.connect(page_turned)
         column(splitter((self.atoms, 4), (column((self.pages, 1), sparsity), 5)), on=self)
 
     def _connect(self) -> None:
@@ -139,6 +146,7 @@ class Examiner(QWidget):
         self.image.show_trial(trial, waiting=study is None and self.frame is not None)
         self.atoms.show_study(study)
         self.health.show_study(study)
+        self.repair.set_inputs(trial.frame if trial else None, study.dictionary if study else None)
         self._learning.show_record(study.dictionary if study else None)
         self._compare()
         self.studied.emit()

@@ -4,11 +4,12 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QWidget
 
+from sparsegui.gui.tabs.dictionary.solvers import Solvers
 from sparsegui.gui.tabs.dictionary.tasks import ImageTrial
 from sparsegui.gui.widgets.charts import BarChart, Series
 from sparsegui.gui.widgets.controls import drop_down, label
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
-from sparsegui.gui.widgets.layout import column, row, scrolling
+from sparsegui.gui.widgets.layout import Pages, column, row, scrolling
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows, code_tiles
 from sparsegui.imaging.colours import DISTINCT
 
@@ -30,9 +31,15 @@ class ImagePage(QWidget):
         self.view.pointed.connect(self._point)
         self.view.clicked.connect(self._point)
         steps = scrolling(self.steps, "Steps of the code")
-        below = row((steps, 5), (self.coefficients, 3), (self.residuals, 3))
-        below.setFixedHeight(160)
-        column(row(self.shown, (self.summary, 1)), (self.view, 1), below, on=self)
+        self.solvers, greedy = (
+            Solvers(),
+            row((steps, 5), (self.coefficients, 3), (self.residuals, 3)),
+        )
+        self.below = Pages(
+            {"Three ways to code the patch": self.solvers, "OMP, step by step": greedy}
+        )
+        self.below.setFixedHeight(245)
+        column(row(self.shown, (self.summary, 1)), (self.view, 1), self.below, on=self)
 
     def show_trial(self, trial: ImageTrial | None, waiting: bool) -> None:
         self._trial = trial
@@ -41,10 +48,11 @@ class ImagePage(QWidget):
             self.summary.setText("" if waiting else "Drop an image here to see the atoms build it.")
             self.view.mark([])
             self.steps.show_rows([])
+            self.solvers.solve(None, self._pixel)
             for chart in (self.coefficients, self.residuals):
                 chart.show_series([])
             return
-        height, width = trial.usage.grey.shape
+        height, width = trial.usage.levels.shape[:2]
         if self.view.link.set_scene((height, width)):
             self._pixel = width // 2, height // 2
         self.summary.setText(f"PSNR {trial.usage.psnr:.2f} dB. Move the pointer over the image.")
@@ -71,6 +79,7 @@ class ImagePage(QWidget):
         steps = zip(pursuit.residuals, pursuit.errors, strict=True)
         first, *later = (Tile(residual, f"{error:.1f}", peak) for residual, error in steps)
         self.view.mark([square])
+        self.solvers.solve(self._trial.usage, self._pixel)
         left = TileRow("Left after each step", [first, "→", *later])
         self.steps.show_rows([TileRow("Atoms", code_tiles(pursuit)), left])
         self.coefficients.show_series([Series("Coefficient", pursuit.coefficients, DISTINCT[1])])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sparsegui import engine
+from sparsegui.analysis.dictionaries.blemishes import Blemishes
 from sparsegui.analysis.dictionaries.settings import LearningSettings
 from sparsegui.bundled import resource
 from sparsegui.files import DICTIONARY_SUFFIXES
@@ -46,6 +47,7 @@ class DictionaryState:
     images: list[ImageRef] = kept("images.frames", "set_frames")
     row: int = kept_row("images")
     chosen: str = kept("choice.name", "choose", view=True)
+    blemishes: tuple[Blemishes, ...] = kept("examiner.repair.blemishes", "set_blemishes")
     compared: str = kept("examiner.comparison.choice.name", "choose", view=True)
 
 
@@ -96,7 +98,27 @@ class DictionaryTab(Tab):
             frames = [shown] if region and shown else self.images.frames
             self.learning.start(frames, settings, region)
 
+    def save_repaired(self) -> None:
+        page, frame = self.examiner.repair, self.examiner.frame
+        if not (frame and (repair := page.repair)) or self.saver.busy:
+            return
+        if path := dialogs.ask_result_path(self, f"{frame.path.stem}_repaired", repair.image):
+            self.write(
+                path,
+                lambda: engine.write_image(path, repair.image),
+                lambda: page.saved.add(repair.blemishes),
+            )
+
     def save(self) -> None:
+        if (
+            self.examiner.pages.currentWidget() is self.examiner.repair
+            and self.examiner.repair.repair
+        ):
+            self.save_repaired()
+        else:
+            self.save_dictionary()
+
+    def save_dictionary(self) -> None:
         study, entry, view = self.examiner.study, self.choice.entry, self.examiner.atoms.view
         mosaic, picture = view.mosaic, view.item.picture
         if study is None or entry is None or picture is None or self.saver.busy:
@@ -115,7 +137,10 @@ class DictionaryTab(Tab):
         self.write(path, job, then=lambda: self._shelf.unsaved.difference_update(saved))
 
     def unsaved(self) -> dict[str, object]:
-        return {f"“{name}”": at in self._shelf.unsaved for name, at in self._shelf.entries.items()}
+        shelved = {
+            f"“{name}”": at in self._shelf.unsaved for name, at in self._shelf.entries.items()
+        }
+        return shelved | {"a repaired image": self.examiner.repair.unsaved}
 
     def running(self) -> dict[str, object]:
         return {"learning a dictionary": self.learning.runner.busy}
@@ -136,7 +161,7 @@ class DictionaryTab(Tab):
         self.region = RegionChoice("Learn from a region only", self.examiner.image.view)
         self.learn_button = main_button("Learn", "Learn from the images.", self.learn)
         self.save_button = button(
-            "Save or export…", "As a dictionary, matrix or picture (Ctrl+S).", self.save
+            "Save or export…", "As a dictionary, matrix or picture (Ctrl+S).", self.save_dictionary
         )
         browse = button(
             "Open…", "Open a dictionary.", lambda: self.open_files(dialogs.ask_dictionaries(self))
@@ -153,6 +178,7 @@ class DictionaryTab(Tab):
         self.images.list.currentRowChanged.connect(self._frame_chosen)
         self.choice.changed.connect(self._enable)
         self.examiner.studied.connect(self._studied)
+        self.examiner.repair.save_asked.connect(self.save_repaired)
         self.learning.runner.busy_changed.connect(self._enable)
         self.learning.ended.connect(self._learning_ended)
         for change in (self.form.changed, self.region.changed):
@@ -191,7 +217,7 @@ class DictionaryTab(Tab):
     def _studied(self) -> None:
         study = self.examiner.study
         if study and study.trial and not self.region.isEnabled():
-            self.region.set_picture_size(*study.trial.usage.grey.shape[::-1])
+            self.region.set_picture_size(*study.trial.usage.levels.shape[1::-1])
         self._enable()
 
     def _learning_ended(self, dictionary: Dictionary, name: str, summary: str) -> None:

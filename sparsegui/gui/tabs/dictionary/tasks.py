@@ -71,10 +71,10 @@ def study(
     if frame is None:
         return Inspection(anatomy, coherence, None)
     current = frame.refreshed()
-    grey, original = _grey(current)
-    usage = engine.code_image(dictionary, grey, sparsity, span(progress, 0.1, 1))
+    levels, original = _levels(current, dictionary.colours)
+    usage = engine.code_image(dictionary, levels, sparsity, span(progress, 0.1, 1))
     usage.pursue(0, 0)  # so that the pointer never waits for a kernel to load
-    pictures = original, levels_picture(usage.rebuilt), difference_picture(grey, usage.rebuilt)
+    pictures = original, levels_picture(usage.rebuilt), difference_picture(levels, usage.rebuilt)
     trial = ImageTrial(frame, usage, _curve(dictionary, current), pictures)
     return Inspection(anatomy, coherence, trial)
 
@@ -87,12 +87,13 @@ def _anatomy(dictionary: Dictionary) -> tuple[engine.Anatomy, Picture]:
     return anatomy, Picture(levels_picture(anatomy.coherence).levels, values, crisp=True)
 
 
-@lru_cache(1)
-def _grey(frame: ImageRef) -> tuple[Array, Picture]:
-    grey, _ = engine.grey_levels(frame.read().with_alpha(), frame.name)
-    return grey, levels_picture(grey)
+@lru_cache(2)
+def _levels(frame: ImageRef, colours: int) -> tuple[Array, Picture]:
+    read = engine.colour_levels if colours > 1 else engine.grey_levels
+    levels = read(frame.read().with_alpha(), frame.name)[0]
+    return levels, levels_picture(levels)
 
 
 @lru_cache(2)
 def _curve(dictionary: Dictionary, frame: ImageRef) -> Array:
-    return engine.error_curve(dictionary, _grey(frame)[0], silent)
+    return engine.error_curve(dictionary, _levels(frame, dictionary.colours)[0], silent)
