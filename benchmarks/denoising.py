@@ -7,7 +7,7 @@ import time
 
 import numpy as np
 
-from benchmarks.datasets import METAL, SHARED
+from benchmarks.datasets import FUSION, METAL, SHARED
 from sparsegui import denoise, read_image
 from sparsegui.analysis.denoising.settings import IN_GROUPS, METHODS
 
@@ -59,17 +59,17 @@ def real_noise():
 
 def left_alone():
     sets = {name: [at for _, at in pairs_of(name)] for name in REAL} | {"Set12": set12()}
+    sets["Lytro"] = pixels_in(FUSION / "lytro", "*_A.*")
     for name, truths in sets.items():
         scores = np.array([psnr(ours()(each), each) for each in truths])
-        same = f"{np.isinf(scores).sum()} of {len(scores)} unchanged"
+        same = f"{np.isinf(scores).sum()} of {len(scores)} unchanged, {np.sum(scores < 42)} under 42 dB"
         print(f"{name}, clean: {same}; the least {scores.min():.1f} dB")
     steels = [at[:384, :384] for at in pixels_in(METAL / "uhcs", "*/*")[4::9]]
-    for sigma in (2, 5, 10, 25):
+    for sigma in (5, 10, 25):
         pairs = [(at.round().clip(0, 255).astype("u1"), it) for at, it in with_noise(steels, sigma)]
         gains = [psnr(ours()(at), truth) - psnr(at, truth) for at, truth in pairs]
-        print(
-            f"{len(gains)} steels, σ {sigma}: gain {np.mean(gains):.2f}, least {min(gains):.2f} dB"
-        )
+        worse = f"{np.sum(np.less(gains, -0.1))} of {len(gains)} worse"
+        print(f"Steels, σ {sigma}: {worse}; gains of {np.quantile(gains, (0, 0.5, 1)).round(1)} dB")
 
 
 def white_noise():
