@@ -62,8 +62,9 @@ def left_alone():
     sets["Lytro"] = pixels_in(FUSION / "lytro", "*_A.*")
     for name, truths in sets.items():
         scores = np.array([psnr(ours()(each), each) for each in truths])
-        same = f"{np.isinf(scores).sum()} of {len(scores)} unchanged, {np.sum(scores < 42)} under 42 dB"
-        print(f"{name}, clean: {same}; the least {scores.min():.1f} dB")
+        same = f"{np.isinf(scores).sum()} of {len(scores)} unchanged"
+        low = f"{np.sum(scores < 42)} under 42 dB, the least {scores.min():.1f}"
+        print(f"{name}, clean: {same}; {low}")
     steels = [at[:384, :384] for at in pixels_in(METAL / "uhcs", "*/*")[4::9]]
     for sigma in (5, 10, 25):
         pairs = [(at.round().clip(0, 255).astype("u1"), it) for at, it in with_noise(steels, sigma)]

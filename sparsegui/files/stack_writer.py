@@ -39,7 +39,8 @@ def write_stack(
     def alike(image: Image) -> Image:
         if (image.values.shape, image.values.dtype) != (first.values.shape, first.values.dtype):
             raise InputError(
-                f"{like.frames[0].path}: its frames differ in size or depth; use a batch."
+                f"{like.frames[0].path}: its frames differ in size or depth; "
+                "choose one with --plane, or use a batch."
             )
         return with_marks(image)
 

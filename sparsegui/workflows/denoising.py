@@ -1,12 +1,14 @@
 """Denoising an image file, scoring it against a reference, and saving it with its tags."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from sparsegui.analysis.denoising.pipeline import DenoiseResult, denoise_surveyed
+from sparsegui.analysis.denoising.pipeline import DenoiseResult, as_one, denoise_surveyed, range_of
 from sparsegui.analysis.denoising.settings import DenoiseSettings
 from sparsegui.analysis.denoising.survey import Survey, survey
 from sparsegui.arrays import Array, Box, window_of
@@ -19,6 +21,7 @@ from sparsegui.files.stack_writer import write_stack
 from sparsegui.imaging.fidelity import psnr, ssim
 from sparsegui.imaging.image import Image
 from sparsegui.imaging.levels import USUAL_WHITES, ends_of
+from sparsegui.imaging.missing import opacity_of
 from sparsegui.progress import Progress, in_stages, span
 from sparsegui.sparse.dictionary import Dictionary
 
@@ -103,12 +106,18 @@ def denoising_provenance(
     return provenance_of("denoise", settings.record() | chosen, map(frame_source, frames))
 
 
-def survey_file(frame: ImageRef, mend: bool, progress: Progress) -> Surveyed:
+def survey_file(frame: ImageRef, mend: bool, progress: Progress, alone: bool = True) -> Surveyed:
+    """A channel or a frame that is wholly missing passes through, unless it is all there is."""
     source = frame.read()
-    stages = in_stages(source.parts(), progress)
-    return Surveyed(
-        frame, source, [survey(at.with_alpha(), frame.name, mend, stage) for at, stage in stages]
-    )
+
+    def surveyed(part: Image, stage: Progress) -> Survey:
+        pixels, opacity = part.with_alpha(), opacity_of(part.values, part.alpha)
+        if opacity is None or opacity.any() or (alone and source.bands is None):
+            return survey(pixels, frame.name, mend, stage)
+        blank = survey(np.zeros_like(part.pixels), frame.name, False, stage)
+        return replace(blank, channels=replace(blank.channels, source=pixels))
+
+    return Surveyed(frame, source, [surveyed(*at) for at in in_stages(source.parts(), progress)])
 
 
 def denoise_file(
@@ -131,12 +140,17 @@ def denoise_stack(
     progress: Progress,
 ) -> tuple[float, list[str]]:
     """Each frame as it would be alone, into one TIFF. Returns the noise level, and notes."""
-    levels = []
+    levels, notes = list[float](), Counter[str]()
 
     def images() -> Iterator[Image]:
         for frame, stage in in_stages(frames, progress):
-            denoised = denoise_file(frame, settings, dictionary, None, stage)
-            levels.append(denoised.result.sigma)
+            found = survey_file(frame, settings.mends, span(stage, 0, 0.1), alone=False)
+            result = (
+                denoised := denoise_frame(found, settings, dictionary, None, span(stage, 0.1, 1))
+            ).result
+            levels.append(result.sigma)
+            told = [at for at in result.notes if "noise level" not in at]
+            notes.update({re.sub(r"[\d,]+ (stray pixel)s?", r"\1s", at) for at in told})
             yield denoised.image
 
     provenance = denoising_provenance([], settings, dictionary, None)
@@ -145,8 +159,9 @@ def denoise_stack(
     write_stack(
         path, Stack(frames), images(), provenance | {"sources": sources, "taken": places}, compress
     )
-    note = f"Denoised {len(frames)} frames, with {_range_of(levels)}."
-    return float(np.sqrt(np.mean(np.square(levels)))), [note]
+    note = f"Denoised {len(frames)} frames, with {range_of(levels)}."
+    some = [f"In {count} of them: {at}" for at, count in notes.items()]
+    return float(np.sqrt(np.mean(np.square(levels)))), [note, *some]
 
 
 def denoise_frame(
@@ -163,27 +178,9 @@ def denoise_frame(
         denoise_surveyed(each, settings, dictionary, region, stage)
         for each, stage in in_stages(found.surveys, progress)
     ]
-    image = source.from_parts([each.image for each in results])
-    result = results[0] if len(results) == 1 else _as_one(results, image)
+    image, result = source.from_parts([each.image for each in results]), as_one(results)
     image = replace(image, provenance=provenance | {"sigma": float(result.sigma)})
     return Denoised(frame, region, source, window, image, result)
-
-
-def _as_one(results: list[DenoiseResult], image: Image) -> DenoiseResult:
-    """Each channel has noise of its own."""
-    levels = [each.sigma for each in results]
-    note = f"The channels have {_range_of(levels)}."
-    sigma = float(np.sqrt(np.mean(np.square(levels))))
-    return replace(
-        results[0],
-        image=image.with_alpha(),
-        sigma=sigma,
-        notes=(*dict.fromkeys(at for each in results for at in each.notes[:-1]), note),
-    )
-
-
-def _range_of(levels: Sequence[float]) -> str:
-    return f"noise levels of {min(levels):.4g} to {max(levels):.4g}"
 
 
 def read_reference(path: Path, noisy: Array) -> CleanImage:

@@ -93,3 +93,12 @@ def test_fill_takes_a_mask_however_it_was_painted(run, marks):
     )
     assert read_image("out.tif").tags.physical_size == (20, 20)
     assert "nothing is marked" in run("dictionary fill clean.tif --mask flat.tif -o b.tif")[2]
+
+
+def test_a_stack_tells_of_its_mending_and_keeps_a_frame_that_is_missing(run):
+    planes = np.array([NOISY[..., 1]] * 3, np.float32)
+    planes[0, 10::20, 10::20], planes[1] = 2e5, np.nan
+    tifffile.imwrite("a.tif", planes, imagej=True, metadata={"axes": "ZYX"})
+    code, out, _ = run("denoise a.tif -o b.tif --json")
+    assert code == 0 and "In 1 of them: Filled in stray pixels." in json.loads(out)["notes"]
+    assert np.isnan(tifffile.imread("b.tif")).mean(axis=(1, 2)).tolist() == [0, 1, 0]

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 from scipy import ndimage
 from skimage import data
 
@@ -93,6 +94,29 @@ def test_stars_and_ruled_lines_are_no_faults():
     for truth in (stars + 20, blurred(ruled, 0.6)):
         result = denoise(image := to_bytes(noisy(truth, 3)))
         assert len(result.notes) == 1 and psnr(result.image, truth) > psnr(image, truth) + 2
+
+
+def test_single_photons_dithering_and_full_stops_are_no_stray_pixels():
+    photons = draw().poisson(0.01, (256, 256)).astype(np.uint16)
+    assert denoise(photons).image.sum() == pytest.approx(photons.sum(), rel=0.05)
+    dithered = np.array(Image.fromarray(GREY).convert("1").convert("L"))
+    assert denoise(dithered).image.mean() == pytest.approx(dithered.mean(), abs=2)
+    labelled = to_bytes(noisy(GREY, 8))
+    labelled[-30:] = 0
+    labelled[-20:-12, 40:200:8] = labelled[-13, 44:200:32] = 255
+    assert (denoise(labelled).image[-13, 44:200:32] > 200).all()
+
+
+@pytest.mark.parametrize("blank", [np.nan, 0, -9999])
+def test_a_missing_or_blank_border_does_not_stop_denoising(blank):
+    image = noisy(GREY, 10)
+    image[:40] = blank
+    assert psnr(denoise(image).image[50:], GREY[50:]) > psnr(image[50:], GREY[50:]) + 5
+
+
+def test_five_channels_are_denoised_one_by_one():
+    image = np.dstack([noisy(GREY[:64, :64], 5 * at, at) for at in range(1, 6)])
+    np.testing.assert_array_equal(denoise(image).image[..., 4], denoise(image[..., 4]).image)
 
 
 @pytest.mark.parametrize("name", ["moon", "clock", "cell", "retina"])

@@ -17,6 +17,12 @@ GLOW = 0.07  # of its height: a true spot raises the pixels beside it more than 
 COMMON = 1e-4  # the share of clear ones from which the likely ones are taken too
 FAR, NEAR = 0.25, 0.12  # of the range, from black or white
 FEWEST_GRAINS = 10
+FEWEST_VALUES = 12  # with fewer, a picture is of single photons, labels, or black and white
+BUSY = 1.6  # times the usual roughness around grains, from which they are the picture's own
+LETTERING, LETTER_PIXELS = (
+    7,
+    6,
+)  # pixels from a dot, within which so many like it make it a full stop
 WEIGHTS = np.array([0.002, 0.15, 1, 0.15, 0.002])  # of neighbours, along one side
 
 
@@ -29,6 +35,8 @@ def without_impulses(channels: Channels, samples: list[Window]) -> tuple[Array, 
             plane, plane.dtype if plane.dtype in ("u1", "u2") else np.float32
         )
         parts = [plane[each].astype(np.float32) for each in samples]
+        if len(np.unique(np.concatenate([each[::3].ravel() for each in parts]))) < FEWEST_VALUES:
+            continue
         for find in (_salt_and_pepper, _hot_pixels):
             if len(places := find(plane, parts, channels.levels)):
                 plane, pixels = plane.copy(), pixels if struck else pixels.copy()
@@ -41,18 +49,24 @@ def without_impulses(channels: Channels, samples: list[Window]) -> tuple[Array, 
 def _salt_and_pepper(plane: Array, samples: list[Array], levels: Range) -> Array:
     """Far more pixels lie at the very end of the range than near it, and they are scattered."""
     around = [cv2.medianBlur(each, 5) for each in samples]
+    rough = [cv2.medianBlur(np.abs(at - it), 5) for at, it in zip(samples, around, strict=True)]
     found = np.zeros(0, np.intp)
     for end in {float(plane.min()), float(plane.max())}:
-        grains = near = paired = far = 0
-        for sample, usual in zip(samples, around, strict=True):
+        grains = near = paired = far = own_roughness = roughness = 0
+        for sample, usual, busy in zip(samples, around, rough, strict=True):
             away = np.abs(usual - end) > FAR * levels.span
             struck = away & (sample == end)
             grains, far = grains + struck.sum(), far + away.sum()
+            own_roughness, roughness = (
+                own_roughness + busy[struck].sum(),
+                roughness + busy[away].sum(),
+            )
             near += np.sum(away & (np.abs(sample - end) < NEAR * levels.span))
             paired += np.sum(struck[1:] & struck[:-1]) + np.sum(struck[:, 1:] & struck[:, :-1])
         if (
             grains >= max(FEWEST_GRAINS, 0.75 * near)
             and paired / 2 / grains < 1.5 * grains / far + 0.06
+            and own_roughness / grains < BUSY * roughness / far + levels.unit
         ):
             crowd = cv2.blur((plane == end).astype(np.float32), (5, 5))
             found = np.append(
@@ -66,9 +80,8 @@ def _hot_pixels(plane: Array, samples: list[Array], levels: Range) -> Array:
         [(cv2.dilate(at, RING) - cv2.erode(at, RING)).ravel() for at in samples]
     )
     least = max(LEAST_LEAP * levels.span, NOISY * float(np.median(ranges[::7])))
-    if (
-        np.mean([np.mean(each == each.min()) for each in samples]) > 0.2
-    ):  # a photon on black is none
+    on_black = np.mean([np.mean(each == each.min()) for each in samples]) > 0.2
+    if on_black:  # where a single photon is no fault
         least = max(least, levels.span / 2)
 
     def leaps_in(rows: slice) -> Array:
@@ -89,6 +102,10 @@ def _hot_pixels(plane: Array, samples: list[Array], levels: Range) -> Array:
     glow = (around[:, 1::2].mean(axis=1) - around[:, [0, 2, 6, 8]].mean(axis=1)) / (
         own - ring.mean(axis=1)
     )
+    flat = np.flatnonzero(spread < 0.05 * leaps)
+    nearby = plane[_around(plane, places[flat], LETTERING)] - own[flat, None, None]
+    alike = np.sum(np.abs(nearby) < leaps[flat, None, None] / 2, axis=(1, 2))
+    leaps[flat[alike > LETTER_PIXELS]] = 0
     clear = (leaps > CLEAR * spread) & (glow < GLOW)
     # True spots that pass by chance are few beside those that do not.
     if clear.sum() < np.sum((leaps > LIKELY * spread) & (glow >= GLOW)):
@@ -96,9 +113,9 @@ def _hot_pixels(plane: Array, samples: list[Array], levels: Range) -> Array:
     return places[leaps > LIKELY * spread if clear.sum() > COMMON * plane.size else clear]
 
 
-def _around(plane: Array, places: Array) -> tuple[Array, Array]:
+def _around(plane: Array, places: Array, reach: int = REACH) -> tuple[Array, Array]:
     """The rows and columns of the square around each, mirrored at the border."""
-    steps = np.arange(-REACH, REACH + 1)
+    steps = np.arange(-reach, reach + 1)
     rows, columns = (
         side - 1 - np.abs(side - 1 - np.abs(at[:, None] + steps))
         for at, side in zip(np.divmod(places, plane.shape[1]), plane.shape, strict=True)

@@ -1,5 +1,6 @@
 """Denoising from start to end: check, estimate the noise, run a method, and say what was done."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from sparsegui.arrays import Array, Box
 from sparsegui.errors import InputError
 from sparsegui.lazy import deferred
 from sparsegui.parallel import serial_blas
-from sparsegui.progress import Progress, silent, span
+from sparsegui.progress import Progress, in_stages, silent, span
 from sparsegui.sparse.dictionary import Dictionary
 
 NO_NOISE = 1e-3  # levels
@@ -60,8 +61,31 @@ def denoise(
 ) -> DenoiseResult:
     """Remove an image's noise. A `region` is returned alone, as it would look in the whole."""
     settings = DenoiseSettings(method, sigma, strength, mend)
-    found = survey(np.asarray(array), name, settings.mends, span(progress, 0, 0.1))
-    return denoise_surveyed(found, settings, dictionary, region, span(progress, 0.1, 1))
+    image, results = np.asarray(array), []
+    several = image.ndim == 3 and 4 < image.shape[2] <= min(image.shape[:2])
+    for part, stage in in_stages([*np.moveaxis(image, 2, 0)] if several else [image], progress):
+        found = survey(part, name, settings.mends, span(stage, 0, 0.1))
+        results.append(denoise_surveyed(found, settings, dictionary, region, span(stage, 0.1, 1)))
+    return (
+        replace(as_one(results), image=np.dstack([at.image for at in results]))
+        if several
+        else results[0]
+    )
+
+
+def as_one(results: Sequence[DenoiseResult]) -> DenoiseResult:
+    """Of several channels, which each have noise of their own. The image is the first's."""
+    if len(results) == 1:
+        return results[0]
+    levels, notes = [at.sigma for at in results], [it for at in results for it in at.notes[:-1]]
+    lasts = {at.notes[-1] for at in results}
+    notes += lasts if len(lasts) == 1 else [f"The channels have {range_of(levels)}."]
+    sigma = float(np.sqrt(np.mean(np.square(levels))))
+    return replace(results[0], sigma=sigma, notes=tuple(dict.fromkeys(notes)))
+
+
+def range_of(levels: Sequence[float]) -> str:
+    return f"noise levels of {min(levels):.4g} to {max(levels):.4g}"
 
 
 @serial_blas()
@@ -126,7 +150,8 @@ def _share_to_remove(found: Survey, settings: DenoiseSettings) -> tuple[float, l
     if settings.method in IN_GROUPS and not settings.sigma:
         if found.channels.source.dtype.kind != "f":
             share = float(np.interp(found.visible_sigma, *FAINT[found.channels.colours]))
-        notes = [ALL_TEXTURE] if share and found.trust < 0.5 and 0 < settings.strength < 2 else []
+        doubted = found.trust < 0.5 and share * found.profile.overall[0] > 1
+        notes = [ALL_TEXTURE] if doubted and 0 < settings.strength < 2 else []
         share *= found.trust
     return float(np.interp(settings.strength, (0, 1, 2), (0, share, 1))), notes
 

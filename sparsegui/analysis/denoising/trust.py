@@ -18,13 +18,13 @@ PLAINEST, FEWEST = 0.2, 12  # of the blocks; and blocks
 DETAIL_LEFT = 1.4, 1.7  # the energy at a grain of 2 pixels, over the noise's
 UNEVEN = 0.16, 0.2  # the spread of the log of that at 1 pixel, where noise alone has 0.1
 WHITE_DETAIL = 5, 3.5  # the energy at 4 pixels over that at 1: softer detail is told from noise
+STILL, MOST_STILL = 1e-4, 0.08  # of its energy, in so much of a block: it is partly blank or blown
 SINGLE_PHOTONS = 0.4  # the skew from which noise is uneven by itself
 
 
 def trust_in(profile: NoiseProfile, samples: Sequence[Array]) -> float:
     """From 0 to 1. The `samples` are squares of planes whose sides are multiples of 16."""
     blocks = np.concatenate([_blocks(profile, each) for each in samples])
-    blocks = blocks[blocks[:, 0] > 0.1]  # the rest are blank or blown
     plainest = blocks[np.argsort(blocks[:, 1] + blocks[:, 2])[: int(PLAINEST * len(blocks))]]
     if len(plainest) < FEWEST:
         return 1
@@ -35,12 +35,14 @@ def trust_in(profile: NoiseProfile, samples: Sequence[Array]) -> float:
 
 
 def _blocks(profile: NoiseProfile, planes: Array) -> Array:
-    """For each of 2×2 cells: three bands' energies over the noise's, and the finest one's skew."""
+    """By live block: three bands' energies over the noise's, and the finest one's skew."""
     bands = bands_of(planes)
     noise = profile.at(shrink(planes[..., 0], CELL))[..., :1] ** 2 * profile.spectra[0, :3] + 1e-12
     ratios = shrink((energies_of(bands)[:, :, 0, :3] / noise).astype(np.float32), 2)
     second, third = (shrink(bands[0][..., 0] ** power, 2 * CELL) for power in (2, 3))
-    return np.dstack([ratios, third / (second**1.5 + 1e-12)]).reshape(-1, 4)
+    still = np.square(bands[0][..., 0]) <= STILL * np.kron(second, np.ones((2 * CELL,) * 2))
+    live = (shrink(still.astype(np.float32), 2 * CELL) < MOST_STILL) & (ratios[..., 0] > 0.1)
+    return np.dstack([ratios, third / (second**1.5 + 1e-12)])[live]
 
 
 def _ramp(value: float, start: float, end: float) -> float:
