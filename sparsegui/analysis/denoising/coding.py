@@ -84,7 +84,9 @@ def learn_clustered(plane: Array, sigma: float, progress: Progress) -> PatchMode
     return PatchModel(Dictionary(last.atoms, settings, classes=last.classes), last.centres)
 
 
-def denoise_by_codes(planes: Array, sigmas: Array, model: PatchModel, progress: Progress) -> Array:
+def denoise_by_codes(
+    planes: Array, sigmas: Array, model: PatchModel, progress: Progress
+) -> list[Array]:
     atoms, side, centres = model.dictionary.atoms, model.dictionary.side, model.centres
     parts = [atoms] if centres is None else np.split(atoms, len(centres))
     coders = [Coder(part) for part in parts]
@@ -105,12 +107,10 @@ def denoise_by_codes(planes: Array, sigmas: Array, model: PatchModel, progress: 
         share = NOISY_WEIGHT / (
             NOISY_WEIGHT + (sigma if picture.ndim == 3 else sigma * np.sqrt(len(planes))) * side**2
         )
-        found.append(clean + np.float32(share) * (picture - clean))
-    return (
-        np.array(found)
-        if found[0].ndim == 2
-        else np.einsum("pc,yxc->pyx", OPPONENT.astype(np.float32), found[0])
-    )
+        clean *= np.float32(1 - share)
+        clean += np.float32(share) * picture
+        found.append(clean)
+    return found if found[0].ndim == 2 else [found[0] @ at for at in OPPONENT.astype(np.float32)]
 
 
 def _limits(atoms: Array, sigma: float) -> tuple[int, float]:

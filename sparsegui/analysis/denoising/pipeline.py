@@ -14,7 +14,7 @@ from sparsegui.analysis.denoising.tiling import in_tiles
 from sparsegui.arrays import Array, Box
 from sparsegui.errors import InputError
 from sparsegui.lazy import deferred
-from sparsegui.parallel import serial_blas
+from sparsegui.parallel import chunks, serial_blas
 from sparsegui.progress import Progress, in_stages, silent, span
 from sparsegui.sparse.dictionary import Dictionary
 
@@ -166,8 +166,11 @@ def _by_codes(
     progress: Progress,
 ) -> DenoiseResult:
     channels, method = found.channels, result.settings.method
-    planes = channels.planes(window)
-    noisy = np.moveaxis(planes, 2, 0)[: channels.colours].copy()
+    top, (height, width) = window[0].start, (at.stop - at.start for at in window)
+    strips = [(at, np.s_[top + at.start : top + at.stop, window[1]]) for at in chunks(height, 256)]
+    noisy = np.empty((channels.colours, height, width), np.float32)
+    for rows, strip in strips:
+        noisy[:, rows] = np.moveaxis(channels.planes(strip), 2, 0)[: channels.colours]
     sigmas = np.maximum(profile.overall[: channels.colours], NO_NOISE)
     learning = 0.6 if method in ("ksvd", "clustered") else 0
     try:
@@ -175,8 +178,13 @@ def _by_codes(
     except InputError as error:
         raise InputError(f"{found.name}: too small or too flat for this method. {error}") from None
     clean = denoise_by_codes(noisy, sigmas, model, span(progress, learning, 1))
-    planes[..., : len(clean)] += np.float32(share) * np.moveaxis(clean - noisy, 0, 2)
-    result = replace(result, image=channels.to_image(window, planes), dictionary=model.dictionary)
+    image = np.empty(result.image.shape, result.image.dtype.newbyteorder("="))
+    for rows, strip in strips:
+        planes = [
+            at[rows] + share * (it[rows] - at[rows]) for at, it in zip(noisy, clean, strict=True)
+        ]
+        image[rows] = channels.to_image(strip, np.dstack(planes))
+    result = replace(result, image=image, dictionary=model.dictionary)
     if model.centres is None:
         return result
     cell = int(np.ceil(np.sqrt(noisy[0].size / CLUSTER_CELLS)))
