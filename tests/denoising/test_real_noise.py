@@ -136,6 +136,13 @@ def test_lamellae_as_fine_as_the_pixels_never_come_out_worse(period, sigma):
     assert psnr(denoise(image).image, truth) > psnr(image, truth) - 0.05
 
 
+@pytest.mark.parametrize("gain", [np.uint16(257), np.float32(1), 1 / 255])
+def test_faint_grain_is_spared_alike_at_every_depth(gain):
+    image = to_bytes(noisy(GREY, 2.5))
+    removed, expected = (np.std(denoise(at).image - 1.0 * at) for at in (image * gain, image))
+    assert removed / gain == pytest.approx(expected, rel=0.1) and expected < 1.5
+
+
 def test_strength_goes_from_nothing_to_smoother_than_the_default():
     image = noisy(GREY, 12)
     removed = [np.std(denoise(image, strength=at).image - image) for at in (0, 0.5, 1, 1.6)]

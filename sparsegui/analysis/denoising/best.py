@@ -62,10 +62,8 @@ EFFORTS = {
 
 def noise_in(planes: Array, profile: NoiseProfile, effort: Effort, progress: Progress) -> Array:
     """Of H×W×3 planes whose sides are multiples of 16."""
-    grainy, coloured = (
-        profile.spectra[:, 2] > GRAINY * profile.spectra[:, 0],
-        profile.overall[1:].any(),
-    )
+    grainy = profile.spectra[:, 2] > GRAINY * profile.spectra[:, 0]
+    coloured = profile.overall[1:].any()
     raised = (COLOUR_SHARE * profile.overall[0] / (profile.overall + 1e-12)).clip(1, MOST_RAISED)
     profile, noise = profile.scaled(np.where(grainy, raised, 1)[:, None]), np.zeros_like(planes)
     for turn, stage in in_stages(range(effort.turns), span(progress, 0, 0.3)):

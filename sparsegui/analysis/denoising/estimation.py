@@ -13,10 +13,7 @@ from sparsegui.imaging.filters import blur, enlarge, shrink
 from sparsegui.imaging.network import BundledNetwork
 
 NETWORK = BundledNetwork("noise_estimator.onnx", CELL)
-DETAILS, INPUTS = (
-    18,
-    32,
-)  # of the network's planes, the first are detail and the rest describe cells
+DETAILS, INPUTS = 18, 32  # planes: the first are detail, and the rest describe cells
 FLOOR = 0.01  # of the least energy nearby
 BLANK = 1e-8  # squared levels that float32 can leave in a constant cell
 

@@ -19,10 +19,7 @@ FAR, NEAR = 0.25, 0.12  # of the range, from black or white
 FEWEST_GRAINS = 10
 FEWEST_VALUES = 12  # with fewer, a picture is of single photons, labels, or black and white
 BUSY = 1.6  # times the usual roughness around grains, from which they are the picture's own
-LETTERING, LETTER_PIXELS = (
-    7,
-    6,
-)  # pixels from a dot, within which so many like it make it a full stop
+LETTERING, LETTER_PIXELS = 7, 6  # a dot with so many like it so near is a full stop
 WEIGHTS = np.array([0.002, 0.15, 1, 0.15, 0.002])  # of neighbours, along one side
 
 

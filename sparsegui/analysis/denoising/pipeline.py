@@ -20,7 +20,7 @@ from sparsegui.sparse.dictionary import Dictionary
 
 NO_NOISE = 1e-3  # levels
 CLUSTER_CELLS = 1_000_000
-# Noise of a few steps of a whole-number picture looks like the faintest texture, more so in grey.
+# Noise of a few steps between a picture's values is like the faintest texture, more so in grey.
 # By the number of colours: noise levels, and the shares of them that are removed.
 FAINT = {1: ((1, 3.3, 5), (0, 0.55, 1)), 3: ((1, 2, 3, 4.5, 6), (0, 0.6, 0.86, 0.9, 1))}
 ALL_TEXTURE = (
@@ -148,8 +148,7 @@ def _share_to_remove(found: Survey, settings: DenoiseSettings) -> tuple[float, l
     """Less of what may be texture, unless the user gives the level or a strength over 1."""
     share, notes = 1.0, []
     if settings.method in IN_GROUPS and not settings.sigma:
-        if found.channels.source.dtype.kind != "f":
-            share = float(np.interp(found.visible_sigma, *FAINT[found.channels.colours]))
+        share = float(np.interp(found.visible_sigma, *FAINT[found.channels.colours]))
         doubted = found.trust < 0.5 and share * found.profile.overall[0] > 1
         notes = [ALL_TEXTURE] if doubted and 0 < settings.strength < 2 else []
         share *= found.trust

@@ -26,7 +26,8 @@ SAMPLE, MOST_SAMPLES, CANDIDATES = 128, 32, 400  # pixels a side; and such squar
 class Survey:
     """`channels` are without the hot pixels and stripes that the `notes` tell of.
 
-    `trust` falls from 1 to 0 as the noise may well be texture.
+    `trust` falls from 1 to 0 as the noise may well be texture. `step` is the least difference
+    between two values, in levels.
     """
 
     name: str
@@ -34,6 +35,7 @@ class Survey:
     profile: NoiseProfile
     notes: tuple[str, ...]
     trust: float
+    step: float
 
     @property
     def sigma(self) -> float:
@@ -42,8 +44,8 @@ class Survey:
 
     @property
     def visible_sigma(self) -> float:
-        """Likewise, in the noisiest twentieth of the picture; and once a dim one is brightened."""
-        unit = max(self.channels.levels.unit, DIM / max(float(self.profile.brightness[-1]), 1))
+        """Likewise, in the noisiest twentieth of the picture: in steps, or as if made bright."""
+        unit = max(1 / self.step, DIM / max(float(self.profile.brightness[-1]), 1))
         sigmas = np.linalg.norm(self.profile.sigmas, axis=0) * unit
         return float(np.quantile(sigmas, 0.95, weights=self.profile.shares, method="inverted_cdf"))
 
@@ -53,6 +55,8 @@ def survey(image: Array, name: str, mend: bool, progress: Progress) -> Survey:
     progress(0, "Measuring the noise")
     channels, notes = Channels.of(image, name), []
     samples = _samples(channels)
+    values = np.unique([channels.pixels[each][::4, ::4] for each in samples]).astype(float)
+    step = float(np.diff(values / channels.levels.unit).min(initial=1))
     if mend:
         pixels, count = without_impulses(channels, samples)
         channels = replace(channels, pixels=pixels)
@@ -77,7 +81,7 @@ def survey(image: Array, name: str, mend: bool, progress: Progress) -> Survey:
     squares, cells = zip(*found, strict=True)
     profile = pooled(cells, max(float(shrink(each[..., 0], 4).max()) for each in squares))
     trust = trust_in(profile, squares) if channels.colours == 1 else 1
-    return Survey(name, channels, profile, tuple(notes), trust)
+    return Survey(name, channels, profile, tuple(notes), trust, step)
 
 
 def _samples(channels: Channels) -> list[Window]:
