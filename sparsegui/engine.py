@@ -146,6 +146,7 @@ if TYPE_CHECKING:
     from sparsegui.workflows.digits.classifiers import classifier_for
     from sparsegui.workflows.digits.examples import Examples, evaluate_digits, read_examples
     from sparsegui.workflows.digits.pages import new_template, read_box, read_frame
+    from sparsegui.workflows.fetching import fetch_weights
     from sparsegui.workflows.filling import fill_frame, read_mask
     from sparsegui.workflows.fusion import FusionFiles, FusionRequest
     from sparsegui.workflows.many import each_of, results_of

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 # Each is a module here, which is imported only when it is asked for.
 FIRST_WORDS = "fuse denoise dictionary metal digits classify select search cluster change batch"
-FIRST_WORDS += " info self-test"
+FIRST_WORDS += " info models self-test"
 SOME_FAILED = 1
 BAD_INPUT = 2
 OUR_FAULT = 3

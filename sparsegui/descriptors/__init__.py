@@ -1,12 +1,21 @@
 """Pictures as vectors of numbers, to compare and classify."""
 
-COLUMNS = "columns"  # the one description that a table's rows have
+from sparsegui.descriptors.pretrained.weights import has_weights
 
+COLUMNS = "columns"  # the one description that a table's rows have
+PRETRAINED = "pretrained"
 
 DESCRIBED_AS = {
+    PRETRAINED: "Pretrained description",
     "pixels": "Pixels",
     "lighting": "Pixels, light evened out",
     "texture": "Texture",
     "local": "Local descriptors",
     "turned": "Local descriptors, any way up",
 }
+
+
+def kinds_to_try(choice: str) -> list[str]:
+    """For `auto`, all that this computer can make."""
+    usable = [kind for kind in DESCRIBED_AS if kind != PRETRAINED or has_weights()]
+    return usable if choice == "auto" else [choice]

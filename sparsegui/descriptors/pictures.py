@@ -1,14 +1,18 @@
 """Whole pictures as vectors."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from math import comb
 
 import cv2
 import numpy as np
 
 from sparsegui.arrays import Array
-from sparsegui.descriptors import COLUMNS
+from sparsegui.descriptors import COLUMNS, PRETRAINED
+from sparsegui.descriptors.cache import remembered
 from sparsegui.descriptors.gabor import gabor
 from sparsegui.descriptors.local import PATTERNS, dense_sift, rooted, uniform_patterns
+from sparsegui.descriptors.pretrained.transformer import PATCH, WIDTH, transformer
 from sparsegui.imaging.filters import blur
 from sparsegui.imaging.levels import WHITE, luma
 
@@ -19,6 +23,8 @@ TINT_GRID = 8
 COLOUR_BINS = 4
 SIFT_LENGTH, SIFT_CELLS, MOST_DESCRIPTORS = 128, (4, 6, 8), 4000
 PLACE_WEIGHT, MOMENT_POWER = 0.2, 0.4
+PATCHES_A_SIDE = (8, 16)  # of a tiny and of a large square picture
+PATCH_LIMITS = (4, 48)  # across and along a strip
 
 
 def view_of(levels: Array) -> Array:
@@ -91,6 +97,16 @@ def turned(view: Array) -> Array:
     return _flattened(np.sum([moments[np.ix_(each, each)] for each in orders], axis=0))
 
 
+def pretrained(view: Array) -> Array:
+    """DINOv2's class token and its mean patch token, of the whole picture in its own shape."""
+    height, width = view.shape[:2]
+    zoom = np.clip(2 * np.sqrt(height * width) / PATCH, *PATCHES_A_SIDE) / np.sqrt(height * width)
+    size = [PATCH * int(np.clip(round(side * zoom), *PATCH_LIMITS)) for side in (width, height)]
+    network = transformer()
+    tokens = network.norm([*network.layers(resized(view, *size))][-1])
+    return _unit(np.concatenate([tokens[0], tokens[1:].mean(axis=0)]))
+
+
 def _moments(view: Array) -> Array:
     grey, moments = _working(view), np.zeros((SIFT_LENGTH + 4,) * 2)
     for cell in SIFT_CELLS:
@@ -121,15 +137,30 @@ def _unit(vector: Array) -> Array:
     return vector / max(float(np.linalg.norm(vector)), 1e-9)
 
 
-DESCRIPTIONS: dict[str, Callable[[Array], Array]] = {
-    "grid": lambda view: grey_grid(view).ravel(),
-    "pixels": pixels,
-    "lighting": lighting,
-    "texture": texture,
-    "local": local,
-    "turned": turned,
+@dataclass(frozen=True)
+class Descriptor:
+    """One that is `slow` keeps what it has worked out."""
+
+    describe: Callable[[Array], Array]
+    length: int
+    slow: bool = True
+
+
+DESCRIPTIONS = {
+    "grid": Descriptor(lambda view: grey_grid(view).ravel(), GRID**2, slow=False),
+    "pixels": Descriptor(pixels, GRID**2 + 2 * TINT_GRID**2, slow=False),
+    "lighting": Descriptor(lighting, GRID**2, slow=False),
+    "texture": Descriptor(texture, 6 * (PATTERNS + 1) + 48 + COLOUR_BINS**3),
+    "local": Descriptor(local, comb(SIFT_LENGTH + 5, 2)),
+    "turned": Descriptor(turned, comb(SIFT_LENGTH + 1, 2)),
+    PRETRAINED: Descriptor(pretrained, 2 * WIDTH),
 }
-
-
-# Saved classifiers name these: count one up with any change to its numbers.
+# Saved classifiers and the cache name these: count one up with any change to its numbers.
 DESCRIPTORS = {kind: f"{kind} 1" for kind in (*DESCRIPTIONS, COLUMNS)}
+
+
+def description_of(view: Array, kind: str) -> Array:
+    """At half precision, as it is saved."""
+    if (descriptor := DESCRIPTIONS[kind]).slow:
+        return remembered(DESCRIPTORS[kind], view, descriptor.describe)
+    return descriptor.describe(view).astype(np.float16)

@@ -1,13 +1,14 @@
 """The pictures or table rows of a collection, and their descriptions."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from sparsegui.arrays import Array
-from sparsegui.descriptors import COLUMNS
-from sparsegui.descriptors.pictures import DESCRIPTIONS
+from sparsegui.descriptors import COLUMNS, PRETRAINED
+from sparsegui.descriptors.pictures import description_of
 from sparsegui.parallel import chunks, parallel_map, serial_blas
 from sparsegui.progress import Progress, silent
 
@@ -22,7 +23,7 @@ class Samples:
     data: Sequence[Array] | Array
     columns: tuple[str, ...]
     rows: Array
-    _described: dict[str, Array] = field(default_factory=dict)
+    _described: dict[str, dict[int, Array]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, data: Sequence[Array] | Array, columns: Sequence[str] = ()) -> "Samples":
@@ -37,17 +38,18 @@ class Samples:
     def vectors(self, kind: str, progress: Progress = silent) -> Array:
         if kind == COLUMNS:
             return np.asarray(self.data, float)[self.rows]
-        if kind not in self._described:
-            parts, found = chunks(len(self.data), 16), list[Array]()
-            with serial_blas():
-                for some in parallel_map(lambda part: self._describe(kind, part), parts):
-                    progress(len(found) / len(parts), "Describing")
-                    found.append(some)
-            self._described[kind] = np.concatenate(found)
-        return self._described[kind][self.rows].astype(np.float32)
+        known = self._described.setdefault(kind, {})
+        new = [row for row in dict.fromkeys(self.rows.tolist()) if row not in known]
+        parts = [new[at] for at in chunks(len(new), 1 if kind == PRETRAINED else 16)]
 
-    def _describe(self, kind: str, part: slice) -> Array:
-        return np.array([DESCRIPTIONS[kind](view) for view in self.data[part]], np.float16)
+        def describe(rows: list[int]) -> dict[int, Array]:
+            return {row: description_of(self.data[row], kind) for row in rows}
+
+        with serial_blas() if parts else nullcontext():
+            for number, some in enumerate(parallel_map(describe, parts, len(parts))):
+                known |= some
+                progress(number / len(parts), "Describing")
+        return np.array([known[row] for row in self.rows.tolist()], np.float32)
 
 
 @dataclass(frozen=True)

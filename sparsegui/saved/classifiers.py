@@ -72,7 +72,7 @@ def _table(array: Array, count: int, columns: int) -> Array:
 
 
 def _described(saved: Container, kind: str, pictures: list[bytes], progress: Progress) -> Array:
-    shape = len(saved.arrays["labels"]), len(DESCRIPTIONS[kind](np.zeros((8, 8), np.uint8)))
+    shape = len(saved.arrays["labels"]), DESCRIPTIONS[kind].length
     with suppress(KeyError, ValueError):
         if saved.provenance["descriptors"][kind] == DESCRIPTORS[kind]:
             return shaped(saved.arrays[kind], np.float16, *shape).astype(np.float32)

@@ -17,7 +17,7 @@ from sparsegui.analysis.collections.classification.model import (
 from sparsegui.analysis.collections.classification.ridge import left_out_leads
 from sparsegui.analysis.collections.classification.settings import ClassifySettings
 from sparsegui.arrays import Array
-from sparsegui.descriptors import COLUMNS, DESCRIBED_AS
+from sparsegui.descriptors import COLUMNS, kinds_to_try
 from sparsegui.descriptors.samples import Samples
 from sparsegui.errors import InputError
 from sparsegui.names import counting_key
@@ -71,7 +71,7 @@ def _features(
 ) -> tuple[str, ...]:
     if samples.columns or settings.method == "rotation":
         return (COLUMNS if samples.columns else "grid",)
-    wanted, distances = DESCRIBED_AS if settings.features == "auto" else [settings.features], {}
+    wanted, distances = kinds_to_try(settings.features), {}
     for kind, part in in_stages(wanted, progress):
         part(0, "Choosing features")
         distances[kind] = Distances(samples.vectors(kind, part)).among()

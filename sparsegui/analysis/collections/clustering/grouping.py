@@ -9,7 +9,7 @@ from sparsegui.analysis.collections.clustering.graph import SparseGraphClusterin
 from sparsegui.analysis.collections.clustering.settings import ClusterSettings
 from sparsegui.analysis.collections.clustering.subspace import ProbabilisticSubspaces
 from sparsegui.arrays import Array
-from sparsegui.descriptors import COLUMNS, DESCRIBED_AS
+from sparsegui.descriptors import COLUMNS, DESCRIBED_AS, kinds_to_try
 from sparsegui.descriptors.samples import Samples, Standardiser
 from sparsegui.errors import InputError
 from sparsegui.parallel import chunks
@@ -98,7 +98,7 @@ def _ways(samples: Samples, settings: ClusterSettings) -> list[tuple[str, str]]:
         return [(COLUMNS, "nearest")] + (
             [(COLUMNS, "codes")] if len(samples.columns) >= SUBSPACES_FROM else []
         )
-    kinds = DESCRIBED_AS if settings.features == "auto" else [settings.features]
+    kinds = kinds_to_try(settings.features)
     return [(kind, "codes" if kind in ("pixels", "lighting") else "whitened") for kind in kinds]
 
 
