@@ -9,10 +9,12 @@ import numpy as np
 
 from benchmarks.datasets import COLLECTIONS
 from sparsegui import read_image
-from sparsegui.analysis.collections.retrieval.descriptors import descriptors_of
+from sparsegui.analysis.collections.retrieval.descriptors import descriptors_of, subject_of
 from sparsegui.analysis.collections.retrieval.index import Index
 from sparsegui.analysis.collections.retrieval.ranking import compare
 from sparsegui.analysis.collections.retrieval.settings import SearchSettings
+from sparsegui.descriptors.pictures import view_of
+from sparsegui.descriptors.pretrained.weights import has_weights
 from sparsegui.imaging.levels import luma
 from sparsegui.parallel import serial_blas
 from sparsegui.workflows.collections.searching import index_folder
@@ -21,6 +23,7 @@ MANY = 100_000
 POOLED = SearchSettings("pooled")
 WAYS = {
     "best": SearchSettings(),
+    "best, without the pretrained descriptor": SearchSettings(pretrained=0),
     "pooled": POOLED,
     "pooled, SIFT alone": replace(POOLED, lbp=0, hog=0),
     "pooled, LBP alone": replace(POOLED, sift=0, hog=0),
@@ -28,9 +31,9 @@ WAYS = {
 }
 
 
-def turned_and_halved(grey):
-    turn = cv2.getRotationMatrix2D([side / 2 for side in grey.shape[::-1]], 20, 1)
-    turned = cv2.warpAffine(grey, turn, grey.shape[::-1])
+def turned_and_halved(pixels):
+    turn = cv2.getRotationMatrix2D([side / 2 for side in pixels.shape[1::-1]], 20, 1)
+    turned = cv2.warpAffine(pixels, turn, pixels.shape[1::-1])
     return cv2.resize(turned, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
@@ -49,13 +52,14 @@ def main():
     index, paths = catalogue.index, [catalogue.path(at) for at in range(len(catalogue.entries))]
     groups = np.unique([path.parent.name for path in paths], return_inverse=True)[1]
 
-    def sign(grey):
-        return index.vocabulary.signature(descriptors_of(grey))
+    def sign(pixels):
+        found = index.vocabulary.signature(descriptors_of(luma(pixels)))
+        return replace(found, subject=subject_of(view_of(pixels))) if has_weights() else found
 
-    greys = [luma(read_image(path).pixels) for path in paths]
-    signatures = [sign(grey) for grey in greys]
+    pictures = [read_image(path).pixels for path in paths]
+    signatures = [sign(each) for each in pictures]
     plain = [compare(index, each) for each in signatures]
-    spoilt = [compare(index, sign(turned_and_halved(grey))) for grey in greys]
+    spoilt = [compare(index, sign(turned_and_halved(each))) for each in pictures]
     for name, settings in WAYS.items():
         ranked, others = (
             np.array([groups[np.argsort(-each.scores(settings))] for each in found])
@@ -77,8 +81,8 @@ def main():
     ratios = []
     with serial_blas():
         compare(many, signatures[0])
-        for grey, signature in zip(greys[::10], signatures[::10], strict=True):
-            ratios.append(seconds(rank, many, signature) / seconds(sign, grey))
+        for pixels, signature in zip(pictures[::10], signatures[::10], strict=True):
+            ratios.append(seconds(rank, many, signature) / seconds(sign, pixels))
     print(
         f"Ranking {MANY:,} takes {np.median(ratios):.2f} of describing, at most {max(ratios):.2f}."
     )

@@ -115,6 +115,7 @@ if TYPE_CHECKING:
     from sparsegui.workflows.collections.searching import (
         index_folder,
         match_table,
+        search_notes,
         search_provenance,
         similarities,
     )

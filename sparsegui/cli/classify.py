@@ -74,7 +74,14 @@ def train(call: Call) -> Output:
     kinds.CLASSIFIER.save(call.output, model)
     notes = [*found.notes, *notes]
     record = {"classes": model.classes, "samples": len(model.labels), "features": [*model.examples]}
-    return call.saved(notes, found.problems, **record, method=model.settings.method, notes=notes)
+    return call.saved(
+        notes,
+        found.problems,
+        **record,
+        used=model.shares,
+        method=model.settings.method,
+        notes=notes,
+    )
 
 
 @command(
@@ -125,6 +132,7 @@ def predict(call: Call) -> Output:
     record = [
         found.record(row)
         | {"label": each.label, "verdict": each.verdict, "margin": each.decision.margin}
+        | {"used": model.shares, "out_of_range": [*each.stranger.columns] if each.stranger else []}
         | {"residuals": dict(zip(each.classes, each.decision.residuals.tolist(), strict=True))}
         for row, each in enumerate(answers)
     ]

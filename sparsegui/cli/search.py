@@ -60,4 +60,4 @@ def query(call: Call) -> Output:
 
     record = [frame_record(at) | {"matches": [*starmap(match, each)]} for at, each in found.items()]
     notes = [] if index.folder.is_dir() else [f"{index.folder}: the indexed folder is not there."]
-    return Output(table, record, notes, problems)
+    return Output(table, record, notes + engine.search_notes(index, settings), problems)

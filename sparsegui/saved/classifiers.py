@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from sparsegui.analysis.collections.classification.model import ClassifierModel
+from sparsegui.analysis.collections.classification.model import ClassifierModel, familiar_rows
 from sparsegui.analysis.collections.classification.settings import ClassifySettings
 from sparsegui.arrays import Array
 from sparsegui.descriptors import COLUMNS
 from sparsegui.descriptors.pictures import DESCRIPTIONS, DESCRIPTORS, view_of
 from sparsegui.descriptors.samples import Samples
-from sparsegui.errors import require
+from sparsegui.errors import InputError, require
 from sparsegui.files.images.reader import decode_image
 from sparsegui.progress import Progress
 from sparsegui.saved.container import Container, Packed, Unusable
@@ -27,15 +27,18 @@ def pack(model: ClassifierModel, _: Places) -> Packed:
         kind: each if kind == COLUMNS else each.astype(np.float16)
         for kind, each in model.examples.items()
     }
+    likes = {kind: each.astype(np.float16) for kind, each in model.likes.items()}
     about: dict[str, Any] = {
         "classes": model.classes,
         "columns": model.columns,
         "features": list(arrays),
-        "descriptors": {kind: DESCRIPTORS[kind] for kind in arrays},
+        "shares": model.shares,
+        "likes": list(likes),
+        "descriptors": {kind: DESCRIPTORS[kind] for kind in arrays | likes},
     }
     about |= {"tuning": model.tuning, "sources": model.sources, "ranges": model.ranges}
     arrays |= joined(model.pictures) if model.pictures else {}
-    return arrays | {"labels": model.labels}, model.settings.record(), about
+    return arrays | likes | {"labels": model.labels}, model.settings.record(), about
 
 
 def unpack(saved: Container, _: Places, progress: Progress) -> ClassifierModel:
@@ -51,7 +54,16 @@ def unpack(saved: Container, _: Places, progress: Progress) -> ClassifierModel:
     if columns:
         examples = {COLUMNS: _table(saved.arrays[COLUMNS], len(labels), len(columns))}
     else:
-        examples = {kind: _described(saved, kind, pictures, progress) for kind in kinds}
+        rows = np.arange(len(labels))
+        examples = {kind: _described(saved, kind, rows, pictures, progress) for kind in kinds}
+    likes = {}
+    for kind in typed(tuple[str, ...], about["likes"]):
+        require(not columns and kind not in kinds, "its features do not fit its columns")
+        with suppress(InputError):  # it answers without them
+            likes[kind] = _described(saved, kind, familiar_rows(labels), pictures, progress)
+    shares = typed(dict[str, float], about["shares"])
+    shared = tuple(shares) == kinds and all(1e-3 < each <= 1 for each in shares.values())
+    require(shared, "its features' shares are impossible")
     tuning = typed(tuple[float, float], about["tuning"])
     require(all(TUNABLE[0] <= each <= TUNABLE[1] for each in tuning), "its tuning is impossible")
     ranges = typed(dict[str, tuple[float, float]], about["ranges"])
@@ -60,7 +72,17 @@ def unpack(saved: Container, _: Places, progress: Progress) -> ClassifierModel:
     )
     sources = typed(SourceRecords, about["sources"])
     return ClassifierModel(
-        examples, labels, classes, columns, settings, tuning, sources, ranges, pictures
+        examples,
+        labels,
+        classes,
+        columns,
+        settings,
+        shares,
+        tuning,
+        sources,
+        ranges,
+        pictures,
+        likes,
     )
 
 
@@ -71,11 +93,15 @@ def _table(array: Array, count: int, columns: int) -> Array:
     return array.astype(float)
 
 
-def _described(saved: Container, kind: str, pictures: list[bytes], progress: Progress) -> Array:
-    shape = len(saved.arrays["labels"]), DESCRIPTIONS[kind].length
+def _described(
+    saved: Container, kind: str, rows: Array, pictures: list[bytes], progress: Progress
+) -> Array:
+    shape = len(rows), DESCRIPTIONS[kind].length
     with suppress(KeyError, ValueError):
         if saved.provenance["descriptors"][kind] == DESCRIPTORS[kind]:
             return shaped(saved.arrays[kind], np.float16, *shape).astype(np.float32)
     if not pictures:
         raise Unusable("its examples must be described anew, and it keeps no pictures of them.")
-    return Samples.of([view_of(decode_image(at).pixels) for at in pictures]).vectors(kind, progress)
+    return Samples.of([view_of(decode_image(pictures[at]).pixels) for at in rows]).vectors(
+        kind, progress
+    )

@@ -8,12 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from sparsegui.analysis.collections.retrieval.descriptors import DESCRIPTOR, LENGTHS
+from sparsegui.analysis.collections.retrieval.descriptors import DESCRIPTOR, LENGTHS, SUBJECT_LENGTH
 from sparsegui.analysis.collections.retrieval.index import Index
 from sparsegui.analysis.collections.retrieval.ranking import Similarities
 from sparsegui.analysis.collections.retrieval.settings import SearchSettings
 from sparsegui.analysis.collections.retrieval.vocabulary import ATOMS, BITS, Vocabulary
 from sparsegui.arrays import Array
+from sparsegui.descriptors import PRETRAINED
+from sparsegui.descriptors.pictures import DESCRIPTORS
 from sparsegui.errors import require
 from sparsegui.fingerprints import fingerprint
 from sparsegui.progress import Progress
@@ -73,6 +75,8 @@ def pack(found: FolderIndex, places: Places) -> Packed:
         arrays |= {f"{kind}_mean": mean, f"{kind}_atoms": atoms}
     about = {"folder": places.of(found.folder), "learned_on": found.learned_on}
     about |= {"descriptor": DESCRIPTOR, "images": [astuple(each) for each in found.entries]}
+    if index.subjects.any():
+        arrays["subjects"], about["subjects"] = index.subjects, DESCRIPTORS[PRETRAINED]
     return arrays | {"planes": vocabulary.planes}, {}, about
 
 
@@ -90,13 +94,21 @@ def unpack(saved: Container, places: Beside, _: Progress) -> FolderIndex | Path:
     folder = max(options, key=lambda at: sum((at / each.file).exists() for each in some))
     with suppress(*DAMAGE):
         if about["descriptor"] == DESCRIPTOR:
-            index = _index(saved.arrays, len(entries))
+            index = _index(saved.arrays, _subjects(saved, len(entries)))
             return FolderIndex(folder, entries, index, typed(int, about["learned_on"]))
     return folder
 
 
-def _index(arrays: Mapping[str, Array], images: int) -> Index:
-    lengths = dict(zip(KINDS, LENGTHS, strict=True))
+def _subjects(saved: Container, images: int) -> Array:
+    """Any that this version cannot use are described again by the next update."""
+    with suppress(*DAMAGE):
+        if saved.provenance["subjects"] == DESCRIPTORS[PRETRAINED]:
+            return shaped(saved.arrays["subjects"], np.int8, images, SUBJECT_LENGTH)
+    return np.zeros((images, SUBJECT_LENGTH), np.int8)
+
+
+def _index(arrays: Mapping[str, Array], subjects: Array) -> Index:
+    lengths, images = dict(zip(KINDS, LENGTHS, strict=True)), len(subjects)
     vocabulary = Vocabulary(
         [shaped(arrays[f"{kind}_mean"], np.float32, size) for kind, size in lengths.items()],
         [shaped(arrays[f"{at}_atoms"], np.float32, ATOMS, size) for at, size in lengths.items()],
@@ -104,7 +116,7 @@ def _index(arrays: Mapping[str, Array], images: int) -> Index:
     )
     points = [shaped(arrays[name], kind, len(arrays["words"])) for name, kind in POINTS.items()]
     index = Index(
-        vocabulary, shaped(arrays["pooled"], np.uint8, images, len(KINDS), ATOMS), *points
+        vocabulary, shaped(arrays["pooled"], np.uint8, images, len(KINDS), ATOMS), subjects, *points
     )
     # The ranking's kernels trust these numbers.
     words, owners = index.words, index.owners

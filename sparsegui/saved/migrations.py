@@ -25,7 +25,9 @@ def index_to_2(saved: Container) -> Container:
 
 
 def classifier_to_2(saved: Container) -> Container:
-    return _about(saved, descriptors={kind: f"{kind} 1" for kind in saved.provenance["features"]})
+    kinds = saved.provenance["features"]
+    shares = {kind: 1 / len(kinds) for kind in kinds}
+    return _about(saved, descriptors={kind: f"{kind} 1" for kind in kinds}, shares=shares, likes=[])
 
 
 def phase_model_to_2(saved: Container) -> Container:

@@ -1,15 +1,15 @@
 """Training on a collection, and classifying another."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from sparsegui.analysis.collections.classification.evaluation import Answer, answers_of
-from sparsegui.analysis.collections.classification.model import ClassifierModel
+from sparsegui.analysis.collections.classification.model import ClassifierModel, even_sample
 from sparsegui.analysis.collections.classification.settings import ClassifySettings
 from sparsegui.analysis.collections.classification.training import (
     MOST_EXAMPLES,
-    even_sample,
     numbered,
     train,
 )
@@ -50,24 +50,39 @@ def classify_files(
     label: str | None = None,
     choices: TableChoices = TableChoices(),
 ) -> tuple[Collection, list[Answer]]:
+    """The collection's notes then tell of the strangers too."""
     reading = span(progress, 0, 0.3)
     found = load_collection(paths, reading, label, model.columns or None, model.ranges, choices)
     if found.samples.columns != model.columns:
         needed = f"a table with its {len(model.columns)} features" if model.columns else "pictures"
         raise InputError(f"{paths[0]}: this model classifies {needed}.")
-    return found, list(answers_of(model, found.samples, span(progress, 0.3, 1)))
+    answers = list(answers_of(model, found.samples, span(progress, 0.3, 1)))
+    return replace(found, notes=[*found.notes, *_stranger_notes(answers)]), answers
 
 
 def classified_table(collection: Collection, answers: Mapping[int, Answer]) -> Table:
     known = any(collection.labels)
+    reasoned = any(each.reason for each in answers.values())
     rows = [
         [
             *(collection.names[row], *([collection.labels[row]] if known else [])),
             *(each.label, each.verdict, 100 * each.decision.margin),
+            *([each.reason] if reasoned else []),
         ]
         for row, each in sorted(answers.items())
     ]
-    return Table(["Sample", *(["Class"] if known else []), "Answer", "Verdict", "Margin, %"], rows)
+    titles = ["Sample", *(["Class"] if known else []), "Answer", "Verdict", "Margin, %"]
+    return Table([*titles, *(["Reason"] if reasoned else [])], rows)
+
+
+def _stranger_notes(answers: Sequence[Answer]) -> list[str]:
+    strangers = [each.stranger for each in answers if each.stranger]
+    columns = Counter(name for each in strangers for name in each.columns)
+    notes = [f"Unlike the examples: {len(strangers):,} of {len(answers):,}."] if strangers else []
+    return notes + [
+        f"“{name}” is far outside the examples' range in {count:,} of them; check its unit."
+        for name, count in columns.most_common(3)
+    ]
 
 
 def classifying_provenance(collection: Collection, model: ClassifierModel) -> Provenance:

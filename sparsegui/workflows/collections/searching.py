@@ -7,21 +7,30 @@ from pathlib import Path
 
 import numpy as np
 
-from sparsegui.analysis.collections.retrieval.descriptors import Descriptors, descriptors_of
+from sparsegui.analysis.collections.retrieval.descriptors import (
+    Descriptors,
+    descriptors_of,
+    subject_of,
+)
 from sparsegui.analysis.collections.retrieval.index import Index
 from sparsegui.analysis.collections.retrieval.ranking import Similarities, compare
 from sparsegui.analysis.collections.retrieval.settings import SearchSettings
 from sparsegui.analysis.collections.retrieval.vocabulary import Signature, learn_vocabulary
+from sparsegui.arrays import Array
+from sparsegui.descriptors import PRETRAINED
+from sparsegui.descriptors.pictures import view_of
+from sparsegui.descriptors.pretrained.weights import HOW_TO_GET, has_weights
 from sparsegui.errors import require_some
 from sparsegui.files.folders import images_under
-from sparsegui.files.images.reader import ImageRef, frame_source
+from sparsegui.files.images.reader import ImageRef, frame_at, frame_source
 from sparsegui.files.outputs import is_unchanged
 from sparsegui.files.provenance import Provenance, file_source, provenance_of
-from sparsegui.imaging.pixels import grey_levels, on_paper
-from sparsegui.parallel import serial_blas
-from sparsegui.progress import Progress, silent, span
+from sparsegui.imaging.pixels import colour_levels, grey_levels, on_paper
+from sparsegui.parallel import parallel_map, serial_blas
+from sparsegui.progress import Progress, reporting, silent, span
 from sparsegui.saved.indexes import FolderIndex, IndexedImage, Matches
 from sparsegui.tables import Table
+from sparsegui.workflows.collections.loading import view_of_frame
 from sparsegui.workflows.inputs import list_readable
 from sparsegui.workflows.many import several_at_once
 
@@ -56,7 +65,7 @@ def index_folder(
 
     def sign(frame: ImageRef) -> tuple[IndexedImage, Signature]:
         name, digest = frame.path.relative_to(folder).as_posix(), file_source(frame.path)["sha256"]
-        signature = index.vocabulary.signature(_described(frame))
+        signature = _signature(index, frame, has_weights())
         return IndexedImage(name, frame.page, frame.stamp, digest), signature
 
     added = [each for _, each in several_at_once(frames, sign, span(progress, 0.3, 1), problems)]
@@ -65,19 +74,33 @@ def index_folder(
     if added or gone:
         kept = np.array([each is not None for each in current], bool)
         index = index.updated(kept, [signature for _, signature in added])
+    index = _with_subjects(index, folder, entries, span(progress, 0.3, 1))
     news = f"{len(entries):,} images are indexed: {len(added):,} added and {gone:,} removed."
     return FolderIndex(folder, entries, index, learned_on, news, problems)
 
 
 def similarities(found: FolderIndex, query: ImageRef) -> Similarities:
     with serial_blas():
-        return compare(found.index, found.index.vocabulary.signature(_described(query)))
+        with_subject = has_weights() and bool(found.index.subject_lengths.all())
+        return compare(found.index, _signature(found.index, query, with_subject))
+
+
+def search_notes(found: FolderIndex, settings: SearchSettings) -> list[str]:
+    """Why the pretrained descriptor takes no part, where the user would expect it to."""
+    described = found.index.subject_lengths > 0
+    if settings.method != "best" or not settings.pretrained:
+        return []
+    if has_weights():
+        return [] if described.all() else ["Update the index to use the pretrained descriptor."]
+    return [f"Searched without the pretrained descriptor; {HOW_TO_GET}."] if described.any() else []
 
 
 def search_provenance(
     found: FolderIndex, queries: Iterable[ImageRef], settings: SearchSettings
 ) -> Provenance:
     chosen = settings.record() | {"index": found.fingerprint}
+    if not (has_weights() and found.index.subject_lengths.all()):
+        chosen[PRETRAINED] = 0
     return provenance_of("search", chosen, map(frame_source, queries))
 
 
@@ -99,6 +122,33 @@ def _as_now(entry: IndexedImage, path: Path | None, progress: Progress) -> Index
             if stamp == entry.stamp or is_unchanged(path, entry.sha256):
                 return replace(entry, stamp=stamp)
     return None
+
+
+def _with_subjects(
+    index: Index, folder: Path, entries: Sequence[IndexedImage], progress: Progress
+) -> Index:
+    """Of the pictures that were indexed before the pretrained descriptor was there."""
+    if not has_weights() or index.subject_lengths.all():
+        return index
+    rows, subjects = np.flatnonzero(index.subject_lengths == 0), index.subjects.copy()
+
+    def subject(row: int) -> Array:
+        return subject_of(view_of_frame(frame_at(folder / entries[row].file, entries[row].page)))
+
+    with serial_blas():
+        for row, found in zip(
+            reporting(rows, progress, "Describing"), parallel_map(subject, rows), strict=True
+        ):
+            subjects[row] = found
+    return replace(index, subjects=subjects)
+
+
+def _signature(index: Index, frame: ImageRef, with_subject: bool) -> Signature:
+    pixels, name = frame.read().with_alpha(), str(frame.path)
+    found = index.vocabulary.signature(descriptors_of(on_paper(*grey_levels(pixels, name))))
+    if not with_subject:
+        return found
+    return replace(found, subject=subject_of(view_of(colour_levels(pixels, name)[0])))
 
 
 def _described(frame: ImageRef) -> Descriptors:

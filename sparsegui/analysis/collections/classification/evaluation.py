@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from sparsegui.analysis.collections.classification.settings import (
     ClassifySettings,
     SplitSettings,
 )
+from sparsegui.analysis.collections.classification.strangers import Stranger
 from sparsegui.analysis.collections.classification.training import numbered, train
 from sparsegui.analysis.confusion import Confusion, count_pairs
 from sparsegui.arrays import Array
@@ -30,6 +32,7 @@ SURE_MARGIN = 0.05
 class Answer:
     classes: tuple[str, ...]
     decision: Decision
+    stranger: Stranger | None = None
 
     @property
     def label(self) -> str:
@@ -37,11 +40,18 @@ class Answer:
 
     @property
     def verdict(self) -> str:
+        if self.stranger:
+            return "unlike"
         sure = self.decision.margin >= SURE_MARGIN
         return "rejected" if self.decision.rejected else "sure" if sure else "uncertain"
 
+    @property
+    def reason(self) -> str:
+        return self.stranger.reason if self.stranger else ""
+
     def __str__(self) -> str:
         return {
+            "unlike": ": ".join(filter(None, ["unlike the examples", self.reason])),
             "sure": self.label,
             "uncertain": f"uncertain: {self.label} or {self.classes[self.decision.runner_up]}",
             "rejected": f"rejected (nearest: {self.label})",
@@ -70,7 +80,9 @@ class SplitTrial:
 def answers_of(
     model: ClassifierModel, samples: Samples, progress: Progress = silent
 ) -> Iterator[Answer]:
-    return (Answer(model.classes, each) for each in model.decide(samples, progress))
+    decisions = list(model.decide(samples, span(progress, 0, 0.8)))
+    strangers = model.strangers(samples, span(progress, 0.8, 1))
+    return map(partial(Answer, model.classes), decisions, strangers)
 
 
 def confusion_of(truths: Sequence[str], answers: Sequence[str], method: str) -> Confusion:
@@ -90,7 +102,9 @@ def held_out_answers(
         rest = np.setdiff1d(np.arange(len(labels)), order[fold::FOLDS])
         tested = np.random.default_rng(0).permutation(order[fold::FOLDS])[:MOST_TESTED]
         part = span(progress, fold / FOLDS, (fold + 1) / FOLDS)
-        found = _tested(samples, names, rest, tested, settings, part)[1]
+        known = [names[row] for row in rest]
+        model = train(samples.take(rest), known, settings, span(part, 0, 0.5))
+        found = answers_of(model, samples.take(tested), span(part, 0.5, 1))
         answers.update(zip(tested.tolist(), found, strict=True))
     return answers
 
@@ -119,8 +133,10 @@ def split_trial(
     accuracies, picked, truths, given, rejected = [], [], [], [], 0
     for number, (training, tested) in enumerate(splits_of(numbered(names)[1], splits)):
         part = span(progress, number / splits.splits, (number + 1) / splits.splits)
-        model, answers = _tested(samples, names, training, tested, settings, part)
-        found = [(each.label, each.decision.rejected) for each in answers]
+        known = [names[row] for row in training]
+        model = train(samples.take(training), known, settings, span(part, 0, 0.5), wary=False)
+        decisions = model.decide(samples.take(tested), span(part, 0.5, 1))
+        found = [(model.classes[each.label], each.rejected) for each in decisions]
         truths += [names[row] for row in tested]
         given += [label for label, _ in found]
         rejected += sum(refused for _, refused in found)
@@ -153,16 +169,3 @@ def trial_table(trials: Sequence[SplitTrial]) -> Table:
         for each in trials
     ]
     return Table(["Method", "Right, %", "SD", "Rejected, %", "Mostly picked"], rows)
-
-
-def _tested(
-    samples: Samples,
-    names: Sequence[str],
-    training: Array,
-    tested: Array,
-    settings: ClassifySettings,
-    progress: Progress,
-) -> tuple[ClassifierModel, Iterator[Answer]]:
-    known = [names[row] for row in training]
-    model = train(samples.take(training), known, settings, span(progress, 0, 0.5))
-    return model, answers_of(model, samples.take(tested), span(progress, 0.5, 1))

@@ -13,11 +13,14 @@ from sparsegui.analysis.collections.classification.model import (
     ClassifierModel,
     FeatureSpace,
     classifier_for,
+    even_sample,
+    familiar_rows,
 )
 from sparsegui.analysis.collections.classification.ridge import left_out_leads
 from sparsegui.analysis.collections.classification.settings import ClassifySettings
 from sparsegui.arrays import Array
-from sparsegui.descriptors import COLUMNS, kinds_to_try
+from sparsegui.descriptors import COLUMNS, PRETRAINED, kinds_to_try
+from sparsegui.descriptors.likeness import TELLING
 from sparsegui.descriptors.samples import Samples
 from sparsegui.errors import InputError
 from sparsegui.names import counting_key
@@ -27,27 +30,35 @@ from sparsegui.progress import Progress, in_stages, reporting, silent, span
 CANDIDATES: list[tuple[str, ...]] = [("local", "texture"), ("turned", "texture")]
 CANDIDATES += [(kind,) for kind in ("local", "turned", "texture", "lighting", "pixels")]
 TUNINGS = list(product((0.5, 0.125, 2.0, 8.0), (0.01, 0.001, 0.1, 1.0)))
-MOST_EXAMPLES, MOST_TO_CHOOSE_ON, MOST_CODED = 5000, 1000, 200
+PRETRAINED_SHARES = (0.75, 1, 0.5, 0.25, 0)
+MOST_EXAMPLES, MOST_CODED = 5000, 200
 CLEAR_LEAD = 0.05  # a lead of this size counts as nearly right, and its negative as nearly wrong
 
 
 def train(
-    samples: Samples, names: Sequence[str], settings: ClassifySettings, progress: Progress = silent
+    samples: Samples,
+    names: Sequence[str],
+    settings: ClassifySettings,
+    progress: Progress = silent,
+    wary: bool = True,
 ) -> ClassifierModel:
-    """`names` is each sample's class."""
+    """`names` is each sample's class. A model that is not `wary` is poor at telling strangers."""
     classes, labels = numbered(names)
     if settings.method == "rotation" and samples.columns:
         raise InputError("Block rotation needs pictures, and this is a table.")
     kept = even_sample(labels, MOST_EXAMPLES)
     samples, labels = samples.take(kept), labels[kept]
-    few = even_sample(labels, MOST_TO_CHOOSE_ON)
-    kinds = _features(samples.take(few), labels[few], settings, span(progress, 0, 0.8))
-    model = ClassifierModel(
-        {kind: samples.vectors(kind) for kind in kinds}, labels, classes, samples.columns, settings
-    )
+    few = familiar_rows(labels)
+    shares = _features(samples.take(few), labels[few], settings, span(progress, 0, 0.6))
+    stages = in_stages(shares, span(progress, 0.6, 0.8))
+    examples = {kind: samples.vectors(kind, part) for kind, part in stages}
+    model = ClassifierModel(examples, labels, classes, samples.columns, settings, shares)
     if settings.method in ("auto", "ridge"):
-        model = _with_method(model, few, span(progress, 0.8, 1))
-    return model
+        model = _with_method(model, few, span(progress, 0.8, 0.9))
+    telling = [at for at in kinds_to_try("auto") if at in (PRETRAINED, *TELLING)]
+    others = [at for at in telling if wary and not samples.columns and at not in shares]
+    stages = in_stages(others, span(progress, 0.9, 1))
+    return replace(model, likes={kind: samples.take(few).vectors(kind, at) for kind, at in stages})
 
 
 def numbered(names: Sequence[str]) -> tuple[tuple[str, ...], Array]:
@@ -57,39 +68,42 @@ def numbered(names: Sequence[str]) -> tuple[tuple[str, ...], Array]:
     return tuple(numbers), np.array([numbers[name] for name in names])
 
 
-def even_sample(labels: Array, most: int) -> Array:
-    """Rows in order. Where there are too many, the largest classes give way."""
-    shuffled, places = np.random.default_rng(0).permutation(len(labels)), np.zeros(len(labels))
-    for label in range(labels.max() + 1):
-        own = shuffled[labels[shuffled] == label]
-        places[own] = np.arange(len(own))
-    return np.sort(np.argsort(places, kind="stable")[: max(most, 2 * (labels.max() + 1))])
-
-
 def _features(
     samples: Samples, labels: Array, settings: ClassifySettings, progress: Progress
-) -> tuple[str, ...]:
+) -> dict[str, float]:
+    """The descriptions to use, each with its share."""
     if samples.columns or settings.method == "rotation":
-        return (COLUMNS if samples.columns else "grid",)
-    wanted, distances = kinds_to_try(settings.features), {}
-    for kind, part in in_stages(wanted, progress):
+        return {COLUMNS if samples.columns else "grid": 1}
+    if settings.features != "auto":
+        return {settings.features: 1}
+    distances = {}
+    for kind, part in in_stages(kinds_to_try("auto"), progress):
         part(0, "Choosing features")
         distances[kind] = Distances(samples.vectors(kind, part)).among()
 
-    def leads(kinds: tuple[str, ...]) -> Array:
-        progress(1, "Choosing features")
-        joined = np.mean([distances[kind] for kind in kinds], axis=0)
-        return left_out_leads(joined, labels, *TUNINGS[0])
+    def best_of(mixes: list[dict[str, float]]) -> dict[str, float]:
+        leads = []
+        for shares in mixes:
+            progress(1, "Choosing features")
+            joined = np.sum([share * distances[kind] for kind, share in shares.items()], axis=0)
+            leads.append(left_out_leads(joined, labels, *TUNINGS[0]))
+        return {kind: at for kind, at in mixes[_first_as_good(leads, labels)].items() if at}
 
-    if settings.features != "auto":
-        return (settings.features,)
-    return CANDIDATES[_first_as_good([*map(leads, CANDIDATES)], labels)]
+    own = best_of([dict.fromkeys(kinds, 1 / len(kinds)) for kinds in CANDIDATES])
+    if PRETRAINED not in distances:
+        return own
+    return best_of(
+        [
+            {PRETRAINED: share} | {kind: (1 - share) * each for kind, each in own.items()}
+            for share in PRETRAINED_SHARES
+        ]
+    )
 
 
 def _with_method(model: ClassifierModel, rows: Array, progress: Progress) -> ClassifierModel:
     examples, labels = {kind: at[rows] for kind, at in model.examples.items()}, model.labels[rows]
     # A projection that has seen the labels would make every method look perfect.
-    space = FeatureSpace(examples, labels, replace(model.settings, projection="none"))
+    space = FeatureSpace(examples, labels, replace(model.settings, projection="none"), model.shares)
     points, leads = space(examples), {}
     distances = Distances(points).among()
     for tuning in reporting(TUNINGS, progress, "Choosing the method"):

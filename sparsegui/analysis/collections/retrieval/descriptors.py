@@ -6,7 +6,9 @@ import cv2
 import numpy as np
 
 from sparsegui.arrays import Array
+from sparsegui.descriptors import PRETRAINED
 from sparsegui.descriptors.local import PATTERNS, hog_blocks, lbp_blocks, rooted
+from sparsegui.descriptors.pictures import DESCRIPTIONS, description_of
 from sparsegui.imaging.filters import zoomed
 
 DESCRIPTOR = "sift lbp hog 1"  # saved indexes name it: count it up with any change here
@@ -14,6 +16,7 @@ LENGTHS = (128, PATTERNS, 36)
 LARGEST_SIDE, GRID_SIDE = 640, 320  # pixels, for SIFT and for the other two
 SMALLEST_SIDE = 16
 MOST_POINTS = 1000
+SUBJECT_LENGTH = DESCRIPTIONS[PRETRAINED].length
 
 
 @dataclass(frozen=True)
@@ -37,3 +40,9 @@ def descriptors_of(grey: Array) -> Descriptors:
     sift = rooted(sift[order]) if len(order) else np.zeros((0, LENGTHS[0]), np.float32)
     angles = (facts[order, 0] * (256 / 360)).astype(int).astype(np.uint8)
     return Descriptors((sift, lbp_blocks(small), hog_blocks(small)), angles)
+
+
+def subject_of(view: Array) -> Array:
+    """The pretrained description in a byte a value, since only its direction counts."""
+    found = description_of(view, PRETRAINED).astype(np.float32)
+    return np.rint(127 * found / np.abs(found).max()).astype(np.int8)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from sparsegui.analysis.collections.retrieval.descriptors import SUBJECT_LENGTH
 from sparsegui.analysis.collections.retrieval.vocabulary import ATOMS, Signature, Vocabulary
 from sparsegui.arrays import Array
 from sparsegui.parallel import chunks
@@ -13,10 +14,14 @@ from sparsegui.parallel import chunks
 
 @dataclass(frozen=True, eq=False)
 class Index:
-    """`pooled` is pictures × kinds × atoms. Points are sorted by word, then by `owners`."""
+    """`pooled` is pictures × kinds × atoms. Points are sorted by word, then by `owners`.
+
+    `subjects` has a picture a row: zeros, if it was indexed without the pretrained descriptor.
+    """
 
     vocabulary: Vocabulary
     pooled: Array
+    subjects: Array
     words: Array
     owners: Array
     bits: Array
@@ -25,7 +30,12 @@ class Index:
     @classmethod
     def empty(cls, vocabulary: Vocabulary) -> "Index":
         points = (np.zeros(0, kind) for kind in (np.uint16, np.int32, np.uint64, np.uint8))
-        return cls(vocabulary, np.zeros((0, 3, ATOMS), np.uint8), *points)
+        return cls(
+            vocabulary,
+            np.zeros((0, 3, ATOMS), np.uint8),
+            np.zeros((0, SUBJECT_LENGTH), np.int8),
+            *points,
+        )
 
     def __len__(self) -> int:
         return len(self.pooled)
@@ -42,9 +52,20 @@ class Index:
         owners = np.concatenate([numbers[self.owners[stays]], new])
         order = np.argsort(words, kind="stable")
         pooled = np.concatenate([self.pooled[kept], *(each.pooled[None] for each in added)])
+        subjects = np.vstack([self.subjects[kept], *(each.subject for each in added)])
         return Index(
-            self.vocabulary, pooled, words[order], owners[order], bits[order], angles[order]
+            self.vocabulary,
+            pooled,
+            subjects,
+            words[order],
+            owners[order],
+            bits[order],
+            angles[order],
         )
+
+    @cached_property
+    def subject_lengths(self) -> Array:
+        return np.sqrt(np.einsum("ij,ij->i", self.subjects, self.subjects, dtype=np.int32))
 
     @cached_property
     def starts(self) -> Array:

@@ -11,6 +11,9 @@ from sparsegui.analysis.collections.retrieval.index import Index
 from sparsegui.analysis.collections.retrieval.settings import SearchSettings
 from sparsegui.analysis.collections.retrieval.vocabulary import ATOMS, Signature
 from sparsegui.arrays import Array
+from sparsegui.descriptors import PRETRAINED
+from sparsegui.descriptors.pretrained.weights import HOW_TO_GET
+from sparsegui.errors import InputError
 from sparsegui.kernels import kernel
 from sparsegui.parallel import parallel_map
 
@@ -20,16 +23,33 @@ WEIGHTS = np.append(0, ((np.arange(FARTHEST + 1) + 3) / (FARTHEST + 3)) ** 1.5).
 LOOKS = 0.15  # the share of plain likeness, which orders the pictures that match in nothing
 FEWEST_POINTS = 100  # with fewer, chance matches would count for too much
 PARTS = 4
+SUBJECT_POWER = 2
 SELECTIVITY = 6  # the power of a pooled likeness: unrelated pictures have some too
 
 
 @dataclass(frozen=True)
 class Similarities:
-    """What any weights can be applied to. Arrays have a picture a row and a kind a column."""
+    """What any weights can be applied to. Arrays have a picture a row and a kind a column.
+
+    `subjects` are the pretrained descriptions' cosines, if the query and every picture have one.
+    """
 
     cosines: Array
     correlations: Array
     matched: Array
+    subjects: Array | None
+
+    def used(self, settings: SearchSettings) -> dict[str, float]:
+        """The share of each kind of description, by its setting's name."""
+        weights = {"sift": settings.sift, "lbp": settings.lbp, "hog": settings.hog}
+        if self.subjects is not None and settings.method == "best":
+            weights[PRETRAINED] = settings.pretrained
+        if not (total := sum(weights.values())):
+            raise InputError(
+                "Only the pretrained descriptor has a weight, and this search lacks it; "
+                f"{HOW_TO_GET}, and update the index."
+            )
+        return {name: weight / total for name, weight in weights.items()}
 
     def scores(self, settings: SearchSettings) -> Array:
         """From 0 to 1. The paper's is the cosine of the three unit vectors, weighted and joined."""
@@ -39,7 +59,10 @@ class Similarities:
         parts = self.correlations.clip(0) ** SELECTIVITY
         parts[:, 0] = np.maximum(parts[:, 0], self.matched**0.75)
         parts += LOOKS * (self.cosines - parts)
-        return parts @ weights / weights.sum()
+        shares = np.array(list(self.used(settings).values()), np.float32)
+        if self.subjects is None:
+            return parts @ shares
+        return parts @ shares[:-1] + shares[-1] * self.subjects.clip(0, 1) ** SUBJECT_POWER
 
     def ranked(self, settings: SearchSettings) -> Iterator[tuple[int, float]]:
         """Pictures' numbers and scores, from the best down."""
@@ -55,8 +78,18 @@ def compare(index: Index, query: Signature) -> Similarities:
     spreads = (squares - sums**2 / ATOMS) * (own_square - own_sum**2 / ATOMS)
     correlations = (products - sums * own_sum / ATOMS) / np.sqrt(spreads.clip(1))
     return Similarities(
-        cosines.astype(np.float32), correlations.astype(np.float32), _matched(index, query)
+        cosines.astype(np.float32),
+        correlations.astype(np.float32),
+        _matched(index, query),
+        _subject_cosines(index, query.subject),
     )
+
+
+def _subject_cosines(index: Index, subject: Array) -> Array | None:
+    if not (subject.any() and index.subject_lengths.all()):
+        return None
+    products = _products(index.subjects[:, None], subject[None])[:, 0]
+    return (products / (index.subject_lengths * np.linalg.norm(subject))).astype(np.float32)
 
 
 def _matched(index: Index, query: Signature) -> Array:

@@ -22,11 +22,19 @@ class SearchSettings(Settings):
         0.3, "Texture (LBP)", "The weight of fine texture.", bounds=(0, 1), slider=True
     )
     hog: float = setting(0.2, "Shapes (HOG)", "The weight of outlines.", bounds=(0, 1), slider=True)
+    pretrained: float = setting(
+        0.5,
+        "Subject (pretrained)",
+        "The weight of what the picture shows, where the pretrained descriptor is there.",
+        bounds=(0, 1),
+        slider=True,
+        applies={"method": ["best"]},
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not any(self.weights):
-            raise InputError("At least one of the three weights must be above 0.")
+        if not (any(self.weights) or (self.pretrained and self.method == "best")):
+            raise InputError("At least one of the weights must be above 0.")
 
     @property
     def weights(self) -> tuple[float, float, float]:

@@ -1,13 +1,17 @@
 """A dictionary for each kind of descriptor, and the signature that they give a picture."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from sparsegui.analysis.collections.retrieval.descriptors import LENGTHS, Descriptors
+from sparsegui.analysis.collections.retrieval.descriptors import (
+    LENGTHS,
+    SUBJECT_LENGTH,
+    Descriptors,
+)
 from sparsegui.arrays import Array
 from sparsegui.lazy import deferred
 from sparsegui.progress import Progress, span
@@ -26,13 +30,14 @@ class Signature:
     """`pooled` has each atom's largest coefficient in 255ths, a kind a row.
 
     The strongest SIFT points each have their nearest atom (`words`), `bits` that say where they lie
-    beside it (Jégou et al. 2008), and `angles`.
+    beside it (Jégou et al. 2008), and `angles`. `subject` is the pretrained description, or zeros.
     """
 
     pooled: Array
     words: Array
     bits: Array
     angles: Array
+    subject: Array = field(default_factory=lambda: np.zeros(SUBJECT_LENGTH, np.int8))
 
 
 @dataclass(frozen=True, eq=False)

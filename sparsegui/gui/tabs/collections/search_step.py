@@ -25,7 +25,7 @@ from sparsegui.gui.tabs.collections.choice import CollectionChoice
 from sparsegui.gui.tabs.collections.step import CollectionStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser, Cell
-from sparsegui.gui.widgets.controls import button, headline
+from sparsegui.gui.widgets.controls import button, headline, label
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.table_view import EMPTY, TableView
@@ -46,6 +46,7 @@ class ShownMatches:
     query: Picture | None
     table: Table
     provenance: Provenance
+    remark: str = ""
 
 
 def find_matches(
@@ -58,12 +59,17 @@ def find_matches(
         first = [(number, None) for number in range(len(catalogue.entries))[:SHOWN_WITHOUT_QUERY]]
         return ShownMatches(list(_pictured(catalogue, first, progress)), None, Table([], []), {})
     frame = frame_at(*query)
-    matches = catalogue.matches(_likeness(catalogue, frame), settings)
+    matches = catalogue.matches(likeness := _likeness(catalogue, frame), settings)
+    labels = {name: each.label for name, each in settings.declarations().items()}
+    used = ", ".join(
+        f"{labels[name]} {at:.0%}" for name, at in likeness.used(settings).items() if at
+    )
     return ShownMatches(
         list(_pictured(catalogue, matches, progress)),
         load_picture(frame),
         engine.match_table(catalogue, [(frame.name, matches)]),
         engine.search_provenance(catalogue, [frame], settings),
+        " ".join([f"By {used}.", *engine.search_notes(catalogue, settings)]),
     )
 
 
@@ -104,7 +110,8 @@ class SearchStep(CollectionStep):
         self.indexer = self.watched_runner()
         self.form, self.headline = SettingsForm(SearchSettings), headline(1.2)
         self.view, self.table = ImageView(ViewLink(), "Query"), TableView("Matches")
-        column(self.headline, (self.view, 1), (self.table, 1), on=self)
+        self.remark = label(wrap=True)
+        column(self.headline, self.remark, (self.view, 1), (self.table, 1), on=self)
         self.query_button = main_button(
             "Choose a query…", "Or drop an image on the window.", self._ask_query
         )
@@ -196,6 +203,7 @@ class SearchStep(CollectionStep):
         self.found, picture = found, found.query if found else None
         text = f"Like {self.query[0].name}" if picture and self.query else INVITATION
         self.headline.setText(text if self.folder else "Searching needs one folder of images.")
+        self.remark.setText(found.remark if found else "")
         self.view.show_whole(picture)
         self.table.show_table(found.table if found else EMPTY)
         self.table.setColumnHidden(0, True)

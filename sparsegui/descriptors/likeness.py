@@ -1,0 +1,68 @@
+"""How much of a picture's description its examples fail to rebuild, and how much is too much."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from sparsegui.arrays import Array
+from sparsegui.descriptors import PRETRAINED
+from sparsegui.sparse.learning import unit_rows
+
+TELLING = ("turned", "texture", "lighting")  # without the pretrained one, these tell strangers best
+USUAL = 0.95  # the share of the examples, each left out in turn, that a limit starts from
+RIDGE, TWIN = 0.02, 0.1  # of the usual gap between two examples, and between two of one class
+# The pretrained description leaves a stranger nearly all unexplained. Its limit goes half as far
+# again, or a fifth of the way there. Chosen on six public sets, each the others' strangers.
+FARTHER, TOWARD_ALL, ALWAYS_LIKE = 0.5, 0.2, 0.15
+LEAST_SPREAD, SLACK = 0.05, 0.2  # of a logarithm, and in its deviations
+
+
+class Span:
+    """Least squares over some examples. Residuals are shares of a description's energy."""
+
+    def __init__(self, examples: Array, labels: Array) -> None:
+        atoms = unit_rows(examples)
+        gram = (atoms @ atoms.T).astype(float)
+        kept = _without_twins(1 - gram, labels)
+        self._atoms, gram = atoms[kept], gram[np.ix_(kept, kept)]
+        self._ridge = RIDGE * (1 - gram.mean()) + 1e-5
+        self._inverse = np.linalg.inv(gram + self._ridge * np.eye(len(gram)))
+        self.left_out = (1 / np.diag(self._inverse))[np.abs(atoms @ self._atoms.T).argmax(axis=1)]
+
+    def residuals(self, vectors: Array) -> Array:
+        products = unit_rows(vectors) @ self._atoms.T
+        explained = np.einsum("ij,ij->i", products @ self._inverse, products)
+        return (1 - explained).clip(0) + self._ridge
+
+
+class PictureLikeness:
+    """Judges by the pretrained description if it is among the `examples`, and else by them all."""
+
+    def __init__(self, examples: Mapping[str, Array], labels: Array) -> None:
+        self.kinds = [PRETRAINED] if PRETRAINED in examples else list(examples)
+        self._spans = [Span(examples[kind], labels) for kind in self.kinds]
+        left_out = np.log([span.left_out for span in self._spans])
+        weights = 1 / (left_out.std(axis=1) + LEAST_SPREAD)
+        self._weights = weights / weights.sum()
+        usual = float(np.exp(np.quantile(self._weights @ left_out, USUAL)))
+        if PRETRAINED in examples:
+            self._limit = max(usual + min(FARTHER * usual, TOWARD_ALL * (1 - usual)), ALWAYS_LIKE)
+        else:
+            self._limit = usual * np.exp(SLACK / weights.mean())
+
+    def strangeness(self, vectors: Mapping[str, Array]) -> Array:
+        """Over 1 for a picture that is unlike the examples."""
+        residuals = [
+            at.residuals(vectors[kind]) for kind, at in zip(self.kinds, self._spans, strict=True)
+        ]
+        return np.exp(self._weights @ np.log(residuals)) / self._limit
+
+
+def _without_twins(gaps: Array, labels: Array) -> Array:
+    """Copies and bursts would rebuild each other, and no new picture could do as well."""
+    fellows = gaps[np.triu(labels == labels[:, None], 1)]
+    least = TWIN * (np.median(fellows) if len(fellows) else 0) + 1e-4
+    kept = np.ones(len(gaps), bool)
+    for row in range(1, len(gaps)):
+        kept[row] = not (gaps[row, :row][kept[:row]] < least).any()
+    return kept
