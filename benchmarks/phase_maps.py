@@ -1,9 +1,11 @@
 """Quality and speed of phase maps, beside a random forest on scikit-image's multiscale features.
 
-Run: python -m benchmarks.phase_maps
+Run: python -m benchmarks.phase_maps [strokes|stroke_time|outlines]
+It uses the pretrained descriptor if that is there; SPARSEGUI_MODELS=/nowhere runs without.
 """
 
 import json
+import sys
 import time
 
 import cv2
@@ -42,10 +44,10 @@ def examples(name, step):
     }
 
 
-def learned(train, trainer):
+def learned(train, trainer, pretrained=True):
     phases = [Phase(number, str(number)) for number in range(4)]
     layers = {each: Layer(each.labels.shape, (Imported.of(each.labels),)) for each in train}
-    return trainer.train(layers, phases, MapSettings())[0]
+    return trainer.train(layers, phases, MapSettings(pretrained=pretrained))[0]
 
 
 def ours(train, test):
@@ -110,7 +112,30 @@ def scribbled(example):
     return Example(example.pixels, strokes)
 
 
-def strokes(known):
+def mixed_steels():
+    """One of them shows a single phase."""
+    return [each for each in examples("uhcs_seg", 85).values() if np.ptp(each.labels)]
+
+
+def stroke_time():
+    """Of one more stroke on an image that is described already, with and without."""
+    seconds = {True: [], False: []}
+    for known in mixed_steels()[:6]:
+        full = scribbled(known).labels
+        for pretrained, times in seconds.items():
+            example, trainer = Example(known.pixels, full), Trainer()
+            for rows in (0, 20, 40, 60):
+                example.labels, start = full.copy(), time.perf_counter()
+                example.labels[:rows] = UNLABELLED
+                model = learned([example], trainer, pretrained)
+                map_phases(trainer.tiles_for(example, model), model)
+                times += [time.perf_counter() - start] if rows else []
+    ratio = np.median(seconds[True]) / np.median(seconds[False])
+    print(f"A new stroke takes {ratio:.2f} of its {np.median(seconds[False]):.2f} s without.")
+
+
+def strokes():
+    known = mixed_steels()
     painted, seconds = [scribbled(each) for each in known], {}
     methods = ours, forest, small_forest
     ours(painted[:1], painted[:1])  # compiles
@@ -124,19 +149,21 @@ def strokes(known):
         print(
             f"UHCS strokes  {method.__name__:<13} accuracy / mean IoU "
             f"{scores(answers[method], known)}; "
+            f"not tuned on {scores(answers[method][1::2], known[1::2])}; "
             f"ours takes {seconds[ours] / seconds[method]:.2f} of its time"
         )
 
 
-def main():
+def outlines():
     steel, alloy = examples("uhcs_seg", 85), examples("super_seg", 127)
     folds = json.loads((METAL / "splits" / "uhcs_seg_folds.json").read_text())
     folds = [[name.removesuffix(".tif") for name in fold] for fold in folds]
-    strokes([each for each in steel.values() if np.ptp(each.labels)])  # one shows a single phase
     cross_validate("UHCS", steel, folds, (ours, forest), [n for fold in folds[3:] for n in fold])
     methods, untuned = (ours, forest, raw_forest), ["spot6_180d_7", "spot7_0d_5"]
     cross_validate("superalloy", alloy, [[name] for name in alloy], methods, untuned)
 
 
 if __name__ == "__main__":
-    main()
+    for part in (strokes, stroke_time, outlines):
+        if part.__name__ in (sys.argv[1:] or [part.__name__]):
+            part()

@@ -12,6 +12,7 @@ conda_create --prefix "$work/python" --platform win-64 --file packaging/locks/py
 "$uv" pip install --quiet --python build/venv --python-platform x86_64-pc-windows-msvc \
     --only-binary :all: --no-deps --target "$work/site" \
     --requirements packaging/locks/windows.txt build/wheel/*.whl
+add_weights "$work/site"
 
 step "Laying out the program"
 PYTHONPATH=packaging "$tools/python" -m windows.stage "$work/python" "$work/site" "$work/app"

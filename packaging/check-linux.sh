@@ -112,6 +112,6 @@ rm -r "$home/.local" # or the window would offer to recover the work of the last
 check "its window opens" opens_window "$unpacked/sparsegui" "$pictures/portable.png"
 
 for file in "$deb" "$portable"; do
-    check "$file is at most 220 MB" test "$(stat -c %s "$file")" -le 220000000
+    check "$file is at most 260 MB" test "$(stat -c %s "$file")" -le 260000000
 done
 step "All is well. See the windows in build/screenshots."

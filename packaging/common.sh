@@ -39,8 +39,17 @@ make_environment() {
     "$tools/hatchling" build --target wheel --directory build/wheel >/dev/null
     "$uv" pip install --quiet --python build/venv --no-deps build/wheel/*.whl
     "$uv" pip check --quiet --python build/venv || fail "run packaging/renew-locks.sh"
+    add_weights build/venv/lib/python3*/site-packages
     "$tools/python" packaging/icons.py build/icons
     mkdir -p dist
+}
+
+# add_weights SITE: the pretrained descriptor, among the resources of the package in that folder.
+add_weights() {
+    step "Fetching the pretrained descriptor"
+    SPARSEGUI_MODELS=build/weights "$tools/sparsegui" models fetch &>build/fetch.log ||
+        fail "$(cat build/fetch.log)"
+    cp build/weights/*.safetensors "$1/sparsegui/resources/models"
 }
 
 # freeze: the program as one folder, under build/frozen.

@@ -30,6 +30,7 @@ def notices(shipped: Iterable[Path], sites: list[Path], python: Path) -> str:
     qt = next(each.version for each in wheels if each.name.lower() in QT_WHEELS)
     components = [
         _qt(qt, files),
+        Component("DINOv2-small", "weights", _read([LICENCES / "Apache-2.txt"])),
         *(each for each in wheels if each.name.lower() not in {"sparsegui", *QT_WHEELS}),
         *_conda_packages(files, python),
         *_debian_packages(files),

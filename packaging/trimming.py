@@ -25,7 +25,7 @@ UNUSED_MODULES = [
     *(f"imagecodecs._{codec}" for codec in sorted(UNUSED_CODECS)),
     *("PIL._avif", "PIL._imagingtk", "pydicom.data.test_files", "pyqtgraph.examples"),
     *("_tkinter", "tkinter", "turtledemo", "idlelib", "ensurepip", "lib2to3", "test", "venv"),
-    *("_sqlite3", "sqlite3", "_curses", "curses", "setuptools", "pkg_resources"),
+    *("_curses", "curses", "setuptools", "pkg_resources"),
     *("numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool"),  # the kernels are serial
     # nd2 requires these, for ways of exporting that are not used.
     *("dask", "resource_backed_dask_array", "ome_types", "xsdata", "xsdata_pydantic_basemodel"),

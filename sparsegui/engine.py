@@ -68,15 +68,14 @@ if TYPE_CHECKING:
     from sparsegui.analysis.metallography.micrograph import Micrograph, prepare_micrograph, size_in
     from sparsegui.analysis.metallography.recognition.descriptors import direction_responses
     from sparsegui.analysis.metallography.recognition.recogniser import classes_in_use
-    from sparsegui.analysis.metallography.recognition.validation import Validation, validate_library
+    from sparsegui.analysis.metallography.recognition.validation import Validation
     from sparsegui.descriptors.gabor import filter_atoms
-    from sparsegui.descriptors.pictures import resized
     from sparsegui.descriptors.samples import Standardiser
     from sparsegui.files.images.profiles import in_srgb, profile_of
     from sparsegui.files.images.writer import write_image
     from sparsegui.imaging.alignment.geometry import Point, PointPair, fitted, zoom
     from sparsegui.imaging.block_classes import BlockClass
-    from sparsegui.imaging.filters import rim_of, shrink
+    from sparsegui.imaging.filters import resized, rim_of, shrink
     from sparsegui.imaging.levels import WHITE, ends_of, luma
     from sparsegui.imaging.missing import opacity_of
     from sparsegui.imaging.pixels import colour_levels, grey_levels
@@ -152,10 +151,12 @@ if TYPE_CHECKING:
     from sparsegui.workflows.fusion import FusionFiles, FusionRequest
     from sparsegui.workflows.many import each_of, results_of
     from sparsegui.workflows.metal.answers import (
+        library_notes,
         recognise_field,
         recognise_fields,
         recogniser_for,
         recognition_provenance,
+        validated,
     )
     from sparsegui.workflows.metal.counting import Sighting, next_sheet
     from sparsegui.workflows.metal.customer_report import read_logo
@@ -169,6 +170,7 @@ if TYPE_CHECKING:
     from sparsegui.workflows.metal.libraries import (
         class_images,
         library_from,
+        readjusted,
         references_from,
         with_specimens,
     )

@@ -20,7 +20,7 @@ INTERPRETER = [
     *("python*.exe", "python3*.dll", "zlib.dll", "ucrtbase.dll"),
     *("concrt140.dll", "msvcp140*.dll", "vcruntime140*.dll"),
     *(f"Library/bin/{name}*.dll" for name in ("ffi", "libbz2", "libexpat", "liblzma")),
-    *(f"Library/bin/{name}*.dll" for name in ("libcrypto", "libssl")),
+    *(f"Library/bin/{name}*.dll" for name in ("libcrypto", "libssl", "sqlite3")),
 ]
 # A ._pth file fixes the search path, and has Python ignore its variables and the user's site.
 SEARCH_PATH = "DLLs\nLib\npackages\n"

@@ -21,7 +21,15 @@ from sparsegui.cli.commands import (
     output,
 )
 from sparsegui.cli.measuring import command_for
-from sparsegui.cli.micrographs import FIELDS, PHASE_MODEL, fields_of, open_study, print_report
+from sparsegui.cli.micrographs import (
+    ADJUSTMENT,
+    FIELDS,
+    PHASE_MODEL,
+    adjustment_of,
+    fields_of,
+    open_study,
+    print_report,
+)
 from sparsegui.errors import InputError, require_some
 from sparsegui.files.folders import images_in
 from sparsegui.files.images.reader import frame_record
@@ -41,11 +49,13 @@ LIBRARY = argument("--model", None, "a library. Default: the UHCS starter librar
     argument("folder", "FOLDER", "has a sub-folder a class"),
     output("the library: a .sgmodel file"),
     argument("--specimens", "TABLE", "a CSV with the columns file and specimen"),
+    ADJUSTMENT,
 )
 def train(call: Call) -> Output:
     """Build a reference library from one folder of micrographs a class."""
     call.check_model_output()
-    library, notes = engine.library_from(call.folder, call.progress)
+    adjustment = adjustment_of(call)
+    library, notes = engine.library_from(call.folder, call.progress, lambda _: adjustment)
     try:
         engine.classes_in_use(library)
     except InputError as error:
@@ -63,7 +73,7 @@ def train(call: Call) -> Output:
 def validate(call: Call) -> Output:
     """Test a reference library on its own images, held out in turn."""
     method = call.settings(RecognitionSettings).method
-    found = engine.validate_library(open_library(call), method, call.progress)
+    found = engine.validated(open_library(call), method, call.progress)
     matrix = found.confusion
     record = {"accuracy": matrix.accuracy, "method": matrix.method, "classes": matrix.classes}
     record |= {"confusion": matrix.counts.tolist(), "untested": found.untested}
@@ -82,13 +92,14 @@ def classify(call: Call) -> Output:
     settings, (fields, problems) = call.settings(RecognitionSettings), fields_of(call)
     call.check(call.csv, call.report, sources=[each.frame for each in fields])
     exporting = {"table": call.csv, "report": call.report}, print_report, call.progress, problems
-    answers = engine.export_answers(fields, open_library(call), settings, *exporting)
+    answers = engine.export_answers(fields, library := open_library(call), settings, *exporting)
     record = [
         frame_record(field.frame)
         | {
             "label": found.label,
             "verdict": found.verdict,
             "answer": str(found),
+            "used": found.used,
             "margin": found.decision.margin,
             "residuals": dict(zip(found.classes, found.decision.residuals.tolist(), strict=True)),
             "nearest": [{"name": each.name, "class": each.label} for each, _ in found.nearest],
@@ -96,7 +107,7 @@ def classify(call: Call) -> Output:
         for field, found in answers.items()
     ]
     text = "\n".join(f"{field.name}\t{each}" for field, each in answers.items())
-    return Output(text, record, failures=problems)
+    return Output(text, record, engine.library_notes(library, settings), problems)
 
 
 @command(
@@ -126,10 +137,12 @@ def train_map(call: Call) -> Output:
     notes = [*(f"Left out {each}" for each in problems), *notes, *study.save(call.output)]
     if len(pairs) < len(frames):
         notes.append(f"{len(frames) - len(pairs)} of the images have no labels.")
-    notes += filter(None, [engine.validation_text(model)])
+    notes += filter(None, [f"It maps by {model.used}.", engine.validation_text(model)])
     tested = model.validation
     scores = {"accuracy": tested and tested.accuracy, "mean_iou": tested and tested.mean_overlap}
-    return call.saved(notes, phases=model.names, images=len(pairs), **scores, notes=notes)
+    return call.saved(
+        notes, phases=model.names, images=len(pairs), **scores, used=model.used, notes=notes
+    )
 
 
 @command(
@@ -152,7 +165,11 @@ def map_phases(call: Call) -> Output:
     for field in saved:
         areas = engine.phase_areas(study.mapped(field).labels, len(names))
         shares = dict(zip(names, (areas / areas.sum().clip(1)).tolist(), strict=True))
-        found = {"fractions": shares, "unlike": study.mapped(field).unlike}
+        found = {
+            "fractions": shares,
+            "unlike": study.mapped(field).unlike,
+            "used": study.model().used,
+        }
         records.append(frame_record(field.frame) | {"output": str(paths[field])} | found)
     return Output("\n".join(str(paths[at]) for at in saved), records, study.doubts(saved), problems)
 

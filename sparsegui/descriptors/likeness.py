@@ -1,6 +1,7 @@
 """How much of a picture's description its examples fail to rebuild, and how much is too much."""
 
 from collections.abc import Mapping
+from typing import Literal
 
 import numpy as np
 
@@ -8,13 +9,20 @@ from sparsegui.arrays import Array
 from sparsegui.descriptors import PRETRAINED
 from sparsegui.sparse.learning import unit_rows
 
+Likeness = Literal["like", "doubtful", "unlike"]
+
 TELLING = ("turned", "texture", "lighting")  # without the pretrained one, these tell strangers best
 USUAL = 0.95  # the share of the examples, each left out in turn, that a limit starts from
 RIDGE, TWIN = 0.02, 0.1  # of the usual gap between two examples, and between two of one class
 # The pretrained description leaves a stranger nearly all unexplained. Its limit goes half as far
 # again, or a fifth of the way there. Chosen on six public sets, each the others' strangers.
 FARTHER, TOWARD_ALL, ALWAYS_LIKE = 0.5, 0.2, 0.15
+FEW = 25  # examples: with more, the usual limit is sure enough to doubt what lies past it
 LEAST_SPREAD, SLACK = 0.05, 0.2  # of a logarithm, and in its deviations
+
+
+def graded(value: float, doubtful: float, unlike: float) -> Likeness:
+    return "unlike" if value > unlike else "doubtful" if value > doubtful else "like"
 
 
 class Span:
@@ -46,16 +54,15 @@ class PictureLikeness:
         self._weights = weights / weights.sum()
         usual = float(np.exp(np.quantile(self._weights @ left_out, USUAL)))
         if PRETRAINED in examples:
-            self._limit = max(usual + min(FARTHER * usual, TOWARD_ALL * (1 - usual)), ALWAYS_LIKE)
+            usual, slack = max(usual, ALWAYS_LIKE), min(FARTHER * usual, TOWARD_ALL * (1 - usual))
         else:
-            self._limit = usual * np.exp(SLACK / weights.mean())
+            slack = usual * np.expm1(SLACK / weights.mean())
+        self._limits = usual + slack * min(1, FEW / len(labels)), usual + slack
 
-    def strangeness(self, vectors: Mapping[str, Array]) -> Array:
-        """Over 1 for a picture that is unlike the examples."""
-        residuals = [
-            at.residuals(vectors[kind]) for kind, at in zip(self.kinds, self._spans, strict=True)
-        ]
-        return np.exp(self._weights @ np.log(residuals)) / self._limit
+    def judge(self, vectors: Mapping[str, Array]) -> list[Likeness]:
+        spans = zip(self.kinds, self._spans, strict=True)
+        residuals = [span.residuals(vectors[kind]) for kind, span in spans]
+        return [graded(each, *self._limits) for each in np.exp(self._weights @ np.log(residuals))]
 
 
 def _without_twins(gaps: Array, labels: Array) -> Array:

@@ -12,8 +12,9 @@ from sparsegui.descriptors import COLUMNS, PRETRAINED
 from sparsegui.descriptors.cache import remembered
 from sparsegui.descriptors.gabor import gabor
 from sparsegui.descriptors.local import PATTERNS, dense_sift, rooted, uniform_patterns
-from sparsegui.descriptors.pretrained.transformer import PATCH, WIDTH, transformer
-from sparsegui.imaging.filters import blur
+from sparsegui.descriptors.pretrained.transformer import PATCH, WIDTH
+from sparsegui.descriptors.pretrained.views import on_patches, pooled_tokens
+from sparsegui.imaging.filters import blur, resized
 from sparsegui.imaging.levels import WHITE, luma
 
 VIEW_SIDE = 256  # pixels: no description looks at more
@@ -23,8 +24,7 @@ TINT_GRID = 8
 COLOUR_BINS = 4
 SIFT_LENGTH, SIFT_CELLS, MOST_DESCRIPTORS = 128, (4, 6, 8), 4000
 PLACE_WEIGHT, MOMENT_POWER = 0.2, 0.4
-PATCHES_A_SIDE = (8, 16)  # of a tiny and of a large square picture
-PATCH_LIMITS = (4, 48)  # across and along a strip
+PRETRAINED_SIDES = (8 * PATCH, 16 * PATCH)  # of a tiny and of a large square picture
 
 
 def view_of(levels: Array) -> Array:
@@ -32,12 +32,6 @@ def view_of(levels: Array) -> Array:
     zoom = min(1, VIEW_SIDE / max(levels.shape[:2]))
     size = [max(1, round(side * zoom)) for side in levels.shape[1::-1]]
     return np.rint(resized(levels, *size)).clip(0, WHITE).astype(np.uint8)
-
-
-def resized(image: Array, width: int, height: int) -> Array:
-    shrinks = width <= image.shape[1] and height <= image.shape[0]
-    how = cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC
-    return cv2.resize(np.asarray(image, np.float32), (width, height), interpolation=how)
 
 
 def grey_grid(view: Array, side: int = GRID) -> Array:
@@ -99,12 +93,9 @@ def turned(view: Array) -> Array:
 
 def pretrained(view: Array) -> Array:
     """DINOv2's class token and its mean patch token, of the whole picture in its own shape."""
-    height, width = view.shape[:2]
-    zoom = np.clip(2 * np.sqrt(height * width) / PATCH, *PATCHES_A_SIDE) / np.sqrt(height * width)
-    size = [PATCH * int(np.clip(round(side * zoom), *PATCH_LIMITS)) for side in (width, height)]
-    network = transformer()
-    tokens = network.norm([*network.layers(resized(view, *size))][-1])
-    return _unit(np.concatenate([tokens[0], tokens[1:].mean(axis=0)]))
+    side = np.sqrt(view.shape[0] * view.shape[1])
+    zoom = np.clip(2 * side, *PRETRAINED_SIDES) / side
+    return _unit(pooled_tokens(on_patches(view, zoom)).ravel())
 
 
 def _moments(view: Array) -> Array:

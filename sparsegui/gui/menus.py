@@ -99,6 +99,7 @@ def _fill_help(menu: QMenu, parent: QWidget, window: Window) -> None:
     _add(menu, "&Manual for this tab", window.show_manual, "F1")
     _add(menu, "The window and its &keys", lambda: window.show_manual("window"))
     menu.addSeparator()
+    _add(menu, "&Get the pretrained descriptor…", lambda: window.projects.bench.fetch_weights())
     _add(menu, "Show the &log's folder", lambda: QDesktopServices.openUrl(log))
     _add(menu, "&About sparsegui", lambda: show_about(parent))
 

@@ -95,3 +95,9 @@ def zoomed(image: Array, zoom: float, enlarging: int = cv2.INTER_LINEAR) -> tupl
     scales = np.divide(image.shape[1::-1], size)
     back = np.vstack([np.column_stack([np.diag(scales), (scales - 1) / 2]), [0, 0, 1]])
     return cv2.resize(image, size, interpolation=cv2.INTER_AREA if zoom < 1 else enlarging), back
+
+
+def resized(image: Array, width: int, height: int) -> Array:
+    shrinks = width <= image.shape[1] and height <= image.shape[0]
+    how = cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC
+    return cv2.resize(np.asarray(image, np.float32), (width, height), interpolation=how)

@@ -11,14 +11,17 @@ from sparsegui.analysis.metallography.recognition.descriptors import (
     DESCRIPTOR,
     LENGTH,
     MAP_SIDE,
+    PRETRAINED_DESCRIPTOR,
     ZOOMS,
     describe,
 )
 from sparsegui.analysis.metallography.recognition.library import Description, Library, Reference
 from sparsegui.descriptors.gabor import DIRECTIONS, WAVELENGTHS
+from sparsegui.descriptors.pretrained.transformer import WIDTH
 from sparsegui.errors import require
 from sparsegui.files.images.reader import decode_image, frame_at
 from sparsegui.files.outputs import is_unchanged
+from sparsegui.imaging.image import is_plausible
 from sparsegui.progress import Progress
 from sparsegui.saved.container import Container, Packed, Unusable
 from sparsegui.saved.places import Places
@@ -39,6 +42,9 @@ def pack(library: Library, places: Places) -> Packed:
     ]
     about = {"about": library.about, "classes": library.classes, "descriptor": DESCRIPTOR}
     arrays |= joined([each.picture for each in references])
+    if references and library.is_pretrained:
+        arrays["pretrained"] = np.array([each.description.pretrained for each in references])
+        about["pretrained"] = PRETRAINED_DESCRIPTOR
     return arrays, {}, about | {"references": entries}
 
 
@@ -53,7 +59,13 @@ def unpack(saved: Container, places: Places, progress: Progress) -> Library:
         source = path, typed(int, entry["page"]), typed(str | None, entry.get("sha256"))
         found = descriptions[row] if descriptions else _described_again(name, picture, *source)
         size = typed(float | None, entry.get("pixel_size"))
+        require(size is None or is_plausible(size), "a pixel size is impossible")
         references.append(Reference(name, label, found, specimen, *source, picture, size))
+    with suppress(KeyError, ValueError):  # or else they are made again from the pictures
+        require(about["pretrained"] == PRETRAINED_DESCRIPTOR, "it has another descriptor")
+        vectors = shaped(saved.arrays["pretrained"], np.float16, len(entries), 2 * WIDTH)
+        for each, vector in zip(references, vectors, strict=True):
+            each.description.pretrained = vector
     empty = Library(typed(tuple[str, ...], about["classes"]), about=typed(str, about["about"]))
     return empty.with_references(references)
 

@@ -9,6 +9,8 @@ import numpy as np
 
 from sparsegui.analysis.confusion import Confusion
 from sparsegui.analysis.metallography.adjustment import Adjustment
+from sparsegui.analysis.metallography.mapping import tokens
+from sparsegui.analysis.metallography.mapping.context import Context
 from sparsegui.analysis.metallography.mapping.exposure import Brightness, Exposure
 from sparsegui.analysis.metallography.mapping.familiarity import MEASURES, Familiar
 from sparsegui.analysis.metallography.mapping.model import PhaseModel
@@ -60,6 +62,10 @@ def pack(work: PhaseWork, places: Places) -> Packed:
         if familiar := model.familiar:
             arrays["familiar"] = familiar.examples
             about["model"]["familiar"] = [familiar.reach, familiar.finest, familiar.coarsest]
+        if context := model.context:
+            arrays["context"] = np.column_stack([context.centre, context.scale, context.weights])
+            arrays["context_biases"] = context.biases
+            about["model"]["context"] = [tokens.DESCRIPTOR, context.strength]
         if model.validation:
             arrays["confusion"] = model.validation.counts
             about["model"]["validation"] = model.validation.method
@@ -151,7 +157,18 @@ def _model(about: Mapping[str, Any], arrays: Mapping[str, Array]) -> PhaseModel:
         sizes,
         _familiar(about["familiar"], arrays["familiar"]) if "familiar" in about else None,
         validation,
+        _context(about["context"], arrays, count) if "context" in about else None,
     )
+
+
+def _context(about: Any, arrays: Mapping[str, Array], phases: int) -> Context:
+    descriptor, strength = typed(tuple[str, float], about)
+    require(descriptor == tokens.DESCRIPTOR, "it has another descriptor")
+    columns = shaped(arrays["context"], np.float32, tokens.LENGTH, 2 + phases)
+    centre, scale, weights = columns[:, 0].copy(), columns[:, 1].copy(), columns[:, 2:].copy()
+    require(0 < strength <= 1 and scale.min() > 1e-4, "its context is impossible")
+    biases = shaped(arrays["context_biases"], np.float32, phases)
+    return Context(centre, scale, weights, biases, strength)
 
 
 def _familiar(limits: Any, examples: Array) -> Familiar:

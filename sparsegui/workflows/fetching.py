@@ -17,7 +17,7 @@ from sparsegui.progress import Progress, reporting, silent, span
 
 ADDRESS = "https://huggingface.co/facebook/dinov2-small/resolve/main/model.safetensors"
 SIZE = 88_249_960  # bytes
-PATIENCE = 60  # seconds without a byte
+PATIENCE = 30  # seconds without a byte
 
 
 def fetch_weights(folder: Path | None = None, progress: Progress = silent) -> Path:

@@ -58,6 +58,7 @@ from sparsegui.workflows.filling import fill_frame
 from sparsegui.workflows.fusion import FusionFiles, FusionRequest
 from sparsegui.workflows.inputs import list_inputs
 from sparsegui.workflows.metal.check import check_measuring, check_recognition
+from sparsegui.workflows.pretrained_check import check_pretrained
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 from sparsegui.workflows.thermal.check import check_thermal
 from sparsegui.workflows.volumes.sample import check_sample
@@ -261,6 +262,7 @@ CHECKS: dict[str, Check] = {
     "Digits": _digits,
     "Handwritten tables": _handwritten_tables,
     "Collections": _collections,
+    "Pretrained descriptor": check_pretrained,
     "Change": _change,
     "Batch": _batch,
 }

@@ -143,7 +143,6 @@ def test_an_index_finds_a_turned_query_follows_its_folder_and_moves_with_it(run,
         assert found(name)[0] == str(lab / "shots" / path)
     assert found("astronaut", "--method", "pooled")[0] == found("astronaut")[0]
     assert "already exists" in run("search", "index", PARTICLES, "-o", lab / "i.sgindex")[2]
-    assert (
-        "one of the three"
-        in run("search", "query", "a", "--index", "b", "--sift=0", "--lbp=0", "--hog=0")[2]
-    )
+    query = "search", "query", lab / "shots", "--index", lab / "i.sgindex"
+    assert "models fetch" in run(*query, "--sift=0", "--lbp=0", "--hog=0")[2]
+    assert "one of the" in run(*query, "--sift=0", "--lbp=0", "--hog=0", "--pretrained=0")[2]

@@ -46,6 +46,12 @@ class MapSettings(Settings):
         choices={name: name.capitalize() for name in REDUCTIONS},
     )
     even_light: bool = _evening()
+    pretrained: bool = setting(
+        True,
+        "Use the pretrained descriptor",
+        "Use it where it is on this computer, for phases that differ only in texture.",
+        expert=True,
+    )
 
 
 @dataclass(frozen=True)

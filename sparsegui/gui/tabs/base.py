@@ -11,6 +11,7 @@ from typing import Any, ClassVar, cast
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QBoxLayout, QPushButton, QSplitter, QStackedWidget, QWidget
 
+from sparsegui.descriptors.pretrained.weights import has_weights
 from sparsegui.files.outputs import Guard
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
@@ -43,6 +44,7 @@ class Host:
     tab_of: Callable[[str], Tab]
     go_to: Callable[[str], object]
     inputs: Callable[[], list[Path]]
+    fetch_weights: Callable[[], object]
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Tab(QWidget):
         self.host, self.status = host, StatusLine()
         self.saver = JobRunner(self)
         self.saver.failed.connect(self.status.show_error)
-        self._middle = QStackedWidget()
+        self._middle, self._fetch_buttons = QStackedWidget(), list[QPushButton]()
 
     def open_files(self, paths: list[Path]) -> None:
         raise NotImplementedError
@@ -174,6 +176,21 @@ class Tab(QWidget):
             "Choose files (Ctrl+O).",
             lambda: self.open_files(dialogs.ask_images(self)),
         )
+
+    def fetch_button(self) -> QWidget:
+        """For a step that does better with the pretrained descriptor, until that is here."""
+        help = "It sees much better with it. Nothing is downloaded until you say so."
+        offer = button("Get the pretrained descriptor…", help, self.host.fetch_weights)
+        self._fetch_buttons.append(offer)
+        holder = column(offer)
+        offer.setVisible(not has_weights())
+        return holder
+
+    def take_weights(self) -> None:
+        for each in self._fetch_buttons:
+            each.hide()
+        if self._fetch_buttons:
+            self.refresh()
 
     def welcome(self, headline: str, what: str, sample: str, *openers: QPushButton) -> Welcome:
         """What the empty tab shows. `sample` says what its sample is."""

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from sparsegui.gui.fetching import FetchDialog
 from sparsegui.gui.shelf import Shelf, ShelfEntry
 from sparsegui.gui.tabs.base import Host, Tab
 from sparsegui.gui.tabs.state import restore, state_of
@@ -28,7 +29,10 @@ class Bench(QTabWidget):
 
     def __init__(self, scratch: Path, shown: str = "") -> None:
         super().__init__(documentMode=True)
-        self._host = Host(Shelf(self), scratch, self.__getitem__, self.go_to, self.inputs)
+        self._host = Host(
+            Shelf(self), scratch, self.__getitem__, self.go_to, self.inputs, self.fetch_weights
+        )
+        self.fetcher: FetchDialog | None = None
         self.built: dict[str, Tab] = {}
         self._untouched: dict[str, Any] = {}  # each tab's state as it was built
         self._pages = {key: QWidget() for key in TABS}
@@ -111,7 +115,16 @@ class Bench(QTabWidget):
         if "dictionary" in self.built:
             self["dictionary"].learning.runner.cancel()
 
+    def fetch_weights(self) -> None:
+        if self.fetcher is None:
+            self.fetcher = FetchDialog(self)
+            self.fetcher.fetched.connect(lambda: [at.take_weights() for at in self.built.values()])
+        self.fetcher.open()
+
     def shut_down(self) -> None:
+        if self.fetcher:
+            self.fetcher.runner.cancel()
+            self.fetcher.runner.shut_down()
         for tab in self.built.values():
             tab.shut_down()
 

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QButtonGroup, QSpinBox, QWidget
+from PySide6.QtWidgets import QButtonGroup, QPushButton, QSpinBox, QWidget
 
 from sparsegui.arrays import Colour
 from sparsegui.gui.widgets.controls import button, named, toggle
@@ -34,24 +34,35 @@ class UndoStack(Generic[Value]):
         return source.pop() if source else now
 
 
-class HistoryButtons(QWidget):
-    """The buttons for a painting's history. Their keys work while they are on show."""
+class UndoButtons(QWidget):
+    """Their keys work while they are on show."""
 
-    def __init__(
-        self, step: Callable[[bool], object], clear: Callable[[], object], work: str = "strokes"
-    ) -> None:
+    def __init__(self, step: Callable[[bool], object], *more: QPushButton) -> None:
         super().__init__()
         undo, redo = partial(step, False), partial(step, True)
         self.undo = button("Undo", "Undo the last change (Ctrl+Z).", undo)
         self.redo = button("Redo", "Redo it (Ctrl+Shift+Z).", redo)
-        self.clear = button("Clear", f"Remove all {work} from this picture.", clear)
         QShortcut(QKeySequence.StandardKey.Undo, self, undo)
         QShortcut(QKeySequence.StandardKey.Redo, self, redo)
-        row(small_buttons(self.undo, self.redo, self.clear), on=self)
+        row(small_buttons(self.undo, self.redo, *more), on=self)
 
-    def offer(self, stack: UndoStack[Any], painted: bool) -> None:
+    def follow(self, stack: UndoStack[Any]) -> None:
         self.undo.setEnabled(bool(stack.past))
         self.redo.setEnabled(bool(stack.future))
+
+
+class HistoryButtons(UndoButtons):
+    """For a painting, which can be cleared too."""
+
+    def __init__(
+        self, step: Callable[[bool], object], clear: Callable[[], object], work: str = "strokes"
+    ) -> None:
+        clearing = button("Clear", f"Remove all {work} from this picture.", clear)
+        super().__init__(step, clearing)
+        self.clear = clearing
+
+    def offer(self, stack: UndoStack[Any], painted: bool) -> None:
+        self.follow(stack)
         self.clear.setEnabled(painted)
 
 

@@ -76,7 +76,7 @@ def classified_table(collection: Collection, answers: Mapping[int, Answer]) -> T
 
 
 def _stranger_notes(answers: Sequence[Answer]) -> list[str]:
-    strangers = [each.stranger for each in answers if each.stranger]
+    strangers = [each.stranger for each in answers if each.stranger and each.verdict == "unlike"]
     columns = Counter(name for each in strangers for name in each.columns)
     notes = [f"Unlike the examples: {len(strangers):,} of {len(answers):,}."] if strangers else []
     return notes + [

@@ -130,7 +130,7 @@ def _with_subjects(
     """Of the pictures that were indexed before the pretrained descriptor was there."""
     if not has_weights() or index.subject_lengths.all():
         return index
-    rows, subjects = np.flatnonzero(index.subject_lengths == 0), index.subjects.copy()
+    rows, subjects = np.flatnonzero(index.subject_lengths == 0).tolist(), index.subjects.copy()
 
     def subject(row: int) -> Array:
         return subject_of(view_of_frame(frame_at(folder / entries[row].file, entries[row].page)))

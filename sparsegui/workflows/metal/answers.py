@@ -1,26 +1,49 @@
 """Recognising fields. What was worked out lately is remembered."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache, partial
+from functools import partial
 
-from sparsegui.analysis.metallography.recognition.descriptors import QUERY_ZOOMS, describe
-from sparsegui.analysis.metallography.recognition.library import Description, Library
+from sparsegui.analysis.metallography.recognition.descriptors import pretrained_of
+from sparsegui.analysis.metallography.recognition.library import Library, Reference
 from sparsegui.analysis.metallography.recognition.recogniser import Recogniser
 from sparsegui.analysis.metallography.recognition.recognition import Recognition
+from sparsegui.analysis.metallography.recognition.validation import Validation, validate_library
 from sparsegui.analysis.metallography.settings import RecognitionSettings
+from sparsegui.descriptors import PRETRAINED
+from sparsegui.descriptors.pretrained.weights import HOW_TO_GET, has_weights
+from sparsegui.files.images.reader import decode_image
 from sparsegui.files.provenance import Provenance, provenance_of
-from sparsegui.progress import Progress
+from sparsegui.parallel import parallel_map, serial_blas
+from sparsegui.progress import Progress, reporting, silent, span
 from sparsegui.workflows.many import several_at_once
 from sparsegui.workflows.metal.fields import Field
 
+_latest: dict[tuple[Library, str, bool], Recogniser] = {}
 
-@lru_cache(1)
-def recogniser_for(library: Library, method: str) -> Recogniser:
-    return Recogniser(library, method)
+
+def recogniser_for(library: Library, method: str, progress: Progress = silent) -> Recogniser:
+    if (found := _latest.get(key := (library, method, has_weights()))) is None:
+        _fill_in(library, method, span(progress, 0, 0.8))
+        found = Recogniser(library, method, span(progress, 0.8, 1))
+        _latest.clear()
+        _latest[key] = found
+    return found
+
+
+def validated(library: Library, method: str, progress: Progress) -> Validation:
+    _fill_in(library, method, span(progress, 0, 0.2))
+    return validate_library(library, method, span(progress, 0.2, 1))
+
+
+def library_notes(library: Library, settings: RecognitionSettings) -> list[str]:
+    idle = library.is_pretrained and settings.method == "best" and not has_weights()
+    return (
+        [f"This library does better with the pretrained descriptor; {HOW_TO_GET}."] if idle else []
+    )
 
 
 def recognise_field(recogniser: Recogniser, field: Field) -> Recognition:
-    return recogniser.recognise(_description(field.refreshed()))
+    return recogniser.recognise_micrograph(field.load())
 
 
 def recognise_fields(
@@ -30,17 +53,38 @@ def recognise_fields(
     progress: Progress,
     problems: list[str],
 ) -> Iterator[tuple[Field, Recognition]]:
-    recogniser = recogniser_for(library, settings.method)
-    return several_at_once(fields, partial(recognise_field, recogniser), progress, problems)
+    recogniser = recogniser_for(library, settings.method, span(progress, 0, 0.2))
+    work = partial(recognise_field, recogniser)
+    return several_at_once(fields, work, span(progress, 0.2, 1), problems)
 
 
 def recognition_provenance(
     fields: Iterable[Field], library: Library, settings: RecognitionSettings
 ) -> Provenance:
     chosen = settings.record() | {"library": library.fingerprint}
+    chosen[PRETRAINED] = _takes_pretrained(library, settings.method)
     return provenance_of("metal classify", chosen, (field.source() for field in fields))
 
 
-@lru_cache(1024)
-def _description(field: Field) -> Description:
-    return describe(field.load(), QUERY_ZOOMS)
+def _takes_pretrained(library: Library, method: str) -> bool:
+    """It needs every reference's description, or the picture to make that from."""
+    ready = (at.picture or at.description.pretrained is not None for at in library.references)
+    return method == "best" and has_weights() and all(ready)
+
+
+def _fill_in(library: Library, method: str, progress: Progress) -> None:
+    """For references that were added before the weights were there."""
+
+    def fill(each: Reference) -> None:
+        each.description.pretrained = pretrained_of(decode_image(each.picture).pixels)
+
+    lacking = [each for each in library.references if each.description.pretrained is None]
+    if lacking and _takes_pretrained(library, method):
+        with serial_blas():
+            list(
+                zip(
+                    reporting(lacking, progress, "Describing"),
+                    parallel_map(fill, lacking),
+                    strict=True,
+                )
+            )

@@ -1,20 +1,28 @@
 """Building reference libraries from folders and tables."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
-from sparsegui.analysis.metallography.recognition.descriptors import describe, picture_to_keep
+from sparsegui.analysis.metallography.adjustment import Adjustment
+from sparsegui.analysis.metallography.recognition.descriptors import (
+    describe,
+    picture_to_keep,
+    size_in_view,
+)
 from sparsegui.analysis.metallography.recognition.library import Library, Reference
+from sparsegui.descriptors.pretrained.weights import has_weights
 from sparsegui.errors import InputError
 from sparsegui.files import TABLE_SUFFIXES
 from sparsegui.files.access import digest_of
 from sparsegui.files.folders import contents_of, images_among, walk
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.files.images.writer import encode_image
+from sparsegui.files.outputs import is_unchanged
 from sparsegui.files.tables import read_columns
+from sparsegui.imaging.identity import FrameKey
 from sparsegui.imaging.image import Image
-from sparsegui.names import folded, plain_name
+from sparsegui.names import counted, folded, plain_name
 from sparsegui.progress import Progress, silent, span
 from sparsegui.workflows.inputs import list_readable
 from sparsegui.workflows.many import several_at_once
@@ -26,9 +34,12 @@ COLUMNS = {
 }
 
 Filing = tuple[str, str]  # a class and a specimen
+Adjusting = Callable[[FrameKey], Adjustment | None]  # the crop and scale that the user set, if any
 
 
-def library_from(folder: Path, progress: Progress = silent) -> tuple[Library, list[str]]:
+def library_from(
+    folder: Path, progress: Progress = silent, adjusting: Adjusting = lambda _: None
+) -> tuple[Library, list[str]]:
     """One sub-folder a class. A table beside those may give the specimens. Also returns notes."""
     loose, folders = contents_of(folder)
     if not folders:
@@ -36,7 +47,7 @@ def library_from(folder: Path, progress: Progress = silent) -> tuple[Library, li
     placements = {
         path: place for each in folders for path, place in class_images(each, each.name).items()
     }
-    references, notes = references_from(placements, progress)
+    references, notes = references_from(placements, progress, adjusting)
     library = Library(tuple(each.name for each in folders)).with_references(references)
     filled = library.used_classes
     notes += [f"The class “{at}” has no images." for at in library.classes if at not in filled]
@@ -60,19 +71,49 @@ def class_images(path: Path, label: str) -> dict[Path, Filing]:
 
 
 def references_from(
-    placements: Mapping[Path, Filing], progress: Progress
+    placements: Mapping[Path, Filing], progress: Progress, adjusting: Adjusting
 ) -> tuple[list[Reference], list[str]]:
     """Also returns a sentence for each file that was left out."""
 
     def reference(frame: ImageRef) -> Reference:
-        micrograph, (label, specimen) = Field(frame).load(), placements[frame.path]
-        (pixels, size), digest = picture_to_keep(micrograph), digest_of(frame.path)
-        source = *frame.key, digest, encode_image(Image(pixels)), size
-        return Reference(frame.name, label, describe(micrograph), specimen, *source)
+        return _reference(
+            Field(frame, adjusting(frame.key) or Adjustment()), *placements[frame.path]
+        )
 
     frames, problems = list_readable(list(placements), span(progress, 0, 0))
     references = [each for _, each in several_at_once(frames, reference, progress, problems)]
     return references, [f"Left out {each}" for each in problems]
+
+
+def readjusted(
+    library: Library, fields: Sequence[Field], progress: Progress
+) -> tuple[Library, list[str]]:
+    """With the references that these fields show cropped and scaled as they now are."""
+
+    def again(field: Field) -> Reference:
+        old = known[field.key]
+        return replace(_reference(field, old.label, old.specimen), name=old.name)
+
+    known, problems = {(each.path, each.page): each for each in library.references}, list[str]()
+    own = [at for at in fields if at.key in known and is_unchanged(at.key[0], known[at.key].digest)]
+    changed = {
+        known[field.key]: new
+        for field, new in several_at_once(own, again, progress, problems)
+        if (new.picture, new.pixel_size) != (known[field.key].picture, known[field.key].pixel_size)
+    }
+    if not changed:
+        return library, problems
+    references = tuple(changed.get(each, each) for each in library.references)
+    note = f"The library now has {counted(len(changed), 'image')} with the new crop and scale."
+    return replace(library, references=references), [note, *problems]
+
+
+def _reference(field: Field, label: str, specimen: str) -> Reference:
+    micrograph = field.load()
+    description = describe(micrograph, pretrained=has_weights())
+    picture = encode_image(Image(picture_to_keep(micrograph)))
+    source = *field.key, digest_of(field.frame.path), picture, size_in_view(micrograph)
+    return Reference(field.name, label, description, specimen, *source)
 
 
 def with_specimens(library: Library, table: Path) -> tuple[Library, str]:

@@ -8,7 +8,6 @@ import numpy as np
 from sparsegui.analysis.metallography.mapping.model import PhaseModel
 from sparsegui.analysis.metallography.recognition.library import Library
 from sparsegui.analysis.metallography.recognition.recognition import Recognition, answer_table
-from sparsegui.analysis.metallography.recognition.validation import validate_library
 from sparsegui.analysis.metallography.settings import RecognitionSettings
 from sparsegui.errors import InputError
 from sparsegui.files.report import Report
@@ -17,7 +16,7 @@ from sparsegui.progress import Progress, reporting, span
 from sparsegui.settings import Settings
 from sparsegui.tables import Table
 from sparsegui.version import __version__
-from sparsegui.workflows.metal.answers import recognition_provenance
+from sparsegui.workflows.metal.answers import recognition_provenance, validated
 from sparsegui.workflows.metal.fields import Field
 from sparsegui.workflows.metal.report_pictures import plain_picture
 
@@ -41,7 +40,7 @@ def recognition_report(
     report.heading("The library and its validation")
     report.paragraphs(library.about, f"It has {len(library.references)} reference images.")
     try:
-        validation = validate_library(library, settings.method, span(progress, 0, 0.7))
+        validation = validated(library, settings.method, span(progress, 0, 0.7))
     except InputError as error:
         report.paragraphs(f"It is not validated. {error}")
     else:

@@ -128,6 +128,7 @@ class PhaseStudy:
     def provenance(self, fields: Iterable[Field]) -> Provenance:
         model = self.model()
         settings = model.settings.record() | {"model": model.fingerprint, "phases": model.names}
+        settings["used"] = model.used
         sources = (
             field.source()
             | ({"strokes": fingerprint(at.raster())} if (at := self._layer_on(field)) else {})

@@ -41,7 +41,7 @@ class Answer:
     @property
     def verdict(self) -> str:
         if self.stranger:
-            return "unlike"
+            return "uncertain" if self.stranger.doubtful else "unlike"
         sure = self.decision.margin >= SURE_MARGIN
         return "rejected" if self.decision.rejected else "sure" if sure else "uncertain"
 
@@ -50,6 +50,8 @@ class Answer:
         return self.stranger.reason if self.stranger else ""
 
     def __str__(self) -> str:
+        if self.stranger and self.stranger.doubtful:
+            return f"uncertain: {self.label}, but far from its examples"
         return {
             "unlike": ": ".join(filter(None, ["unlike the examples", self.reason])),
             "sure": self.label,

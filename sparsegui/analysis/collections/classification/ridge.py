@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import linalg
 
+from sparsegui.analysis.choosing import leads_of
 from sparsegui.analysis.collections.classification.base import CodeClassifier
 from sparsegui.analysis.collections.classification.kernels import Distances
 from sparsegui.arrays import Array
@@ -47,8 +48,7 @@ def left_out_leads(distances: Array, labels: Array, sharpness: float, ridge: flo
     # SciPy's inverse holds the GIL, which would freeze the window.
     inverse = np.linalg.inv(_kernel(distances, sharpness, ridge))
     targets = np.eye(labels.max() + 1)[labels]
-    weights = targets - inverse @ targets / np.diag(inverse)[:, None]
-    return weights[targets == 1] - np.where(targets == 1, -np.inf, weights).max(axis=1)
+    return leads_of(targets - inverse @ targets / np.diag(inverse)[:, None], labels)
 
 
 def _kernel(distances: Array, sharpness: float, ridge: float) -> Array:

@@ -20,9 +20,13 @@ AT_ONCE = 2000
 
 @dataclass(frozen=True)
 class Stranger:
-    """`columns` are those far outside their range, each with a phrase that says so."""
+    """`columns` are those far outside their range, each with a phrase that says so.
+
+    One that is only `doubtful` lies at the rim of the examples.
+    """
 
     columns: Mapping[str, str]
+    doubtful: bool = False
 
     @property
     def reason(self) -> str:
@@ -44,7 +48,10 @@ def _strange_pictures(
     for some, part in in_stages(chunks(len(samples), AT_ONCE), progress):
         taken = samples.take(np.arange(some.start, some.stop))
         vectors = {kind: taken.vectors(kind, at) for kind, at in in_stages(likeness.kinds, part)}
-        yield from (Stranger({}) if at > 1 else None for at in likeness.strangeness(vectors))
+        yield from (
+            None if at == "like" else Stranger({}, at == "doubtful")
+            for at in likeness.judge(vectors)
+        )
 
 
 def _strange_rows(

@@ -6,8 +6,8 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
+from sparsegui.analysis.choosing import first_as_good
 from sparsegui.analysis.collections.classification.kernels import Distances
 from sparsegui.analysis.collections.classification.model import (
     ClassifierModel,
@@ -32,7 +32,6 @@ CANDIDATES += [(kind,) for kind in ("local", "turned", "texture", "lighting", "p
 TUNINGS = list(product((0.5, 0.125, 2.0, 8.0), (0.01, 0.001, 0.1, 1.0)))
 PRETRAINED_SHARES = (0.75, 1, 0.5, 0.25, 0)
 MOST_EXAMPLES, MOST_CODED = 5000, 200
-CLEAR_LEAD = 0.05  # a lead of this size counts as nearly right, and its negative as nearly wrong
 
 
 def train(
@@ -87,7 +86,7 @@ def _features(
             progress(1, "Choosing features")
             joined = np.sum([share * distances[kind] for kind, share in shares.items()], axis=0)
             leads.append(left_out_leads(joined, labels, *TUNINGS[0]))
-        return {kind: at for kind, at in mixes[_first_as_good(leads, labels)].items() if at}
+        return {kind: at for kind, at in mixes[first_as_good(leads, labels)].items() if at}
 
     own = best_of([dict.fromkeys(kinds, 1 / len(kinds)) for kinds in CANDIDATES])
     if PRETRAINED not in distances:
@@ -108,7 +107,7 @@ def _with_method(model: ClassifierModel, rows: Array, progress: Progress) -> Cla
     distances = Distances(points).among()
     for tuning in reporting(TUNINGS, progress, "Choosing the method"):
         leads[tuning] = left_out_leads(distances, labels, *tuning)
-    tuning, method = TUNINGS[_first_as_good(list(leads.values()), labels)], "ridge"
+    tuning, method = TUNINGS[first_as_good(list(leads.values()), labels)], "ridge"
     tried = even_sample(labels, MOST_CODED)
     # The ridge was tuned on these, yet it stays unless another is better by more than chance.
     right = int(np.sum(leads[tuning][tried] > 0))
@@ -124,14 +123,3 @@ def _with_method(model: ClassifierModel, rows: Array, progress: Progress) -> Cla
         if (count := np.sum(labels[tried] == answers)) > needed:
             method, needed = other, count
     return replace(model, settings=replace(model.settings, method=method), tuning=tuning)
-
-
-def _first_as_good(leads: Sequence[Array], labels: Array) -> int:
-    """The first within a standard error of the best, so that a few lucky samples decide nothing.
-
-    Accuracy is softened, so that it seldom ties. A class's only example cannot be left out.
-    """
-    counts = np.bincount(labels)[labels]
-    merits = expit(3 * np.array(leads) / CLEAR_LEAD) * (counts > 1) / np.sqrt(counts)
-    gaps = merits[merits.sum(axis=1).argmax()] - merits
-    return int(np.argmax(gaps.sum(axis=1) <= np.linalg.norm(gaps, axis=1) + 1e-9))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from sparsegui.analysis.confusion import Confusion
+from sparsegui.analysis.metallography.mapping.context import Context
 from sparsegui.analysis.metallography.mapping.exposure import Brightness
 from sparsegui.analysis.metallography.mapping.familiarity import Familiar
 from sparsegui.analysis.metallography.mapping.network import Network
@@ -25,6 +26,7 @@ class PhaseModel:
     The network's answer is blurred by a sigma of `smoothing`, and weighed by `brightness` with
     these `tolerances`. Strokes showed the phases in the places `alike` to have another's look.
     Models of the first release know nothing `familiar`. Those from strokes have no `validation`.
+    There is a `context` where the pretrained description counts.
     """
 
     phases: tuple[Phase, ...]
@@ -38,6 +40,14 @@ class PhaseModel:
     pixel_sizes: tuple[float, float] | None
     familiar: Familiar | None
     validation: Confusion | None = field(default=None, compare=False)
+    context: Context | None = None
+
+    @property
+    def used(self) -> str:
+        if self.context is None:
+            return "pixel textures"
+        share = self.context.strength / (1 + self.context.strength)
+        return f"pixel textures ({1 - share:.0%}) + pretrained description ({share:.0%})"
 
     @property
     def names(self) -> tuple[str, ...]:

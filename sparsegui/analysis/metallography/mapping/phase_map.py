@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from sparsegui.analysis.metallography.mapping.bands import without_strays
+from sparsegui.analysis.metallography.mapping.context import in_context
 from sparsegui.analysis.metallography.mapping.exposure import fit_exposure
 from sparsegui.analysis.metallography.mapping.looks import Window
 from sparsegui.analysis.metallography.mapping.model import PhaseModel
@@ -14,9 +15,10 @@ from sparsegui.analysis.metallography.mapping.sampling import understood
 from sparsegui.analysis.metallography.mapping.tiles import Tiles
 from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.arrays import Array
+from sparsegui.descriptors.pretrained.weights import require_weights
 from sparsegui.imaging.filters import blur
 from sparsegui.imaging.image import UNLABELLED
-from sparsegui.progress import Progress, silent
+from sparsegui.progress import Progress, silent, span
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,11 @@ def map_phases(tiles: Tiles, model: PhaseModel, progress: Progress = silent) -> 
     exposure = fit_exposure(tiles.histogram, model.brightness, micrograph.white)
     labels = np.full(micrograph.shape, UNLABELLED, np.uint8)
     doubt = np.zeros(micrograph.shape, np.uint8)
+    grid = None
+    if model.context:
+        require_weights("This phase model")
+        grid = model.context.grid(tiles.tokens, span(progress, 0, 0.7))
+        progress = span(progress, 0.7, 1)
     for number, window in enumerate(tiles.windows):
         progress(number / len(tiles.windows), "Mapping")
         texture, inner = tiles.texture(number, exposure, model.coloured)
@@ -52,6 +59,9 @@ def map_phases(tiles: Tiles, model: PhaseModel, progress: Progress = silent) -> 
         probabilities = model.network.probabilities(texture)
         if model.smoothing:
             probabilities = np.array([blur(each, model.smoothing) for each in probabilities])
+        if grid is not None:
+            top, left = (cut.start - own.start for cut, own in zip(window, inner, strict=True))
+            probabilities = in_context(probabilities, grid, (top, left))
         probabilities = model.brightness.weigh(probabilities, texture.fine[0], model.tolerances)
         target, planes = _at_full_size(tiles, window, inner, list(probabilities))
         winners, best, second = _top_two(planes)

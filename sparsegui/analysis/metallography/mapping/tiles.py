@@ -11,6 +11,7 @@ from sparsegui.analysis.metallography.mapping.exposure import Exposure, Histogra
 from sparsegui.analysis.metallography.mapping.familiarity import Appearance, appearance_of
 from sparsegui.analysis.metallography.mapping.looks import Window
 from sparsegui.analysis.metallography.mapping.texture import REACH, Texture, crisp, texture_of
+from sparsegui.analysis.metallography.mapping.tokens import PatchTokens
 from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.arrays import Array
 from sparsegui.imaging.levels import WHITE
@@ -50,6 +51,10 @@ class Tiles:
     @cached_property
     def appearance(self) -> Appearance:
         return appearance_of(self.levels, self.tints, self.present)
+
+    @cached_property
+    def tokens(self) -> PatchTokens:
+        return PatchTokens(self.levels)
 
     def texture(self, number: int, exposure: Exposure, coloured: bool) -> tuple[Texture, Window]:
         """The texture of a tile with its surroundings, and where in that the tile lies."""

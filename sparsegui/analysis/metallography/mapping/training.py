@@ -1,12 +1,18 @@
 """Learning a phase model from labelled pixels."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from sparsegui.analysis.metallography.mapping.collage import collage_samples, least_widths
+from sparsegui.analysis.metallography.mapping.context import (
+    TokenSamples,
+    learn_context,
+    token_samples,
+)
 from sparsegui.analysis.metallography.mapping.exposure import (
     TAILS,
     Brightness,
@@ -25,9 +31,10 @@ from sparsegui.analysis.metallography.mapping.validation import Trial, trial_of
 from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.analysis.metallography.settings import REDUCTIONS, MapSettings
 from sparsegui.arrays import Array
+from sparsegui.descriptors.pretrained.weights import has_weights
 from sparsegui.errors import InputError
 from sparsegui.imaging.image import UNLABELLED
-from sparsegui.progress import Progress, silent, span
+from sparsegui.progress import Progress, in_stages, silent, span
 
 STROKE_SMOOTHING = 0.7  # more would wipe out the thinnest lines
 TEXTURE_SMOOTHING = 1.5  # where no phase has a look of its own, and so no thin lines
@@ -118,9 +125,24 @@ class Trainer:
             part = span(progress, *(0.1 + 0.5 * each / len(picks) for each in (number, number + 1)))
             work = partial(measure_in, source, exposure, part)
             measured.append(self._recall((picks[source], exposure, coloured), work))
+        chosen, learning = list(picks.values()), span(progress, 0.6, 0.8)
+        model, trial, by_texture = _learned(
+            chosen, measured, exposures, present, settings, learning
+        )
+
+        def tokens_in(source: MicrographSource, part: Progress) -> TokenSamples:
+            return token_samples(tiles(source).tokens, picks[source], len(picks), part)
+
+        if by_texture and settings.pretrained and has_weights():
+            parts = [
+                self._recall((picks[source], len(picks)), partial(tokens_in, source, part))
+                for source, part in in_stages(picks, span(progress, 0.8, 1))
+            ]
+            if (context := learn_context(joined := TokenSamples.joined(parts, chosen))).strength:
+                model = replace(model, context=context)
+                trial = trial and replace(trial, tokens=joined)
         self._known = {key: self._known[key] for key in self._used}
-        chosen, learning = list(picks.values()), span(progress, 0.6, 1)
-        return _learned(chosen, measured, exposures, present, settings, learning)
+        return model, trial
 
     def _recall(self, key: Hashable, work: Callable[[], Value]) -> Value:
         if key not in self._known:
@@ -136,7 +158,8 @@ def _learned(
     phases: list[Phase],
     settings: MapSettings,
     progress: Progress,
-) -> tuple[PhaseModel, Trial | None]:
+) -> tuple[PhaseModel, Trial | None, bool]:
+    """Also returns whether some phases are told apart only by their wider texture."""
     order = np.full(256, UNLABELLED, np.uint8)
     order[[phase.number for phase in phases]] = range(len(phases))
     samples = PixelSamples(
@@ -157,7 +180,7 @@ def _learned(
         smoothing, tolerances = (
             (0.0, (0.0,) * len(phases)) if thin else (1.0, brightness.tolerances)
         )
-        alike: list[int] = []
+        alike, by_texture = list[int](), not thin
     else:
         progress(0, "Learning the phases")
         widths = least_widths(samples.measurements, samples.labels, coloured)
@@ -172,6 +195,7 @@ def _learned(
         )
         alike = np.flatnonzero((~(apart & apart.T)).sum(axis=1) > 1).tolist()
         smoothing = TEXTURE_SMOOTHING if len(alike) == len(phases) else smoothing
+        by_texture = bool(alike) and not len(lines)
     sizes = [each.pixel_size for each in picks if each.pixel_size]
     model = PhaseModel(
         tuple(phases),
@@ -185,7 +209,7 @@ def _learned(
         (min(sizes), max(sizes)) if len(sizes) == len(picks) else None,
         familiar_from([at.appearance.exposed(by, coloured) for at, by in exposed]),
     )
-    return model, trial_of(samples, picks)
+    return model, trial_of(samples, picks), by_texture
 
 
 def _painted_phases(phases: Sequence[Phase], picks: list[PickedPixels]) -> list[Phase]:

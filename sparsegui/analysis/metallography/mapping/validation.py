@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sparsegui.analysis.confusion import Confusion, count_pairs
+from sparsegui.analysis.metallography.mapping.context import TokenSamples, learn_context
 from sparsegui.analysis.metallography.mapping.model import PhaseModel
 from sparsegui.analysis.metallography.mapping.samples import PixelSamples
 from sparsegui.analysis.metallography.mapping.sampling import PickedPixels
@@ -25,6 +26,7 @@ class Trial:
     samples: PixelSamples
     folds: Array
     method: str
+    tokens: TokenSamples | None = None  # if the model has a context, only these are tested
 
 
 def trial_of(samples: PixelSamples, picks: list[PickedPixels]) -> Trial | None:
@@ -43,19 +45,27 @@ def validated(model: PhaseModel, trial: Trial | None, progress: Progress = silen
         return model
     samples, count = trial.samples, len(model.phases)
     counts = np.zeros((count, count))
+    tokens = trial.tokens
+    rows = tokens.picked if tokens else np.arange(len(samples.labels))
+    labels, areas = samples.labels[rows], (tokens or samples).areas
     for fold in range(FOLDS):
         held = trial.folds == fold
         known = np.unique(samples.labels[~held])
-        tested = held & np.isin(samples.labels, known)
+        tested = held[rows] & np.isin(labels, known)
         if len(known) > 1 and tested.any():
             network = samples.learn(~held, span(progress, fold / FOLDS, (fold + 1) / FOLDS))
-            measurements = samples.measurements[tested]
+            measurements = samples.measurements[rows[tested]]
             probabilities = np.zeros((count, len(measurements)))
             probabilities[known] = network.sample_probabilities(measurements)
+            if tokens and np.array_equal(np.unique(labels[~held[rows]]), known):
+                context = learn_context(tokens, ~held[rows])
+                probabilities[known] *= np.exp(context.scores(tokens.tokens[tested]).T)
+                probabilities /= probabilities.sum(axis=0)
             probabilities = model.brightness.weigh(
                 probabilities, measurements[:, 0], model.tolerances
             )
-            answers = probabilities.argmax(axis=0)
-            counts += count_pairs(samples.labels[tested], answers, count, samples.areas[tested])
+            counts += count_pairs(
+                labels[tested], probabilities.argmax(axis=0), count, areas[tested]
+            )
     confusion = Confusion(model.names, counts, trial.method) if counts.any() else None
     return replace(model, validation=confusion)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
-from sparsegui.analysis.metallography.recognition.descriptors import BLOCKS, QUERY_ZOOMS, ZOOMS
+from sparsegui.analysis.metallography.recognition.descriptors import BLOCKS, ZOOMS
 from sparsegui.analysis.metallography.recognition.library import Description
 from sparsegui.arrays import Array
 from sparsegui.sparse.decision import Decision, class_errors
@@ -12,7 +12,7 @@ from sparsegui.sparse.omp import Coder
 
 MAX_ATOMS = 40
 CANDIDATES = 400  # the atoms most like a signal, from which its code is chosen
-RIDGE = 0.05
+RIDGE, PRETRAINED_RIDGE = 0.05, 0.1
 PAPER_ATOMS = 20
 
 
@@ -37,8 +37,8 @@ class StatisticsCoder:
         self.weights = direction_weights(self._atoms[:-1], self._classes)
 
     def decide(self, description: Description) -> Decision:
-        """The coefficients are summed over each reference's zooms."""
-        centred = description.statistics[: len(QUERY_ZOOMS)] - self._centre
+        """At its first two zooms. The coefficients are summed over each reference's zooms."""
+        centred = description.statistics[:2] - self._centre
         shares = np.append(self.weights / self.weights.sum(), 1) / (2 * len(centred))
         count = self._classes.max() + 1
         coefficients, errors = np.zeros(len(self._classes)), np.zeros(count)
@@ -55,6 +55,31 @@ class StatisticsCoder:
                 errors += share * class_errors(signal, chosen, code, classes, count)
         by_reference = coefficients.reshape(-1, len(ZOOMS)).sum(axis=1)
         return Decision(by_reference, self._classes[:: len(ZOOMS)], np.sqrt(errors))
+
+
+class PretrainedCoder:
+    """Codes the pretrained description on the references', without negative weights."""
+
+    def __init__(self, descriptions: list[Description], labels: Array) -> None:
+        vectors = np.array([each.pretrained for each in descriptions], float)
+        self._classes, self._centre = labels, vectors.mean(axis=0)
+        self._atoms = _unit(vectors - self._centre)
+
+    def decide(self, description: Description) -> Decision:
+        signal = _unit(description.pretrained - self._centre)
+        near = np.argsort(-self._atoms @ signal)[:CANDIDATES]
+        chosen, code = self._atoms[near], np.zeros(len(self._atoms))
+        products = chosen @ chosen.T, (chosen @ signal)[None]
+        code[near] = nonnegative_pursuit(*products, MAX_ATOMS, PRETRAINED_RIDGE)[0]
+        errors = class_errors(signal, self._atoms, code, self._classes, self._classes.max() + 1)
+        return Decision(code, self._classes, np.sqrt(errors))
+
+
+def joined(gabor: Decision, pretrained: Decision, share: float) -> Decision:
+    """The pretrained description is one more block, with this `share` of the weight."""
+    coefficients = (1 - share) * gabor.coefficients + share * pretrained.coefficients
+    errors = (1 - share) * gabor.residuals**2 + share * pretrained.residuals**2
+    return Decision(coefficients, gabor.atom_classes, np.sqrt(errors))
 
 
 class PaperCoder:

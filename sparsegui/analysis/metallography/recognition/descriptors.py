@@ -1,11 +1,14 @@
 """Describing a micrograph by its Gabor responses, direction by direction."""
 
+from functools import partial
+
 import cv2
 import numpy as np
 
 from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.analysis.metallography.recognition.library import Description
 from sparsegui.arrays import Array
+from sparsegui.descriptors.cache import remembered
 from sparsegui.descriptors.gabor import (
     CELL,
     DIRECTIONS,
@@ -13,13 +16,18 @@ from sparsegui.descriptors.gabor import (
     mean_and_lean,
     strength_and_phase,
 )
+from sparsegui.descriptors.pretrained.transformer import PATCH
+from sparsegui.descriptors.pretrained.views import on_patches, pooled_tokens, with_usual_contrast
 from sparsegui.errors import InputError
 from sparsegui.imaging.filters import blur
 from sparsegui.imaging.levels import WHITE
+from sparsegui.sparse.learning import unit_rows
 
 DESCRIPTOR = "gabor directions 1"  # saved libraries name it: count it up with any change here
+PRETRAINED_DESCRIPTOR = "pretrained micrograph 1"
 ZOOMS = (1, 1.41, 0.5, 0.71, 2)  # a reference stands for these magnifications too
-QUERY_ZOOMS = ZOOMS[:2]  # and a picture to be recognised is coded at these
+QUERY_ZOOMS = ZOOMS[:4]  # and a picture to be recognised is coded at one pair of these
+MOST_PATCHES, MOST_ENLARGEMENT = 800, 2  # half as many patches lose 5 points on UHCS
 LARGEST_AREA = 1024**2
 MOST_REDUCTION = 4
 BRIGHTNESS_WEIGHT = 0.3
@@ -33,43 +41,74 @@ BLOCKS = [
 ]
 
 
-def describe(micrograph: Micrograph, zooms: tuple[float, ...] = ZOOMS) -> Description:
-    """The first zoom must be 1."""
+def describe(
+    micrograph: Micrograph, zooms: tuple[float, ...] = ZOOMS, pretrained: bool = False
+) -> Description:
+    """The paper's maps are at the first zoom."""
     if np.ptp(micrograph.levels) == 0:
         raise InputError(f"{micrograph.name}: the picture is blank.")
-    statistics = []
+    # At half precision, as they are saved, so that a library answers the same once reopened.
+    found = remembered([DESCRIPTOR, zooms], micrograph.levels, partial(_gabor_values, zooms))
+    statistics, maps = np.split(found, [len(zooms) * LENGTH])
+    return Description(
+        statistics.reshape(len(zooms), LENGTH),
+        maps.reshape(DIRECTIONS, -1),
+        pretrained_of(picture_to_keep(micrograph)) if pretrained else None,
+    )
+
+
+def pretrained_of(picture: Array) -> Array:
+    """Of a `picture_to_keep`."""
+    return remembered(PRETRAINED_DESCRIPTOR, picture, _pooled)
+
+
+def _pooled(picture: Array) -> Array:
+    zoom = min(np.sqrt(MOST_PATCHES / picture.size), MOST_ENLARGEMENT / PATCH)
+    image = on_patches(picture, zoom * PATCH)
+    return unit_rows(pooled_tokens(with_usual_contrast(image))).ravel() / np.sqrt(2)
+
+
+def _gabor_values(zooms: tuple[float, ...], levels: Array) -> Array:
+    statistics, maps = [], list[Array]()
     for zoom in zooms:
-        image = working_copy(micrograph.levels, zoom)
+        image = working_copy(levels, zoom)
         responses = gabor_pyramid(image)
-        statistics.append(
-            np.concatenate([*_directions(image, responses), _layout(image, responses)])
-        )
-        if zoom == 1:
-            maps = _maps(responses)
-    # As they are saved, so that a library answers the same once reopened.
-    return Description(np.array(statistics, np.float16), maps.astype(np.float16))
+        statistics += [*_directions(image, responses), _layout(image, responses)]
+        maps = maps or [_maps(responses).ravel()]
+    return np.concatenate(statistics + maps)
 
 
 def working_copy(levels: Array, zoom: float = 1) -> Array:
     """With mean 0 and SD 1."""
-    image = _in_view(levels, zoom)[0]
+    image = _in_view(levels, zoom)
     return (image - image.mean()) / max(float(image.std()), 1e-6)
 
 
-def picture_to_keep(micrograph: Micrograph) -> tuple[Array, float | None]:
-    """What is described at a zoom of 1, in 8 bits, and its pixel size."""
-    (image, zoom), size = _in_view(micrograph.levels, 1), micrograph.pixel_size
-    return np.rint(image).clip(0, WHITE).astype(np.uint8), size[0] / zoom if size else None
+def picture_to_keep(micrograph: Micrograph) -> Array:
+    """What is described at a zoom of 1, in 8 bits."""
+    image = _in_view(micrograph.levels, 1)
+    return np.rint(image).clip(0, WHITE).astype(np.uint8)
 
 
-def _in_view(levels: Array, zoom: float) -> tuple[Array, float]:
-    """A large picture is reduced further, and of a huge one the middle is used."""
-    zoom *= min(1, max(np.sqrt(LARGEST_AREA / levels.size), 1 / MOST_REDUCTION))
+def size_in_view(micrograph: Micrograph) -> float | None:
+    """The pixel size at a zoom of 1."""
+    size = micrograph.pixel_size
+    return size[0] / own_zoom(micrograph.levels) if size else None
+
+
+def own_zoom(levels: Array) -> float:
+    """A large picture is reduced."""
+    return float(np.clip(np.sqrt(LARGEST_AREA / levels.size), 1 / MOST_REDUCTION, 1))
+
+
+def _in_view(levels: Array, zoom: float) -> Array:
+    """Of a huge picture, the middle."""
+    zoom *= own_zoom(levels)
     kept = min(1, np.sqrt(LARGEST_AREA / levels.size) / zoom)
     top, left = (round(side * (1 - kept) / 2) for side in levels.shape)
     image = levels[top : len(levels) - top, left : levels.shape[1] - left]
     how = cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
-    return cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=how), float(zoom)
+    return cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=how)
 
 
 def _directions(image: Array, responses: Array) -> list[Array]:

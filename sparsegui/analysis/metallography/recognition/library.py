@@ -9,15 +9,17 @@ from sparsegui.fingerprints import fingerprint
 from sparsegui.names import checked_name
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Description:
     """`statistics` has a row a zoom: a block for each direction, then one for the layout.
 
     `maps` are the paper's descriptor: a row a direction, of reduced response magnitudes.
+    `pretrained` is None until it is filled in, which needs those weights.
     """
 
     statistics: Array
     maps: Array
+    pretrained: Array | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ class Reference:
     page: int = field(default=0, compare=False)
     digest: str | None = field(default=None, compare=False)
     picture: bytes = field(default=b"", compare=False)
-    pixel_size: float | None = field(default=None, compare=False)
+    pixel_size: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,11 @@ class Library:
     def used_classes(self) -> tuple[str, ...]:
         used = {each.label for each in self.references}
         return tuple(label for label in self.classes if label in used)
+
+    @property
+    def is_pretrained(self) -> bool:
+        """Whether every reference has the pretrained description."""
+        return all(each.description.pretrained is not None for each in self.references)
 
     @property
     def fingerprint(self) -> str:

@@ -1,67 +1,92 @@
 """From a library to answers, each with its evidence and with how far to trust it."""
 
-import numpy as np
-from sklearn.metrics.pairwise import euclidean_distances
+from dataclasses import replace
 
-from sparsegui.analysis.metallography.recognition.coders import PaperCoder, StatisticsCoder
-from sparsegui.analysis.metallography.recognition.descriptors import LAYOUT_LENGTH, LENGTH, ZOOMS
+import numpy as np
+
+from sparsegui.analysis.metallography.micrograph import Micrograph
+from sparsegui.analysis.metallography.recognition.coders import (
+    PaperCoder,
+    PretrainedCoder,
+    StatisticsCoder,
+    joined,
+)
+from sparsegui.analysis.metallography.recognition.descriptors import (
+    QUERY_ZOOMS,
+    ZOOMS,
+    describe,
+    own_zoom,
+    size_in_view,
+)
 from sparsegui.analysis.metallography.recognition.library import Description, Library
+from sparsegui.analysis.metallography.recognition.likeness import LibraryLikeness
 from sparsegui.analysis.metallography.recognition.recognition import Recognition, Verdict
-from sparsegui.arrays import Array
-from sparsegui.descriptors.gabor import DIRECTIONS
+from sparsegui.analysis.metallography.recognition.weighing import pretrained_share
+from sparsegui.descriptors.pretrained.weights import has_weights
 from sparsegui.errors import InputError
-from sparsegui.parallel import chunks, serial_blas
+from sparsegui.parallel import serial_blas
+from sparsegui.progress import Progress, silent
 
 NEAREST = 5
-# Between statistics. A UHCS micrograph's nearest fellow is mostly nearer than the first, and a
-# photograph is mostly farther from any of them than the second.
-REACH = (3.9, 4.4)
-# The directions together count as much as the layout.
-SCALES = np.repeat([DIRECTIONS**-0.5, 1], [LENGTH - LAYOUT_LENGTH, LAYOUT_LENGTH]).astype(
-    np.float32
-)
+SAME_SCALE, FARTHEST_SCALE = 1.2, 4.2  # ratios of pixel sizes; the zooms bridge the second
+SMALLEST_REDUCED = 96  # pixels a side
+CLEARLY_NEARER = 0.9
 
 
 class Recogniser:
-    """Empty classes take no part."""
+    """Empty classes take no part. `share` is how much the pretrained description counts."""
 
     @serial_blas()
-    def __init__(self, library: Library, method: str = "best") -> None:
+    def __init__(self, library: Library, method: str = "best", progress: Progress = silent) -> None:
         self.classes = classes_in_use(library)
         self.references = [each for label in self.classes for each in library.of_class(label)]
         descriptions = [each.description for each in self.references]
-        labels = np.array([self.classes.index(each.label) for each in self.references])
-        self._coder = (PaperCoder if method == "paper" else StatisticsCoder)(descriptions, labels)
-        self._statistics = SCALES * np.concatenate([each.statistics for each in descriptions])
-        self._reach = self._usual_reach()
+        self._labels = np.array([self.classes.index(each.label) for each in self.references])
+        self._sizes = np.array([each.pixel_size for each in self.references], float)
+        self._paper, self.share = method == "paper", 0.0
+        self._coder = (PaperCoder if self._paper else StatisticsCoder)(descriptions, self._labels)
+        if not self._paper and library.is_pretrained and has_weights():
+            self.share = pretrained_share(self.references, progress)
+            self._pretrained = PretrainedCoder(descriptions, self._labels)
+        self._likeness = LibraryLikeness(self.references, bool(self.share))
 
-    def recognise(self, description: Description) -> Recognition:
-        decision, distances = self._coder.decide(description), self._distances([description])[0]
-        nearest = [
-            (self.references[at], float(distances[at])) for at in distances.argsort()[:NEAREST]
-        ]
-        verdict: Verdict = "sure"
-        if distances.min() > self._reach:
-            verdict = "unlike"
-        elif decision.margin < self._coder.uncertain_below:
-            verdict = "uncertain"
-        return Recognition(self.classes, decision, verdict, self._coder.weights, nearest)
+    def recognise_micrograph(self, micrograph: Micrograph) -> Recognition:
+        """One of a known pixel size is first brought toward the references' magnification."""
+        size = size_in_view(micrograph)
+        zoom = 1.0 if self._paper else self._zoom_for(micrograph, size)
+        found = describe(micrograph, tuple(zoom * at for at in QUERY_ZOOMS), bool(self.share))
+        return self.recognise(found, size and size / zoom)
 
-    def _distances(self, descriptions: list[Description]) -> Array:
-        """From each to every reference, at the zoom that is most like it."""
-        own = SCALES * np.array([each.statistics[0] for each in descriptions])
-        return (
-            euclidean_distances(own, self._statistics).reshape(len(own), -1, len(ZOOMS)).min(axis=2)
+    def recognise(self, description: Description, pixel_size: float | None = None) -> Recognition:
+        distances = self._likeness.distances(description, len(QUERY_ZOOMS))
+        ratios = np.nan_to_num(self._sizes / (pixel_size or np.nan), nan=1)
+        by_zoom = distances.min(axis=(1, 2))
+        if by_zoom[2:].mean() < CLEARLY_NEARER * by_zoom[:2].mean():  # it is more magnified
+            description = replace(description, statistics=description.statistics[2:])
+        decision, least = self._coder.decide(description), distances.min(axis=(0, 2))
+        if self.share:
+            decision = joined(decision, self._pretrained.decide(description), self.share)
+        likeness = self._likeness.judge(description, distances, ratios)
+        apart = np.exp(np.abs(np.log(ratios[self._labels == decision.label])).min())
+        doubt = "far from its references" if likeness == "doubtful" else ""
+        if apart > FARTHEST_SCALE:
+            doubt = f"{apart:.0f} times off its references' magnification"
+        sure = decision.margin >= self._coder.uncertain_below and not doubt
+        verdict: Verdict = "unlike" if likeness == "unlike" else "sure" if sure else "uncertain"
+        nearest = [(self.references[at], float(least[at])) for at in least.argsort()[:NEAREST]]
+        return Recognition(
+            self.classes, decision, verdict, self._coder.weights, nearest, self.share, doubt
         )
 
-    def _usual_reach(self) -> float:
-        """How far from its nearest reference a picture may lie and still belong."""
-        gaps = []
-        for part in chunks(len(self.references), 256):
-            distances = self._distances([each.description for each in self.references[part]])
-            gaps += np.sort(distances, axis=1)[:, 1].tolist()  # the nearest is itself
-        median, high = np.quantile(gaps, [0.5, 0.95])
-        return float(np.clip(1.1 * high, REACH[0], max(REACH[1], 1.2 * median)))
+    def _zoom_for(self, micrograph: Micrograph, size: float | None) -> float:
+        """Enlarging adds no detail, so it does only what the references' reduced copies cannot."""
+        if size is None or np.isnan(self._sizes).any():
+            return 1
+        ratio = size / self._sizes[np.abs(np.log(self._sizes / size)).argmin()]
+        if ratio < 1 / SAME_SCALE:
+            side = min(micrograph.levels.shape) * own_zoom(micrograph.levels)
+            return float(min(1, max(ratio, SMALLEST_REDUCED / side)))
+        return float(np.clip(ratio * min(ZOOMS), 1, 2))
 
 
 def classes_in_use(library: Library) -> tuple[str, ...]:

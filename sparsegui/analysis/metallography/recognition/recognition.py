@@ -11,19 +11,33 @@ from sparsegui.tables import IMAGE, Column, Table
 
 Verdict = Literal["sure", "uncertain", "unlike"]
 
-ANSWER_KEYS = ("Answer", "Margin, %", "Best class", "Nearest reference")
+ANSWER_KEYS = ("Answer", "Margin, %", "Best class", "Nearest reference", "Described by")
 ITSELF = 0.2  # a distance that only the same picture has
 
 
 @dataclass(frozen=True)
 class Recognition:
-    """`decision` numbers the `classes`. `nearest` pairs references with their distance."""
+    """`decision` numbers the `classes`. `nearest` pairs references with their distance.
+
+    `share` is how much the pretrained description counted, beside the Gabor directions. `doubt`
+    is why it is not sure, if that is not a close second class.
+    """
 
     classes: tuple[str, ...]
     decision: Decision
     verdict: Verdict
     weights: Array
     nearest: list[tuple[Reference, float]]
+    share: float
+    doubt: str
+
+    @property
+    def used(self) -> str:
+        if not self.share:
+            return "Gabor directions"
+        return (
+            f"Gabor directions ({1 - self.share:.0%}) + pretrained description ({self.share:.0%})"
+        )
 
     @property
     def label(self) -> str:
@@ -38,6 +52,8 @@ class Recognition:
     def __str__(self) -> str:
         if self.verdict == "unlike":
             return "unlike anything in this library"
+        if self.doubt:
+            return f"uncertain: {self.label}, but {self.doubt}"
         if self.verdict == "uncertain":
             return f"uncertain: {self.label} or {self.classes[self.decision.runner_up]}"
         return self.label
@@ -46,7 +62,14 @@ class Recognition:
 def answer_table(answers: Iterable[tuple[str, Recognition]]) -> Table:
     """Of images' names and their answers."""
     rows = [
-        [name, str(found), 100 * found.decision.margin, found.label, found.nearest[0][0].name]
+        [
+            name,
+            str(found),
+            100 * found.decision.margin,
+            found.label,
+            found.nearest[0][0].name,
+            found.used,
+        ]
         for name, found in answers
     ]
     return Table([IMAGE, *map(Column, ANSWER_KEYS)], rows)

@@ -1,6 +1,5 @@
 """How well a library recognises its own references when it is not shown them."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +7,10 @@ import numpy as np
 from sparsegui.analysis.confusion import Confusion, count_pairs
 from sparsegui.analysis.metallography.recognition.library import Library, Reference
 from sparsegui.analysis.metallography.recognition.recogniser import Recogniser, classes_in_use
+from sparsegui.analysis.metallography.recognition.weighing import folds_of
 from sparsegui.errors import InputError
 from sparsegui.parallel import serial_blas
-from sparsegui.progress import Progress, silent
+from sparsegui.progress import Progress, silent, span
 
 FOLDS = 10
 
@@ -41,16 +41,18 @@ def validate_library(
 ) -> Validation:
     """Whole specimens are held out where they are known, since their images resemble each other."""
     classes, answers = classes_in_use(library), {}
-    folds = _folds(library)
+    folds = folds_of(library.references, FOLDS)
     for number, fold in enumerate(folds):
         progress(number / len(folds), "Validating")
         rest = library.without(fold)
         known = {each.label for each in rest.references}
         if len(known) > 1:
-            recogniser = Recogniser(rest, method)
+            recogniser = Recogniser(
+                rest, method, span(progress, number / len(folds), (number + 0.5) / len(folds))
+            )
             for each in (each for each in fold if each.label in known):
                 progress((number + 0.5) / len(folds), "Validating")
-                answers[each] = recogniser.recognise(each.description).label
+                answers[each] = recogniser.recognise(each.description, each.pixel_size).label
     by_specimen = any(each.specimen for each in library.references)
     if not answers:
         needed = "images of two specimens" if by_specimen else "two images"
@@ -67,16 +69,3 @@ def validate_library(
         how += f", but singly the {unknown} images of unknown specimens, which flatters"
     confusion = Confusion(classes, count_pairs(pairs[:, 0], pairs[:, 1], len(classes)), how)
     return Validation(confusion, answers, len(library.references) - len(answers))
-
-
-def _folds(library: Library) -> list[list[Reference]]:
-    """Each group goes where its classes are scarcest, so that no fold takes a whole class."""
-    groups: dict[object, list[Reference]] = {}
-    for each in library.references:
-        groups.setdefault(each.specimen or each, []).append(each)
-    folds: list[list[Reference]] = [[] for _ in range(min(FOLDS, len(groups)))]
-    for group in sorted(groups.values(), key=len, reverse=True):
-        labels = Counter(each.label for each in group)
-        crowding = [(sum(labels[each.label] for each in fold), len(fold)) for fold in folds]
-        folds[crowding.index(min(crowding))] += group
-    return folds

@@ -17,9 +17,11 @@ from sparsegui.gui.tabs.metal.references import ClassList, References
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab
+from sparsegui.gui.widgets.brush_tools import UndoButtons, UndoStack
 from sparsegui.gui.widgets.controls import button, folder_button, label
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.status import first_of
+from sparsegui.imaging.identity import FrameKey
 from sparsegui.names import unused_name
 from sparsegui.progress import Progress
 from sparsegui.saved import kinds
@@ -40,9 +42,12 @@ class LibraryStep(MetalStep):
         self.library: Library | None = None
         self.name, self.unsaved, self._method = STARTER, False, method
         self._waiting: list[tuple[Path, str]] = []
+        self._adjusted: set[FrameKey] = set()
+        self.history = UndoStack[tuple[str, Library, bool]]()
         self.builder = self.watched_runner()
         self.builder.busy_changed.connect(self._enable)
         self._build()
+        stage.adjusted.connect(self._readjust)
 
     def refresh(self) -> None:
         if self.active and self.library is None and not self.builder.busy:
@@ -52,7 +57,8 @@ class LibraryStep(MetalStep):
         self._replace(STARTER, lambda _: (starter_library(), []), unsaved=False)
 
     def build_from(self, folders: list[Path]) -> None:
-        self._replace(folders[0].name, lambda part: engine.library_from(folders[0], part), True)
+        folder, adjusting = folders[0], self.stage.adjustments.get
+        self._replace(folder.name, lambda part: engine.library_from(folder, part, adjusting), True)
 
     def adopt(self, name: str, library: Library) -> None:
         self._replace(name, lambda _: (library, []), unsaved=False)
@@ -74,7 +80,8 @@ class LibraryStep(MetalStep):
         elif paths:
             new = [(path, class_name or (path.name if path.is_dir() else chosen)) for path in paths]
             self._waiting = waiting = [*(self._waiting if self.builder.busy else []), *new]
-            self.builder.run(partial(tasks.enlarged, self.library, waiting), self._built)
+            job = partial(tasks.enlarged, self.library, waiting, self.stage.adjustments)
+            self.builder.run(job, self._built)
 
     def take_specimens(self, tables: Sequence[Path]) -> None:
         def job(_: Progress) -> Built:
@@ -85,10 +92,17 @@ class LibraryStep(MetalStep):
         if tables and not self.builder.busy:
             self.builder.run(job, self._built)
 
+    def step(self, forward: bool) -> None:
+        """Undo or redo."""
+        if self.library and not self.builder.busy:
+            now = self.name, self.library, self.unsaved
+            self.name, self.library, self.unsaved = self.history.step(now, forward)
+            self._show()
+
     def validate(self) -> None:
         asked = self.library or Library(), self._method()
         self.tab.status.show_note("")
-        self.runner.run(lambda part: engine.validate_library(*asked, part), self.show_validation)
+        self.runner.run(lambda part: engine.validated(*asked, part), self.show_validation)
 
     def save(self) -> None:
         def saved(path: Path) -> None:
@@ -111,7 +125,9 @@ class LibraryStep(MetalStep):
         )
         self.class_button = button("Add class", "Add an empty class.", self._add_class)
         self.rename_button = button("Rename", "Rename the chosen class.", self._rename_class)
-        self.remove_button = button("Remove", "Remove the chosen class.", self._remove_class)
+        self.remove_button = button(
+            "Remove", "Remove the chosen class. Its image files stay.", self._remove_class
+        )
         self.images_button = button(
             "Add images…",
             "Add images to the chosen class.",
@@ -140,7 +156,8 @@ class LibraryStep(MetalStep):
         self.validate_button = main_button("Validate", "Test the library on itself.", self.validate)
         self.save_button = button("Save library…", "Save the library (Ctrl+S).", self.save)
         self.buttons = column(self.validate_button, self.save_button)
-        self.references = References(self.images_button, self.drop_button)
+        self.undoing = UndoButtons(self.step)
+        self.references = References(self.images_button, self.drop_button, self.undoing)
         column(self.references, on=self)
         self.classes.currentRowChanged.connect(self._show_class)
         self.classes.itemClicked.connect(self._show_class)
@@ -155,16 +172,36 @@ class LibraryStep(MetalStep):
         self.builder.run(job, lambda built: self._built(built, name, unsaved))
 
     def _built(self, built: Built, name: str = "", unsaved: bool = True) -> None:
-        self.name, self._waiting = name or self.name, []
-        self._set(built[0], unsaved)
+        self._waiting = []
+        if name or built[0] is not self.library:
+            self._set(built[0], unsaved, name=name)
         if built[1]:
             self.tab.status.show_note(first_of(built[1], "notes are not shown", shown=3))
+        self._readjust([])
 
-    def _set(self, library: Library, unsaved: bool = True, chosen: str = "") -> None:
+    def _readjust(self, keys: list[FrameKey]) -> None:
+        """References follow the crop and scale that the user gives their images."""
+        self._adjusted |= set(keys)
+        if self.builder.busy:
+            return
+        library, adjusted, self._adjusted = self.library, self._adjusted, set()
+        adjusted &= {(each.path, each.page) for each in library.references} if library else set()
+        if library and (fields := [each for each in self.stage.fields if each.key in adjusted]):
+            self.builder.run(lambda part: engine.readjusted(library, fields, part), self._built)
+
+    def _set(
+        self, library: Library, unsaved: bool = True, chosen: str = "", name: str = ""
+    ) -> None:
+        if self.library:
+            self.history.record((self.name, self.library, self.unsaved))
+        self.name = name or self.name
         if unsaved and self.name == STARTER:
             self.name = "UHCS steel, edited"
         self.library, self.unsaved = library, unsaved and bool(library.references)
-        self.classes.show_library(library, chosen)
+        self._show(chosen)
+
+    def _show(self, chosen: str = "") -> None:
+        self.classes.show_library(self.library or Library(), chosen)
         self.show_validation(None)
         self._show_name()
         self._show_class()
@@ -185,14 +222,10 @@ class LibraryStep(MetalStep):
             self._edit(lambda library: library.renamed(old, name), name)
 
     def _remove_class(self) -> None:
-        name = self.classes.chosen
-        if dialogs.confirm(self, f"Remove the class “{name}”? Its image files stay as they are."):
-            self._edit(lambda library: library.without([name]))
+        self._edit(lambda library: library.without([self.classes.chosen]))
 
     def _remove_images(self) -> None:
-        unwanted = self.references.selected
-        if dialogs.confirm(self, f"Take {len(unwanted)} of the images out of the library?"):
-            self._edit(lambda library: library.without(unwanted))
+        self._edit(lambda library: library.without(self.references.selected))
 
     def _show_name(self) -> None:
         about = self.library.about if self.library else ""
@@ -206,8 +239,9 @@ class LibraryStep(MetalStep):
     def _enable(self) -> None:
         """A library that is being enlarged cannot be edited, or one change would undo the other."""
         free = self.library is not None and not self.builder.busy
-        for each in (self.class_button, self.specimens_button, self.buttons):
+        for each in (self.class_button, self.specimens_button, self.buttons, self.undoing):
             each.setEnabled(free)
+        self.undoing.follow(self.history)
         for each in (self.rename_button, self.remove_button, self.images_button):
             each.setEnabled(free and bool(self.classes.chosen))
         self.drop_button.setEnabled(free and bool(self.references.selected))

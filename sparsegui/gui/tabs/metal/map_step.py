@@ -113,7 +113,7 @@ class MapStep(MetalStep):
             "Save model…", "Save the model and its strokes (Ctrl+S).", self.save
         )
         files = small_buttons(self.new_button, self.open_button("model"), self.save_button)
-        self.buttons = column(self.all_button, files)
+        self.buttons = column(self.tab.fetch_button(), self.all_button, files)
         self.tools.changed.connect(lambda: self.view.set_brush(self.tools.pen()))
         self.view.painted.connect(self._paint)
         self.layer_box.currentIndexChanged.connect(lambda: self._show(self.overlay))

@@ -49,9 +49,8 @@ def follow_strokes(
     phases = overlay_of(found.labels, model.colours, MAP_ALPHA)
     yield PhaseOverlay(phases, veil_of(found.doubt, MARK), _legend(found.labels, model))
     model = study.validated_model(span(progress, 0.8, 1))
-    yield " ".join(
-        [*study.mapped(field).doubts, *study.notes, engine.validation_text(model) or HOW_TO_CHECK]
-    )
+    check = engine.validation_text(model) or HOW_TO_CHECK
+    yield " ".join([*study.mapped(field).doubts, *study.notes, f"By {model.used}.", check])
 
 
 def import_labels(

@@ -6,6 +6,7 @@ from sparsegui import engine
 from sparsegui.analysis.metallography.recognition.library import Library
 from sparsegui.analysis.metallography.recognition.recognition import Recognition, answer_table
 from sparsegui.analysis.metallography.settings import RecognitionSettings
+from sparsegui.descriptors.pretrained.weights import has_weights
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.pdf import write_pdf
@@ -57,7 +58,8 @@ class RecogniseStep(MetalStep):
         form.changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        if (basis := (self.libraries.library, self.form.value())) != self._used:
+        basis = self.libraries.library, self.form.value()
+        if self.is_outdated((basis, has_weights())):
             self._used, self.answers = basis, {}
             self.batch.cancel()
         self.runner.cancel()
@@ -142,7 +144,8 @@ class RecogniseStep(MetalStep):
         self.pages.setCornerWidget(self.inspect_button)
         responses = scrolling(self.directions, "Responses by direction")
         responses.setFixedHeight(self.directions.row_height() + 16)
-        picture = column(self.headline, (self.view, 1), responses)
+        self.used = label(wrap=True)
+        picture = column(self.headline, self.used, (self.view, 1), responses)
         column(splitter((picture, 1), (self.pages, 1)), on=self)
         self.all_button = main_button(
             "Recognise all", "Recognise every listed image.", self.recognise_all
@@ -151,7 +154,7 @@ class RecogniseStep(MetalStep):
             "Table…", "Save every image's answer in a table (Ctrl+S).", self.save
         )
         self.report_button = button("Report…", "Save a PDF of every image's answer.", self.report)
-        self.choices = column(self._library_name, self.form)
+        self.choices = column(self._library_name, self.form, self.tab.fetch_button())
         self.buttons = column(self.all_button, small_buttons(self.csv_button, self.report_button))
 
     def _show(self, explained: ExplainedField | None) -> None:
@@ -164,7 +167,11 @@ class RecogniseStep(MetalStep):
         nearest = found.nearest if found else []
         self.nearest.show_thumbnails([thumbnail_of(at, classes, at.label) for at, _ in nearest])
         self.headline.setText(found.headline if found else " ")
-        rows = []
+        rows, words = (
+            [],
+            [f"By {explained.recognition.used}.", *explained.notes] if explained else [],
+        )
+        self.used.setText(" ".join(words) or " ")
         if explained:
             self.answers[explained.field] = explained.recognition
             tiles = [Tile(at, f"{22.5 * n:g}°", 1) for n, at in enumerate(explained.responses)]

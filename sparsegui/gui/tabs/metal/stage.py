@@ -26,6 +26,7 @@ class Stage(QObject):
 
     changed = Signal()  # the list, the choice or an adjustment
     loaded = Signal()
+    adjusted = Signal(list)  # the keys of the fields that the user has just cropped or scaled
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -68,6 +69,7 @@ class Stage(QObject):
             picture = self.shown.picture.identity
             new[self.field.key] = replace(self.adjustment, **changes, picture=picture)
         self.set_adjustments({**self.adjustments, **new})
+        self.adjusted.emit(list(new))
 
     def set_scale(self, size: float | None, then: Callable[[list[Field]], object]) -> None:
         """Of the field on show, and `then` of the others that are like it and have none."""
