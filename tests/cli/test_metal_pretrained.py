@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from skimage import data
 
-from benchmarks.phase_maps import Example, examples, learned, scribbled
+from benchmarks.phase_maps import learned, mixed_steels, scribbled
 from sparsegui import read_image
+from sparsegui.analysis.confusion import Confusion, count_pairs
 from sparsegui.analysis.metallography.mapping import tokens
 from sparsegui.analysis.metallography.mapping.phase_map import map_phases
 from sparsegui.analysis.metallography.mapping.training import Trainer
@@ -89,17 +90,16 @@ def test_a_library_takes_up_the_weights_without_its_images(weights, run, tmp_pat
     assert "pretrained" in first[0]["used"]
 
 
-def test_strokes_on_steel_map_better_with_the_weights(metal, weights, monkeypatch, tmp_path):
-    known = list(examples("uhcs_seg", 85).values())[1]
-    known = Example(known.pixels[:350, :420], known.labels[:350, :420])
-    painted, right = scribbled(known), []
-    for folder in weights, tmp_path:
-        monkeypatch.setenv("SPARSEGUI_MODELS", str(folder))
-        model = learned([painted], trainer := Trainer())
-        numbers = np.array([phase.number for phase in model.phases])
-        found = numbers[map_phases(trainer.tiles_for(painted, model), model).labels]
-        right.append(np.mean(found == known.labels))
-    assert right[0] > right[1] + 0.01
+def test_strokes_on_steel_map_better_with_the_weights(metal, weights):
+    known, overlaps = mixed_steels()[1:4:2], []
+    for pretrained in True, False:
+        counts = 0
+        for each in known:
+            model = learned([painted := scribbled(each)], trainer := Trainer(), pretrained)
+            found = map_phases(trainer.tiles_for(painted, model), model).labels
+            counts += count_pairs(each.labels, found, 4)
+        overlaps.append(Confusion((), counts, "").mean_overlap)
+    assert overlaps[0] > overlaps[1] + 0.02
 
 
 def test_a_phase_model_that_needs_the_weights_says_so(weights, run, tmp_path, monkeypatch):

@@ -1,63 +1,24 @@
 """What a pixel's wider surroundings say of its phase, by their pretrained description."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from sparsegui.analysis.metallography.mapping.sampling import PickedPixels
+from sparsegui.analysis.metallography.mapping.network import Network
+from sparsegui.analysis.metallography.mapping.token_samples import TokenSamples
 from sparsegui.analysis.metallography.mapping.tokens import PatchTokens
 from sparsegui.arrays import Array
 from sparsegui.descriptors.pretrained.transformer import PATCH
 from sparsegui.parallel import serial_blas
 from sparsegui.progress import Progress, in_stages
-from sparsegui.sparse.learning import unit_rows
 
-FREEDOM = 10  # scikit-learn's C
-MOST_STRENGTH = 0.8  # beside the pixel network's 1; chosen on every other UHCS field
-BLOCK, FOLDS = 4 * PATCH, 4  # squares of this many pixels a side are held out together
-STROKE_SAMPLES, OUTLINED_SAMPLES = 400, 1500  # an image
-MOST_SAMPLES, MOST_TESTED = 20_000, 800
-
-
-@dataclass(frozen=True, eq=False)
-class TokenSamples:
-    """Some `picked` pixels, drawn so that each stands for the same area in its image.
-
-    `moments` are those of the tokens around them, an image a row.
-    """
-
-    picked: Array
-    areas: Array
-    labels: Array
-    folds: Array
-    tokens: Array
-    moments: Array
-
-    @classmethod
-    def joined(
-        cls, parts: Sequence["TokenSamples"], picks: Sequence[PickedPixels]
-    ) -> "TokenSamples":
-        starts = np.cumsum([0, *(len(each.labels) for each in picks[:-1])])
-        moved = (replace(at, picked=at.picked + by) for at, by in zip(parts, starts, strict=True))
-        return cls(*map(np.concatenate, zip(*(vars(at).values() for at in moved), strict=True)))
-
-
-def token_samples(
-    tokens: PatchTokens, picks: PickedPixels, images: int, progress: Progress
-) -> TokenSamples:
-    """Every phase is among them."""
-    count = min(OUTLINED_SAMPLES if picks.outlined else STROKE_SAMPLES, MOST_SAMPLES // images + 1)
-    shares = picks.weights / picks.weights.sum()
-    drawn = np.random.default_rng(0).choice(len(shares), count, p=shares)
-    drawn = np.append(drawn, np.unique(picks.labels, return_index=True)[1])
-    rows, columns = picks.rows[drawn], picks.columns[drawn]
-    found, moments = tokens.sampled(rows, columns, progress)
-    folds = (2 * (rows // BLOCK) + columns // BLOCK) % FOLDS
-    areas = np.full(len(drawn), picks.weights.sum() / len(drawn))
-    return TokenSamples(drawn, areas, picks.labels[drawn], folds, found, moments[None])
+# Chosen on every other UHCS field.
+FREEDOM = 3  # scikit-learn's C
+MOST_STRENGTH = 1.0  # beside the pixel network's 1
+CONFIDENT = 0.7
+MOST_TESTED = 800
 
 
 @dataclass(frozen=True)
@@ -74,7 +35,7 @@ class Context:
     strength: float
 
     def scores(self, tokens: Array) -> Array:
-        rows = unit_rows((tokens - self.centre) / self.scale)
+        rows = _standard(tokens, self.centre, self.scale)
         return np.float32(self.strength) * (rows @ self.weights + self.biases)
 
     def grid(self, tokens: PatchTokens, progress: Progress) -> Array:
@@ -101,25 +62,43 @@ def in_context(probabilities: Array, grid: Array, corner: tuple[int, int]) -> Ar
 
 
 @serial_blas()
-def learn_context(samples: TokenSamples, chosen: Array | slice = slice(None)) -> Context:
-    """Its phases are those that the chosen have, in the order of their numbers."""
+def learn_context(
+    samples: TokenSamples, network: Network, chosen: Array | slice = slice(None)
+) -> Context:
+    """For the network's phases, which the chosen samples must have.
+
+    It learns a second time, also from the unpainted pixels that it and the network are sure of.
+    Those show it how much of the picture each phase takes, which strokes do not.
+    """
     centre, squares = samples.moments.mean(axis=0)
     scale = np.sqrt((squares - centre**2).clip(0)) + np.float32(1e-3)
-    rows = unit_rows((samples.tokens[chosen] - centre) / scale)
+    rows, others = (
+        _standard(at, centre, scale) for at in (samples.tokens[chosen], samples.unpainted)
+    )
     labels = np.unique(samples.labels[chosen], return_inverse=True)[1]
-    found = LogisticRegression(C=FREEDOM, tol=1e-3, max_iter=500).fit(rows, labels)
+    some = np.s_[:: len(rows) // MOST_TESTED + 1]
+    strength = round(
+        MOST_STRENGTH * _skill(rows[some], labels[some], samples.folds[chosen][some]), 2
+    )
+    found = LogisticRegression(C=FREEDOM, tol=1e-3, max_iter=500, warm_start=True).fit(rows, labels)
+    if len(others) > len(rows):
+        both = (
+            network.sample_probabilities(samples.measurements).T
+            * found.predict_proba(others) ** strength
+        )
+        sure = both.max(axis=1) > CONFIDENT * both.sum(axis=1)
+        found.fit(np.vstack([rows, others[sure]]), np.append(labels, both[sure].argmax(axis=1)))
     weights, biases = found.coef_.T, found.intercept_
     if len(found.classes_) == 2:  # scikit-learn then scores only the second
         weights, biases = np.hstack([0 * weights, weights]), np.hstack([0 * biases, biases])
-    folds, some = samples.folds[chosen], np.s_[:: len(rows) // MOST_TESTED + 1]
-    strength = round(MOST_STRENGTH * _skill(rows[some], labels[some], folds[some]), 2)
-    return Context(
-        centre,
-        scale,
-        np.ascontiguousarray(weights, np.float32),
-        biases.astype(np.float32),
-        strength,
-    )
+    weights, biases = (np.ascontiguousarray(each, np.float32) for each in (weights, biases))
+    return Context(centre, scale, weights, biases, strength)
+
+
+def _standard(tokens: Array, centre: Array, scale: Array) -> Array:
+    rows = (tokens - centre) / scale
+    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None] + np.float32(1e-6)
+    return rows
 
 
 def _skill(rows: Array, labels: Array, folds: Array) -> float:

@@ -58,3 +58,10 @@ def stands_out(looks: list[Array]) -> Array:
             for low, high in ranges
         ]
     )
+
+
+def lie_in(window: Window, places: tuple[Array, Array]) -> Array:
+    """Which of these rows and columns do."""
+    (down, across), (rows, columns) = window, places
+    within = (down.start <= rows) & (rows < down.stop)
+    return within & (across.start <= columns) & (columns < across.stop)

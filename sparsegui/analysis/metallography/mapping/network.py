@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import softmax
+from sklearn import config_context
 from sklearn.neural_network import MLPClassifier
 
 from sparsegui.analysis.metallography.mapping.texture import FINEST, LEVEL, TINT, Texture
@@ -20,6 +21,7 @@ from sparsegui.progress import Progress
 ATOMS = 64
 BATCH = 256
 STEPS_A_ROUND = 25
+ROUNDS_A_CALL = 9  # scikit-learn checks each call, which takes a third as long as a round
 ROUNDS = (12, 120)  # for a few strokes, and for many labelled images
 SAMPLES_A_ROUND = 1000
 LEARNING_RATE = 0.01
@@ -126,18 +128,24 @@ def learn_network(
         random_state=0,
     )
     rounds, states = int(np.clip((distinct or len(labels)) // SAMPLES_A_ROUND, *ROUNDS)), []
+    waiting: list[tuple[Array, Array]] = []
     for number in range(rounds):
         progress(number / rounds, "Learning the phases")
         drawn = generator.choice(len(labels), BATCH * STEPS_A_ROUND, p=shares / shares.sum())
         batch = _transplanted(measurements[drawn], kinds)
         batch = (_disturbed(batch, kinds, generator) - centre) / scale
         batch += (generator.random(batch.shape, np.float32) - 0.5) * np.float32(NOISE * 12**0.5)
-        learner.partial_fit(batch, labels[drawn], classes=classes)
-        states.append([each.copy() for each in (*learner.coefs_, *learner.intercepts_)])
-    # Averaging the later rounds settles the descent's jitter.
-    atoms, weights, thresholds, biases = (
-        np.mean(each, axis=0) for each in zip(*states[rounds * 2 // 3 :], strict=True)
-    )
+        waiting.append((batch, labels[drawn]))
+        late = number >= rounds * 2 // 3
+        if late or len(waiting) == ROUNDS_A_CALL:
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                learner.partial_fit(
+                    *map(np.concatenate, zip(*waiting, strict=True)), classes=classes
+                )
+            waiting.clear()
+        if late:  # averaging these settles the descent's jitter
+            states.append([each.copy() for each in (*learner.coefs_, *learner.intercepts_)])
+    atoms, weights, thresholds, biases = (np.mean(at, axis=0) for at in zip(*states, strict=True))
     if len(classes) == 2:  # scikit-learn then scores only the second
         weights, biases = np.hstack([0 * weights, weights]), np.hstack([0 * biases, biases])
     atoms = atoms / scale[:, None]

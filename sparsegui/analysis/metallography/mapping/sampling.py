@@ -9,7 +9,7 @@ from sparsegui.analysis.metallography.mapping.collage import Cutouts, cut_out
 from sparsegui.analysis.metallography.mapping.exposure import Exposure
 from sparsegui.analysis.metallography.mapping.familiarity import Appearance
 from sparsegui.analysis.metallography.mapping.growing import grown
-from sparsegui.analysis.metallography.mapping.looks import phases_in
+from sparsegui.analysis.metallography.mapping.looks import lie_in, phases_in
 from sparsegui.analysis.metallography.mapping.snapping import Snapped, snapped
 from sparsegui.analysis.metallography.mapping.tiles import Tiles
 from sparsegui.analysis.metallography.micrograph import Micrograph
@@ -132,20 +132,22 @@ def _drawn(
 
 
 def measure(
-    tiles: Tiles, picks: PickedPixels, exposure: Exposure, coloured: bool, progress: Progress
+    tiles: Tiles,
+    places: tuple[Array, Array],
+    exposure: Exposure,
+    coloured: bool,
+    progress: Progress,
 ) -> tuple[Array, Array]:
-    """The picked pixels' measurements, and the kinds of those. Only painted tiles are looked at."""
+    """The measurements at these rows and columns, and their kinds. No other tile is looked at."""
     parts, order = [], []
     for number, (rows, columns) in enumerate(tiles.windows):
         progress(number / len(tiles.windows), "Measuring the texture")
-        within = (rows.start <= picks.rows) & (picks.rows < rows.stop)
-        within &= (columns.start <= picks.columns) & (picks.columns < columns.stop)
-        if within.any():
+        if (within := lie_in((rows, columns), places)).any():
             texture, (down, across) = tiles.texture(number, exposure, coloured)
             parts.append(
                 texture.at(
-                    picks.rows[within] - rows.start + down.start,
-                    picks.columns[within] - columns.start + across.start,
+                    places[0][within] - rows.start + down.start,
+                    places[1][within] - columns.start + across.start,
                 )
             )
             order.append(np.flatnonzero(within))

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from sparsegui.analysis.metallography.mapping.looks import lie_in
 from sparsegui.arrays import Array
 from sparsegui.descriptors.cache import remembered
 from sparsegui.descriptors.pretrained.transformer import LAYERS, PATCH, WIDTH, transformer
@@ -28,6 +29,7 @@ class PatchTokens:
         rows, columns = (chunks(side, -(-side // -(-side // PIECE))) for side in self.shape)
         self.pieces = [(down, across) for down in rows for across in columns]
         self._kept: dict[int, Array] = {}
+        self._moments: dict[int, Array] = {}
 
     def of_piece(self, number: int, progress: Progress) -> Array:
         """Rows × columns × LENGTH."""
@@ -62,11 +64,11 @@ class PatchTokens:
         found, moments = np.zeros((len(rows), LENGTH), np.float32), []
         for number, part in in_stages(range(len(self.pieces)), progress):
             top, left = self.pieces[number]
-            within = (top.start <= down) & (down < top.stop)
-            within &= (left.start <= across) & (across < left.stop)
-            if within.any():
+            if (within := lie_in((top, left), (down, across))).any():
                 tokens = self.of_piece(number, part)
-                moments.append([tokens.mean(axis=(0, 1)), np.square(tokens).mean(axis=(0, 1))])
+                if number not in self._moments:
+                    self._moments[number] = np.mean([tokens, np.square(tokens)], axis=(1, 2))
+                moments.append(self._moments[number])
                 for corner, at in enumerate(within):
                     near = tokens[down[corner, at] - top.start, across[corner, at] - left.start]
                     found[at] += shares[corner, at, None] * near

@@ -8,11 +8,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from sparsegui.analysis.metallography.mapping.collage import collage_samples, least_widths
-from sparsegui.analysis.metallography.mapping.context import (
-    TokenSamples,
-    learn_context,
-    token_samples,
-)
+from sparsegui.analysis.metallography.mapping.context import learn_context
 from sparsegui.analysis.metallography.mapping.exposure import (
     TAILS,
     Brightness,
@@ -27,6 +23,7 @@ from sparsegui.analysis.metallography.mapping.painting import Layer, Phase, chec
 from sparsegui.analysis.metallography.mapping.samples import PixelSamples
 from sparsegui.analysis.metallography.mapping.sampling import PickedPixels, measure, pick
 from sparsegui.analysis.metallography.mapping.tiles import Tiles
+from sparsegui.analysis.metallography.mapping.token_samples import TokenSamples, token_samples
 from sparsegui.analysis.metallography.mapping.validation import Trial, trial_of
 from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.analysis.metallography.settings import REDUCTIONS, MapSettings
@@ -118,7 +115,9 @@ class Trainer:
         def measure_in(
             source: MicrographSource, exposure: Exposure, part: Progress
         ) -> tuple[Array, Array]:
-            return measure(tiles(source), picks[source], exposure, coloured, part)
+            return measure(
+                tiles(source), (picks[source].rows, picks[source].columns), exposure, coloured, part
+            )
 
         measured = []
         for number, (source, exposure) in enumerate(zip(picks, exposures, strict=True)):
@@ -130,15 +129,17 @@ class Trainer:
             chosen, measured, exposures, present, settings, learning
         )
 
-        def tokens_in(source: MicrographSource, part: Progress) -> TokenSamples:
-            return token_samples(tiles(source).tokens, picks[source], len(picks), part)
+        def tokens_in(source: MicrographSource, exposure: Exposure, part: Progress) -> TokenSamples:
+            return token_samples(tiles(source), picks[source], exposure, coloured, len(picks), part)
 
         if by_texture and settings.pretrained and has_weights():
+            stages = in_stages([*zip(picks, exposures, strict=True)], span(progress, 0.8, 1))
             parts = [
-                self._recall((picks[source], len(picks)), partial(tokens_in, source, part))
-                for source, part in in_stages(picks, span(progress, 0.8, 1))
+                self._recall((picks[at], by, coloured, "tokens"), partial(tokens_in, at, by, part))
+                for (at, by), part in stages
             ]
-            if (context := learn_context(joined := TokenSamples.joined(parts, chosen))).strength:
+            joined = TokenSamples.joined(parts, chosen)
+            if (context := learn_context(joined, model.network)).strength:
                 model = replace(model, context=context)
                 trial = trial and replace(trial, tokens=joined)
         self._known = {key: self._known[key] for key in self._used}

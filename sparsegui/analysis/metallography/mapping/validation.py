@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sparsegui.analysis.confusion import Confusion, count_pairs
-from sparsegui.analysis.metallography.mapping.context import TokenSamples, learn_context
+from sparsegui.analysis.metallography.mapping.context import learn_context
 from sparsegui.analysis.metallography.mapping.model import PhaseModel
 from sparsegui.analysis.metallography.mapping.samples import PixelSamples
 from sparsegui.analysis.metallography.mapping.sampling import PickedPixels
+from sparsegui.analysis.metallography.mapping.token_samples import TokenSamples
 from sparsegui.arrays import Array
 from sparsegui.progress import Progress, silent, span
 
@@ -58,7 +59,7 @@ def validated(model: PhaseModel, trial: Trial | None, progress: Progress = silen
             probabilities = np.zeros((count, len(measurements)))
             probabilities[known] = network.sample_probabilities(measurements)
             if tokens and np.array_equal(np.unique(labels[~held[rows]]), known):
-                context = learn_context(tokens, ~held[rows])
+                context = learn_context(tokens, network, ~held[rows])
                 probabilities[known] *= np.exp(context.scores(tokens.tokens[tested]).T)
                 probabilities /= probabilities.sum(axis=0)
             probabilities = model.brightness.weigh(
