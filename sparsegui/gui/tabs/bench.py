@@ -118,7 +118,7 @@ class Bench(QTabWidget):
     def fetch_weights(self) -> None:
         if self.fetcher is None:
             self.fetcher = FetchDialog(self)
-            self.fetcher.fetched.connect(lambda: [at.take_weights() for at in self.built.values()])
+            self.fetcher.fetched.connect(self._take_weights)
         self.fetcher.open()
 
     def shut_down(self) -> None:
@@ -127,6 +127,10 @@ class Bench(QTabWidget):
             self.fetcher.runner.shut_down()
         for tab in self.built.values():
             tab.shut_down()
+
+    def _take_weights(self) -> None:
+        for tab in self.built.values():
+            tab.take_weights()
 
     def _views_changed(self) -> None:
         self.view_wanted.emit(None)

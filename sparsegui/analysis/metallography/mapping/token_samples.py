@@ -62,7 +62,7 @@ def token_samples(
     others = _scattered(
         tiles, (rows, columns), 1 if picks.outlined else UNPAINTED_SAMPLES * count // STROKE_SAMPLES
     )
-    places = np.hstack([(rows, columns), others])
+    places = np.append(rows, others[0]), np.append(columns, others[1])
     found, moments = tiles.tokens.sampled(*places, span(progress, 0, 0.9))
     return TokenSamples(
         drawn,
