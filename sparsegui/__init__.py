@@ -6,6 +6,7 @@ from sparsegui.lazy import exports
 from sparsegui.version import __version__
 
 if TYPE_CHECKING:
+    from sparsegui.analysis.change.comparing.pipeline import compare
     from sparsegui.analysis.denoising.pipeline import denoise
     from sparsegui.analysis.dictionaries.filling import fill
     from sparsegui.analysis.fusion.pipeline import fuse
@@ -25,6 +26,7 @@ __all__ = [
     "InputError",
     "__version__",
     "classify_digits",
+    "compare",
     "denoise",
     "fill",
     "fuse",

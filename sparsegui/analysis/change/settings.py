@@ -25,6 +25,33 @@ NOISELESS = 200  # dB
 
 
 @dataclass(frozen=True)
+class CompareSettings(Settings):
+    sensitivity: int = setting(
+        5,
+        "Sensitivity",
+        "Higher finds fainter changes, and more that are none.",
+        bounds=(1, 9),
+        slider=True,
+    )
+    least_area: int = setting(
+        0,
+        "Least area",
+        "Smaller regions are left out. With 0 it suits the pictures' size.",
+        bounds=(0, 10_000_000),
+        unit="px",
+        unset="Automatic",
+    )
+    align: bool = setting(
+        True, "Align", "Lay B on A. Without it, they are taken to lie on each other already."
+    )
+    match_light: bool = setting(
+        True,
+        "Match the light",
+        "Exposure, white balance and soft shadows are no change. Without it, they are.",
+    )
+
+
+@dataclass(frozen=True)
 class EstimateSettings(Settings):
     estimator: str = setting(
         "best",

@@ -1,0 +1,1 @@
+"""Comparing two pictures of one scene: `pipeline` names the steps."""

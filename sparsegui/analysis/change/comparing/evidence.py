@@ -1,0 +1,159 @@
+"""How far each pixel differs, against how far these two pictures differ where nothing changed."""
+
+from dataclasses import dataclass
+from functools import reduce
+from itertools import accumulate
+
+import cv2
+import numpy as np
+
+from sparsegui.analysis.change.comparing.matching import Matched
+from sparsegui.analysis.change.comparing.views import View, brightness
+from sparsegui.arrays import Array
+from sparsegui.imaging.filters import blur, expand
+from sparsegui.progress import Progress, in_stages, reporting, span
+
+Spots = tuple[Array, Array]  # rows and columns
+
+BLURS = 0.5, 0.8, 1.1, 1.5, 2, 2.6, 3.4, 4.5
+SMOOTHING = 0.8
+# For each halving: the least difference that counts, in levels; how much of the range within a
+# pixel around may be put down to misplacement; and the margin over the usual raggedness of edges.
+SCALES = (20, 1.0, 0.9), (13, 0.6, 1.4), (10, 0.35, 1.8)
+NOISE_MARGIN = 4.5  # standard deviations
+EDGE_MARGIN, EDGE_QUANTILE, LEAST_SLACK = 2.0, 0.7, 0.12
+TILE, FEWEST_TILES = 32, 8
+CORRECTION_ERROR = 0.2  # of what matching the light has added or taken away
+RIM = 2  # pixels beside what is missing, which resampling has mixed with it
+FULL_CONTRAST = 160  # levels: in a flatter picture, a smaller difference counts
+SAMPLES, BINS, FEWEST = 150_000, 8, 60
+NEAR = np.ones((3, 3), np.uint8)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`score` passes 1 where something changed. `difference` is the plain one, which outlines
+    it, over the least that counts. `unlike` is where the two have different texture.
+    """
+
+    score: Array
+    difference: Array
+    unlike: Array
+
+
+def opponents(planes: list[Array]) -> list[Array]:
+    """Of colour, brightness and two colour differences, since cameras treat those differently."""
+    if len(planes) != 3:
+        return planes
+    red, green, blue = planes
+    return [brightness(planes), 0.6 * (red - green), 0.6 * (blue - (red + green) / 2)]
+
+
+def weigh(first: View, matched: Matched, progress: Progress) -> Evidence:
+    known = cv2.erode(matched.known.view(np.uint8), NEAR, iterations=RIM) > 0
+    known = known if known.any() else matched.known
+    grey, trusted = first.grey, matched.trusted & known
+    spots = _some_of(trusted if trusted.sum() > 0.1 * known.sum() else known)
+    low, high = np.quantile(grey[_some_of(known)], [0.002, 0.998])
+    contrast = float(np.clip((high - low) / FULL_CONTRAST, 0.4, 1))
+    tones, doubts = _halvings(grey), _halvings(CORRECTION_ERROR * blur(matched.correction, 2))
+    score, plain = np.zeros_like(grey), np.zeros_like(grey)
+    unlike = np.zeros(grey.shape, bool)
+    pairs = list(zip(opponents(first.planes), opponents(matched.planes), strict=True))
+    for (one, other), stage in in_stages(pairs, progress):
+        pair = _equally_sharp(one, np.where(known, other, one), spots, span(stage, 0, 0.3))
+        ones, others, scores = *map(_halvings, pair), list[Array]()
+        for level in reporting(range(len(SCALES)), span(stage, 0.3, 1), "Comparing"):
+            (least, tolerance, margin), here = SCALES[level], (spots[0] >> level, spots[1] >> level)
+            excess, edges = _excess(ones[level], others[level], tolerance)
+            difference = cv2.absdiff(ones[level], others[level])
+            noise = NOISE_MARGIN * _noise(difference, tones[level], edges, here)
+            floor = np.sqrt((least * contrast) ** 2 + noise**2 + doubts[level] ** 2)
+            beyond, ragged = (
+                _at_edges(at, edges, here, TILE >> level) for at in (excess, difference)
+            )
+            slack = max(LEAST_SLACK + EDGE_MARGIN * beyond, margin * ragged)
+            scores.append(excess / np.maximum(floor, slack * edges))
+            if not level:
+                stage(0.6, "Comparing")
+                np.maximum(plain, difference / floor, out=plain)
+                unlike |= _unlike(*pair, floor)
+        highest = reduce(lambda low, fine: np.maximum(fine, expand(low, fine.shape)), scores[::-1])
+        np.maximum(score, highest, out=score)
+    return Evidence(score * known, plain * known, unlike & known)
+
+
+def _halvings(plane: Array) -> list[Array]:
+    return list(accumulate(SCALES[1:], lambda finer, _: cv2.pyrDown(finer), initial=plane))
+
+
+def _some_of(mask: Array) -> Spots:
+    step = max(1, int(np.sqrt(np.count_nonzero(mask) / SAMPLES))) | 1  # odd, for JPEG's blocks
+    rows, columns = np.nonzero(mask[::step, ::step])
+    return rows * step, columns * step
+
+
+def _equally_sharp(
+    one: Array, other: Array, spots: Spots, progress: Progress
+) -> tuple[Array, Array]:
+    """Both smoothed a little, and the sharper one for as long as that makes them more alike."""
+    pair = [blur(one, SMOOTHING), blur(other, SMOOTHING)]
+    values = [each[spots] for each in pair]
+    detail = [
+        np.mean((at - blur(each, 2)[spots]) ** 2) for at, each in zip(values, pair, strict=True)
+    ]
+    sharper = int(np.argmax(detail))
+    sharp, least = pair[sharper], np.mean((values[0] - values[1]) ** 2)
+    for sigma in reporting(BLURS, progress, "Comparing"):
+        blurred = blur(sharp, sigma)
+        if (error := np.mean((blurred[spots] - values[1 - sharper]) ** 2)) >= 0.97 * least:
+            break
+        pair[sharper], least = blurred, error
+    return pair[0], pair[1]
+
+
+def _excess(one: Array, other: Array, tolerance: float) -> tuple[Array, Array]:
+    """How far either lies outside what the other has nearby, and the contrast that both have."""
+    excess, ranges, difference = np.zeros_like(one), [], one - other
+    for plane, lead in ((other, difference), (one, -difference)):
+        up, down = cv2.dilate(plane, NEAR) - plane, plane - cv2.erode(plane, NEAR)
+        np.maximum(excess, np.maximum(lead - tolerance * up, -lead - tolerance * down), out=excess)
+        ranges.append(cv2.dilate(up + down, NEAR, iterations=2))
+    return excess, np.minimum(*ranges)
+
+
+def _noise(difference: Array, tones: Array, edges: Array, spots: Spots) -> Array:
+    """The standard deviation at each pixel's brightness, measured away from the edges."""
+    sizes, bins = difference[spots], (tones[spots] * (BINS / 256)).clip(0, BINS - 1).astype(int)
+    sharpness, centres, medians = edges[spots], [], []
+    for number in range(BINS):
+        if (inside := bins == number).sum() >= FEWEST:
+            calm = sharpness[inside] <= np.median(sharpness[inside])
+            centres.append((number + 0.5) * 256 / BINS)
+            medians.append(np.median(sizes[inside][calm]))
+    usual = float(np.median(sizes))
+    table = np.interp(np.arange(256), centres or [0], medians or [usual]).clip(0, 3 * usual)
+    return cv2.LUT(cv2.convertScaleAbs(tones), (1.483 * table).astype(np.float32))
+
+
+def _at_edges(excess: Array, edges: Array, spots: Spots, tile: int) -> float:
+    """The share of an edge's contrast by which unchanged edges still differ.
+
+    It goes by the worst spot of each tile, so a few changed tiles do not sway it.
+    """
+    contrast = edges[spots]
+    strong = contrast > max(0.3 * np.quantile(contrast, 0.995), 4)
+    rows, columns = (each[strong] // tile for each in spots)
+    tiles, members = np.unique(rows * edges.shape[1] + columns, return_inverse=True)
+    if len(tiles) < FEWEST_TILES:
+        return 0
+    worst = np.zeros(len(tiles))
+    np.maximum.at(worst, members, excess[spots][strong] / contrast[strong])
+    return float(np.quantile(worst, EDGE_QUANTILE))
+
+
+def _unlike(one: Array, other: Array, floor: Array) -> Array:
+    """Where there is detail, and little of it is shared."""
+    one, other = one - blur(one, 3), other - blur(other, 3)
+    apart, detail = blur((one - other) ** 2, 3), blur(one**2 + other**2, 3)
+    return (apart > 0.5 * detail) & (apart > (0.3 * floor) ** 2)

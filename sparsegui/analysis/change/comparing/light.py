@@ -1,0 +1,172 @@
+"""Giving the second picture the first's light, without taking a change for light.
+
+Each plane of A is modelled as gain(x, y) · (curve(B's plane) + a little of B's other colours). The
+fit starts stiff and loosens, and heeds only what agrees so far. So the gain creeps into a soft
+shadow, but cannot cross the sharp outline of a change.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from sparsegui.analysis.change.comparing.views import View, brightness
+from sparsegui.arrays import Array
+from sparsegui.imaging.filters import blur, enlarge, shrink
+from sparsegui.imaging.levels import WHITE
+from sparsegui.progress import Progress, reporting
+
+SIDE = 144  # cells
+KNOTS = np.array([0, 4, 10, 20, 40, 64, 96, 128, 160, 192, 220, 240, 255], np.float32)
+PEDESTAL = 12  # levels added before a ratio is taken, since black is noisy
+CLIPPED = 6  # levels from black or white
+TOLERANCE = 0.07  # of the brightness: a cell that is further off is not heeded
+REACHES = 0, 0, 0, 0, 40, 24, 16, 10, 7, 4.5, 4.5, 4.5  # of the gain in each round, in cells
+STIFFNESS = 2e-3  # of the curves
+WIDE_CHANGE = 13  # cells
+EDGE = 0.5  # the logarithm of a ratio between neighbouring cells
+CREEPS = 4  # of the gain, in each round
+TINT_REACH = 20  # cells: the light's colour varies more slowly than its strength
+
+
+@dataclass(frozen=True)
+class Light:
+    """`curves` has each plane's levels at the `KNOTS`, and `mixing` its share of each plane's
+    colour. `gains` and `agreeing` are by square cells of this side.
+    """
+
+    curves: Array
+    mixing: Array
+    gains: list[Array]
+    agreeing: Array
+    cell: int
+
+    def on(self, planes: list[Array], number: int) -> Array:
+        plane = planes[number]
+        toned = _through(self.curves[number], plane)
+        if self.mixing.any():
+            for share, other in zip(self.mixing[number].tolist(), planes, strict=True):
+                toned += share * (other - plane)
+        return (toned + PEDESTAL) * enlarge(self.gains[number], self.cell, plane.shape) - PEDESTAL
+
+    def trusted(self, shape: tuple[int, ...]) -> Array:
+        """All but the wide areas that disagree: ragged edges are part of what is usual."""
+        square = np.ones((WIDE_CHANGE,) * 2, np.uint8)
+        return (
+            enlarge(cv2.morphologyEx(self.agreeing, cv2.MORPH_CLOSE, square), self.cell, shape)
+            > 0.1
+        )
+
+
+def fit_light(first: View, second: View, progress: Progress) -> Light:
+    """Of two views on one grid."""
+    cell = -(-max(first.known.shape) // SIDE)
+    wanted, given = ([shrink(at, cell) for at in view.planes] for view in (first, second))
+    known = shrink((first.known & second.known).astype(np.float32), cell) > 0.99
+    weights = known * (0.01 + _alike(brightness(wanted), brightness(given)))
+    count, shape = len(given), known.shape
+    gains, mixing = [np.ones(shape, np.float32)] * count, np.zeros((count, count))
+    curves, unclipped = np.tile(KNOTS, (count, 1)), [_unclipped(at) for at in (*wanted, *given)]
+    # A slight misplacement looks like a gain at an edge, and clipping hides one.
+    steps = cv2.morphologyEx(_log(brightness(wanted)), cv2.MORPH_GRADIENT, np.ones((3, 3)))
+    usable = np.mean(np.multiply(unclipped[:count], unclipped[count:]), axis=0) + 0.1
+    usable /= 1 + (steps / EDGE) ** 2
+    prior = heeded = weights
+    for reach in reporting(REACHES, progress, "Matching the light"):
+        for at in range(count):
+            target = (wanted[at] + PEDESTAL) / gains[at] - PEDESTAL
+            mixed = count == 3 and reach > 0
+            curves[at], mixing[at] = _fit_tones(target, given, at, heeded, mixed)
+        flat = Light(curves, mixing, [np.ones(shape, np.float32)] * count, weights, 1)
+        toned = (within_clipping(flat.on(given, at), given[at], wanted[at]) for at in range(count))
+        ratios, logs = _log(np.array(wanted)) - _log(np.array([*toned])), np.log(gains)
+        for _ in range(CREEPS if reach else 0):
+            weights = known * _agreement(ratios - logs, prior)
+            logs = _crept(logs, ratios, weights * usable, reach)
+        # Shared detail always has a say in the curves, or a tone once misfitted would stay so.
+        heeded = prior / (1 + (np.abs(ratios - logs).max(axis=0) / TOLERANCE) ** 2)
+        heeded, gains = heeded + weights * (reach > 0), list(np.exp(logs))
+    return Light(curves, mixing, gains, weights.astype(np.float32), cell)
+
+
+def within_clipping(matched: Array, given: Array, wanted: Array) -> Array:
+    """What is burnt out in either picture may be any brighter, and what is black any darker."""
+    excess = matched - wanted
+    hidden = np.where(
+        excess > 0,
+        np.maximum(_at_end(wanted, WHITE), _at_end(given, 0)),
+        np.maximum(_at_end(given, WHITE), _at_end(wanted, 0)),
+    )
+    return matched - hidden * excess
+
+
+def _at_end(levels: Array, end: float) -> Array:
+    return np.clip(2 - np.abs(levels - end) / CLIPPED, 0, 1)
+
+
+def _unclipped(levels: Array) -> Array:
+    return 1 - np.maximum(_at_end(levels, 0), _at_end(levels, WHITE))
+
+
+def _log(levels: Array) -> Array:
+    return np.log(np.maximum(levels, 0) + 2 * PEDESTAL)
+
+
+def _alike(one: Array, other: Array) -> Array:
+    """Up to 1 where they show the same detail, in whatever light."""
+    one, other = one - blur(one, 2), other - blur(other, 2)
+    shared = blur(one * other, 2) / np.sqrt((blur(one**2, 2) + 1) * (blur(other**2, 2) + 1))
+    return np.clip(shared, 0, 1) ** 4
+
+
+def _agreement(errors: Array, prior: Array) -> Array:
+    """Tukey's weights. A cell counts only if its neighbours agree too, as few do by chance."""
+    error = blur(np.abs(errors).max(axis=0), 0.7)
+    order = np.argsort(error, axis=None)
+    shares = prior.ravel()[order].cumsum()
+    usual = error.ravel()[order[np.searchsorted(shares, 0.4 * shares[-1])]]
+    weights = np.maximum(1 - (error / max(TOLERANCE, 3.5 * float(usual))) ** 2, 0) ** 2
+    return cv2.erode(weights, np.ones((3, 3), np.uint8))
+
+
+def _crept(logs: Array, ratios: Array, weights: Array, reach: float) -> Array:
+    """Where nothing agrees, the gain stays as it was."""
+    errors, weights = ratios - logs, weights.astype(np.float32)
+    common = errors.mean(axis=0)
+
+    def smooth(values: Array, sigma: float) -> Array:
+        return _wide_blur(values * weights, sigma) / (_wide_blur(weights, sigma) + 0.03)
+
+    tints = [smooth(each - common, max(reach, TINT_REACH)) for each in errors]
+    return np.asarray(logs + smooth(common, reach) + tints)
+
+
+def _wide_blur(image: Array, sigma: float) -> Array:
+    step = max(1, int(sigma / 2))
+    return enlarge(blur(shrink(image, step), sigma / step), step, image.shape)
+
+
+def _through(curve: Array, levels: Array) -> Array:
+    """Beyond black and white, it goes on with a slope of 1."""
+    fine = np.interp(np.arange(16 * WHITE + 1) / 16, KNOTS, curve - KNOTS).astype(np.float32)
+    return levels + fine[(np.clip(levels, 0, WHITE) * 16).astype(np.uint16)]
+
+
+def _fit_tones(
+    target: Array, given: list[Array], number: int, weights: Array, mixed: bool
+) -> tuple[Array, Array]:
+    """Weighted least squares, with a price on bends, on mixing, and slightly on any change."""
+    some = np.s_[::2, ::2]
+    levels, knots = given[number][some].ravel(), len(KNOTS)
+    columns = [np.interp(levels, KNOTS, hat) for hat in np.eye(knots)]
+    columns += [mixed * (other[some].ravel() - levels) for other in given]
+    design, shares = np.array(columns), weights[some].ravel() / (weights[some].sum() + 1e-9)
+    slopes = np.diff(np.eye(knots), axis=0) / np.diff(KNOTS)[:, None] * 32
+    bends = np.diff(slopes, axis=0)
+    prices = np.diag([1e-7] * knots + [3.0] * len(given))
+    prices[:knots, :knots] += STIFFNESS * bends.T @ bends + 1e-4 * slopes.T @ slopes
+    weighted = design * shares
+    found = np.linalg.solve(
+        weighted @ design.T + prices, weighted @ (target[some].ravel() - levels)
+    )
+    return np.maximum.accumulate(KNOTS + found[:knots]), found[knots:]
