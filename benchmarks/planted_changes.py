@@ -108,7 +108,7 @@ def drawn_boards(random, side=640, count=7):
         cv2.ellipse(spot, (int(x), int(y)), axes, random.uniform(0, 180), 0, 360, 1, -1)
         mask = (spot > 0) & (copper == random.integers(2))
         apart = not any(at[max(y - 30, 0) : y + 30, max(x - 30, 0) : x + 30].any() for at in masks)
-        if mask.sum() >= 30 and apart and 20 < min(x, y) and max(x, y) < side - 20:
+        if mask.sum() >= 30 and apart and min(x, y) > 20 and max(x, y) < side - 20:
             faulty[mask] ^= 1
             masks.append(mask)
 

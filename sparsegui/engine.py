@@ -90,8 +90,15 @@ if TYPE_CHECKING:
     from sparsegui.workflows.batch.recipes.metal import Adjustments, MeasureRecipe, RecogniseRecipe
     from sparsegui.workflows.batch.running import run_batch
     from sparsegui.workflows.batch.sample import write_sample_pairs
+    from sparsegui.workflows.change.comparing import (
+        ComparedFiles,
+        compare_files,
+        comparison_outputs,
+        export_comparison,
+    )
     from sparsegui.workflows.change.device import recorded_run
     from sparsegui.workflows.change.footage import Footage
+    from sparsegui.workflows.change.marked_picture import outlines_of
     from sparsegui.workflows.change.runs import (
         ChangeRun,
         error_summary,

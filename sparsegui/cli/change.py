@@ -3,9 +3,15 @@
 from __future__ import annotations
 
 from collections import deque
+from dataclasses import asdict
 
 from sparsegui import engine
-from sparsegui.analysis.change.settings import ChangeSettings, EstimateSettings, SweepSettings
+from sparsegui.analysis.change.settings import (
+    ChangeSettings,
+    CompareSettings,
+    EstimateSettings,
+    SweepSettings,
+)
 from sparsegui.cli.commands import (
     Call,
     Output,
@@ -15,6 +21,7 @@ from sparsegui.cli.commands import (
     flags,
     output,
     picks,
+    switch,
     together,
 )
 from sparsegui.files.tables import save_table
@@ -23,6 +30,38 @@ from sparsegui.progress import Progress, span
 FRAMES = together(
     argument("footage", "FRAME", "files, a folder, a stack or a video", nargs="+"), picks
 )
+
+
+@command(
+    "change compare",
+    argument("a", "A", "the earlier picture, or the good part; regions are on its grid"),
+    argument("b", "B", "the later picture, or the part to check"),
+    picks,
+    argument("-o --output", "FOLDER", "save the table, the marked pictures, a mask and B aligned"),
+    switch("--overwrite", "replace files that exist"),
+    flags(CompareSettings),
+)
+def compare(call: Call) -> Output:
+    """List the regions that changed between two pictures."""
+    settings, guard = call.settings(CompareSettings), call.guard([call.a, call.b])
+    if call.output:
+        guard.check(*engine.comparison_outputs(call.output))
+    progress = span(call.progress, 0, 0.8 if call.output else 1)
+    compared = engine.compare_files(call.a, call.b, settings, progress, call.picks)
+    if call.output:
+        engine.export_comparison(compared, call.output, guard, span(call.progress, 0.8, 1))
+    result = compared.result
+    record = {
+        "regions": [*map(asdict, result.regions)],
+        "compared_px": int(result.compared.sum()),
+        "transform": result.transform.tolist(),
+        "doubt": result.doubt or None,
+        "notes": result.notes,
+        "settings": compared.settings.record(),
+        "output": call.output and str(call.output),
+    }
+    notes = [compared.summary(), *filter(None, [result.doubt]), *result.notes]
+    return Output(compared.table(), record, notes)
 
 
 @command(

@@ -16,6 +16,7 @@ DISTINCT: list[Colour] = [
     (140, 140, 140),
 ]
 DARKER, BRIGHTER = DISTINCT[1], DISTINCT[5]  # the two signs of a difference
+CHANGED, NOT_COMPARED = (0, 205, 255), DISTINCT[7]  # the first is too vivid for most scenes to have
 
 
 def class_colours(count: int) -> list[Colour]:

@@ -128,6 +128,7 @@ def project_to_2(saved: Container) -> Container:
             lambda tab: {"query": (at := tab["query"]) and [{"file": at["file"]}, at["page"]]},
         ),
         ("change", "device_files", lambda tab: dict(zip(device, tab["device_files"], strict=True))),
+        ("change", "step", lambda tab: {"step": {0: 1, 1: 2, 2: 3}[tab["step"]]}),
     ]
     tabs = dict(saved.settings)
     for key, old, step in steps:

@@ -45,6 +45,7 @@ from sparsegui.workflows.batch.recipes.fusing import FuseRecipe
 from sparsegui.workflows.batch.running import run_batch
 from sparsegui.workflows.batch.sample import PAIRS, write_sample_pairs
 from sparsegui.workflows.batch.stacks import plan_stacks
+from sparsegui.workflows.change.check import check_comparing
 from sparsegui.workflows.change.footage import Footage
 from sparsegui.workflows.change.runs import simulated_run
 from sparsegui.workflows.collections.loading import load_collection
@@ -261,6 +262,7 @@ CHECKS: dict[str, Check] = {
     "Digits": _digits,
     "Handwritten tables": _handwritten_tables,
     "Collections": _collections,
+    "Comparing": check_comparing,
     "Change": _change,
     "Batch": _batch,
 }

@@ -9,8 +9,9 @@ from tests.micrographs import saved
 
 @pytest.fixture
 def tab(window):
-    window.bench.go_to("change")
-    return window.bench["change"]
+    tab = window.bench.go_to("change")
+    tab.go_to(tab.simulate)
+    return tab
 
 
 @pytest.fixture

@@ -130,6 +130,7 @@ def in_collections(tab, chance, lab, settle):
 def in_change(tab, chance, lab, settle):
     frames = (photograph()[at : at + 32, :48] for at in range(2))
     tab.open_files(paths := [saved(lab / f"frame {n}.png", at) for n, at in enumerate(frames)])
+    tab.compare.view.ways.setCurrentIndex(chance.randrange(3))
     np.save(lab / "matrix.npy", np.eye(4, 64))
     tab.device.take([lab / "matrix.npy"], [chance.choice(paths)])
 

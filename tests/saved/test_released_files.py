@@ -86,5 +86,6 @@ def test_a_project(tmp_path):
     assert len(digits.model[1].labels) == 50
     assert tabs["collections"].model.classes == ("rings", "rods")
     assert tabs["change"].settings.measurements == 9 and tabs["change"].paths[0].exists()
+    assert tabs["change"].step == 1  # Simulate, which was the first
     assert tabs["dictionary"].shelf["dictionary.sgdict"].atoms.shape == (64, 64)
     assert (tabs["denoise"].settings.sigma, tabs["batch"].job) == (7.25, "denoise")

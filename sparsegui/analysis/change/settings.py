@@ -29,9 +29,8 @@ class CompareSettings(Settings):
     sensitivity: int = setting(
         5,
         "Sensitivity",
-        "Higher finds fainter changes, and more that are none.",
+        "From 1 to 9. Higher finds fainter changes, and more that are none.",
         bounds=(1, 9),
-        slider=True,
     )
     least_area: int = setting(
         0,
@@ -48,6 +47,13 @@ class CompareSettings(Settings):
         True,
         "Match the light",
         "Exposure, white balance and soft shadows are no change. Without it, they are.",
+    )
+    pixel_size: float | None = setting(
+        None,
+        "Pixel size, µm",
+        "The width of one of A's pixels in µm, for areas in physical units.",
+        bounds=(1e-6, 1e12),
+        unset="From the file",
     )
 
 

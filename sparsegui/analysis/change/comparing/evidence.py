@@ -67,7 +67,9 @@ def weigh(first: View, matched: Matched, progress: Progress) -> Evidence:
             (least, tolerance, margin), here = SCALES[level], (spots[0] >> level, spots[1] >> level)
             excess, edges = _excess(ones[level], others[level], tolerance)
             difference = cv2.absdiff(ones[level], others[level])
-            noise = NOISE_MARGIN * _noise(difference, tones[level], edges, here)
+            noise = NOISE_MARGIN * _noise(
+                ones[level][here] - others[level][here], tones[level], edges, here
+            )
             floor = np.sqrt((least * contrast) ** 2 + noise**2 + doubts[level] ** 2)
             beyond, ragged = (
                 _at_edges(at, edges, here, TILE >> level) for at in (excess, difference)
@@ -122,18 +124,22 @@ def _excess(one: Array, other: Array, tolerance: float) -> tuple[Array, Array]:
     return excess, np.minimum(*ranges)
 
 
-def _noise(difference: Array, tones: Array, edges: Array, spots: Spots) -> Array:
-    """The standard deviation at each pixel's brightness, measured away from the edges."""
-    sizes, bins = difference[spots], (tones[spots] * (BINS / 256)).clip(0, BINS - 1).astype(int)
+def _noise(differences: Array, tones: Array, edges: Array, spots: Spots) -> Array:
+    """The standard deviation at each pixel's brightness, from the differences away from edges."""
+    bins = (tones[spots] * (BINS / 256)).clip(0, BINS - 1).astype(int)
     sharpness, centres, medians = edges[spots], [], []
     for number in range(BINS):
         if (inside := bins == number).sum() >= FEWEST:
             calm = sharpness[inside] <= np.median(sharpness[inside])
             centres.append((number + 0.5) * 256 / BINS)
-            medians.append(np.median(sizes[inside][calm]))
-    usual = float(np.median(sizes))
+            medians.append(_median_deviation(differences[inside][calm]))
+    usual = _median_deviation(differences)
     table = np.interp(np.arange(256), centres or [0], medians or [usual]).clip(0, 3 * usual)
     return cv2.LUT(cv2.convertScaleAbs(tones), (1.483 * table).astype(np.float32))
+
+
+def _median_deviation(values: Array) -> float:
+    return float(np.median(np.abs(values - np.median(values))))
 
 
 def _at_edges(excess: Array, edges: Array, spots: Spots, tile: int) -> float:

@@ -20,8 +20,10 @@ SIDE = 144  # cells
 KNOTS = np.array([0, 4, 10, 20, 40, 64, 96, 128, 160, 192, 220, 240, 255], np.float32)
 PEDESTAL = 12  # levels added before a ratio is taken, since black is noisy
 CLIPPED = 6  # levels from black or white
-TOLERANCE = 0.07  # of the brightness: a cell that is further off is not heeded
-REACHES = 0, 0, 0, 0, 40, 24, 16, 10, 7, 4.5, 4.5, 4.5  # of the gain in each round, in cells
+KEEN = 0.02  # the first rounds narrow to this, so as to side with one light and not between two
+FAR_SAY, FLAT_SAY = 0.03, 0.15  # of cells that disagree, and of those flat in both
+TOLERANCE = 0.06  # of the brightness: a cell that is further off is not heeded
+REACHES = [0] * 7 + [40, 24, 16, 10, 7] + [4.5] * 3  # of the gain in each round, in cells
 STIFFNESS = 2e-3  # of the curves
 WIDE_CHANGE = 13  # cells
 EDGE = 0.5  # the logarithm of a ratio between neighbouring cells
@@ -49,6 +51,11 @@ class Light:
                 toned += share * (other - plane)
         return (toned + PEDESTAL) * enlarge(self.gains[number], self.cell, plane.shape) - PEDESTAL
 
+    def unsure(self, plane: Array, number: int) -> Array:
+        """How far below what it is matched to a burnt-out pixel may truly lie."""
+        darkening = float(np.max(KNOTS - self.curves[number]))
+        return _at_end(plane, WHITE) * max(0, darkening)
+
     def trusted(self, shape: tuple[int, ...]) -> Array:
         """All but the wide areas that disagree: ragged edges are part of what is usual."""
         square = np.ones((WIDE_CHANGE,) * 2, np.uint8)
@@ -63,7 +70,7 @@ def fit_light(first: View, second: View, progress: Progress) -> Light:
     cell = -(-max(first.known.shape) // SIDE)
     wanted, given = ([shrink(at, cell) for at in view.planes] for view in (first, second))
     known = shrink((first.known & second.known).astype(np.float32), cell) > 0.99
-    weights = known * (0.01 + _alike(brightness(wanted), brightness(given)))
+    weights = known * (0.003 + _alike(brightness(wanted), brightness(given)))
     count, shape = len(given), known.shape
     gains, mixing = [np.ones(shape, np.float32)] * count, np.zeros((count, count))
     curves, unclipped = np.tile(KNOTS, (count, 1)), [_unclipped(at) for at in (*wanted, *given)]
@@ -71,20 +78,29 @@ def fit_light(first: View, second: View, progress: Progress) -> Light:
     steps = cv2.morphologyEx(_log(brightness(wanted)), cv2.MORPH_GRADIENT, np.ones((3, 3)))
     usable = np.mean(np.multiply(unclipped[:count], unclipped[count:]), axis=0) + 0.1
     usable /= 1 + (steps / EDGE) ** 2
-    prior = heeded = weights
+    telling = [np.ones(shape, np.float32)] * count
+    prior, heeded, scale = weights, weights, 0.2
     for reach in reporting(REACHES, progress, "Matching the light"):
         for at in range(count):
             target = (wanted[at] + PEDESTAL) / gains[at] - PEDESTAL
             mixed = count == 3 and reach > 0
-            curves[at], mixing[at] = _fit_tones(target, given, at, heeded, mixed)
+            curves[at], mixing[at] = _fit_tones(target, given, at, heeded * telling[at], mixed)
         flat = Light(curves, mixing, [np.ones(shape, np.float32)] * count, weights, 1)
-        toned = (within_clipping(flat.on(given, at), given[at], wanted[at]) for at in range(count))
-        ratios, logs = _log(np.array(wanted)) - _log(np.array([*toned])), np.log(gains)
+        toned = [flat.on(given, at) for at in range(count)]
+        bounded = list(map(within_clipping, toned, given, wanted))
+        # What only B has clipped bounds the curve, and tells nothing while it keeps within that.
+        telling = [
+            1.001 - unclipped[at] * (1 - unclipped[count + at]) * (bounded[at] != toned[at])
+            for at in range(count)
+        ]
+        ratios, logs = _log(np.array(wanted)) - _log(np.array(bounded)), np.log(gains)
         for _ in range(CREEPS if reach else 0):
             weights = known * _agreement(ratios - logs, prior)
             logs = _crept(logs, ratios, weights * usable, reach)
         # Shared detail always has a say in the curves, or a tone once misfitted would stay so.
-        heeded = prior / (1 + (np.abs(ratios - logs).max(axis=0) / TOLERANCE) ** 2)
+        scale = TOLERANCE if reach else max(0.7 * scale, KEEN)
+        errors = blur(np.abs(ratios - logs).max(axis=0), 1) / scale
+        heeded = prior * (1 / (1 + errors**2) ** 2 + FAR_SAY / (1 + errors))
         heeded, gains = heeded + weights * (reach > 0), list(np.exp(logs))
     return Light(curves, mixing, gains, weights.astype(np.float32), cell)
 
@@ -115,8 +131,9 @@ def _log(levels: Array) -> Array:
 def _alike(one: Array, other: Array) -> Array:
     """Up to 1 where they show the same detail, in whatever light."""
     one, other = one - blur(one, 2), other - blur(other, 2)
-    shared = blur(one * other, 2) / np.sqrt((blur(one**2, 2) + 1) * (blur(other**2, 2) + 1))
-    return np.clip(shared, 0, 1) ** 4
+    details = blur(one**2, 2) + 1, blur(other**2, 2) + 1
+    shared = np.clip(blur(one * other, 2) / np.sqrt(details[0] * details[1]), 0, 1)
+    return np.asarray(shared**4 + FLAT_SAY / np.maximum(*details))
 
 
 def _agreement(errors: Array, prior: Array) -> Array:
@@ -124,7 +141,7 @@ def _agreement(errors: Array, prior: Array) -> Array:
     error = blur(np.abs(errors).max(axis=0), 0.7)
     order = np.argsort(error, axis=None)
     shares = prior.ravel()[order].cumsum()
-    usual = error.ravel()[order[np.searchsorted(shares, 0.4 * shares[-1])]]
+    usual = error.ravel()[order[np.searchsorted(shares, 0.25 * shares[-1])]]
     weights = np.maximum(1 - (error / max(TOLERANCE, 3.5 * float(usual))) ** 2, 0) ** 2
     return cv2.erode(weights, np.ones((3, 3), np.uint8))
 

@@ -59,6 +59,7 @@ def _in_one_light(first: View, second: View, wanted: bool, progress: Progress) -
     shown, planes = [], []
     for number in reporting(range(len(first.planes)), span(progress, 0.4, 1), "Matching the light"):
         shown.append(lit := light.on(second.planes, number))
-        planes.append(within_clipping(lit, second.planes[number], first.planes[number]))
+        least = lit - light.unsure(second.planes[number], number)
+        planes.append(within_clipping(least, second.planes[number], first.planes[number]))
         np.maximum(correction, cv2.absdiff(lit, second.planes[number]), out=correction)
     return Matched(shown, planes, known, trusted, correction)

@@ -25,7 +25,7 @@ from sparsegui.analysis.change.settings import CompareSettings
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.imaging.alignment.geometry import Shape, fitted, zoom
-from sparsegui.imaging.image import PixelSize, is_plausible
+from sparsegui.imaging.image import PixelSize
 from sparsegui.imaging.pixels import split_opacity
 from sparsegui.progress import Progress, silent, span
 
@@ -35,10 +35,7 @@ LEAST_AREA = 16  # working pixels
 STEP = 1.25  # of the threshold, for a step of sensitivity
 ONE_SCENE, WELL_ALIKE = 0.2, 0.4  # likeness: unrelated photographs and boards reached 0.16
 MOSTLY = 0.5
-DOUBT = (
-    "The pictures differ in most places, as in another season or from another viewpoint. Check "
-    "each region, and expect some changes to be missed."
-)
+FAR_EXPOSED = 2.0  # a ratio of mean levels, which is about two stops
 
 
 def compare(
@@ -56,13 +53,11 @@ def compare(
 
     Each is H×W, or has 1 to 4 channels with alpha last. They may differ in size and depth.
     """
-    if pixel_size is not None and not is_plausible(pixel_size):
-        raise InputError(f"A pixel cannot be {pixel_size} µm wide.")
     first, second = (
         Source(name, *split_opacity(np.asarray(image), name))
         for name, image in (("A", a), ("B", b))
     )
-    settings = CompareSettings(sensitivity, least_area, align, match_light)
+    settings = CompareSettings(sensitivity, least_area, align, match_light, pixel_size)
     size = None if pixel_size is None else (pixel_size, pixel_size)
     return compare_sources(first, second, settings, size, progress)
 
@@ -102,8 +97,8 @@ def compare_sources(
     notes = movement_notes(transform, a.shape, b.shape) + coverage_notes(compared, factor)
     if count < max(a.channels, b.channels):
         notes.append("Their channels differ, so only brightness was compared.")
-    mostly = np.count_nonzero(cells) > MOSTLY * np.count_nonzero(matched.known)
-    doubt = DOUBT if mostly or placing.likeness < WELL_ALIKE else ""
+    share = np.count_nonzero(cells) / np.count_nonzero(matched.known)
+    doubt = _doubt(placing, share, [float(at.grey[matched.known].mean()) for at in (first, second)])
     return Comparison(regions, labels, compared, aligned, transform, notes, doubt)
 
 
@@ -129,6 +124,16 @@ def _placing(
         f"{a.name} and {b.name} could not be aligned: they do not seem to show one scene from "
         "one place. If they lie on each other already, turn Align off."
     )
+
+
+def _doubt(placing: Placing, changed_share: float, means: list[float]) -> str:
+    if changed_share > MOSTLY or placing.likeness < WELL_ALIKE:
+        why = "The pictures differ in most places, as in another season or from another viewpoint."
+    elif max(means) > FAR_EXPOSED * max(min(means), 1):
+        why = "One picture is far darker than the other."
+    else:
+        return ""
+    return f"{why} Check each region, and expect some changes to be missed."
 
 
 def _on_whole_grid(cells: Array, factor: int, shape: Shape) -> Array:

@@ -47,11 +47,14 @@ class Placing:
 def place(fixed: Array, moving: Array, progress: Progress) -> Placing:
     """Of two grey pictures. Ever wider searches are tried until one is convincing."""
     factors = [max(1, max(each.shape) / ALIGNING_SIDE) for each in (fixed, moving)]
-    one, other = comparable([reduce(fixed, factors[0]), reduce(moving, factors[1])])
+    plain = reduce(fixed, factors[0]), reduce(moving, factors[1])
+    # Equal tones help across exposures, but a large change upsets them.
+    pairs = [plain] if (toned := comparable(plain)) is plain else [toned, plain]
+    tries = ((pair, start) for pair in pairs for start in _starts(pair[0], pair[1], factors))
     best = Placing(IDENTITY, -1)
-    for number, start in enumerate(_starts(one, other, factors)):
-        progress(number / 5, "Aligning")
-        found = judged(one, other, _refined(one, other, start))
+    for number, ((one, other), start) in enumerate(tries):
+        progress(number / (5 * len(pairs)), "Aligning")
+        found = judged(pairs[0][0], pairs[0][1], _refined(one, other, start))
         best = found if found.likeness > best.likeness + CLEARLY_BETTER else best
         if best.likeness >= SURE:
             break

@@ -57,7 +57,7 @@ def brightness(planes: list[Array]) -> Array:
 
 
 def planes_for(first: Source, second: Source) -> int:
-    """How many to compare. A coloured mark on a grey picture is a change, but colour film is not."""
+    """How many to compare. A coloured mark on a grey picture is a change; a colour copy is not."""
     fewer, more = sorted((first, second), key=lambda each: each.channels)
     marked = (fewer.channels, more.channels) == (1, 3) and not more.colourful
     return more.channels if marked or fewer.channels == more.channels else 1
