@@ -15,6 +15,7 @@ import tifffile
 from sparsegui.analysis.change.settings import (
     ESTIMATORS,
     ChangeSettings,
+    CompareSettings,
     EstimateSettings,
     SweepSettings,
 )
@@ -42,6 +43,7 @@ from sparsegui.progress import silent
 from sparsegui.saved.kinds import bundled_digit_model, starter_library
 from sparsegui.sparse.dictionary import bundled_dictionary
 from sparsegui.workflows.change import runs
+from sparsegui.workflows.change.comparing import compare_files
 from sparsegui.workflows.change.device import recorded_run
 from sparsegui.workflows.change.footage import Footage
 from sparsegui.workflows.change.runs import sweep_footage
@@ -303,6 +305,10 @@ def _simulate(estimator, inputs):
     return job
 
 
+def _compare(inputs):
+    return partial(compare_files, *(frame.path for frame in inputs.pair), CompareSettings())
+
+
 def _sweep(inputs):
     settings, choice = (
         ChangeSettings("l2", matrix="dpc"),
@@ -377,6 +383,7 @@ JOBS = {
         update_saved_index, inputs.classes, None, inputs.new_folder() / "a.sgindex"
     ),
     **{f"change {at}": partial(_simulate, at) for at in ESTIMATORS},
+    "change compare": _compare,
     "change sweep": _sweep,
     "change estimate": _estimate,
     "project save": _save_project,

@@ -35,8 +35,8 @@ def main() -> None:
     again = cv2.warpAffine(
         changed(photo), move, (600, 400), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT
     )
-    again *= np.linspace(0.95, 0.7, 600)[:, None] * (0.94, 1, 1.1)
-    for name, picture in (("before", photo), ("after", again)):
+    dimmed = again * np.linspace(0.95, 0.7, 600)[:, None] * (0.94, 1, 1.1)
+    for name, picture in (("before", photo), ("after", dimmed)):
         noisy = np.rint(picture + random.normal(0, 2, photo.shape)).clip(0, 255).astype(np.uint8)
         path = FOLDER / f"synthetic {name}.jpg"
         cv2.imwrite(str(path), noisy[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 85])

@@ -88,6 +88,15 @@ def test_a_mark_on_a_blank_sheet_is_found():
     assert_only(compare(sheets[0], painted(sheets[1])))
 
 
+def test_a_thing_that_moved_on_a_plain_ground_is_not_aligned_away():
+    sheet = np.full((300, 400, 3), 230, np.uint8)
+    for centre in ((50, 50), (300, 60), (200, 220)):
+        cv2.circle(sheet, centre, 25, (40, 90, 160), -1)
+    first, second = (painted(sheet, (left, 200, 40, 40)) for left in (60, 72))
+    wrong = (compare(first, second).labels > 0) != (first != second).any(axis=2)
+    assert wrong.sum() < 60
+
+
 @pytest.mark.parametrize("other", [data.coffee(), data.camera()[::2, ::2], 0 * PHOTO])
 def test_unrelated_pictures_are_refused_unless_they_are_said_to_be_aligned(other):
     with pytest.raises(InputError, match="could not be aligned"):
@@ -97,7 +106,7 @@ def test_unrelated_pictures_are_refused_unless_they_are_said_to_be_aligned(other
 
 def test_the_settings_do_what_they_say():
     faint = PHOTO.copy()
-    faint[10:40, 200:250] -= 8
+    faint[40:50, 160:170] -= 10
     assert [len(compare(PHOTO, faint, sensitivity=at).regions) for at in (5, 9)] == [0, 1]
     assert not compare(PHOTO, painted(), least_area=700).regions
     darker = (0.6 * PHOTO).astype(np.uint8)

@@ -58,6 +58,6 @@ def test_every_band_is_compared(run, tmp_path):
     bands = np.stack([PHOTO[..., at % 3] for at in range(5)])
     for name in ("a.tif", "b.tif"):
         tifffile.imwrite(name, bands, photometric="minisblack", planarconfig="separate")
-        bands[4] = painted()[..., 0]
+        bands[4] = painted()[..., 1]
     assert run("a.tif b.tif -o out")[1]["regions"][0]["box"] == pytest.approx(BOX, abs=1)
     assert read_image("out/aligned.tif").values.shape == (256, 256, 5)

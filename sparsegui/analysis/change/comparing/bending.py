@@ -12,6 +12,9 @@ FLOW_SIDE, LEAST_SIDE = 700, 64
 CELL = 8  # pixels of the flow
 SPAN = 9  # cells: what moved alone and is under half as wide stays a change
 ROUNDS, FLOW_ERROR = 6, 0.5
+PLAIN = 0.6  # levels of detail
+FARTHEST = 0.02  # of the picture
+STIFFNESS = 2e-4
 WORTHWHILE = 0.92  # of the misfit that there is without bending
 
 
@@ -27,7 +30,10 @@ def bend_between(fixed: Array, moving: Array, trusted: Array) -> Array | None:
     finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
     flow = finder.calc(whole_levels(one), whole_levels(other), None)  # type: ignore[call-overload]
     counted = shrink(trusted.astype(np.float32), factor) > 0.99
-    cells = _stiffened(shrink(flow, CELL), shrink(counted.astype(np.float32), CELL))
+    # Over a plain ground the flow only echoes whatever is near, which may be a thing that moved.
+    cells, detail = shrink(flow, CELL), shrink(np.abs(blur(one, 1) - blur(one, 3)), CELL)
+    believed = (detail > PLAIN) & (FARTHEST * max(one.shape) > np.hypot(*cells.T).T)
+    cells = _stiffened(cells, shrink(counted.astype(np.float32), CELL) * believed)
     bent = bend(other, _places(enlarge(cells, CELL, one.shape)))
     if not counted.any() or _misfit(one, bent, counted) >= WORTHWHILE * _misfit(
         one, other, counted
@@ -54,9 +60,9 @@ def _stiffened(cells: Array, weights: Array) -> Array:
         shares = weights / (1 + np.sum((cells - cubic) ** 2, axis=2) / FLOW_ERROR**2)
         weighted = terms * shares[..., None]
         normal, right = (np.einsum("yxa,yxb->ab", weighted, each) for each in (terms, cells))
-        cubic = (terms @ np.linalg.solve(normal + 0.01 * np.eye(len(normal)), right)).astype(
-            np.float32
-        )
+        cubic = (
+            terms @ np.linalg.solve(normal + STIFFNESS * weights.size * np.eye(len(normal)), right)
+        ).astype(np.float32)
     rest = median_filter((cells - cubic) * weights[..., None], (SPAN, SPAN, 1), mode="reflect")
     return np.asarray(cubic + blur(rest, 1))
 

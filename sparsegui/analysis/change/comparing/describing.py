@@ -46,12 +46,13 @@ def _kind_of(changes: list[Array]) -> str:
     return "brighter" if light.mean() > 0 else "darker"
 
 
-def movement_notes(transform: Array, shape: Shape, other_shape: Shape) -> list[str]:
+def movement_notes(transform: Array, shape: Shape, other_shape: Shape, bent: bool) -> list[str]:
     (shift, turn, _), scale = describe(transform, shape), scale_of(transform, shape)
     moves = {
         f"shifted by {shift:.1f} px": shift >= 0.05 and shape == other_shape,
         f"turned by {turn:.1f}°": turn >= 0.05,
-        f"scaled to {1 / scale:.1%}": abs(scale - 1) >= 5e-4,
+        f"scaled to {1 / scale:.1%}": abs(scale - 1) >= 1e-3,
+        "bent a little": bent,
     }
     made = ", ".join(text for text, true in moves.items() if true)
     return [f"To lie on A, B was {made}."] if made else []

@@ -19,12 +19,13 @@ BLURS = 0.5, 0.8, 1.1, 1.5, 2, 2.6, 3.4, 4.5
 SMOOTHING = 0.8
 # For each halving: the least difference that counts, in levels; how much of the range within a
 # pixel around may be put down to misplacement; and the margin over the usual raggedness of edges.
-SCALES = (20, 1.0, 0.9), (13, 0.6, 1.4), (10, 0.35, 1.8)
+SCALES = (20, 1.0, 1.15), (13, 0.6, 1.7), (10, 0.35, 2.2)
 NOISE_MARGIN = 4.5  # standard deviations
 EDGE_MARGIN, EDGE_QUANTILE, LEAST_SLACK = 2.0, 0.7, 0.12
 TILE, FEWEST_TILES = 32, 8
 CORRECTION_ERROR = 0.2  # of what matching the light has added or taken away
-RIM = 2  # pixels beside what is missing, which resampling has mixed with it
+RIM = 3  # pixels at a border or a gap, which resampling may have mixed with what lies beyond
+COMMON = 0.15  # of what seems unchanged
 FULL_CONTRAST = 160  # levels: in a flatter picture, a smaller difference counts
 SAMPLES, BINS, FEWEST = 150_000, 8, 60
 NEAR = np.ones((3, 3), np.uint8)
@@ -50,7 +51,7 @@ def opponents(planes: list[Array]) -> list[Array]:
 
 
 def weigh(first: View, matched: Matched, progress: Progress) -> Evidence:
-    known = cv2.erode(matched.known.view(np.uint8), NEAR, iterations=RIM) > 0
+    known = cv2.erode(matched.known.view(np.uint8), NEAR, iterations=RIM, borderValue=(0,)) > 0
     known = known if known.any() else matched.known
     grey, trusted = first.grey, matched.trusted & known
     spots = _some_of(trusted if trusted.sum() > 0.1 * known.sum() else known)
@@ -82,7 +83,10 @@ def weigh(first: View, matched: Matched, progress: Progress) -> Evidence:
                 unlike |= _unlike(*pair, floor)
         highest = reduce(lambda low, fine: np.maximum(fine, expand(low, fine.shape)), scores[::-1])
         np.maximum(score, highest, out=score)
-    return Evidence(score * known, plain * known, unlike & known)
+    unlike &= known
+    if unlike[spots].mean() > COMMON:  # as in another season: it then marks nothing out
+        unlike[:] = False
+    return Evidence(score * known, plain * known, unlike)
 
 
 def _halvings(plane: Array) -> list[Array]:
@@ -101,14 +105,14 @@ def _equally_sharp(
     """Both smoothed a little, and the sharper one for as long as that makes them more alike."""
     pair = [blur(one, SMOOTHING), blur(other, SMOOTHING)]
     values = [each[spots] for each in pair]
-    detail = [
-        np.mean((at - blur(each, 2)[spots]) ** 2) for at, each in zip(values, pair, strict=True)
-    ]
+    pairs = zip(values, pair, strict=True)
+    detail = [np.abs(at - blur(each, 2)[spots]).mean() for at, each in pairs]
     sharper = int(np.argmax(detail))
-    sharp, least = pair[sharper], np.mean((values[0] - values[1]) ** 2)
+    # Blurring a changed spot lessens its squares, but not its sum.
+    sharp, least = pair[sharper], np.abs(values[0] - values[1]).mean()
     for sigma in reporting(BLURS, progress, "Comparing"):
         blurred = blur(sharp, sigma)
-        if (error := np.mean((blurred[spots] - values[1 - sharper]) ** 2)) >= 0.97 * least:
+        if (error := np.abs(blurred[spots] - values[1 - sharper]).mean()) >= 0.99 * least:
             break
         pair[sharper], least = blurred, error
     return pair[0], pair[1]

@@ -1,7 +1,7 @@
 """Giving the second picture the first's light, without taking a change for light.
 
 Each plane of A is modelled as gain(x, y) · (curve(B's plane) + a little of B's other colours). The
-fit starts stiff and loosens, and heeds only what agrees so far. So the gain creeps into a soft
+gain starts flat and loosens, and heeds only what agrees so far. So the gain creeps into a soft
 shadow, but cannot cross the sharp outline of a change.
 """
 
@@ -10,6 +10,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from sparsegui.analysis.change.comparing.clipping import at_end, unclipped_share, within_clipping
+from sparsegui.analysis.change.comparing.curves import KNOTS, fit_curve, through
 from sparsegui.analysis.change.comparing.views import View, brightness
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur, enlarge, shrink
@@ -17,14 +19,11 @@ from sparsegui.imaging.levels import WHITE
 from sparsegui.progress import Progress, reporting
 
 SIDE = 144  # cells
-KNOTS = np.array([0, 4, 10, 20, 40, 64, 96, 128, 160, 192, 220, 240, 255], np.float32)
 PEDESTAL = 12  # levels added before a ratio is taken, since black is noisy
-CLIPPED = 6  # levels from black or white
 KEEN = 0.02  # the first rounds narrow to this, so as to side with one light and not between two
 FAR_SAY, FLAT_SAY = 0.03, 0.15  # of cells that disagree, and of those flat in both
 TOLERANCE = 0.06  # of the brightness: a cell that is further off is not heeded
 REACHES = [0] * 7 + [40, 24, 16, 10, 7] + [4.5] * 3  # of the gain in each round, in cells
-STIFFNESS = 2e-3  # of the curves
 WIDE_CHANGE = 13  # cells
 EDGE = 0.5  # the logarithm of a ratio between neighbouring cells
 CREEPS = 4  # of the gain, in each round
@@ -45,7 +44,7 @@ class Light:
 
     def on(self, planes: list[Array], number: int) -> Array:
         plane = planes[number]
-        toned = _through(self.curves[number], plane)
+        toned = through(self.curves[number], plane)
         if self.mixing.any():
             for share, other in zip(self.mixing[number].tolist(), planes, strict=True):
                 toned += share * (other - plane)
@@ -54,15 +53,13 @@ class Light:
     def unsure(self, plane: Array, number: int) -> Array:
         """How far below what it is matched to a burnt-out pixel may truly lie."""
         darkening = float(np.max(KNOTS - self.curves[number]))
-        return _at_end(plane, WHITE) * max(0, darkening)
+        return at_end(plane, WHITE) * max(0, darkening)
 
     def trusted(self, shape: tuple[int, ...]) -> Array:
         """All but the wide areas that disagree: ragged edges are part of what is usual."""
         square = np.ones((WIDE_CHANGE,) * 2, np.uint8)
-        return (
-            enlarge(cv2.morphologyEx(self.agreeing, cv2.MORPH_CLOSE, square), self.cell, shape)
-            > 0.1
-        )
+        closed = cv2.morphologyEx(self.agreeing, cv2.MORPH_CLOSE, square)
+        return enlarge(closed, self.cell, shape) > 0.1
 
 
 def fit_light(first: View, second: View, progress: Progress) -> Light:
@@ -70,10 +67,13 @@ def fit_light(first: View, second: View, progress: Progress) -> Light:
     cell = -(-max(first.known.shape) // SIDE)
     wanted, given = ([shrink(at, cell) for at in view.planes] for view in (first, second))
     known = shrink((first.known & second.known).astype(np.float32), cell) > 0.99
-    weights = known * (0.003 + _alike(brightness(wanted), brightness(given)))
+    weights: Array = known * (0.003 + _alike(brightness(wanted), brightness(given)))
     count, shape = len(given), known.shape
     gains, mixing = [np.ones(shape, np.float32)] * count, np.zeros((count, count))
-    curves, unclipped = np.tile(KNOTS, (count, 1)), [_unclipped(at) for at in (*wanted, *given)]
+    curves, unclipped = (
+        np.tile(KNOTS, (count, 1)),
+        [unclipped_share(at) for at in (*wanted, *given)],
+    )
     # A slight misplacement looks like a gain at an edge, and clipping hides one.
     steps = cv2.morphologyEx(_log(brightness(wanted)), cv2.MORPH_GRADIENT, np.ones((3, 3)))
     usable = np.mean(np.multiply(unclipped[:count], unclipped[count:]), axis=0) + 0.1
@@ -84,7 +84,7 @@ def fit_light(first: View, second: View, progress: Progress) -> Light:
         for at in range(count):
             target = (wanted[at] + PEDESTAL) / gains[at] - PEDESTAL
             mixed = count == 3 and reach > 0
-            curves[at], mixing[at] = _fit_tones(target, given, at, heeded * telling[at], mixed)
+            curves[at], mixing[at] = fit_curve(target, given, at, heeded * telling[at], mixed)
         flat = Light(curves, mixing, [np.ones(shape, np.float32)] * count, weights, 1)
         toned = [flat.on(given, at) for at in range(count)]
         bounded = list(map(within_clipping, toned, given, wanted))
@@ -103,25 +103,6 @@ def fit_light(first: View, second: View, progress: Progress) -> Light:
         heeded = prior * (1 / (1 + errors**2) ** 2 + FAR_SAY / (1 + errors))
         heeded, gains = heeded + weights * (reach > 0), list(np.exp(logs))
     return Light(curves, mixing, gains, weights.astype(np.float32), cell)
-
-
-def within_clipping(matched: Array, given: Array, wanted: Array) -> Array:
-    """What is burnt out in either picture may be any brighter, and what is black any darker."""
-    excess = matched - wanted
-    hidden = np.where(
-        excess > 0,
-        np.maximum(_at_end(wanted, WHITE), _at_end(given, 0)),
-        np.maximum(_at_end(given, WHITE), _at_end(wanted, 0)),
-    )
-    return matched - hidden * excess
-
-
-def _at_end(levels: Array, end: float) -> Array:
-    return np.clip(2 - np.abs(levels - end) / CLIPPED, 0, 1)
-
-
-def _unclipped(levels: Array) -> Array:
-    return 1 - np.maximum(_at_end(levels, 0), _at_end(levels, WHITE))
 
 
 def _log(levels: Array) -> Array:
@@ -161,29 +142,3 @@ def _crept(logs: Array, ratios: Array, weights: Array, reach: float) -> Array:
 def _wide_blur(image: Array, sigma: float) -> Array:
     step = max(1, int(sigma / 2))
     return enlarge(blur(shrink(image, step), sigma / step), step, image.shape)
-
-
-def _through(curve: Array, levels: Array) -> Array:
-    """Beyond black and white, it goes on with a slope of 1."""
-    fine = np.interp(np.arange(16 * WHITE + 1) / 16, KNOTS, curve - KNOTS).astype(np.float32)
-    return levels + fine[(np.clip(levels, 0, WHITE) * 16).astype(np.uint16)]
-
-
-def _fit_tones(
-    target: Array, given: list[Array], number: int, weights: Array, mixed: bool
-) -> tuple[Array, Array]:
-    """Weighted least squares, with a price on bends, on mixing, and slightly on any change."""
-    some = np.s_[::2, ::2]
-    levels, knots = given[number][some].ravel(), len(KNOTS)
-    columns = [np.interp(levels, KNOTS, hat) for hat in np.eye(knots)]
-    columns += [mixed * (other[some].ravel() - levels) for other in given]
-    design, shares = np.array(columns), weights[some].ravel() / (weights[some].sum() + 1e-9)
-    slopes = np.diff(np.eye(knots), axis=0) / np.diff(KNOTS)[:, None] * 32
-    bends = np.diff(slopes, axis=0)
-    prices = np.diag([1e-7] * knots + [3.0] * len(given))
-    prices[:knots, :knots] += STIFFNESS * bends.T @ bends + 1e-4 * slopes.T @ slopes
-    weighted = design * shares
-    found = np.linalg.solve(
-        weighted @ design.T + prices, weighted @ (target[some].ravel() - levels)
-    )
-    return np.maximum.accumulate(KNOTS + found[:knots]), found[knots:]

@@ -1,12 +1,13 @@
 """The second picture in the first's place and light."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from sparsegui.analysis.change.comparing.bending import bend, bend_between
-from sparsegui.analysis.change.comparing.light import fit_light, within_clipping
+from sparsegui.analysis.change.comparing.clipping import within_clipping
+from sparsegui.analysis.change.comparing.light import fit_light
 from sparsegui.analysis.change.comparing.views import View, brightness
 from sparsegui.analysis.change.settings import CompareSettings
 from sparsegui.arrays import Array
@@ -28,6 +29,7 @@ class Matched:
     known: Array
     trusted: Array
     correction: Array
+    bent: bool = False
 
 
 def laid(view: View, transform: Array, shape: Shape, progress: Progress) -> View:
@@ -48,7 +50,8 @@ def match(first: View, second: View, settings: CompareSettings, progress: Progre
     planes = reporting(second.planes, span(progress, 0.5, 0.6), "Aligning")
     known = bend(second.known.view(np.uint8), places, cv2.INTER_NEAREST, cv2.BORDER_CONSTANT) > 0
     second = View([bend(plane, places) for plane in planes], known)
-    return _in_one_light(first, second, settings.match_light, span(progress, 0.6, 1))
+    matched = _in_one_light(first, second, settings.match_light, span(progress, 0.6, 1))
+    return replace(matched, bent=True)
 
 
 def _in_one_light(first: View, second: View, wanted: bool, progress: Progress) -> Matched:

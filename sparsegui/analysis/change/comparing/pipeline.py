@@ -24,7 +24,8 @@ from sparsegui.analysis.change.comparing.views import (
 from sparsegui.analysis.change.settings import CompareSettings
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
-from sparsegui.imaging.alignment.geometry import Shape, fitted, zoom
+from sparsegui.imaging.alignment.geometry import Shape, fitted, largest_move, zoom
+from sparsegui.imaging.alignment.likeness import BLACK
 from sparsegui.imaging.image import PixelSize
 from sparsegui.imaging.pixels import split_opacity
 from sparsegui.progress import Progress, silent, span
@@ -34,6 +35,7 @@ LEAST_SIDE, LONGEST_SIDE = 16, 30_000  # OpenCV warps nothing much longer
 LEAST_AREA = 16  # working pixels
 STEP = 1.25  # of the threshold, for a step of sensitivity
 ONE_SCENE, WELL_ALIKE = 0.2, 0.4  # likeness: unrelated photographs and boards reached 0.16
+ONE_SCENE_UNMOVED, UNMOVED = 0.12, 4  # chance seldom fits best within so few pixels of no movement
 MOSTLY = 0.5
 FAR_EXPOSED = 2.0  # a ratio of mean levels, which is about two stops
 
@@ -94,7 +96,9 @@ def compare_sources(
     )
     aligned = as_pixels(matched.shown, a, ends, factor, span(progress, 0.95, 1))
     transform = zoom(b_factor) @ placing.transform @ np.linalg.inv(zoom(factor))
-    notes = movement_notes(transform, a.shape, b.shape) + coverage_notes(compared, factor)
+    notes = movement_notes(transform, a.shape, b.shape, matched.bent) + coverage_notes(
+        compared, factor
+    )
     if count < max(a.channels, b.channels):
         notes.append("Their channels differ, so only brightness was compared.")
     share = np.count_nonzero(cells) / np.count_nonzero(matched.known)
@@ -116,7 +120,8 @@ def _placing(
     if not align:
         return judged(fixed, moving, fitted(fixed.shape, moving.shape))
     placing = place(fixed, moving, progress)
-    if placing.likeness >= ONE_SCENE:
+    unmoved = a.shape == b.shape and largest_move(placing.transform, fixed.shape) < UNMOVED
+    if placing.likeness >= (ONE_SCENE_UNMOVED if unmoved else ONE_SCENE):
         return placing
     if a.shape == b.shape and are_plainly_alike(fixed, moving):
         return Placing(np.eye(3), 1)
@@ -129,7 +134,7 @@ def _placing(
 def _doubt(placing: Placing, changed_share: float, means: list[float]) -> str:
     if changed_share > MOSTLY or placing.likeness < WELL_ALIKE:
         why = "The pictures differ in most places, as in another season or from another viewpoint."
-    elif max(means) > FAR_EXPOSED * max(min(means), 1):
+    elif max(means) > FAR_EXPOSED * max(min(means), BLACK):
         why = "One picture is far darker than the other."
     else:
         return ""

@@ -8,8 +8,10 @@ from sparsegui.analysis.change.comparing.evidence import Evidence
 from sparsegui.arrays import Array
 from sparsegui.progress import Progress, reporting
 
-WEAK = 0.55  # of the threshold: this much belongs to a region that it touches
+WEAK = 0.55  # of the threshold: a region reaches as far as the score stays above this
+FAINTEST = 0.35  # of the threshold: no smaller difference is inside an outline
 OF_PEAK = 0.4  # of the difference nearby: a blurred outline is cut about half way
+OF_USUAL = 0.3  # of its sure part: a strong change does not spread along faint misfits
 GAP = 4  # pixels: pieces up to twice this far apart are one region
 LARGE = 400  # pixels: a region from this area also takes in its holes and the pieces near it
 WIDEST_GAP = 24
@@ -19,15 +21,11 @@ def find_regions(
     evidence: Evidence, known: Array, threshold: float, least_area: float, progress: Progress
 ) -> Array:
     """Each region's pixels have its number, from 1 for the largest, and all others 0."""
-    score, difference = evidence.score, evidence.difference
-    sure = score > threshold
-    around = _with(sure, (score > WEAK * threshold) | evidence.unlike)
+    sure = evidence.score > threshold
+    changed = _outlined(evidence, sure, threshold)
     progress(0, "Outlining")
-    peak = cv2.dilate(difference, np.ones((7, 7), np.uint8))
-    clear = difference > np.maximum(OF_PEAK * peak, 0.35 * threshold)
-    changed = _closed(_grown(around, 2) & clear, 2)
     changed = _whole(changed, progress) & known
-    count, groups = cv2.connectedComponents(_grown(changed, GAP).view(np.uint8))
+    count, groups = _parts(_grown(changed, GAP))
     groups *= changed
     areas = np.bincount(groups[changed], minlength=count)
     kept = (areas >= least_area) & (np.bincount(groups[sure], minlength=count) > 0)
@@ -35,6 +33,19 @@ def find_regions(
     by_size = np.argsort(-areas, kind="stable")
     numbers[by_size[kept[by_size]]] = np.arange(1, kept.sum() + 1)
     return np.asarray(numbers[groups])
+
+
+def _outlined(evidence: Evidence, sure: Array, threshold: float) -> Array:
+    """The pixels around what is sure that plainly differ."""
+    difference = evidence.difference
+    around = _with(sure, (evidence.score > WEAK * threshold) | evidence.unlike)
+    peak = cv2.dilate(difference, np.ones((7, 7), np.uint8))
+    clear = difference > np.maximum(OF_PEAK * peak, FAINTEST * threshold)
+    (count, parts), seeds = _parts(_grown(around, 2)), sure & clear
+    sums = np.bincount(parts[seeds], difference[seeds], count)
+    usual = (sums / np.bincount(parts[seeds], minlength=count).clip(1)).astype(np.float32)
+    usual[0] = np.inf  # of all that lies outside
+    return _closed(seeds | (clear & (difference > OF_USUAL * usual[parts])), 2)
 
 
 def _whole(changed: Array, progress: Progress) -> Array:
@@ -56,9 +67,13 @@ def _whole(changed: Array, progress: Progress) -> Array:
     return whole
 
 
+def _parts(mask: Array) -> tuple[int, Array]:
+    return cv2.connectedComponents(mask.view(np.uint8))
+
+
 def _with(seeds: Array, mask: Array) -> Array:
     """The connected parts of `mask` that hold a seed."""
-    count, parts = cv2.connectedComponents((mask | seeds).view(np.uint8))
+    count, parts = _parts(mask | seeds)
     return np.asarray((np.bincount(parts[seeds], minlength=count) > 0)[parts])
 
 
