@@ -58,7 +58,7 @@ def planted_pairs(tuning, troubles, **how):
         )
 
 
-def report(title, cases):
+def report(title, cases, outlined=True):
     total, count, refused, doubted, overlaps = np.zeros(3, int), 0, 0, 0, []
     for first, second, masks in cases:
         count += 1
@@ -72,7 +72,7 @@ def report(title, cases):
             if (numbers := found.labels[mask]).any():
                 own = np.isin(found.labels, numbers[numbers > 0])
                 overlaps.append((own & mask).sum() / (own | mask).sum())
-    outline = f", median IoU {np.median(overlaps):.2f}" if overlaps else ""
+    outline = f", median IoU {np.median(overlaps):.2f}" if overlaps and outlined else ""
     print(
         f"{title}: {count} pairs, {refused} refused, {doubted} doubted; "
         f"found {total[0]} of {total[1]}, {total[2]} false{outline}",
@@ -81,7 +81,7 @@ def report(title, cases):
 
 
 def boards():
-    report("DeepPCB", board_pairs())
+    report("DeepPCB", board_pairs(), outlined=False)  # its boxes are loose
     drawn = (drawn_boards(np.random.default_rng(seed)) for seed in range(12))
     report("Drawn boards", ((a, shifted(b, 2.4, -3.7), masks) for a, b, masks in drawn))
 

@@ -28,6 +28,13 @@ def test_a_picture_is_the_same_as_itself():
     np.testing.assert_allclose(found.aligned, PHOTO, atol=1)
 
 
+def test_stripes_are_alike_though_they_fit_in_many_places():
+    stripes = np.tile(np.uint8([60] * 4 + [180] * 4), (256, 32))
+    found = compare(stripes, painted(stripes, colour=250))
+    assert_only(found)
+    assert not found.doubt
+
+
 def test_a_colour_of_the_same_brightness_is_a_change_with_its_area():
     found = compare(painted(colour=(200, 50, 50)), painted(colour=(30, 136, 50)), pixel_size=2)
     assert_only(found, within=0)

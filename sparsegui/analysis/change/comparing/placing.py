@@ -15,7 +15,13 @@ from sparsegui.imaging.alignment.geometry import (
     warp,
     zoom,
 )
-from sparsegui.imaging.alignment.likeness import correlation, edge_directions, reduce
+from sparsegui.imaging.alignment.likeness import (
+    CLEARLY_ALIKE,
+    band,
+    correlation,
+    edge_directions,
+    reduce,
+)
 from sparsegui.imaging.alignment.motion import Motion
 from sparsegui.imaging.alignment.pyramid import Pyramid
 from sparsegui.imaging.alignment.refine import IDENTITY, fit_motions, refine
@@ -76,7 +82,11 @@ def judged(fixed: Array, moving: Array, transform: Array, side: int = JUDGING_SI
     overlap = footprint(other.shape, between, one.shape)
     if overlap.sum() < LEAST_OVERLAP * min(one.size, moving.size / (factor * scale) ** 2):
         return Placing(IDENTITY, -1)
-    own, edges = edge_directions(one)[overlap], edge_directions(warp(other, between, one.shape))
+    other = warp(other, between, one.shape)
+    # Stripes and ramps fit as well beside their place, but are no less the same for that.
+    if (plain := correlation(band(one)[overlap], band(other)[overlap])) >= CLEARLY_ALIKE:
+        return Placing(transform, plain)
+    own, edges = edge_directions(one)[overlap], edge_directions(other)
     own -= own.mean(axis=0)
     steps = [(0, 0), *(MISPLACED * np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)]))]
     here, *beside = (correlation(own, np.roll(edges, step, (0, 1))[overlap]) for step in steps)
