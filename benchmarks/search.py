@@ -52,9 +52,13 @@ def main():
     index, paths = catalogue.index, [catalogue.path(at) for at in range(len(catalogue.entries))]
     groups = np.unique([path.parent.name for path in paths], return_inverse=True)[1]
 
-    def sign(pixels):
+    def sign(pixels, subject=True):
         found = index.vocabulary.signature(descriptors_of(luma(pixels)))
-        return replace(found, subject=subject_of(view_of(pixels))) if has_weights() else found
+        return (
+            replace(found, subject=subject_of(view_of(pixels)))
+            if subject and has_weights()
+            else found
+        )
 
     pictures = [read_image(path).pixels for path in paths]
     signatures = [sign(each) for each in pictures]
@@ -82,7 +86,7 @@ def main():
     with serial_blas():
         compare(many, signatures[0])
         for pixels, signature in zip(pictures[::10], signatures[::10], strict=True):
-            ratios.append(seconds(rank, many, signature) / seconds(sign, pixels))
+            ratios.append(seconds(rank, many, signature) / seconds(sign, pixels, False))
     print(
         f"Ranking {MANY:,} takes {np.median(ratios):.2f} of describing, at most {max(ratios):.2f}."
     )

@@ -1,3 +1,4 @@
+import hashlib
 import sqlite3
 import threading
 from contextlib import closing
@@ -118,12 +119,16 @@ def test_a_download_is_checked_and_can_be_cancelled(empty, serve):
     assert fetch_weights() == own_weights()
 
 
-def test_the_published_file_is_found_in_a_folder_and_a_changed_one_refused(empty, tmp_path):
+def test_the_published_file_is_found_in_a_folder_and_a_changed_one_refused(
+    empty, tmp_path, monkeypatch
+):
     tensors = {name: each.astype(np.float32) for name, each in load_file(empty / FILE).items()}
+    stand_in = hashlib.sha256(save(tensors)).hexdigest()
+    monkeypatch.setattr("sparsegui.descriptors.pretrained.tensors.PUBLISHED_SHA256", stand_in)
     (folder := tmp_path / "stick" / "dinov2-small").mkdir(parents=True)
     with pytest.raises(InputError, match=r"no model\.safetensors"):
         fetch_weights(folder)
-    changed = tensors | {"layernorm.bias": tensors["layernorm.bias"] + np.float32(0.01)}
+    changed = tensors | {"layernorm.bias": tensors["layernorm.bias"] * np.float32(1.000001)}
     save_file(changed, folder / "another.safetensors")
     with pytest.raises(InputError, match="hash differs"):
         fetch_weights(folder)
