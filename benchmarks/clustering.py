@@ -1,19 +1,38 @@
-"""Clustering faces and planted subspaces, and its cost: python -m benchmarks.clustering"""
+"""Clustering faces, other pictures, tables and planted subspaces.
 
+Run: python -m benchmarks.clustering [faces] [pictures] [tables] [planted]
+Set SPARSEGUI_MODELS to an empty folder for the figures without the pretrained description.
+"""
+
+import sys
 import time
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
 from sklearn.metrics.cluster import contingency_matrix
+from sklearn.mixture import GaussianMixture
 
-from benchmarks.datasets import collection
+from benchmarks import mixed_tables
+from benchmarks.datasets import COLLECTIONS, METAL, collection
 from sparsegui.analysis.collections.clustering.graph import SparseGraphClustering
 from sparsegui.analysis.collections.clustering.grouping import cluster
 from sparsegui.analysis.collections.clustering.settings import ClusterSettings
 from sparsegui.analysis.collections.clustering.subspace import ProbabilisticSubspaces
+from sparsegui.descriptors import COLUMNS
+from sparsegui.descriptors.samples import Standardiser
+from sparsegui.workflows.collections.loading import load_collection
 
 DRAWS = 10
+# The classes drawn, the most pictures of each, and the step between those.
+PICTURES = {
+    "scene15": (10, 15, 1),
+    "buildings": (20, 4, 1),
+    "coil20": (10, 24, 3),
+    "orl": (15, 10, 1),
+    "uhcs": (5, 15, 1),
+}
+PICTURE_DRAWS = 5
 
 
 def accuracy(truths, groups):
@@ -65,8 +84,61 @@ def faces():
             )
 
 
-def main():
-    faces()
+def pictures():
+    for name, (count, most, step) in PICTURES.items():
+        found = load_collection([METAL / name]) if name == "uhcs" else collection(name)
+        labels, right, counts, picked = np.array(found.labels), [], [], []
+        for seed in range(100, 100 + PICTURE_DRAWS):  # the constants were chosen on other draws
+            classes = np.random.default_rng(seed).permutation(np.unique(labels))[:count]
+            rows = np.concatenate([np.flatnonzero(labels == at)[::step][:most] for at in classes])
+            given = cluster(some := found.samples.take(rows), ClusterSettings(count))
+            right.append(accuracy(labels[rows], given.labels))
+            picked.append(given.features)
+            counts.append(_suggested(some))
+        print(f"{name}, {count} classes: {np.mean(right):.1%};", *counts, *picked, flush=True)
+
+
+def tables():
+    def public(path):
+        found = load_collection([COLLECTIONS / path])
+        return [(found.samples, found.labels)]
+
+    seeds = range(100, 100 + DRAWS)  # the constants were chosen on others
+    sets = {
+        **{at: public(f"penguins/{at}.csv") for at in ("penguins", "penguins_raw")},
+        "sonar": public("sonar/sonar.csv"),
+        **{at: [mixed_tables.bundled(at)] for at in ("iris", "wine", "breast_cancer", "digits")},
+        "moons": [mixed_tables.moons(seed) for seed in seeds],
+        **{f"mixed, {at}": [mixed_tables.mixed(seed, at) for seed in seeds] for at in (2, 4, 8)},
+        "mixed, 3 close": [mixed_tables.mixed(seed, 3, apart=2.5) for seed in seeds],
+    }
+    for name, draws in sets.items():
+        right, counts = [], []
+        for samples, truths in draws:
+            count, table = len(set(truths)), samples.vectors(COLUMNS)
+            points = Standardiser.of(table)(table).astype(float)
+            groups = (
+                cluster(samples, ClusterSettings(count)).labels,
+                KMeans(count, n_init=10, random_state=0).fit_predict(points),
+                GaussianMixture(count, n_init=3, random_state=0).fit_predict(points),
+            )
+            right.append([accuracy(truths, each) for each in groups])
+            counts.append(_suggested(samples))
+        ours, k_means, mixture = np.mean(right, axis=0)
+        print(f"{name}: {ours:.1%}, k-means {k_means:.1%}, mixture {mixture:.1%};", *counts)
+    for shape in ("normal", "uniform", "lognormal"):
+        clouds = (mixed_tables.formless(seed, shape, width=seed % 5 + 1) for seed in seeds)
+        print(f"One {shape} cloud:", *map(_suggested, clouds))
+    print("One mixed cloud:", *(_suggested(mixed_tables.mixed(seed, 1)[0]) for seed in seeds))
+
+
+def _suggested(samples):
+    """With a question mark where no clear grouping was found."""
+    found = cluster(samples, ClusterSettings()).suggestion
+    return f"{found.count}{'' if found.clear else '?'}"
+
+
+def planted():
     for decibels in (5, 10, 20):
         signals, truths = subspaces(1000, decibels)
         methods = ProbabilisticSubspaces(10), SparseGraphClustering(10), KMeans(10, random_state=0)
@@ -84,4 +156,6 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    for part in (faces, pictures, tables, planted):
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            part()

@@ -111,7 +111,14 @@ if TYPE_CHECKING:
     )
     from sparsegui.workflows.collections.grouping import check_copying, copy_groups, group_table
     from sparsegui.workflows.collections.index_files import load_index, update_saved_index
-    from sparsegui.workflows.collections.loading import Collection, load_collection, view_of_frame
+    from sparsegui.workflows.collections.loading import (
+        Collection,
+        check_folder,
+        collection_of,
+        load_collection,
+        view_of_frame,
+    )
+    from sparsegui.workflows.collections.profiles import Profiles, group_profiles
     from sparsegui.workflows.collections.searching import (
         index_folder,
         match_table,

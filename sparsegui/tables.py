@@ -1,7 +1,8 @@
 """Rows of results, to show, print or export."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,24 @@ class Column:
 
 class Numeral(str):
     """A number that is rounded already, and is set like one."""
+
+
+class Exact(float):
+    """A number of the user's own, which is shown in full."""
+
+
+class LazyRows(Sequence[Sequence[object]]):
+    """A long table's rows, each made when it is asked for."""
+
+    def __init__(self, count: int, row: Callable[[int], Sequence[object]]) -> None:
+        self._numbers, self._row = range(count), row
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, index: Any) -> Any:
+        chosen = self._numbers[index]
+        return [*map(self._row, chosen)] if isinstance(chosen, range) else self._row(chosen)
 
 
 @dataclass(frozen=True)
@@ -72,6 +91,8 @@ class Table:
 
 def shown(cell: object) -> str:
     """A cell for people to read: four digits are plenty."""
+    if isinstance(cell, Exact):
+        return f"{cell:.12g}"
     if isinstance(cell, float):
         return f"{cell:.0f}" if abs(cell) >= 1000 else f"{cell:.4g}"
     return "–" if cell is None else str(cell)

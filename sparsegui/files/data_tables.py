@@ -13,6 +13,7 @@ from sparsegui.files.access import reading
 from sparsegui.files.numbers import is_missing, number_in
 from sparsegui.files.sheets import Sheet, class_name, read_sheet
 from sparsegui.files.table_choices import CATEGORY, CLASS, IGNORED, NAME, NUMBER, TableChoices
+from sparsegui.files.variables import Variable
 from sparsegui.progress import Progress, reporting, silent, span
 
 MOST_CHOSEN_CATEGORIES = 200
@@ -23,6 +24,7 @@ class DataTable:
     """`values` has NaN where one is missing. A text column is a 0/1 column "title=word" a word.
 
     `labels` is None without a class column, and has "" for a row without a class.
+    `variables` are the columns of numbers and of categories as the file has them.
     """
 
     names: list[str]
@@ -30,8 +32,8 @@ class DataTable:
     columns: list[str]
     values: Array
     notes: list[str]
-    titles: Sequence[str] = ()
-    label_title: str = ""
+    label_title: str
+    variables: list[Variable]
 
 
 def read_data_table(
@@ -43,8 +45,15 @@ def read_data_table(
 ) -> DataTable:
     """As `read_sheet` understands it. With a model's `features`, exactly those are made."""
     sheet = read_sheet(path, label, choices, features, span(progress, 0, 0.3))
+    return table_of(path, sheet, features, span(progress, 0.3, 1))
+
+
+def table_of(
+    path: Path, sheet: Sheet, features: Sequence[str] | None, progress: Progress
+) -> DataTable:
     with reading(path, "table"):
-        columns = _columns(sheet, span(progress, 0.3, 1))
+        variables = _variables(sheet, progress)
+        columns = {name: values for each in variables for name, values in _features(each).items()}
         notes = _notes(sheet) if features is None else _unknown(columns, features)
         if features is not None:
             columns = {name: _wanted(name, columns, sheet) for name in features}
@@ -52,7 +61,7 @@ def read_data_table(
             raise InputError("it has no column of numbers or categories to work with.")
     values = np.array(list(columns.values()), float).T
     if gaps := int(np.isnan(values).sum()):
-        notes.append(f"{gaps} missing values are taken as their column's mean.")
+        notes.append(f"{gaps} missing values are filled in from the other rows.")
     labels, label_title = None, next(iter(sheet.with_role(CLASS)), "")
     if label_title:
         labels = [class_name(cell) for cell in sheet.cells[label_title]]
@@ -60,24 +69,31 @@ def read_data_table(
     naming = [sheet.cells[title] for title in reversed(sheet.with_role(NAME))]
     names = max(naming, key=lambda at: len(set(at)), default=[])
     names = names or [f"row {at + 1}" for at in range(len(values))]
-    return DataTable(names, labels, list(columns), values, notes, list(sheet.cells), label_title)
+    return DataTable(names, labels, list(columns), values, notes, label_title, variables)
 
 
-def _columns(sheet: Sheet, progress: Progress) -> dict[str, Sequence[float]]:
+def _variables(sheet: Sheet, progress: Progress) -> list[Variable]:
     if sheet.doubt:
         raise InputError(
             f"{sheet.doubt} can be read in two ways; choose the decimal mark (--decimal)."
         )
-    columns: dict[str, Sequence[float]] = {}
+    variables = []
     for title in reporting(list(sheet.cells), progress, "Reading the table"):
         cells = sheet.cells[title]
         if sheet.roles[title] == NUMBER:
-            columns[title] = _numbers(title, sheet)
+            variables.append(Variable(title, np.array(_numbers(title, sheet))))
         elif sheet.roles[title] == CATEGORY:
-            if len(kinds := _kinds(cells)) > MOST_CHOSEN_CATEGORIES:
+            if len(kinds := set(_kinds(cells))) > MOST_CHOSEN_CATEGORIES:
                 raise InputError(f"“{title}” has {len(kinds)} values, too many for categories.")
-            columns |= {f"{title}={at}": [float(cell == at) for cell in cells] for at in kinds}
-    return columns
+            variables.append(Variable.of_words(title, [at if at in kinds else "" for at in cells]))
+    return variables
+
+
+def _features(variable: Variable) -> dict[str, Array]:
+    if variable.words is None:
+        return {variable.title: variable.values}
+    numbered = sorted((word, number) for number, word in enumerate(variable.words))
+    return {f"{variable.title}={word}": variable.values == number for word, number in numbered}
 
 
 def _numbers(title: str, sheet: Sheet) -> list[float]:
@@ -116,9 +132,9 @@ def _unknown(columns: Mapping[str, object], features: Sequence[str]) -> list[str
     return [f"The model has not seen {unknown}."] if unknown else []
 
 
-def _wanted(name: str, columns: dict[str, Sequence[float]], sheet: Sheet) -> Sequence[float]:
+def _wanted(name: str, columns: dict[str, Array], sheet: Sheet) -> Array:
     if name in columns:
         return columns[name]
     if not any(name == title or name.startswith(f"{title}=") for title in sheet.titles):
         raise InputError(f"it lacks the column “{name}”, which the model was trained with.")
-    return [math.nan if name in sheet.titles else 0.0] * len(sheet.lines)
+    return np.full(len(sheet.lines), math.nan if name in sheet.titles else 0.0)

@@ -26,6 +26,16 @@ from sparsegui.progress import Progress, silent, span
 MOST_CATEGORIES = 20
 MOSTLY = 0.5  # of its cells are numbers: then the rest are slips, not categories
 TRIED_CELLS = 2000
+# Titles and cells that say when, or how many. Such a column is a class only if the user says so.
+WHEN_OR_HOW_MANY = re.compile(
+    r"(?i)(.*[\W_])?(year|yr|jahr|année|annee|año|ano|anno|年|год|month|monat|mois|mes|week|weekday"
+    r"|day|jour|date|datum|fecha|time|hour|quarter|age|alter|count|anzahl|number(?=.of)|qty|quantity)"
+    r"s?([\W_](?!group|class|type|band).*)?"
+)
+DATE = re.compile(
+    r"(?i)(.*\D)?(19|20)\d\d([-/–.]\d.*| ?Q[1-4])|(\d\d?[-/.]){1,2}(19|20)?\d\d|\d\d?:\d\d.*"
+    r"|(Q[1-4]|FY|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*(19|20)\d\d"
+)
 
 
 @dataclass(frozen=True)
@@ -136,6 +146,7 @@ def _label_column(cells: dict[str, list[str]], identifiers: list[str], titles: l
     words = [word for word in LABEL_TITLES if word != "y" or "x" not in map(str.lower, titles)]
     named = [at for word in words for at in cells if at.lower() == word]
     named, doubtful = [at for at in named if at in few], [at for at in named if at.lower() != "y"]
+    few = [at for at in few if not _is_time_or_count(at, cells[at])]
     filled = [at for at in few if np.mean([bool(class_name(cell)) for cell in cells[at]]) > 0.5]
     worded = [at for at in filled if np.mean([is_number(cell) for cell in cells[at]]) < 0.5][::-1]
     ends = [at for at in few if at in (titles[-1], titles[0]) and _are_codes(cells[at])][::-1]
@@ -143,8 +154,18 @@ def _label_column(cells: dict[str, list[str]], identifiers: list[str], titles: l
     return next(iter(named + last + worded + doubtful + ends), "")
 
 
+def _is_time_or_count(title: str, cells: list[str]) -> bool:
+    dated = [bool(DATE.fullmatch(cell)) for cell in cells[:TRIED_CELLS] if not is_missing(cell)]
+    return bool(WHEN_OR_HOW_MANY.fullmatch(title)) or sum(dated) > len(dated) / 2
+
+
 def _are_codes(cells: list[str]) -> bool:
-    return len(set(cells)) > 1 and all(re.fullmatch(r"-?\d*", class_name(cell)) for cell in cells)
+    """Classes are numbered from about 1 with few gaps. Years, ages and amounts are not."""
+    names = {class_name(cell) for cell in set(cells)} - {""}
+    if len(names) < 2 or not all(re.fullmatch(r"-?\d{1,9}", name) for name in names):
+        return False
+    codes = [*map(int, names)]
+    return min(codes) >= -1 and max(codes) <= max(2 * len(codes), 9)
 
 
 def class_name(cell: str) -> str:

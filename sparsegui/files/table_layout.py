@@ -23,7 +23,9 @@ LABEL_TITLES = (
     "y",
 )
 NAME_TITLE = re.compile(
-    r"(?i:(.*[\W_])?(id|index|name|file|filename|no|nr|row)\W*|#|sample|unnamed.*)|.*[a-z](ID|Id)"
+    r"(?i:(.*[\W_])?(id|index|name|file|filename|no|nr|row)\W*|#|sample|unnamed.*"
+    r"|(sample|specimen|serial|record|case|part|row|subject|patient)[\W_]*(number|num|#)\W*)"
+    r"|.*[a-z](ID|Id)"
 )
 TOTAL = re.compile(
     r"(?i)((grand |sub-?)?total|tot|sum|mean|average|avg|median|sd|std|stdev|min|max"

@@ -208,7 +208,7 @@ def _collections(folder: Path) -> tuple[bool, str]:
     found = load_collection([SAMPLES / "particles"])
     truths, splits = found.labels, SplitSettings(2)
     accuracy = split_trial(found.samples, truths, ClassifySettings(), splits).mean
-    groups = cluster(found.samples, ClusterSettings(5)).labels
+    groups = cluster(found.samples, ClusterSettings()).labels
     others = [ClassifySettings("turned", method, "lda") for method in ("src", "kernel", "emod")]
     right = [accuracy, *(split_trial(found.samples, truths, each, splits).mean for each in others)]
     objectives = select_in(found, SelectSettings(splits=1), silent).objectives

@@ -35,6 +35,10 @@ def names(tab):
     }
 
 
+def classes_in(tab):
+    return sorted({row[1] for row in tab.rows.table.table.rows})
+
+
 def test_training_shows_a_misfiled_image_first_with_its_evidence(
     tab, folder, settle, window, qtbot
 ):
@@ -93,7 +97,7 @@ def test_a_dropped_table_is_ranked_and_its_class_column_can_be_changed(
     drop([tmp_path / "w.csv"])
     settle()
     tab = window.bench["collections"]
-    assert window.tab is tab and list(names(tab)) == ["0", "1", "2"] and not tab.grab().isNull()
+    assert window.tab is tab and classes_in(tab) == ["0", "1", "2"] and not tab.grab().isNull()
     tab.go_to(tab.select)
     tab.select.rank_button.click()
     settle()
@@ -108,7 +112,7 @@ def test_a_dropped_table_is_ranked_and_its_class_column_can_be_changed(
     tab.source.label_box.setCurrentText("site")
     tab.source.label_box.activated.emit(0)
     settle()
-    assert list(names(tab)) == ["x", "y"] and tab.select.found is None
+    assert classes_in(tab) == ["x", "y"] and tab.select.found is None
 
 
 def test_pixels_are_ranked_as_a_picture(tab, folder, settle):

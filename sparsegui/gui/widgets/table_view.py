@@ -1,5 +1,6 @@
 """Shows a `Table` of any length. A right click exports it."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -16,6 +17,7 @@ from sparsegui.tables import Table, shown
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 EMPTY = Table([], [])
+MOST_FITTED = 60  # columns: measuring thousands would hold up the window
 
 
 class TableModel(QAbstractTableModel):
@@ -71,7 +73,28 @@ class TableView(QTableView):
         self._model.beginResetModel()
         self._model.table = table
         self._model.endResetModel()
-        self.resizeColumnsToContents()
+        if len(table.columns) <= MOST_FITTED:
+            self.resizeColumnsToContents()
+
+    def make_sortable(self, sort: Callable[[int, bool], object]) -> None:
+        """`sort` takes a column and whether to descend, at a click on its title or at Ctrl+↑↓."""
+        header, down = self.horizontalHeader(), Qt.SortOrder.DescendingOrder
+        header.setSortIndicator(-1, down)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        header.setHighlightSections(False)
+        header.sortIndicatorChanged.connect(lambda column, order: sort(column, order == down))
+        for text, key, order in (
+            ("Sort by this column", "Ctrl+Up", Qt.SortOrder.AscendingOrder),
+            ("Sort by this column, largest first", "Ctrl+Down", down),
+        ):
+            action = QAction(text, self)
+            action.setShortcut(key)
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+            action.triggered.connect(
+                lambda *_, order=order: header.setSortIndicator(self.currentIndex().column(), order)
+            )
+            self.addAction(action)
 
     def ask_and_export(self) -> None:
         name = f"{self.accessibleName()}.csv"

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +16,16 @@ from sparsegui.descriptors.samples import Samples
 from sparsegui.errors import InputError, require_some
 from sparsegui.files import DATA_SUFFIXES, MATRIX_SUFFIXES
 from sparsegui.files.data_matrices import read_data_matrix
-from sparsegui.files.data_tables import read_data_table
+from sparsegui.files.data_tables import table_of
 from sparsegui.files.folders import images_under
 from sparsegui.files.images.reader import ImageRef, frame_record, frame_source
 from sparsegui.files.provenance import Provenance, file_source, provenance_of
-from sparsegui.files.table_choices import TableChoices
+from sparsegui.files.sheets import Sheet, read_sheet
+from sparsegui.files.table_choices import IGNORED, NUMBER, TableChoices
+from sparsegui.files.variables import Variable
 from sparsegui.imaging.levels import Range, ends_of
 from sparsegui.imaging.pixels import colour_levels
-from sparsegui.names import first_and_more
+from sparsegui.names import counted, first_and_more
 from sparsegui.progress import Progress, silent, span
 from sparsegui.settings import Settings
 from sparsegui.workflows.inputs import distinctly_named, list_readable
@@ -36,7 +40,8 @@ MOST_IMAGES = 20_000  # their views and descriptions then take up to 5 GB
 class Collection:
     """`labels` has "" for a sample without a class. `frames` is empty unless they are image files.
 
-    `problems` name the files that were left out. `titles` are a table's columns as it has them.
+    `problems` name the files that were left out. `roles` has each column of a table or matrix by
+    its title, and `variables` those that count.
     """
 
     paths: Sequence[Path]
@@ -47,17 +52,23 @@ class Collection:
     frames: Sequence[ImageRef] = ()
     notes: Sequence[str] = ()
     problems: Sequence[str] = ()
-    titles: Sequence[str] = ()
+    roles: Mapping[str, str] = field(default_factory=dict)
     label_title: str = ""
     ranges: Ranges = field(default_factory=dict)
+    variables: Sequence[Variable] = ()
+
+    @cached_property
+    def classes(self) -> Variable | None:
+        title = self.label_title or "Class"
+        return Variable.of_words(title, self.labels) if any(self.labels) else None
 
     @property
     def files(self) -> list[Path]:
         return [frame.path for frame in self.frames] or list(self.paths)
 
     def __str__(self) -> str:
-        classes, width = len(set(self.labels) - {""}), len(self.samples.columns)
-        what = f"rows of {width} features" if width else "images"
+        classes, width = len(set(self.labels) - {""}), len(self.variables)
+        what = f"rows of {counted(width, 'column')}" if width else "images"
         return f"{len(self.names):,} {what}" + (f" in {classes} classes" if classes else "")
 
     def labelled(self) -> tuple[Array, list[str]]:
@@ -107,18 +118,42 @@ def load_collection(
     if not data:
         return _from_images(paths, ranges or {}, progress)
     if data[0].suffix.lower() in MATRIX_SUFFIXES:
-        return _from_matrix(data[0], ranges or {})
-    table = read_data_table(data[0], label, features, progress, choices)
+        return _from_matrix(data[0], ranges or {}, choices)
+    sheet = read_sheet(data[0], label, choices, features, span(progress, 0, 0.5))
+    return collection_of(data[0], sheet, choices, span(progress, 0.5, 1), features)
+
+
+def collection_of(
+    path: Path,
+    sheet: Sheet,
+    choices: TableChoices,
+    progress: Progress,
+    features: Sequence[str] | None = None,
+) -> Collection:
+    """Of a `sheet` that was read from `path` with these `choices`."""
+    table = table_of(path, sheet, features, progress)
     return Collection(
-        data,
+        [path],
         Samples.of(table.values, table.columns),
         table.names,
         table.labels or [""] * len(table.names),
-        [file_source(data[0]) | {"classes": table.label_title} | choices.record()],
+        [file_source(path) | {"classes": table.label_title} | choices.record()],
         notes=table.notes,
-        titles=table.titles,
+        roles=sheet.roles,
+        variables=table.variables,
         label_title=table.label_title,
     )
+
+
+def check_folder(folder: Path, progress: Progress) -> None:
+    """That one of its images can be read, without reading them all."""
+    problems: list[str] = []
+    for file in images_under(folder, progress, problems):
+        frames, refused = list_readable([file], progress)
+        if frames:
+            return
+        problems += refused
+    require_some([], problems)
 
 
 def view_of_frame(frame: ImageRef) -> Array:
@@ -167,12 +202,16 @@ def _on_scale(view: Array, own: Range, shared: Range) -> Array:
     return view_of(shared.to_levels(view * own.unit + own.low))
 
 
-def _from_matrix(path: Path, ranges: Ranges) -> Collection:
+def _from_matrix(path: Path, ranges: Ranges, choices: TableChoices) -> Collection:
     data, labels = read_data_matrix(path)
     names, notes = [f"row {number + 1}" for number in range(len(data))], []
+    roles, variables = dict[str, str](), list[Variable]()
     if data.ndim == 2:
-        values = np.where(np.isfinite(data), data, np.nan).astype(float)
-        samples = Samples.of(values, [f"column {number + 1}" for number in range(data.shape[1])])
+        roles = _matrix_roles(path, data.shape[1], choices)
+        counts = [role == NUMBER for role in roles.values()]
+        values = np.where(np.isfinite(data), data, np.nan)[:, counts].astype(float)
+        samples = Samples.of(values, [*compress(roles, counts)])
+        variables = [*map(Variable, samples.columns, values.T)]
     else:
         known = np.nan_to_num(data.astype(np.float32), posinf=0, neginf=0)
         ends = ends_of(known.reshape(len(known), -1))
@@ -183,5 +222,18 @@ def _from_matrix(path: Path, ranges: Ranges) -> Collection:
         samples = Samples.of([*map(view_of, pictures)])
         height, width = data.shape[1:3]
         notes.append(f"Each sample is taken as a picture of {width}×{height} pixels.")
-    labels, sources = labels or [""] * len(data), [file_source(path)]
-    return Collection([path], samples, names, labels, sources, notes=notes, ranges=ranges)
+    labels, sources = labels or [""] * len(data), [file_source(path) | choices.record()]
+    listing = samples, names, labels, sources
+    return Collection(
+        [path], *listing, notes=notes, roles=roles, ranges=ranges, variables=variables
+    )
+
+
+def _matrix_roles(path: Path, width: int, choices: TableChoices) -> dict[str, str]:
+    """Its columns are numbers, unless they are left out."""
+    left_out = {at.removeprefix("column ") for at, role in choices.roles if role == IGNORED}
+    numbers = map(str, range(1, width + 1))
+    roles = {f"column {at}": IGNORED if at in left_out else NUMBER for at in numbers}
+    if NUMBER not in roles.values():
+        raise InputError(f"{path}: all of its columns are left out.")
+    return roles

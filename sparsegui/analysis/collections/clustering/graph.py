@@ -1,10 +1,11 @@
 """Sparse subspace clustering (Elhamifar and Vidal 2013): joining what codes each other."""
 
 import warnings
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
@@ -12,7 +13,7 @@ from sklearn.neighbors import kneighbors_graph
 from sklearn.utils.validation import validate_data
 
 from sparsegui.arrays import Array
-from sparsegui.progress import Progress, silent, span
+from sparsegui.progress import Progress, reporting, silent, span
 from sparsegui.sparse.homotopy import lasso_path
 from sparsegui.sparse.learning import unit_rows
 
@@ -34,45 +35,94 @@ class SparseGraphClustering(ClusterMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None, progress: Progress = silent) -> Self:
         points = validate_data(self, X, dtype=np.float32, ensure_min_samples=2)
-        links = self._links(points, span(progress, 0, 0.7))
-        progress(0.7, "Grouping")
-        links = links + links.T
-        links += BACKGROUND * links.mean() + 1e-12
-        scales, size = links.sum(axis=1) ** -0.5, len(links)
-        counts = range(self.n_clusters, min(self.n_clusters + SPARE_GROUPS, size) + 1)
-        leading = [size - counts[-1], size - 1]
-        axes = linalg.eigh(links * scales * scales[:, None], subset_by_index=leading)[1]
-        partitions = []
-        for count in counts:
-            progress(0.9, "Grouping")
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                labels = KMeans(count, n_init=4, random_state=0).fit_predict(
-                    unit_rows(axes[:, -count:])
-                )
-            partitions.append(_merged(links, np.eye(count)[labels], self.n_clusters))
-        degree = links.sum() / size
-        members = min(partitions, key=lambda each: _costs(each.T @ links @ each, degree).sum())
-        shared = links @ members
-        self.labels_ = members.argmax(axis=1)
-        self.cut_ = float(_costs(members.T @ shared, 0).mean())
-        self.memberships_ = shared / shared.sum(axis=1, keepdims=True)
+        links = links_within(self.links, len(points), self.n_clusters)
+        graph = Graph(points, self.graph, links, self.n_clusters, span(progress, 0, 0.9))
+        found = graph.cut(self.n_clusters, span(progress, 0.9, 1))
+        self.labels_, self.memberships_, self.cut_ = found.labels, found.memberships, found.leak
         return self
 
-    def _links(self, points: Array, progress: Progress) -> Array:
-        count = max(1, min(self.links, len(points) // self.n_clusters - 1))
-        if self.graph == "nearest":
-            return kneighbors_graph(points, count).toarray()
-        unit = unit_rows(points)
+
+@dataclass(frozen=True)
+class Cut:
+    """`leak` is the mean share of a group's links that leave it."""
+
+    labels: Array
+    memberships: Array
+    leak: float
+
+
+class Graph:
+    """The graph of `SparseGraphClustering`, which can be cut into up to `most` groups.
+
+    `spectrum` has its normalised Laplacian's least eigenvalues: one for each part that stands apart
+    is about as small as the `background`.
+    """
+
+    def __init__(
+        self,
+        points: Array,
+        kind: str,
+        links: int,
+        most: int,
+        progress: Progress = silent,
+        background: float = BACKGROUND,
+    ) -> None:
+        joined = _links(points, kind, links, span(progress, 0, 0.8))
+        progress(0.8, "Grouping")
+        joined = joined + joined.T
+        joined += background * joined.mean() + 1e-12
+        scales, size = joined.sum(axis=1) ** -0.5, len(joined)
+        leading = [max(0, size - most - SPARE_GROUPS), size - 1]
+        values, self._axes = linalg.eigh(joined * scales * scales[:, None], subset_by_index=leading)
+        self._joined, self.spectrum = joined, 1 - values[::-1]
+
+    def __len__(self) -> int:
+        return len(self._joined)
+
+    def shares_between(self, labels: Array) -> Array:
+        """The share of all links that goes from each group to each."""
+        members = sparse.csr_array((np.ones(len(self)), (labels, np.arange(len(self)))))
+        between = members @ (members @ self._joined).T
+        return between / between.sum()
+
+    def rough_labels(self, count: int, starts: int = 4) -> Array:
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            return KMeans(count, n_init=starts, random_state=0).fit_predict(
+                unit_rows(self._axes[:, -count:])
+            )
+
+    def cut(self, count: int, progress: Progress = silent) -> Cut:
+        links, partitions = self._joined, []
+        for more in reporting(
+            range(count, min(count + SPARE_GROUPS, len(links)) + 1), progress, "Grouping"
+        ):
+            partitions.append(_merged(links, np.eye(more)[self.rough_labels(more)], count))
+        degree = links.sum() / len(links)
+        members = min(partitions, key=lambda each: _costs(each.T @ links @ each, degree).sum())
+        shared = links @ members
+        leak = float(_costs(members.T @ shared, 0).mean())
+        return Cut(members.argmax(axis=1), shared / shared.sum(axis=1, keepdims=True), leak)
+
+
+def links_within(wanted: int, samples: int, groups: int) -> int:
+    """No more than a sample has fellows in its group."""
+    return max(1, min(wanted, samples // groups - 1))
+
+
+def _links(points: Array, kind: str, count: int, progress: Progress) -> Array:
+    if kind == "nearest":
+        return kneighbors_graph(points, count).toarray()
+    unit = unit_rows(points)
+    gram = unit @ unit.T
+    if kind == "whitened":
+        progress(0, "Grouping")
+        values, axes = np.linalg.eigh(gram)
+        progress(0, "Grouping")
+        unit = unit_rows(axes * values.clip(0) ** 0.25)
         gram = unit @ unit.T
-        if self.graph == "whitened":
-            progress(0, "Grouping")
-            values, axes = np.linalg.eigh(gram)
-            progress(0, "Grouping")
-            unit = unit_rows(axes * values.clip(0) ** 0.25)
-            gram = unit @ unit.T
-        own = np.arange(len(gram))
-        codes = np.abs(lasso_path(gram, gram, PENALTY, count, left_out=own, progress=progress))
-        return codes / np.maximum(codes.max(axis=1, keepdims=True), 1e-12)
+    own = np.arange(len(gram))
+    codes = np.abs(lasso_path(gram, gram, PENALTY, count, left_out=own, progress=progress))
+    return codes / np.maximum(codes.max(axis=1, keepdims=True), 1e-12)
 
 
 def _costs(between: Array, degree: float) -> Array:

@@ -10,11 +10,18 @@ METHODS = {"best": "Best", "subspace": "Probabilistic subspaces (paper)"}
 
 @dataclass(frozen=True)
 class ClusterSettings(Settings):
-    groups: int = setting(4, "Groups", "How many groups to make.", bounds=(2, 200))
+    groups: int = setting(
+        0,
+        "Groups",
+        "How many groups to make. Without a number, the data suggest one.",
+        bounds=(0, 200),
+        unset="Suggest",
+    )
     method: str = setting(
         "best",
         "Method",
-        "best joins samples that code each other; subspace is the paper's, and suits very many.",
+        "best joins samples that code each other, or fits a mixture to a table's mixed columns; "
+        "subspace is the paper's, and suits very many.",
         choices=METHODS,
     )
     features: str = setting(

@@ -1,4 +1,4 @@
-"""A collection's samples as the browser's thumbnails, in groups."""
+"""A collection's pictures as the browser's thumbnails, in groups."""
 
 import re
 from collections.abc import Iterable

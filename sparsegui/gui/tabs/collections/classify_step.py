@@ -17,10 +17,11 @@ from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.collections import tasks
-from sparsegui.gui.tabs.collections.cells import by_answer, by_class
+from sparsegui.gui.tabs.collections.cells import by_answer
 from sparsegui.gui.tabs.collections.choice import CollectionChoice
 from sparsegui.gui.tabs.collections.classify_pages import ClassifyPages
 from sparsegui.gui.tabs.collections.comparing import Comparing
+from sparsegui.gui.tabs.collections.listing import answer_listing
 from sparsegui.gui.tabs.collections.step import CollectionStep
 from sparsegui.gui.tabs.collections.tasks import Answered, ShownCollection, Trained
 from sparsegui.gui.tabs.steps import SteppedTab
@@ -139,14 +140,14 @@ class ClassifyStep(CollectionStep):
 
     def _answer_chosen(self, number: int) -> None:
         if self.answered:
-            self.browser.turn_to(sorted(self.answered.answers)[number])
+            self.source.view.turn_to(sorted(self.answered.answers)[number])
 
     def _classify_one(self, path: Path | None) -> None:
         self.classify([path] if path else [])
 
     def _point_chosen(self, number: int) -> None:
         if self._trained and (not self.answered or self.answered.shown is self.source.shown):
-            self.browser.turn_to(int(self._trained.rows[number]))
+            self.source.view.turn_to(int(self._trained.rows[number]))
 
     def _stop(self) -> None:
         self.runner.cancel()
@@ -178,10 +179,16 @@ class ClassifyStep(CollectionStep):
         self.table_button.setEnabled(answered is not None)
         self.pages.show_answers(answered)
         self.pages.show_answer(None, 0)
-        groups = by_answer(answered) if answered else by_class(self.source.shown)
-        self.show_groups(groups)
-        if self.active and answered:
-            self.browser.turn_to(groups[0][1][0].number)
+        if not answered:
+            self.show_collection()
+        elif self.active and answered.shown.has_rows:
+            self.show_listing(
+                listing := answer_listing(answered.shown.collection, answered.answers)
+            )
+            self.source.view.turn_to(int(listing.order(-1, False)[0]))
+        elif self.active:
+            self.show_groups(groups := by_answer(answered))
+            self.source.view.turn_to(groups[0][1][0].number)
 
 
 def _may_have_classes(path: Path) -> bool:

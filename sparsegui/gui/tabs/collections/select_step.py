@@ -12,7 +12,6 @@ from sparsegui.analysis.collections.selection.settings import METHODS, SelectSet
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.base import main_button
-from sparsegui.gui.tabs.collections.cells import by_class
 from sparsegui.gui.tabs.collections.choice import CollectionChoice
 from sparsegui.gui.tabs.collections.step import CollectionStep
 from sparsegui.gui.tabs.steps import SteppedTab
@@ -59,7 +58,7 @@ class SelectStep(CollectionStep):
             self.found = None
             self.runner.cancel()
         self.rank_button.setEnabled(shown is not None)
-        self.show_groups(by_class(shown))
+        self.show_collection()
         self._show(self.found)
 
     def rank(self) -> None:
@@ -77,7 +76,7 @@ class SelectStep(CollectionStep):
 
     def provenance(self) -> Callable[[], Provenance]:
         settings = self.form.value()
-        return self.made_by("select", settings, self.found and self.found.method(settings))
+        return self.made_by("select", settings, picked=self.found and self.found.method(settings))
 
     def _show(self, found: engine.Selection | None) -> None:
         self.found, shown, settings = found, self.source.shown, self.form.value()

@@ -1,4 +1,4 @@
-"""One collection, one browser, and four tasks."""
+"""One collection, one view of its samples, and four tasks."""
 
 from __future__ import annotations
 
@@ -26,7 +26,6 @@ from sparsegui.gui.tabs.collections.select_step import SelectStep
 from sparsegui.gui.tabs.collections.step import CollectionStep
 from sparsegui.gui.tabs.state import kept, kept_form, kept_step
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.browser import Browser
 from sparsegui.gui.widgets.controls import button, folder_button
 from sparsegui.gui.widgets.layout import Pages, column, splitter
 from sparsegui.imaging.identity import FrameKey
@@ -35,7 +34,6 @@ from sparsegui.saved.kinds import MODEL_SUFFIX
 
 SAMPLE = resource("samples", "particles")
 SAMPLE_QUERY = SAMPLE / "stars" / "synthetic 1.jpg", 0
-SAMPLE_GROUPS = 5
 WHAT_TO_DROP = (
     "A folder of images, with a sub-folder a class if they have classes; a CSV or xlsx table; or a "
     ".mat or .npz matrix. Then choose a task above."
@@ -55,6 +53,7 @@ class CollectionsState:
     step: int = kept_step()
     label: str | None = kept("source.label")
     table: TableChoices = kept("source.choices")
+    axes: tuple[str, ...] = kept("rows.scatter.axes", view=True)
     index: Path | None = kept("search.index_path")
     query: FrameKey | None = kept("search.query", view=True)
     paths: list[Path] = kept("paths", "reopen")
@@ -65,7 +64,8 @@ class CollectionsTab(SteppedTab):
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        self.source, self.browser = CollectionChoice(), Browser()
+        self.source = CollectionChoice(self._indexed)
+        self.browser, self.rows = self.source.view.browser, self.source.view.rows
         shared = self, self.source, self.browser
         self.classify, self.select = ClassifyStep(*shared), SelectStep(*shared)
         self.search, self.cluster = SearchStep(*shared), ClusterStep(*shared)
@@ -75,7 +75,7 @@ class CollectionsTab(SteppedTab):
         folder = folder_button("Open folder…", "A folder of images.", self.source.open)
         table = button("Open table…", "Choose a table or matrix.", self.source.table_button.click)
         sample = "Synthetic particles of five shapes."
-        self.pages = Pages({"Samples": self.browser, "Table": self.source.page})
+        self.pages = Pages({"Samples": self.source.view, "As read": self.source.page})
         # Or a hidden bar would trap the Tab key. Qt takes None here, though its stubs do not.
         self.pages.setFocusProxy(cast(QWidget, None))
         self.pages.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -86,11 +86,15 @@ class CollectionsTab(SteppedTab):
         )
         self.status.watch(self.source.runner)
         self.source.opened.connect(self.opened)
-        self.source.opened.connect(lambda: self.pages.setCurrentIndex(self.source.is_table))
+        self.source.opened.connect(lambda: self.pages.setCurrentIndex(0))
+        self.source.refused.connect(self._refused)
+        self.source.page.changed.connect(self._show_pages)
+        self.source.runner.busy_changed.connect(self._reading)
+        self.status.cancelled.connect(self.source.describe)
         for task in self._tasks:  # its results are among the samples
             task.runner.busy_changed.connect(lambda: self.pages.setCurrentIndex(0))
         self.source.changed.connect(self._source_changed)
-        self.browser.chosen.connect(lambda number: self.task.look_at(number))
+        self.source.view.chosen.connect(lambda number: self.task.look_at(number))
         self.refresh()
 
     @property
@@ -111,16 +115,16 @@ class CollectionsTab(SteppedTab):
             self.task.open_files(paths)
 
     def try_sample(self) -> None:
-        self.cluster.form.editors["groups"].setValue(SAMPLE_GROUPS)
         self.search.restore(paths := [SAMPLE], None, SAMPLE_QUERY)
-        self.source.open(paths)
+        self.source.replace(paths)
         starts = self.classify.train, self.select.rank, None, self.cluster.group
         self._once_read = starts[self.bar.currentIndex()]
 
     def refresh(self) -> None:
         super().refresh()
         self.show_work(self.task.has_work)
-        self.pages.tabBar().setVisible(self.source.is_table)
+        self._show_pages()
+        self.source.lazy = not self.task.needs_collection
         if self.task.needs_collection:
             self.source.need()
 
@@ -137,7 +141,27 @@ class CollectionsTab(SteppedTab):
 
     def reopen(self, paths: list[Path]) -> None:
         self.search.restore(paths, self.search.index_path, self.search.query)
-        self.source.open(paths, self.source.label, self.source.choices)
+        self.source.replace(paths, self.source.label, self.source.choices)
+
+    def _indexed(self) -> Path | None:
+        return self.search.catalogue.folder if self.search.catalogue else None
+
+    def _show_pages(self) -> None:
+        self.pages.tabBar().setVisible(self.source.page.sheet is not None)
+        if self.source.page.sheet is None:
+            self.pages.setCurrentIndex(0)
+
+    def _reading(self, busy: bool) -> None:
+        """Work that began now would be on the collection that is about to go."""
+        for task in self._tasks:
+            task.buttons.setEnabled(not (busy and task.needs_collection))
+
+    def _refused(self, why: str, on_page: bool) -> None:
+        self.status.show_error(why)
+        if self.task.needs_collection:  # a folder may have waited for this attempt to end
+            self.source.need()
+        if on_page:
+            self.pages.setCurrentWidget(self.source.page)
 
     def _source_changed(self) -> None:
         start, self._once_read = self._once_read, None

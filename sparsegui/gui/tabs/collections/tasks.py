@@ -6,34 +6,38 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from sparsegui import engine
 from sparsegui.analysis.collections.classification.settings import ClassifySettings
 from sparsegui.analysis.confusion import Confusion
 from sparsegui.arrays import Array
-from sparsegui.descriptors import COLUMNS
+from sparsegui.files import DATA_SUFFIXES, MATRIX_SUFFIXES
+from sparsegui.files.sheets import Sheet, read_sheet
 from sparsegui.files.table_choices import TableChoices
 from sparsegui.progress import Progress, span
 from sparsegui.tables import Table
 
-BARS_HEIGHT, BARS_WIDTH, DEVIATIONS = 48, 96, 3
+
+@dataclass(frozen=True)
+class Request:
+    """A collection to open. `label` is a table's class column, or None to find it."""
+
+    paths: list[Path]
+    label: str | None = None
+    choices: TableChoices = TableChoices()
 
 
 @dataclass(frozen=True)
 class ShownCollection:
-    """A collection with a picture of each sample. A table's row is bars of its standard scores."""
+    """It is shown as rows or as pictures."""
 
     collection: engine.Collection
-    scores: Array | None
+
+    @property
+    def has_rows(self) -> bool:
+        return bool(self.collection.samples.columns)
 
     def picture(self, row: int) -> Array:
-        if self.scores is None:
-            return self.collection.samples.data[row]
-        heights = np.linspace(DEVIATIONS, -DEVIATIONS, BARS_HEIGHT)[:, None]
-        values = self.scores[row, np.arange(BARS_WIDTH) * self.scores.shape[1] // BARS_WIDTH]
-        inside = (heights * values > 0) & (abs(heights) <= abs(values))
-        return np.where(inside, 60, 225).astype(np.uint8)
+        return self.collection.samples.data[row]
 
 
 @dataclass(frozen=True)
@@ -56,10 +60,19 @@ class Trained:
     rows: Array
 
 
-def load(
-    paths: Sequence[Path], label: str | None, choices: TableChoices, progress: Progress
-) -> ShownCollection:
-    return _shown(engine.load_collection(paths, progress, label, choices=choices))
+def is_table(paths: Sequence[Path]) -> bool:
+    suffixes = set(DATA_SUFFIXES) - set(MATRIX_SUFFIXES)
+    return len(paths) == 1 and paths[0].suffix.lower() in suffixes and not paths[0].is_dir()
+
+
+def load(asked: Request, progress: Progress) -> Iterator[Sheet | engine.Collection]:
+    """A table's sheet comes first, so that it can be put right if it makes no collection."""
+    if not is_table(asked.paths):
+        yield engine.load_collection(asked.paths, progress, choices=asked.choices)
+        return
+    path, choices = asked.paths[0], asked.choices
+    yield (sheet := read_sheet(path, asked.label, choices, None, span(progress, 0, 0.5)))
+    yield engine.collection_of(path, sheet, choices, span(progress, 0.5, 1))
 
 
 def train(
@@ -78,14 +91,7 @@ def train(
 
 def classify(model: engine.ClassifierModel, paths: Sequence[Path], progress: Progress) -> Answered:
     collection, answers = engine.classify_files(model, paths, progress)
-    return _answered(_shown(collection), dict(enumerate(answers)), "by their own classes")
-
-
-def _shown(collection: engine.Collection) -> ShownCollection:
-    if not collection.samples.columns:
-        return ShownCollection(collection, None)
-    table = collection.samples.vectors(COLUMNS)
-    return ShownCollection(collection, engine.Standardiser.of(table)(table))
+    return _answered(ShownCollection(collection), dict(enumerate(answers)), "by their own classes")
 
 
 def _answered(shown: ShownCollection, answers: dict[int, engine.Answer], method: str) -> Answered:
