@@ -40,7 +40,7 @@ def cluster(call: Call) -> Output:
             save_table(profiles.listed, call.profiles, made)
         if call.summary:
             summary = found.record() | {"profiles": profiles.listed.records()}
-            return Output(profiles.compared, summary, notes, given.problems)
+            return Output(profiles.compared(", "), summary, notes, given.problems)
     record = [
         given.record(row) | {"cluster": group, "membership": strength}
         for row, (_, group, strength) in enumerate(table.rows)

@@ -114,6 +114,20 @@ def test_groups_are_copied_and_the_originals_stay(run, tmp_path):
     assert "too few for 99" in run("cluster", PARTICLES, "-k", 99)[2]
 
 
+def test_a_table_gets_a_suggested_count_and_profiles(run, wine, tmp_path):
+    _, found, notes = run("cluster", wine, "--summary", "--profiles", out := tmp_path / "p.csv")
+    assert (found["count"], found["clear"]) == (3, True) and "suggest 3 groups" in notes
+    groups = np.array([each["cluster"] for each in run("cluster", wine)[1]])
+    proline = next(at for at in found["profiles"] if (at["group"], at["column"]) == (1, "proline"))
+    figures = [proline[key] for key in ("lower_quartile", "median", "upper_quartile")]
+    assert figures == np.percentile(load_wine().data[groups == 1, -1], [25, 50, 75]).tolist()
+    assert proline["size"] == (groups == 1).sum()
+    saved_rows = [*csv.DictReader(out.read_text("utf-8-sig").splitlines())]
+    assert len(saved_rows) == 3 * 14 and saved_rows[0]["Commonest"].startswith("A ")
+    assert "suggest" not in run("cluster", wine, "-k", 2)[2]
+    assert "2 or more" in run("cluster", wine, "-k", 1)[2]
+
+
 def test_an_index_finds_a_turned_query_follows_its_folder_and_moves_with_it(run, tmp_path):
     lab = tmp_path / "lab"
     for name in ("coffee", "astronaut", "chelsea"):

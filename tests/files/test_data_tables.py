@@ -73,6 +73,37 @@ def test_a_table_reads_the_same_however_it_was_saved(read, form):
 
 
 @pytest.mark.parametrize(
+    ("title", "cells", "is_class"),
+    [
+        ("year", "2007 2008 2009", False),
+        ("built", "1999 2004 2004", False),
+        ("Age (years)", "1 2 3", False),
+        ("month", "Jan Feb Mar", False),
+        ("number of pores", "0 1 2", False),
+        ("furnace", "700 800 900", False),
+        ("season", "2019/20 2020/21 2021/22", False),
+        ("taken", "2024-03-01 2024-03-02 01.04.2024", False),
+        ("outcome", "0 1 1", True),
+        ("quality", "5 6 7", True),
+        ("sign", "-1 1 1", True),
+        ("age group", "young old old", True),
+        ("class", "2007 2008 2009", True),
+    ],
+)
+@pytest.mark.parametrize("form", ["{1},{0}", "{0},{1}"])
+def test_a_time_or_an_amount_is_not_guessed_to_be_the_class(read, title, cells, is_class, form):
+    rows = [form.format(cell, at + 0.5) for at, cell in enumerate(cells.split() * 4)]
+    text = "\n".join([form.format(title, "mass"), *rows])
+    assert (read(text).labels is not None) == is_class
+    assert read(text, title).labels == cells.split() * 4
+
+
+def test_a_sample_number_names_rows_but_another_number_is_measured(read):
+    table = read("Sample Number,atomic number,mass\n4,26,1.5\n7,29,2.5\n4,13,3.5\n9,6,4.5\n")
+    assert table.columns == ["atomic number", "mass"]
+
+
+@pytest.mark.parametrize(
     ("encoding", "words"),
     [
         ("cp1252", "Größe µm|Härte|Gefüge|Grün"),

@@ -12,7 +12,6 @@ from sparsegui.tables import Column, Table, shown
 from sparsegui.workflows.collections.loading import Collection
 
 COMMONEST = 3
-PREVAILING = 2 / 3  # a category with this share is named alone in the brief form
 COLUMNS = [
     Column("group", "Group"),
     Column("size", "Size"),
@@ -27,10 +26,16 @@ COLUMNS = [
 
 @dataclass(frozen=True)
 class Profiles:
-    """`listed` has a row for each group and column, and `compared` the groups side by side."""
+    """`listed` has a row for each group and column, and `briefs` the same in a few phrases."""
 
     listed: Table
-    compared: Table
+    briefs: list[tuple[str, list[list[str]]]]
+
+    def compared(self, joint: str) -> Table:
+        """The groups side by side, with `joint` between a cell's phrases."""
+        titles = [f"Group {group}" for group in range(len(self.briefs[0][1]))]
+        rows = [[title, *map(joint.join, cells)] for title, cells in self.briefs]
+        return Table(["Column", *titles], rows)
 
 
 def group_profiles(
@@ -38,33 +43,31 @@ def group_profiles(
 ) -> Profiles:
     """With the classes, if there are any, though they had no say in the groups."""
     groups = [np.flatnonzero(grouping.labels == group) for group in range(grouping.count)]
-    sizes = [f"{len(rows):,} ({len(rows) / len(grouping.labels):.0%})" for rows in groups]
+    sizes = [[f"{len(rows):,}", f"{len(rows) / len(grouping.labels):.0%}"] for rows in groups]
     variables = [*filter(None, [collection.classes]), *collection.variables]
     listed: list[list[list[object]]] = [[] for _ in groups]
-    compared = [["Size", *sizes]]
+    briefs = [("Size", sizes)]
     for variable in reporting(variables, progress, "Describing the groups"):
-        compared.append([variable.title])
+        briefs.append((variable.title, []))
         for group, rows in enumerate(groups):
             known = (values := variable.values[rows])[~np.isnan(values)]
             figures, brief = _summary(variable, known)
             listed[group].append(
                 [group, len(rows), variable.title, *figures, len(rows) - len(known)]
             )
-            compared[-1].append(brief)
+            briefs[-1][1].append(brief)
     bare = [None] * (len(COLUMNS) - 2)
     every = [row for at, own in enumerate(listed) for row in own or [[at, len(groups[at]), *bare]]]
-    titles = ["Column", *(f"Group {group}" for group in range(grouping.count))]
-    return Profiles(Table(COLUMNS, every), Table(titles, compared))
+    return Profiles(Table(COLUMNS, every), briefs)
 
 
-def _summary(variable: Variable, known: Array) -> tuple[list[object], str]:
+def _summary(variable: Variable, known: Array) -> tuple[list[object], list[str]]:
     if not len(known):
-        return [None] * 4, shown(None)
+        return [None] * 4, [shown(None)]
     if variable.words is None:
         middle, low, high = np.quantile(known, [0.5, 0.25, 0.75]).tolist()
-        return [middle, low, high, None], f"{shown(middle)} ({shown(low)} to {shown(high)})"
+        return [middle, low, high, None], [shown(middle), f"{shown(low)} to {shown(high)}"]
     counts = np.bincount(known.astype(int))
     order = [at for at in np.argsort(-counts, kind="stable")[:COMMONEST] if counts[at]]
     shares = [f"{variable.words[at]} {counts[at] / len(known):.0%}" for at in order]
-    prevails = counts.max() >= PREVAILING * len(known)
-    return [None, None, None, "; ".join(shares)], "; ".join(shares[: 1 if prevails else 2])
+    return [None, None, None, "; ".join(shares)], shares[:2]

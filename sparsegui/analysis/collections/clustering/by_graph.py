@@ -40,9 +40,8 @@ def count_by_graph(ways: Sequence[Way], rows: Array, progress: Progress) -> Sugg
     for way, part in in_stages(ways, progress):
         points = way.points(rows, span(part, 0, 0.6))
         graph = Graph(points, way.graph, links, most, span(part, 0.6, 0.8))
-        suggestion, modularity = suggest(graph, span(part, 0.8, 1))
-        tried.append(((1 - modularity) * way.handicap, suggestion))
-    return min(tried, key=lambda each: each[0])[1]
+        tried.append(suggest(graph, span(part, 0.8, 1)))
+    return max(tried, key=lambda each: each[1])[0]
 
 
 def cleanest_cut(

@@ -1,7 +1,6 @@
 """Grouping a table's rows by a mixture, unless they lie in islands of another shape."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 from sklearn.decomposition import PCA
@@ -9,16 +8,17 @@ from sklearn.metrics import adjusted_rand_score
 
 from sparsegui.analysis.collections.clustering.columns import MANY_NUMBERS, Mixed
 from sparsegui.analysis.collections.clustering.graph import Graph, links_within
-from sparsegui.analysis.collections.clustering.mixture import Mixture, fit_mixture, separation
+from sparsegui.analysis.collections.clustering.mixture import Mixture, fit_mixture
+from sparsegui.analysis.collections.clustering.separation import FAR_APART, separation
 from sparsegui.analysis.collections.clustering.suggestion import Suggestion
 from sparsegui.progress import Progress, in_stages, span
 
 AXES = 8  # principal ones, to which many numbers are reduced
-LINKS, MOST_GROUPS, FEWEST_MEMBERS = 8, 20, 5
+LINKS, MOST_GROUPS, FEWEST_MEMBERS = 10, 20, 5
 PATIENCE = 3  # further counts that are tried after the best so far
-# In Mahalanobis distance. The halves of an even spread are √12 = 3.46 apart.
-APART, FAR_APART = 3.6, 5.0
-ISLAND_GAP = 6  # between eigenvalues; an even spread along a line has 4
+# Ratios of eigenvalues: to count islands, and where their count is given. An even line has 4.
+COUNTING_GAP, GIVEN_GAP = 5, 3
+ISLAND_LEAK = 0.005  # an island's eigenvalue, at most
 BACKGROUND = 2e-5  # so faint that it hides no gap
 SLACK = 5  # in log-likelihood
 SAME = 0.9  # adjusted Rand index
@@ -29,7 +29,7 @@ def reducer(rows: Mixed) -> Callable[[Mixed], Mixed]:
     if rows.numbers.shape[1] < MANY_NUMBERS:
         return lambda some: some
     axes = PCA(min(AXES, len(rows) - 1), random_state=0).fit(rows.numbers)
-    return lambda some: replace(some, numbers=axes.transform(some.numbers))
+    return lambda some: Mixed(axes.transform(some.numbers), some.flags, some.owners)
 
 
 def likeliest(rows: Mixed, most: int, progress: Progress) -> int:
@@ -60,12 +60,12 @@ class Mixtures:
             self._fitted[count] = fit_mixture(self._rows, count, hints, progress)
         return self._fitted[count]
 
-    def misses_islands(self, count: int, progress: Progress) -> bool:
+    def misses_islands(self, count: int, progress: Progress, gap: float = GIVEN_GAP) -> bool:
         """Whether the numbers fall into so many islands, such as arcs, that are no Gaussians."""
         if not self._graph or not 1 < count < len(self._graph.spectrum):
             return False
         last, following = self._graph.spectrum[count - 1 : count + 1]
-        if following < ISLAND_GAP * last:
+        if last > ISLAND_LEAK or following < gap * last:
             return False
         labels = self.of(count, progress).memberships(self._rows).argmax(axis=1)
         return bool(adjusted_rand_score(labels, self._graph.rough_labels(count)) < SAME)
@@ -88,8 +88,10 @@ class Mixtures:
             best = max(best, count, key=lambda at: self._fitted[at].merit)
             if count >= best + PATIENCE:
                 break
-        apart = max((count for count, each in distances.items() if each >= APART), default=0)
+        apart = max((count for count, each in distances.items() if each), default=0)
         if distances.get(apart, 0) < FAR_APART:
             done = span(progress, 1, 1)
-            apart = next((at for at in distances if self.misses_islands(at, done)), apart)
+            apart = next(
+                (at for at in distances if self.misses_islands(at, done, COUNTING_GAP)), apart
+            )
         return Suggestion(apart or max(2, best), bool(apart))

@@ -7,7 +7,6 @@ category that goes with nothing else gains no likelihood, though by distance it 
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 import numpy as np
 from scipy.special import softmax
@@ -16,12 +15,12 @@ from sklearn.exceptions import ConvergenceWarning
 
 from sparsegui.analysis.collections.clustering.columns import Mixed
 from sparsegui.arrays import Array
-from sparsegui.progress import Progress, reporting, span
+from sparsegui.progress import Progress
 
 SHARED, OWN, UNRELATED, ROUND = "shared", "own", "unrelated", "round"  # forms of covariance
 LEAST_VARIANCE = 1e-3  # of a column's whole, so that no group shrinks onto a repeated value
 PRIOR_ROWS = 3  # of the pooled covariance in each group's own
-SEEDS, TRIAL_ROUNDS, MOST_ROUNDS, SETTLED = 2, 8, 60, 3e-4
+SEEDS, TRIAL_ROUNDS, MOST_ROUNDS, SETTLED = 4, 8, 60, 3e-4
 
 
 @dataclass(frozen=True)
@@ -34,48 +33,51 @@ class Mixture:
     log_shares: Array
     merit: float = -np.inf
 
-    def log_densities(self, rows: Mixed) -> Array:
-        """A row a row and a group a column, up to a constant."""
-        whitened = (rows.numbers - self.means[:, None]) @ self.whiteners
-        volumes = np.log(np.diagonal(self.whiteners, axis1=1, axis2=2)).sum(axis=1)
-        distances = np.einsum("gnd,gnd->ng", whitened, whitened)
-        return np.log(self.sizes) + volumes - distances / 2 + rows.flags @ self.log_shares.T
-
     def memberships(self, rows: Mixed) -> Array:
-        return softmax(self.log_densities(rows), axis=1)
+        return softmax(self.expect(rows).log_densities, axis=1)
+
+    def expect(self, rows: Mixed) -> "Expected":
+        """A row is judged by the numbers that it has (Ghahramani and Jordan 1994)."""
+        apart, (gappy, patterns, which) = rows.numbers - self.means[:, None], rows.gap_patterns
+        precisions = self.whiteners @ self.whiteners.transpose(0, 2, 1)
+        both = patterns[:, :, None] & patterns[:, None]
+        padded = np.where(both, precisions[:, None], np.eye(apart.shape[2]))
+        doubts = np.linalg.inv(padded) * both
+        pull = apart[:, gappy] @ precisions
+        apart[:, gappy] -= np.einsum("gnij,gnj->gni", doubts[:, which], pull)
+        whitened = apart @ self.whiteners
+        volumes = np.log(np.diagonal(self.whiteners, axis1=1, axis2=2)).sum(axis=1)
+        densities = np.log(self.sizes) + volumes + rows.flags @ self.log_shares.T
+        densities -= np.einsum("gnd,gnd->ng", whitened, whitened) / 2
+        densities[gappy] -= np.linalg.slogdet(padded)[1].T[which] / 2
+        return Expected(densities, apart + self.means[:, None], doubts)
+
+
+@dataclass(frozen=True)
+class Expected:
+    """`log_densities` has a column a group, and is right up to a constant for each row.
+
+    Each group has the `numbers` with its own guesses in the gaps, and for each pattern of gaps the
+    covariance of those guesses, in `doubts`.
+    """
+
+    log_densities: Array
+    numbers: Array
+    doubts: Array
 
 
 def fit_mixture(rows: Mixed, count: int, hints: Sequence[Array], progress: Progress) -> Mixture:
     """The best of several starts, among them the labels in `hints`, in the best form."""
     starts = [*hints, *_starts(rows, count)] if count > 1 else [np.zeros(len(rows), int)]
-    fits = []
+    fits, filled = [], replace(rows, gaps=None)  # good enough to choose a start, and quicker
     for forms in ((SHARED,), (OWN, UNRELATED, ROUND))[: 2 if rows.numbers.size else 1]:
         trials = [
-            _refined(rows, np.eye(count)[labels], forms[0], TRIAL_ROUNDS)
-            for labels in reporting(starts, span(progress, 0, 0), "Grouping")
+            _refined(filled, np.eye(count)[labels], forms[0], TRIAL_ROUNDS, progress)
+            for labels in starts
         ]
         start = max(trials, key=lambda each: each.merit).memberships(rows)
-        fits += [_refined(rows, start, form, MOST_ROUNDS) for form in forms]
+        fits += [_refined(rows, start, form, MOST_ROUNDS, progress) for form in forms]
     return max(fits, key=lambda each: each.merit)
-
-
-def separation(rows: Mixed, labels: Array) -> float:
-    """The Mahalanobis distance between the two closest groups, less its bias in small groups.
-
-    The category that tells a pair apart best is left out: any one category parts rows cleanly.
-    """
-    points, least = rows.points, np.inf
-    owners = np.r_[np.full(rows.numbers.shape[1], -1), rows.owners]
-    for pair in combinations([points[labels == at] for at in np.unique(labels)], 2):
-        step = pair[0].mean(axis=0) - pair[1].mean(axis=0)
-        telling = np.bincount(rows.owners, step[owners >= 0] ** 2, minlength=1).argmax()
-        kept = (owners != telling) & np.ptp(np.vstack(pair), axis=0).astype(bool)
-        apart = np.vstack([each[:, kept] - each[:, kept].mean(axis=0) for each in pair])
-        (size, width), step = apart.shape, step[kept]
-        spread = apart.T @ apart / size + LEAST_VARIANCE * np.eye(width)
-        squared = step @ np.linalg.solve(spread, step) * max(size - width - 3, 0) / size
-        least = min(least, squared - width * sum(1 / len(each) for each in pair))
-    return float(np.sqrt(max(least, 0)))
 
 
 def _starts(rows: Mixed, count: int) -> list[Array]:
@@ -89,11 +91,15 @@ def _starts(rows: Mixed, count: int) -> list[Array]:
         ]
 
 
-def _refined(rows: Mixed, memberships: Array, form: str, rounds: int) -> Mixture:
+def _refined(
+    rows: Mixed, memberships: Array, form: str, rounds: int, progress: Progress
+) -> Mixture:
     """Expectation and maximisation."""
-    likelihood = -np.inf
+    likelihood, expected = -np.inf, None
     for _ in range(rounds):
-        densities = (mixture := _estimated(rows, memberships, form)).log_densities(rows)
+        progress(0, "Grouping")
+        expected = (mixture := _estimated(rows, memberships, form, expected)).expect(rows)
+        densities = expected.log_densities
         peaks = densities.max(axis=1, keepdims=True)
         totals = (weights := np.exp(densities - peaks)).sum(axis=1, keepdims=True)
         memberships, before, likelihood = (
@@ -107,11 +113,16 @@ def _refined(rows: Mixed, memberships: Array, form: str, rounds: int) -> Mixture
     return replace(mixture, merit=float(likelihood - penalty))
 
 
-def _estimated(rows: Mixed, memberships: Array, form: str) -> Mixture:
+def _estimated(rows: Mixed, memberships: Array, form: str, expected: Expected | None) -> Mixture:
     sizes, identity = memberships.sum(axis=0) + 1e-9, np.eye(width := rows.numbers.shape[1])
-    means = memberships.T @ rows.numbers / sizes[:, None]
-    apart = rows.numbers - means[:, None]
-    scatters = (apart * memberships.T[..., None]).transpose(0, 2, 1) @ apart
+    numbers, weights = expected.numbers if expected else rows.numbers, memberships.T
+    means = (weights[:, None] @ numbers)[:, 0] / sizes[:, None]
+    apart = numbers - means[:, None]
+    scatters = (apart * weights[..., None]).transpose(0, 2, 1) @ apart
+    if expected:
+        gappy, patterns, which = rows.gap_patterns
+        shares = np.array([np.bincount(which, each[gappy], len(patterns)) for each in weights])
+        scatters += np.einsum("gp,gpij->gij", shares, expected.doubts)
     pooled = scatters.sum(axis=0) / len(rows)
     own = (scatters + PRIOR_ROWS * pooled) / (sizes + PRIOR_ROWS)[:, None, None]
     covariances = {

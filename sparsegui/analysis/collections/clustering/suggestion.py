@@ -8,8 +8,9 @@ from sparsegui.analysis.collections.clustering.graph import Graph
 from sparsegui.progress import Progress, reporting
 
 LINKS, MOST_GROUPS, FEWEST_MEMBERS = 5, 50, 3
-# These four were chosen on subsets of the public picture sets.
-GAP_WEIGHT, GAP_DAMPING = 0.4, 0.03
+# These were chosen on subsets of the public picture sets.
+GAP_DAMPING = 0.03
+GAP_WEIGHT, GAP_WEIGHT_ACROSS = 0.4, 0.2  # beside modularity: among counts, and among graphs
 CLEAR_GAP, CLEAR_SHARE = 1.25, 0.85
 
 
@@ -31,7 +32,7 @@ def most_groups(samples: int) -> int:
 
 
 def suggest(graph: Graph, progress: Progress) -> tuple[Suggestion, float]:
-    """By modularity (Newman 2006), which is returned too, and by the gap in the spectrum.
+    """By modularity (Newman 2006) and the gap in the spectrum, with a merit to compare graphs by.
 
     Modularity alone splits large groups, and the gap alone is lost among many small ones.
     """
@@ -42,5 +43,6 @@ def suggest(graph: Graph, progress: Progress) -> tuple[Suggestion, float]:
         modularity = float(np.trace(between) - by_chance)
         gap = damped[min(count, len(damped) - 1)] / damped[count - 1]
         clear = bool(gap >= CLEAR_GAP and modularity >= CLEAR_SHARE * (1 - by_chance))
-        tried.append((modularity + GAP_WEIGHT * np.log(gap), Suggestion(count, clear), modularity))
+        merit = modularity + GAP_WEIGHT_ACROSS * float(np.log(gap))
+        tried.append((modularity + GAP_WEIGHT * np.log(gap), Suggestion(count, clear), merit))
     return max(tried, key=lambda each: each[0])[1:]

@@ -64,7 +64,6 @@ class CollectionChoice(QWidget):
         )
         self.page.chosen.connect(lambda asked: self.open(asked.paths, asked.label, asked.choices))
         self.columns.changed.connect(self._count)
-        self.runner.failed.connect(self._refuse)
         self.describe()
 
     def open(
@@ -152,7 +151,7 @@ class CollectionChoice(QWidget):
             self.opened.emit(self.paths[:1])
         self.changed.emit()
 
-    def _refuse(self, why: str) -> None:
+    def refuse(self, why: str) -> None:
         self.describe()
         kept = self.shown or not self._tried
         self.refused.emit(

@@ -26,7 +26,7 @@ from sparsegui.gui.widgets.table_view import EMPTY, TableView
 from sparsegui.progress import Progress, span
 
 MOST_DRAWN = 5000  # samples in the map of memberships
-HOW_TO_READ = "A number is given by its median, with the middle half of the group in brackets."
+HOW_TO_READ = "A number has its median, and below that the range of the group's middle half."
 
 
 class ClusterStep(CollectionStep):
@@ -41,6 +41,7 @@ class ClusterStep(CollectionStep):
         self.remark = label(wrap=True)
         self.memberships = HeatMap("Membership: yellow is full", "Samples, group by group", "Group")
         self.compared = TableView("Profiles")
+        self.compared.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 8)
         profiles = column((self.compared, 1), label(HOW_TO_READ, wrap=True))
         self.pages = Pages({"Profiles": profiles, "Membership": self.memberships})
         column(self.headline, self.remark, (self.pages, 100), None, on=self)
@@ -125,7 +126,7 @@ class ClusterStep(CollectionStep):
         self.headline.setText(str(found or "Press Make groups."))
         self.remark.setText("")
         self.pages.setVisible(found is not None)
-        self.compared.show_table(self.profiles.compared if self.profiles else EMPTY)
+        self.compared.show_table(self.profiles.compared("\n") if self.profiles else EMPTY)
         if not (found and shown):
             self.memberships.show_values(None)
             self.show_collection()

@@ -87,6 +87,7 @@ class CollectionsTab(SteppedTab):
         self.status.watch(self.source.runner)
         self.source.opened.connect(self.opened)
         self.source.opened.connect(lambda: self.pages.setCurrentIndex(0))
+        self.source.runner.failed.connect(self.source.refuse)  # after the status, to add to it
         self.source.refused.connect(self._refused)
         self.source.page.changed.connect(self._show_pages)
         self.source.runner.busy_changed.connect(self._reading)
