@@ -1,11 +1,10 @@
 """A table of samples as it is understood: its titles, its rows, and each column's role."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
 
 from sparsegui.errors import InputError
 from sparsegui.files.access import reading
@@ -128,9 +127,10 @@ def _identifiers(cells: dict[str, list[str]]) -> list[str]:
     """As features they would give the class away, where rows are sorted by it."""
     found: list[str] = []
     for title, each in cells.items():
-        distinct, worded = len(set(each)) / len(each), not any(map(is_number, each))
-        measured = any(is_number(cell) and not cell.isdecimal() for cell in each)
-        counts = each == [str(at) for at in range(1, len(each) + 1)] and len(each) > 9
+        kinds = set(each)  # each is tested once, which is most of the time that a long table takes
+        distinct, worded = len(kinds) / len(each), not any(map(is_number, kinds))
+        measured = any(not cell.isdecimal() and is_number(cell) for cell in kinds)
+        counts = len(each) > 9 and all(cell == str(at) for at, cell in enumerate(each, 1))
         titled = NAME_TITLE.fullmatch(title) and not measured and (distinct > 0.5 or not worded)
         if titled or counts or (worded and distinct > 0.9 and not found):
             found.append(title)
@@ -147,16 +147,19 @@ def _label_column(cells: dict[str, list[str]], identifiers: list[str], titles: l
     named = [at for word in words for at in cells if at.lower() == word]
     named, doubtful = [at for at in named if at in few], [at for at in named if at.lower() != "y"]
     few = [at for at in few if not _is_time_or_count(at, cells[at])]
-    filled = [at for at in few if np.mean([bool(class_name(cell)) for cell in cells[at]]) > 0.5]
-    worded = [at for at in filled if np.mean([is_number(cell) for cell in cells[at]]) < 0.5][::-1]
+    filled = [at for at in few if _share(class_name, cells[at]) > 0.5]
+    worded = [at for at in filled if _share(is_number, cells[at]) < 0.5][::-1]
     ends = [at for at in few if at in (titles[-1], titles[0]) and _are_codes(cells[at])][::-1]
     last = [at for at in worded + ends if at == titles[-1]]
     return next(iter(named + last + worded + doubtful + ends), "")
 
 
+def _share(test: Callable[[str], object], cells: list[str]) -> float:
+    return sum(count for cell, count in Counter(cells).items() if test(cell)) / len(cells)
+
+
 def _is_time_or_count(title: str, cells: list[str]) -> bool:
-    dated = [bool(DATE.fullmatch(cell)) for cell in cells[:TRIED_CELLS] if not is_missing(cell)]
-    return bool(WHEN_OR_HOW_MANY.fullmatch(title)) or sum(dated) > len(dated) / 2
+    return bool(WHEN_OR_HOW_MANY.fullmatch(title)) or _share(DATE.fullmatch, cells) > 0.5
 
 
 def _are_codes(cells: list[str]) -> bool:

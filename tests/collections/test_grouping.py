@@ -57,7 +57,7 @@ def test_a_slip_of_the_pen_gets_no_group_of_its_own():
 
 
 def test_rows_past_those_fitted_are_placed_with_their_gaps():
-    samples, truths = mixed(22, 3, rows=2700, numbers=1, apart=8)
+    samples, truths = mixed(22, 3, rows=2000, numbers=1, apart=8)
     assert accuracy(truths, cluster(samples, ClusterSettings(3)).labels) > 0.97
 
 

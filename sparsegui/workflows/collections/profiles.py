@@ -68,6 +68,7 @@ def _summary(variable: Variable, known: Array) -> tuple[list[object], list[str]]
         middle, low, high = np.quantile(known, [0.5, 0.25, 0.75]).tolist()
         return [middle, low, high, None], [shown(middle), f"{shown(low)} to {shown(high)}"]
     counts = np.bincount(known.astype(int))
-    order = [at for at in np.argsort(-counts, kind="stable")[:COMMONEST] if counts[at]]
+    order = np.argsort(-counts, kind="stable")[:COMMONEST]
+    order = order[counts[order] >= min(counts.max(), len(known) / 100)]
     shares = [f"{variable.words[at]} {counts[at] / len(known):.0%}" for at in order]
     return [None, None, None, "; ".join(shares)], shares[:2]

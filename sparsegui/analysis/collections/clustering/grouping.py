@@ -19,16 +19,17 @@ from sparsegui.analysis.collections.clustering.settings import ClusterSettings
 from sparsegui.analysis.collections.clustering.subspace import ProbabilisticSubspaces
 from sparsegui.analysis.collections.clustering.suggestion import Suggestion
 from sparsegui.arrays import Array
-from sparsegui.descriptors import COLUMNS, DESCRIBED_AS, kinds_to_try
+from sparsegui.descriptors import COLUMNS, DESCRIBED_AS, PRETRAINED, kinds_to_try
 from sparsegui.descriptors.samples import Samples, Standardiser
 from sparsegui.errors import InputError
 from sparsegui.parallel import chunks
 from sparsegui.progress import Progress, in_stages, silent, span
 from sparsegui.sparse.learning import unit_rows
 
-MOST_FITTED = 2500  # samples; the rest are placed in their groups
+MOST_IN_GRAPH, MOST_IN_MIXTURE = 2500, 1500  # samples; the rest are placed in their groups
 PLACED_AT_ONCE = 2000
-HANDICAPS = {"turned": 1.3}  # it sees fewer differences, so even wrong groups look clean in it
+# These see fewer differences, so even wrong groups look clean in them, as Yale B's faces show.
+HANDICAPS = {"turned": 1.3, PRETRAINED: 1.3}
 ONE_SCALE = 2  # columns whose ranges differ less, such as a spectrum's, may share a unit
 MOST_LISTED = 12  # groups whose sizes are spelled out
 GRAPH, MIXTURE, SUBSPACES = "graph", "mixture", "subspaces"
@@ -120,7 +121,7 @@ def _of_table(samples: Samples, count: int, progress: Progress) -> Grouping:
 
 def _by_mixture(samples: Samples, encode: Encoding, count: int, progress: Progress) -> Grouping:
     table = samples.vectors(COLUMNS)
-    known = encode(table[_fitted_rows(samples)])
+    known = encode(table[_fitted_rows(samples, MOST_IN_MIXTURE)])
     reduce, most = by_mixture.reducer(known), count or by_mixture.MOST_GROUPS
     mixtures = by_mixture.Mixtures(reduce(known), most, span(progress, 0, 0.2))
     suggestion = None if count else mixtures.suggestion(span(progress, 0.2, 0.7))
@@ -167,8 +168,8 @@ def _by_subspaces(samples: Samples, settings: ClusterSettings, progress: Progres
     return Grouping(found.labels_, found.memberships_, way.features, SUBSPACES, suggestion)
 
 
-def _fitted_rows(samples: Samples) -> Array:
-    return np.sort(np.random.default_rng(0).permutation(len(samples))[:MOST_FITTED])
+def _fitted_rows(samples: Samples, most: int = MOST_IN_GRAPH) -> Array:
+    return np.sort(np.random.default_rng(0).permutation(len(samples))[:most])
 
 
 def _placed(place: Placer, rows: Array, progress: Progress) -> Array:

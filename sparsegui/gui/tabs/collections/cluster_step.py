@@ -42,7 +42,8 @@ class ClusterStep(CollectionStep):
         self.memberships = HeatMap("Membership: yellow is full", "Samples, group by group", "Group")
         self.compared = TableView("Profiles")
         self.compared.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 8)
-        profiles = column((self.compared, 1), label(HOW_TO_READ, wrap=True))
+        self._key = label(HOW_TO_READ, wrap=True)
+        profiles = column((self.compared, 1), self._key)
         self.pages = Pages({"Profiles": profiles, "Membership": self.memberships})
         column(self.headline, self.remark, (self.pages, 100), None, on=self)
         self.group_button = main_button("Make groups", "Sort the samples into groups.", self.group)
@@ -125,6 +126,7 @@ class ClusterStep(CollectionStep):
         self.copy_button.setEnabled(bool(found and shown and shown.collection.frames))
         self.headline.setText(str(found or "Press Make groups."))
         self.remark.setText("")
+        self._key.setVisible(bool(shown and shown.has_rows))
         self.pages.setVisible(found is not None)
         self.compared.show_table(self.profiles.compared("\n") if self.profiles else EMPTY)
         if not (found and shown):
