@@ -71,7 +71,6 @@ if TYPE_CHECKING:
     from sparsegui.analysis.metallography.recognition.validation import Validation, validate_library
     from sparsegui.descriptors.gabor import filter_atoms
     from sparsegui.descriptors.pictures import resized
-    from sparsegui.descriptors.samples import Standardiser
     from sparsegui.files.images.profiles import in_srgb, profile_of
     from sparsegui.files.images.writer import write_image
     from sparsegui.imaging.alignment.geometry import Point, PointPair, fitted, zoom

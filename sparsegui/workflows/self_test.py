@@ -220,6 +220,14 @@ def _collections(folder: Path) -> tuple[bool, str]:
     return passed, f"{accuracy:.0%} classified right; clustered, ranked and searched"
 
 
+def _tables(folder: Path) -> tuple[bool, str]:
+    sizes = np.random.default_rng(0).normal(size=60) + np.arange(60) // 20 * 10
+    rows = (f"{size:.2f},{2020 + at % 3}\n" for at, size in enumerate(sizes))
+    (path := folder / "sizes.csv").write_text("size,year\n" + "".join(rows))
+    found = cluster(load_collection([path]).samples, ClusterSettings())
+    return np.array_equal(found.labels, np.arange(60) // 20), str(found)
+
+
 def _change(folder: Path) -> tuple[bool, str]:
     """Through a video file, so that the video reader is tried too."""
     frames, path = tifffile.imread(SAMPLES / "change" / "synthetic motion.tif"), folder / "a.avi"
@@ -261,6 +269,7 @@ CHECKS: dict[str, Check] = {
     "Digits": _digits,
     "Handwritten tables": _handwritten_tables,
     "Collections": _collections,
+    "Grouping a table": _tables,
     "Change": _change,
     "Batch": _batch,
 }

@@ -26,12 +26,16 @@ Placer = Callable[[Array, Progress], Array]
 
 @dataclass(frozen=True)
 class Way:
-    """A kind of `graph` over the `points` of some rows. Its leak is multiplied by `handicap`."""
+    """A kind of `graph` over the `points` of some rows.
+
+    To compare ways, its leak is multiplied by `handicap`, and `margin` is added.
+    """
 
     features: str
     graph: str
     points: Callable[[Array, Progress], Array]
     handicap: float = 1
+    margin: float = 0
 
 
 def count_by_graph(ways: Sequence[Way], rows: Array, progress: Progress) -> Suggestion:
@@ -54,7 +58,7 @@ def cleanest_cut(
             points = way.points(rows, span(part, 0, 0.5))
             graph = Graph(points, way.graph, links, count, span(part, 0.5, 0.9))
             tried.append((graph.cut(count, span(part, 0.9, 1)), way))
-        best = min(tried, key=lambda each: each[0].leak * each[1].handicap)
+        best = min(tried, key=lambda each: each[0].leak * each[1].handicap + each[1].margin)
         if best[0].leak < CLEAN_CUT:
             break
     return best

@@ -28,8 +28,8 @@ from sparsegui.sparse.learning import unit_rows
 
 MOST_IN_GRAPH, MOST_IN_MIXTURE = 2500, 1500  # samples; the rest are placed in their groups
 PLACED_AT_ONCE = 2000
-# These see fewer differences, so even wrong groups look clean in them, as Yale B's faces show.
-HANDICAPS = {"turned": 1.3, PRETRAINED: 1.3}
+HANDICAPS = {"turned": 1.3}  # it sees fewer differences, so even wrong groups look clean in it
+MARGINS = {PRETRAINED: 0.005}  # on Yale B it can cut by the light as cleanly as others by person
 ONE_SCALE = 2  # columns whose ranges differ less, such as a spectrum's, may share a unit
 MOST_LISTED = 12  # groups whose sizes are spelled out
 GRAPH, MIXTURE, SUBSPACES = "graph", "mixture", "subspaces"
@@ -185,7 +185,7 @@ def _picture_way(samples: Samples, kind: str) -> Way:
         return unit_rows(samples.take(rows).vectors(kind, progress))
 
     graph = "codes" if kind in ("pixels", "lighting") else "whitened"
-    return Way(kind, graph, points, HANDICAPS.get(kind, 1))
+    return Way(kind, graph, points, HANDICAPS.get(kind, 1), MARGINS.get(kind, 0))
 
 
 def _table_codes(table: Array) -> Way:
