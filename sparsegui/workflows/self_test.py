@@ -220,7 +220,7 @@ def _collections(folder: Path) -> tuple[bool, str]:
     return passed, f"{accuracy:.0%} classified right; clustered, ranked and searched"
 
 
-def _tables(folder: Path) -> tuple[bool, str]:
+def _grouped_table(folder: Path) -> tuple[bool, str]:
     sizes = np.random.default_rng(0).normal(size=60) + np.arange(60) // 20 * 10
     rows = (f"{size:.2f},{2020 + at % 3}\n" for at, size in enumerate(sizes))
     (path := folder / "sizes.csv").write_text("size,year\n" + "".join(rows))
@@ -269,7 +269,7 @@ CHECKS: dict[str, Check] = {
     "Digits": _digits,
     "Handwritten tables": _handwritten_tables,
     "Collections": _collections,
-    "Grouping a table": _tables,
+    "Grouping a table": _grouped_table,
     "Change": _change,
     "Batch": _batch,
 }

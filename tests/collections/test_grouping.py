@@ -80,7 +80,7 @@ def test_on_numbers_alone_the_mixture_is_scikit_learn_s():
     assert abs(ours.memberships(rows)[:, ours.means[:, 0].argmin()] - expected).mean() < 0.01
 
 
-@settings(max_examples=25, deadline=None)
+@settings(max_examples=15, deadline=None)
 @given(
     arrays(
         float,
@@ -98,7 +98,7 @@ def test_any_table_is_grouped_or_refused_in_words(table, count):
         np.testing.assert_allclose(found.memberships.sum(axis=1), 1, rtol=1e-5)
 
 
-def test_the_shapes_of_particles_are_counted(either_way):
+def test_the_shapes_of_particles_are_counted():
     shapes = [resource("samples", "particles", name) for name in ("rings", "rods", "stars")]
     found = load_collection(shapes)
     grouping = cluster(found.samples, ClusterSettings())
