@@ -16,6 +16,7 @@ import cv2
 from threadpoolctl import threadpool_limits
 
 from benchmarks.jobs import JOBS, Inputs
+from sparsegui.descriptors import cache
 from sparsegui.errors import Cancelled
 from sparsegui.progress import silent
 
@@ -50,6 +51,9 @@ def main():
     cv2.setNumThreads(1)
     threadpool_limits(1)
     with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
+        cache.cache_file = lambda: Path(
+            one, "descriptions"
+        )  # or a second run would describe nothing
         small, large = Inputs(Path(one), large=False), Inputs(Path(other), large=True)
         for name in (at for at in JOBS if at.startswith(tuple(options.jobs or [""]))):
             JOBS[name](small)(silent)  # kernels are compiled once, as the window starts

@@ -70,7 +70,6 @@ if TYPE_CHECKING:
     from sparsegui.analysis.metallography.recognition.recogniser import classes_in_use
     from sparsegui.analysis.metallography.recognition.validation import Validation
     from sparsegui.descriptors.gabor import filter_atoms
-    from sparsegui.descriptors.samples import Standardiser
     from sparsegui.files.images.profiles import in_srgb, profile_of
     from sparsegui.files.images.writer import write_image
     from sparsegui.imaging.alignment.geometry import Point, PointPair, fitted, zoom
@@ -117,7 +116,14 @@ if TYPE_CHECKING:
     )
     from sparsegui.workflows.collections.grouping import check_copying, copy_groups, group_table
     from sparsegui.workflows.collections.index_files import load_index, update_saved_index
-    from sparsegui.workflows.collections.loading import Collection, load_collection, view_of_frame
+    from sparsegui.workflows.collections.loading import (
+        Collection,
+        check_folder,
+        collection_of,
+        load_collection,
+        view_of_frame,
+    )
+    from sparsegui.workflows.collections.profiles import Profiles, group_profiles
     from sparsegui.workflows.collections.searching import (
         index_folder,
         match_table,

@@ -210,7 +210,7 @@ def _collections(folder: Path) -> tuple[bool, str]:
     found = load_collection([SAMPLES / "particles"])
     truths, splits = found.labels, SplitSettings(2)
     accuracy = split_trial(found.samples, truths, ClassifySettings(), splits).mean
-    groups = cluster(found.samples, ClusterSettings(5)).labels
+    groups = cluster(found.samples, ClusterSettings()).labels
     others = [ClassifySettings("turned", method, "lda") for method in ("src", "kernel", "emod")]
     right = [accuracy, *(split_trial(found.samples, truths, each, splits).mean for each in others)]
     objectives = select_in(found, SelectSettings(splits=1), silent).objectives
@@ -220,6 +220,14 @@ def _collections(folder: Path) -> tuple[bool, str]:
     pure = len(set(zip(groups, truths, strict=True))) == len(set(truths))
     passed = min(right) > 0.8 and pure and objectives[-1] < objectives[0] and first == 3
     return passed, f"{accuracy:.0%} classified right; clustered, ranked and searched"
+
+
+def _grouped_table(folder: Path) -> tuple[bool, str]:
+    sizes = np.random.default_rng(0).normal(size=60) + np.arange(60) // 20 * 10
+    rows = (f"{size:.2f},{2020 + at % 3}\n" for at, size in enumerate(sizes))
+    (path := folder / "sizes.csv").write_text("size,year\n" + "".join(rows))
+    found = cluster(load_collection([path]).samples, ClusterSettings())
+    return np.array_equal(found.labels, np.arange(60) // 20), str(found)
 
 
 def _change(folder: Path) -> tuple[bool, str]:
@@ -263,6 +271,7 @@ CHECKS: dict[str, Check] = {
     "Digits": _digits,
     "Handwritten tables": _handwritten_tables,
     "Collections": _collections,
+    "Grouping a table": _grouped_table,
     "Pretrained descriptor": check_pretrained,
     "Comparing": check_comparing,
     "Change": _change,

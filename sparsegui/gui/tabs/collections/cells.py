@@ -1,4 +1,4 @@
-"""A collection's samples as the browser's thumbnails, in groups."""
+"""A collection's pictures as the browser's thumbnails, in groups."""
 
 import re
 from collections.abc import Iterable
@@ -8,6 +8,8 @@ from sparsegui.arrays import Colour
 from sparsegui.gui.tabs.collections.tasks import Answered, ShownCollection
 from sparsegui.gui.widgets.browser import Cell, Group
 from sparsegui.gui.widgets.confusion_view import WRONG
+
+UNLIKE = "Unlike the examples"
 
 
 def cell_of(
@@ -50,7 +52,8 @@ def by_answer(answered: Answered) -> list[Group]:
         return cell_of(shown, row, caption, f"→ {answer}", WRONG if caption else None)
 
     answers = (answered.answers.get(row) for row in range(len(labels)))
-    titles = labels if answered.confusion else [each.label if each else "" for each in answers]
+    given = [at and (UNLIKE if at.verdict == "unlike" else at.label) for at in answers]
+    titles = labels if answered.confusion else [each or "" for each in given]
     groups = grouped(titles, map(cell, range(len(labels))))
     return [
         (title, sorted(cells, key=lambda each: (not each.caption.startswith("→"), not each.frame)))
