@@ -16,7 +16,8 @@ NEIGHBOURS = 3
 # magnification, and a photograph is mostly farther from any micrograph than the second.
 ALWAYS_LIKE, NEVER_LIKE = 2.7, 4.4
 BOTH_LIKE = 3.1, 0.66  # the same as the first, for statistics and pretrained descriptions together
-DOUBTFUL, UNLIKE = 0.96, 1.1  # of the usual limit; chosen on UHCS, with optical strangers
+DOUBTFUL, UNLIKE = 0.96, 1.09  # of the usual limit; chosen on UHCS, with optical strangers
+FEW_REFERENCES = 2  # over their number, is added to the second: a few show little of the spread
 # The directions together count as much as the layout.
 SCALES = np.array([DIRECTIONS**-0.5, 1], np.float32).repeat([LENGTH - LAYOUT_LENGTH, LAYOUT_LENGTH])
 
@@ -49,7 +50,8 @@ class LibraryLikeness:
             self._vectors = np.array([each.pretrained for each in descriptions], np.float32)
             self._pretrained = Neighbourhood(self._vectors, 0.5)
             left_out = np.sqrt(left_out) * self._pretrained.left_out
-        self._limit = np.quantile(left_out, USUAL)
+        usual = np.quantile(left_out, USUAL)
+        self._limits = DOUBTFUL * usual, (UNLIKE + FEW_REFERENCES / len(references)) * usual
 
     def distances(self, description: Description, zooms: int) -> Array:
         """Of the statistics: its first `zooms` × references × their zooms."""
@@ -70,4 +72,4 @@ class LibraryLikeness:
             return "like"
         if least > max(NEVER_LIKE, 1.2 * self._gabor.usual_gap):
             return "unlike"
-        return graded(remoteness, DOUBTFUL * self._limit, UNLIKE * self._limit)
+        return graded(remoteness, *self._limits)
