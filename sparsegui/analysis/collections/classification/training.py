@@ -80,23 +80,24 @@ def _features(
         part(0, "Choosing features")
         distances[kind] = Distances(samples.vectors(kind, part)).among()
 
-    def best_of(mixes: list[dict[str, float]]) -> dict[str, float]:
-        leads = []
-        for shares in mixes:
-            progress(1, "Choosing features")
-            joined = np.sum([share * distances[kind] for kind, share in shares.items()], axis=0)
-            leads.append(left_out_leads(joined, labels, *TUNINGS[0]))
-        return {kind: at for kind, at in mixes[first_as_good(leads, labels)].items() if at}
+    def leads_by(shares: dict[str, float]) -> Array:
+        progress(1, "Choosing features")
+        joined = np.sum([share * distances[kind] for kind, share in shares.items()], axis=0)
+        return left_out_leads(joined, labels, *TUNINGS[0])
 
-    own = best_of([dict.fromkeys(kinds, 1 / len(kinds)) for kinds in CANDIDATES])
+    mixes = [dict.fromkeys(kinds, 1 / len(kinds)) for kinds in CANDIDATES]
+    own = mixes[first_as_good([*map(leads_by, mixes)], labels)]
     if PRETRAINED not in distances:
         return own
-    return best_of(
-        [
-            {PRETRAINED: share} | {kind: (1 - share) * each for kind, each in own.items()}
-            for share in PRETRAINED_SHARES
-        ]
-    )
+    mixes = [
+        {PRETRAINED: share} | {kind: (1 - share) * each for kind, each in own.items()}
+        for share in PRETRAINED_SHARES
+    ]
+    leads = [*map(leads_by, mixes)]
+    # However little, none may do worse than the last, which is without it.
+    fit = [at for at, each in enumerate(leads) if np.sum(each > 0) >= np.sum(leads[-1] > 0)]
+    best = mixes[fit[first_as_good([leads[at] for at in fit], labels)]]
+    return {kind: share for kind, share in best.items() if share}
 
 
 def _with_method(model: ClassifierModel, rows: Array, progress: Progress) -> ClassifierModel:

@@ -30,7 +30,7 @@ from sparsegui.progress import Progress, silent
 NEAREST = 5
 SAME_SCALE, FARTHEST_SCALE = 1.2, 4.2  # ratios of pixel sizes; the zooms bridge the second
 SMALLEST_REDUCED = 96  # pixels a side
-CLEARLY_NEARER = 0.9
+CLEARLY_NEARER = 0.78  # at a reduced zoom; at 0.9, some at the usual magnification were misread
 
 
 class Recogniser:
