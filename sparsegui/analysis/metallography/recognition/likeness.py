@@ -16,7 +16,7 @@ NEIGHBOURS = 3
 # magnification, and a photograph is mostly farther from any micrograph than the second.
 ALWAYS_LIKE, NEVER_LIKE = 2.7, 4.4
 BOTH_LIKE = 3.1, 0.66  # the same as the first, for statistics and pretrained descriptions together
-DOUBTFUL, UNLIKE = 0.96, 1.09  # of the usual limit; chosen on UHCS, with optical strangers
+DOUBTFUL, UNLIKE = 0.94, 1.09  # of the usual limit; chosen on UHCS, with optical strangers
 FEW_REFERENCES = 2  # over their number, is added to the second: a few show little of the spread
 # The directions together count as much as the layout.
 SCALES = np.array([DIRECTIONS**-0.5, 1], np.float32).repeat([LENGTH - LAYOUT_LENGTH, LAYOUT_LENGTH])

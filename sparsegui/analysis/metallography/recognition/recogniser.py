@@ -26,6 +26,7 @@ from sparsegui.descriptors.pretrained.weights import has_weights
 from sparsegui.errors import InputError
 from sparsegui.parallel import serial_blas
 from sparsegui.progress import Progress, silent
+from sparsegui.sparse.decision import Decision
 
 NEAREST = 5
 SAME_SCALE, FARTHEST_SCALE = 1.2, 4.2  # ratios of pixel sizes; the zooms bridge the second
@@ -60,15 +61,17 @@ class Recogniser:
     def recognise(self, description: Description, pixel_size: float | None = None) -> Recognition:
         distances = self._likeness.distances(description, len(QUERY_ZOOMS))
         ratios = np.nan_to_num(self._sizes / (pixel_size or np.nan), nan=1)
-        by_zoom = distances.min(axis=(1, 2))
-        if by_zoom[2:].mean() < CLEARLY_NEARER * by_zoom[:2].mean():  # it is more magnified
-            description = replace(description, statistics=description.statistics[2:])
-        decision, least = self._coder.decide(description), distances.min(axis=(0, 2))
-        if self.share:
-            decision = joined(decision, self._pretrained.decide(description), self.share)
+        by_zoom, least = distances.min(axis=(1, 2)), distances.min(axis=(0, 2))
+        nearness, views = by_zoom[2:].mean() / max(by_zoom[:2].mean(), 1e-6), [description]
+        if nearness < 1:  # it may be more magnified than the references
+            reduced = replace(description, statistics=description.statistics[2:])
+            views = [reduced] if nearness < CLEARLY_NEARER else [description, reduced]
+        decision, *others = map(self._decide, views)
         likeness = self._likeness.judge(description, distances, ratios)
         apart = np.exp(np.abs(np.log(ratios[self._labels == decision.label])).min())
         doubt = "far from its references" if likeness == "doubtful" else ""
+        if any(each.label != decision.label for each in others):
+            doubt = f"{self.classes[others[0].label]} if it is more magnified"
         if apart > FARTHEST_SCALE:
             doubt = f"{apart:.0f} times off its references' magnification"
         sure = decision.margin >= self._coder.uncertain_below and not doubt
@@ -76,6 +79,12 @@ class Recogniser:
         nearest = [(self.references[at], float(least[at])) for at in least.argsort()[:NEAREST]]
         return Recognition(
             self.classes, decision, verdict, self._coder.weights, nearest, self.share, doubt
+        )
+
+    def _decide(self, description: Description) -> Decision:
+        found = self._coder.decide(description)
+        return (
+            joined(found, self._pretrained.decide(description), self.share) if self.share else found
         )
 
     def _zoom_for(self, micrograph: Micrograph, size: float | None) -> float:
