@@ -13,10 +13,11 @@ Likeness = Literal["like", "doubtful", "unlike"]
 
 TELLING = ("turned", "texture", "lighting")  # without the pretrained one, these tell strangers best
 USUAL = 0.95  # the share of the examples, each left out in turn, that a limit starts from
-RIDGE, TWIN = 0.02, 0.1  # of the usual gap between two examples, and between two of one class
+RIDGE, TWIN = 0.02, 0.35  # of the usual gap between two examples, and between two of one class
 # The pretrained description leaves a stranger nearly all unexplained. Its limit goes half as far
 # again, or a fifth of the way there. Chosen on six public sets, each the others' strangers.
 FARTHER, TOWARD_ALL, ALWAYS_LIKE = 0.5, 0.2, 0.15
+NEVER_SURE = 0.9  # however far apart the examples lie
 FEW = 25  # examples: with more, the usual limit is sure enough to doubt what lies past it
 LEAST_SPREAD, SLACK = 0.05, 0.2  # of a logarithm, and in its deviations
 
@@ -31,7 +32,7 @@ class Span:
     def __init__(self, examples: Array, labels: Array) -> None:
         atoms = unit_rows(examples)
         gram = (atoms @ atoms.T).astype(float)
-        kept = _without_twins(1 - gram, labels)
+        kept = without_twins(1 - gram, labels, TWIN)
         self._atoms, gram = atoms[kept], gram[np.ix_(kept, kept)]
         self._ridge = RIDGE * (1 - gram.mean()) + 1e-5
         self._inverse = np.linalg.inv(gram + self._ridge * np.eye(len(gram)))
@@ -57,7 +58,10 @@ class PictureLikeness:
             usual, slack = max(usual, ALWAYS_LIKE), min(FARTHER * usual, TOWARD_ALL * (1 - usual))
         else:
             slack = usual * np.expm1(SLACK / weights.mean())
-        self._limits = usual + slack * min(1, FEW / len(labels)), usual + slack
+        doubtful = min(usual + slack * min(1, FEW / len(labels)), NEVER_SURE)
+        if np.median(np.bincount(labels)[labels]) == 1:  # each is a stranger to the others
+            doubtful = min(doubtful, float(np.exp(np.min(self._weights @ left_out))))
+        self._limits = doubtful, usual + slack
 
     def judge(self, vectors: Mapping[str, Array]) -> list[Likeness]:
         spans = zip(self.kinds, self._spans, strict=True)
@@ -65,10 +69,13 @@ class PictureLikeness:
         return [graded(each, *self._limits) for each in np.exp(self._weights @ np.log(residuals))]
 
 
-def _without_twins(gaps: Array, labels: Array) -> Array:
-    """Copies and bursts would rebuild each other, and no new picture could do as well."""
+def without_twins(gaps: Array, labels: Array, share: float) -> Array:
+    """Which to keep, so that none are nearer than this share of the usual gap within a class.
+
+    Copies, bursts and repeat readings lie nearer each other than any new sample could.
+    """
     fellows = gaps[np.triu(labels == labels[:, None], 1)]
-    least = TWIN * (np.median(fellows) if len(fellows) else 0) + 1e-4
+    least = share * (np.median(fellows) if len(fellows) else 0) + 1e-4
     kept = np.ones(len(gaps), bool)
     for row in range(1, len(gaps)):
         kept[row] = not (gaps[row, :row][kept[:row]] < least).any()

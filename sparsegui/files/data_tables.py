@@ -61,7 +61,7 @@ def table_of(
             raise InputError("it has no column of numbers or categories to work with.")
     values = np.array(list(columns.values()), float).T
     if gaps := int(np.isnan(values).sum()):
-        notes.append(f"{gaps} missing values are filled in from the other rows.")
+        notes.append(f"Missing values are filled in from the other rows: {gaps:,}.")
     labels, label_title = None, next(iter(sheet.with_role(CLASS)), "")
     if label_title:
         labels = [class_name(cell) for cell in sheet.cells[label_title]]

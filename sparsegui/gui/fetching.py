@@ -29,7 +29,6 @@ class FetchDialog(QDialog):
         self.setWindowTitle("Get the pretrained descriptor")
         self.runner, self.status = JobRunner(self), StatusLine()
         self.status.watch(self.runner)
-        self.status.show_note("It is on this computer already." if has_weights() else "")
         self.download_button = button("Download", "From huggingface.co.", lambda: self._fetch(None))
         self.folder_button = folder_button(
             "From a folder…", "A folder that holds the weights.", lambda at: self._fetch(at[0])
@@ -40,6 +39,10 @@ class FetchDialog(QDialog):
         self.resize(560, 220)
         self.runner.busy_changed.connect(sources.setDisabled)
         self.finished.connect(self.runner.cancel)
+
+    def open(self) -> None:
+        self.status.show_note("It is on this computer already." if has_weights() else "")
+        super().open()
 
     def _fetch(self, folder: Path | None) -> None:
         def done(_: Path) -> None:

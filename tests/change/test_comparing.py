@@ -157,3 +157,17 @@ def test_the_pairs_that_once_failed(name, boxes):
     folder = SHARED / "data" / "failing" / f"change-{name}"
     found = compare(*(read_image(folder / f"{at}.png").pixels for at in "ab"))
     assert [each.box for each in found.regions] == boxes
+
+
+@pytest.mark.parametrize("shift", [12, 30, 45])
+def test_a_repeating_part_is_not_misplaced_by_a_whole_pitch(shift):
+    def balls(left, missing):
+        picture = np.full((520, 620), 60, np.uint8)
+        for row, column in np.ndindex(7, 8):
+            if (row, column) != missing:
+                cv2.circle(picture, (left + 50 * column, 100 + 50 * row), 14, 210, -1, cv2.LINE_AA)
+        noise = np.random.default_rng(left).normal(0, 3, picture.shape)
+        return (picture + noise).astype(np.uint8)
+
+    (region,) = compare(balls(100, None), balls(100 + shift, (3, 4))).regions
+    assert region.box == pytest.approx((286, 236, 29, 29), abs=4)

@@ -104,7 +104,7 @@ def readjusted(
     if not changed:
         return library, problems
     references = tuple(changed.get(each, each) for each in library.references)
-    note = f"The library now has {counted(len(changed), 'image')} with the new crop and scale."
+    note = f"Updated the crop and scale of {counted(len(changed), 'reference')} in the library."
     return replace(library, references=references), [note, *problems]
 
 

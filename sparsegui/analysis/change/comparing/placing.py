@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sparsegui.analysis.change.comparing.repeats import among_repeats
 from sparsegui.arrays import Array
 from sparsegui.imaging.alignment.geometry import (
     fitted,
@@ -64,7 +65,10 @@ def place(fixed: Array, moving: Array, progress: Progress) -> Placing:
         best = found if found.likeness > best.likeness + CLEARLY_BETTER else best
         if best.likeness >= SURE:
             break
-    transform = zoom(factors[1]) @ best.transform @ np.linalg.inv(zoom(factors[0]))
+    progress(0.9, "Aligning")
+    transform = (
+        zoom(factors[1]) @ among_repeats(*plain, best.transform) @ np.linalg.inv(zoom(factors[0]))
+    )
     whole = similarity(1, 0, *np.rint(transform[:2, 2]))
     if largest_move(np.linalg.inv(whole) @ transform, fixed.shape) < WHOLE_PIXELS:
         transform = whole

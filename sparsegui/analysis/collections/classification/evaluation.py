@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from sparsegui.analysis.collections.classification.model import ClassifierModel
+from sparsegui.analysis.collections.classification.model import SURE_MARGIN, ClassifierModel
 from sparsegui.analysis.collections.classification.settings import (
     METHODS,
     ClassifySettings,
@@ -25,7 +25,6 @@ from sparsegui.tables import Table
 
 FOLDS = 5
 MOST_TESTED = 1000  # samples a fold: each keeps a coefficient for every example
-SURE_MARGIN = 0.05
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,7 @@ class Answer:
     classes: tuple[str, ...]
     decision: Decision
     stranger: Stranger | None = None
+    sure_margin: float = SURE_MARGIN
 
     @property
     def label(self) -> str:
@@ -41,8 +41,8 @@ class Answer:
     @property
     def verdict(self) -> str:
         if self.stranger:
-            return "uncertain" if self.stranger.doubtful else "unlike"
-        sure = self.decision.margin >= SURE_MARGIN
+            return "uncertain" if self.stranger.doubt else "unlike"
+        sure = self.decision.margin >= self.sure_margin
         return "rejected" if self.decision.rejected else "sure" if sure else "uncertain"
 
     @property
@@ -50,8 +50,8 @@ class Answer:
         return self.stranger.reason if self.stranger else ""
 
     def __str__(self) -> str:
-        if self.stranger and self.stranger.doubtful:
-            return f"uncertain: {self.label}, but far from its examples"
+        if self.stranger and self.stranger.doubt:
+            return f"uncertain: {self.label}, but {self.reason}"
         return {
             "unlike": ": ".join(filter(None, ["unlike the examples", self.reason])),
             "sure": self.label,
@@ -84,7 +84,7 @@ def answers_of(
 ) -> Iterator[Answer]:
     decisions = list(model.decide(samples, span(progress, 0, 0.8)))
     strangers = model.strangers(samples, span(progress, 0.8, 1))
-    return map(partial(Answer, model.classes), decisions, strangers)
+    return map(partial(Answer, model.classes, sure_margin=model.sure_margin), decisions, strangers)
 
 
 def confusion_of(truths: Sequence[str], answers: Sequence[str], method: str) -> Confusion:

@@ -28,6 +28,7 @@ from sparsegui.parallel import serial_blas
 from sparsegui.progress import Progress, in_stages, silent, span
 from sparsegui.sparse.decision import Decision
 
+SURE_MARGIN, NEVER_SURE = 0.05, 2.0  # a margin is at most 1
 MOST_FAMILIAR = 1000  # examples, on which features are chosen too
 
 Vectors = Mapping[str, Array]
@@ -71,7 +72,7 @@ class ClassifierModel:
     """`labels` number the `classes`. `settings.method` is never `auto`; `tuning` is the ridge's.
 
     `shares` say how much each description of the `examples` counts. `likes` are other descriptions
-    of the `familiar_rows`, by which strangers are told.
+    of the `familiar_rows`, by which strangers are told. A sure answer leads by `sure_margin`.
     """
 
     examples: Vectors
@@ -85,6 +86,7 @@ class ClassifierModel:
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # of its pictures
     pictures: Sequence[bytes] = field(default=(), compare=False)  # the examples' views, encoded
     likes: Vectors = field(default_factory=dict)
+    sure_margin: float = SURE_MARGIN
     _fitted: list[tuple[FeatureSpace, CodeClassifier]] = field(
         default_factory=list, init=False, compare=False
     )
@@ -98,7 +100,9 @@ class ClassifierModel:
         words = DESCRIBED_AS | {COLUMNS: "The table's columns", "grid": "Pixels"}
         if len(set(self.shares.values())) == 1:
             return " + ".join(words[kind] for kind in self.shares)
-        return " + ".join(f"{words[kind]} ({share:.0%})" for kind, share in self.shares.items())
+        return " + ".join(
+            f"{words[kind]} ({100 * share:g}%)" for kind, share in self.shares.items()
+        )
 
     def __str__(self) -> str:
         projection = self.settings.projection if self.settings.method != "rotation" else "none"

@@ -37,18 +37,33 @@ class KernelRidgeCode(CodeClassifier):
         ).T
         decisions = []
         for code in codes:
-            weights = np.bincount(self.labels_, code)
-            residuals = np.sqrt((1 + weights @ weights - 2 * weights).clip(0))
+            residuals = _residuals(np.bincount(self.labels_, code))
             decisions.append(Decision(code.astype(np.float32), self.labels_, residuals))
         return decisions
 
 
 def left_out_leads(distances: Array, labels: Array, sharpness: float, ridge: float) -> Array:
     """By how much each example's class would lead if it were left out; exact, without refitting."""
+    return leads_of(_left_out_weights(distances, labels, sharpness, ridge), labels)
+
+
+def left_out_decisions(
+    distances: Array, labels: Array, sharpness: float, ridge: float
+) -> list[Decision]:
+    """The same as residuals, without the codes."""
+    weights = _left_out_weights(distances, labels, sharpness, ridge)
+    return [Decision(np.zeros(0), labels[:0], _residuals(each)) for each in weights]
+
+
+def _residuals(weights: Array) -> Array:
+    return np.sqrt((1 + weights @ weights - 2 * weights).clip(0))
+
+
+def _left_out_weights(distances: Array, labels: Array, sharpness: float, ridge: float) -> Array:
     # SciPy's inverse holds the GIL, which would freeze the window.
     inverse = np.linalg.inv(_kernel(distances, sharpness, ridge))
     targets = np.eye(labels.max() + 1)[labels]
-    return leads_of(targets - inverse @ targets / np.diag(inverse)[:, None], labels)
+    return targets - inverse @ targets / np.diag(inverse)[:, None]
 
 
 def _kernel(distances: Array, sharpness: float, ridge: float) -> Array:

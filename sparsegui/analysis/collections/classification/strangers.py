@@ -22,15 +22,23 @@ AT_ONCE = 2000
 class Stranger:
     """`columns` are those far outside their range, each with a phrase that says so.
 
-    One that is only `doubtful` lies at the rim of the examples.
+    One with a `doubt` is not unlike them, but cannot be sure for that reason.
     """
 
     columns: Mapping[str, str]
-    doubtful: bool = False
+    doubt: str = ""
 
     @property
     def reason(self) -> str:
-        return first_and_more(list(self.columns.values()))
+        return self.doubt or first_and_more(list(self.columns.values()))
+
+
+BY_LIKENESS = {
+    "like": None,
+    "doubtful": Stranger({}, "far from its examples"),
+    "unlike": Stranger({}),
+}
+GAPPY = Stranger({}, "its most telling values are missing")
 
 
 def strangers_among(
@@ -48,10 +56,7 @@ def _strange_pictures(
     for some, part in in_stages(chunks(len(samples), AT_ONCE), progress):
         taken = samples.take(np.arange(some.start, some.stop))
         vectors = {kind: taken.vectors(kind, at) for kind, at in in_stages(likeness.kinds, part)}
-        yield from (
-            None if at == "like" else Stranger({}, at == "doubtful")
-            for at in likeness.judge(vectors)
-        )
+        yield from (BY_LIKENESS[each] for each in likeness.judge(vectors))
 
 
 def _strange_rows(
@@ -64,7 +69,12 @@ def _strange_rows(
     table = samples.vectors(COLUMNS)
     for some in reporting(chunks(len(table), AT_ONCE // 10), progress, "Checking"):
         rows = table[some]
-        checked = rows, likeness.out_of_range(rows), likeness.strangeness(rows)
-        for row, far, strangeness in zip(*checked, strict=True):
+        checked = (
+            rows,
+            likeness.out_of_range(rows),
+            likeness.strangeness(rows),
+            likeness.lack_most(rows),
+        )
+        for row, far, strangeness, gappy in zip(*checked, strict=True):
             columns = {samples.columns[at]: phrase(at, row[at]) for at in far.nonzero()[0].tolist()}
-            yield Stranger(columns) if columns or strangeness > 1 else None
+            yield Stranger(columns) if columns or strangeness > 1 else GAPPY if gappy else None

@@ -10,13 +10,15 @@ import numpy as np
 from sparsegui.analysis.choosing import first_as_good
 from sparsegui.analysis.collections.classification.kernels import Distances
 from sparsegui.analysis.collections.classification.model import (
+    NEVER_SURE,
+    SURE_MARGIN,
     ClassifierModel,
     FeatureSpace,
     classifier_for,
     even_sample,
     familiar_rows,
 )
-from sparsegui.analysis.collections.classification.ridge import left_out_leads
+from sparsegui.analysis.collections.classification.ridge import left_out_decisions, left_out_leads
 from sparsegui.analysis.collections.classification.settings import ClassifySettings
 from sparsegui.arrays import Array
 from sparsegui.descriptors import COLUMNS, PRETRAINED, kinds_to_try
@@ -25,12 +27,14 @@ from sparsegui.descriptors.samples import Samples
 from sparsegui.errors import InputError
 from sparsegui.names import counting_key
 from sparsegui.progress import Progress, in_stages, reporting, silent, span
+from sparsegui.sparse.decision import Decision
 
 # The more generally useful come first.
 CANDIDATES: list[tuple[str, ...]] = [("local", "texture"), ("turned", "texture")]
 CANDIDATES += [(kind,) for kind in ("local", "turned", "texture", "lighting", "pixels")]
 TUNINGS = list(product((0.5, 0.125, 2.0, 8.0), (0.01, 0.001, 0.1, 1.0)))
 PRETRAINED_SHARES = (0.75, 1, 0.5, 0.25, 0)
+MOSTLY, FEWEST_TO_TRUST = 0.8, 15
 MOST_EXAMPLES, MOST_CODED = 5000, 200
 
 
@@ -123,4 +127,22 @@ def _with_method(model: ClassifierModel, rows: Array, progress: Progress) -> Cla
         answers = [each.label for each in classifier.fit(points, labels).left_out(tried)]
         if (count := np.sum(labels[tried] == answers)) > needed:
             method, needed = other, count
-    return replace(model, settings=replace(model.settings, method=method), tuning=tuning)
+    model = replace(model, settings=replace(model.settings, method=method), tuning=tuning)
+    margin = _sure_margin(left_out_decisions(distances, labels, *tuning), labels)
+    if method != "ridge":  # its margins are on another scale
+        margin = SURE_MARGIN if needed >= MOSTLY * len(tried) or margin != NEVER_SURE else margin
+    return replace(model, sure_margin=margin)
+
+
+def _sure_margin(left_out: list[Decision], labels: Array) -> float:
+    """The least from which the left-out examples were mostly right."""
+    tested = np.bincount(labels)[labels] > 1
+    if tested.sum() < 2 * FEWEST_TO_TRUST:
+        return SURE_MARGIN
+    right = np.equal([each.label for each in left_out], labels)[tested]
+    margins = np.array([each.margin for each in left_out])[tested]
+    for least in np.arange(SURE_MARGIN, 1, 0.01):
+        clear = right[margins >= least]
+        if len(clear) >= max(FEWEST_TO_TRUST, len(right) / 10) and clear.mean() >= MOSTLY:
+            return round(float(least), 2)
+    return NEVER_SURE

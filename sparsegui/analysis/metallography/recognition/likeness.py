@@ -17,6 +17,7 @@ NEIGHBOURS = 3
 ALWAYS_LIKE, NEVER_LIKE = 2.7, 4.4
 BOTH_LIKE = 3.1, 0.66  # the same as the first, for statistics and pretrained descriptions together
 DOUBTFUL, UNLIKE = 0.94, 1.09  # of the usual limit; chosen on UHCS, with optical strangers
+CLEAR_MARGIN = 0.12  # which one that is near only by those figures needs
 FEW_REFERENCES = 2  # over their number, is added to the second: a few show little of the spread
 # The directions together count as much as the layout.
 SCALES = np.array([DIRECTIONS**-0.5, 1], np.float32).repeat([LENGTH - LAYOUT_LENGTH, LAYOUT_LENGTH])
@@ -58,8 +59,13 @@ class LibraryLikeness:
         found = euclidean_distances(SCALES * description.statistics[:zooms], self._statistics)
         return found.reshape(len(found), -1, len(ZOOMS))
 
-    def judge(self, description: Description, distances: Array, ratios: Array) -> Likeness:
-        """`ratios` are the references' pixel sizes over the micrograph's, or 1 where unknown."""
+    def judge(
+        self, description: Description, distances: Array, ratios: Array, margin: float
+    ) -> Likeness:
+        """`ratios` are the references' pixel sizes over the micrograph's, or 1 where unknown.
+
+        `margin` is how clearly one class leads.
+        """
         zooms = np.abs(np.log(ratios[:, None] / ZOOMS)).argmin(axis=1)
         remoteness = self._gabor.remoteness(distances[0, np.arange(len(zooms)), zooms])
         least = distances.min()
@@ -69,7 +75,7 @@ class LibraryLikeness:
             remoteness = np.sqrt(remoteness) * self._pretrained.remoteness(apart)
             close = least < BOTH_LIKE[0] and apart.min() < BOTH_LIKE[1]
         if close:
-            return "like"
+            return "like" if margin >= CLEAR_MARGIN or remoteness <= self._limits[0] else "doubtful"
         if least > max(NEVER_LIKE, 1.2 * self._gabor.usual_gap):
             return "unlike"
         return graded(remoteness, *self._limits)

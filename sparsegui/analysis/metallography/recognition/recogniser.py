@@ -67,7 +67,7 @@ class Recogniser:
             reduced = replace(description, statistics=description.statistics[2:])
             views = [reduced] if nearness < CLEARLY_NEARER else [description, reduced]
         decision, *others = map(self._decide, views)
-        likeness = self._likeness.judge(description, distances, ratios)
+        likeness = self._likeness.judge(description, distances, ratios, decision.margin)
         apart = np.exp(np.abs(np.log(ratios[self._labels == decision.label])).min())
         doubt = "far from its references" if likeness == "doubtful" else ""
         if any(each.label != decision.label for each in others):
