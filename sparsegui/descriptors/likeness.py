@@ -18,6 +18,7 @@ RIDGE, TWIN = 0.02, 0.35  # of the usual gap between two examples, and between t
 # again, or a fifth of the way there. Chosen on six public sets, each the others' strangers.
 FARTHER, TOWARD_ALL, ALWAYS_LIKE = 0.5, 0.2, 0.15
 NEVER_SURE = 0.9  # however far apart the examples lie
+ALONE = 0.8  # of the least that one class leaves of another, where a class has one example
 FEW = 25  # examples: with more, the usual limit is sure enough to doubt what lies past it
 LEAST_SPREAD, SLACK = 0.05, 0.2  # of a logarithm, and in its deviations
 
@@ -60,7 +61,8 @@ class PictureLikeness:
             slack = usual * np.expm1(SLACK / weights.mean())
         doubtful = min(usual + slack * min(1, FEW / len(labels)), NEVER_SURE)
         if np.median(np.bincount(labels)[labels]) == 1:  # each is a stranger to the others
-            doubtful = min(doubtful, float(np.exp(np.min(self._weights @ left_out))))
+            least = float(np.exp(np.min(self._weights @ left_out)))
+            doubtful = min(doubtful, least if PRETRAINED in examples else ALONE * least)
         self._limits = doubtful, usual + slack
 
     def judge(self, vectors: Mapping[str, Array]) -> list[Likeness]:

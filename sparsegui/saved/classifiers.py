@@ -33,6 +33,7 @@ def pack(model: ClassifierModel, _: Places) -> Packed:
         "columns": model.columns,
         "features": list(arrays),
         "shares": model.shares,
+        "sure_margin": model.sure_margin,
         "likes": list(likes),
         "descriptors": {kind: DESCRIPTORS[kind] for kind in arrays | likes},
     }
@@ -83,6 +84,7 @@ def unpack(saved: Container, _: Places, progress: Progress) -> ClassifierModel:
         ranges,
         pictures,
         likes,
+        typed(float, about["sure_margin"]),
     )
 
 

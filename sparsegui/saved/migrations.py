@@ -27,7 +27,13 @@ def index_to_2(saved: Container) -> Container:
 def classifier_to_2(saved: Container) -> Container:
     kinds = saved.provenance["features"]
     shares = {kind: 1 / len(kinds) for kind in kinds}
-    return _about(saved, descriptors={kind: f"{kind} 1" for kind in kinds}, shares=shares, likes=[])
+    return _about(
+        saved,
+        descriptors={kind: f"{kind} 1" for kind in kinds},
+        shares=shares,
+        likes=[],
+        sure_margin=0.05,
+    )
 
 
 def phase_model_to_2(saved: Container) -> Container:

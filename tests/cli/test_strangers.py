@@ -146,3 +146,29 @@ def test_an_index_takes_up_the_weights_and_does_without_them(weights, run, tmp_p
     monkeypatch.setenv("SPARSEGUI_MODELS", str(tmp_path))
     assert search()[0] == plain
     assert "models fetch" in search()[1]
+
+
+def test_repeat_readings_do_not_narrow_what_is_like_them():
+    random, labels = np.random.default_rng(0), np.arange(230) % 2
+    rows = random.normal(3 * labels[:, None], 1, (230, 4))
+    repeats = rows[:30].repeat(5, axis=0) + random.normal(0, 0.05, (150, 4))
+    answers = table_model(repeats, labels[:30].repeat(5))(rows[30:])
+    assert np.mean([each.verdict == "unlike" for each in answers]) < 0.1
+
+
+def test_a_model_that_only_guesses_is_never_sure(run, tmp_path):
+    rows = np.column_stack([np.random.default_rng(0).normal(size=(200, 5)), np.arange(200) % 2])
+    table, model = tmp_path / "t.csv", tmp_path / "m.sgmodel"
+    np.savetxt(table, rows, "%g", ",", header="a,b,c,d,e,class", comments="")
+    assert "no answer will be sure" in run("classify", "train", table, "-o", model)[1]
+    found, _ = run("classify", "predict", table, "--model", model)
+    assert "sure" not in {each["verdict"] for each in found}
+
+
+def test_a_changed_constant_a_negative_size_and_telling_gaps_are_noticed():
+    random, labels = np.random.default_rng(0), np.arange(100) % 2
+    rows = [random.normal(6 * labels), np.full(100, 20), random.lognormal(4, 1, 100)]
+    ask = table_model(np.column_stack(rows), labels)
+    changed, negative, gappy = ask([[0, 200, 50], [0, 20, -50], [np.nan, 20, 50]])
+    assert ([*changed.stranger.columns], [*negative.stranger.columns]) == (["c1"], ["c2"])
+    assert gappy.verdict == "uncertain"

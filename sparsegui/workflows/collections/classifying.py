@@ -6,7 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from sparsegui.analysis.collections.classification.evaluation import Answer, answers_of
-from sparsegui.analysis.collections.classification.model import ClassifierModel, even_sample
+from sparsegui.analysis.collections.classification.model import (
+    NEVER_SURE,
+    ClassifierModel,
+    even_sample,
+)
 from sparsegui.analysis.collections.classification.settings import ClassifySettings
 from sparsegui.analysis.collections.classification.training import (
     MOST_EXAMPLES,
@@ -32,6 +36,10 @@ def train_on(
     rows, names = collection.labelled()
     model = train(collection.samples.take(rows), names, settings, progress)
     notes = [f"Picked: {model}.", *collection.class_notes()]
+    if model.sure_margin == NEVER_SURE:
+        notes.append(
+            "It was often wrong on examples that were left out, so no answer will be sure."
+        )
     if len(model.labels) < len(rows):
         notes.append(
             f"{len(model.labels):,} of the {len(rows):,} samples are used, evenly by class."
@@ -57,7 +65,10 @@ def classify_files(
         needed = f"a table with its {len(model.columns)} features" if model.columns else "pictures"
         raise InputError(f"{paths[0]}: this model classifies {needed}.")
     answers = list(answers_of(model, found.samples, span(progress, 0.3, 1)))
-    return replace(found, notes=[*found.notes, *_stranger_notes(answers)]), answers
+    notes = [*found.notes, *_stranger_notes(answers)]
+    if not (model.columns or model.likes):
+        notes.append("Train this model again to make it better at refusing what it has not seen.")
+    return replace(found, notes=notes), answers
 
 
 def classified_table(collection: Collection, answers: Mapping[int, Answer]) -> Table:

@@ -34,6 +34,7 @@ class CollectionChoice(QWidget):
     """
 
     changed = Signal()
+    emptied = Signal()  # no column is ticked
     opened = Signal(list)
     refused = Signal(str, bool)  # why, and whether the `page` shows the table to put right
 
@@ -163,6 +164,7 @@ class CollectionChoice(QWidget):
         if not (self.shown and any(counts.values())):
             self.runner.cancel()
             self.refused.emit("Tick at least one column.", False)
+            self.emptied.emit()
             return
         roles = dict(self.choices.roles)
         for title, wanted in counts.items():

@@ -91,6 +91,7 @@ class CollectionsTab(SteppedTab):
         self.source.refused.connect(self._refused)
         self.source.page.changed.connect(self._show_pages)
         self.source.runner.busy_changed.connect(self._reading)
+        self.source.emptied.connect(lambda: self._reading(True))  # until a tick is read
         self.status.cancelled.connect(self.source.describe)
         for task in self._tasks:  # its results are among the samples
             task.runner.busy_changed.connect(lambda: self.pages.setCurrentIndex(0))
