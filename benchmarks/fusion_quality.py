@@ -4,6 +4,7 @@
 """
 
 import time
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -28,10 +29,10 @@ def psnr(image, truth):
     return 10 * np.log10(255**2 / error) if error else np.inf
 
 
-def scores(name, method="best", mode="auto"):
-    """For each score, its value on every pair of a set."""
+def scores(name, method="best", mode="auto", step=1):
+    """For each score, its value on every pair of a set, or on every `step`-th."""
     metrics, rows = scorer(), []
-    for pair in load(name):
+    for pair in islice(load(name), None, None, step):
         start = time.perf_counter()
         result = fuse(pair, mode, method, align=name in SENSORS)
         seconds = time.perf_counter() - start

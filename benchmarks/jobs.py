@@ -286,7 +286,7 @@ def _cluster(source, method, inputs):
 
 def _copy(inputs):
     found = inputs.collection("classes")
-    groups = Grouping(np.zeros(len(found.names), int), np.ones((len(found.names), 1)), "pixels")
+    groups = Grouping(np.zeros(len(found.names), int), np.ones((len(found.names), 1)), "pixels", "")
     return partial(copy_groups, found, groups, inputs.new_folder(), {})
 
 

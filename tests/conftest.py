@@ -1,4 +1,5 @@
 import atexit
+import gc
 import os
 import shutil
 import tempfile
@@ -15,6 +16,7 @@ from tests.scenes import focus_pair, photograph
 
 # Tests run without the pretrained weights, unless they ask for the `weights` fixture.
 FETCHED = Path(os.environ.setdefault("SPARSEGUI_TEST_MODELS", str(own_weights().parent)))
+gc.set_threshold(50_000)  # as the command does
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # The log, the indexes and the objectives go here, in place of the user's own folders.
 os.environ["XDG_STATE_HOME"] = os.environ["XDG_CACHE_HOME"] = tempfile.mkdtemp(

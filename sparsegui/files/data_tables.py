@@ -14,6 +14,7 @@ from sparsegui.files.numbers import is_missing, number_in
 from sparsegui.files.sheets import Sheet, class_name, read_sheet
 from sparsegui.files.table_choices import CATEGORY, CLASS, IGNORED, NAME, NUMBER, TableChoices
 from sparsegui.files.variables import Variable
+from sparsegui.names import counted
 from sparsegui.progress import Progress, reporting, silent, span
 
 MOST_CHOSEN_CATEGORIES = 200
@@ -61,7 +62,7 @@ def table_of(
             raise InputError("it has no column of numbers or categories to work with.")
     values = np.array(list(columns.values()), float).T
     if gaps := int(np.isnan(values).sum()):
-        notes.append(f"Missing values are filled in from the other rows: {gaps:,}.")
+        notes.append(f"The other rows fill in for {counted(gaps, 'missing value')}.")
     labels, label_title = None, next(iter(sheet.with_role(CLASS)), "")
     if label_title:
         labels = [class_name(cell) for cell in sheet.cells[label_title]]

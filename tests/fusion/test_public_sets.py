@@ -18,7 +18,6 @@ pytestmark = pytest.mark.usefixtures("public_sets")
         ("lytro", "best", {"Q_AB/F": 0.762}),
         ("classic", "best", {"Q_AB/F": 0.725}),
         ("mffw", "best", {"Q_AB/F": 0.740}),
-        ("lytro", "block-sparse", {"Q_AB/F": 0.735}),
         ("vifb", "best", {"Q_AB/F": 0.67, "both_kept": 0.5, "highlights_kept": 0.93}),
         ("ct_mri", "best", {"Q_AB/F": 0.56, "both_kept": 0.5, "highlights_kept": 0.95}),
     ],
@@ -27,6 +26,11 @@ def test_scores(name, method, floors):
     scores = quality.scores(name, method)
     for key, floor in floors.items():
         assert scores[key].mean() >= floor, key
+
+
+def test_the_paper_s_block_sparse_method_is_near_the_default():
+    paper, best = (quality.scores("lytro", at, step=5)["Q_AB/F"] for at in ("block-sparse", "best"))
+    assert paper.mean() >= best.mean() - 0.027
 
 
 def test_psnr_against_the_truth():

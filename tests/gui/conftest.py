@@ -34,6 +34,7 @@ def tidy(qapp, tmp_path_factory, monkeypatch):
     monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
     monkeypatch.setattr(dialogs, "ask_to_save", lambda *_: False)
     monkeypatch.setattr(autosave, "recovery_folder", lambda: Path(folder, "recovery"))
+    monkeypatch.setattr("sparsegui.workflows.fetching.ADDRESS", Path(folder, "no hub").as_uri())
     before = set(threading.enumerate())
     gc.disable()
     with BLAS.limit(limits=1):  # its threads spin for each other when other tests have the cores

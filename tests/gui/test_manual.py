@@ -31,8 +31,11 @@ def test_f1_opens_the_page_of_the_tab_on_show(window, qtbot):
 
 def test_every_link_leads_to_its_heading_and_every_picture_fits(manual):
     page, picture = manual.page, QTextDocument.ResourceType.ImageResource.value
+    followed = set()
     for name in pages():
-        for link in set(re.findall(r"\]\((?!http)(.+?)\)", manual_page(name).read_text("utf-8"))):
+        links = set(re.findall(r"\]\((?!http)(.+?)\)", manual_page(name).read_text("utf-8")))
+        for link in links - followed:
+            followed |= set() if link.startswith("#") else {link}
             manual.open_at(name)
             if link.startswith("images/"):
                 assert 0 < page.document().resource(picture, QUrl(link)).width() < page.width()

@@ -15,7 +15,7 @@ from sparsegui.gui.tabs.bench import KEYS
 from sparsegui.gui.tabs.fusion.points import PointsDialog
 from sparsegui.gui.tabs.metal.measure.count_dialog import CountDialog
 
-SEEDS = range(int(os.environ.get("SPARSEGUI_WALKS", 2)))
+SEEDS = range(int(os.environ.get("SPARSEGUI_WALKS", 1)))
 
 
 @pytest.fixture

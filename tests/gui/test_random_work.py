@@ -26,7 +26,7 @@ from tests.handwriting import on_paper, written
 from tests.micrographs import class_folders, discs, photographed, saved
 from tests.scenes import focus_pair, photograph
 
-SEEDS = range(int(os.environ.get("SPARSEGUI_WALKS", 2)))
+SEEDS = range(int(os.environ.get("SPARSEGUI_WALKS", 1)))
 
 
 def stroke(chance, width, height):

@@ -3,11 +3,14 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+from sklearn.neural_network import MLPClassifier
 
 from benchmarks import phase_maps
 from sparsegui import InputError
 from sparsegui.analysis.confusion import Confusion, count_pairs
 from sparsegui.analysis.metallography.mapping import tiles
+from sparsegui.analysis.metallography.mapping.descent import Descent
+from sparsegui.analysis.metallography.mapping.network import Network
 from sparsegui.analysis.metallography.mapping.painting import (
     Imported,
     Layer,
@@ -216,3 +219,17 @@ def test_doubt_is_high_where_the_map_is_wrong():
     found = map_phases(tiles.Tiles(micrograph(pixels), 1, True), model)
     wrong = found.labels != labels
     assert found.doubt[wrong].mean() > 5 * found.doubt[~wrong].mean()
+
+
+@pytest.mark.parametrize("phases", [2, 4])
+def test_the_descent_is_scikit_learn_s(phases):
+    rows = np.random.default_rng(0).normal(size=(640, 9)).astype(np.float32)
+    labels, ours = rows[:, :phases].argmax(axis=1), Descent(9, 16, phases)
+    peer = MLPClassifier(
+        (16,), alpha=0.01, batch_size=64, learning_rate_init=0.01, shuffle=False, random_state=0
+    )
+    peer.partial_fit(rows, labels, classes=range(phases))
+    for start in range(0, 640, 64):
+        ours.step(rows[start : start + 64], labels[start : start + 64])
+    found = Network(*ours.layers).sample_probabilities(rows).T
+    assert found == pytest.approx(peer.predict_proba(rows), abs=1e-4)

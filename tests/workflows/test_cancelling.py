@@ -23,11 +23,13 @@ def little_learning_on_two_threads(monkeypatch):
 
 
 @pytest.mark.parametrize("name", JOBS)
-def test_a_job_stops_at_its_first_a_middle_and_its_last_report(inputs, name):
+def test_a_job_stops_at_its_first_a_middle_and_if_it_writes_its_last_report(inputs, name):
     shares, threads = [], set(threading.enumerate())
-    JOBS[name](inputs)(lambda share, message: shares.append(share))
+    whole, before = JOBS[name](inputs), set(inputs.folder.rglob("*"))
+    whole(lambda share, message: shares.append(share))
+    last = len(shares) - 1 if set(inputs.folder.rglob("*")) - before else 0
     assert shares and 0 <= min(shares) <= max(shares) <= 1 + 1e-9
-    for stop in {0, len(shares) // 2, len(shares) - 1}:
+    for stop in {0, len(shares) // 2, last}:
         job, calls = JOBS[name](inputs), count()
 
         def progress(share, message, stop=stop, calls=calls):

@@ -179,8 +179,8 @@ class Tab(QWidget):
 
     def fetch_button(self) -> QWidget:
         """For a step that does better with the pretrained descriptor, until that is here."""
-        help = "It sees much better with it. Nothing is downloaded until you say so."
-        offer = button("Get the pretrained descriptor…", help, self.host.fetch_weights)
+        help = "The pretrained descriptor sees much better. Nothing is downloaded until you say so."
+        offer = button("Get pretrained descriptor…", help, self.host.fetch_weights)
         self._fetch_buttons.append(offer)
         holder = column(offer)
         offer.setVisible(not has_weights())

@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import softmax
-from sklearn import config_context
-from sklearn.neural_network import MLPClassifier
 
+from sparsegui.analysis.metallography.mapping.descent import Descent
 from sparsegui.analysis.metallography.mapping.texture import FINEST, LEVEL, TINT, Texture
 from sparsegui.arrays import Array
 from sparsegui.descriptors.gabor import CELL
@@ -21,11 +20,8 @@ from sparsegui.progress import Progress
 ATOMS = 64
 BATCH = 256
 STEPS_A_ROUND = 25
-ROUNDS_A_CALL = 9  # scikit-learn checks each call, which takes a third as long as a round
 ROUNDS = (12, 120)  # for a few strokes, and for many labelled images
 SAMPLES_A_ROUND = 1000
-LEARNING_RATE = 0.01
-DECAY = 0.01
 CALIBRATION_STEPS = 20
 # How much training samples are disturbed, so that the atoms suit other images too.
 NOISE, SHIFT, CAST, GAIN, BAND_GAIN = 0.4, 0.2, 0.4, 0.08, 0.15
@@ -117,37 +113,21 @@ def learn_network(
 
     Where some samples were made from others, `distinct` is the number of those others.
     """
-    generator, classes = np.random.default_rng(0), np.unique(labels)
+    generator = np.random.default_rng(0)
     centre, scale = measurements.mean(axis=0), measurements.std(axis=0) + np.float32(0.01)
-    learner = MLPClassifier(
-        (ATOMS,),
-        alpha=DECAY,
-        batch_size=BATCH,
-        learning_rate_init=LEARNING_RATE,
-        shuffle=False,
-        random_state=0,
-    )
+    learner = Descent(measurements.shape[1], ATOMS, int(labels.max()) + 1)
     rounds, states = int(np.clip((distinct or len(labels)) // SAMPLES_A_ROUND, *ROUNDS)), []
-    waiting: list[tuple[Array, Array]] = []
     for number in range(rounds):
         progress(number / rounds, "Learning the phases")
         drawn = generator.choice(len(labels), BATCH * STEPS_A_ROUND, p=shares / shares.sum())
         batch = _transplanted(measurements[drawn], kinds)
         batch = (_disturbed(batch, kinds, generator) - centre) / scale
         batch += (generator.random(batch.shape, np.float32) - 0.5) * np.float32(NOISE * 12**0.5)
-        waiting.append((batch, labels[drawn]))
-        late = number >= rounds * 2 // 3
-        if late or len(waiting) == ROUNDS_A_CALL:
-            with config_context(assume_finite=True, skip_parameter_validation=True):
-                learner.partial_fit(
-                    *map(np.concatenate, zip(*waiting, strict=True)), classes=classes
-                )
-            waiting.clear()
-        if late:  # averaging these settles the descent's jitter
-            states.append([each.copy() for each in (*learner.coefs_, *learner.intercepts_)])
-    atoms, weights, thresholds, biases = (np.mean(at, axis=0) for at in zip(*states, strict=True))
-    if len(classes) == 2:  # scikit-learn then scores only the second
-        weights, biases = np.hstack([0 * weights, weights]), np.hstack([0 * biases, biases])
+        for some in chunks(len(batch), BATCH):
+            learner.step(batch[some], labels[drawn[some]])
+        if number >= rounds * 2 // 3:  # averaging these settles the descent's jitter
+            states.append([each.copy() for each in learner.layers])
+    atoms, thresholds, weights, biases = (np.mean(at, axis=0) for at in zip(*states, strict=True))
     atoms = atoms / scale[:, None]
     return Network(atoms, thresholds - centre @ atoms, weights, biases)
 

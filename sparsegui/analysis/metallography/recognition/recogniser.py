@@ -68,13 +68,14 @@ class Recogniser:
             views = [reduced] if nearness < CLEARLY_NEARER else [description, reduced]
         decision, *others = map(self._decide, views)
         likeness = self._likeness.judge(description, distances, ratios, decision.margin)
+        clear = decision.margin >= self._coder.uncertain_below
         apart = np.exp(np.abs(np.log(ratios[self._labels == decision.label])).min())
-        doubt = "far from its references" if likeness == "doubtful" else ""
-        if any(each.label != decision.label for each in others):
+        doubt = "far from its references" if likeness == "doubtful" and clear else ""
+        if clear and any(each.label != decision.label for each in others):
             doubt = f"{self.classes[others[0].label]} if it is more magnified"
         if apart > FARTHEST_SCALE:
             doubt = f"{apart:.0f} times off its references' magnification"
-        sure = decision.margin >= self._coder.uncertain_below and not doubt
+        sure = clear and not doubt
         verdict: Verdict = "unlike" if likeness == "unlike" else "sure" if sure else "uncertain"
         nearest = [(self.references[at], float(least[at])) for at in least.argsort()[:NEAREST]]
         return Recognition(
