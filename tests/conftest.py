@@ -1,5 +1,4 @@
 import atexit
-import gc
 import os
 import shutil
 import tempfile
@@ -9,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from benchmarks.datasets import DIGITS, FUSION, METAL, SHARED, scorer
+from sparsegui.cli.process import tune
 from sparsegui.descriptors.pretrained.weights import FILE, own_weights
 from sparsegui.files.images.writer import write_image
 from sparsegui.imaging.image import Image
@@ -16,7 +16,7 @@ from tests.scenes import focus_pair, photograph
 
 # Tests run without the pretrained weights, unless they ask for the `weights` fixture.
 FETCHED = Path(os.environ.setdefault("SPARSEGUI_TEST_MODELS", str(own_weights().parent)))
-gc.set_threshold(50_000)  # as the command does
+tune()  # as the command does, which saves page faults and collections
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # The log, the indexes and the objectives go here, in place of the user's own folders.
 os.environ["XDG_STATE_HOME"] = os.environ["XDG_CACHE_HOME"] = tempfile.mkdtemp(

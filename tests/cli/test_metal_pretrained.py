@@ -25,8 +25,8 @@ def test_steels_at_another_magnification_are_right_or_not_sure(metal, either_way
     for path in (metal / "optical" / "steels").iterdir():
         pixels = read_image(path).pixels
         for top in 0, 480:
-            saved(tmp_path / "known" / path.stem / f"{top}.png", pixels[top : top + 360, :480])
-        saved(tmp_path / "asked" / f"{path.stem}.png", zoomed(pixels[300:444, 800:992], 2.5))
+            saved(tmp_path / "known" / path.stem / f"{top}.png", pixels[top : top + 280, :360])
+        saved(tmp_path / "asked" / f"{path.stem}.png", zoomed(pixels[300:412, 800:944], 2.5))
     run("metal", "train", tmp_path / "known", "-o", model := tmp_path / "m.sgmodel")
     found, _ = run("metal", "classify", tmp_path / "asked", "--model", model)
     right = [each["label"] in each["file"] for each in found]

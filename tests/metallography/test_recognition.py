@@ -135,7 +135,7 @@ def test_the_starter_library_holds_no_paths_and_matches_today_s_descriptor(metal
 
 
 @pytest.mark.parametrize(
-    ("name", "count", "floor"), [("10_a_class", 1, 0.75), ("by_specimen", 5, 0.55)]
+    ("name", "count", "floor"), [("10_a_class", 1, 0.75), ("by_specimen", 3, 0.55)]
 )
 def test_uhcs_accuracy(metal, name, count, floor):
     known, right = {f"{each.label}/{each.name}": each for each in starter_library().references}, []

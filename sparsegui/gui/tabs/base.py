@@ -23,7 +23,7 @@ from sparsegui.gui.tabs.state import paths_in, state_of
 from sparsegui.gui.widgets.controls import button
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.image_view import ImageView
-from sparsegui.gui.widgets.layout import column, scrolling
+from sparsegui.gui.widgets.layout import column, row, scrolling
 from sparsegui.gui.widgets.plane_slider import PlaneSlider
 from sparsegui.gui.widgets.status import StatusLine
 from sparsegui.gui.widgets.welcome import Welcome
@@ -182,7 +182,7 @@ class Tab(QWidget):
         help = "The pretrained descriptor sees much better. Nothing is downloaded until you say so."
         offer = button("Get pretrained descriptor…", help, self.host.fetch_weights)
         self._fetch_buttons.append(offer)
-        holder = column(offer)
+        holder = row(offer, None)
         offer.setVisible(not has_weights())
         return holder
 
