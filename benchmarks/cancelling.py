@@ -15,8 +15,8 @@ from pathlib import Path
 import cv2
 from threadpoolctl import threadpool_limits
 
+from benchmarks.clock import forget_descriptions
 from benchmarks.jobs import JOBS, Inputs
-from sparsegui.descriptors import cache
 from sparsegui.errors import Cancelled
 from sparsegui.progress import silent
 
@@ -51,12 +51,11 @@ def main():
     cv2.setNumThreads(1)
     threadpool_limits(1)
     with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
-        cache.cache_file = lambda: Path(
-            one, "descriptions"
-        )  # or a second run would describe nothing
+        os.environ["XDG_CACHE_HOME"] = one
         small, large = Inputs(Path(one), large=False), Inputs(Path(other), large=True)
         for name in (at for at in JOBS if at.startswith(tuple(options.jobs or [""]))):
             JOBS[name](small)(silent)  # kernels are compiled once, as the window starts
+            forget_descriptions()
             seconds, after, done, total = longest_stretch(JOBS[name](large), options.limit)
             ending = f"stopped at {done:.0%}" if done < 1 else "finished"
             print(

@@ -3,12 +3,21 @@
 import numpy as np
 
 from benchmarks.datasets import SHARED
-from sparsegui.analysis.change.linear import expected_error
+from sparsegui.analysis.change.linear import linear_estimator
 from sparsegui.analysis.change.settings import ESTIMATORS, MATRICES, ChangeSettings
 from sparsegui.analysis.change.simulation import Simulation
 from sparsegui.workflows.change.footage import Footage
 
 LEARNED = 20
+
+
+def expected_error(statistics, matrix, noise):
+    """The root mean square error of the linear estimate, on scenes with these statistics."""
+    size, estimator = statistics.size, linear_estimator(statistics, matrix, noise)
+    seen = np.block([[np.eye(size), np.zeros((size, size))], [matrix, matrix]])
+    miss = estimator.T @ seen - np.eye(2 * size)[size:]
+    squares = np.sum(miss @ statistics.moments * miss) + noise**2 * np.sum(estimator**2)
+    return float(np.sqrt(max(squares, 0) / size))
 
 
 def share(frames, **settings):

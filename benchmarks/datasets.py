@@ -5,6 +5,7 @@ They are looked for in SPARSEGUI_SHARED, or in `shared` beside the checkout.
 
 import os
 import runpy
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -28,6 +29,7 @@ def sibling(first: Path, ending: str) -> Path:
     return first.with_stem(first.stem.removesuffix("A") + ending)
 
 
+@cache
 def scorer() -> SimpleNamespace:
     return SimpleNamespace(**runpy.run_path(str(SHARED / "tools" / "fusion_metrics.py")))
 

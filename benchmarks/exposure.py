@@ -14,8 +14,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from benchmarks.clock import raced
 from benchmarks.datasets import FUSION, SHARED
-from benchmarks.fusion_speed import best_time, ours
+from benchmarks.fusion_speed import ours
 from sparsegui import read_image
 from sparsegui.parallel import thread_count
 
@@ -45,7 +46,8 @@ def main():
         outputs = Path(folder, "ours.tif"), Path(folder, "enfuse.tif")
         for paths in brackets():
             runs = zip((ours, enfuse), outputs, strict=True)
-            times = [1e3 * best_time(partial(run, paths, output)) for run, output in runs]
+            least = raced(*(partial(run, paths, output) for run, output in runs))
+            times = [1e3 * wall for wall, _ in least]
             frames = [read_image(path).pixels for path in paths]
             results = [read_image(output).pixels for output in outputs]
             results.append(np.rint(255 * cv2.createMergeMertens().process(frames).clip(0, 1)))

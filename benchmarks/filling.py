@@ -24,13 +24,18 @@ FILLERS = {
 }
 
 
-def scratches(shape, thickness, seed=0):
-    """OpenCV draws a thickness of 2 three pixels wide."""
-    random, mask = np.random.default_rng(seed), np.zeros(shape[:2], np.uint8)
-    for _ in range(8):
+def scratch_paths(shape, count, seed=0):
+    random = np.random.default_rng(seed)
+    for _ in range(count):
         heading = random.uniform(0, 7) + random.normal(0, 0.15, 12).cumsum()
         steps = 12 * np.column_stack([np.cos(heading), np.sin(heading)])
-        path = random.random(2) * shape[1::-1] + steps.cumsum(axis=0)
+        yield random.random(2) * shape[1::-1] + steps.cumsum(axis=0)
+
+
+def scratches(shape, thickness, seed=0):
+    """OpenCV draws a thickness of 2 three pixels wide."""
+    mask = np.zeros(shape[:2], np.uint8)
+    for path in scratch_paths(shape, 8, seed):
         cv2.polylines(mask, [path.astype(np.int32)], False, 1, thickness)
     return mask > 0
 

@@ -6,12 +6,12 @@ its alignment check. enfuse has no warm mode, so its start-up is measured and sh
 
 import subprocess
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from statistics import mean
 
+import numpy as np
+
+from benchmarks.clock import raced
 from benchmarks.datasets import pairs
 from sparsegui.parallel import thread_count
 from sparsegui.progress import silent
@@ -20,7 +20,6 @@ from sparsegui.workflows.inputs import list_inputs
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 
 ENFUSE = "enfuse --exposure-weight=0 --saturation-weight=0 --contrast-weight=1 --hard-mask"
-REPEATS = 5
 
 
 def ours(pair: tuple[Path, Path], output: Path) -> None:
@@ -35,28 +34,19 @@ def enfuse(*arguments: str | Path) -> None:
     subprocess.run([*ENFUSE.split(), *arguments], check=True, capture_output=True)
 
 
-def best_time(function: Callable[[], object]) -> float:
-    times = []
-    for _ in range(REPEATS):
-        start = time.perf_counter()
-        function()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
 def main() -> None:
-    lytro = pairs("lytro")
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "fused.tif")
-        own = [best_time(partial(ours, pair, output)) for pair in lytro]
-        peer = [best_time(partial(enfuse, "--compression=none", "-o", output, *p)) for p in lytro]
-    ratios = [theirs / mine for theirs, mine in zip(peer, own, strict=True)]
+        peer = partial(enfuse, "--compression=none", "-o", output)
+        races = [raced(partial(ours, at, output), partial(peer, *at)) for at in pairs("lytro")]
     print(f"threads: {thread_count()}")
-    print(f"ours {mean(own) * 1e3:.0f} ms, enfuse {mean(peer) * 1e3:.0f} ms a pair")
-    print(f"of which enfuse's start-up: {best_time(partial(enfuse, '--version')) * 1e3:.0f} ms")
-    print(
-        f"{sum(peer) / sum(own):.2f} times as fast ({min(ratios):.2f} to {max(ratios):.2f} by pair)"
-    )
+    for kind, (own, theirs) in zip(("wall", "processor"), np.transpose(races), strict=True):
+        ratios = theirs / own
+        print(
+            f"{kind}: ours {own.mean() * 1e3:.0f} ms, enfuse {theirs.mean() * 1e3:.0f} ms a pair; "
+            f"{theirs.sum() / own.sum():.2f} times as fast ({min(ratios):.2f} to {max(ratios):.2f})"
+        )
+    print(f"of which enfuse's start-up: {raced(partial(enfuse, '--version'))[0][0] * 1e3:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -18,8 +18,8 @@ import cv2
 import numpy as np
 from skimage import data
 
+from benchmarks.clock import raced
 from benchmarks.datasets import METAL, SHARED
-from benchmarks.fusion_speed import best_time
 from sparsegui import read_image
 from sparsegui.analysis.metallography.grains.segmentation import segment_grains
 from sparsegui.analysis.metallography.lighting import evened
@@ -132,7 +132,7 @@ def phase_map_seconds(checkout, path):
 def speed(checkout):
     for name in ("1-200", "304-200", "435Q-1000"):
         path = min((STEELS / name).iterdir())
-        ours = best_time(lambda path=path: labels_of(read_image(path).pixels))
+        [(ours, _)] = raced(lambda path=path: labels_of(read_image(path).pixels))
         theirs = phase_map_seconds(checkout, path)
         print(f"{name}: {ours:.2f} s, {ours / theirs:.2f} of the phase map's {theirs:.2f} s")
 

@@ -6,6 +6,7 @@ An entry of JOBS takes `Inputs`, prepares what the job needs, and returns a func
 from collections import deque
 from dataclasses import dataclass, make_dataclass, replace
 from functools import cached_property, partial
+from itertools import count
 from pathlib import Path
 
 import cv2
@@ -69,7 +70,7 @@ from sparsegui.workflows.metal.study import PhaseStudy
 from sparsegui.workflows.project.saving import Project
 from sparsegui.workflows.settings import FileFusionSettings
 
-SAMPLES = resource("samples")
+SAMPLES, SHIFTS = resource("samples"), count(1)
 IRON = SAMPLES / "metal" / "library" / "synthetic ductile iron" / "synthetic ductile iron 1.jpg"
 
 
@@ -217,10 +218,12 @@ def _inspect(function, inputs):
 
 
 def _library(inputs):
+    """Of new pictures each time, since one whose description is cached reports less."""
+    library, pixels = inputs.new_folder(), inputs.field.frame.read().pixels
     for name in "ab":
-        (folder := inputs.folder / "library" / name).mkdir(parents=True, exist_ok=True)
-        (folder / "1.tif").write_bytes(inputs.field.frame.path.read_bytes())
-    return partial(library_from, inputs.folder / "library")
+        (library / name).mkdir()
+        tifffile.imwrite(library / name / "1.tif", np.roll(pixels, next(SHIFTS), axis=1))
+    return partial(library_from, library)
 
 
 def _validate(inputs):

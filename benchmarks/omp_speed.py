@@ -2,6 +2,7 @@
 
 import os
 import time
+from functools import partial
 from unittest import mock
 
 import cv2
@@ -9,8 +10,8 @@ import numpy as np
 import spams
 from numba import njit
 
+from benchmarks.clock import clock, raced
 from benchmarks.datasets import pairs
-from benchmarks.fusion_speed import best_time
 from sparsegui import fuse, omp, read_image
 from sparsegui.imaging.levels import luma
 from sparsegui.parallel import serial_blas, thread_count
@@ -20,7 +21,7 @@ from sparsegui.sparse.omp_kernel import BLOCK
 from sparsegui.sparse.patches import patch_grid, patch_starts, take_patches
 from sparsegui.sparse.products import PANEL, aligned_zeros, product
 
-REPEATS = 7
+REPEATS = 5
 
 
 def lytro_patches():
@@ -31,40 +32,32 @@ def lytro_patches():
     )
 
 
-def race(solve, rebuild, patches, worst_residual=np.inf):
-    """The best time and the residual, of runs whose codes are right.
-
-    SPAMS's old OpenBLAS reads memory that it has not set, and then returns empty codes. Such runs
-    do not count; freeing a run of zeros first makes them rare.
-    """
-    runs = []
-    for _ in range(10 * REPEATS):
-        [np.full(256 * 256, 0, np.float32) for _ in range(40)]
-        start = time.perf_counter()
-        codes = solve()
-        seconds = time.perf_counter() - start
-        residual = np.sqrt(np.mean((patches - rebuild(codes)) ** 2, dtype=float))
-        runs += [(seconds, residual)] * bool(residual < worst_residual)
-        if len(runs) == REPEATS:
-            return min(runs)
-    raise SystemExit("SPAMS keeps giving wrong codes; try OPENBLAS_CORETYPE=Haswell.")
+def attempt(solve, rebuild, patches):
+    """Its seconds on the wall and of the processor, and its residual."""
+    start = clock()
+    codes = solve()
+    return *clock(start), np.sqrt(np.mean((patches - rebuild(codes)) ** 2, dtype=float))
 
 
 def compare(name, atoms, patches, threads):
+    """The two take turns, and each one's least time counts."""
     os.environ["SPARSEGUI_THREADS"] = str(threads)
-    columns = np.asfortranarray(atoms.T)
-    ours, residual = race(
-        lambda: omp(patches, atoms, 8), lambda codes: codes.reconstruct(), patches
-    )
-    theirs, their_residual = race(
-        lambda: spams.omp(patches.T, columns, L=8, numThreads=threads),
-        lambda codes: codes.T @ atoms,
-        patches,
-        1.03 * residual,
-    )
+    columns, rounds = np.asfortranarray(atoms.T), []
+    peer = partial(spams.omp, patches.T, columns, L=8, numThreads=threads)
+    for _ in range(REPEATS):
+        theirs = attempt(peer, lambda codes: codes.T @ atoms, patches)
+        ours = attempt(lambda: omp(patches, atoms, 8), lambda at: at.reconstruct(), patches)
+        if not theirs[2] < 1.03 * ours[2]:  # its old OpenBLAS reads memory that it has not set
+            raise SystemExit(
+                "SPAMS gives wrong codes, as it does in some processes; run this again."
+            )
+        rounds.append([ours, theirs])
+    ours, theirs = np.min(rounds, axis=0)
+    wall, processor, residual = theirs / ours
     print(
-        f"{name}, {len(patches)} patches, {threads} threads: {ours:.3f} s against {theirs:.3f} s, "
-        f"{theirs / ours:.1f} times as fast; RMS residual {residual / their_residual - 1:+.1%}"
+        f"{name}, {len(patches)} patches, {threads} threads: {ours[0]:.3f} s against "
+        f"{theirs[0]:.3f} s, {wall:.2f} times as fast ({processor:.2f} by the processor's time); "
+        f"RMS residual {1 / residual - 1:+.1%}"
     )
 
 
@@ -81,14 +74,14 @@ def distance_from_the_product(atoms, patches):
     cv2.setNumThreads(1)
     panels = aligned_zeros(atoms.size).reshape(-1, 64, PANEL)
     panels[:] = atoms.reshape(-1, PANEL, 64).transpose(0, 2, 1)
-    own, least = (
-        best_time(lambda: omp(patches, atoms)),
-        best_time(lambda: only_products(patches, panels)),
-    )
-    with serial_blas():
-        blas = best_time(lambda: patches @ atoms.T)
     grey = luma(read_image(pairs("lytro")[0][0]).pixels)
-    filters = best_time(lambda: [cv2.filter2D(grey, -1, a.reshape(8, 8)).size for a in atoms])
+    with serial_blas():
+        (_, own), (_, least), (_, blas), (_, filters) = raced(
+            lambda: omp(patches, atoms),
+            lambda: only_products(patches, panels),
+            lambda: patches @ atoms.T,
+            lambda: [cv2.filter2D(grey, -1, at.reshape(8, 8)).size for at in atoms],
+        )
     print(f"OMP takes {own / least:.1f} times its own product, and {own / blas:.1f} times numpy's")
     print(f"filtering takes {filters / grey.size / (least / len(patches)):.1f} times that product")
 
@@ -99,19 +92,19 @@ def share_of_the_papers_fusion():
     code, spent = Coder.code, []
 
     def timed(*arguments):
-        start = time.perf_counter()
+        start = time.process_time()
         codes = code(*arguments)
-        spent.append(time.perf_counter() - start)
+        spent.append(time.process_time() - start)
         return codes
 
     for method in ("block-sparse", "sparse"):
         fuse(images[0], "focus", method)
         spent.clear()
         with mock.patch.object(Coder, "code", timed):
-            start = time.perf_counter()
+            start = time.process_time()
             for pair in images:
                 fuse(pair, "focus", method, stride=1)
-        print(f"{method} takes {(time.perf_counter() - start) / sum(spent):.2f} times its OMP")
+        print(f"{method} takes {(time.process_time() - start) / sum(spent):.2f} times its OMP")
 
 
 def main():

@@ -10,8 +10,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.clock import raced
 from benchmarks.datasets import FUSION
-from benchmarks.fusion_speed import best_time, ours
+from benchmarks.fusion_speed import ours
 
 SHINESTACKER = """
 import sys, time
@@ -38,11 +39,13 @@ def main():
         lines = run(sys.argv[1], "-I", "-c", SHINESTACKER, "5").stdout.splitlines()
         assert len(list(Path(folder, "stacked").glob("*.jpg"))) == 1
         theirs = min(float(line.split()[-1]) for line in lines if "seconds " in line)
-        own = best_time(lambda: ours([frames], Path(folder, "fused.jpg")))
+        [(own, _)] = raced(lambda: ours([frames], Path(folder, "fused.jpg")))
         print(f"warm: {own:.2f} s against {theirs:.2f} s, {theirs / own:.1f} times as fast")
-        theirs = best_time(lambda: run(sys.argv[1], "-I", "-c", SHINESTACKER, "1"))
         command = "-m", "sparsegui", "fuse", "frames", "-o", "fused.jpg", "--overwrite"
-        own = best_time(lambda: run(sys.executable, *command))
+        (own, _), (theirs, _) = raced(
+            lambda: run(sys.executable, *command),
+            lambda: run(sys.argv[1], "-I", "-c", SHINESTACKER, "1"),
+        )
         print(f"whole: {own:.2f} s against {theirs:.2f} s, {theirs / own:.1f} times as fast")
 
 

@@ -14,11 +14,11 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QPointF, QTimer
+from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.scale import make_images
-from sparsegui.gui.jobs import JobRunner
+from benchmarks.waiting import longest_pause
 from sparsegui.gui.tabs.bench import Bench
 from sparsegui.gui.tabs.fusion.tab import SAMPLE
 
@@ -78,23 +78,6 @@ def start_up() -> None:
     for name, times in zip(PROGRAMS, zip(*rounds, strict=True), strict=True):
         print(f"{name}: median {median(times) * 1e3:.0f} ms, least {min(times) * 1e3:.0f} ms")
     print(f"{median(ours / bare for bare, ours in rounds):.2f} times the bare window's start-up")
-
-
-def longest_pause(bench: Bench) -> float:
-    """Waits for the jobs, and gives the most seconds for which the window could not answer."""
-    loop, timer, beats = QEventLoop(), QTimer(interval=10), [time.perf_counter()]
-    runners = bench.findChildren(JobRunner)
-
-    def beat() -> None:
-        beats.append(time.perf_counter())
-        if not any(runner.busy for runner in runners):
-            loop.quit()
-
-    timer.timeout.connect(beat)
-    timer.start()
-    loop.exec()
-    timer.stop()
-    return np.diff(beats).max()
 
 
 def frame_times(bench: Bench) -> list[float]:

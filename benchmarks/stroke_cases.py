@@ -103,6 +103,7 @@ DRAWN = "flakes", "noisy", "three", "network", "textures", "grains"
 def strokes_amid(truth, seed, count=4, length=60):
     """Up to `count` straight strokes a phase, each through a place that lies deep inside it."""
     random, strokes = np.random.default_rng(seed), np.full_like(truth, UNLABELLED)
+    rows, columns = np.indices(truth.shape, sparse=True)
     for phase in np.unique(truth):
         depth = ndimage.distance_transform_edt(np.pad(truth == phase, 1))[1:-1, 1:-1]
         deep = min(0.6 * np.quantile(depth[depth > 0], 0.99), 25)
@@ -116,7 +117,7 @@ def strokes_amid(truth, seed, count=4, length=60):
             cv2.line(line, place[::-1] - step, place[::-1] + step, 1, BRUSH - 1)
             parts, _ = ndimage.label(line & (depth >= deep / 2))
             strokes[parts == parts[row, column]] = phase
-            free &= np.hypot(*(np.indices(truth.shape).T - place).T) > length
+            free &= (rows - row) ** 2 + (columns - column) ** 2 > length**2
     return strokes
 
 

@@ -44,7 +44,7 @@ def accuracy(folder):
     print(f"refined: median {np.median(errors[True]):.2f}, at most {max(errors[True]):.2f} voxels")
 
 
-def make_large_pair(folder):
+def make_large_pair(folder, size=LARGE):
     import nibabel
 
     from tests import phantoms
@@ -59,8 +59,12 @@ def make_large_pair(folder):
         return values + np.random.default_rng(0).random(shape, np.float32) * np.ptp(small) / 50
 
     phantoms.scan = quickly
-    phantoms.series(folder / "ct", "CT", phantoms.grid(LARGE, (0.2, 0.2, 0.3)))
-    phantoms.nifti(folder / "pet.nii", "PT", phantoms.grid(LARGE, (0.22, 0.22, 0.3), (9, 5, 20)))
+    phantoms.series(
+        folder / "ct", "CT", phantoms.grid(size, spacing := np.divide((102.4, 102.4, 90), size))
+    )
+    phantoms.nifti(
+        folder / "pet.nii", "PT", phantoms.grid(size, spacing * (1.1, 1.1, 1), (9, 5, 20))
+    )
 
 
 def scrolling(folder):

@@ -1,5 +1,5 @@
 import sys
 
-from sparsegui.cli import main
+from sparsegui.cli import run
 
-sys.exit(main())
+sys.exit(run())

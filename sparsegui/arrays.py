@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Box = tuple[int, int, int, int]  # left, top, width and height
+Window = tuple[slice, slice]  # rows and columns
 Colour = tuple[int, int, int]
 
 LARGEST_WEIGHT = 1e12  # products of larger ones overflow in single precision
@@ -17,7 +18,7 @@ def full_scale(dtype: np.dtype[Any]) -> float:
     return int(np.iinfo(dtype).max) if dtype.kind in "iu" else 1
 
 
-def window_of(box: Box) -> tuple[slice, slice]:
+def window_of(box: Box) -> Window:
     left, top, width, height = box
     return np.s_[top : top + height, left : left + width]
 

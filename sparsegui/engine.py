@@ -36,7 +36,6 @@ if TYPE_CHECKING:
     from sparsegui.analysis.digits.single import dark_ink, drawing_of, spoiled
     from sparsegui.analysis.fusion.coders import PatchCoder
     from sparsegui.analysis.fusion.comparison import MethodTrial, compare_methods
-    from sparsegui.analysis.fusion.depth import depth_of
     from sparsegui.analysis.fusion.evidence import PatchEvidence, block_class_map, inspect_patch
     from sparsegui.analysis.fusion.pansharpening.spots import Spot, inspect_spot
     from sparsegui.analysis.fusion.pipeline import FusionResult
@@ -49,6 +48,7 @@ if TYPE_CHECKING:
         Lines,
         Measurement,
         phase_areas,
+        phase_fractions,
     )
     from sparsegui.analysis.metallography.measuring.overlay import (
         OUTLINE,
@@ -191,9 +191,10 @@ if TYPE_CHECKING:
     from sparsegui.workflows.metal.reports import validation_text
     from sparsegui.workflows.metal.sample import MetalSample, metal_sample
     from sparsegui.workflows.metal.scales import bars_unlike, unscaled_like
-    from sparsegui.workflows.metal.study import PhaseStudy
+    from sparsegui.workflows.metal.study import PhaseStudy, trained_study
     from sparsegui.workflows.project.saving import Project
     from sparsegui.workflows.thermal.exports import MarkedResult
+    from sparsegui.workflows.thermal.sample import write_thermal_sample
     from sparsegui.workflows.volumes.fusing import VolumeFiles
     from sparsegui.workflows.warm_up import warm_up
 else:

@@ -1,14 +1,16 @@
 """Runs independent pieces of a job on all cores."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -83,8 +85,14 @@ def meanwhile(function: Callable[[], object]) -> Iterator[None]:
 @contextmanager
 def serial_blas() -> Iterator[None]:
     """Hold BLAS to one thread, or its threads fight ours. Enter it before fanning out."""
-    with threadpool_limits(1, "blas"):
+    with _libraries(len(sys.modules)).limit(limits=1, user_api="blas"):
         yield
+
+
+@lru_cache(1)
+def _libraries(modules: int) -> ThreadpoolController:
+    """Finding them takes milliseconds, and only an import brings a new one."""
+    return ThreadpoolController()
 
 
 def chunks(count: int, size: int) -> list[slice]:

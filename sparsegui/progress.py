@@ -6,6 +6,12 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Progress = Callable[[float, str], None]
 """Takes the share done (0 to 1) and what is being done. Raises `Cancelled` to stop the job."""
+Pause = Callable[[], object]
+"""A report with nothing new to say, for a long step to call so that it can be cancelled."""
+
+
+def go_on() -> None:
+    """The pause of a step that nobody can cancel."""
 
 
 def silent(fraction: float, message: str) -> None:

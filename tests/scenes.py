@@ -29,7 +29,8 @@ def blurred(image, sigma):
 
 def focus_stack(truth, count, sigma=3):
     """Each frame is sharp in one upright band."""
-    frames = [to_bytes(blurred(truth, sigma)) for _ in range(count)]
+    soft = to_bytes(blurred(truth, sigma))
+    frames = [soft.copy() for _ in range(count)]
     for frame, band in zip(frames, np.array_split(np.arange(truth.shape[1]), count), strict=True):
         frame[:, band] = truth[:, band]
     return frames

@@ -11,7 +11,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from sparsegui.cli.process import tune
+from sparsegui.cli.process import run_and_leave, tune
 from sparsegui.cli.terminal import Parser, say, terminal_progress
 from sparsegui.errors import InputError
 from sparsegui.lazy import deferred
@@ -28,6 +28,11 @@ SOME_FAILED = 1
 BAD_INPUT = 2
 OUR_FAULT = 3
 INTERRUPTED = 130
+
+
+def run() -> int:
+    """The program, as a process of its own."""
+    return run_and_leave(main)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

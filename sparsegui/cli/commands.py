@@ -168,6 +168,9 @@ def flags(kind: type[Settings], title: str = "expert settings", **aliases: str) 
                 group.add_argument(f"--{flag}", action="store_true", help=text)
             else:
                 default = f"{setting.unset or setting.default} {setting.unit}".strip()
+                titles = (setting.choices or {}).items()
+                named = [f"{key} is {title}" for key, title in titles if key != title.lower()]
+                text += f" In the window, {'; '.join(named)}." if named else ""
                 group.add_argument(
                     *filter(None, [aliases.get(name), f"--{flag}"]),
                     type=float if setting.default is None else type(setting.default),

@@ -28,7 +28,7 @@ from sparsegui.progress import span
 from sparsegui.saved import kinds
 from sparsegui.saved.kinds import bundled_digit_model
 from sparsegui.tables import Table
-from sparsegui.workflows.digits.choices import PageChoices
+from sparsegui.workflows.digits.choices import PageChoices, open_template
 from sparsegui.workflows.digits.exports import (
     Readings,
     fields_of,
@@ -58,9 +58,7 @@ def choices(call: Call) -> PageChoices:
     region = call.box("region")
     if region and call.template:
         raise InputError("A template says what to read, so --region does not go with it.")
-    template = call.template and kinds.TEMPLATE.load(call.template)
-    if template and not template.fields:
-        raise InputError(f"{call.template}: this template has no fields yet.")
+    template = call.template and open_template(call.template)
     model = call.model and kinds.DIGIT_MODEL.load(call.model)
     return PageChoices(model, call.settings(PageSettings), region and Region(region), template)
 

@@ -101,7 +101,7 @@ def classify(call: Call) -> Output:
             "answer": str(found),
             "used": found.used,
             "margin": found.decision.margin,
-            "residuals": dict(zip(found.classes, found.decision.residuals.tolist(), strict=True)),
+            "residuals": found.residuals,
             "nearest": [{"name": each.name, "class": each.label} for each, _ in found.nearest],
         }
         for field, found in answers.items()
@@ -163,10 +163,8 @@ def map_phases(call: Call) -> Output:
     saved = engine.export_maps(study, paths, call.progress, problems)
     names, records = study.model().names, []
     for field in saved:
-        areas = engine.phase_areas(study.mapped(field).labels, len(names))
-        shares = dict(zip(names, (areas / areas.sum().clip(1)).tolist(), strict=True))
         found = {
-            "fractions": shares,
+            "fractions": engine.phase_fractions(study.mapped(field).labels, names),
             "unlike": study.mapped(field).unlike,
             "used": study.model().used,
         }

@@ -11,7 +11,6 @@ from sparsegui.analysis.metallography.mapping.work import PhaseWork
 from sparsegui.cli.commands import Call, argument, box, images, switch, together
 from sparsegui.errors import InputError
 from sparsegui.lazy import deferred
-from sparsegui.saved import kinds
 from sparsegui.workflows.metal.fields import Field, list_micrographs
 from sparsegui.workflows.metal.objectives import load_objectives
 
@@ -38,7 +37,7 @@ def adjustment_of(call: Call) -> Adjustment:
 
 
 def fields_of(call: Call) -> tuple[list[Field], list[str]]:
-    """Also returns a sentence for each image that could not be opened or scaled."""
+    """The command's fields, and a sentence for each image that could not be opened or scaled."""
     if sum(map(bool, [call.pixel_size, call.objective, call.bar])) > 1:
         raise InputError("Give only one of --pixel-size, --objective and --bar.")
     adjustment, (frames, problems) = adjustment_of(call), call.frames(list_micrographs)
@@ -55,15 +54,9 @@ def fields_of(call: Call) -> tuple[list[Field], list[str]]:
 
 def open_study(call: Call) -> engine.PhaseStudy:
     """The model alone, so that a map does not depend on where its image lies."""
-    study = engine.PhaseStudy(kinds.PHASE_MODEL.load(call.model))
+    study = engine.trained_study(call.model, call.progress)
     call.model_images = [path for path, _ in study.work.painting.layers]
-    try:
-        model = study.validated_model(call.progress)  # which is learned again if need be
-    except InputError as error:
-        study.notes.append(str(error))
-    if study.notes:
-        raise InputError(f"{call.model}: it holds strokes but no model to use. {study.notes[0]}")
-    return engine.PhaseStudy(PhaseWork(model=model))
+    return engine.PhaseStudy(PhaseWork(model=study.model()))
 
 
 def _by_objective(name: str) -> Callable[[engine.Micrograph], float]:

@@ -29,7 +29,7 @@ def say(text: str, stream: TextIO) -> None:
 
 @contextmanager
 def terminal_progress() -> Iterator[Progress]:
-    """One line that rewrites itself, shown only to a person."""
+    """A progress line that rewrites itself, shown only to a person."""
     if not sys.stderr.isatty():
         yield silent
         return

@@ -61,7 +61,7 @@ def check(call: Call, marked: "engine.MarkedResult") -> None:
 def save(
     call: Call, marked: "engine.MarkedResult", provenance: Provenance
 ) -> tuple[list[str], dict[str, Any]]:
-    """Returns notes, and keys for `--json`."""
+    """Save the thermal exports that were asked for. Returns notes, and keys for `--json`."""
     if not marked.thermogram:
         return [], {}
     table = marked.table()

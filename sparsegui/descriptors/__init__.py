@@ -6,12 +6,12 @@ COLUMNS = "columns"  # the one description that a table's rows have
 PRETRAINED = "pretrained"
 
 DESCRIBED_AS = {
-    PRETRAINED: "Pretrained description",
+    PRETRAINED: "Pretrained descriptor",
     "pixels": "Pixels",
     "lighting": "Pixels, light evened out",
     "texture": "Texture",
-    "local": "Local descriptors",
-    "turned": "Local descriptors, any way up",
+    "local": "Details",
+    "turned": "Details, any way up",
 }
 
 

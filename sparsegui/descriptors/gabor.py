@@ -1,5 +1,9 @@
 """Gabor filters: Gaussians in frequency, applied by FFT with reflected borders."""
 
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
 import cv2
 import numpy as np
 from scipy import fft
@@ -12,6 +16,7 @@ CELL = 4  # the pyramid's responses are sampled at every fourth pixel
 ALONG, ACROSS = 0.3, 0.25  # a filter's spread, as shares of its frequency
 MARGIN = 16
 FILTER_SIDE = 33
+KEPT_PIXELS = 100_000  # a collection's views are this small, and mostly of a few shapes
 
 
 def gabor(
@@ -29,20 +34,36 @@ def gabor(
     rows, columns = (4 * fft.next_fast_len(-(-(side + 2 * MARGIN) // 4)) for side in image.shape)
     below, beside = rows - height - MARGIN, columns - width - MARGIN
     spectrum = fft.fft2(np.pad(image, ((MARGIN, below), (MARGIN, beside)), "reflect"))
-    down = (fft.fftfreq(rows) * wavelength).astype(np.float32)[:, None]
-    right = (fft.fftfreq(columns) * wavelength).astype(np.float32)
-    spectrum *= (1 - _bell(down / ALONG) * _bell(right / ALONG)) / step**2  # no answer to flat grey
+    filters = _kept_filters if rows * columns <= KEPT_PIXELS else _filters
+    bands = iter(filters(rows, columns, wavelength, directions, across))
+    spectrum *= next(bands) / step**2
     start, responses = MARGIN // step, []
-    for angle in np.arange(directions, dtype=np.float32) * np.float32(np.pi / directions):
-        cosine, sine = np.cos(angle), np.sin(angle)
-        forward = right * (cosine / ALONG) + (down * sine - 1) / ALONG
-        sideways = down * (cosine / across) - right * (sine / across)
-        passed = spectrum * np.exp(np.maximum(-0.5 * (forward**2 + sideways**2), -30))
+    for band in bands:
+        passed = spectrum * band
         if step > 1:  # folding the spectrum samples the image
             passed = passed.reshape(step, rows // step, step, -1).sum(axis=0).sum(axis=1)
         response = fft.ifft2(passed, overwrite_x=True)[start:, start:]
         responses.append(response[: -(-height // step), : -(-width // step)])
     return np.array(responses)
+
+
+def _filters(
+    rows: int, columns: int, wavelength: float, directions: int, across: float
+) -> Iterator[Array]:
+    """In frequency: one that takes away the answer to flat grey, and then one a direction."""
+    down = (fft.fftfreq(rows) * wavelength).astype(np.float32)[:, None]
+    right = (fft.fftfreq(columns) * wavelength).astype(np.float32)
+    yield 1 - _bell(down / ALONG) * _bell(right / ALONG)
+    for angle in np.arange(directions, dtype=np.float32) * np.float32(np.pi / directions):
+        cosine, sine = np.cos(angle), np.sin(angle)
+        forward = right * (cosine / ALONG) + (down * sine - 1) / ALONG
+        sideways = down * (cosine / across) - right * (sine / across)
+        yield np.exp(np.maximum(-0.5 * (forward**2 + sideways**2), -30))
+
+
+@lru_cache(12)
+def _kept_filters(*shape_and_tuning: Any) -> list[Array]:
+    return list(_filters(*shape_and_tuning))
 
 
 def _bell(distance: Array) -> Array:

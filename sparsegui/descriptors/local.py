@@ -19,7 +19,7 @@ def uniform_patterns(grey: Array, radius: int = 1) -> Array:
     for bit, (down, right) in enumerate(RING):
         top, left = radius * (1 + down), radius * (1 + right)
         codes |= (padded[top : top + height, left : left + width] > grey).view(np.uint8) << bit
-    return _UNIFORM[codes]
+    return cv2.LUT(codes, _UNIFORM)
 
 
 def cell_counts(labels: Array, count: int, cell: int, weights: Array | None = None) -> Array:
@@ -40,18 +40,22 @@ def gradient_cells(grey: Array, bins: int, cell: int, signed: bool) -> Array:
     across, down = cv2.Sobel(grey, -1, 1, 0, ksize=1), cv2.Sobel(grey, -1, 0, 1, ksize=1)
     strength, angle = cv2.cartToPolar(across, down)
     position = angle * np.float32(bins / (2 * np.pi if signed else np.pi))
-    lower = position.astype(np.int32)
+    lower, wrapped = position.astype(np.uint8), (np.arange(256) % bins).astype(np.uint8)
     upper_share = strength * (position - lower.astype(np.float32))
-    return cell_counts(lower % bins, bins, cell, strength - upper_share) + cell_counts(
-        (lower + 1) % bins, bins, cell, upper_share
-    )
+    labels = cv2.LUT(lower, wrapped)
+    upper = np.roll(cell_counts(labels, bins, cell, upper_share), 1, axis=2)
+    return cell_counts(labels, bins, cell, strength - upper_share) + upper
 
 
-def blocks_of(cells: Array, side: int, spacing: int = 1) -> Array:
-    """Each square of `side` cells, `spacing` apart, as one descriptor: rows × columns × values."""
+def blocks_of(cells: Array, side: int, spacing: int = 1, most: float = np.inf) -> Array:
+    """Each square of `side` cells, `spacing` apart, as one descriptor: rows × columns × values.
+
+    Of more than `most` squares, every other row and column is taken.
+    """
     reach = (side - 1) * spacing + 1
     windows = np.lib.stride_tricks.sliding_window_view(cells, (reach, reach), (0, 1))
-    windows = windows[..., ::spacing, ::spacing]
+    step = 2 if windows.shape[0] * windows.shape[1] > most else 1
+    windows = windows[::step, ::step, :, ::spacing, ::spacing]
     return windows.reshape(*windows.shape[:2], -1)
 
 
@@ -60,12 +64,12 @@ def rooted(histograms: Array, floor: float = 1e-9) -> Array:
     return np.sqrt(histograms / np.maximum(histograms.sum(axis=-1, keepdims=True), floor))
 
 
-def dense_sift(grey: Array, cell: int) -> Array:
-    """RootSIFT with cells of `cell` pixels, at every half cell."""
+def dense_sift(grey: Array, cell: int, most: int) -> Array:
+    """RootSIFT with cells of `cell` pixels, at every half cell; past `most`, at every whole one."""
     halves = gradient_cells(blur(grey, cell / 6), 8, cell // 2, signed=True)
     tent = np.array([1, 2, 1], np.float32) / 4
     cells = cv2.sepFilter2D(halves, -1, tent, tent)
-    return rooted(blocks_of(cells, 4, 2), 4 * cell**2)
+    return rooted(blocks_of(cells, 4, 2, most), 4 * cell**2)
 
 
 def hog_blocks(grey: Array, cell: int = 8) -> Array:

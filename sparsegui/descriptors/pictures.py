@@ -76,12 +76,18 @@ def texture(view: Array) -> Array:
 
 def local(view: Array) -> Array:
     """Dense SIFT with its positions, pooled to second order (Carreira et al. 2012)."""
-    return _flattened(_moments(view))
+    moments = _moments(view)
+    remembered(DESCRIPTORS["turned"], view, lambda _: _any_way_up(moments))  # it is wanted next
+    return _flattened(moments)
 
 
 def turned(view: Array) -> Array:
     """Like `local`, but the same for a picture that is mirrored or turned by right angles."""
-    moments, order = _moments(view), np.arange(SIFT_LENGTH).reshape(8, 4, 4)
+    return _any_way_up(_moments(view))
+
+
+def _any_way_up(moments: Array) -> Array:
+    order = np.arange(SIFT_LENGTH).reshape(8, 4, 4)
     mirrored = order[-np.arange(8), ::-1]
     orders = [
         np.roll(np.rot90(each, turn, (1, 2)), -2 * turn, 0).ravel()
@@ -101,8 +107,7 @@ def pretrained(view: Array) -> Array:
 def _moments(view: Array) -> Array:
     grey, moments = _working(view), np.zeros((SIFT_LENGTH + 4,) * 2)
     for cell in SIFT_CELLS:
-        grid = dense_sift(grey, cell)
-        grid = grid[::2, ::2] if grid[..., 0].size > MOST_DESCRIPTORS else grid
+        grid = dense_sift(grey, cell, MOST_DESCRIPTORS)
         sides = (np.linspace(-1, 1, side, dtype=np.float32) for side in grid.shape[:2])
         places = np.dstack(np.meshgrid(*sides, indexing="ij"))
         rows = np.dstack([grid, PLACE_WEIGHT * places, PLACE_WEIGHT * (places**2 - 0.33)])

@@ -30,7 +30,7 @@ Row = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
-class Cells:
+class SheetCells:
     """The rows that are not blank. A workbook's `sheet` is one of its `sheets`."""
 
     rows: list[Row]
@@ -39,13 +39,15 @@ class Cells:
     sheets: Sequence[str] = ()
 
 
-def read_cells(stream: BinaryIO, sheet: str = "", progress: Progress = silent) -> Cells:
+def read_cells(stream: BinaryIO, sheet: str = "", progress: Progress = silent) -> SheetCells:
     if stream.seek(0, os.SEEK_END) > LARGEST_BYTES:
         raise InputError("it is over the limit of 500 MB for a table.")
     stream.seek(0)
     if (content := stream.read()).startswith(b"PK\3\4"):
         lines, sheet, sheets = _read_sheet(stream, sheet)
-        return Cells(_tidied(lines, lambda: progress(0, "Reading the table")), ",", sheet, sheets)
+        return SheetCells(
+            _tidied(lines, lambda: progress(0, "Reading the table")), ",", sheet, sheets
+        )
     if "\0" in (text := _text_of(content)):
         raise InputError(
             "it holds bytes that are no text, and is no xlsx workbook; save it as one."
@@ -61,7 +63,7 @@ def _text_of(content: bytes) -> str:
     return content.decode(found["encoding"] or "utf-8", "replace")
 
 
-def _split(text: str, progress: Progress) -> Cells:
+def _split(text: str, progress: Progress) -> SheetCells:
     """At the delimiter that Excel's first line names, or else that CleverCSV finds."""
     if named := re.match(r'"?sep=(.)"?\r?\n', text):
         text, delimiter = "\n" + text[named.end() :], named[1]
@@ -69,7 +71,7 @@ def _split(text: str, progress: Progress) -> Cells:
         wide = sum(map(len, text[: 30 * TRIED_CHARACTERS].splitlines(True)[:3]))
         found = _sniffer().sniff(text[: max(TRIED_CHARACTERS, wide)], list(DELIMITERS))
         delimiter = (found and found.delimiter) or ","
-    return Cells(_rows(text, delimiter, progress), delimiter)
+    return SheetCells(_rows(text, delimiter, progress), delimiter)
 
 
 def _rows(text: str, delimiter: str, progress: Progress) -> list[Row]:

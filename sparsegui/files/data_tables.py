@@ -10,7 +10,7 @@ import numpy as np
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files.access import reading
-from sparsegui.files.numbers import is_missing, number_in
+from sparsegui.files.numbers import is_missing, number_in, plain_numbers
 from sparsegui.files.sheets import Sheet, class_name, read_sheet
 from sparsegui.files.table_choices import CATEGORY, CLASS, IGNORED, NAME, NUMBER, TableChoices
 from sparsegui.files.variables import Variable
@@ -44,7 +44,10 @@ def read_data_table(
     progress: Progress = silent,
     choices: TableChoices = TableChoices(),
 ) -> DataTable:
-    """As `read_sheet` understands it. With a model's `features`, exactly those are made."""
+    """Read a table's rows as samples.
+
+    As `read_sheet` understands it. With a model's `features`, exactly those are made.
+    """
     sheet = read_sheet(path, label, choices, features, span(progress, 0, 0.3))
     return table_of(path, sheet, features, span(progress, 0.3, 1))
 
@@ -61,7 +64,8 @@ def table_of(
         if not columns:
             raise InputError("it has no column of numbers or categories to work with.")
     values = np.array(list(columns.values()), float).T
-    if gaps := int(np.isnan(values).sum()):
+    used = {name.partition("=")[0] for name in columns} | set(columns)
+    if gaps := sum(int(np.isnan(at.values).sum()) for at in variables if at.title in used):
         notes.append(f"The other rows fill in for {counted(gaps, 'missing value')}.")
     labels, label_title = None, next(iter(sheet.with_role(CLASS)), "")
     if label_title:
@@ -82,7 +86,7 @@ def _variables(sheet: Sheet, progress: Progress) -> list[Variable]:
     for title in reporting(list(sheet.cells), progress, "Reading the table"):
         cells = sheet.cells[title]
         if sheet.roles[title] == NUMBER:
-            variables.append(Variable(title, np.array(_numbers(title, sheet))))
+            variables.append(Variable(title, _numbers(title, sheet)))
         elif sheet.roles[title] == CATEGORY:
             if len(kinds := set(_kinds(cells))) > MOST_CHOSEN_CATEGORIES:
                 raise InputError(f"“{title}” has {len(kinds)} values, too many for categories.")
@@ -94,10 +98,13 @@ def _features(variable: Variable) -> dict[str, Array]:
     if variable.words is None:
         return {variable.title: variable.values}
     numbered = sorted((word, number) for number, word in enumerate(variable.words))
-    return {f"{variable.title}={word}": variable.values == number for word, number in numbered}
+    gaps = variable.values * 0  # NaN where the category is missing
+    return {f"{variable.title}={word}": (variable.values == at) + gaps for word, at in numbered}
 
 
-def _numbers(title: str, sheet: Sheet) -> list[float]:
+def _numbers(title: str, sheet: Sheet) -> Array:
+    if (plain := plain_numbers(sheet.cells[title], sheet.mark)) is not None:
+        return plain
     numbers = []
     for line, cell in zip(sheet.lines, sheet.cells[title], strict=True):
         if (number := number_in(cell, sheet.mark)) is None:
@@ -105,7 +112,7 @@ def _numbers(title: str, sheet: Sheet) -> list[float]:
                 f"line {line} has “{cell}” among the numbers of “{title}”; correct or empty it."
             )
         numbers.append(number)
-    return numbers
+    return np.array(numbers)
 
 
 def _kinds(cells: list[str]) -> list[str]:

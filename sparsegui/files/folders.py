@@ -16,13 +16,13 @@ def images_in(folder: Path) -> list[Path]:
 
 
 def images_under(folder: Path, progress: Progress, problems: list[str]) -> list[Path]:
-    """At any depth."""
+    """A folder's images, at any depth."""
     found = (file for files, _ in walk(folder, progress, problems) for file in images_among(files))
     return _some(list(found), folder)
 
 
 def contents_of(folder: Path) -> tuple[list[Path], list[Path]]:
-    """Its images and its sub-folders."""
+    """A folder's images and its sub-folders."""
     files, folders = next(walk(folder))
     return images_among(files), folders
 
@@ -61,7 +61,7 @@ def _some(images: list[Path], folder: Path) -> list[Path]:
 
 
 def images_among(files: Sequence[Path]) -> list[Path]:
-    """Of one folder's files. A picture that is there in two formats counts once."""
+    """The images among one folder's files. A picture that is there in two formats counts once."""
     kinds = {path: format_named(path) for path in files}
     twins = {path for path, kind in kinds.items() if kind and kind.twin}
     images = [path for path in files if path not in twins and _is_image(path, kinds[path])]

@@ -31,7 +31,7 @@ def matlab_shapes(stream: BinaryIO) -> dict[str, tuple[int, ...]]:
 
 
 def read_matlab(stream: BinaryIO, names: Sequence[str] | None = None) -> dict[str, Array]:
-    """These variables, or all of them. Sparse ones come dense."""
+    """Read the named variables of a .mat file, or all of them. Sparse ones come dense."""
     shapes = matlab_shapes(stream)
     names = [name for name in names or shapes if not name.startswith("__")]
     check_unpacked(sum(8 * math.prod(shapes[name]) for name in names))

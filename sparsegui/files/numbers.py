@@ -5,16 +5,21 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
+import numpy as np
+
+from sparsegui.arrays import Array
 from sparsegui.files.cells import Row
 
-TRIED_ROWS = 2000
+TRIED_ROWS, TRIED_CELLS = 2000, 15_000
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "–", "—", ".", "missing"}
 MISSING |= {"inf", "-inf", "+inf"}
 _ERROR = re.compile(r"#¡?[^\W\d][\w/]*[!?]|#(nv|n/[abd]|н/д)")  # a formula's, in any language
 _SPACES = re.compile(r"(?<=\d)[ '’](?=\d{3})")
 _CURRENCY = r"(?:[a-z]{0,2}\$|[€£¥₹₩₽₺₪฿₫₴元円]|(?:usd|eur|gbp|chf|kr|zł|kč|ft|руб)\.?)"
 _MONEY = re.compile(rf"^([-+(]?) ?{_CURRENCY} ?| ?(?:{_CURRENCY}|%)(?=\)?$)")
+_PLAIN = re.compile(r"[-+.0-9eE]*")
 _NUMBERS = {
     mark: re.compile(
         rf"[-+]?(\d+|[1-9]\d{{0,2}}((\{other}\d\d)*\{other}\d{{3}})+|(?=\{mark}\d))(\{mark}\d*)?(e[-+]?\d+)?"
@@ -28,7 +33,7 @@ def is_missing(cell: str) -> bool:
 
 
 def number_in(cell: str, mark: str) -> float | None:
-    """With this decimal `mark`. NaN for a missing value, and None for text."""
+    """A cell's number, with this decimal `mark`. NaN for a missing value, and None for text."""
     if is_missing(cell):
         return math.nan
     if not _NUMBERS[mark].fullmatch(plain := cell):
@@ -42,18 +47,27 @@ def number_in(cell: str, mark: str) -> float | None:
     return value if math.isfinite(value) else math.nan
 
 
+def plain_numbers(cells: Sequence[str], mark: str) -> Array | None:
+    """Quickly, if all are numbers with no more to them than a sign, a point and an exponent."""
+    if mark == "." and _PLAIN.fullmatch("".join(cells)):
+        with suppress(ValueError):
+            values = np.array([float(cell or "nan") for cell in cells])
+            return np.where(np.isfinite(values), values, np.nan)
+    return None
+
+
 def is_number(cell: str) -> bool:
-    """In brackets it is as likely a heading's unit or footnote."""
+    """Whether a cell holds a number. One in brackets is as likely a heading's unit or footnote."""
     return not (is_missing(cell) or cell[0] == "(") and any(
         number_in(cell, mark) is not None for mark in ".,"
     )
 
 
 def decimal_mark(rows: Sequence[Row], delimiter: str) -> tuple[str, str]:
-    """By the cells that can be read in only one way. Also returns any cell left in doubt."""
+    """A table's decimal mark, by the cells that read in one way only; and any cell in doubt."""
     votes, doubtful = Counter[str](), dict[tuple[int, str], list[tuple[int, str]]]()
     for number, (line, cells) in enumerate(rows):
-        if votes and number > TRIED_ROWS:
+        if votes and (number > TRIED_ROWS or number * len(cells) > TRIED_CELLS):
             break
         for column, cell in enumerate(cells):
             if "," in cell or "." in cell:

@@ -25,7 +25,10 @@ HEADER_END = 33
 def provenance_of(
     job: str, settings: Mapping[str, Any], sources: Iterable[Mapping[str, Any]]
 ) -> Provenance:
-    """It has no date or folder, so the same work gives the same file anywhere."""
+    """The record of how an export was made.
+
+    It has no date or folder, so the same work gives the same file anywhere.
+    """
     made = {"version": __version__, "job": job, "settings": settings, "sources": list(sources)}
     return json.loads(json.dumps({"program": "sparsegui", **made}))
 

@@ -20,7 +20,7 @@ from sparsegui.files.table_choices import (
     TableChoices,
 )
 from sparsegui.files.table_layout import LABEL_TITLES, NAME_TITLE, titles_and_body
-from sparsegui.progress import Progress, silent, span
+from sparsegui.progress import Progress, reporting, silent, span
 
 MOST_CATEGORIES = 20
 MOSTLY = 0.5  # of its cells are numbers: then the rest are slips, not categories
@@ -65,18 +65,19 @@ def read_sheet(
     features: Sequence[str] | None = None,
     progress: Progress = silent,
 ) -> Sheet:
-    """`label` is the class column's title or number; None finds it, and NO_LABELS takes none.
+    """Read a table, and find its titles and its columns' roles.
 
-    A model's `features` give their columns the roles that they had in training.
+    `label` is the class column's title or number; None finds it, and NO_LABELS takes none. A
+    model's `features` give their columns the roles that they had in training.
     """
     with reading(path, "table") as stream:
         found = read_cells(stream, choices.sheet, span(progress, 0, 0.4))
-        titles, body, notes = titles_and_body(found.rows)
+        titles, body, notes = titles_and_body(found.rows, span(progress, 0.4, 0.5))
         progress(0.5, "Reading the table")
         given = DECIMAL_MARKS.get(choices.decimal)
         mark, doubt = (given, "") if given else decimal_mark(body, found.delimiter)
-        progress(0.6, "Reading the table")
-        cells = {title: [row[at] for _, row in body] for at, title in enumerate(titles)}
+        columns = reporting([*enumerate(titles)], span(progress, 0.6, 0.7), "Reading the table")
+        cells = {title: [row[at] for _, row in body] for at, title in columns}
         cells = {title: each for title, each in cells.items() if any(map(class_name, each))}
         roles = {_titled(column, titles, cells): role for column, role in choices.roles}
         for title in cells if features else ():

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
+from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
@@ -31,7 +32,13 @@ class Stack(Sequence[Image]):
     def __len__(self) -> int:
         return len(self.frames)
 
-    def __getitem__(self, index: Any) -> Any:
+    @overload
+    def __getitem__(self, index: int) -> Image: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> "Stack": ...
+
+    def __getitem__(self, index: int | slice) -> "Image | Stack":
         if isinstance(index, slice):
             return Stack(self.frames[index], self.series)
         return self.frames[index].read()
@@ -55,6 +62,11 @@ class Stack(Sequence[Image]):
     def channels(self) -> tuple[Channel, ...]:
         return self.tags.channels or channels_of(self.sizes["channel"])
 
+    @property
+    def time_step(self) -> float | None:
+        """In seconds, if the file says and the times that were chosen are evenly spaced."""
+        return _spaced(self.tags.time_step, {each.place.time for each in self.frames})
+
     @cached_property
     def spacing(self) -> tuple[float | None, float | None, float | None]:
         """In µm along x, y and z. Slices' positions go before their stated thickness."""
@@ -68,7 +80,7 @@ class Stack(Sequence[Image]):
         ):
             end = last.decoded().tags.position
             step = abs(end.level - self.tags.position.level) / far if end else step
-        return across, down, step
+        return across, down, _spaced(step, {each.place.plane for each in self.frames})
 
     def plane(self, depth: int = 0, time: int = 0) -> np.ma.MaskedArray[Any, Any]:
         """Y×X×channel, with the missing pixels masked."""
@@ -91,16 +103,22 @@ class Stack(Sequence[Image]):
         return values.shape, values.dtype, tags
 
 
+def _spaced(step: float | None, chosen: set[int]) -> float | None:
+    """The step between the chosen frames of an axis, unless it is uneven."""
+    strides = set(np.diff(sorted(chosen)).tolist()) or {1}
+    return step * strides.pop() if step and len(strides) == 1 else None
+
+
 def read_stack(path: str | os.PathLike[str], series: int = 0) -> Stack:
     """One series of a file or a folder, counted from 0. No pixels are read until they are used."""
     found = stacks_of(Path(path))
-    if not 0 <= series < len(found):
+    if not (isinstance(series, Integral) and 0 <= series < len(found)):
         raise InputError(f"{path}: it has {len(found)} series, counted from 0.")
     return found[series]
 
 
 def stacks_of(path: Path) -> list[Stack]:
-    """Each series. A folder of plain pictures is one, with a plane a picture."""
+    """Each series of a file or folder. A folder of plain pictures is one, a plane a picture."""
     if path.is_dir():
         frames = with_one_balance(
             as_volumes([at for file in images_in(path) for at in list_frames(file)])

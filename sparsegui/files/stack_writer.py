@@ -32,9 +32,8 @@ def write_stack(
     if like.tags.modality and len({at.decoded().tags.rescale for at in like.frames}) > 1:
         images = map(_in_its_unit, images)
     first = with_marks(next(images))
-    first = replace(
-        first, tags=replace(first.tags, plane_step=like.spacing[2]), provenance=provenance
-    )
+    tags = replace(first.tags, plane_step=like.spacing[2], time_step=like.time_step)
+    first = replace(first, tags=tags, provenance=provenance)
 
     def alike(image: Image) -> Image:
         if (image.values.shape, image.values.dtype) != (first.values.shape, first.values.dtype):

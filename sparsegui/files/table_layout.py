@@ -8,8 +8,10 @@ import numpy as np
 
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
-from sparsegui.files.cells import Row
+from sparsegui.files.cells import LINES_A_REPORT, Row
 from sparsegui.files.numbers import is_missing, is_number, number_in
+from sparsegui.parallel import chunks
+from sparsegui.progress import Progress, reporting, span
 
 LABEL_TITLES = (
     "class",
@@ -35,9 +37,10 @@ UNIT = re.compile(r"[\[(].*[])]")
 MOST_HEADINGS = 10
 
 
-def titles_and_body(rows: list[Row]) -> tuple[list[str], list[Row], list[str]]:
+def titles_and_body(rows: list[Row], progress: Progress) -> tuple[list[str], list[Row], list[str]]:
     """Titles, the rows of data, and notes. Text above and below the table is passed over."""
     rows = _of_one_width(_without_surroundings(rows))
+    progress(0.3, "Reading the table")
     last, width = [cells for _, cells in rows[-50:]], len(rows[0][1])
     numeric = [bool(np.mean([is_number(row[at]) for row in last]) >= 0.5) for at in range(width)]
     heads = 0
@@ -58,7 +61,11 @@ def titles_and_body(rows: list[Row]) -> tuple[list[str], list[Row], list[str]]:
         if any(word in cells for _, cells in body[:-1]):
             break
         notes.append(f"Line {body.pop()[0]}, “{word}”, was left out.")
-    totals = dict(filter(None, (_total_in(row, numeric) for row in body)))
+    totals: dict[int, str] = {}
+    for some in reporting(
+        chunks(len(body), LINES_A_REPORT), span(progress, 0.5, 1), "Reading the table"
+    ):
+        totals |= filter(None, (_total_in(row, numeric) for row in body[some]))
     notes += [f"Line {line}, “{word}”, was left out." for line, word in list(totals.items())[:1]]
     notes += [f"So were {len(totals) - 1} more rows of totals."] if len(totals) > 1 else []
     return titles, [row for row in body if row[0] not in totals] or body, notes

@@ -28,7 +28,10 @@ def save_table(table: Table, path: Path, provenance: Provenance | None) -> None:
 
 
 def save_sheets(sheets: Sheets, path: Path, provenance: Provenance | None) -> None:
-    """In CSV, a doubtful cell ends in a question mark, and each of several tables has its name."""
+    """Save tables in their own shape, as xlsx or CSV.
+
+    In CSV, a doubtful cell ends in a question mark, and each of several tables has its name.
+    """
     if path.suffix.lower() == ".xlsx":
         write_export(path, _workbook_of_sheets(sheets), provenance)
         return

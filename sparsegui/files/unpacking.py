@@ -9,7 +9,7 @@ PIECE = 1 << 16
 MARK_EVERY = 1 << 22  # bytes: a mark takes about 40 kB
 GZIP = 31
 
-Mark = tuple[int, int, Any]  # the places in the content and in the file, and the unpacker there
+Checkpoint = tuple[int, int, Any]  # places in the content and in the file, and the unpacker there
 
 
 class Unpacking(io.RawIOBase):
@@ -17,7 +17,7 @@ class Unpacking(io.RawIOBase):
 
     def __init__(self, packed: BinaryIO) -> None:
         self._packed, self._position = packed, 0
-        self._marks: list[Mark] = [(0, 0, zlib.decompressobj(GZIP))]
+        self._marks: list[Checkpoint] = [(0, 0, zlib.decompressobj(GZIP))]
         self._latest = self._marks[0]
 
     def seek(self, offset: int, whence: int = 0) -> int:

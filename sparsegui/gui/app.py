@@ -44,13 +44,20 @@ def run(files: Sequence[Path]) -> int:
     LOG.info("Started %s", system())
     window = MainWindow()
     application.file_opened.connect(lambda path: window.open_files([path]))
-    sys.excepthook = lambda _, error, __: window.tab.status.show_error(explain(error))
+
+    def show_fault(_: object, error: BaseException, __: object) -> None:
+        text = explain(error)  # which logs it, even if building the tab is what failed
+        window.tab.status.show_error(text)
+
+    sys.excepthook = show_fault
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.show()
 
     def begin() -> None:
         window.warm_up()
         window.projects.offer_recovery()
+        if len(files) > 1:
+            window.bench.go_to("fusion")
         if files:
             window.open_files(list(files))
 

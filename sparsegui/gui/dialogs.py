@@ -15,7 +15,7 @@ from sparsegui.files import DICTIONARY_SUFFIXES, TABLE_SUFFIXES
 from sparsegui.files.folders import in_counting_order
 from sparsegui.files.images.formats import SUFFIXES, WRITERS
 from sparsegui.imaging.image import Image
-from sparsegui.saved.kinds import MODEL_SUFFIX, SavedKind
+from sparsegui.saved.kinds import MODEL_SUFFIX, PROJECT, SavedKind
 
 IMAGE_FORMATS = {
     at.suffixes[0][
@@ -47,6 +47,10 @@ def ask_dictionaries(parent: QWidget) -> list[Path]:
 
 def ask_models(parent: QWidget) -> list[Path]:
     return ask_files(parent, "Models", [MODEL_SUFFIX])
+
+
+def ask_projects(parent: QWidget) -> list[Path]:
+    return ask_files(parent, "Projects", [PROJECT.suffix])
 
 
 def ask_one(parent: QWidget, kind: str, suffixes: Sequence[str]) -> Path | None:
@@ -146,13 +150,14 @@ def tip(text: str) -> str:
     return f"<p>{html.escape(text)}</p>"
 
 
-def recent_files() -> list[str]:
-    return cast(list[str], QSettings().value("recent", [], list))
+def recent_files(key: str = "recent") -> list[str]:
+    """Projects are also under a `key` of their own, where pictures cannot crowd them out."""
+    return cast(list[str], QSettings().value(key, [], list))
 
 
-def remember_files(paths: Iterable[Path]) -> None:
-    newest_first = [*(str(path.absolute()) for path in paths), *recent_files()]
-    QSettings().setValue("recent", list(dict.fromkeys(newest_first))[:RECENT_FILES])
+def remember_files(paths: Iterable[Path], key: str = "recent") -> None:
+    newest_first = [*(str(path.absolute()) for path in paths), *recent_files(key)]
+    QSettings().setValue(key, list(dict.fromkeys(newest_first))[:RECENT_FILES])
 
 
 def local_paths(data: QMimeData | None) -> list[Path]:

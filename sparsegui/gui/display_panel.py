@@ -17,13 +17,14 @@ from sparsegui.gui.widgets.controls import (
     button,
     check_box,
     drop_down,
+    hint,
     label,
     named,
     swatch,
 )
 from sparsegui.gui.widgets.histogram import Histogram
 from sparsegui.gui.widgets.image_view import ImageView
-from sparsegui.gui.widgets.layout import column, row, scrolling, small_buttons
+from sparsegui.gui.widgets.layout import MARGIN, column, row, scrolling, small_buttons
 from sparsegui.imaging.scanners import CT_WINDOWS
 
 NOTE = "This changes only what you see, and nothing that is measured or saved."
@@ -49,7 +50,7 @@ class DisplayPanel(QDockWidget):
         self.windows = drop_down(
             "Window", "The file's own black and white, or a usual pair for CT."
         )
-        self.channels = NameList("Channels", 70)
+        self.channels = NameList("Channels")
         self.colour_button = button("Colour…", "Choose this channel's colour.", self._ask_colour)
         self.palettes = drop_down("Palette", "Colours for the values of one channel.", PALETTES)
         self.scale_bar = check_box(
@@ -66,16 +67,14 @@ class DisplayPanel(QDockWidget):
             row(label("Black"), (self.black, 1), label("White"), (self.white, 1)),
             small_buttons(self.auto_button, self.reset_button),
             self.windows,
-            (self.channels, 1),
+            self.channels,
             self.colour_button,
             row(label("Palette"), (self.palettes, 1)),
             self.scale_bar,
             self.linked,
             None,
         )
-        self.setWidget(
-            scrolling(column(self.name, (self._controls, 1), label(NOTE, wrap=True), margin=6))
-        )
+        self.setWidget(scrolling(column(self.name, (self._controls, 1), hint(NOTE), margin=MARGIN)))
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 38)
         self.histogram.dragged.connect(self._set_range)
         for box in (self.black, self.white):
@@ -145,6 +144,7 @@ class DisplayPanel(QDockWidget):
                 item.setText(band.name)
                 item.setIcon(swatch(band.colour))
                 item.setCheckState(CHECKED if band.on else UNCHECKED)
+        self.channels.fit()
         self.channels.setVisible(len(look.bands) > 1)
 
     def _chosen(self, measured: Measured) -> list[int]:

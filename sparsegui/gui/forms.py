@@ -4,20 +4,19 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDoubleSpinBox,
     QFormLayout,
     QSpinBox,
-    QToolButton,
     QWidget,
 )
 
 from sparsegui.errors import InputError
 from sparsegui.gui.widgets.controls import button, drop_down, named
-from sparsegui.gui.widgets.layout import column
+from sparsegui.gui.widgets.layout import GAP, column, fold
 from sparsegui.gui.widgets.number_editors import OptionalNumber, OptionalSlider, ShareSlider
 from sparsegui.settings import Setting, Settings
 
@@ -53,9 +52,10 @@ class SettingsForm(QWidget, Generic[Chosen]):
         self._forms, self._valid = forms, kind()
         for form in forms:
             form.setContentsMargins(0, 0, 0, 0)
-        fold = _fold("Expert settings", expert)
-        column(plain, fold, expert, on=self)
-        fold.setVisible(any(setting.expert for setting in kind.declarations().values()))
+            form.setSpacing(GAP)
+            form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
+        column(plain, folded := fold("Expert settings", expert), on=self)
+        folded.setVisible(any(setting.expert for setting in kind.declarations().values()))
         self.set_value(kind())
         self.changed.connect(self._show_what_applies)
         self._show_what_applies()
@@ -82,9 +82,9 @@ class SettingsForm(QWidget, Generic[Chosen]):
         self._idle = names
         self._show_what_applies()
 
-    def add_expert_row(self, title: str, editor: QWidget) -> None:
-        self._forms[1].insertRow(self._forms[1].rowCount() - 1, title, editor)
-        self.setTabOrder(editor, self._reset)
+    def add_expert_row(self, editor: QWidget) -> None:
+        self._forms[1].insertRow(self._forms[1].rowCount() - 1, editor)
+        self.setTabOrder(editor.focusProxy() or editor, self._reset)
 
     def set_value(self, settings: Chosen) -> None:
         for name, editor in self.editors.items():
@@ -145,18 +145,3 @@ def _value_of(editor: Any) -> Any:
     if isinstance(editor, QComboBox):
         return editor.currentData()
     return editor.isChecked() if isinstance(editor, QCheckBox) else editor.value()
-
-
-def _fold(title: str, content: QWidget) -> QToolButton:
-    def show(opened: bool) -> None:
-        content.setVisible(opened)
-        fold.setArrowType(Qt.ArrowType.DownArrow if opened else Qt.ArrowType.RightArrow)
-
-    fold = QToolButton()
-    fold.setText(title)
-    fold.setCheckable(True)
-    fold.setAutoRaise(True)
-    fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    fold.toggled.connect(show)
-    show(False)
-    return fold

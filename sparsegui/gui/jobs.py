@@ -34,6 +34,7 @@ class JobRunner(QObject):
         self._thread = ThreadPoolExecutor(1, "sparsegui-job")
         self._current: threading.Event | None = None
         self._running: threading.Event | None = None  # the job thread's own view
+        self._closed = False
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -41,6 +42,8 @@ class JobRunner(QObject):
         return self._current is not None
 
     def run(self, job: Callable[[Progress], Result], on_done: Callable[[Result], object]) -> None:
+        if self._closed:  # a timer can still fire in a tab that has been closed
+            return
         if self._current:
             self._current.set()
         self._current = threading.Event()
@@ -67,7 +70,11 @@ class JobRunner(QObject):
             self._end(lambda: None)
 
     def shut_down(self) -> None:
-        """Wait for the thread to end. Cancel first, unless its job must finish."""
+        """Wait for the thread to end. Cancel first, unless its job must finish.
+
+        Nothing is delivered or started afterwards.
+        """
+        self._current, self._closed = None, True
         self._thread.shutdown()
 
     def _work(

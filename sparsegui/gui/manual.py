@@ -112,7 +112,7 @@ class Manual(QDialog):
         self.setWindowTitle("sparsegui manual")
         self._titles, self.contents, self.page = pages(), NameList("Contents"), Page()
         self.contents.addItems(list(self._titles.values()))
-        self.contents.setFixedWidth(self.fontMetrics().averageCharWidth() * 24)
+        self.contents.setFixedWidth(self.fontMetrics().averageCharWidth() * 32)
         self.note, self.wanted = label(wrap=True), QLineEdit(placeholderText="Find on this page")
         self.note.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         named(self.wanted, "Find on this page", "Enter finds the next (Ctrl+F).")

@@ -89,6 +89,7 @@ class DictionaryChoice(QWidget):
         )
         self.box.currentIndexChanged.connect(self._follow)
         row(label(title), (self.box, 1), on=self)
+        self.setFocusProxy(self.box)
         shelf.changed.connect(self._refill)
         self._refill()
 

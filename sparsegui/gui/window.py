@@ -2,11 +2,11 @@
 
 import json
 import tempfile
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QPoint, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
@@ -25,8 +25,10 @@ from sparsegui.gui.projects import Projects
 from sparsegui.gui.tabs.base import Tab
 from sparsegui.gui.tabs.bench import Bench
 from sparsegui.gui.tabs.table import TABS
+from sparsegui.gui.theme import apply_theme
 from sparsegui.gui.widgets.controls import label
 from sparsegui.gui.widgets.image_view import ImageView
+from sparsegui.gui.widgets.layout import MARGIN
 from sparsegui.lazy import deferred
 from sparsegui.saved import kinds
 
@@ -43,16 +45,20 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self._painted = False
+        apply_theme(self)
+        QApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         self.setAcceptDrops(True)
         self.pixel_label = label()
+        self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addPermanentWidget(self.pixel_label)
         self._warmer, self.faults = JobRunner(self), FaultDialog(self)
         self._pasted = tempfile.TemporaryDirectory(prefix=PASTED_PREFIX, ignore_cleanup_errors=True)
         self.projects = Projects(self, Path(self._pasted.name))
         self.projects.replaced.connect(self._follow_bench)
         self.projects.used.connect(self._remember)
+        self.projects.used.connect(partial(dialogs.remember_files, key="projects"))
+        self.tools = add_menus(self.menuBar(), self)
         self._follow_bench()
-        add_menus(self.menuBar(), self)
         self.resize((self.screen().availableSize() - FRAME).boundedTo(USUAL_SIZE))
         self.restoreGeometry(cast(QByteArray, QSettings().value("geometry", QByteArray())))
 
@@ -93,7 +99,7 @@ class MainWindow(QMainWindow):
     def warm_up(self) -> None:
         """Import and compile the engine while the user is still choosing files."""
 
-        self.statusBar().showMessage("Preparing the engine. The first time, this takes a while.")
+        self.statusBar().showMessage("Getting ready. You can start meanwhile.")
         self._warmer.failed.connect(self.statusBar().showMessage)
         self._warmer.run(
             lambda progress: engine.warm_up(progress), lambda _: self.statusBar().clearMessage()
@@ -147,7 +153,13 @@ class MainWindow(QMainWindow):
         self._warmer.shut_down()
         self._pasted.cleanup()
 
+    def _follow_system(self) -> None:
+        QTimer.singleShot(0, self, partial(apply_theme, self))  # once Qt has made its own palette
+
     def _follow_bench(self) -> None:
+        self.bench.setCornerWidget(self.tools)
+        self.tools.show()
+        self.bench.files_asked.connect(self.open_files)
         self.bench.opened.connect(self._remember)
         self.bench.hovered.connect(self.pixel_label.setText)
         self.bench.display_asked.connect(self._show_display)
@@ -156,6 +168,11 @@ class MainWindow(QMainWindow):
 
     def _show_display(self, view: ImageView | None) -> None:
         self.display.follow(view)
+        needed = self.bench.minimumSizeHint().width() + self.display.minimumWidth() + MARGIN
+        if self.display.isHidden() and needed > self.width():  # or the window would grow
+            self.display.setFloating(True)
+            self.display.resize(self.display.minimumWidth(), self.height() * 3 // 4)
+            self.display.move(self.tab.mapToGlobal(QPoint()))
         self.display.show()
 
     def _follow_view(self, view: ImageView | None) -> None:

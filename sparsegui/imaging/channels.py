@@ -51,6 +51,13 @@ def channels_of(
     )
 
 
+def in_rgb(channels: Sequence[Channel]) -> tuple[Channel, ...]:
+    """A colour camera's channels, each as red, green and blue; none if there is only plain RGB."""
+    if len(channels) < 2:
+        return ()
+    return tuple(Channel(each.name, colour) for each in channels for colour in (RED, GREEN, BLUE))
+
+
 def colour_of_light(nanometres: float) -> Colour:
     hue = np.interp(nanometres, (400, 450, 490, 525, 580, 640), (0.77, 0.67, 0.5, 0.33, 0.17, 0))
     red, green, blue = (round(255 * each) for each in colorsys.hsv_to_rgb(hue, 1, 1))

@@ -22,6 +22,11 @@ def patch_variances(image: Array, size: int) -> Array:
     return patch_means(image**2, size) - patch_means(image, size) ** 2
 
 
+def disc(radius: int) -> Array:
+    """A round structuring element."""
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
+
+
 def rim_of(mask: Array, width: int) -> Array:
     """The pixels of a mask's regions that are within `width` of their outside."""
     square = np.ones((2 * width + 1,) * 2, np.uint8)

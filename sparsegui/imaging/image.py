@@ -34,6 +34,7 @@ class Tags:
     calibrated: bool = False  # the size is an instrument's, not a mere resolution
     field_height: int | None = None  # rows above the instrument's data bar
     plane_step: float | None = None  # µm
+    time_step: float | None = None  # seconds
     position: Position | None = None
     georeference: Georeference | None = None
     channels: tuple[Channel, ...] = ()  # none for plain grey or RGB
@@ -71,6 +72,10 @@ class Tags:
             return self.pixel_size
         dots = MICRONS_AN_INCH / self.pixel_size[0]
         return None if np.isclose(dots, PRINT_RESOLUTIONS, rtol=5e-4).any() else self.pixel_size
+
+    def timed(self, seconds: float) -> "Tags":
+        """With this time between frames, if it is one."""
+        return replace(self, time_step=float(seconds)) if 0 < seconds < np.inf else self
 
     def scale_of(self, channel: int) -> Scale:
         own = self.channels[channel].scale if self.channels else None

@@ -1,8 +1,10 @@
-"""Units of length, and lengths in the one that suits them."""
+"""Units of length and time, and lengths in the one that suits them."""
 
 import math
 
 UNITS = {"km": 1e9, "m": 1e6, "mm": 1e3, "µm": 1, "nm": 1e-3, "pm": 1e-6}  # in µm
+SECONDS = {"µs": 1e-6, "usec": 1e-6, "ms": 1e-3, "msec": 1e-3, "s": 1, "sec": 1, "min": 60}
+SECONDS |= dict.fromkeys(["h", "hr", "hour"], 3600)
 MICRONS_AN_INCH = 25_400
 _PREFIXES = {"pico": 1e-6, "nano": 1e-3, "micro": 1, "milli": 1e3, "centi": 1e4, "": 1e6}
 # As files and people write them.

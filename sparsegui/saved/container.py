@@ -66,7 +66,7 @@ def save_container(path: Path, container: Container) -> None:
 
 
 def load_container(path: Path, kind: str, newest: int = 1) -> Container:
-    """As it lies in the file, which must be of this `kind`."""
+    """Read a saved file, which must be of this `kind`, without migrating it."""
     with reading(path, f"{kind} file") as stream, open_archive(stream) as archive:
         header = Container.of(manifest := _manifest(archive), {})
         header.check(kind, newest)

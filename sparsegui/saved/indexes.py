@@ -81,7 +81,7 @@ def pack(found: FolderIndex, places: Places) -> Packed:
 
 
 def unpack(saved: Container, places: Beside, _: Progress) -> FolderIndex | Path:
-    """Of an index that this version cannot use, only the folder, to be indexed again."""
+    """The saved index, or if this version cannot use it, only its folder, to be indexed again."""
     about = saved.provenance
     entries = [
         IndexedImage(file, typed(int, page), (int(size), int(time)), str(digest))

@@ -79,7 +79,7 @@ PROJECT = SavedKind("project", ".sgproj", "", [migrations.project_to_2])  # see 
 
 @contextmanager
 def checking(path: Path, kind: SavedKind) -> Iterator[None]:
-    """For making sense of what was loaded: anything missing or mistyped is damage to the file."""
+    """Report anything that the block finds missing or mistyped as damage to the file."""
     try:
         yield
     except Unusable as error:

@@ -46,7 +46,7 @@ class Beside:
 
 
 def completed(picture: PictureId, path: Path) -> PictureId:
-    """With the checksum of its pixels, which version 1 lacks, if the file is still as it was."""
+    """A picture's id with its pixels' checksum, which version 1 lacks, if the file is unchanged."""
     with suppress(InputError):
         if not picture.pixels and is_unchanged(path, picture.sha256):
             return frame_at(path, picture.page).identify()

@@ -22,7 +22,7 @@ SourceRecords = list[dict[str, Any]]
 
 
 def strict_converter() -> Converter:
-    """One that takes no value of another type, and no key that a dataclass lacks."""
+    """A converter that takes no value of another type, and no key that a dataclass lacks."""
     converter = Converter(
         forbid_extra_keys=True,
         detailed_validation=False,
@@ -68,7 +68,7 @@ def parted(arrays: Mapping[str, Array], count: int) -> list[bytes]:
 
 
 def shaped(array: Array, dtype: DTypeLike, *shape: int) -> Array:
-    """As `dtype`, which must be able to hold its values."""
+    """A saved array of this shape as `dtype`, which must be able to hold its values."""
     require(array.shape == shape, "an array has the wrong size")
     if np.issubdtype(dtype, np.integer):
         limits: Any = np.iinfo(np.dtype(dtype).name)

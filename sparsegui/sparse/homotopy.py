@@ -55,7 +55,9 @@ def _follow_each(
         free[:] = 1
         if banned[signal] >= 0:
             free[banned[signal]] = 0
-        joining = int(np.argmax(np.abs(gains) * free))
+        for atom in range(size):
+            waits[atom] = abs(gains[atom]) * free[atom]
+        joining = _first_extreme(waits, -1)
         level = float(abs(gains[joining]) * free[joining])
         for _ in range(8 * most):
             if level <= penalty or (joining >= 0 and count == most):
@@ -75,7 +77,7 @@ def _follow_each(
             if dropped >= 0:  # it is at the bound now, and may come back at the opposite one
                 side = np.sign(gains[dropped])
                 waits[dropped] = 2 * level / max(1 + side * slopes[dropped], 1e-9)
-            joining, dropped, leaving = int(np.argmin(waits)), -1, -1
+            joining, dropped, leaving = _first_extreme(waits, 1), -1, -1
             step = min(level - penalty, float(waits[joining]))
             for place in range(count):
                 if 0 < -weights[place] / (direction[place] + 1e-30) < step:
@@ -94,6 +96,21 @@ def _follow_each(
                     _extend(gram, active, place, factor)
         for place in range(count):
             codes[signal, active[place]] = weights[place]
+
+
+@kernel()
+def _first_extreme(values: Array, sign: int) -> int:
+    """Of floats that are not negative, the least, or with a `sign` of −1 the largest.
+
+    They order as their bits do, and only loops over integers vectorise.
+    """
+    bits, flip = values.view(np.int32), np.int32(sign >> 1)
+    least, first = np.int32(2**31 - 1), np.int32(len(bits))
+    for at in range(len(bits)):
+        least = min(least, np.int32(bits[at] ^ flip))
+    for at in range(len(bits)):
+        first = min(first, np.int32(at if np.int32(bits[at] ^ flip) == least else len(bits)))
+    return int(first)
 
 
 @kernel(fastmath=True, error_model="numpy")

@@ -4,19 +4,21 @@ Left to itself, numba keeps to half of an AVX-512 register and cannot vectorise 
 operations map one to one onto LLVM's vector instructions, which it lowers for any processor. Each
 lane is computed alone, so results do not depend on the number of lanes.
 
-A vector has `LANES` lanes, one register; or is `WIDE`, several, which hide each other's latency; or
+A vector has `LANES` lanes, one register; or is `WIDE`, four, which hide each other's latency; or
 is a quad of four, for one pixel's channels.
 """
 
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-LANES, WIDE = (16, 64) if binding.get_host_cpu_features().get("avx512f") else (8, 16)
+from sparsegui.kernels import FEATURES
+
+LANES, WIDE = (16, 64) if "avx512f" in FEATURES else (8, 32)
 
 Emit = Callable[..., Any]
 
@@ -78,6 +80,12 @@ def _reduce(builder: Any, operation: str, values: Any) -> Any:
     return builder.bitcast(bits, ir.FloatType())
 
 
+def _larger(builder: Any, left: Any, right: Any) -> Any:
+    bits = (builder.bitcast(each, _integers(left)) for each in (left, right))
+    larger = _call(builder, f"llvm.smax.v{left.type.count}i32", _integers(left), *bits)
+    return builder.bitcast(larger, left.type)
+
+
 @intrinsic
 def load(_: Any, array: Any, offset: Any) -> Any:
     """The lanes that start `offset` items into a contiguous float32 array."""
@@ -130,11 +138,6 @@ def splat_quad(_: Any, value: Any) -> Any:
 
 
 @intrinsic
-def wide_lane_numbers(_: Any) -> Any:
-    return _lowered(_wide(), lambda builder: _wide.vector([float(lane) for lane in range(WIDE)]))
-
-
-@intrinsic
 def multiply_add(_: Any, left: Any, right: Any, addend: Any) -> Any:
     def emit(builder: Any, *values: Any) -> Any:
         return _call(builder, f"llvm.fmuladd.v{left.vector.count}f32", left.vector, *values)
@@ -153,11 +156,6 @@ def divide(_: Any, left: Any, right: Any) -> Any:
 
 
 @intrinsic
-def add(_: Any, left: Any, right: Any) -> Any:
-    return _lowered(left(left, left), lambda builder, *values: builder.fadd(*values))
-
-
-@intrinsic
 def where_larger(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
     """`then` in the lanes where `left` exceeds `right`, `otherwise` in the rest."""
 
@@ -165,6 +163,41 @@ def where_larger(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> An
         return builder.select(builder.fcmp_ordered(">", left, right), then, otherwise)
 
     return _lowered(left(left, left, left, left), emit)
+
+
+@intrinsic
+def larger(_: Any, left: Any, right: Any) -> Any:
+    """Lane by lane, where one of the two is not negative."""
+    return _lowered(left(left, left), _larger)
+
+
+@intrinsic
+def folded(_: Any, wide: Any) -> Any:
+    """The lane-by-lane largest of a wide vector's registers, which hold nothing negative."""
+
+    def emit(builder: Any, values: Any) -> Any:
+        while (half := values.type.count // 2) >= LANES:
+            picks = ir.VectorType(ir.IntType(32), half)
+            halves = (picks([*range(start, start + half)]) for start in (0, half))
+            values = _larger(
+                builder, *(builder.shuffle_vector(values, values, at) for at in halves)
+            )
+        return values
+
+    return _lowered(_narrow(_wide), emit)
+
+
+@intrinsic
+def first_reaching(_: Any, lanes: Any, bounds: Any) -> Any:
+    """The number of the first lane that is not below its bound."""
+
+    def emit(builder: Any, *values: Any) -> Any:
+        mask = builder.bitcast(
+            builder.fcmp_unordered(">=", *values), ir.IntType(lanes.vector.count)
+        )
+        return builder.zext(builder.cttz(mask, cgutils.false_bit), ir.IntType(64))
+
+    return _lowered(types.int64(lanes, lanes), emit)
 
 
 @intrinsic

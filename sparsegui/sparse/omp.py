@@ -74,6 +74,7 @@ class Coder:
             pursue(
                 chunk,
                 self._panels,
+                self._scales,
                 self._gram,
                 energy_bound,
                 self._order_recursive,
@@ -82,7 +83,6 @@ class Coder:
             )
             if not np.isfinite(energies).all():
                 raise InputError("The signals hold values that are not finite numbers.")
-            coefficients[part] *= self._scales.take(indices[part])
             return int(part.stop)
 
         parts = chunks(len(rows), CHUNK)

@@ -10,7 +10,7 @@ import numpy as np
 
 from sparsegui.analysis.denoising.pipeline import DenoiseResult, as_one, denoise_surveyed, range_of
 from sparsegui.analysis.denoising.settings import DenoiseSettings
-from sparsegui.analysis.denoising.survey import Survey, survey
+from sparsegui.analysis.denoising.survey import NoiseSurvey, survey
 from sparsegui.arrays import Array, Box, window_of
 from sparsegui.errors import InputError
 from sparsegui.files.images.grouping import Picks, picked
@@ -45,7 +45,7 @@ class Fidelity:
 
     def __str__(self) -> str:
         return (
-            f"Against the reference: PSNR {self.psnr_before:.2f} → {self.psnr:.2f} dB, "
+            f"Likeness to the clean copy: PSNR {self.psnr_before:.2f} → {self.psnr:.2f} dB, "
             f"SSIM {self.ssim_before:.3f} → {self.ssim:.3f}."
         )
 
@@ -76,11 +76,11 @@ class Surveyed:
 
     frame: ImageRef
     source: Image
-    surveys: list[Survey]
+    surveys: list[NoiseSurvey]
 
 
 def frames_to_denoise(path: Path, picks: Picks) -> list[ImageRef]:
-    """One frame, or the times and planes of one series. A folder is a DICOM series."""
+    """A file's one frame, or the times and planes of one series. A folder is a DICOM series."""
     frames = picked(
         [at for each in stacks_of(path) for at in each.frames]
         if path.is_dir()
@@ -110,7 +110,7 @@ def survey_file(frame: ImageRef, mend: bool, progress: Progress, alone: bool = T
     """A channel or a frame that is wholly missing passes through, unless it is all there is."""
     source = frame.read()
 
-    def surveyed(part: Image, stage: Progress) -> Survey:
+    def surveyed(part: Image, stage: Progress) -> NoiseSurvey:
         pixels, opacity = part.with_alpha(), opacity_of(part.values, part.alpha)
         if opacity is None or opacity.any() or (alone and source.bands is None):
             return survey(pixels, frame.name, mend, stage)
@@ -139,7 +139,7 @@ def denoise_stack(
     compress: bool,
     progress: Progress,
 ) -> tuple[float, list[str]]:
-    """Each frame as it would be alone, into one TIFF. Returns the noise level, and notes."""
+    """Denoise each frame on its own, into one TIFF. Returns the noise level, and notes."""
     levels, notes = list[float](), Counter[str]()
 
     def images() -> Iterator[Image]:

@@ -9,7 +9,10 @@ from sparsegui.files.stack import Stack, stacks_of
 
 
 def describe(path: Path) -> dict[str, Any]:
-    """Its first series, and under `series` the size of each. The range is that of frame 1."""
+    """The facts that `info` gives of a file's first series, and under `series` each one's size.
+
+    The range is that of frame 1.
+    """
     stacks = stacks_of(path)
     stack, tags = stacks[0], stacks[0].tags
     values = stack.plane(stack.frames[0].place.plane, stack.frames[0].place.time)

@@ -1,17 +1,14 @@
 """Dictionaries to and from files, and learning from image files."""
 
-import os
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from sparsegui.analysis.dictionaries.settings import LearningSettings
 from sparsegui.analysis.dictionaries.training import Learned, learn
-from sparsegui.arrays import Array, Box
+from sparsegui.arrays import Array, Box, window_of
 from sparsegui.files import DICTIONARY_SUFFIXES
 from sparsegui.files.access import check_suffix
 from sparsegui.files.images.reader import ImageRef, frame_source
@@ -20,7 +17,7 @@ from sparsegui.files.matrices import export_matrix, import_matrix
 from sparsegui.files.provenance import dictionary_provenance
 from sparsegui.imaging.image import Image
 from sparsegui.imaging.mosaic import Mosaic
-from sparsegui.progress import Progress, silent
+from sparsegui.progress import Progress
 from sparsegui.saved import kinds
 from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.workflows.inputs import ImageFiles
@@ -29,7 +26,8 @@ MOSAIC_SIDE = 1000  # pixels that an exported mosaic is enlarged toward
 
 
 def open_dictionary(path: Path) -> Dictionary:
-    return import_matrix(path) if path.suffix.lower() in (".npy", ".mat") else load_dictionary(path)
+    matrix = path.suffix.lower() in (".npy", ".mat")
+    return import_matrix(path) if matrix else kinds.DICTIONARY.load(path)
 
 
 def write_dictionary(path: Path, dictionary: Dictionary) -> None:
@@ -51,38 +49,14 @@ def learn_from_files(
     region: Box | None,
     progress: Progress,
 ) -> Iterator[Learned]:
-    """With a `region` (left, top, width, height), from that part of the one frame."""
+    """Learn a dictionary from frames, or from a `region` of one. Yields after every round."""
     if region is None:
         rounds = learn(ImageFiles(frames), [frame.name for frame in frames], settings, progress)
     else:
-        (frame,), (left, top, width, height) = frames, region
-        part = frame.read().with_alpha()[top : top + height, left : left + width]
+        (frame,) = frames
+        part = frame.read().with_alpha()[window_of(region)]
         rounds = learn([part], [f"The region of {frame.name}"], settings, progress)
     sources = [frame_source(frame) | ({"region": region} if region else {}) for frame in frames]
     for learned in rounds:
         provenance = {**learned.dictionary.provenance, "sources": sources}
         yield replace(learned, dictionary=replace(learned.dictionary, provenance=provenance))
-
-
-def load_dictionary(path: str | os.PathLike[str]) -> Dictionary:
-    return kinds.DICTIONARY.load(Path(path))
-
-
-def learn_dictionary(
-    images: Sequence[ArrayLike],
-    atoms: int = 256,
-    method: str = "online",
-    *,
-    colour: bool = False,
-    patch_size: int = 8,
-    sparsity: int = 4,
-    rounds: int = 30,
-    seed: int = 0,
-    progress: Progress = silent,
-) -> Dictionary:
-    """Learn atoms from the patches of a list of images."""
-    settings = LearningSettings(
-        method, atoms, "all", patch_size, sparsity, rounds, seed=seed, colour=colour
-    )
-    names = [f"Image {number + 1}" for number in range(len(images))]
-    return deque(learn([*map(np.asarray, images)], names, settings, progress), 1)[0].dictionary

@@ -21,7 +21,10 @@ PATIENCE = 30  # seconds without a byte
 
 
 def fetch_weights(folder: Path | None = None, progress: Progress = silent) -> Path:
-    """From huggingface.co, or from a `folder` that holds that file or another computer's copy."""
+    """Get the pretrained weights from huggingface.co, or from a `folder`.
+
+    That holds the published file, or another computer's copy.
+    """
     if folder is None and (there := weights_file()) and checked_halves(_read(there)):
         return there
     make_folder((target := own_weights()).parent)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from sparsegui.analysis.fusion.modes import AUTO, MODES
 from sparsegui.errors import InputError
 from sparsegui.files.folders import images_in
 from sparsegui.files.images.grouping import Picks, as_volumes, one_stack, with_one_balance
@@ -14,6 +15,8 @@ from sparsegui.imaging.identity import PictureId
 from sparsegui.imaging.image import Image, Tags
 from sparsegui.names import telling_tails
 from sparsegui.progress import Progress, reporting, silent
+
+MAYBE_THERMAL = AUTO, *(key for key, mode in MODES.items() if mode.thermal)
 
 
 def list_inputs(paths: Iterable[Path], progress: Progress = silent) -> list[ImageRef]:
@@ -34,7 +37,7 @@ def list_stack(
 def to_fuse(frames: Sequence[ImageRef], mode: str) -> list[ImageRef]:
     """A radiometric file stands for its temperatures beside a photograph, and alone for a pair."""
     layered = [frame for frame in frames if frame.layers]
-    if mode not in ("auto", "infrared") or len(layered) != 1 or len(frames) > 2:
+    if mode not in MAYBE_THERMAL or len(layered) != 1 or len(frames) > 2:
         return list(frames)
     if len(frames) == 1:
         return list(frames[0].layers[::-1])
@@ -44,7 +47,7 @@ def to_fuse(frames: Sequence[ImageRef], mode: str) -> list[ImageRef]:
 def refuse_several_thermal(frames: Sequence[ImageRef], mode: str) -> None:
     """Their pictures are the camera's screenshots, and fusing those would lose the temperatures."""
     names = [frame.name for frame in frames if frame.layers]
-    if mode in ("auto", "infrared") and len(names) > 1:
+    if mode in MAYBE_THERMAL and len(names) > 1:
         raise InputError(
             f"{names[0]} and {names[1]} each hold temperatures. Fuse one such file at a time, "
             "with its photograph if none is inside."
@@ -59,7 +62,7 @@ def why_no_pair(frames: Sequence[ImageRef]) -> str:
 
 
 def unlabelled_pages(frame: ImageRef, fewest: int = 2) -> list[ImageRef]:
-    """Its channels one by one, if they are pages that the file neither names nor colours."""
+    """A frame's channels one by one, if they are pages that the file neither names nor colours."""
     pages = list_frames(frame.path, channels_apart=True)
     if frame.frames_in_file > 1 or len(pages) < fewest:
         return [frame]

@@ -15,7 +15,7 @@ Work = Callable[[Item, Progress], Result]
 def each_of(
     items: Sequence[Item], work: Work[Item, Result], progress: Progress, problems: list[str]
 ) -> Iterator[tuple[Item, Result]]:
-    """One after another. An item that cannot be done adds to `problems`, and the rest go on."""
+    """Do the work on each item in turn. One that fails adds to `problems`, and the rest go on."""
     for each, part in in_stages(items, progress):
         part(0, "Reading")
         try:
@@ -33,14 +33,19 @@ def results_of(
 
 
 def several_at_once(
-    items: Sequence[Item], work: Callable[[Item], Result], progress: Progress, problems: list[str]
+    items: Sequence[Item], work: Work[Item, Result], progress: Progress, problems: list[str]
 ) -> Iterator[tuple[Item, Result]]:
-    """Like `each_of`, on several cores."""
+    """Like `each_of`, on several cores. What `work` reports is only a chance to cancel."""
+
+    def report(*_: object) -> None:
+        progress(finished / len(items), "Describing")
 
     def attempt(one: Item) -> list[tuple[Item, Result]]:
-        return list(each_of([one], lambda each, _: work(each), silent, problems))
+        return list(each_of([one], lambda each, _: work(each, report), silent, problems))
 
+    finished = 0
     with serial_blas():
-        for number, done in enumerate(parallel_map(attempt, items, at_once=4)):
-            progress(number / len(items), "Describing")
+        for done in parallel_map(attempt, items, at_once=4):
+            report()
+            finished += 1
             yield from done

@@ -58,6 +58,7 @@ from sparsegui.workflows.digits.pages import new_template, read_frame
 from sparsegui.workflows.filling import fill_frame
 from sparsegui.workflows.fusion import FusionFiles, FusionRequest
 from sparsegui.workflows.inputs import list_inputs
+from sparsegui.workflows.library_check import check_libraries
 from sparsegui.workflows.metal.check import check_measuring, check_recognition
 from sparsegui.workflows.pretrained_check import check_pretrained
 from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
@@ -106,8 +107,10 @@ def _files(folder: Path) -> tuple[bool, str]:
 def _instrument_files(folder: Path) -> tuple[bool, str]:
     paths = sorted(format_samples.FOLDER.iterdir())
     firsts = (read_image(path).values[..., 0].ravel() for path in paths)
-    likeness = min(np.corrcoef(each, format_samples.pattern().ravel())[0, 1] for each in firsts)
-    return likeness > 0.98, f"{len(paths)} synthetic files show what they should"
+    likeness = (np.corrcoef(each, format_samples.pattern().ravel())[0, 1] for each in firsts)
+    if wrong := [path.name for path, each in zip(paths, likeness, strict=True) if not each > 0.98]:
+        return False, f"misread {', '.join(wrong)}"
+    return True, f"{len(paths)} synthetic files show what they should"
 
 
 def _tables(folder: Path) -> tuple[bool, str]:
@@ -255,6 +258,7 @@ def _batch(folder: Path) -> tuple[bool, str]:
 
 
 CHECKS: dict[str, Check] = {
+    "Libraries": check_libraries,
     "Image files": _files,
     "Instrument files": _instrument_files,
     "Tables": _tables,

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
+from benchmarks.change import expected_error
 from sparsegui.analysis.change import penalised
-from sparsegui.analysis.change.linear import expected_error, linear_estimator
+from sparsegui.analysis.change.linear import linear_estimator
 from sparsegui.analysis.change.matrices import sampling_matrix
 from sparsegui.analysis.change.settings import ESTIMATORS, MATRICES, ChangeSettings, SweepSettings
 from sparsegui.analysis.change.simulation import Simulation

@@ -169,11 +169,15 @@ def test_a_stopped_run_leaves_whole_files_and_no_worker_and_is_taken_up(run, tmp
     done = {path.stem for path in out.glob("*.png")}
     assert 0 < len(done) < 60 and (stop == signal.SIGKILL or not list(out.rglob("*.part")))
     assert_fused(out, {name: pairs[name] for name in done})
+    for name in sorted(pairs.keys() - done)[3:]:  # so many were needed only to stop it in time
+        for path in (tmp_path / "in").glob(f"{name}_*"):
+            path.unlink()
     assert run("fuse", tmp_path / "in", "-o", out)[0] == 0
     assert {name for name, status in statuses(out).items() if status == "skipped"} == done
     assert not list(out.rglob("*.part"))
 
 
+@pytest.mark.spawning
 def test_a_worker_that_dies_costs_at_most_its_own_item(tmp_path):
     write_pairs(tmp_path / "in", 8)
     before, outcomes = set(psutil.Process().children()), []
@@ -182,7 +186,9 @@ def test_a_worker_that_dies_costs_at_most_its_own_item(tmp_path):
     ):
         if not outcomes:
             new = set(psutil.Process().children()) - before
-            for worker in (each for each in new if "spawn_main" in " ".join(each.cmdline())):
+            workers = [each for each in new if "spawn_main" in " ".join(each.cmdline())]
+            assert len(workers) == 2
+            for worker in workers:
                 worker.kill()
         outcomes.append(outcome)
     failed = [each.note for each in outcomes if each.status == "failed"]

@@ -36,7 +36,7 @@ def test_the_figures_are_those_of_the_files_in_the_frames_own_units(run, tmp_pat
     pair = [saved(tmp_path / f"{at}.png", (ODD[at] * 16).astype(np.uint16)) for at in (0, 1)]
     code, record, err = run("simulate", *pair)
     truth, found = 16 * (ODD[1] - ODD[0]), tifffile.imread(tmp_path / "out" / "difference_0001.tif")
-    assert code == 0 and "bundled" in err
+    assert code == 0 and "other scenes" in err
     assert (record["rmse"], record["rmse_no_change"]) == pytest.approx(
         (rms(found - truth), rms(truth)), rel=1e-4
     )
@@ -130,6 +130,7 @@ def test_a_mirror_device_may_repeat_its_patterns(run, tmp_path):
     assert np.abs(tifffile.imread(tmp_path / "out" / "difference_0001.tif")).max() < 0.1
 
 
+@pytest.mark.whole_set
 def test_the_default_on_the_fixed_camera(run, public_sets):
     record = run("simulate", SHARED / "data" / "change" / "fixedcam")[1]
     assert record["rmse"] < 0.55 * record["rmse_no_change"]

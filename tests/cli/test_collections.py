@@ -40,7 +40,7 @@ def test_a_model_names_new_images_and_training_names_what_it_could_not_use(run, 
     (lab / "rods" / "broken.png").write_bytes(b"no picture")
     saved(lab / "cat" / "only.png", photograph("chelsea"))
     code, record, err = run("classify", "train", lab, "-o", model := tmp_path / "m.sgmodel")
-    assert code == 1 and "broken.png" in err and "Only one sample" in err and "Picked:" in err
+    assert code == 1 and "broken.png" in err and "Only one sample" in err and "Method used:" in err
     assert record["samples"] == 46
     new = sorted(PARTICLES.glob("*/* 1?.jpg"))
     code, answers, _ = run("classify", "predict", *new, "--model", model)

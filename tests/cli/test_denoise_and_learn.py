@@ -61,7 +61,7 @@ def test_a_learned_dictionary_serves_denoise_and_fuse(run):
         ),
         ("dictionary learn flat.tif -o d.sgdict", "flat.tif: flat or too small"),
         ("dictionary learn clean.tif -o d.txt", "d.txt: the name must end in"),
-        ("dictionary learn clean.tif -o d.sgdict --atoms 3", "“Sparsity” is 4"),
+        ("dictionary learn clean.tif -o d.sgdict --atoms 3", "“Atoms allowed” is 4"),
         ("dictionary", "`sparsegui dictionary learn`"),
     ],
 )
@@ -102,3 +102,28 @@ def test_a_stack_tells_of_its_mending_and_keeps_a_frame_that_is_missing(run):
     code, out, _ = run("denoise a.tif -o b.tif --json")
     assert code == 0 and "In 1 of them: Filled in stray pixels." in json.loads(out)["notes"]
     assert np.isnan(tifffile.imread("b.tif")).mean(axis=(1, 2)).tolist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("kind", "stated", "picks", "seconds"),
+    [
+        ("imagej", {"finterval": 2, "tunit": "min"}, "", 120),
+        ("ome", {"TimeIncrement": 250, "TimeIncrementUnit": "ms"}, "--time 1,3", 0.5),
+        ("imagej", {"finterval": 2}, "--time 1,2,4", None),
+    ],
+)
+def test_a_stack_keeps_its_time_between_frames(run, kind, stated, picks, seconds):
+    frames = np.array([NOISY[:32, :32, 1]] * 4, np.uint16)
+    tifffile.imwrite("a.tif", frames, metadata={"axes": "TYX", **stated}, **{kind: True})
+    assert run(f"denoise a.tif -o b.tif {picks}")[0] == 0
+    with tifffile.TiffFile("b.tif") as saved:
+        assert saved.imagej_metadata.get("finterval") == seconds
+
+
+def test_every_other_plane_is_twice_as_far_apart(run):
+    about = {"axes": "ZYX", "spacing": 0.4, "unit": "um"}
+    planes = np.array([NOISY[:32, :32, 1]] * 3, np.uint16)
+    tifffile.imwrite("a.tif", planes, imagej=True, resolution=(2, 2), metadata=about)
+    assert run("denoise a.tif -o b.tif --plane 1,3")[0] == 0
+    with tifffile.TiffFile("b.tif") as saved:
+        assert saved.imagej_metadata["spacing"] == pytest.approx(0.8)

@@ -39,7 +39,7 @@ def test_the_command_writes_what_the_python_name_returns(run, pair_files, tmp_pa
     record = json.loads(out)
     assert (code, record["output"], record["mode"]) == (0, str(output), "focus")
     assert record["settings"]["align"] is False
-    assert err.startswith("Chose focus")
+    assert err.startswith("Fused as a focus stack")
     np.testing.assert_array_equal(np.asarray(PIL.Image.open(output)), expected)
 
 
@@ -102,7 +102,7 @@ def test_a_smaller_sensors_pixel_size_is_scaled_to_the_result(run, tmp_path):
         ("near.png far.png -o ./far.png --overwrite", "far.png: this is one of the source files"),
         ("near.png far.png -o out.xyz", "out.xyz: the name must end in"),
         ("near.png far.png -o no/out.png", "there is no folder no"),
-        ("near.png far.png -o out.png --max-atoms 300", "“Most atoms a patch” must be"),
+        ("near.png far.png -o out.png --max-atoms 300", "“Atoms allowed” must be"),
         ("near.png far.png -o out.png --mode x", "must be one of auto, focus"),
         ("near.png far.png", "required: -o"),
     ],
@@ -127,6 +127,19 @@ def test_help_imports_neither_qt_nor_numba(words):
     assert "usage: sparsegui" in finished.stdout
     assert "numba" not in finished.stderr
     assert "PySide6" not in finished.stderr
+
+
+def test_a_process_of_its_own_imports_scipy_only_for_itself():
+    script = """
+import sys
+from sparsegui.cli.process import tune
+tune()
+import numba
+assert not {"scipy", "yaml"} & set(sys.modules)
+import numpy, scipy.linalg, yaml
+assert numba.njit(lambda a: a @ a)(numpy.ones(3)) == 3  # by scipy's BLAS
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_denoising_the_sources_first_gives_a_cleaner_result(run, tmp_path):

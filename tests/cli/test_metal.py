@@ -126,7 +126,7 @@ def test_measuring_without_a_screen_writes_tables_and_a_report(root, tmp_path):
     pages = PdfReader(tmp_path / "r.pdf").pages
     text = " ".join(" ".join(page.extract_text().split()) for page in pages)
     for part in (
-        "holding out whole images",
+        "in images that it had not learned from",
         "Smallest particle 4 px",
         "f2.tif",
     ):
@@ -171,7 +171,7 @@ def test_mistakes_get_one_line_that_names_the_cause(run, root, tmp_path):
         "only “0” is": ["train-map", root / "images", tmp_path / "flat", *out],
         "no file here is named": ["train-map", root / "images", root / "classes" / "dots", *out],
         "only “dots” has any": ["train", class_folders(tmp_path / "one", ["dots"], 1), *out],
-        "one sub-folder": ["train", root / "images", *out],
+        "a sub-folder": ["train", root / "images", *out],
         "phase model file, not a reference": [
             "classify",
             image,

@@ -81,7 +81,7 @@ def test_a_library_takes_up_the_weights_without_its_images(weights, run, tmp_pat
     run("metal", "train", folder, "-o", models[1])
     folder.rename(tmp_path / "gone")
     (plain, _), notes = run("metal", "classify", *asked, "--model", models[0])
-    assert (plain["answer"], plain["used"]) == ("dots", "Gabor directions")
+    assert (plain["answer"], plain["used"]) == ("dots", "directions of texture")
     assert "models fetch" in notes
     monkeypatch.setenv("SPARSEGUI_MODELS", str(weights))
     first, second = (run("metal", "classify", *asked, "--model", at)[0] for at in models)
@@ -90,6 +90,7 @@ def test_a_library_takes_up_the_weights_without_its_images(weights, run, tmp_pat
     assert "pretrained" in first[0]["used"]
 
 
+@pytest.mark.whole_set
 def test_strokes_on_steel_map_better_with_the_weights(metal, weights):
     known, overlaps = mixed_steels()[1:4:2], []
     for pretrained in True, False:
@@ -112,7 +113,7 @@ def test_a_phase_model_that_needs_the_weights_says_so(weights, run, tmp_path, mo
     training = "metal", "train-map", image.parent, tmp_path / "labels", "--unlabelled", 0, "-o"
     made, _ = run(*training, model := tmp_path / "m.sgmodel")
     assert "pretrained" in made["used"]
-    assert run(*training, tmp_path / "n.sgmodel", "--no-pretrained")[0]["used"] == "pixel textures"
+    assert run(*training, tmp_path / "n.sgmodel", "--no-pretrained")[0]["used"] == "texture"
     run("metal", "map", image, "--model", model, "-o", tmp_path / "map.png")
     found = read_image(tmp_path / "map.png").pixels
     assert np.mean((found != found[80, 43]).reshape(168, 224, -1).any(axis=2) == half) > 0.95

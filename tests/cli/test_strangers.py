@@ -102,7 +102,7 @@ def test_a_model_says_what_it_used_and_how_to_get_it(weights, run, tmp_path, mon
     models, query = [tmp_path / "a.sgmodel", tmp_path / "b.sgmodel"], max(PARTICLES.glob("rods/*"))
     made, notes = run("classify", "train", tmp_path / "parts", "-o", models[0])
     assert made["used"]["pretrained"] > 0
-    assert "pretrained description" in notes
+    assert "pretrained descriptor" in notes
     run("classify", "train", tmp_path / "parts", "-o", models[1], "--features", "local")
     shutil.rmtree(tmp_path / "parts")
     found, _ = run("classify", "predict", query, CAMERA, "--model", models[0])
@@ -125,6 +125,7 @@ def test_validation_leaves_the_pretrained_description_out_where_it_does_not_help
     assert model.shares.get("pretrained", 0) <= 0.5
 
 
+@pytest.mark.usefixtures("small_vocabulary")
 def test_an_index_takes_up_the_weights_and_does_without_them(weights, run, tmp_path, monkeypatch):
     for kind in "dots", "veins":
         for seed in range(3):
@@ -172,3 +173,12 @@ def test_a_changed_constant_a_negative_size_and_telling_gaps_are_noticed():
     changed, negative, gappy = ask([[0, 200, 50], [0, 20, -50], [np.nan, 20, 50]])
     assert ([*changed.stranger.columns], [*negative.stranger.columns]) == (["c1"], ["c2"])
     assert gappy.verdict == "uncertain"
+
+
+def test_a_row_that_only_lacks_a_category_is_no_stranger(tmp_path):
+    sizes = np.random.default_rng(0).normal(size=120) + 8 * (np.arange(120) % 2)
+    rows = [f"{size:.2f},{'fm'[at // 2 % 2]},{'ab'[at % 2]}" for at, size in enumerate(sizes)]
+    (tmp_path / "a.csv").write_text("\n".join(["size,sex,class", *rows, "0,NA,a", "8,,b"]))
+    table = load_collection([tmp_path / "a.csv"])
+    model = train(table.samples.take(np.arange(120)), table.labels[:120], ClassifySettings())
+    assert verdicts(model, table.samples.take(np.array([120, 121]))).tolist() == ["sure"] * 2

@@ -12,6 +12,7 @@ from sparsegui.workflows.collections.loading import load_collection
 pytestmark = pytest.mark.usefixtures("public_sets")
 
 
+@pytest.mark.whole_set
 def test_the_default_classifier_on_orl():
     faces = collection("orl")
     assert (
@@ -20,6 +21,7 @@ def test_the_default_classifier_on_orl():
     )
 
 
+@pytest.mark.whole_set
 def test_five_people_of_yale_b_are_clustered_through_their_lighting():
     faces = collection("yaleb")
     rows = np.flatnonzero(np.isin(faces.labels, ["2", "4", "6", "8", "10"]))
@@ -35,9 +37,10 @@ def test_penguins_fall_into_their_three_species():
     assert accuracy(penguins.labels, found.labels) >= 0.95
 
 
+@pytest.mark.whole_set
 def test_scenes_are_grouped_by_the_pretrained_description(weights):
     folders = [COLLECTIONS / "scene15" / name for name in ("Coast", "Kitchen", "Street")]
     scenes = load_collection([at for each in folders for at in sorted(each.iterdir())[:5]])
     found = cluster(scenes.samples, ClusterSettings(3))
-    assert "by pretrained description" in str(found)
+    assert "by pretrained descriptor" in str(found)
     assert accuracy([frame.path.parent.name for frame in scenes.frames], found.labels) == 1

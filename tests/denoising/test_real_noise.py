@@ -1,5 +1,7 @@
 """Noise as sensors make it, and what must be left alone."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -20,6 +22,15 @@ needs_data = pytest.mark.skipif(not benchmark.FOLDER.is_dir(), reason="set SPARS
 
 def draw(seed=0):
     return np.random.default_rng(seed)
+
+
+def mean_psnr(pairs, *settings):
+    return np.mean([benchmark.psnr(denoise(at, *settings).image, truth) for at, truth in pairs])
+
+
+@cache
+def without_faults(colour):
+    return denoise(to_bytes(noisy(COLOUR if colour else GREY, 4)))
 
 
 def curves_of(image):
@@ -80,8 +91,7 @@ def striped(image):
     ],
 )
 def test_impulses_and_stripes_are_named_and_removed(truth, spoil, words):
-    image = noisy(truth, 4)
-    result, unspoiled = (denoise(to_bytes(each)) for each in (spoil(image), image))
+    result, unspoiled = denoise(to_bytes(spoil(noisy(truth, 4)))), without_faults(truth is COLOUR)
     assert words in result.notes[0] and len(unspoiled.notes) == 1
     assert psnr(result.image, truth) > psnr(unspoiled.image, truth) - (1 if spoil is hot else 5.5)
 
@@ -160,19 +170,18 @@ def test_an_empty_colour_stays_empty():
 @pytest.mark.parametrize(
     ("name", "floor"), [("cc", 37.2), ("polyu", 38.4), ("sidd", 34.8), ("fmd", 38.3)]
 )
+@pytest.mark.whole_set
 def test_the_floors_on_real_noise(name, floor):
-    assert benchmark.measure(benchmark.ours(), benchmark.pairs_of(name))[0] >= floor
+    assert mean_psnr(benchmark.pairs_of(name)) >= floor
 
 
 @needs_data
+@pytest.mark.whole_set
 def test_the_floors_on_set12():
     pairs = benchmark.with_noise(benchmark.set12(), 20)
-    assert benchmark.measure(benchmark.ours(), pairs)[0] >= 31.1
-    assert min(benchmark.psnr(denoise(at).image, at) for _, at in pairs[::3]) >= 42
-    clustered, ksvd = (
-        benchmark.measure(benchmark.ours(20, at), pairs[:2])[0] for at in ("clustered", "ksvd")
-    )
-    assert clustered >= ksvd
+    assert mean_psnr(pairs) >= 31.1
+    assert min(benchmark.psnr(denoise(at).image, at) for _, at in pairs) >= 42
+    assert mean_psnr(pairs[:3], 20, "clustered") >= mean_psnr(pairs[:3], 20, "ksvd")
 
 
 @needs_data

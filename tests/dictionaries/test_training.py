@@ -60,7 +60,7 @@ def test_images_of_any_depth_share_the_patches_and_tiny_or_flat_ones_add_none():
     [
         (np.full((99, 99), 9, np.uint8), {}, "image 0: flat or too small"),
         (photograph("gravel")[:16, :16], {}, "81 patches with detail are too few for 60 atoms"),
-        (photograph(), {"sparsity": 61}, "“Sparsity” is 61, but cannot exceed “Atoms”, 60"),
+        (photograph(), {"sparsity": 61}, "“Atoms allowed” is 61, but cannot exceed “Atoms”, 60"),
         (photograph(), {"method": "clustered", "clusters": 30}, "“Atoms” over “Clusters”, 2"),
     ],
 )

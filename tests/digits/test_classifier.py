@@ -134,6 +134,7 @@ def test_idx_files_round_trip_and_a_cut_one_is_refused(tmp_path, count, side, en
         read_idx(path)
 
 
+@pytest.mark.whole_set
 def test_mnist(digit_sets):
     test = read_examples([digit_sets / "mnist"])
     assert evaluate_digits(test, BUNDLED.first_of_each(120), "best").confusion.accuracy >= 0.986

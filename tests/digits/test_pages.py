@@ -166,6 +166,7 @@ def test_typing_a_cell_teaches_its_digits_and_the_lesson_is_used():
     assert again.text() == ["907", "356"] and again.open == [(0, 0, 0)]
 
 
+@pytest.mark.whole_set
 def test_the_real_photos_and_cheques(digit_sets):
     for path, reading in pages.read_all(expected := pages.photos()).items():
         assert reading.text() == expected[path]

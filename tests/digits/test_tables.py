@@ -99,6 +99,14 @@ def test_a_column_restores_a_lost_point_but_leaves_a_plain_exception():
     assert lost["1.89"] < 0.95
 
 
+@pytest.mark.parametrize(("usual", "other"), [".,", ",."])
+def test_a_column_has_one_decimal_sign_unless_the_other_may_part_thousands(usual, other):
+    cells = [{f"{at}{usual}25": 1.0} for at in range(9)]
+    cells += [{f"1{other}73": 1.0}, {f"1{other}250": 1.0}]
+    assert [next(iter(at)) for at in in_column(cells)[-2:]] == [f"1{usual}73", f"1{other}250"]
+    assert next(iter(in_column(cells, "free")[-2])) == f"1{other}73"
+
+
 def test_totals_are_noticed_only_where_they_fit_and_then_choose_between_readings():
     def line(*texts):
         return [each if isinstance(each, dict) else {each: 1.0} for each in texts]

@@ -8,10 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from sparsegui import InputError
+from sparsegui import InputError, load_dictionary
 from sparsegui.files import archives
 from sparsegui.saved.container import Container, load_container, save_container
-from sparsegui.workflows.dictionaries import load_dictionary
 
 
 def handmade(path, array=b"", **changes):

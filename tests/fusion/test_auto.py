@@ -69,7 +69,7 @@ def test_the_cameras_settings_outrank_a_difference_in_focus():
     assert choice(pair)[0] == "focus"
     assert choice(pair, [Stated(stops=-9), Stated(stops=-7)]) == (
         "exposure",
-        "Chose exposure: the camera's settings differ by 2.0 stops.",
+        "Fused as an exposure bracket: the camera's settings differ by 2.0 stops.",
     )
 
 
@@ -85,7 +85,7 @@ def test_two_scanners_files_are_medical_whatever_they_show():
     pair = [grey(photograph())] * 2
     assert choice(pair, [Stated(modality="MR"), Stated(modality="CT")]) == (
         "medical",
-        "Chose medical: the files are CT and MR scans.",
+        "Fused as medical scans: the files are CT and MR scans.",
     )
 
 

@@ -171,6 +171,15 @@ def test_the_public_glints_have_no_rings(public_sets):
     assert np.abs(image - truth)[near(truth > 250, 9)].mean() <= 8
 
 
+def test_no_glint_leaves_a_bright_arc_however_the_stack_lies(public_sets):
+    folder = FUSION.parent / "failing" / "specular-rings"
+    paths = [folder / "truth.png", *sorted((folder / "input").iterdir())]
+    pictures = np.array([read_image(path).pixels for path in paths])
+    for turn in range(16):
+        truth, *frames = np.rot90(pictures, turn, (1, 2))[:, turn % 5 :, turn % 7 :].copy()
+        assert np.abs(fuse(frames).image.astype(int) - truth).max() < 120
+
+
 def test_the_public_outline_has_no_ghost(public_sets):
     image, truth = failing("halo-outline")
     ground = near(truth > 40, 20) & ~near(truth > 40, 2)

@@ -96,7 +96,7 @@ def test_what_no_source_has_stays_transparent():
 )
 def test_an_image_of_any_size_fused_with_itself_is_itself(method, height, width, mode, contrast):
     image = (grey(TRUTH)[:height, :width] * contrast).astype(np.uint8)
-    fused = fuse([image, image], mode, method).image
+    fused = fuse([image, image], mode, method, align=method == "best").image  # all align alike
     assert fused.shape == image.shape
     assert psnr(fused, image) > 38
 
@@ -134,7 +134,7 @@ def test_progress_rises_and_can_cancel_at_any_report(method):
         ([TRUTH, np.zeros((9, 9, 7))], {}, "Image 2: .* is no image"),
         ([TRUTH, np.full((9, 9), np.nan)], {}, "Image 2: every pixel is transparent"),
         (PAIR, {"method": "magic"}, "“Method” must be one of best, block-sparse"),
-        (PAIR, {"max_atoms": 300}, "“Most atoms a patch” must be a whole number from 1 to 64"),
+        (PAIR, {"max_atoms": 300}, "“Atoms allowed” must be a whole number from 1 to 64"),
     ],
 )
 def test_bad_input_is_refused_with_the_cause(arrays, settings, message):

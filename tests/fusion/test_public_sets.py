@@ -1,36 +1,57 @@
 """The floors that the defaults must reach on the public sets."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 
 from benchmarks import fusion_quality as quality
 from benchmarks import sensor_alignment
-from benchmarks.datasets import FUSION
+from benchmarks.datasets import FUSION, scorer
 from sparsegui import fuse, read_image
 from sparsegui.imaging.alignment.geometry import scale_of
 
 pytestmark = pytest.mark.usefixtures("public_sets")
+REGISTERED = "lytro", "nyu_truth"
 
 
+@cache
+def outcomes(name, aligned):
+    """What becomes of each pair: the mode, the notes and the picture in grey."""
+    results = (fuse(pair, align=aligned) for pair in quality.load(name))
+    return [(each.mode, each.notes, scorer().to_grey(each.image)) for each in results]
+
+
+def scored(name):
+    """For each pair, its two pictures and the fused one, in grey."""
+    aligned = name in (*quality.SENSORS, *REGISTERED)
+    pairs = zip(quality.load(name), outcomes(name, aligned), strict=True)
+    return [(*map(scorer().to_grey, pair), fused) for pair, (*_, fused) in pairs]
+
+
+@pytest.mark.whole_set
+@pytest.mark.parametrize(("name", "floor"), [("lytro", 0.762), ("classic", 0.725), ("mffw", 0.74)])
+def test_focus_scores(reference_metrics, name, floor):
+    assert np.mean([reference_metrics.q_abf(*each) for each in scored(name)]) >= floor
+
+
+@pytest.mark.whole_set
 @pytest.mark.parametrize(
-    ("name", "method", "floors"),
-    [
-        ("lytro", "best", {"Q_AB/F": 0.762}),
-        ("classic", "best", {"Q_AB/F": 0.725}),
-        ("mffw", "best", {"Q_AB/F": 0.740}),
-        ("vifb", "best", {"Q_AB/F": 0.67, "both_kept": 0.5, "highlights_kept": 0.93}),
-        ("ct_mri", "best", {"Q_AB/F": 0.56, "both_kept": 0.5, "highlights_kept": 0.95}),
-    ],
+    ("name", "bright", "floors"), [("vifb", 1, (0.67, 0.5, 0.93)), ("ct_mri", 0, (0.56, 0.5, 0.95))]
 )
-def test_scores(name, method, floors):
-    scores = quality.scores(name, method)
-    for key, floor in floors.items():
-        assert scores[key].mean() >= floor, key
+def test_sensor_scores(reference_metrics, name, bright, floors):
+    metrics = reference_metrics
+    scores = [
+        (metrics.q_abf(*at), metrics.both_kept(*at), metrics.highlights_kept(at[bright], at[2]))
+        for at in scored(name)
+    ]
+    assert (np.mean(scores, axis=0) >= floors).all()
 
 
-def test_the_paper_s_block_sparse_method_is_near_the_default():
-    paper, best = (quality.scores("lytro", at, step=5)["Q_AB/F"] for at in ("block-sparse", "best"))
-    assert paper.mean() >= best.mean() - 0.027
+@pytest.mark.whole_set
+def test_the_paper_s_block_sparse_method_is_near_the_default(reference_metrics):
+    best = [reference_metrics.q_abf(*each) for each in scored("lytro")[::5]]
+    assert quality.scores("lytro", "block-sparse", step=5)["Q_AB/F"].mean() >= np.mean(best) - 0.027
 
 
 def test_psnr_against_the_truth():
@@ -45,6 +66,7 @@ def test_pet_keeps_its_colours():
     assert quality.pet_colour_kept().min() >= 0.85
 
 
+@pytest.mark.whole_set
 @pytest.mark.parametrize(
     ("names", "mode"),
     [
@@ -54,12 +76,14 @@ def test_pet_keeps_its_colours():
     ],
 )
 def test_auto_chooses_rightly(names, mode):
-    assert {fuse(pair).mode for name in names for pair in quality.load(name)} == {mode}
+    assert {found for name in names for found, *_ in outcomes(name, True)} == {mode}
 
 
+@pytest.mark.whole_set
 def test_registered_pairs_are_not_resampled():
-    for pair in quality.load("lytro") + quality.load("nyu_truth"):
-        assert "The frames were already aligned." in fuse(pair).notes
+    for name in REGISTERED:
+        for _, notes, _ in outcomes(name, True):
+            assert "The frames were already aligned." in notes
 
 
 def test_the_real_stack_is_sharper_than_its_frames_all_over(public_sets, reference_metrics):

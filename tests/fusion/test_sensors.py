@@ -19,7 +19,7 @@ def test_a_hot_target_and_the_visible_detail_and_colour_are_all_kept():
     thermal = thermal_view(visible)
     result = fuse([visible, thermal])
     assert result.mode == "infrared"
-    assert result.notes[0].startswith("Chose infrared")
+    assert result.notes[0].startswith("Fused as a thermal pair")
     assert grey(result.image)[disc(thermal.shape, 70, 190, 10) > 0].mean() > 0.93 * 245
     detail, kept = (grey(image) - blurred(grey(image), 1) for image in (visible, result.image))
     assert np.corrcoef(detail.ravel(), kept.ravel())[0, 1] > 0.85

@@ -49,6 +49,7 @@ def window(qtbot):
     window = MainWindow()
     qtbot.addWidget(window)
     window.resize(1280, 720)
+    window.bench.go_to("fusion")
     window.show()
     return window
 

@@ -11,7 +11,7 @@ def test_a_bracket_is_recognised_scored_and_explained(tab, settle, tmp_path):
     settle()
     tab.fuse_button.click()
     settle()
-    assert "Chose exposure" in tab.status.message.text()
+    assert "Fused as an exposure bracket" in tab.status.message.text()
     tab.evidence.inspect(tab.fused, 70, 70)
     settle()
     assert "mid-grey" in tab.evidence.summary.text()

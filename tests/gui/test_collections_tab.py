@@ -45,7 +45,9 @@ def test_training_shows_a_misfiled_image_first_with_its_evidence(
     step, pages = tab.classify, tab.classify.pages
     step.train_button.click()
     settle()
-    assert names(tab)["rods"][0] == "rods/z misfiled" and "Picked:" in tab.status.message.text()
+    assert (
+        names(tab)["rods"][0] == "rods/z misfiled" and "Method used:" in tab.status.message.text()
+    )
     tab.browser.turn_to(tab.browser.groups[1][1][0].number)
     assert pages.headline.text().endswith("z misfiled.jpg: rings")
     assert min(pages.residuals.numbers.rows, key=lambda row: row[1])[0] == "rings"

@@ -121,3 +121,14 @@ def test_a_stack_is_saved_whole(tab, settle, answer_save, tmp_path):
     settle()
     expected = [denoise(each).image for each in planes]
     np.testing.assert_array_equal(tifffile.imread(tmp_path / "b.tif"), expected)
+
+
+def test_the_line_starts_in_the_middle_of_a_new_picture(tab, pair_files, settle):
+    tab.pictures.split.line.setValue(3)
+    tab.open_files(pair_files[:1])
+    settle()
+    tab.denoise_button.click()
+    settle()
+    assert tab.pictures.split.line.value() == pytest.approx(
+        tab.pictures.split.item.place().center().x()
+    )

@@ -55,7 +55,7 @@ def test_the_pointer_and_the_slider_update_the_code(tab, settle):
 
 def test_spare_atoms_are_found_removed_and_put_back(window, tab, settle, drop, tmp_path):
     np.save(tmp_path / "mine.npy", np.vstack([GENERAL.atoms[:30], -GENERAL.atoms[3], np.ones(64)]))
-    window.bench.setCurrentIndex(0)
+    window.bench.go_to("fusion")
     drop([tmp_path / "mine.npy"])
     settle()
     assert window.tab is tab
@@ -122,7 +122,7 @@ def test_settings_that_clash_are_refused_at_once(tab):
     tab.form.editors["atoms"].setValue(3)
     tab.learn_button.click()
     assert not tab.learning.runner.busy
-    assert "“Sparsity” is 4, but cannot exceed “Atoms”, 3" in tab.status.message.text()
+    assert "“Atoms allowed” is 4, but cannot exceed “Atoms”, 3" in tab.status.message.text()
 
 
 def test_a_learned_dictionary_is_chosen_in_fusion_and_denoise(window, tab, settle, pair_files):

@@ -215,7 +215,7 @@ def test_a_learned_correction_is_saved_and_used_after_reopening(
     settle()
     assert kinds.DIGIT_MODEL.load(tmp_path / "mine.sgmodel").added == 2
     tab.training.bundled_button.click()
-    window.bench.setCurrentIndex(0)
+    window.bench.go_to("fusion")
     drop([tmp_path / "mine.sgmodel"])
     settle()
     pages.again_button.click()
@@ -249,7 +249,7 @@ def test_the_pad_reads_at_each_lift_of_the_pen(tab, qtbot, settle):
     step.shade.setValue(50)
     settle()
     tiles = step.evidence.panels.rows[0].items
-    assert [tile.caption for tile in tiles] == ["Input", "Binarised", "Rebuilt"]
+    assert [tile.caption for tile in tiles] == ["Input", "Ink", "Rebuilt"]
     assert tiles[0].values.mean() < clean.mean() - 30
     assert step.answer.text() == "4"
     step.clear_button.click()
@@ -270,7 +270,7 @@ def test_a_model_is_trained_evaluated_and_inspected(tab, window, drop, settle, t
     step.evaluate_button.click()
     settle()
     assert "98.75% of 80 digits" in step.verdict.text()
-    assert "which flatters" in step.verdict.text()
+    assert "expect less" in step.verdict.text()
     assert step.curve.series[0].values[0] == 1.25
     step.matrix.setCurrentIndex(step.matrix.model().index(5, 1))
     assert (step.cell.rows[0].title, len(step.cell.rows[0].items)) == ("5, taken for 0: 1", 1)

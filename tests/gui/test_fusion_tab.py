@@ -41,7 +41,7 @@ def test_drop_fuse_and_save(tab, drop, settle, answer_save, tmp_path):
     assert not tab.save_button.isEnabled()
     tab.fuse_button.click()
     settle()
-    assert tab.status.message.text().startswith("Chose focus")
+    assert tab.status.message.text().startswith("Fused as a focus stack")
     answer_save(folder / "结果.png")
     tab.save_button.click()
     settle()
@@ -70,7 +70,7 @@ def test_a_click_shows_the_patchs_evidence_and_its_charts_export(
     click_pixel(fused.pictures.result_view, 250, 160)
     settle()
     evidence = fused.evidence
-    assert "mostly from source 2" in evidence.summary.text()
+    assert "source 2" in evidence.title.text()
     assert [len(row.items) for row in evidence.atoms.rows] == [6, 6]  # patch, sign, four atoms
     assert evidence.atoms.isVisible() and not evidence.grab().isNull()
     for suffix in ("csv", "png", "svg"):
@@ -90,7 +90,7 @@ def test_overlays_colour_the_result(fused, settle):
     pictures.overlay_choice.setCurrentText("Source used")
     settle()
     assert colour_at(pictures.result_view, 280, 200)[2] > plain[2] + 20  # source 2 is blue
-    pictures.overlay_choice.setCurrentText("Block classes")
+    pictures.overlay_choice.setCurrentText("Smooth, edge or texture")
     settle()
     assert "Texture" in pictures.legend.text()
     assert set(np.unique(pictures.result_view.overlay.picture.values)) == {0, 1, 2}
@@ -317,7 +317,7 @@ def test_a_projection_is_shown_inspected_and_compared(loaded, settle, click_pixe
     np.testing.assert_array_equal(loaded.fused.result.image, np.maximum(*focus_pair(photograph())))
     click_pixel(loaded.pictures.result_view, 250, 160)
     settle()
-    assert "patch at x" in loaded.evidence.summary.text()
+    assert "projection" in loaded.evidence.summary.text()
     loaded.form.editors["stride"].setValue(8)
     loaded.compare()
     settle()

@@ -49,6 +49,15 @@ def test_a_result_that_was_already_on_its_way_never_arrives(runner, qtbot):
     assert results == []
 
 
+def test_a_save_finishes_at_closing_and_wakes_nothing(runner, qtbot):
+    done, results = [], []
+    runner.run(lambda _: done.append("saved"), results.append)
+    runner.shut_down()
+    runner.run(lambda _: done.append("late"), results.append)
+    qtbot.wait(20)
+    assert (done, results, runner.busy) == (["saved"], [], False)
+
+
 @pytest.mark.parametrize(
     ("error", "words"),
     [

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from sparsegui.gui import dialogs
 from sparsegui.gui.tabs.bench import KEYS
 from sparsegui.gui.tabs.fusion.points import PointsDialog
 from sparsegui.gui.widgets.image_view import ImageView
@@ -95,7 +96,8 @@ def assert_works_by_keys(window, press):
     ]
     # Of buttons that exclude each other, Tab stops at one and the arrows reach the rest.
     assert [name_of(each) for each in missed if not (hasattr(each, "group") and each.group())] == []
-    whole = window.tab.findChild(QSplitter)
+    if not (whole := window.tab.findChild(QSplitter)):  # the start page has no side
+        return
     side, choices = whole.widget(0), whole.widget(0).findChild(QScrollArea)
     on_the_left = [side.isAncestorOf(each) for each in stops[1:]]
     assert on_the_left == sorted(on_the_left, reverse=True)
@@ -103,7 +105,16 @@ def assert_works_by_keys(window, press):
     assert np.diff(heights).min(initial=0) > -5, [name_of(each) for each in stops]
 
 
-@pytest.mark.parametrize("key", KEYS)
+def test_at_960_by_540_the_start_page_is_in_reach_in_order_and_named(
+    window, press, qtbot, tmp_path
+):
+    dialogs.remember_files([tmp_path / "a.sgproj"], "projects")
+    window.bench.go_to("start")
+    assert_buttons_reachable(window, qtbot)
+    assert_works_by_keys(window, press)
+
+
+@pytest.mark.parametrize("key", KEYS[1:])
 def test_at_960_by_540_every_control_is_in_reach_in_order_and_named(
     window, settle, press, qtbot, key
 ):

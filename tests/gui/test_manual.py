@@ -2,11 +2,12 @@ import re
 
 import pytest
 from PySide6.QtCore import QPoint, Qt, QUrl
-from PySide6.QtGui import QColor, QDesktopServices, QPalette, QTextDocument
+from PySide6.QtGui import QDesktopServices, QTextDocument
 
 from sparsegui.bundled import manual_page
 from sparsegui.gui.manual import pages
 from sparsegui.gui.tabs.table import TABS
+from sparsegui.gui.theme import COLOURS, choose_theme
 
 
 @pytest.fixture
@@ -63,11 +64,7 @@ def test_links_out_of_the_manual_are_named_and_not_followed(manual, monkeypatch,
         assert link in manual.note.text() and manual.page.toPlainText().startswith("Fusion")
 
 
-def test_links_follow_a_dark_palette(manual, qapp, qtbot):
-    light, dark = qapp.palette(), QPalette(QColor(40, 40, 40))
-    dark.setColor(QPalette.ColorRole.Link, QColor("#aaccff"))
-    qapp.setPalette(dark)
+def test_links_follow_a_dark_theme(window, manual, qtbot):
+    choose_theme(window, "dark")
     qtbot.wait(10)
-    shown = manual.page.toHtml()
-    qapp.setPalette(light)
-    assert "#aaccff" in shown
+    assert COLOURS["link"][1] in manual.page.toHtml()

@@ -210,7 +210,8 @@ def test_a_table_of_specimens_changes_how_a_library_is_validated(
         button.click()
         settle()
     assert (
-        "4 images were right, holding out whole specimens." in tab.library.references.verdict.text()
+        "4 images were right, each tested without any image of its own"
+        in tab.library.references.verdict.text()
     )
 
 

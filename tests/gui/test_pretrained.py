@@ -25,7 +25,7 @@ def test_the_button_gets_the_weights_and_the_answer_uses_them(
     tab.go_to(tab.recognise)
     tab.open_files([saved(tmp_path / "q.png", texture("dots", 9))])
     settle()
-    assert tab.recognise.used.text() == "By Gabor directions."
+    assert tab.recognise.used.text() == "By directions of texture."
     (offer,) = (
         at for at in tab.findChildren(QPushButton) if "pretrained" in at.text() and at.isVisible()
     )
@@ -40,7 +40,7 @@ def test_the_button_gets_the_weights_and_the_answer_uses_them(
         assert said in dialog.status.message.text()
     dialog.close()
     assert not offer.isVisible()
-    assert "pretrained description" in tab.recognise.used.text()
+    assert "pretrained descriptor" in tab.recognise.used.text()
     assert tab.recognise.headline.text() == "dots"
 
 

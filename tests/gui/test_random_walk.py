@@ -96,11 +96,22 @@ def test_any_order_of_actions_ends_without_a_fault_a_stale_result_or_a_thread(
         for number in some(chance.choice([QSpinBox, QSlider])):
             number.setValue(number.value() + chance.choice([-2, -1, 1, 2]))
 
+    def sample():
+        on_start = window.bench.key == "start"
+        (
+            chance.choice([*window.tab.samples.values()]) if on_start else window.tab.sample_button
+        ).click()
+
+    def use_tool():
+        action = chance.choice(window.tools.actions())
+        (chance.choice(action.menu().actions()) if action.menu() else action).trigger()
+
     actions = {
         press: 8,
         turn: 5,
         nudge: 2,
-        lambda: window.tab.sample_button.click(): 2,
+        sample: 2,
+        use_tool: 1.5,
         lambda: window.open_files(chance.choice(inputs)): 2,
         lambda: window.tab.status.cancel(): 1.5,
         lambda: window.projects.save(tmp_path / "a.sgproj"): 0.3,
@@ -111,9 +122,9 @@ def test_any_order_of_actions_ends_without_a_fault_a_stale_result_or_a_thread(
             action()
             qtbot.wait(chance.choice([1, 1, 1, 20, 150]))
             assert_results_are_of_the_inputs(window.bench)
-    for key in KEYS:
+    for key in KEYS[1:]:
         window.bench.go_to(key).sample_button.click()
-    assert sum(runner.busy for runner in window.findChildren(JobRunner)) >= len(KEYS) - 1
+    assert sum(runner.busy for runner in window.findChildren(JobRunner)) >= len(KEYS) - 2
     assert window.close()
     delivered = fates["delivered"]
     qtbot.wait(20)

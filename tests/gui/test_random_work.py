@@ -189,7 +189,7 @@ def controls_of(tab):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_all_of_it_comes_back(window, settle, qtbot, told, tmp_path, seed):
     chance, bench = random.Random(seed), window.bench
-    for key in KEYS:
+    for key in KEYS[1:]:  # the start page holds no work
         globals()[f"in_{key}"](bench.go_to(key), chance, tmp_path, settle)
         settle()
     for choice in bench.findChildren(DictionaryChoice):

@@ -4,7 +4,6 @@ import tifffile
 from PySide6.QtCore import QPointF, QRectF
 
 from sparsegui import fuse
-from sparsegui.gui.tabs.fusion.tab import RETOUCH_PAGE
 from sparsegui.workflows import pansharpening
 from tests.landscapes import scene, write_map
 
@@ -36,11 +35,11 @@ def test_a_pair_is_sharpened_explained_and_kept_in_a_project(
     window, tab, sharpen, settle, qtbot, answer_save, tmp_path
 ):
     sharpen()
-    assert "Chose pansharpen" in tab.status.message.text()
+    assert "Sharpened as satellite bands" in tab.status.message.text()
     assert pointed_at(tab.pictures.result_view, 61.5, 42.5)[0] == EXPECTED[42, 61].tolist()
     off = tab.compare_button, tab.inspect_button, tab.points_button, tab.pictures.overlay_choice
     assert not any(each.isEnabled() for each in off)
-    assert not (tab.pages.isTabEnabled(RETOUCH_PAGE) or tab.evidence.isVisible())
+    assert not (tab.pages.isTabVisible(tab.pages.indexOf(tab.retouch)) or tab.evidence.isVisible())
     tab.pictures.result_view.clicked.emit(61.5, 42.5)
     settle()
     shown = [row[3:5] for row in tab.spots.table.table.rows]

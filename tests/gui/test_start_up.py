@@ -25,7 +25,7 @@ def test_the_window_shows_one_tab_and_waits_for_no_engine(tmp_path):
     words = [sys.executable, "-c", SHOW_EVERY_TAB]
     printed = subprocess.check_output(words, env=os.environ | homes, text=True, timeout=120)
     built, imported = (set(line.split()) for line in printed.splitlines())
-    assert built == {"fusion"} and "PySide6" in imported
+    assert built == {"start"} and "PySide6" in imported
     assert not imported & {"numba", "scipy", "sklearn", "skimage", "cv2", "tifffile", "pydicom"}
 
 

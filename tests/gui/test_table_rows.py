@@ -91,16 +91,18 @@ def test_ticked_columns_count_and_a_project_keeps_them(tab, window, settle, tmp_
     ticks = tab.source.columns
     ticks.none_button.click()
     assert "at least one" in tab.status.message.text()
+    assert not (tab.classify.train_button.isEnabled() or tab.cluster.group_button.isEnabled())
     for number in (0, 2):
         ticks.list.item(number).setCheckState(Qt.CheckState.Checked)
     settle()
+    assert tab.classify.train_button.isEnabled() and tab.cluster.group_button.isEnabled()
     tab.rows.scatter.up.setCurrentIndex(0)
     tab.rows.scatter.up.activated.emit(0)
     window.projects.save(tmp_path / "a.sgproj")
     window.projects.open(tmp_path / "a.sgproj")
     settle()
     tab = window.tab
-    assert tab.source.shown.collection.samples.columns == (TITLES[1], "noise")
+    assert tab.source.shown.samples.columns == (TITLES[1], "noise")
     assert tab.rows.scatter.up.currentText() == TITLES[1]
     tab.source.columns.all_button.click()
     settle()

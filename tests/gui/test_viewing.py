@@ -177,7 +177,7 @@ def test_a_table_is_shown_as_understood_and_a_role_can_be_changed(window, settle
     window.projects.save(tmp_path / "a.sgproj")
     window.projects.open(tmp_path / "a.sgproj")
     settle()
-    table, found = window.tab.source.page.table.table, window.tab.source.shown.collection
+    table, found = window.tab.source.page.table.table, window.tab.source.shown
     assert table.header == ["load\nNumber", "count\nLeft out", "class\nClass"]
     assert table.rows[0][0] == 1051 and list(found.samples.columns) == ["load"]
 

@@ -1,9 +1,10 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, QTimer
-from PySide6.QtGui import QColor, QImage, QPalette
+from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import (
     QApplication,
     QLabel,
@@ -14,6 +15,8 @@ from PySide6.QtWidgets import (
 
 from sparsegui.gui import dialogs
 from sparsegui.gui.picture import picture_of
+from sparsegui.gui.theme import COLOURS
+from sparsegui.gui.widgets.charts import BarChart, Series
 from sparsegui.gui.window import MainWindow
 from sparsegui.imaging.image import Image, Tags
 from sparsegui.workflows.settings import FileFusionSettings
@@ -58,18 +61,71 @@ def test_every_button_is_reachable_at_960_by_540(window, loaded, settle, qtbot, 
     assert_buttons_reachable(window, qtbot)
 
 
-def test_charts_and_text_follow_a_dark_palette(tab, qapp, qtbot):
-    light = qapp.palette()
-    qapp.setPalette(QPalette(QColor(40, 40, 40)))
-    qtbot.wait(10)
-    chart = tab.evidence.residuals
-    ground, ink = chart.backgroundBrush().color(), chart.getAxis("left").textPen().color()
-    texts = [
-        each.palette().windowText().color() for each in tab.findChildren(QLabel) if each.isEnabled()
-    ]
-    qapp.setPalette(light)
-    assert min(each.lightness() for each in texts) > 100
-    assert ground.lightness() < 100 < ink.lightness()
+def test_the_tool_bar_turns_text_and_charts_dark_for_good(window, tab, qtbot):
+    def lightnesses(window):
+        tab = window.bench.go_to("fusion")
+        qtbot.wait(1)
+        chart, picture = tab.evidence.residuals, window.grab().toImage()
+        inks = [
+            at.palette().windowText().color() for at in tab.findChildren(QLabel) if at.isVisible()
+        ]
+        grounds = [chart.backgroundBrush().color(), *(picture.pixelColor(x, 400) for x in (3, 400))]
+        return [each.lightness() for each in inks], [each.lightness() for each in grounds]
+
+    inks, grounds = lightnesses(window)
+    assert max(inks) < 128 < min(grounds)
+    (themes,) = (each.menu() for each in window.tools.actions() if each.menu())
+    next(each for each in themes.actions() if each.text() == "Dark").trigger()
+    inks, grounds = lightnesses(window)
+    assert max(grounds) < 128 < min(inks)
+    qtbot.addWidget(again := MainWindow())
+    again.resize(window.size())
+    again.show()
+    assert lightnesses(again)[1] == grounds
+
+
+@pytest.mark.parametrize("shade", [0, 1])
+def test_all_text_has_the_contrast_that_wcag_asks_for(shade):
+    def luminance(name):
+        colour = np.array(QColor(COLOURS[name][shade] if name in COLOURS else name).getRgbF()[:3])
+        linear = np.where(colour < 0.04045, colour / 12.92, ((colour + 0.055) / 1.055) ** 2.4)
+        return linear @ (0.2126, 0.7152, 0.0722) + 0.05
+
+    pairs = [*product(["text", "muted", "link"], ["window", "panel", "base", "tint"])]
+    pairs += [("text", at) for at in ("chosen", "warning", "button")]
+    for pair in [*pairs, ("white", "accent"), ("on_bar", "bar")]:
+        darker, lighter = sorted(map(luminance, pair))
+        assert lighter / darker >= 4.5, pair
+
+
+def test_the_tool_bar_outlives_a_project_and_zooms_its_picture(window, pair_files, settle, qtbot):
+    window.projects.new()
+    qtbot.wait(1)
+    (tab := window.bench.go_to("fusion")).open_files(pair_files)
+    settle()
+    whole = tab.link.shown.width()
+    for _ in range(3):
+        next(each for each in window.tools.actions() if each.text() == "Zoom &in").trigger()
+    assert window.tools.isVisible() and tab.link.shown.width() < whole / 2
+
+
+def test_a_chart_has_axes_only_while_it_has_numbers(qtbot):
+    qtbot.addWidget(chart := BarChart("Sizes", "µm"))
+    shown = []
+    for values in ([], [1.0, 2.0], []):
+        chart.show_series([Series("Number", np.array(values), (0, 0, 0))])
+        shown.append(chart.getAxis("bottom").isVisible())
+    assert shown == [False, True, False]
+
+
+def test_the_image_list_is_no_taller_than_its_rows_until_it_must_scroll(loaded, qtbot):
+    images, heights = loaded.images, []
+    for frames in (images.frames, images.frames * 30, []):
+        images.set_frames(frames)
+        qtbot.wait(1)
+        rows = images.list.height() / images.list.sizeHintForRow(0)
+        heights.append(round(rows) if images.list.isVisible() else 0)
+    assert heights[::2] == [2, 0] and 4 < heights[1] < 20 and loaded.window().height() == 720
 
 
 def test_deep_images_are_shown_bright_enough_and_read_out_in_their_own_units(tab):
@@ -96,3 +152,11 @@ def test_a_typed_name_gets_the_formats_suffix(window, tmp_path, typed, saved):
         dialogs.ask_result_path(window, "result", Image(np.zeros((1, 1), np.uint8)))
         == tmp_path / saved
     )
+
+
+def test_the_display_panel_floats_where_the_window_has_no_room_for_it(window, qtbot):
+    window.bench.go_to("metal")
+    window.resize(960, 510)
+    window.toggle_display()
+    qtbot.wait(20)
+    assert window.display.isVisible() and window.width() == 960

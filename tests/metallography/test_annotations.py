@@ -8,7 +8,7 @@ from skimage.draw import polygon2mask
 
 from benchmarks.drawn_annotations import BLACK, RED, SHAPES, WHITE, YELLOW, annotated, resaved
 from sparsegui import InputError, read_image
-from sparsegui.analysis.metallography.adjustment import Adjustment, Region
+from sparsegui.analysis.metallography.adjustment import Adjustment, Polygon
 from sparsegui.analysis.metallography.mapping.work import PhaseWork
 from sparsegui.analysis.metallography.micrograph import prepare_micrograph
 from sparsegui.imaging.image import Image
@@ -17,8 +17,8 @@ from tests.micrographs import discs, micrograph, photographed, saved, texture, w
 
 PICTURE = photographed(discs(25, (300, 400)))
 STYLES = [(BLACK, WHITE), (WHITE, BLACK), (WHITE, None), (BLACK, None), (RED, None), (YELLOW, None)]
-TRIANGLE = Region(((20.3, 30.1), (350.2, 80.4), (120.6, 280.7)), True)
-SQUARE = Region(((100, 100), (150, 100), (150, 150), (100, 150)), False)
+TRIANGLE = Polygon(((20.3, 30.1), (350.2, 80.4), (120.6, 280.7)), True)
+SQUARE = Polygon(((100, 100), (150, 100), (150, 150), (100, 150)), False)
 
 
 def adjusted(pixels, **adjustment):

@@ -147,7 +147,7 @@ def test_validation_exposes_labels_that_mean_nothing():
     nonsense = [(each, discs(8, (70, 90), 7 + at)) for at, each in enumerate(pictures)]
     assert good.mean_overlap > 0.97
     assert validated(*trained(*nonsense)).validation.mean_overlap < 0.55
-    assert "whole images" in good.method
+    assert "in images that" in good.method
 
 
 def test_one_phase_is_not_enough():

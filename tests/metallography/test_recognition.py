@@ -88,7 +88,7 @@ def test_validation_by_specimen_does_not_reward_remembering_the_specimen():
     )
     assert (known.confusion.accuracy, unknown.confusion.accuracy) == (0, 1)
     assert {each.specimen for each in known.cell(0, 1)} == {"1", "2"}
-    assert "whole specimens" in str(known)
+    assert "of its own specimen" in str(known)
 
 
 def test_a_folder_with_strays_empty_classes_and_specimens(tmp_path):
@@ -135,8 +135,9 @@ def test_the_starter_library_holds_no_paths_and_matches_today_s_descriptor(metal
 
 
 @pytest.mark.parametrize(
-    ("name", "count", "floor"), [("10_a_class", 1, 0.75), ("by_specimen", 3, 0.55)]
+    ("name", "count", "floor"), [("10_a_class", 2, 0.75), ("by_specimen", 5, 0.55)]
 )
+@pytest.mark.whole_set
 def test_uhcs_accuracy(metal, name, count, floor):
     known, right = {f"{each.label}/{each.name}": each for each in starter_library().references}, []
     for split in json.loads((metal / "splits" / f"uhcs_{name}.json").read_text())[:count]:

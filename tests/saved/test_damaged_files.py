@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sparsegui import read_image
+from sparsegui import load_dictionary, read_image
 from sparsegui.analysis.collections.retrieval.settings import SearchSettings
 from sparsegui.analysis.dictionaries.usage import code_image
 from sparsegui.analysis.digits.classifier import DigitClassifier
@@ -27,7 +27,6 @@ from sparsegui.saved.container import load_container
 from sparsegui.workflows.collections.classifying import classify_files
 from sparsegui.workflows.collections.index_files import load_index
 from sparsegui.workflows.collections.searching import similarities
-from sparsegui.workflows.dictionaries import load_dictionary
 from sparsegui.workflows.digits.exports import save_digits, sheets_of
 from tests.damage import ODD_ARRAYS, ODD_VALUES, Saved, edited, edits, outcome
 from tests.projects import opened

@@ -32,7 +32,7 @@ def succeed(*words):
 
 
 @pytest.fixture(scope="module")
-def made(tmp_path_factory):
+def made(tmp_path_factory, small_vocabulary):
     lab = tmp_path_factory.mktemp("private")
     classes = class_folders(lab / "images" / "classes")
     saved(lab / "images" / "fields" / "a.png", photographed(discs()), 0.5)

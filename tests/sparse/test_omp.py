@@ -111,3 +111,9 @@ def test_progress_can_cancel():
 
     with pytest.raises(Cancelled):
         omp(*problem(signals=20_000), progress=cancel)
+
+
+def test_an_atom_that_nearly_repeats_a_chosen_one_does_not_end_the_pursuit():
+    signals, atoms = problem(atoms=6)
+    twins = atoms + 1e-4 * problem(1, atoms=6)[1]
+    assert (omp(signals, np.vstack([atoms, twins]), 8).counts == 6).all()

@@ -15,10 +15,8 @@ def inputs(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def little_learning_on_two_threads(monkeypatch):
+def little_learning_on_two_threads(monkeypatch, small_vocabulary):
     monkeypatch.setenv("SPARSEGUI_THREADS", "2")
-    monkeypatch.setattr("sparsegui.analysis.collections.retrieval.vocabulary.ATOMS", 50)
-    monkeypatch.setattr("sparsegui.analysis.collections.retrieval.index.ATOMS", 50)
     monkeypatch.setattr("sparsegui.analysis.metallography.mapping.network.ROUNDS", (2, 2))
 
 

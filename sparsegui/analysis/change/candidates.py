@@ -39,7 +39,10 @@ def predicted_difference(
     statistics: Statistics,
     progress: Progress,
 ) -> Array:
-    """`reference` divides into blocks, as do the statistics' past frames."""
+    """Estimate the difference from the reference.
+
+    `reference` divides into blocks, as do the statistics' past frames.
+    """
     side, noise = int(statistics.size**0.5), max(noise, LEAST_NOISE)
     earlier, doubt = _cleaned(reference, noise, statistics.background)
     surprise = measured - to_blocks(reference, side) @ matrix.T

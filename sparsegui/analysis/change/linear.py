@@ -1,4 +1,4 @@
-"""The linear estimate of least mean square error (the paper's DDIE), and that error."""
+"""The linear estimate of least mean square error (the paper's DDIE)."""
 
 import numpy as np
 
@@ -26,12 +26,3 @@ def given_reference(statistics: Statistics, noise: float) -> tuple[Array, Array,
     left = moments - moments[:, :size] @ told
     later = left[:size] + left[size:]
     return told, later[:, :size] + later[:, size:], later[:, size:]
-
-
-def expected_error(statistics: Statistics, matrix: Array, noise: float) -> float:
-    """The root mean square error of the linear estimate, on scenes with these statistics."""
-    size, estimator = statistics.size, linear_estimator(statistics, matrix, noise)
-    seen = np.block([[np.eye(size), np.zeros((size, size))], [matrix, matrix]])
-    miss = estimator.T @ seen - np.eye(2 * size)[size:]
-    squares = np.sum(miss @ statistics.moments * miss) + noise**2 * np.sum(estimator**2)
-    return float(np.sqrt(max(squares, 0) / size))

@@ -39,7 +39,10 @@ def penalised_difference(
     usual: float,
     progress: Progress,
 ) -> Array:
-    """`reference` divides into blocks. `usual` is a difference's root mean square."""
+    """Estimate the difference under a penalty of this `kind`.
+
+    `reference` divides into blocks. `usual` is a difference's root mean square.
+    """
     penalty, spread, side = PENALTIES[kind], SPREAD * usual, int(matrix.shape[1] ** 0.5)
     surprise = measured - to_blocks(reference, side) @ matrix.T
     stride, products = 4 * spread**2 / penalty.size**0.5, matrix @ matrix.T

@@ -29,13 +29,13 @@ class CompareSettings(Settings):
     sensitivity: int = setting(
         5,
         "Sensitivity",
-        "From 1 to 9. Higher finds fainter changes, and more that are none.",
+        "From 1 to 9. Higher finds fainter changes, but raises more false alarms.",
         bounds=(1, 9),
     )
     least_area: int = setting(
         0,
-        "Least area",
-        "Smaller regions are left out. With 0 it suits the pictures' size.",
+        "Smallest area",
+        "Smaller regions are left out. Automatic, or 0, suits the pictures' size.",
         bounds=(0, 10_000_000),
         unit="px",
         unset="Automatic",
@@ -46,7 +46,7 @@ class CompareSettings(Settings):
     match_light: bool = setting(
         True,
         "Match the light",
-        "Exposure, white balance and soft shadows are no change. Without it, they are.",
+        "Ignore differences of exposure, white balance and soft shadow.",
     )
     pixel_size: float | None = setting(
         None,
@@ -61,8 +61,9 @@ class CompareSettings(Settings):
 class EstimateSettings(Settings):
     estimator: str = setting(
         "best",
-        "Estimator",
-        "best predicts each block from what moved into it. The others are the paper's.",
+        "Method",
+        "How the change is worked out from the measurements. Best predicts each block from what "
+        "moved into it. The others are the paper's.",
         choices=ESTIMATORS,
     )
     snr: float = setting(
@@ -74,7 +75,7 @@ class EstimateSettings(Settings):
     )
     threshold: float = setting(
         20.0,
-        "Changed from",
+        "Counts as change",
         "A pixel has changed if its difference is larger than this, where white is 255.",
         bounds=(0, 255),
         unit="levels",
@@ -92,22 +93,26 @@ class EstimateSettings(Settings):
 @dataclass(frozen=True)
 class ChangeSettings(EstimateSettings):
     measurements: int = setting(
-        16, "Measurements", "Of each block; an 8×8 block has 64 pixels.", bounds=(1, 256)
+        16,
+        "Measurements",
+        "How many numbers the sensor records for each block. An 8×8 block has 64 pixels.",
+        bounds=(1, 256),
     )
     matrix: str = setting(
         "optimal",
         "Matrix",
-        "pc and dpc are principal components of blocks and of their differences; wpc and wdpc "
-        "share out the light among them.",
+        "Leave it on Optimal unless you design sensors. "
+        "The patterns that the sensor measures with. PC suits the pictures and DPC their "
+        "differences; WPC and WDPC also share out the light well.",
         choices=MATRICES,
     )
     lag: int = setting(
-        1, "Frames apart", "Each frame is compared with this one on.", bounds=(1, 100)
+        1, "Frames apart", "Each frame is compared with the one this many later.", bounds=(1, 100)
     )
     closed_loop: bool = setting(
         False,
         "Only the first frame is whole",
-        "Feed each estimate back as the next reference. Otherwise each earlier frame is whole.",
+        "Build on each estimate in turn, as a sensor must that never takes another whole picture.",
     )
     block: str = setting(
         "8", "Block", "Pixels a side.", choices={"8": "8×8", "16": "16×16"}, expert=True
@@ -115,7 +120,8 @@ class ChangeSettings(EstimateSettings):
     learn: int = setting(
         20,
         "Learn on at most",
-        "These first frames, and at most half, give the statistics. With 0 they are bundled.",
+        "The method learns what the scene is like from these first frames, and from at most half. "
+        "With 0 it uses what it learned from other scenes.",
         bounds=(0, 1000),
         unit="frames",
         expert=True,
@@ -137,15 +143,15 @@ class ChangeSettings(EstimateSettings):
 class SweepSettings(Settings):
     against: str = setting(
         "measurements",
-        "Against",
+        "Vary",
         "What varies along the curves.",
         choices={"measurements": "Measurements", "snr": "Signal to noise"},
     )
     curves: str = setting(
         "matrix",
-        "A curve each",
+        "One curve for each",
         "What differs between the curves. The other settings stay as they are.",
-        choices={"matrix": "Matrix", "estimator": "Estimator"},
+        choices={"matrix": "Matrix", "estimator": "Method"},
     )
 
     @property

@@ -54,7 +54,7 @@ def bundled_statistics(side: int) -> Statistics:
 def learn_statistics(
     frames: Sequence[Array], count: int, lag: int, side: int, progress: Progress
 ) -> Statistics:
-    """From the first `count` frames."""
+    """Learn the statistics of the scene and its changes from the first `count` frames."""
     own, usual = measure_statistics(frames, count, lag, side, progress), bundled_statistics(side)
     mixed = (
         (1 - BORROWED) * a + BORROWED * b

@@ -13,7 +13,10 @@ REACHES = 0, 0, 0.7, 1.2  # cells: a coarse band has too few values in one
 
 
 def bands_of(planes: Array) -> list[Array]:
-    """Of H×W×3 planes. White noise has its own variance in every band, and a slope has none."""
+    """The frequency bands of H×W×3 planes.
+
+    White noise has its own variance in every band, and a slope has none.
+    """
     halved = (shrink(planes, grain) * np.float32(grain * np.sqrt(9 / 8)) for grain in GRAINS)
     return [each - cv2.blur(each, (3, 3), borderType=cv2.BORDER_REFLECT) for each in halved]
 

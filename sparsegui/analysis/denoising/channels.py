@@ -7,13 +7,11 @@ import cv2
 import numpy as np
 
 from sparsegui.analysis.denoising.bands import PLANES
-from sparsegui.arrays import Array, full_scale, is_grey
+from sparsegui.arrays import Array, Window, full_scale, is_grey
 from sparsegui.errors import InputError
 from sparsegui.imaging.filters import fill_holes
 from sparsegui.imaging.levels import OPPONENT, Range, ends_of
 from sparsegui.imaging.pixels import split_opacity
-
-Window = tuple[slice, slice]
 
 SMALLEST_SIDE = 8
 DARK = 32  # steps: below this, plain rounding could move a flat area's mean by over 1.5%

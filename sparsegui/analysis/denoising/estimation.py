@@ -19,7 +19,7 @@ BLANK = 1e-8  # squared levels that float32 can leave in a constant cell
 
 
 @dataclass(frozen=True)
-class Look:
+class SeenTile:
     """A tile as the network sees it, with its cells' energies and the floors under their noise."""
 
     inputs: Array
@@ -27,7 +27,7 @@ class Look:
     floors: Array
 
 
-def look_at(planes: Array) -> Look:
+def look_at(planes: Array) -> SeenTile:
     """Detail is shown beside its own local strength, so that any depth and contrast look alike."""
     bands = bands_of(planes)
     energies = energies_of(bands)
@@ -48,7 +48,7 @@ def look_at(planes: Array) -> Look:
         ]
     )
     halves = np.dstack([middle, _repeated(coarse, 2), _repeated(cells, CELL // 2)])
-    return Look(np.concatenate([folded(fine), np.moveaxis(halves, 2, 0)]), energies, floors)
+    return SeenTile(np.concatenate([folded(fine), np.moveaxis(halves, 2, 0)]), energies, floors)
 
 
 def _repeated(cells: Array, times: int) -> Array:
@@ -56,7 +56,10 @@ def _repeated(cells: Array, times: int) -> Array:
 
 
 def cell_noise(planes: Array, known: Array) -> CellNoise:
-    """Of a tile whose sides are multiples of 16. Blank cells have no noise, and are left out."""
+    """Estimate the noise in each cell.
+
+    Of a tile whose sides are multiples of 16. Blank cells have no noise, and are left out.
+    """
     look = look_at(planes)
     shares, spreads = (
         np.moveaxis(NETWORK(look.inputs), 0, 2)

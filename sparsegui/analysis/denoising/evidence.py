@@ -8,7 +8,7 @@ import numpy as np
 from sparsegui.analysis.denoising.bands import GRAINS
 from sparsegui.analysis.denoising.best import ROUNDS
 from sparsegui.analysis.denoising.matching import SLACK, WINDOW, match, patch_mask, patch_offsets
-from sparsegui.analysis.denoising.survey import Survey
+from sparsegui.analysis.denoising.survey import NoiseSurvey
 from sparsegui.arrays import Array
 from sparsegui.imaging.pixels import grey_levels
 from sparsegui.sparse.dictionary import Dictionary
@@ -26,7 +26,7 @@ class Group:
 
 
 def group_at(denoised: Array, x: int, y: int) -> Group:
-    """As the last round groups them, but found again on the finished picture."""
+    """The group of patches at a pixel, as the last round finds it, but on the finished picture."""
     last = ROUNDS[-1]
     side = len(patch_mask(last.pixels))
     top, left = (
@@ -64,7 +64,7 @@ class NoiseCurves:
     by_grain: Array
 
 
-def noise_curves(surveys: Sequence[Survey]) -> NoiseCurves:
+def noise_curves(surveys: Sequence[NoiseSurvey]) -> NoiseCurves:
     rows = []
     for each in surveys:
         profile, levels = each.profile, each.channels.levels

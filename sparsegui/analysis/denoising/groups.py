@@ -40,7 +40,10 @@ class Round:
 def filtered_in_groups(
     noisy: Array, guess: Array, variances: Array, rounds: Sequence[Round], progress: Progress
 ) -> Array:
-    """All are planes × H × W, with brightness first. The first round starts from the `guess`."""
+    """Denoise by filtering groups of like patches, round after round.
+
+    All are planes × H × W, with brightness first. The first round starts from the `guess`.
+    """
     _, height, width = noisy.shape
     padding = [(0, 0), *((BORDER, max(BORDER, WINDOW + 8 - side)) for side in (height, width))]
     noisy, clean, variances = (

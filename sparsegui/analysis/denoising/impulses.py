@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from sparsegui.analysis.denoising.channels import Channels, Window
-from sparsegui.arrays import Array
+from sparsegui.analysis.denoising.channels import Channels
+from sparsegui.arrays import Array, Window
 from sparsegui.imaging.levels import Range
 from sparsegui.parallel import chunks, parallel_map
 

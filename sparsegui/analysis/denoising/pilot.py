@@ -18,7 +18,10 @@ LINEAR, STRANGE = 24.0, 20.0  # sigmas of contrast, beyond which it is compresse
 
 
 def pilot_inputs(planes: Array, profile: NoiseProfile) -> tuple[Array, Array]:
-    """Of H×W×3 planes with even sides; and their noise's standard deviations, at half the size."""
+    """The pilot network's inputs.
+
+    Of H×W×3 planes with even sides; and their noise's standard deviations, at half the size.
+    """
     half = shrink(planes, 2)
     near, far = blur(half, 1.3), enlarge(blur(shrink(half, 4), 1.5), 4, half.shape)
     sigmas = profile.at(blur(half[..., 0], 0.8))

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sparsegui.analysis.denoising.best import EFFORTS, noise_in
-from sparsegui.analysis.denoising.channels import SMALLEST_SIDE, Channels, Window
+from sparsegui.analysis.denoising.channels import SMALLEST_SIDE, Channels
 from sparsegui.analysis.denoising.profile import NoiseProfile
 from sparsegui.analysis.denoising.settings import IN_GROUPS, TAKE_A_DICTIONARY, DenoiseSettings
-from sparsegui.analysis.denoising.survey import Survey, survey
+from sparsegui.analysis.denoising.survey import NoiseSurvey, survey
 from sparsegui.analysis.denoising.tiling import in_tiles
-from sparsegui.arrays import Array, Box
+from sparsegui.arrays import Array, Box, Window
 from sparsegui.errors import InputError
 from sparsegui.lazy import deferred
 from sparsegui.parallel import chunks, serial_blas
@@ -74,7 +74,7 @@ def denoise(
 
 
 def as_one(results: Sequence[DenoiseResult]) -> DenoiseResult:
-    """Of several channels, which each have noise of their own. The image is the first's."""
+    """One result for several channels, each with noise of its own. The image is the first's."""
     if len(results) == 1:
         return results[0]
     levels, notes = [at.sigma for at in results], [it for at in results for it in at.notes[:-1]]
@@ -90,7 +90,7 @@ def range_of(levels: Sequence[float]) -> str:
 
 @serial_blas()
 def denoise_surveyed(
-    found: Survey,
+    found: NoiseSurvey,
     settings: DenoiseSettings,
     dictionary: Dictionary | None,
     region: Box | None,
@@ -132,7 +132,7 @@ def _window(channels: Channels, region: Box | None) -> Window:
     return window
 
 
-def _noise_level(found: Survey, sigma: float | None) -> tuple[NoiseProfile, float, str]:
+def _noise_level(found: NoiseSurvey, sigma: float | None) -> tuple[NoiseProfile, float, str]:
     estimate = f"{float(f'{found.sigma:.4g}'):g}"
     if sigma is None:
         return found.profile, found.sigma, f"Estimated the noise level as {estimate}."
@@ -144,7 +144,7 @@ def _noise_level(found: Survey, sigma: float | None) -> tuple[NoiseProfile, floa
     return NoiseProfile.white(np.full(channels.colours, each)), sigma, note
 
 
-def _share_to_remove(found: Survey, settings: DenoiseSettings) -> tuple[float, list[str]]:
+def _share_to_remove(found: NoiseSurvey, settings: DenoiseSettings) -> tuple[float, list[str]]:
     """Less of what may be texture, unless the user gives the level or a strength over 1."""
     share, notes = 1.0, []
     if settings.method in IN_GROUPS and not settings.sigma:
@@ -157,7 +157,7 @@ def _share_to_remove(found: Survey, settings: DenoiseSettings) -> tuple[float, l
 
 def _by_codes(
     result: DenoiseResult,
-    found: Survey,
+    found: NoiseSurvey,
     window: Window,
     profile: NoiseProfile,
     share: float,

@@ -20,8 +20,8 @@ class DenoiseSettings(Settings):
     method: str = setting(
         "best",
         "Method",
-        "Finest gains a little on Best in several times as long. The others are the paper's method "
-        "and its comparisons.",
+        "Finest gains a little on Best, and takes several times as long. The others are the "
+        "paper's method and its comparisons.",
         choices=METHODS,
     )
     sigma: float | None = setting(

@@ -6,13 +6,13 @@ from itertools import product
 import numpy as np
 
 from sparsegui.analysis.denoising.bands import CELL
-from sparsegui.analysis.denoising.channels import Channels, Window
+from sparsegui.analysis.denoising.channels import Channels
 from sparsegui.analysis.denoising.estimation import cell_noise, pooled
 from sparsegui.analysis.denoising.impulses import without_impulses
 from sparsegui.analysis.denoising.profile import CellNoise, NoiseProfile
 from sparsegui.analysis.denoising.stripes import stripes_of
 from sparsegui.analysis.denoising.trust import trust_in
-from sparsegui.arrays import Array
+from sparsegui.arrays import Array, Window
 from sparsegui.imaging.filters import shrink
 from sparsegui.names import counted
 from sparsegui.parallel import parallel_map, serial_blas
@@ -23,7 +23,7 @@ SAMPLE, MOST_SAMPLES, CANDIDATES = 128, 32, 400  # pixels a side; and such squar
 
 
 @dataclass(frozen=True)
-class Survey:
+class NoiseSurvey:
     """`channels` are without the hot pixels and stripes that the `notes` tell of.
 
     `trust` falls from 1 to 0 as the noise may well be texture. `step` is the least difference
@@ -51,7 +51,7 @@ class Survey:
 
 
 @serial_blas()
-def survey(image: Array, name: str, mend: bool, progress: Progress) -> Survey:
+def survey(image: Array, name: str, mend: bool, progress: Progress) -> NoiseSurvey:
     progress(0, "Measuring the noise")
     channels, notes = Channels.of(image, name), []
     samples = _samples(channels)
@@ -81,7 +81,7 @@ def survey(image: Array, name: str, mend: bool, progress: Progress) -> Survey:
     squares, cells = zip(*found, strict=True)
     profile = pooled(cells, max(float(shrink(each[..., 0], 4).max()) for each in squares))
     trust = trust_in(profile, squares) if channels.colours == 1 else 1
-    return Survey(name, channels, profile, tuple(notes), trust, step)
+    return NoiseSurvey(name, channels, profile, tuple(notes), trust, step)
 
 
 def _samples(channels: Channels) -> list[Window]:

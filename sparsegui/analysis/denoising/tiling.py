@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sparsegui.analysis.denoising.channels import Channels, Window
-from sparsegui.arrays import Array
+from sparsegui.analysis.denoising.channels import Channels
+from sparsegui.arrays import Array, Window
 from sparsegui.parallel import chunks, parallel_map
 from sparsegui.progress import Progress
 

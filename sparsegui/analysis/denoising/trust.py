@@ -23,7 +23,10 @@ SINGLE_PHOTONS = 0.4  # the skew from which noise is uneven by itself
 
 
 def trust_in(profile: NoiseProfile, samples: Sequence[Array]) -> float:
-    """From 0 to 1. The `samples` are squares of planes whose sides are multiples of 16."""
+    """How far the noise profile can be trusted.
+
+    From 0 to 1. The `samples` are squares of planes whose sides are multiples of 16.
+    """
     blocks = np.concatenate([_blocks(profile, each) for each in samples])
     plainest = blocks[np.argsort(blocks[:, 1] + blocks[:, 2])[: int(PLAINEST * len(blocks))]]
     if len(plainest) < FEWEST:

@@ -13,13 +13,13 @@ ORDERS = {
     "stored": "In stored order",
     "use": "By use",
     "orientation": "By orientation",
-    "frequency": "By frequency",
+    "frequency": "Coarse to fine",
     "class": "By class",
 }
 FILTERS = {
     "all": "All atoms",
     "used": "Used by the image",
-    "dead": "Dead (unused)",
+    "dead": "Unused",
     "duplicate": "Duplicates",
     "level": "Level stripes",
     "rising": "Rising stripes",

@@ -5,7 +5,7 @@ into the hole (as by Guleryuz 2006). What no such patch reaches stays smooth.
 """
 
 from dataclasses import dataclass
-from itertools import product
+from itertools import cycle, product
 
 import cv2
 import numpy as np
@@ -98,8 +98,9 @@ def _filled(
 ) -> tuple[Array, Array]:
     """Of H×W×C levels; and the summed size of each atom's coefficients in the last round."""
     side, guess = dictionary.side, fill_holes(levels, known)
+    pixels, inside = guess.reshape(holes.size, -1), np.flatnonzero(holes)  # a mask would be slow
     for reach in SMOOTHING:  # so that no step is left at the rim
-        guess[holes] = np.atleast_3d(blur(guess, reach))[holes]
+        pixels[inside] = blur(guess, reach).reshape(pixels.shape)[inside]
     painted, seen = (
         patch_means(at.astype(np.float32), side) > 0.5 / side**2 for at in (holes, known)
     )
@@ -112,11 +113,16 @@ def _filled(
         if len(tops)
         else 0
     )
-    for number, tolerance in enumerate(contrast * TOLERANCES):
-        # Every other patch is enough, and the rounds take turns. The rim needs them all.
-        rim = (tops % (len(touching) - 1 or 1) == 0) | (lefts % (touching.shape[1] - 1 or 1) == 0)
-        taken = rim | ((tops + lefts + number) % 2 == 0)
-        corners, rebuilt = (tops[taken], lefts[taken]), list[Array]()
+    # Every other patch is enough, and the rounds take turns. The rim needs them all.
+    rim = (tops % (len(touching) - 1 or 1) == 0) | (lefts % (touching.shape[1] - 1 or 1) == 0)
+    turns = []
+    for taken in (rim | ((tops + lefts) % 2 == parity) for parity in (0, 1)):
+        corners, counts = (tops[taken], lefts[taken]), np.zeros(holes.shape, np.float32)
+        add_patches(counts, np.ones((taken.sum(), side**2), np.float32), *corners, side)
+        reached = inside[counts.take(inside) > 0]
+        turns.append((corners, reached, counts.take(reached)))
+    for tolerance, (corners, reached, counts) in zip(contrast * TOLERANCES, cycle(turns)):
+        rebuilt = list[Array]()
         energies[:] = 0
         for part in parts:
             patches, means = patches_at(np.ascontiguousarray(part), *corners, side)
@@ -126,11 +132,9 @@ def _filled(
             energies += np.bincount(
                 codes.indices.ravel(), abs(codes.coefficients).ravel(), len(energies)
             )
-        sums, counts = np.zeros(shape, np.float32), np.zeros(holes.shape, np.float32)
-        for canvas, patches in zip(
-            [*sums, counts], [*rebuilt, np.ones_like(rebuilt[0])], strict=True
-        ):
+        sums = np.zeros(shape, np.float32)
+        for canvas, patches in zip(sums, rebuilt, strict=True):
             add_patches(canvas, patches, *corners, side)
-        reached = holes & (counts > 0)
-        guess[reached] += PUSH * ((sums[:, reached] / counts[reached]).T - guess[reached])
+        means = sums.reshape(len(sums), -1).take(reached, axis=1) / counts
+        pixels[reached] += PUSH * (means.T - pixels[reached])
     return guess, energies

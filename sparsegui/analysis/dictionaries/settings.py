@@ -25,8 +25,10 @@ class LearningSettings(Settings):
         "those it does not need. Clustered groups the patches and shares the atoms out among them.",
         choices=METHODS,
     )
-    atoms: int = setting(256, "Atoms", "How many atoms to learn.", bounds=(2, 4096))
-    patches: str = setting("all", "Patches", "Which patches to learn from.", choices=PATCH_KINDS)
+    atoms: int = setting(256, "Atoms", "How many small patterns to learn.", bounds=(2, 4096))
+    patches: str = setting(
+        "all", "Learn from", "Which small squares of the images to learn from.", choices=PATCH_KINDS
+    )
     patch_size: int = setting(
         8,
         "Patch size",
@@ -36,7 +38,11 @@ class LearningSettings(Settings):
         expert=True,
     )
     sparsity: int = setting(
-        4, "Sparsity", "How many atoms may build one patch.", bounds=(1, 64), expert=True
+        4,
+        "Atoms allowed",
+        "How many atoms may be mixed to build one patch.",
+        bounds=(1, 64),
+        expert=True,
     )
     rounds: int = setting(
         30, "Rounds", "How often the atoms are improved.", bounds=(1, 1000), expert=True
@@ -65,7 +71,8 @@ class LearningSettings(Settings):
         if self.sparsity > self.atoms_a_cluster:
             limit = "“Atoms” over “Clusters”" if self.method == "clustered" else "“Atoms”"
             raise InputError(
-                f"“Sparsity” is {self.sparsity}, but cannot exceed {limit}, {self.atoms_a_cluster}."
+                f"“Atoms allowed” is {self.sparsity}, but cannot exceed {limit}, "
+                f"{self.atoms_a_cluster}."
             )
 
     @property

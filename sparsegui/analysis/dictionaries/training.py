@@ -43,7 +43,7 @@ class Learned:
         )
         groups = "" if classes is None else f" in {classes.max() + 1} clusters"
         return (
-            f"{stopped}Learned {len(self.dictionary.atoms)} atoms{groups}, which leave an RMS "
+            f"{stopped}Learned {len(self.dictionary.atoms)} atoms{groups}, which leave an "
             f"error of {self.errors[-1]:.2f} grey levels."
         )
 

@@ -120,7 +120,7 @@ class DigitClassifier:
 
 
 def glyphs_of(pictures: Iterable[ArrayLike]) -> Array:
-    """Of pictures with bright ink, whose ground need not be quite black."""
+    """The glyphs of pictures with bright ink, whose ground need not be quite black."""
     glyphs = []
     for picture in map(np.asarray, pictures):
         grey = picture.ndim == 2 or (picture.ndim == 3 and picture.shape[2] == 3)

@@ -51,5 +51,5 @@ class Evaluation:
             "the rest were wrong."
         )
         if self.known:
-            text += f" The model was trained on {self.known:,} of them, which flatters."
+            text += f" The model was trained on {self.known:,} of them, so expect less on others."
         return text

@@ -5,7 +5,7 @@ import numpy as np
 
 from sparsegui.analysis.digits.model import SIDE
 from sparsegui.arrays import Array
-from sparsegui.imaging.filters import zoomed
+from sparsegui.imaging.filters import disc, zoomed
 
 BOX = 20  # pixels of the glyph that the digit is fitted into
 THINNEST = 2.0  # pixels of the glyph: thinner strokes are widened to this
@@ -24,8 +24,7 @@ def glyph_of(ink: Array) -> Array:
     if (missing := THINNEST - stroke_width(ink) * BOX / max(ink.shape)) > 0.4:
         reach = round(missing * FINE / 2)
         large = np.pad(_fitted(ink, BOX * FINE - 2 * reach), reach)
-        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2)
-        fitted = _fitted(cv2.dilate(large, disc), BOX)
+        fitted = _fitted(cv2.dilate(large, disc(reach)), BOX)
     height, width = fitted.shape
     top, left = (
         int(

@@ -27,8 +27,8 @@ class DigitSettings(Settings):
     method: str = setting(
         "best",
         "Method",
-        "best codes the directions of the strokes. half is the paper's method, on plain pixels; "
-        "lasso and omp are the same with other solvers.",
+        "Best goes by the directions of the strokes. The paper's method goes by plain pixels, and "
+        "so do the last two, with other solvers.",
         choices=METHODS,
     )
 
@@ -36,5 +36,5 @@ class DigitSettings(Settings):
 @dataclass(frozen=True)
 class PageSettings(DigitSettings):
     separators: bool = setting(
-        True, "Keep . , + and -", "Keep points, commas and signs. Without them, 12.50 is 1250."
+        True, "Keep points, commas and signs", "Without them, 12.50 is 1250."
     )

@@ -51,7 +51,7 @@ def drawing_of(strokes: list[PenPath]) -> Array:
 
 
 def spoiled(levels: Array, noise: float, shade: float) -> Array:
-    """With Gaussian noise of this SD, under light that falls by this share toward one corner."""
+    """The levels with Gaussian noise of this SD, in light that falls by this share to a corner."""
     rows, columns = np.indices(levels.shape) / np.reshape(levels.shape, (2, 1, 1))
     light = 1 - shade * (0.65 * columns + 0.35 * rows)
     grain = np.random.default_rng(0).normal(0, noise, levels.shape)

@@ -26,13 +26,14 @@ def fine_detail(grey: Array) -> Array:
 def sharpness_map(fine: Array, coder: PatchCoder) -> Array:
     """The sharpness of the fine detail in the patch centred on each cell."""
     values = np.empty([-(-side // CELL) for side in fine.shape], np.float32)
+    columns = np.arange(0, fine.shape[1], CELL)
 
     def measure(rows: slice) -> None:
         around, own = with_margin(rows, REACH)
         margins = ((PATCH_SIZE - CELL) // 2, PATCH_SIZE) * 2
         padded = cv2.copyMakeBorder(fine[around], *margins, cv2.BORDER_REFLECT)
         found = values[rows.start // CELL : -(-rows.stop // CELL)].reshape(-1)
-        tops, lefts = patch_grid(np.r_[own.start : own.stop : CELL], np.r_[: fine.shape[1] : CELL])
+        tops, lefts = patch_grid(np.arange(own.start, own.stop, CELL), columns)
         for part in chunks(len(tops), PATCHES_AT_ONCE):
             patches, _ = take_patches(padded, tops[part], lefts[part], PATCH_SIZE)
             found[part] = coder.sharpness(coder.code(patches, ATOMS_A_PATCH))

@@ -19,17 +19,17 @@ from sparsegui.sparse.pursuit import Pursuit, trace
 SHOWN_SOURCES = 8
 CONTEXT = 8  # pixels around a patch that its filters reach
 RULES = {
-    "sharpest": "The sharpest code wins, unless the other frames show it to be the rim of a blur. "
-    "Frames that are as good as each other are averaged.",
+    "sharpest": "The source with the strongest atoms is the sharpest, and wins unless it shows "
+    "only the rim of a blur. Equally good ones are averaged.",
     "alone": "Something moved here, so all of it comes from this frame.",
-    "projected": "A projection takes no notice of sharpness; these codes only describe the patch.",
-    "most atoms": "The code with more atoms wins; on a tie, the larger one.",
-    "averaged": "Smooth patches are averaged, so these codes were not used.",
-    "exposures": "Each band of detail is a mean of the frames, weighted by their contrast and by "
-    "how near mid-grey they are. The codes show what each frame recorded.",
+    "projected": "A projection takes no notice of sharpness; the atoms only describe the spot.",
+    "most atoms": "The source that needs more atoms has more detail, and wins.",
+    "averaged": "It is smooth, so the sources are averaged, whatever their atoms.",
+    "exposures": "The frames are mixed by their contrast and by how near mid-grey they are. The "
+    "atoms show what each recorded.",
     "moved": "Something moved here, so the other frames were made to agree with this one. The "
-    "codes show what each frame recorded.",
-    "unused": "This method mixes bands of detail, so these codes only describe the patch.",
+    "atoms show what each recorded.",
+    "unused": "This method mixes coarse and fine detail; the atoms only describe the spot.",
 }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from sparsegui.arrays import Array
@@ -40,7 +41,7 @@ def cell_levels(samples: Array) -> Array:
 
     Defocus keeps one of the two, depending on whether the file has a gamma.
     """
-    light = cell_means(samples.clip(0) ** np.float32(GAMMA)).clip(0) ** (1 / GAMMA)
+    light = cell_means(np.atleast_3d(cv2.pow(samples.clip(0), GAMMA))).clip(0) ** (1 / GAMMA)
     return np.array([cell_means(samples), light])
 
 

@@ -28,8 +28,8 @@ def suits(clues: Clues) -> str:
     if not is_bracket(clues):
         return ""
     if (stops := stated_stops(clues.sources) or 0) >= FEWEST_STOPS:
-        return f"Chose exposure: the camera's settings differ by {stops:.1f} stops."
-    return "Chose exposure: the images show the same thing, some darker and some brighter."
+        return f"Fused as an exposure bracket: the camera's settings differ by {stops:.1f} stops."
+    return "Fused as an exposure bracket: they show one scene, some darker and some brighter."
 
 
 def place(

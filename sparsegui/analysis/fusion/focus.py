@@ -8,6 +8,7 @@
 Frames pass through one at a time, so memory does not depend on their number.
 """
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -70,7 +71,9 @@ def _blend(
     def add(index: int, frame: Frame) -> None:
         lags = weighing.lags(index)
         pixels = shrink(frame.pixels, factor).reshape(reduced.shape)
-        small = Frame(pixels if scene.colour else pixels[..., 0], frame.gain, frame.offset, None)
+        small = frame
+        if factor > 1:
+            small = replace(frame, pixels=pixels if scene.colour else pixels[..., 0], opacity=None)
         opacity = None if frame.opacity is None else shrink(frame.opacity, factor)
 
         def weigh(rows: slice) -> None:

@@ -72,7 +72,7 @@ class Comparer:
         self._brightnesses = np.stack([least[BRIGHTNESS], most[BRIGHTNESS], sharp_brightness])
         spans = self._most - np.log(least[DETAILS] + FLOORS)
         plain = np.full_like(sharp_brightness, np.log(noise / FLOORS[0, 0, 0] + 1) / 2)
-        gap = np.arcsinh((most[BRIGHTNESS] - least[BRIGHTNESS]) / SEEN_STEP)
+        gap = _arcsinh((most[BRIGHTNESS] - least[BRIGHTNESS]) / SEEN_STEP)
         levels = (self._most - np.log(FLOORS)) / 2 - 1
         self._shared = np.concatenate([spans, levels, [plain, gap / 2]])
 
@@ -81,6 +81,11 @@ class Comparer:
         measures = np.where(np.isnan(measures), self._least, measures)
         lags = np.log(measures[DETAILS] + FLOORS) - self._most
         brightness = measures[BRIGHTNESS]
-        steps = np.arcsinh((brightness - self._brightnesses) / SEEN_STEP) / 2
+        steps = _arcsinh((brightness - self._brightnesses) / SEEN_STEP) / 2
         own = [brightness.clip(0, 300) / 128 - 1, np.exp(6 * lags[0])]
         return np.concatenate([2 * lags, steps, own, self._shared], dtype=np.float32)
+
+
+def _arcsinh(values: Array) -> Array:
+    """Without AVX-512, numpy's own takes several times as long."""
+    return np.copysign(np.log(np.abs(values) + np.sqrt(values * values + 1)), values)

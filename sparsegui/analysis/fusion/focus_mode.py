@@ -32,7 +32,7 @@ def suits(clues: Clues) -> str:
             "These look like a fine band and coarser ones of one scene. To sharpen them, choose "
             "“Pan + multispectral” (--mode pansharpen); otherwise choose the kind yourself."
         )
-    return "Chose focus: the images show the same thing, sharp in different places."
+    return "Fused as a focus stack: the images show the same thing, sharp in different places."
 
 
 def place(

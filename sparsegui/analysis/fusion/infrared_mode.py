@@ -28,14 +28,14 @@ def suits(clues: Clues) -> str:
     if len(clues.sources) != 2:
         return ""
     if any(each.with_own_photo for each in clues.stated):
-        return "Chose infrared: the file holds temperatures and a photo."
+        return "Fused as a thermal pair: the file holds temperatures and a photo."
     if sum(each.celsius is not None for each in clues.stated) == 1:
-        return "Chose infrared: one of the files holds temperatures."
+        return "Fused as a thermal pair: one of the files holds temperatures."
     if stated_thermal(clues.sources) is None and not clues.strangers:
         return ""
     sources = without_stuck_pixels(clues.sources, thermal_source(clues.sources))[0]
     if clues.will_be_aligned or _share_many_edges(sources) or share_edges(sources, clues.progress):
-        return "Chose infrared: the images differ as those of two cameras do."
+        return "Fused as a thermal pair: the images differ as those of two cameras do."
     return ""
 
 

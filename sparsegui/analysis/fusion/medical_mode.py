@@ -34,17 +34,17 @@ def suits(clues: Clues) -> str:
         return ""
     scanners = sorted({each.modality for each in clues.stated if each.modality})
     if len(scanners) > 1:
-        return f"Chose medical: the files are {' and '.join(scanners)} scans."
+        return f"Fused as medical scans: the files are {' and '.join(scanners)} scans."
     if all(each.modality in SCANNERS for each in clues.stated) and any(
         tags.position or (tags.scan and any(tags.scan.patient)) for tags in _tags_of(clues.sources)
     ):
-        return f"Chose medical: the files are {scanners[0]} scans."
+        return f"Fused as medical scans: the files are {scanners[0]} scans."
     if all(each.stops is not None for each in clues.stated):  # photographs
         return ""
     if clues.differ_on_black and any(map(is_one_body, clues.small)):
-        return "Chose medical: the images are different scans on a black ground."
+        return "Fused as medical scans: the images are different scans on a black ground."
     if scanners and len(clues.sources) == 2 and clues.strangers:
-        return "Chose medical: the images differ, and come from a scanner."
+        return "Fused as medical scans: the images differ, and come from a scanner."
     return ""
 
 

@@ -22,7 +22,8 @@ class Mode:
     `keeps` is what stays where brightness and colour do not both fit, unless the two always do.
 
     A mode that `keeps_bands` takes its sources as measurements, never as pictures: `suits` and
-    `place` are given their grids alone, and it has no other method.
+    `place` are given their grids alone, and it has no other method. A `thermal` mode takes a
+    radiometric file for its temperatures, and can show them in a palette.
     """
 
     key: str
@@ -36,6 +37,7 @@ class Mode:
     mixes_exposures: bool = False
     keeps: Literal["both", "brightness", "colour"] = "both"
     keeps_bands: bool = False
+    thermal: bool = False
 
 
 def _mode(key: str, title: str, **traits: Any) -> Mode:
@@ -56,6 +58,7 @@ MODES = {
             "Visible + infrared",
             words=("vis visible vi rgb", "ir infrared thermal nir lwir"),
             keeps="brightness",
+            thermal=True,
         ),
         _mode(
             "medical",

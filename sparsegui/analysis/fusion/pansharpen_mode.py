@@ -21,4 +21,4 @@ def suits(grids: Sequence[Grid]) -> str:
     enough = count > 1 if mapped else len(rest) == 1 and count >= MORE_THAN_COLOUR
     if pan.bands > 1 or sorted(ratios)[1] < CLEAR_RATIO or not enough:
         return ""
-    return f"Chose pansharpen: {pan.name} is one fine band, and the other {count} are coarser."
+    return f"Sharpened as satellite bands: {pan.name} is finer than the other {count}."

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
 from sparsegui.analysis.fusion.clues import Clues
 from sparsegui.analysis.fusion.coders import Coders, coders_for
+from sparsegui.analysis.fusion.keywords import FusionKeywords
 from sparsegui.analysis.fusion.modes import MODES, PANSHARPEN, Mode
 from sparsegui.analysis.fusion.pairwise import PairMethod, fuse_pairwise
 from sparsegui.analysis.fusion.projections import project
@@ -91,7 +92,7 @@ def fuse(
     points: Sequence[PointPair] = (),
     dictionary: Dictionary | None = None,
     progress: Progress = silent,
-    **settings: Any,
+    **settings: Unpack[FusionKeywords],
 ) -> FusionResult:
     """Fuse two or more images of one scene. `settings` are further fields of `FusionSettings`."""
     chosen = FusionSettings(mode, method, align, **settings)

@@ -49,7 +49,10 @@ class Frame:
 
     def part(self, window: slice | tuple[slice, slice]) -> "Frame":
         opacity = None if self.opacity is None else self.opacity[window]
-        return Frame(self.pixels[window], self.gain, self.offset, opacity)
+        part = Frame(self.pixels[window], self.gain, self.offset, opacity)
+        if 1 in self._greys:
+            part._greys[1] = self._greys[1][window]
+        return part
 
     def levels(self) -> Array:
         if self.pixels.ndim == 2:
@@ -119,7 +122,9 @@ class Scene:
             levels = [self._levels_of(at) for at in indices]
             means = [(facts[at].mean - levels[at].low) / levels[at].span for at in indices]
             typical = typical_frame(means, [each.clipped for each in facts])
-            self._target = typical, *_cells(self._placed(typical))
+            self._target = typical, *_cells(frame := self._placed(typical))
+            if facts[typical].colour == self.colour:
+                self._keep(typical, frame)
 
     def __len__(self) -> int:
         return len(self.sources)
@@ -140,12 +145,11 @@ class Scene:
         if index in self._kept:
             return self._kept[index]
         frame = self._placed(index)
-        if self._target and not self.blank[index]:
+        if self._target and index != self._target[0] and not self.blank[index]:
             frame = self._matched(index, frame, *self._target)
         if self.mode.one_sensor and self.colour and frame.pixels.ndim == 2:
             frame = _coloured_like(frame, self.frame(self.colour_source))
-        if len(self) <= KEPT_IMAGES and frame.pixels.nbytes * len(self) <= KEPT_BYTES / 3:
-            self._kept[index] = frame
+        self._keep(index, frame)
         return frame
 
     def each(
@@ -186,6 +190,10 @@ class Scene:
 
     def grey_of_output(self, image: Array) -> Array:
         return self._output.to_levels(luma(image))
+
+    def _keep(self, index: int, frame: Frame) -> None:
+        if len(self) <= KEPT_IMAGES and frame.pixels.nbytes * len(self) <= KEPT_BYTES / 3:
+            self._kept[index] = frame
 
     def _levels_of(self, index: int) -> Range:
         if self.mode.one_sensor:

@@ -25,15 +25,16 @@ REACH = 14  # pixels over which a correction fades
 HELD_DETAIL = 8.0  # levels of detail from which pixels keep their values
 BLOCK = 8  # pixels: corrections are worked out only in blocks near a false edge
 BLOCKS_AROUND = 3
+PIXELS_A_THREAD = 60_000  # on fewer, threads only wait for each other
 
 
 class Seams:
     """The false steps between each pixel and its right and lower neighbours."""
 
     def __init__(self, shape: tuple[int, ...], channels: int) -> None:
-        self._steps = np.zeros((2, channels, *shape), np.float32)
-        self._sizes = np.zeros(shape, np.float32)
-        self._detail = np.zeros(shape, np.float32)
+        # In one block, which the system hands over faster than several.
+        planes = np.zeros((2 * channels + 2, *shape), np.float32)
+        self._steps, (self._sizes, self._detail) = planes[2:].reshape(2, -1, *shape), planes[:2]
 
     def notice(self, rows: slice, detail: Array) -> None:
         """Call with all of a frame's detail before it is recorded."""
@@ -58,7 +59,8 @@ class Seams:
             outside = outside.repeat(BLOCK, 0).repeat(BLOCK, 1)[: len(hold), : hold.shape[1]]
             membrane = Membrane(hold, np.full_like(hold, 0.5))
             steps = self._steps[:, :, rows, columns].swapaxes(0, 1)
-            corrections = parallel_map(partial(_correction, membrane, ~outside), steps)
+            correct = partial(_correction, membrane, ~outside)
+            corrections = parallel_map(correct, steps, 1 + hold.size // PIXELS_A_THREAD)
             for channel, correction in enumerate(corrections):
                 part = image[
                     rows.start * factor : rows.stop * factor,

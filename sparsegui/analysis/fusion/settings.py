@@ -52,7 +52,7 @@ class FusionSettings(Settings):
     method: str = setting(
         "best",
         "Method",
-        "Best gives the best pictures. The others are the paper's method and its comparisons, and "
+        "Best gives the best pictures. The others are published methods to compare it with, and "
         "each pixel's brightest or mean value.",
         choices=ALL_METHODS,
         applies=PICTURES,
@@ -79,16 +79,16 @@ class FusionSettings(Settings):
     )
     max_atoms: int = setting(
         32,
-        "Most atoms a patch",
-        "The two dictionary methods stop coding a patch at this many atoms.",
+        "Atoms allowed",
+        "Block sparse and Single dictionary build a patch from at most this many atoms.",
         bounds=(1, 64),
         applies=_PATCH_METHODS,
         expert=True,
     )
     error_bound: float = setting(
         1.5,
-        "Error bound",
-        "The two dictionary methods code a patch until its RMS error is this small.",
+        "Error allowed",
+        "Block sparse and Single dictionary add atoms until a patch is matched this closely (RMS).",
         bounds=(0, 50),
         applies=_PATCH_METHODS,
         unit="levels",
@@ -97,7 +97,7 @@ class FusionSettings(Settings):
     stride: int = setting(
         1,
         "Patch step",
-        "The distance between patches in the two dictionary methods. Larger is quicker.",
+        "The distance between patches in Block sparse and Single dictionary. Larger is quicker.",
         bounds=(1, 8),
         applies=_PATCH_METHODS,
         unit="px",

@@ -16,7 +16,7 @@ FARTHEST = 1e7  # pixels
 
 
 @dataclass(frozen=True)
-class Region:
+class Polygon:
     """A polygon, as x and y from the whole image's top left corner, that counts or does not."""
 
     points: tuple[tuple[float, float], ...]
@@ -38,7 +38,7 @@ class Adjustment:
     crop: Box | None = None
     pixel_size: float | None = None
     picture: PictureId | None = None
-    regions: tuple[Region, ...] = ()
+    regions: tuple[Polygon, ...] = ()
     keep_annotations: bool = False
 
     def __post_init__(self) -> None:
@@ -46,7 +46,7 @@ class Adjustment:
 
 
 def microns_in(text: str) -> float:
-    """Of a number with a decimal point or comma, and a unit, which is µm if left out."""
+    """The µm in a written length, with a decimal point or comma, and a unit unless that is µm."""
     found = re.fullmatch(r"(\d*[.,]?\d+(?:e[-+]?\d+)?)\s*(\D*)", text.strip().lower())
     if found and re.fullmatch(r"[1-9]\d{0,2},\d{3}", found[1]):
         raise InputError(f"“{text}” can be read in two ways; write it without the comma.")

@@ -47,7 +47,7 @@ class _Pairs:
 
 
 def log_light(spots: Spots, places: Array) -> Array:
-    """For each channel, last, on the grid of these `places` from −1 to 1 down and across."""
+    """The logarithm of the light, channels last, on the grid of these `places` from −1 to 1."""
     return _terms_at(*np.meshgrid(places, places, indexing="ij")) @ _fitted(spots)
 
 

@@ -9,13 +9,12 @@ from sparsegui.analysis.metallography.light_fit import log_light
 from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.analysis.metallography.plain_spots import (
     CLIPPED,
-    LUMA,
     black_of,
     green_of,
     plain_spots,
 )
 from sparsegui.arrays import Array
-from sparsegui.imaging.levels import WHITE
+from sparsegui.imaging.levels import LUMA, WHITE
 
 GRID = 64  # points a side at which the light is computed
 SLIGHT = 0.02  # light that varies by less is left alone
@@ -23,7 +22,10 @@ STRONGEST = 4.0  # gain
 
 
 def evened(micrograph: Micrograph) -> Micrograph:
-    """As if lit evenly, and as bright on average; `light_drop` says how uneven the light was."""
+    """The micrograph with its light evened out.
+
+    As if lit evenly, and as bright on average; `light_drop` says how uneven the light was.
+    """
     places = (np.arange(GRID) + 0.5) * 2 / GRID - 1
     light = log_light(plain_spots(micrograph), places)
     shown = (

@@ -34,7 +34,7 @@ class Limit:
 
 
 def limit_in(text: str) -> Limit:
-    """Of `g=7..9`, `g=7..` or `g=..9`."""
+    """The limit that is written as `g=7..9`, `g=7..` or `g=..9`."""
     number = r"(-?\d+(?:\.\d+)?)?"
     found = re.fullmatch(rf"(.+)={number}\.\.{number}", text)
     if not (found and any(found.groups()[1:])):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from sparsegui.analysis.metallography.adjustment import Region
+from sparsegui.analysis.metallography.adjustment import Polygon
 from sparsegui.errors import require
 from sparsegui.imaging.identity import PictureId
 from sparsegui.imaging.image import PixelSize
@@ -86,7 +86,7 @@ class Markup:
         return Markup(self.picture, corrections, self.rulers, counted)
 
 
-def region_of(points: Points, included: bool) -> Region | None:
+def region_of(points: Points, included: bool) -> Polygon | None:
     """A line that encloses next to nothing is a rectangle's diagonal. A click is no region."""
     (x0, y0), (x1, y1), (xs, ys) = points[0], points[-1], zip(*points, strict=True)
     width, height = max(xs) - min(xs), max(ys) - min(ys)
@@ -95,7 +95,7 @@ def region_of(points: Points, included: bool) -> Region | None:
     if min(width, height) < THINNEST_REGION:
         return None
     corners = (x0, y0), (x1, y0), (x1, y1), (x0, y1)
-    return Region(corners if straight and area < width * height / 4 else points, included)
+    return Polygon(corners if straight and area < width * height / 4 else points, included)
 
 
 def _apart(ends: list[complex], first: int, second: int) -> float:

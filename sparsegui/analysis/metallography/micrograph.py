@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from sparsegui.analysis.metallography.adjustment import SMALLEST_SIDE, Adjustment, Region
+from sparsegui.analysis.metallography.adjustment import SMALLEST_SIDE, Adjustment, Polygon
 from sparsegui.analysis.metallography.annotations import Annotations
 from sparsegui.analysis.metallography.data_bar import field_rows
 from sparsegui.analysis.metallography.marks.inks import overlap, widened
@@ -78,7 +78,8 @@ def prepare_micrograph(image: Image, name: str, adjustment: Adjustment | None = 
         present = chosen if present is None else present & chosen
         if np.count_nonzero(present) < FEWEST_PIXELS:
             raise InputError(f"{name}: the regions leave too little of the picture to measure.")
-    white = full_scale(image.pixels.dtype)
+    # As shares of a 64-bit integer's range, levels would vanish; they count as floats do.
+    white = full_scale(image.pixels.dtype) if image.pixels.itemsize < 8 else 1
     return Micrograph(
         name,
         (height, width),
@@ -98,7 +99,7 @@ def size_in(tags: Tags) -> PixelSize | None:
     return size if size and (tags.calibrated or size[0] < COARSEST_UNCALIBRATED) else None
 
 
-def _chosen(regions: tuple[Region, ...], crop: Box) -> Array:
+def _chosen(regions: tuple[Polygon, ...], crop: Box) -> Array:
     """The pixels whose centres are in the regions that count."""
     chosen = np.full((crop[3], crop[2]), not any(each.included for each in regions))
     for region in sorted(regions, key=lambda each: not each.included):

@@ -8,10 +8,10 @@ import numpy as np
 from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import shrink
+from sparsegui.imaging.levels import LUMA
 
 WORKING_PIXELS = 800_000
 CELLS = 1200
-LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 SPOT = 5  # pixels a side
 DARKEST, CLIPPED = 8, 253  # grey levels
 ROUNDING = 0.5  # grey levels that averaging does not take away

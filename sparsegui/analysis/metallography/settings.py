@@ -30,8 +30,8 @@ class RecognitionSettings(Settings):
     method: str = setting(
         "best",
         "Method",
-        "best compares texture statistics, wherever and however the texture lies; paper compares "
-        "maps of filter responses place by place.",
+        "Best compares the texture, wherever and however it lies. The paper's method compares the "
+        "pictures place by place.",
         choices=METHODS,
     )
 
@@ -41,7 +41,7 @@ class MapSettings(Settings):
     texture: str = setting(
         "fine",
         "Texture",
-        "fine judges a pixel by some 50 pixels around it, medium by 100 and coarse by 200. The "
+        "Fine judges a pixel by some 50 pixels around it, Medium by 100 and Coarse by 200. The "
         "coarser ones are faster, and miss small particles.",
         choices={name: name.capitalize() for name in REDUCTIONS},
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.arrays import Array
-from sparsegui.imaging.filters import enlarge, shrink
+from sparsegui.imaging.filters import disc, enlarge, shrink
 
 SIDE = 256  # they are sought in a picture reduced to this
 DARK, PLAIN = 0.55, 0.06  # of the metal's brightness: their level, and the spread of it
@@ -19,8 +19,8 @@ def without_surround(micrograph: Micrograph) -> Micrograph:
     levels = micrograph.levels
     factor = -(-max(levels.shape) // SIDE)
     small = shrink(levels, factor)
-    metal, disc = np.quantile(small, 0.9), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
-    dark = cv2.morphologyEx((small < DARK * metal).view(np.uint8), cv2.MORPH_OPEN, disc)
+    metal = np.quantile(small, 0.9)
+    dark = cv2.morphologyEx((small < DARK * metal).view(np.uint8), cv2.MORPH_OPEN, disc(3))
     count, parts = cv2.connectedComponents(dark)
     rim = np.concatenate([parts[0], parts[-1], parts[:, 0], parts[:, -1]])
     contact = np.bincount(rim, minlength=count) / min(small.shape)

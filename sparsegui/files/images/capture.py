@@ -40,7 +40,7 @@ class Capture:
 
 
 def capture_of(path: Path) -> Capture | None:
-    """None if the file does not say, or cannot be read."""
+    """When and how a file was taken; None if it does not say, or cannot be read."""
     with suppress(InputError), reading(path, "image") as stream:
         exif = _exif_in(stream)
         tags = dict(exif) | exif.get_ifd(IFD.Exif)

@@ -128,6 +128,9 @@ def _tags(about: Any, scene: Any, channels: list[tuple[int, int]]) -> Tags:
     step = length("Z") if is_plausible(length("Z")) else None
     tags = Tags(plane_step=step).sized((length("X"), length("Y") or length("X")))
     with suppress(*GARBLED):
+        interval = "Metadata/Information/Image/Dimensions/T/Positions/Interval/Increment"
+        tags = tags.timed(float(about.findtext(interval)))
+    with suppress(*GARBLED):
         x, y = map(float, scene.findtext("CenterPosition").split(","))
         tags = replace(tags, position=Position((x, y, 0)))
     listed = [

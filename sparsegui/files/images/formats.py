@@ -61,12 +61,14 @@ _RAW_SUFFIXES = (
 _RAW_START = (
     rb"II\*\x00.{4}(CR\x02|IIII)|.{4}ftypcrx |IIR[OS]|MMOR|IIU\x00|FUJIFILM|.{6}HEAPCCDR|\x00MRM"
 )
+TIFF = ImageFormat(
+    "TIFF", (".tif", ".tiff", ".stk", ".lsm", ".btf"), _TIFF_START, "tiff", _TIFF, "tiff_writer"
+)
+NIFTI = ImageFormat("NIfTI", (".nii", ".nii.gz"), rb".{344}n\+1|.{4}n\+2\x00|\x1f\x8b", "nifti")
 # A later signature overrules an earlier one: DICOM's preamble may look like any other format.
 FORMATS = [
     ImageFormat("PNG", (".png",), rb"\x89PNG", "common", PNG, _COMMON),
-    ImageFormat(
-        "TIFF", (".tif", ".tiff", ".stk", ".lsm", ".btf"), _TIFF_START, "tiff", _TIFF, "tiff_writer"
-    ),
+    TIFF,
     ImageFormat("JPEG", (".jpg", ".jpeg"), rb"\xff\xd8\xff", "common", _JPEG, _COMMON),
     ImageFormat("WebP", (".webp",), rb"RIFF.{4}WEBP", "common", _WEBP, _COMMON),
     ImageFormat("BMP", (".bmp",), rb"BM", "common", Holds(8, 0.39), _COMMON),
@@ -80,7 +82,7 @@ FORMATS = [
     ImageFormat("CZI", (".czi",), rb"ZISRAWFILE", "czi"),
     ImageFormat("LIF", (".lif",), rb"p\x00{3}.{4}\*.{4}<\x00", "lif"),
     ImageFormat("ND2", (".nd2",), rb"\xda\xce\xbe\x0a|\x00{3}\x0cjP  .*LABORATORY", "nikon"),
-    ImageFormat("NIfTI", (".nii", ".nii.gz"), rb".{344}n\+1|.{4}n\+2\x00|\x1f\x8b", "nifti"),
+    NIFTI,
     ImageFormat("PDF", (".pdf",), rb"\s*%PDF-", "pdf", doubtful=True),
     ImageFormat("DICOM", (".dcm",), rb".{128}DICM|[\x02\x08]\x00[\x00-\x16]\x00", "dicom"),
 ]

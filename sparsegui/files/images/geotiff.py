@@ -47,7 +47,7 @@ def outline(stream: BinaryIO) -> tuple[tuple[int, int], int, Georeference | None
 
 
 def system_name(where: Georeference) -> str:
-    """Equal for one coordinate system, whatever the files call it. Empty if none is stated."""
+    """A name for a coordinate system, the same whatever files call it. Empty if none is stated."""
     system, stated = dict(where.system), {}
     numbers = np.ravel(system.get(NUMBERS, ())).tolist()
     for key, place, count, value in np.reshape(system.get(KEYS, ()), (-1, 4))[1:].tolist():
@@ -62,7 +62,10 @@ def system_name(where: Georeference) -> str:
 
 
 def bands_of(page: Any, count: int, coloured: bool) -> tuple[Channel, ...]:
-    """If they are `coloured`, the first three are a picture, and the rest no part of it."""
+    """A page's bands as channels.
+
+    If they are `coloured`, the first three are a picture, and the rest no part of it.
+    """
     items, scales = _items(page), _scales(page, count)
     colours = [PRIMARIES.get(items.get(("colorinterp", at), "")) for at in range(count)]
     for number in range(count):
@@ -88,7 +91,7 @@ def _scales(page: Any, count: int) -> list[Scale]:
 
 
 def tags_for(tags: Tags, count: int) -> list[tuple[int, str, int, Any, bool]]:
-    """As tifffile's `extratags`, for a page of `count` bands."""
+    """The GeoTIFF tags of a page of `count` bands, as tifffile's `extratags`."""
     values: dict[int, Any] = {}
     if where := tags.georeference:
         values |= dict(where.system)

@@ -88,7 +88,7 @@ def picks_of(stack: Sequence[ImageRef]) -> dict[str, tuple[int]]:
 
 
 def one_stack(frames: Sequence[ImageRef], picks: Picks, along: str = "plane") -> list[ImageRef]:
-    """For a command. Where a source has several stacks, the user must have said which."""
+    """The frames of the one stack that a command is to use. Of several, `picks` must say which."""
     for source, own in by_source(frames := picked(frames, picks)).items():
         axes = axes_of([each.place for each in own])
         for axis in axes:

@@ -11,7 +11,7 @@ from tifffile import RESUNIT
 from sparsegui.arrays import Colour
 from sparsegui.imaging.channels import Channel, channels_of
 from sparsegui.imaging.image import PixelSize, Tags, is_plausible, pixel_size_from
-from sparsegui.imaging.lengths import MICRONS, MICRONS_AN_INCH
+from sparsegui.imaging.lengths import MICRONS, MICRONS_AN_INCH, SECONDS
 from sparsegui.imaging.position import Position
 
 RESOLUTION_UNITS = {RESUNIT.INCH: MICRONS_AN_INCH, RESUNIT.CENTIMETER: 1e4}
@@ -42,6 +42,7 @@ class Instrument:
                 # It writes signed pixels as they are, but keeps their offset in the line.
                 line = (line[0], line[1] + line[0] * 32768) if page.dtype == "i2" else line
                 tags = replace(tags, rescale=line, unit=None if unit == "Gray Value" else unit)
+        tags = self._timed(tags, series)
         # An editor's calibration goes before the microscope's.
         for spacing in (self._ome, self._imagej, self._lsm, self._stk, self._electron):
             with suppress(*GARBLED):
@@ -68,6 +69,18 @@ class Instrument:
                 if count in (len(names), len(colours)):
                     return channels_of(count, names, colours)
         return channels_of(count)
+
+    def _timed(self, tags: Tags, series: int) -> Tags:
+        with suppress(*GARBLED):
+            tags = tags.timed(self._tiff.lsm_metadata["TimeIntervall"])
+        with suppress(*GARBLED):
+            entries = self._tiff.imagej_metadata
+            tags = tags.timed(float(entries["finterval"]) * SECONDS[entries.get("tunit", "s")])
+        with suppress(*GARBLED):
+            pixels = self._ome_pixels[series]
+            unit = SECONDS[pixels.get("TimeIncrementUnit", "s")]
+            tags = tags.timed(float(pixels["TimeIncrement"]) * unit)
+        return tags
 
     @cached_property
     def _ome_pixels(self) -> list[Any]:

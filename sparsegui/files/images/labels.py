@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,7 @@ from sparsegui.files.images import xmp
 from sparsegui.files.images.formats import PNG
 from sparsegui.files.images.reader import list_frames
 from sparsegui.files.provenance import Provenance, write_export
-from sparsegui.imaging.image import MOST_LABELS, UNLABELLED, Tags
+from sparsegui.imaging.image import MOST_LABELS, UNLABELLED, Image, Tags
 from sparsegui.imaging.lengths import MICRONS_AN_INCH
 
 NAMES_KEY = "sparsegui classes"
@@ -50,7 +50,12 @@ def read_labels(path: Path) -> LabelImage:
     frames = list_frames(path)
     if len(frames) > 1:
         raise InputError(f"{path}: it has {len(frames)} pages; save one label image a file.")
-    image = frames[0].read()
+    labels = labels_of(frames[0].read(), str(path))
+    palette = _palette_values(path, labels.indices)
+    return replace(labels, values=[palette.get(*each) for each in enumerate(labels.values)])
+
+
+def labels_of(image: Image, name: str) -> LabelImage:
     codes = image.pixels
     if codes.ndim == 3:
         codes = (codes >> 8 if codes.dtype == np.uint16 else codes).astype(np.int32)
@@ -59,15 +64,11 @@ def read_labels(path: Path) -> LabelImage:
     found = np.unique(codes[known])
     if len(found) > MOST_LABELS or (found % 1).any():
         raise InputError(
-            f"{path}: this is no label image: it has {len(found)} different values, where up to "
+            f"{name}: this is no label image: it has {len(found)} different values, where up to "
             f"{MOST_LABELS} whole numbers or colours are expected. JPEG spoils labels."
         )
     indices = np.where(known, np.searchsorted(found, codes), UNLABELLED).astype(np.uint8)
-    palette = _palette_values(path, indices)
-    values = [
-        palette.get(index) or _value(int(code), image.pixels.ndim == 3)
-        for index, code in enumerate(found)
-    ]
+    values = [_value(int(code), image.pixels.ndim == 3) for code in found]
     return LabelImage(indices, values, image.tags)
 
 

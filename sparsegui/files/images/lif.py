@@ -13,13 +13,11 @@ from sparsegui.errors import require
 from sparsegui.files.images.decoded import Decoded
 from sparsegui.files.images.planes import Plane, next_series, places_in
 from sparsegui.imaging.channels import (
-    BLUE,
-    GREEN,
-    RED,
     USUAL_COLOURS,
     Channel,
     channels_of,
     colour_of_light,
+    in_rgb,
 )
 from sparsegui.imaging.image import Tags, check_size, is_plausible
 from sparsegui.imaging.lengths import MICRONS
@@ -58,8 +56,7 @@ def _read(image: Any, at: dict[str, int], channels: dict[str, int]) -> Decoded:
         values = values.astype(np.float32)
     named = _channels(image, places)
     if samples:
-        colours = (RED, GREEN, BLUE) * (len(places) > 1)
-        named = tuple(Channel(each.name, colour) for each in named for colour in colours)
+        named = in_rgb(named)
     values = np.moveaxis(values, 0, 2).reshape(height, width, -1)
     return Decoded(values, replace(_tags(image, at), channels=named))
 
@@ -86,4 +83,6 @@ def _tags(image: Any, at: dict[str, int]) -> Tags:
     down, across = (steps.get(axis, 0) for axis in image.frames.frame_dims[:2])
     origin = [float(microns[axis][at.get(axis, 0)]) if axis in microns else 0 for axis in "XYZ"]
     step = steps["Z"] if "Z" in at and is_plausible(steps.get("Z", 0)) else None
-    return Tags(plane_step=step, position=Position(tuple(origin))).sized((across, down))
+    tags = Tags(plane_step=step, position=Position(tuple(origin))).sized((across, down))
+    times = image.coords.get("T", ())
+    return tags.timed(times[1] - times[0]) if len(times) > 1 else tags

@@ -16,6 +16,7 @@ from sparsegui.files.images.planes import Plane, check_count, places_in
 from sparsegui.files.unpacking import Unpacking
 from sparsegui.imaging.channels import channels_of
 from sparsegui.imaging.image import Tags, check_size
+from sparsegui.imaging.lengths import SECONDS
 from sparsegui.imaging.position import Position, Scan
 
 MICRONS = {"meter": 1e6, "micron": 1}  # and otherwise it is in millimetres
@@ -66,6 +67,7 @@ def planes(stream: BinaryIO) -> list[Plane]:
             channels=channels_of(shape[4]) if shape[4] > 1 else (),
             window=window if window[0] < window[1] else None,
         ).sized((float(steps[across]), float(steps[down])))
+        tags = tags.timed(header["pixdim"][4] * SECONDS.get(header.get_xyzt_units()[1], 0))
         return Decoded(values[:: ways[0], :: ways[1]].transpose(down, across, 2), tags)
 
     places = (place for _, place in places_in({"T": shape[3], "Z": shape[2]}, 0, ""))

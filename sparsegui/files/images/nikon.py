@@ -12,7 +12,7 @@ import numpy as np
 from sparsegui.errors import require
 from sparsegui.files.images.decoded import Decoded
 from sparsegui.files.images.planes import Place, Plane, check_count
-from sparsegui.imaging.channels import BLUE, GREEN, RED, Channel, channels_of
+from sparsegui.imaging.channels import channels_of, in_rgb
 from sparsegui.imaging.image import Tags, check_size, is_plausible
 from sparsegui.imaging.position import Position
 
@@ -66,7 +66,9 @@ def _tags(file: Any) -> Tags:
         across, down, step = np.multiply(volume.axesCalibration, volume.axesCalibrated).tolist()
         step = step if "Z" in file.sizes and is_plausible(step) else None
         tags = Tags(plane_step=step).sized((across, down))
+    with suppress(*GARBLED):
+        (loop,) = (at.parameters for at in file.experiment if at.type == "TimeLoop")
+        tags = tags.timed((loop.periodDiff.avg or loop.periodMs) / 1000)
     if file.is_rgb:
-        colours = (RED, GREEN, BLUE) * (count > 1)
-        named = tuple(Channel(each.name, colour) for each in named for colour in colours)
+        named = in_rgb(named)
     return replace(tags, channels=named)

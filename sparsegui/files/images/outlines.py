@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sparsegui.errors import InputError
 from sparsegui.files.access import reading
-from sparsegui.files.images.formats import format_of
+from sparsegui.files.images.formats import TIFF, format_of
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.imaging.position import Georeference
 from sparsegui.lazy import deferred
@@ -22,9 +22,12 @@ class Outline:
 
 
 def outline_of(frame: ImageRef) -> Outline | None:
-    """None unless it is a TIFF's only frame. Damage is left for the reader to report."""
+    """A frame's size, bands and place, from its header.
+
+    None unless it is a TIFF's only frame. Damage is left for the reader to report.
+    """
     with suppress(InputError), reading(frame.path, "image") as stream:
-        if frame.frames_in_file == 1 and not frame.developed and format_of(stream).title == "TIFF":
+        if frame.frames_in_file == 1 and not frame.developed and format_of(stream) is TIFF:
             return Outline(*deferred("sparsegui.files.images.geotiff:outline")(stream))
     return None
 

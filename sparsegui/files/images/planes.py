@@ -81,7 +81,7 @@ def places_in(
 
 
 def places_at(series: Sequence[int], levels: Sequence[int]) -> list[Place]:
-    """Of slices in the order they were taken. A level that comes again is a later time."""
+    """The places of slices in the order taken. A level that comes again is a later time."""
     spots, counts, seen = [*zip(series, levels, strict=True)], Counter[int](), Counter[object]()
     planes, places = {}, []
     for spot in sorted(set(spots)):

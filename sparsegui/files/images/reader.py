@@ -111,7 +111,7 @@ class ImageRef:
         return same_file or picture.matches(self.identify())
 
 
-Listing = dict[int, tuple[ImageRef, Plane]]  # by page
+FramesByPage = dict[int, tuple[ImageRef, Plane]]  # by page
 
 
 @dataclass(frozen=True)
@@ -119,8 +119,8 @@ class _Contents:
     """`pages` takes the file as a plain run of pages, with each channel on its own."""
 
     stream: Lent
-    frames: Listing
-    pages: Listing
+    frames: FramesByPage
+    pages: FramesByPage
 
     def find(self, page: int, count: int | None) -> tuple[ImageRef, Plane]:
         if 0 in self.frames:
@@ -140,7 +140,7 @@ def read_image(path: str | os.PathLike[str]) -> Image:
 
 
 def decode_image(encoded: bytes) -> Image:
-    """Of a picture that a saved file keeps."""
+    """Decode a picture that a saved file keeps."""
     try:
         kind = format_of(stream := io.BytesIO(encoded))
         require(kind.holds, "it is in a format that is never kept")
@@ -178,7 +178,7 @@ def axes_of(places: Sequence[Place]) -> tuple[str, ...]:
 
 @lru_cache(4096)
 def checksums_of(sha256: str) -> dict[int, str]:
-    """Of those pages of a file that have been identified."""
+    """The pixel checksums of those pages of a file that have been identified, to add to."""
     return {}
 
 
@@ -200,7 +200,7 @@ def _contents(path: Path, stamp: tuple[int, ...]) -> _Contents:
     return _Contents(lent, frames, pages)
 
 
-def _listing(path: Path, stamp: tuple[int, ...], planes: list[Plane]) -> Listing:
+def _listing(path: Path, stamp: tuple[int, ...], planes: list[Plane]) -> FramesByPage:
     listing, axes, count = {}, axes_of([each.place for each in planes]), len(planes)
     for number, plane in enumerate(planes, 1):
         facts = (

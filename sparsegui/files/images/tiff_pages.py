@@ -103,7 +103,10 @@ def decode_channels(
 def decode_page(
     page: Any, samples: Array, instrument: Instrument, series: int = 0, channels: bool = False
 ) -> Decoded:
-    """With `channels`, the file has said that the samples are a microscope's."""
+    """A page's samples as a frame, with its tags.
+
+    With `channels`, the file has said that the samples are a microscope's.
+    """
     tags = _tags(page, instrument, series)
     if channels:
         tags = replace(tags, channels=instrument.channels(series, samples.shape[2]))

@@ -95,7 +95,7 @@ def write_tiles(
 def write_frames(
     stream: BinaryIO, like: Image, images: Iterable[Image], sizes: tuple[int, int], compress: bool
 ) -> None:
-    """So many times of so many planes, as a hyperstack where ImageJ has one for such pixels."""
+    """Write times of planes as one TIFF: a hyperstack, where ImageJ has one for such pixels."""
     values, tags = like.values, like.tags
     rgb = values.shape[2] == 3 and not tags.channels
     big = (
@@ -124,6 +124,7 @@ def write_frames(
     about = layout["metadata"]
     about["axes"] = "TZ" + about["axes"]
     about |= {"spacing": tags.plane_step, "unit": "micron"} if tags.plane_step else {}
+    about |= {"finterval": tags.time_step} if tags.time_step and sizes[0] > 1 else {}
     packet = xmp.packet(tags, values.shape)
     extra: list[Any] = [(XMP, "B", len(packet), packet, True)] if packet else []
     tifffile.imwrite(

@@ -70,7 +70,7 @@ def write_in_tiles(
 
 
 def encode_image(image: Image) -> bytes:
-    """Its pixels alone, without loss, for a saved file to keep."""
+    """An image's pixels alone, packed without loss, for a saved file to keep."""
     stream, fits = io.BytesIO(), image.pixels.dtype in (np.uint8, np.uint16)
     kind = WRITERS[".png" if fits else ".tif"]
     kind.call("write", stream, Image(image.pixels, image.alpha), kind.title, True)
@@ -78,7 +78,7 @@ def encode_image(image: Image) -> bytes:
 
 
 def with_marks(image: Image) -> Image:
-    """Where the source marked its missing pixels by a value, so does the result."""
+    """The image with its missing pixels marked by a value, if its source marked them so."""
     mark, alpha, dtype = image.tags.no_data, image.alpha, image.pixels.dtype
     if mark is None:
         return image

@@ -8,7 +8,7 @@ VOLUME_SUFFIXES = (".tif", ".tiff", ".nii", ".nii.gz")
 
 
 def check_volume_name(path: Path) -> str:
-    """Returns its suffix."""
+    """Check that a volume can be saved under this name, and return its suffix."""
     for suffix in filter(path.name.lower().endswith, VOLUME_SUFFIXES):
         return suffix
     raise InputError(f"{path}: a volume's name must end in one of {', '.join(VOLUME_SUFFIXES)}.")

@@ -38,7 +38,7 @@ def series_in(frames: Sequence[ImageRef]) -> Iterator[Series]:
 
 
 def holds_volume(paths: Sequence[Path]) -> bool:
-    """By a glance at the first files, quick enough for the window's own thread."""
+    """Whether these paths hold a volume, by a glance quick enough for the window's thread."""
     loose = [path for path in paths if not path.is_dir()]
     for files in [loose, *(_first_images(path) for path in paths if path.is_dir())]:
         frames = []

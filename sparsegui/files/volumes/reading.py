@@ -35,7 +35,10 @@ def read_volume(series: Series, progress: Progress) -> Volume:
 
 
 def read_slice(frame: ImageRef) -> tuple[Array, Tags]:
-    """In its unit, also if it was stored to be shown inverted. What is missing is NaN."""
+    """A slice's values and tags.
+
+    In its unit, also if it was stored to be shown inverted. What is missing is NaN.
+    """
     stored, alpha, tags = frame.decoded().parts()
     with np.errstate(over="ignore"):
         values = np.asarray(tags.scale_of(0).of(stored[..., 0].astype(np.float32)), np.float32)

@@ -13,6 +13,7 @@ from nibabel.orientations import ornt_transform
 
 from sparsegui.arrays import Array
 from sparsegui.files.access import reading
+from sparsegui.files.images.formats import NIFTI
 from sparsegui.files.images.nifti import TO_PATIENT, stored_axes
 from sparsegui.files.images.tiff_writer import packing
 from sparsegui.files.outputs import replacing
@@ -27,9 +28,10 @@ NIFTI_RGB = np.dtype([("R", "u1"), ("G", "u1"), ("B", "u1")])
 def write_volume(
     path: Path, voxels: Array, grid: Grid, source: Path, provenance: Provenance, compress: bool
 ) -> list[str]:
-    """`voxels` are grey or RGB. NIfTI gets the order of axes of a `source` that is NIfTI too.
+    """Save a volume as TIFF or NIfTI.
 
-    Returns a sentence for each thing that was left out.
+    `voxels` are grey or RGB. NIfTI gets the order of axes of a `source` that is NIfTI too. Returns
+    a sentence for each thing that was left out.
     """
     if check_volume_name(path).startswith(".nii"):
         _write_nifti(path, voxels, grid, source)
@@ -56,7 +58,7 @@ def write_volume(
 def _write_nifti(path: Path, voxels: Array, grid: Grid, source: Path) -> None:
     values = voxels.view(NIFTI_RGB)[..., 0] if voxels.ndim == 4 else voxels
     image: Any = nibabel.Nifti1Image(values.T, TO_PATIENT @ grid.matrix[:, [2, 1, 0, 3]])
-    if format_at(source).title == "NIfTI":
+    if format_at(source) is NIFTI:
         with reading(source, "image") as stream:
             turn = ornt_transform(nibabel.io_orientation(image.affine), stored_axes(stream))
         image = image.as_reoriented(turn)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, cast
+from typing import ClassVar, cast
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QBoxLayout, QPushButton, QSplitter, QStackedWidget, QWidget
 
 from sparsegui.descriptors.pretrained.weights import has_weights
@@ -20,10 +20,10 @@ from sparsegui.gui.forms import Chosen, SettingsForm
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.shelf import Shelf
 from sparsegui.gui.tabs.state import paths_in, state_of
-from sparsegui.gui.widgets.controls import button
+from sparsegui.gui.widgets.controls import button, with_role
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.image_view import ImageView
-from sparsegui.gui.widgets.layout import column, row, scrolling
+from sparsegui.gui.widgets.layout import GAP, MARGIN, column, row, scrolling
 from sparsegui.gui.widgets.plane_slider import PlaneSlider
 from sparsegui.gui.widgets.status import StatusLine
 from sparsegui.gui.widgets.welcome import Welcome
@@ -32,7 +32,7 @@ from sparsegui.saved import kinds
 from sparsegui.saved.kinds import SavedKind
 from sparsegui.workflows.batch.recipes import Recipe
 
-SIDE_WIDTH = 40  # characters
+SIDE_WIDTH = 44  # characters
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ class Host:
     go_to: Callable[[str], object]
     inputs: Callable[[], list[Path]]
     fetch_weights: Callable[[], object]
+    open_files: Callable[[list[Path]], object]
 
 
 @dataclass(frozen=True)
@@ -144,17 +145,19 @@ class Tab(QWidget):
         above: Sequence[QWidget] = (),
     ) -> None:
         """Choices scroll on the left above the actions, and the status lies under the work."""
-        side = column((scrolling(choices), 1), *actions)
+        side = column((scrolling(column((choices, 100), None)), 1), *actions, margin=MARGIN)
+        side.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         side.setMinimumWidth(self.fontMetrics().averageCharWidth() * SIDE_WIDTH)
         self._middle.addWidget(welcome)
         self._middle.addWidget(work)
         self._work, whole = column(*above, (self._middle, 1), self.status), QSplitter()
-        whole.addWidget(side)
+        self._work.setContentsMargins(MARGIN - whole.handleWidth(), GAP, MARGIN, 0)
+        whole.addWidget(with_role(side, "side"))
         whole.addWidget(self._work)
         whole.setChildrenCollapsible(False)
         whole.setStretchFactor(1, 1)
         whole.setSizes([side.minimumWidth(), 1000])
-        column(whole, on=self, margin=6)
+        column(whole, on=self)
 
     def follow(self, images: ImageList) -> None:
         """Show how opening its files goes, remember them, and offer a slider through them."""
@@ -175,12 +178,13 @@ class Tab(QWidget):
             "Open images…",
             "Choose files (Ctrl+O).",
             lambda: self.open_files(dialogs.ask_images(self)),
+            "image-plus",
         )
 
     def fetch_button(self) -> QWidget:
         """For a step that does better with the pretrained descriptor, until that is here."""
         help = "The pretrained descriptor sees much better. Nothing is downloaded until you say so."
-        offer = button("Get pretrained descriptor…", help, self.host.fetch_weights)
+        offer = button("Get pretrained descriptor…", help, self.host.fetch_weights, "download")
         self._fetch_buttons.append(offer)
         holder = row(offer, None)
         offer.setVisible(not has_weights())
@@ -194,11 +198,16 @@ class Tab(QWidget):
 
     def welcome(self, headline: str, what: str, sample: str, *openers: QPushButton) -> Welcome:
         """What the empty tab shows. `sample` says what its sample is."""
-        self.sample_button = button("Try a sample", sample, self.try_sample)
+        self.sample_button = button("Try a sample", sample, self.try_sample, "flask-conical")
         return Welcome(headline, what, *(openers or [self.browse_button()]), self.sample_button)
 
-    def show_work(self, shown: bool) -> None:
-        self._middle.setCurrentIndex(shown)
+    def show_work(self, shown: bool, instead: Welcome | None = None) -> None:
+        """While there is none, the tab's own welcome shows, or another `instead`."""
+        if instead and not shown:
+            self._middle.addWidget(instead)
+        self._middle.setCurrentIndex(
+            self._middle.indexOf(instead) if instead and not shown else shown
+        )
 
     def settings_in(self, form: SettingsForm[Chosen]) -> Chosen | None:
         """None, with the reason shown, if the form's values do not go together."""
@@ -240,13 +249,3 @@ class Tab(QWidget):
         self.saver.run(guarded, done)
         if stoppable:
             self.status.watch_job(self.saver)
-
-
-def main_button(text: str, help: str, action: Callable[[], Any]) -> QPushButton:
-    widget = button(text, f"{help} (Ctrl+Enter)", action)
-    widget.setShortcut("Ctrl+Return")
-    font = widget.font()  # a style sheet would stop it following the theme
-    font.setBold(True)
-    widget.setFont(font)
-    widget.setMinimumHeight(widget.sizeHint().height() + 8)
-    return widget

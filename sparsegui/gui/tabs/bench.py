@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from sparsegui.gui.fetching import FetchDialog
@@ -13,16 +14,21 @@ from sparsegui.gui.shelf import Shelf, ShelfEntry
 from sparsegui.gui.tabs.base import Host, Tab
 from sparsegui.gui.tabs.state import restore, state_of
 from sparsegui.gui.tabs.table import TABS, home_of
+from sparsegui.gui.theme import ON_BAR
+from sparsegui.gui.widgets.controls import with_role
+from sparsegui.gui.widgets.icons import icon
 from sparsegui.gui.widgets.image_view import ImageView
 from sparsegui.gui.widgets.layout import column
 
 KEYS = list(TABS)
+ROOMY = 205  # characters
 
 
 class Bench(QTabWidget):
     """`bench[key]` is that tab. `built` has those that have been wanted so far."""
 
     opened = Signal(list)
+    files_asked = Signal(list)  # which may be a project
     hovered = Signal(str)
     display_asked = Signal(object)  # for this view
     view_wanted = Signal(object)  # one that was clicked, or None where the views in sight changed
@@ -30,13 +36,21 @@ class Bench(QTabWidget):
     def __init__(self, scratch: Path, shown: str = "") -> None:
         super().__init__(documentMode=True)
         self._host = Host(
-            Shelf(self), scratch, self.__getitem__, self.go_to, self.inputs, self.fetch_weights
+            Shelf(self),
+            scratch,
+            self.__getitem__,
+            self.go_to,
+            self.inputs,
+            self.fetch_weights,
+            self.files_asked.emit,
         )
         self.fetcher: FetchDialog | None = None
         self.built: dict[str, Tab] = {}
         self._untouched: dict[str, Any] = {}  # each tab's state as it was built
         self._pages = {key: QWidget() for key in TABS}
-        self.tabBar().setAccessibleName("Tabs")
+        with_role(self, "bench")
+        with_role(self.tabBar(), "bench").setAccessibleName("Tabs")
+        self.tabBar().setExpanding(False)
         for key, kind in TABS.items():
             self.addTab(self._pages[key], kind.title)
         self.currentChanged.connect(lambda: self.tab)
@@ -127,6 +141,18 @@ class Bench(QTabWidget):
             self.fetcher.runner.shut_down()
         for tab in self.built.values():
             tab.shut_down()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """The bar goes on between the tabs and the tools in its corner."""
+        with QPainter(self) as painter:
+            painter.fillRect(0, 0, self.width(), self.tabBar().height(), self.palette().shadow())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow window the tabs give up their icons."""
+        roomy = self.width() > ROOMY * self.fontMetrics().averageCharWidth()
+        for number, kind in enumerate(TABS.values()):
+            self.setTabIcon(number, icon(kind.symbol, ON_BAR) if roomy else QIcon())
+        super().resizeEvent(event)
 
     def _take_weights(self) -> None:
         for tab in self.built.values():

@@ -10,7 +10,7 @@ from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.base import Tab
-from sparsegui.gui.widgets.controls import button
+from sparsegui.gui.widgets.controls import button, with_role
 from sparsegui.gui.widgets.layout import column
 
 
@@ -61,7 +61,7 @@ class Step(QWidget):
 class SteppedTab(Tab):
     def set_steps(self, steps: Sequence[Step]) -> None:
         self.steps = list(steps)
-        self.bar = QTabBar(documentMode=True, expanding=False)
+        self.bar = with_role(QTabBar(documentMode=True, expanding=False), "steps")
         self.bar.setAccessibleName("Steps")
         for step in steps:
             self.bar.addTab(step.title)

@@ -27,6 +27,7 @@ class TabKind:
     """
 
     title: str
+    symbol: str
     code: str
     suffixes: Collection[str] = ()
     models: Collection[SavedKind] = ()
@@ -42,30 +43,45 @@ class TabKind:
 
 # A key names the tab's part of a project.
 TABS = {
-    "fusion": TabKind("Fusion", "fusion.tab:FusionTab", passes={"volumes": _holds_volume}),
+    "start": TabKind("Start", "house", "start.tab:StartTab", passes={"volumes": _holds_volume}),
+    "fusion": TabKind(
+        "Fusion", "layers", "fusion.tab:FusionTab", passes={"volumes": _holds_volume}
+    ),
     "metal": TabKind(
         "Metallography",
+        "microscope",
         "metal.tab:MetalTab",
         models=[kinds.LIBRARY, kinds.PHASE_MODEL],
         keeps=TABLE_SUFFIXES,
     ),
     "digits": TabKind(
-        "Digits", "digits.tab:DigitsTab", models=[kinds.DIGIT_MODEL, kinds.TEMPLATE], test=is_idx
+        "Digits",
+        "pencil-line",
+        "digits.tab:DigitsTab",
+        models=[kinds.DIGIT_MODEL, kinds.TEMPLATE],
+        test=is_idx,
     ),
     "dictionary": TabKind(
-        "Dictionary", "dictionary.tab:DictionaryTab", DICTIONARY_SUFFIXES, restored_first=True
+        "Dictionary",
+        "layout-grid",
+        "dictionary.tab:DictionaryTab",
+        DICTIONARY_SUFFIXES,
+        restored_first=True,
     ),
-    "denoise": TabKind("Denoise", "denoise.tab:DenoiseTab"),
+    "denoise": TabKind("Denoise", "sparkles", "denoise.tab:DenoiseTab"),
     "collections": TabKind(
         "Collections",
+        "images",
         "collections.tab:CollectionsTab",
         [*TABLE_SUFFIXES, ".npz", kinds.INDEX.suffix],
         [kinds.CLASSIFIER],
         keeps=[".mat"],
     ),
-    "change": TabKind("Change", "change.tab:ChangeTab", VIDEO_SUFFIXES, keeps=[".npy"]),
-    "batch": TabKind("Batch", "batch.tab:BatchTab"),
-    "volumes": TabKind("Volumes", "volumes.tab:VolumesTab"),
+    "change": TabKind(
+        "Change", "git-compare-arrows", "change.tab:ChangeTab", VIDEO_SUFFIXES, keeps=[".npy"]
+    ),
+    "batch": TabKind("Batch", "folders", "batch.tab:BatchTab"),
+    "volumes": TabKind("Volumes", "box", "volumes.tab:VolumesTab"),
 }
 
 

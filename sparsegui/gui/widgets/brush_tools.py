@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QSpinBox, QWidget
 
 from sparsegui.arrays import Colour
-from sparsegui.gui.widgets.controls import button, named, toggle
+from sparsegui.gui.widgets.controls import button, named, symbol_only, toggle
 from sparsegui.gui.widgets.drawing_view import Pen
 from sparsegui.gui.widgets.layout import row, small_buttons
 
@@ -40,8 +40,8 @@ class UndoButtons(QWidget):
     def __init__(self, step: Callable[[bool], object], *more: QPushButton) -> None:
         super().__init__()
         undo, redo = partial(step, False), partial(step, True)
-        self.undo = button("Undo", "Undo the last change (Ctrl+Z).", undo)
-        self.redo = button("Redo", "Redo it (Ctrl+Shift+Z).", redo)
+        self.undo = symbol_only(button("Undo", "Undo the last change (Ctrl+Z).", undo, "undo-2"))
+        self.redo = symbol_only(button("Redo", "Redo it (Ctrl+Shift+Z).", redo, "redo-2"))
         QShortcut(QKeySequence.StandardKey.Undo, self, undo)
         QShortcut(QKeySequence.StandardKey.Redo, self, redo)
         row(small_buttons(self.undo, self.redo, *more), on=self)
@@ -57,8 +57,8 @@ class HistoryButtons(UndoButtons):
     def __init__(
         self, step: Callable[[bool], object], clear: Callable[[], object], work: str = "strokes"
     ) -> None:
-        clearing = button("Clear", f"Remove all {work} from this picture.", clear)
-        super().__init__(step, clearing)
+        clearing = button("Clear", f"Remove all {work} from this picture.", clear, "trash")
+        super().__init__(step, symbol_only(clearing))
         self.clear = clearing
 
     def offer(self, stack: UndoStack[Any], painted: bool) -> None:
@@ -72,10 +72,13 @@ class BrushTools(QWidget):
 
     def __init__(self, brush_help: str, eraser_help: str, width: int) -> None:
         super().__init__()
-        self.brush = toggle("Brush", f"{brush_help} (B).", self.changed.emit)
-        self.eraser = toggle("Eraser", f"{eraser_help} (E).", self.changed.emit)
+        self.brush = toggle("Brush", f"{brush_help} (B).", self.changed.emit, "brush")
+        self.eraser = toggle("Eraser", f"{eraser_help} (E).", self.changed.emit, "eraser")
         self.hand = toggle(
-            "Move", "Drag the picture (M). The middle button always does.", self.changed.emit
+            "Move",
+            "Drag the picture (M). The middle button always does.",
+            self.changed.emit,
+            "hand",
         )
         group = QButtonGroup(self)
         for tool in (self.brush, self.eraser, self.hand):

@@ -46,8 +46,6 @@ class Chart(Plot):
         whole = np.ptp(places if count else 0) < 10 and self._step == 1
         self.plotItem.getAxis("bottom").setTickSpacing(levels=[(1, 0)] if whole else None)
         self.plotItem.enableAutoRange()
-        for side in ("left", "bottom"):
-            self.plotItem.getAxis(side).setStyle(showValues=count > 0)
 
     def _draw(self, positions: Array, series: Series, number: int) -> None:
         raise NotImplementedError

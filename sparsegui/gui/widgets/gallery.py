@@ -49,11 +49,11 @@ class Gallery(QListWidget):
         self.clear()
         for each in thumbnails:
             blank = QPixmap(self.iconSize())
-            blank.fill(QColor(*each.colour, 110))
+            blank.fill(QColor(*each.colour).darker(170))
             if not (each.path or each.encoded):
                 with QPainter(blank) as painter:
-                    painter.setPen(self.palette().text().color())
-                    painter.drawText(blank.rect(), Qt.AlignmentFlag.AlignCenter, "No picture")
+                    painter.setPen(Qt.GlobalColor.white)
+                    painter.drawText(blank.rect(), Qt.AlignmentFlag.AlignCenter, "Not kept")
             item = QListWidgetItem(QIcon(blank), each.caption, self)
             item.setSizeHint(self.gridSize())
             item.setToolTip(tip(each.caption.replace("\n", ", ")))

@@ -44,6 +44,7 @@ class Histogram(Plot):
             )
             counts = np.bincount(np.searchsorted(edges, sample) - 1, minlength=len(edges) - 1)
             self.bars.setData(edges, np.log1p(counts), stepMode="center")
+            self.plotItem.show()
             self.plotItem.setXRange(low, high, padding=0.06)
             with QSignalBlocker(self):
                 self.points.setRegion((black, white))

@@ -3,18 +3,19 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import QEvent, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
 from sparsegui.errors import InputError
 from sparsegui.files.images.grouping import by_source, stacks_in
 from sparsegui.files.images.reader import ImageRef, list_frames
 from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.widgets.controls import NameList, button, drop_down
-from sparsegui.gui.widgets.layout import column, small_buttons
+from sparsegui.gui.widgets.controls import NameList, button, drop_down, heading, symbol_only
+from sparsegui.gui.widgets.layout import column, row
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.thumbnail_list import ThumbnailList
 from sparsegui.progress import Progress
@@ -52,20 +53,22 @@ class ImageList(QWidget):
         self.list.currentRowChanged.connect(self._row_chosen)
         delete = QShortcut(QKeySequence.StandardKey.Delete, self.list, self.remove_selected)
         delete.setContext(Qt.ShortcutContext.WidgetShortcut)
-        add = button("Add…", "Add images to the list.", lambda: self.add(dialogs.ask_images(self)))
-        self._remove = button(
-            "Remove", "Take the selected images off the list.", self.remove_selected
+        add = button(
+            "Add", "Add images to the list.", lambda: self.add(dialogs.ask_images(self)), "plus"
         )
-        self._up = button("Up", "Move the selected image up the list.", self.move_up)
-        self._clear = button("Clear", "Empty the list.", lambda: self.set_frames([]))
+        self._remove = button(
+            "Remove", "Take the selected images off the list.", self.remove_selected, "minus"
+        )
+        self._up = button("Up", "Move the selected image up the list.", self.move_up, "arrow-up")
+        self._clear = button("Clear", "Empty the list.", lambda: self.set_frames([]), "trash")
         self.stack_choice = drop_down("Series", "Which of this file's series or times to list.")
         self.stack_choice.activated.connect(self._choose_stack)
-        column(
-            self.stack_choice,
-            (self.list, 1),
-            small_buttons(add, self._remove, self._up, self._clear),
-            on=self,
-        )
+        tools = map(symbol_only, (add, self._remove, self._up, self._clear))
+        head = row((heading("Images"), 1), *tools)
+        head.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        column(head, self.stack_choice, (self.list, 1), on=self)
+        cast(QLayout, self.layout()).setSizeConstraint(QLayout.SizeConstraint.SetMaximumSize)
+        self._fit()
         self._enable()
         self._show_stacks()
 
@@ -102,6 +105,7 @@ class ImageList(QWidget):
     def set_frames(self, frames: list[ImageRef]) -> None:
         self.frames = frames
         self.list.show_frames(frames)
+        self._fit()
         self._enable()
         self._show_stacks()
         self.changed.emit()
@@ -117,6 +121,7 @@ class ImageList(QWidget):
         for number, (frame, note) in enumerate(zip(self.frames, notes, strict=True)):
             if item := self.list.item(number):  # the list may be being refilled
                 item.setText(f"{number + 1}  {frame.name}" + (f"\n     {note}" if note else ""))
+        self._fit()
 
     def remove_selected(self) -> None:
         if rows := self._selected():
@@ -175,6 +180,10 @@ class ImageList(QWidget):
         self._show_stacks()
         if 0 <= row < len(self.frames):
             self.chosen.emit(self.frames[row])
+
+    def _fit(self) -> None:
+        self.list.fit()
+        self.list.setVisible(bool(self.frames))
 
     def _selected(self) -> set[int]:
         return {index.row() for index in self.list.selectedIndexes()}

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPainterPath, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPainterPath, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from sparsegui.gui.look import Look
 from sparsegui.gui.picture import Picture
+from sparsegui.gui.widgets.controls import draw_hint
 from sparsegui.gui.widgets.display_button import DisplayButton
 from sparsegui.gui.widgets.key_pointer import ARROWS, KeyPointer
 from sparsegui.gui.widgets.legends import draw_colour_bar, draw_scale_bar
@@ -24,6 +25,7 @@ from sparsegui.imaging.lengths import UNITS, unit_for
 ZOOM_STEP = 1.5
 MOST_LISTED = 6  # channels under the pointer
 MARK = (240, 228, 66)
+RING = 30  # screen pixels
 ZOOM_KEYS = {"+": ZOOM_STEP, "=": ZOOM_STEP, "-": 1 / ZOOM_STEP}
 
 
@@ -57,9 +59,12 @@ class ViewLink:
         zoomed.moveCenter(self._shown.center())
         self.show(zoomed)
 
-    def mark(self, squares: Sequence[tuple[float, float, float]]) -> None:
+    def mark(self, squares: Sequence[tuple[float, float, float]], ring: bool = False) -> None:
+        """With a `ring`, even the smallest is easy to find."""
+        middles = [(left + side / 2, top + side / 2) for left, top, side in squares if ring]
         for view in self.views:
             view.mark(squares)
+            view.ring.setData(pos=middles)
 
     def show(self, part: QRectF | None = None) -> None:
         self._shown = self._shown if part is None else part
@@ -78,6 +83,7 @@ class ImageView(pg.GraphicsView):
     toggled = Signal()  # shown or hidden, or it has got or lost its picture
     display_asked = Signal()
     display_changed = Signal()  # the picture, or how it looks
+    hint = ""  # shown while it has no picture
 
     def __init__(self, link: ViewLink, name: str) -> None:
         super().__init__(background=None)
@@ -96,7 +102,8 @@ class ImageView(pg.GraphicsView):
         self.setCentralItem(self.box)
         self.item, self.overlay, self._mark = PictureItem(), PictureItem(), QGraphicsPathItem()
         self._mark.setPen(pg.mkPen(MARK, width=2))
-        for depth, each in enumerate((self.item, self.overlay, self._mark)):
+        self.ring = pg.ScatterPlotItem(size=RING, pen=pg.mkPen(MARK, width=1.5), brush=None)
+        for depth, each in enumerate((self.item, self.overlay, self._mark, self.ring)):
             self.add(each, depth)
         self._adjusts(self.item)
         link.views.append(self)
@@ -164,6 +171,11 @@ class ImageView(pg.GraphicsView):
             across = item.sceneTransform().inverted()[0].map(QLineF(0, 0, 1, 0))
             draw_scale_bar(painter, room, math.hypot(across.dx() * size[0], across.dy() * size[1]))
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.hint and not self.item.picture:
+            draw_hint(self.viewport(), self.hint)
+
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         if button := vars(self).get("_display_button"):
@@ -186,6 +198,8 @@ class ImageView(pg.GraphicsView):
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Show, QEvent.Type.Hide):
             self.toggled.emit()
+        elif event.type() == QEvent.Type.PaletteChange:
+            self.setBackground(self.palette().window().color())
         elif event.type() == QEvent.Type.FocusIn and self.subject:
             self.focused.emit()
         return super().event(event)

@@ -34,7 +34,7 @@ class FocusRing(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.setPen(QPen(self.palette().highlight(), 4))
+            painter.setPen(QPen(self.palette().accent(), 4))
             painter.drawRect(QRectF(self.rect()))
 
 

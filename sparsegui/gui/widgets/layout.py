@@ -10,11 +10,15 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSplitter,
     QTabWidget,
+    QToolButton,
     QWidget,
 )
 
+from sparsegui.gui.widgets.controls import with_role
+from sparsegui.gui.widgets.icons import icon
 from sparsegui.gui.widgets.key_pointer import FocusRing
 
+GAP, MARGIN = 6, 10  # pixels between widgets, and around a panel
 Part = QWidget | tuple[QWidget, int] | None
 """A widget, a widget with its share of spare room, or None for a stretching gap."""
 
@@ -32,7 +36,7 @@ def _box(
 ) -> QWidget:
     layout = QBoxLayout(direction, on)
     layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(4)
+    layout.setSpacing(GAP)
     for part in parts:
         if part is None:
             layout.addStretch(1)
@@ -48,6 +52,7 @@ def scrolling(content: QWidget, name: str = "") -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setAccessibleName(name)
     area.setWidget(content)
+    content.setAutoFillBackground(False)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     if name:
@@ -65,10 +70,11 @@ class Pages(QTabWidget):
             self.addTab(page, title)
 
 
-def splitter(*parts: tuple[QWidget, int]) -> QSplitter:
-    """Side by side, starting with these shares of the width."""
-    whole = QSplitter()
+def splitter(*parts: tuple[QWidget, int], upright: bool = False) -> QSplitter:
+    """Side by side, or `upright` one above the other, starting with these shares of the room."""
+    whole = QSplitter(Qt.Orientation.Vertical if upright else Qt.Orientation.Horizontal)
     whole.setChildrenCollapsible(False)
+    whole.setHandleWidth(MARGIN)
     for number, (part, share) in enumerate(parts):
         whole.addWidget(part)
         whole.setStretchFactor(number, share)
@@ -77,7 +83,23 @@ def splitter(*parts: tuple[QWidget, int]) -> QSplitter:
 
 
 def small_buttons(*buttons: QPushButton) -> QWidget:
-    """A row of buttons that may shrink to their text."""
+    """A row of buttons with little room around their text."""
     for each in buttons:
-        each.setMinimumWidth(each.fontMetrics().horizontalAdvance(each.text()) + 14)
+        with_role(each, each.property("role") or "small")
     return row(*buttons)
+
+
+def fold(title: str, content: QWidget) -> QWidget:
+    """Shows only its title until that is clicked."""
+
+    def show(opened: bool) -> None:
+        content.setVisible(opened)
+        head.setIcon(icon("chevron-down" if opened else "chevron-right"))
+
+    head = with_role(QToolButton(), "fold")
+    head.setText(title)
+    head.setCheckable(True)
+    head.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    head.toggled.connect(show)
+    show(False)
+    return column(head, content)

@@ -44,6 +44,7 @@ def draw_colour_bar(painter: QPainter, room: QRectF, look: Look, tags: Tags) -> 
         return
     scale = tags.scale_of(look.bands.index(band))
     values = scale.of(np.linspace(band.white, band.black, 3))
+    values[np.abs(values) < 1e-6 * np.abs(values).max()] = 0
     texts, metrics = (
         [f"{shown(at)} {scale.unit or ''}".strip() for at in values.tolist()],
         painter.fontMetrics(),

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from sparsegui.gui.dialogs import tip
-from sparsegui.gui.widgets.controls import button, label
+from sparsegui.gui.widgets.controls import NameLabel, button, symbol_only
 from sparsegui.gui.widgets.layout import row
 
 
@@ -19,11 +19,11 @@ class PathChoice(QWidget):
     ) -> None:
         super().__init__()
         self.path: Path | None = None
-        self._name, self._ask, self._nothing = label(), ask, nothing
+        self._name, self._ask, self._nothing = NameLabel(), ask, nothing
         self.button = button(f"{title}…", help, self._choose_another)
-        self._forget = button("×", "Choose none.", lambda: self.choose(None))
-        self._forget.setAccessibleName(f"No {title.lower()}")
-        self._forget.setFixedWidth(self._forget.sizeHint().height())
+        self._forget = symbol_only(
+            button(f"No {title.lower()}", "Choose none.", lambda: self.choose(None), "x")
+        )
         row(self.button, (self._name, 1), self._forget, on=self)
         self.choose(None)
 

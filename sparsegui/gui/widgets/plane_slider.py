@@ -14,10 +14,10 @@ class PlaneSlider(QWidget):
     def __init__(self, images: ImageList) -> None:
         super().__init__()
         self._images, self.count = images, label()
-        self.slider = slider("Plane", "Go through the listed frames.")
+        self.slider = slider("Frame", "Go through the listed frames.")
         self.slider.setPageStep(1)
         self.count.setFixedWidth(self.fontMetrics().horizontalAdvance("0000 of 0000"))
-        row(label("Plane"), (self.slider, 1), self.count, on=self)
+        row(label("Frame"), (self.slider, 1), self.count, on=self)
         self.slider.valueChanged.connect(images.list.setCurrentRow)
         for signal in (images.changed, images.toggled, images.list.currentRowChanged):
             signal.connect(lambda: self._follow())

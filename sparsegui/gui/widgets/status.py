@@ -8,10 +8,8 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from sparsegui.errors import InputError
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.widgets.controls import button, label
+from sparsegui.gui.widgets.controls import button, label, with_role
 from sparsegui.gui.widgets.layout import row
-
-ERROR_STYLE = "background: #f6d5bd; color: black; border-left: 4px solid #d55e00; padding: 4px"
 
 
 class StatusLine(QWidget):
@@ -24,7 +22,7 @@ class StatusLine(QWidget):
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.message.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self.bar = QProgressBar()
-        self.bar.setFixedWidth(240)
+        self.bar.setFixedSize(240, self.fontMetrics().height() + 6)
         self.cancel_button = button("Cancel", "Stop the work in progress (Esc).", self.cancel)
         self.cancel_button.setShortcut(Qt.Key.Key_Escape)
         row((self.message, 1), self.bar, self.cancel_button, on=self)
@@ -53,11 +51,11 @@ class StatusLine(QWidget):
         self._show_busy()
 
     def show_note(self, text: str) -> None:
-        self.message.setStyleSheet("")
+        with_role(self.message, "")
         self.message.setText(text)
 
     def show_error(self, text: str) -> None:
-        self.message.setStyleSheet(ERROR_STYLE)
+        with_role(self.message, "error")
         self.message.setText(text)
 
     def report(self, note: str, left_out: Sequence[str]) -> None:
@@ -104,7 +102,7 @@ GIVE_UP = "{} held another picture before. Give up the {} that you made for that
 class HeldBack(QWidget):
     def __init__(self, work: str, use: Callable[[], object]) -> None:
         super().__init__()
-        self._work, self.message = work, label(wrap=True)
+        self._work, self.message = work, with_role(label(wrap=True), "error")
         self.button = button("Use anyway", f"Apply your {work} to the picture as it is now.", use)
         row((self.message, 1), self.button, on=self)
         self.hide()
@@ -113,5 +111,4 @@ class HeldBack(QWidget):
         self.message.setText(
             f"{name} has changed since your {self._work}. They are kept, but not applied."
         )
-        self.message.setStyleSheet(ERROR_STYLE if name else "")
         self.setVisible(bool(name))

@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QPaintEvent
 from PySide6.QtWidgets import QTableView
 
 from sparsegui.files.tables import save_table
 from sparsegui.gui import dialogs
 from sparsegui.gui.dialogs import tip
 from sparsegui.gui.exports import export_from
+from sparsegui.gui.widgets.controls import draw_hint
 from sparsegui.tables import Table, shown
 
 Index = QModelIndex | QPersistentModelIndex
@@ -44,6 +45,7 @@ class TableModel(QAbstractTableModel):
 
 class TableView(QTableView):
     row_chosen = Signal(int)  # by a click or Enter
+    hint = ""  # shown while it is empty
 
     def __init__(self, name: str, model: TableModel | None = None) -> None:
         super().__init__()
@@ -75,6 +77,11 @@ class TableView(QTableView):
         self._model.endResetModel()
         if len(table.columns) <= MOST_FITTED:
             self.resizeColumnsToContents()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not len(self.table.rows):
+            draw_hint(self.viewport(), self.hint)
 
     def make_sortable(self, sort: Callable[[int, bool], object]) -> None:
         """`sort` takes a column and whether to descend, at a click on its title or at Ctrl+↑↓."""

@@ -12,17 +12,16 @@ from sparsegui.files.images.reader import ImageRef
 from sparsegui.gui.dialogs import tip
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.picture import thumbnail_of
-from sparsegui.gui.widgets.controls import NameList
+from sparsegui.gui.widgets.controls import MOST_ROWS, NameList
 from sparsegui.gui.widgets.picture_item import as_qimage
 from sparsegui.progress import Progress
 
 SIZE = QSize(44, 33)
-MOST_ROWS = 100  # that can be in sight
 
 
 class ThumbnailList(NameList):
     def __init__(self, name: str) -> None:
-        super().__init__(name, 80)
+        super().__init__(name)
         self.icons: dict[ImageRef, QIcon] = {}
         self._frames: Sequence[ImageRef] = ()
         self._runner = JobRunner(self)

@@ -49,7 +49,7 @@ class TileRow:
 
 def code_tiles(pursuit: engine.Pursuit, peak: float | None = None) -> list[Tile | str]:
     atoms = zip(pursuit.atoms, pursuit.indices, strict=True)
-    return [Tile(pursuit.patch, "patch", peak), "≈", *(Tile(atom, str(at)) for atom, at in atoms)]
+    return [Tile(pursuit.patch, "patch", peak), "≈", *(Tile(atom, f"#{at}") for atom, at in atoms)]
 
 
 class TileRows(QWidget):
@@ -58,15 +58,21 @@ class TileRows(QWidget):
         self.rows: Sequence[TileRow] = ()
         self._tile = tile
         self.setAccessibleName(name)
+        (small := self.font()).setPointSizeF(0.9 * self.font().pointSizeF())
+        self.setFont(small)
 
     def show_rows(self, rows: Sequence[TileRow]) -> None:
         self.rows = rows
         width = max((sum(map(self._width, row.items)) for row in rows), default=0)
-        self.setMinimumSize(width + 2 * GAP, len(rows) * self.row_height())
+        self.setMinimumSize(width + 2 * GAP, len(rows) * self.row_height() - self._lift())
         self.update()
 
     def _width(self, item: Tile | str) -> int:
         return SIGN if isinstance(item, str) else self._tile + GAP
+
+    def _lift(self) -> int:
+        """A first row without a title needs no room for one."""
+        return self.fontMetrics().height() if self.rows and not self.rows[0].title else 0
 
     def row_height(self) -> int:
         return self._tile + 2 * self.fontMetrics().height() + GAP
@@ -75,7 +81,7 @@ class TileRows(QWidget):
         line = self.fontMetrics().height()
         with QPainter(self) as painter:
             for number, row in enumerate(self.rows):
-                top, left = number * self.row_height(), 2 * GAP
+                top, left = number * self.row_height() - self._lift(), 2 * GAP
                 if row.colour:
                     painter.fillRect(0, top + 2, GAP, line + self._tile - 2, QColor(*row.colour))
                 painter.drawText(left, top + self.fontMetrics().ascent(), row.title)

@@ -27,7 +27,7 @@ RIM = 3  # pixels beside a border, which is an edge of no scene
 LEAST_FILL = 0.004  # of a picture
 TILES, REACH = 9, 7  # along the longer side; pixels that each may shift
 STEPS = [  # ever finer changes to try
-    np.array([*product(np.linspace(-reach, reach, count), repeat=4)], np.float32)
+    np.linspace(-reach, reach, count, dtype=np.float32)[np.argwhere(np.ones((count,) * 4)).copy()]
     for reach, count in ((5, 7), (1.6, 5), (0.6, 5), (0.15, 3))
 ]
 RESAMPLINGS = 24

@@ -32,9 +32,10 @@ class Gap:
 
 
 def gaps_between(captures: Sequence[Capture], longest: float | None = None) -> list[Gap]:
-    """`captures` are in order of time. Without the `longest` gap in a stack, pauses are found.
+    """The gap between each capture and the next.
 
-    Each gap is judged against its neighbours, since one card may hold quick bursts and slow stacks.
+    `captures` are in order of time. Without the `longest` gap in a stack, pauses are found. Each
+    gap is judged against its neighbours, since one card may hold quick bursts and slow stacks.
     """
     seconds = [_idle(*pair) for pair in pairwise(captures)]
     if longest is not None:

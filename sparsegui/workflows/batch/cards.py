@@ -39,19 +39,22 @@ def is_camera_folder(folder: Path) -> bool:
 
 
 def captures_of(files: Sequence[Path], progress: Progress) -> Captures:
-    """Of those that say when they were taken."""
+    """When each file was taken, for those that say."""
     read = ((path, _capture_of(path)) for path in reporting(files, progress, "Reading times"))
     return {path: capture for path, capture in read if capture}
 
 
 def in_shooting_order(files: Sequence[Path]) -> list[Path]:
-    """From counting order: in each folder, numbers that have started again come last."""
+    """Files in counting order, but in each folder, numbers that have started again come last."""
     folders = groupby(files, lambda path: path.parent)
     return [path for _, own in folders for path in _rolled_over(list(own))]
 
 
 def split_by_time(files: Sequence[Path], captures: Captures, gap: float | None) -> list[Item]:
-    """`gap` is the longest within a stack, in seconds, if the user has given it."""
+    """An item for each burst of shots.
+
+    `gap` is the longest within a stack, in seconds, if the user has given it.
+    """
     files = _without_twins(in_shooting_order(files), captures)
     timed = sorted((at for at in files if at in captures), key=lambda at: captures[at].time)
     gaps, items = gaps_between([captures[path] for path in timed], gap), []
@@ -83,7 +86,7 @@ def split_by_count(files: Sequence[Path], captures: Captures, every: int) -> lis
 
 
 def starts_of_bursts(files: Sequence[Path], captures: Captures) -> list[Path]:
-    """Those that were beyond doubt taken after a pause."""
+    """The files that were beyond doubt taken after a pause."""
     timed = sorted((at for at in files if at in captures), key=lambda at: captures[at].time)
     gaps = gaps_between([captures[path] for path in timed])
     return [at for at, gap in zip(timed[1:], gaps, strict=True) if gap.pause and not gap.doubtful]

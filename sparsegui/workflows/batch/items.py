@@ -98,7 +98,7 @@ def left_over(path: Path, reason: str) -> Item:
 
 
 def with_unique_names(items: Sequence[Item]) -> list[Item]:
-    """Even where case is ignored, so that no result replaces another."""
+    """The items, named apart even where case is ignored, so that no result replaces another."""
     counts, taken, unique = Counter(folded(item.name) for item in items), set(), []
     for item in items:
         base = name = item.name

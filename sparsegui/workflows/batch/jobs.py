@@ -61,7 +61,8 @@ class BatchSettings(Settings):
     format: str = setting(
         "auto",
         "Format",
-        "Of fused and denoised pictures. auto is PNG, or TIFF for what PNG cannot hold.",
+        "Of fused and denoised pictures. Unless you choose, it is PNG, or TIFF for what PNG "
+        "cannot hold.",
         choices=FORMATS,
     )
     overwrite: bool = setting(
@@ -74,7 +75,7 @@ class BatchSettings(Settings):
     workers: int = setting(
         0,
         "Processes",
-        "How many items are worked on at once. 0 is one a core, as far as the memory allows.",
+        "How many items are worked on at once. 0 uses every core, as far as the memory allows.",
         bounds=(0, 256),
         expert=True,
     )

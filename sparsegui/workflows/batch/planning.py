@@ -16,7 +16,7 @@ from sparsegui.workflows.inputs import list_stack
 
 
 def plan_pages(folders: Sequence[Path], _split: object = None, progress: Progress = silent) -> Plan:
-    """Each page of each image."""
+    """A plan with an item for each page of each image."""
     files = reporting(images_in(folders[0]), progress, "Listing")
     return Plan(with_unique_names([item for path in files for item in _pages_of(path)]))
 
@@ -33,7 +33,7 @@ def holds_stacks(path: Path) -> bool:
 
 
 def each_stack_of(item: Item) -> list[Item]:
-    """Each series and time of its files is fused apart. A stack in one file needs no partner."""
+    """An item for each series and time of its files. A stack in one file needs no partner."""
     if item.problem.endswith(NO_PARTNER) and (
         holds_stacks(item.paths[0]) or holds_pair(item.paths[0])
     ):

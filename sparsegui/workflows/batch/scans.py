@@ -15,7 +15,7 @@ from sparsegui.workflows.volumes.choosing import series_at
 
 
 def partners_across(first: Sequence[Path], second: Sequence[Path]) -> list[Item]:
-    """Each slice of one series with the nearest of another. Other images go by their names."""
+    """Pair each slice of one series with the nearest of another, and other images by name."""
     own, other = _series_of(first), _series_of(second)
     if not (own and other):
         return pairs_across(first, second)

@@ -18,7 +18,7 @@ APART = 3  # seconds by which the stamps of one shot's files may differ
 
 
 def drone_pairs(files: Sequence[Path]) -> list[Item]:
-    """Each _T with its _Z, _W or _V. With several of those, each makes a pair."""
+    """Pair each _T file with its _Z, _W or _V. With several of those, each makes a pair."""
     shots: dict[tuple[Path, str], list[tuple[str, Path]]] = {}
     for path in files:
         if found := LETTERED.fullmatch(path.stem):

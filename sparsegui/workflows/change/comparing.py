@@ -7,7 +7,7 @@ import numpy as np
 
 from sparsegui.analysis.change.comparing.pipeline import compare_sources
 from sparsegui.analysis.change.comparing.result import Comparison
-from sparsegui.analysis.change.comparing.views import Source
+from sparsegui.analysis.change.comparing.views import ComparedImage
 from sparsegui.analysis.change.settings import CompareSettings
 from sparsegui.arrays import Array, full_scale
 from sparsegui.errors import InputError
@@ -89,29 +89,44 @@ class ComparedFiles:
 def compare_files(
     a: Path, b: Path, settings: CompareSettings, progress: Progress, picks: Picks | None = None
 ) -> ComparedFiles:
-    """Of a file with several frames, the first that is picked."""
+    """Compare two files. Of one with several frames, the first that is picked is taken."""
     listed = [picked(list_frames(path), picks or {}) for path in (a, b)]
     frames = distinctly_named(with_one_balance([each[0] for each in listed]))
     notes = [f"Of several frames, {each[0].name} was taken." for each in listed if len(each) > 1]
     if all(frame.layers for frame in frames):  # temperatures, not the camera's screenshots
         frames = [frame.layers[0] for frame in frames]
     before, after = (frame.read() for frame in reporting(frames, span(progress, 0, 0.1), "Reading"))
-    if size := settings.pixel_size:
-        before = replace(before, tags=before.tags.sized((size, size)))
-    values = after.values
-    if (unit := before.tags.unit) and unit == after.tags.unit:
-        notes.append(f"Both are in {unit}, so their values were compared as they are.")
-        settings, values = replace(settings, match_light=False), _rescaled(after, before.tags)
-    sources = _source(frames[0], before, before.values), _source(frames[1], after, values)
-    result = compare_sources(*sources, settings, before.tags.physical_size, span(progress, 0.1, 1))
+    names = frames[0].name, frames[1].name
+    result, before, settings = compare_images(
+        before, after, names, settings, span(progress, 0.1, 1)
+    )
     return ComparedFiles(frames, before, replace(result, notes=notes + result.notes), settings)
 
 
-def _source(frame: ImageRef, image: Image, values: Array) -> Source:
+def compare_images(
+    before: Image,
+    after: Image,
+    names: tuple[str, str],
+    settings: CompareSettings,
+    progress: Progress,
+) -> tuple[Comparison, Image, CompareSettings]:
+    """Compare two images. Also returns A with its pixel size, and the settings as used."""
+    if size := settings.pixel_size:
+        before = replace(before, tags=before.tags.sized((size, size)))
+    values, notes = after.values, []
+    if (unit := before.tags.unit) and unit == after.tags.unit:
+        notes.append(f"Both are in {unit}, so their values were compared as they are.")
+        settings, values = replace(settings, match_light=False), _rescaled(after, before.tags)
+    sources = _source(names[0], before, before.values), _source(names[1], after, values)
+    result = compare_sources(*sources, settings, before.tags.physical_size, progress)
+    return replace(result, notes=notes + result.notes), before, settings
+
+
+def _source(name: str, image: Image, values: Array) -> ComparedImage:
     opacity = opacity_of(image.values, image.alpha)
     if opacity is not None and not opacity.any():
-        raise InputError(f"{frame.name}: every pixel is transparent or missing.")
-    return Source(frame.name, values, opacity)
+        raise InputError(f"{name}: every pixel is transparent or missing.")
+    return ComparedImage(name, values, opacity)
 
 
 def _rescaled(image: Image, like: Tags) -> Array:

@@ -27,7 +27,10 @@ SIDES = (8, 16)
 def recorded_run(
     measurements: Path, matrix_file: Path, reference: Path | None, settings: EstimateSettings
 ) -> ChangeRun:
-    """`reference` is a whole frame from just before the first measured one."""
+    """The run of a device's recorded measurements.
+
+    `reference` is a whole frame from just before the first measured one.
+    """
     matrix, first = _matrix_in(matrix_file), Footage([reference]) if reference else None
     side = math.isqrt(matrix.shape[1])
     recording = Recording(measurements, len(matrix), grid_of(first.shape, side) if first else None)
@@ -66,7 +69,7 @@ def recorded_run(
         unit,
         settings.threshold,
         files,
-        "Each estimate is the next one's reference. The statistics are the bundled ones.",
+        "Each estimate builds on the one before, so errors can add up.",
         geometry=first.geometry if first else Tags(),
     )
 

@@ -108,7 +108,7 @@ def simulated_run(footage: Footage, settings: ChangeSettings, progress: Progress
         return provenance_of("change", chosen, footage.sources(sorted(used)))
 
     about = (
-        f"The first {learned} frames give the statistics; the differences after them are scored."
+        f"It learns the scene from the first {learned} frames, and is scored on those after them."
     )
     return ChangeRun(
         simulation.count,
@@ -119,15 +119,22 @@ def simulated_run(footage: Footage, settings: ChangeSettings, progress: Progress
         footage.ends.unit,
         settings.threshold,
         [*footage.files, *footage.folders],
-        " ".join([*footage.notes, about if learned else "The statistics are the bundled ones."]),
+        " ".join(
+            [
+                *footage.notes,
+                about
+                if learned
+                else "It goes by other scenes, as it has no frames of this one to learn from.",
+            ]
+        ),
         learned,
         footage.geometry,
     )
 
 
 def error_summary(error: float, no_change: float) -> str:
-    share = f", {error / no_change:.2f} of answering “nothing changed”" if no_change else ""
-    return f"RMSE {error:.3g}{share}."
+    share = f", which is {error / no_change:.0%} of the true change" if no_change else ""
+    return f"The typical error is {error:.3g}{share}."
 
 
 def outputs_in(folder: Path, run: ChangeRun) -> list[Path]:
@@ -141,7 +148,7 @@ def outputs_in(folder: Path, run: ChangeRun) -> list[Path]:
 def export_run(
     run: ChangeRun, folder: Path, guard: Guard, progress: Progress
 ) -> list[ChangeFigures]:
-    """Each estimate as a float TIFF with its mask, then the matrix and the table."""
+    """Save each estimate as a float TIFF with its mask, then the matrix and the table."""
     if len(run.files) > 3 or any(map(Path.is_dir, run.files)):  # the folder is the footage
         guard.check_folder(folder, filter(Path.is_file, run.files))
     guard.check(*(outputs := outputs_in(folder, run)))

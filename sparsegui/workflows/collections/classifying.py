@@ -32,10 +32,13 @@ from sparsegui.workflows.collections.loading import Collection, load_collection
 def train_on(
     collection: Collection, settings: ClassifySettings, progress: Progress
 ) -> tuple[ClassifierModel, list[str], Array]:
-    """Also returns notes, the first of which says what was picked, and the rows that were used."""
+    """Train a classifier on a collection.
+
+    Also returns notes, the first of which says what was picked, and the rows that were used.
+    """
     rows, names = collection.labelled()
     model = train(collection.samples.take(rows), names, settings, progress)
-    notes = [f"Picked: {model}.", *collection.class_notes()]
+    notes = [f"Method used: {model}.", *collection.class_notes()]
     if model.sure_margin == NEVER_SURE:
         notes.append(
             "It was often wrong on examples that were left out, so no answer will be sure."

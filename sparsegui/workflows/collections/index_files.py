@@ -16,7 +16,7 @@ from sparsegui.workflows.collections.searching import index_folder
 
 
 def load_index(path: Path, progress: Progress = silent) -> FolderIndex:
-    """One that was made with another descriptor is made again from its folder."""
+    """Open a saved index. One of another descriptor is made again from its folder."""
     found: FolderIndex | Path = kinds.INDEX.load(path)
     if isinstance(found, FolderIndex):
         return found

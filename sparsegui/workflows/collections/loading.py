@@ -63,6 +63,11 @@ class Collection:
         return Variable.of_words(title, self.labels) if any(self.labels) else None
 
     @property
+    def has_rows(self) -> bool:
+        """Whether it is a table, and not pictures."""
+        return bool(self.samples.columns)
+
+    @property
     def files(self) -> list[Path]:
         return [frame.path for frame in self.frames] or list(self.paths)
 
@@ -108,9 +113,10 @@ def load_collection(
     ranges: Ranges | None = None,
     choices: TableChoices = TableChoices(),
 ) -> Collection:
-    """In a folder, each sub-folder is a class. `features` and `ranges` are a model's.
+    """Read a folder, image files, a table or a matrix as a collection.
 
-    Pictures share one scale of brightness, since that may be what tells them apart.
+    In a folder, each sub-folder is a class. `features` and `ranges` are a model's. Pictures share
+    one scale of brightness, since that may be what tells them apart.
     """
     data = [path for path in paths if path.suffix.lower() in DATA_SUFFIXES and not path.is_dir()]
     if data and len(paths) > 1:
@@ -130,7 +136,7 @@ def collection_of(
     progress: Progress,
     features: Sequence[str] | None = None,
 ) -> Collection:
-    """Of a `sheet` that was read from `path` with these `choices`."""
+    """The collection in a `sheet` that was read from `path` with these `choices`."""
     table = table_of(path, sheet, features, progress)
     return Collection(
         [path],
@@ -146,7 +152,7 @@ def collection_of(
 
 
 def check_folder(folder: Path, progress: Progress) -> None:
-    """That one of its images can be read, without reading them all."""
+    """Check that one of a folder's images can be read, without reading them all."""
     problems: list[str] = []
     for file in images_under(folder, progress, problems):
         frames, refused = list_readable([file], progress)
@@ -173,7 +179,7 @@ def _from_images(paths: Sequence[Path], ranges: Ranges, progress: Progress) -> C
     if len(listed) > MOST_IMAGES:
         raise InputError(f"{paths[0]}: only Search takes more than {MOST_IMAGES:,} images.")
 
-    def view(frame: ImageRef) -> tuple[Array, str, Range, dict[str, Any]]:
+    def view(frame: ImageRef, _: Progress) -> tuple[Array, str, Range, dict[str, Any]]:
         pixels = frame.read().with_alpha()
         levels, ends = colour_levels(pixels, str(frame.path))
         return view_of(levels), pixels.dtype.name, ends, frame_source(frame)

@@ -41,7 +41,7 @@ class Profiles:
 def group_profiles(
     collection: Collection, grouping: Grouping, progress: Progress = silent
 ) -> Profiles:
-    """With the classes, if there are any, though they had no say in the groups."""
+    """What marks each group, with any classes too, though they had no say in the groups."""
     groups = [np.flatnonzero(grouping.labels == group) for group in range(grouping.count)]
     sizes = [[f"{len(rows):,}", f"{len(rows) / len(grouping.labels):.0%}"] for rows in groups]
     variables = [*filter(None, [collection.classes]), *collection.variables]

@@ -41,7 +41,10 @@ LEARNED_ON = 60
 def index_folder(
     folder: Path, earlier: FolderIndex | None = None, progress: Progress = silent
 ) -> FolderIndex:
-    """Only what is new or changed is described. Where nothing is, `index` is the earlier one."""
+    """Index a folder's pictures.
+
+    Only what is new or changed is described. Where nothing is, `index` is the earlier one.
+    """
     problems, folder = list[str](), folder.resolve()
     found = images_under(folder, progress, problems)
     files = {path.relative_to(folder).as_posix(): path for path in found}
@@ -53,19 +56,20 @@ def index_folder(
     known = {each.file for each in entries}
     frames, refused = list_readable([files[at] for at in files if at not in known], progress)
     problems += refused
+    described: dict[ImageRef, Descriptors] = {}
     if earlier:
         index, learned_on = earlier.index, earlier.learned_on
     else:
         some = frames[:: max(1, len(frames) // LEARNED_ON)]
-        described = several_at_once(some, _described, span(progress, 0, 0.1), problems[:])
-        examples = [each for _, each in described]
+        described = dict(several_at_once(some, _described, span(progress, 0, 0.1), problems[:]))
+        examples = list(described.values())
         require_some(examples, [*problems, f"{folder}: none of its images can be read."])
         vocabulary = learn_vocabulary(examples, span(progress, 0.1, 0.3))
         index, learned_on = Index.empty(vocabulary), len(examples)
 
-    def sign(frame: ImageRef) -> tuple[IndexedImage, Signature]:
+    def sign(frame: ImageRef, _: Progress) -> tuple[IndexedImage, Signature]:
         name, digest = frame.path.relative_to(folder).as_posix(), file_source(frame.path)["sha256"]
-        signature = _signature(index, frame, has_weights())
+        signature = _signature(index, frame, has_weights(), described.get(frame))
         return IndexedImage(name, frame.page, frame.stamp, digest), signature
 
     added = [each for _, each in several_at_once(frames, sign, span(progress, 0.3, 1), problems)]
@@ -143,13 +147,17 @@ def _with_subjects(
     return replace(index, subjects=subjects)
 
 
-def _signature(index: Index, frame: ImageRef, with_subject: bool) -> Signature:
+def _signature(
+    index: Index, frame: ImageRef, with_subject: bool, known: Descriptors | None = None
+) -> Signature:
     pixels, name = frame.read().with_alpha(), str(frame.path)
-    found = index.vocabulary.signature(descriptors_of(on_paper(*grey_levels(pixels, name))))
+    found = index.vocabulary.signature(
+        known or descriptors_of(on_paper(*grey_levels(pixels, name)))
+    )
     if not with_subject:
         return found
     return replace(found, subject=subject_of(view_of(colour_levels(pixels, name)[0])))
 
 
-def _described(frame: ImageRef) -> Descriptors:
+def _described(frame: ImageRef, _: Progress) -> Descriptors:
     return descriptors_of(on_paper(*grey_levels(frame.read().with_alpha(), str(frame.path))))

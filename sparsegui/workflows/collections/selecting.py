@@ -33,12 +33,15 @@ def ranking_table(collection: Collection, found: Selection, settings: SelectSett
 
 
 def rank_picture(ranking: Array) -> Array:
-    """Each pixel's place, from 1 for the best to 0. Scores span too many powers of ten to show."""
+    """A ranking of pixels as a picture.
+
+    Each pixel's place, from 1 for the best to 0. Scores span too many powers of ten to show.
+    """
     return 1 - np.argsort(ranking).reshape(GRID, GRID) / (len(ranking) - 1)
 
 
 def best_table(found: Selection) -> Table:
-    """Each ranking at its best number of features, as the paper reports them."""
+    """A table of each ranking at its best number of features, as the paper reports them."""
     rows = []
     for method, accuracies in found.accuracies.items():
         top = 100 * accuracies[:, (best := accuracies.mean(axis=0).argmax())]

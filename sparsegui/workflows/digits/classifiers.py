@@ -1,5 +1,6 @@
 """Classifiers that are ready at once, though preparing one takes seconds."""
 
+import os
 import threading
 from contextlib import suppress
 from functools import lru_cache
@@ -11,6 +12,7 @@ from platformdirs import user_cache_path
 from sparsegui.analysis.digits.classifier import DigitClassifier
 from sparsegui.analysis.digits.coders import ATOMS_VERSION, StrokeCoder
 from sparsegui.analysis.digits.model import DigitModel
+from sparsegui.bundled import resource
 from sparsegui.errors import InputError
 from sparsegui.files.outputs import make_folder, replacing
 from sparsegui.fingerprints import fingerprint
@@ -41,8 +43,9 @@ def _prepared(model: DigitModel, method: str, progress: Progress) -> DigitClassi
     name = fingerprint([model.glyphs, model.labels, ATOMS_VERSION])[:32]
     path, kept = user_cache_path("sparsegui", appauthor=False) / "digits" / f"{name}.npy", None
     with suppress(OSError, ValueError, EOFError):
-        kept = np.asarray(np.load(path, "c"))
-        path.touch()
+        installed = resource("prepared", path.name)  # the Debian package prepares it for all users
+        kept = np.asarray(np.load(installed if installed.is_file() else path, "c"))
+        os.utime(path)
     coder = (classifier := DigitClassifier(model, method, progress, kept)).coder
     if (
         isinstance(coder, StrokeCoder)

@@ -58,7 +58,7 @@ class Examples:
 
 
 def read_examples(paths: Sequence[Path], progress: Progress = silent) -> Examples:
-    """From a folder with a sub-folder a digit, or from IDX files of pictures and of labels."""
+    """Read labelled digits from a folder with a sub-folder a digit, or from IDX files."""
     if len(paths) == 1 and paths[0].is_dir():
         inside = [path for path in sorted(paths[0].iterdir()) if is_idx(path)]
         return _from_idx(inside, progress) if inside else _from_folders(paths[0], progress)

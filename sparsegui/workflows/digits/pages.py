@@ -1,4 +1,4 @@
-"""Reading image files and arrays."""
+"""Reading the numbers on a page, from its file or its pixels."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -6,32 +6,22 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 from sparsegui.analysis.digits.form.reader import read_field, read_form, template_of
 from sparsegui.analysis.digits.form.template import Template
 from sparsegui.analysis.digits.page.levels import page_levels
 from sparsegui.analysis.digits.table.cells import Readers
-from sparsegui.analysis.digits.table.grid import Cell, Grid
+from sparsegui.analysis.digits.table.grid import Cell
 from sparsegui.analysis.digits.table.reader import read_page
 from sparsegui.analysis.digits.table.reading import Reading
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.files.images.reader import ImageRef, frame_source
 from sparsegui.lazy import deferred
-from sparsegui.progress import Progress, silent, span
+from sparsegui.progress import Progress, span
 from sparsegui.saved.kinds import bundled_digit_model
 from sparsegui.workflows.digits.choices import PageChoices
 
 _classifier_for = deferred("sparsegui.workflows.digits.classifiers:classifier_for")
-
-
-def read_table(array: ArrayLike, *, progress: Progress = silent) -> list[Grid]:
-    """The tables of numbers on a photo or scan, the largest first."""
-    pixels = np.asarray(array)
-    pixels = pixels * np.uint8(255) if pixels.dtype == bool else pixels
-    return read_pixels(pixels, PageChoices(), "The image", progress).largest_first()
 
 
 def read_frame(frame: ImageRef, choices: PageChoices, progress: Progress) -> Reading:
@@ -59,7 +49,7 @@ def read_pixels(pixels: Array, choices: PageChoices, name: str, progress: Progre
 def read_box(
     frame: ImageRef, to_upright: Array, box: Array, choices: PageChoices, progress: Progress
 ) -> Cell:
-    """`box` is x, y, x, y on the upright page."""
+    """Read one cell. `box` is x, y, x, y on the upright page."""
     with _readers(choices, progress) as readers:
         return read_field(_levels(frame), to_upright, box, readers, progress)
 

@@ -9,12 +9,13 @@ from sparsegui.analysis.metallography.recognition.recogniser import Recogniser
 from sparsegui.analysis.metallography.recognition.recognition import Recognition
 from sparsegui.analysis.metallography.recognition.validation import Validation, validate_library
 from sparsegui.analysis.metallography.settings import RecognitionSettings
+from sparsegui.arrays import Array
 from sparsegui.descriptors import PRETRAINED
 from sparsegui.descriptors.pretrained.weights import HOW_TO_GET, has_weights
+from sparsegui.errors import InputError
 from sparsegui.files.images.reader import decode_image
 from sparsegui.files.provenance import Provenance, provenance_of
-from sparsegui.parallel import parallel_map, serial_blas
-from sparsegui.progress import Progress, reporting, silent, span
+from sparsegui.progress import Progress, silent, span
 from sparsegui.workflows.many import several_at_once
 from sparsegui.workflows.metal.fields import Field
 
@@ -42,8 +43,10 @@ def library_notes(library: Library, settings: RecognitionSettings) -> list[str]:
     )
 
 
-def recognise_field(recogniser: Recogniser, field: Field) -> Recognition:
-    return recogniser.recognise_micrograph(field.load())
+def recognise_field(
+    recogniser: Recogniser, field: Field, progress: Progress = silent
+) -> Recognition:
+    return recogniser.recognise_micrograph(field.load(), progress)
 
 
 def recognise_fields(
@@ -75,16 +78,13 @@ def _takes_pretrained(library: Library, method: str) -> bool:
 def _fill_in(library: Library, method: str, progress: Progress) -> None:
     """For references that were added before the weights were there."""
 
-    def fill(each: Reference) -> None:
-        each.description.pretrained = pretrained_of(decode_image(each.picture).pixels)
+    def described(each: Reference, part: Progress) -> Array:
+        return pretrained_of(decode_image(each.picture).pixels, part)
 
     lacking = [each for each in library.references if each.description.pretrained is None]
     if lacking and _takes_pretrained(library, method):
-        with serial_blas():
-            list(
-                zip(
-                    reporting(lacking, progress, "Describing"),
-                    parallel_map(fill, lacking),
-                    strict=True,
-                )
-            )
+        problems: list[str] = []
+        for each, found in several_at_once(lacking, described, progress, problems):
+            each.description.pretrained = found
+        if problems:
+            raise InputError(problems[0])

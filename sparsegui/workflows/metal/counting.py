@@ -14,7 +14,7 @@ from sparsegui.imaging.colours import DISTINCT
 from sparsegui.imaging.identity import PictureId
 from sparsegui.progress import Progress, reporting
 from sparsegui.workflows.metal.fields import Field
-from sparsegui.workflows.metal.measuring import Inquiry, Measured
+from sparsegui.workflows.metal.measuring import Inquiry, Measurements
 from sparsegui.workflows.metal.report_pictures import in_colour
 
 GOLDEN = 0.618034
@@ -31,7 +31,7 @@ class Sighting:
     view: Array
 
 
-def next_sheet(inquiry: Inquiry, measured: Measured, progress: Progress) -> list[Sighting]:
+def next_sheet(inquiry: Inquiry, measured: Measurements, progress: Progress) -> list[Sighting]:
     """The fields with the fewest points get them, so that all weigh alike, as in the mean."""
     done = {each: inquiry.markup_on(each).counted for each in measured}
     wanted, listed = dict.fromkeys(measured, 0), list(measured)

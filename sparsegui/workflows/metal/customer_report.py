@@ -21,12 +21,12 @@ from sparsegui.files.images.reader import read_image
 from sparsegui.files.report import Report
 from sparsegui.imaging.image import UNLABELLED
 from sparsegui.names import counted, first_and_more
-from sparsegui.progress import Progress, reporting
+from sparsegui.progress import Progress, reporting, span
 from sparsegui.tables import Table
 from sparsegui.version import __version__
 from sparsegui.workflows.metal.details import ReportOrder
 from sparsegui.workflows.metal.fields import Field
-from sparsegui.workflows.metal.measuring import Inquiry, Measured, specimens_of
+from sparsegui.workflows.metal.measuring import Inquiry, Measurements, specimens_of
 from sparsegui.workflows.metal.report_pictures import (
     histogram_picture,
     measured_picture,
@@ -49,7 +49,7 @@ ONE_FIELD = "A result from one field has no interval, and may not stand for the 
 
 def customer_report(
     inquiry: Inquiry,
-    measured: Measured,
+    measured: Measurements,
     order: ReportOrder,
     left_out: list[str],
     progress: Progress,
@@ -66,7 +66,7 @@ def customer_report(
     report.table(results_table(results))
     report.verdict(overall_verdict(results))
     report.paragraphs(*(f"Left out: {each}" for each in left_out), *survey.notes)
-    _add_overview(report, inquiry, measured, specimens)
+    _add_overview(report, inquiry, measured, specimens, span(progress, 0, 0))
     _add_checks(report, inquiry, measured)
     report.heading("The method and its limits")
     fewest = min(len(each.fields) for each in specimens.values())
@@ -93,7 +93,7 @@ def customer_report(
 
 
 def read_logo(path: Path) -> Array:
-    """As 8-bit RGB on white paper."""
+    """A logo's pixels, as 8-bit RGB on white paper."""
     image = read_image(path)
     white = full_scale(image.pixels.dtype)
     shares = np.atleast_3d(image.pixels) * np.ones(3, np.float32) / white
@@ -103,11 +103,15 @@ def read_logo(path: Path) -> Array:
 
 
 def _add_overview(
-    report: Report, inquiry: Inquiry, measured: Measured, specimens: dict[str, Survey]
+    report: Report,
+    inquiry: Inquiry,
+    measured: Measurements,
+    specimens: dict[str, Survey],
+    progress: Progress,
 ) -> None:
     """A field of each folder, beside the sizes in all its fields."""
     by_identity = {id(found): field for field, found in measured.items()}
-    for name, survey in list(specimens.items())[:MOST_OVERVIEWS]:
+    for name, survey in reporting(list(specimens.items())[:MOST_OVERVIEWS], progress, "Drawing"):
         first, histogram = min(survey.trusted, key=lambda at: bool(at.doubts)), survey.histogram()
         field = by_identity[id(first)]
         figures = [measured_picture(_as_taken(field), first, inquiry.markup_on(field).rulers)]
@@ -119,7 +123,7 @@ def _add_overview(
         report.figure(figures, f"{caption}.", legend_of(first))
 
 
-def _add_checks(report: Report, inquiry: Inquiry, measured: Measured) -> None:
+def _add_checks(report: Report, inquiry: Inquiry, measured: Measurements) -> None:
     if sentences := inquiry.checks(measured):
         report.heading("Check")
         report.paragraphs(" ".join(sentences))
@@ -130,7 +134,7 @@ def _add_checks(report: Report, inquiry: Inquiry, measured: Measured) -> None:
         )
 
 
-def _add_rulers(report: Report, inquiry: Inquiry, measured: Measured) -> None:
+def _add_rulers(report: Report, inquiry: Inquiry, measured: Measurements) -> None:
     rows = [
         [field.name, ruler.reading(found.subject.pixel_size)]
         for field, found in measured.items()

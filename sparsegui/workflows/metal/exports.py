@@ -17,13 +17,13 @@ from sparsegui.workflows.metal.answers import recognise_fields, recognition_prov
 from sparsegui.workflows.metal.customer_report import customer_report
 from sparsegui.workflows.metal.details import ReportOrder
 from sparsegui.workflows.metal.fields import Field
-from sparsegui.workflows.metal.measuring import Inquiry, Measured, summary_of
+from sparsegui.workflows.metal.measuring import Inquiry, Measurements, summary_of
 from sparsegui.workflows.metal.reports import recognition_report
 from sparsegui.workflows.metal.study import PhaseStudy
 
 PrintReport = Callable[[Path, Report], None]
 """Given by the caller, since printing needs Qt."""
-SURVEY_TABLES: dict[str, Callable[[Measured], Table]] = {
+SURVEY_TABLES: dict[str, Callable[[Measurements], Table]] = {
     "summary": summary_of,
     "fields": lambda measured: Survey([*measured.values()]).by_field(),
     "particles": lambda measured: Survey([*measured.values()]).by_particle(),
@@ -39,7 +39,7 @@ def export_answers(
     progress: Progress,
     problems: list[str],
 ) -> dict[Field, Recognition]:
-    """`outputs` may name a `table` and a `report`."""
+    """Recognise fields, and save the `table` and `report` that `outputs` may name."""
     answers = dict(recognise_fields(fields, library, settings, span(progress, 0, 0.5), problems))
     require_some(answers, problems)
     if path := outputs.get("table"):
@@ -54,7 +54,7 @@ def export_answers(
 def export_maps(
     study: PhaseStudy, paths: Mapping[Field, Path], progress: Progress, problems: list[str]
 ) -> list[Field]:
-    """Returns the fields that were saved."""
+    """Save each field's map. Returns the fields that were saved."""
 
     def save(field: Field, part: Progress) -> None:
         study.save_map(field, paths[field], part)
@@ -65,14 +65,14 @@ def export_maps(
 
 def export_figures(
     inquiry: Inquiry,
-    measured: Measured,
+    measured: Measurements,
     outputs: Mapping[str, Path | None],
     order: ReportOrder,
     print_report: PrintReport,
     progress: Progress,
     problems: list[str],
 ) -> None:
-    """`outputs` may name a `report`, and any of the SURVEY_TABLES."""
+    """Save the `report`, and any of the SURVEY_TABLES, that `outputs` names."""
     for name, table in SURVEY_TABLES.items():
         if path := outputs.get(name):
             save_table(table(measured), path, inquiry.provenance(measured))

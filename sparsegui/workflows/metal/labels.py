@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,8 @@ import numpy as np
 from sparsegui.analysis.metallography.mapping.painting import Imported, Painting
 from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.errors import InputError
-from sparsegui.files.images.labels import LabelImage, read_labels
+from sparsegui.files.images.labels import LabelImage, LabelValue, read_labels
+from sparsegui.imaging.identity import FrameKey, PictureId
 from sparsegui.imaging.image import UNLABELLED
 from sparsegui.names import folded
 from sparsegui.progress import Progress, reporting
@@ -18,10 +20,45 @@ from sparsegui.workflows.metal.fields import Field
 ENDING = re.compile(r"[ _.-](labels?|masks?|phases|seg|gt)$")
 
 
+@dataclass(frozen=True)
+class PlacedLabels:
+    """A label image laid on the whole of its picture. `indices` point into `values`."""
+
+    key: FrameKey
+    picture: PictureId
+    shape: tuple[int, int]
+    indices: Imported
+    values: list[LabelValue]
+
+    @classmethod
+    def on(
+        cls,
+        micrograph: Micrograph,
+        key: FrameKey,
+        picture: PictureId,
+        labels: LabelImage,
+        name: str,
+    ) -> "PlacedLabels":
+        """The labels may cover the whole image, or the part without the data bar."""
+        whole = labels.indices
+        if whole.shape != micrograph.shape:
+            if whole.shape != micrograph.levels.shape:
+                raise InputError(
+                    f"{name}: these labels are {_size(whole.shape)} pixels, but "
+                    f"{micrograph.name} is {_size(micrograph.shape)}."
+                )
+            whole = np.full(micrograph.shape, UNLABELLED, np.uint8)
+            whole[micrograph.window] = labels.indices
+        return cls(key, picture, micrograph.shape, Imported.of(whole), labels.values)
+
+
 def pair_labels(
     fields: Sequence[Field], labels: Sequence[Path]
 ) -> tuple[dict[Field, Path], list[str]]:
-    """By stem, after which a label's name may have a word such as `_mask`. Also returns notes."""
+    """Pair fields with the label images of their stems. Also returns notes.
+
+    A label image's stem may end in a word such as `_mask`.
+    """
     by_stem: dict[str, list[Field]] = {}
     for field in fields:
         by_stem.setdefault(folded(field.frame.path.stem), []).append(field)
@@ -50,12 +87,22 @@ def with_labels(
     progress: Progress,
     unlabelled: str | None = None,
 ) -> Painting:
-    """Each value becomes the phase of its name, new ones in order of value. All or nothing."""
+    """The painting with each field's label image imported. All or nothing."""
     found = []
     for field, path in reporting(pairs.items(), progress, "Reading the labels"):
-        labels, micrograph = read_labels(path), field.load()
-        found.append((field, micrograph.shape, _placed(labels, micrograph, path), labels.values))
-    values = sorted(value for *_, each in found for value in each)
+        labels, micrograph, picture = read_labels(path), field.load(), field.frame.identify()
+        found.append(PlacedLabels.on(micrograph, field.key, picture, labels, str(path)))
+    return with_placed_labels(painting, found, unlabelled)
+
+
+def with_placed_labels(
+    painting: Painting, found: Sequence[PlacedLabels], unlabelled: str | None
+) -> Painting:
+    """The painting with these labels added.
+
+    Each value becomes the phase of its name, new ones in order of value.
+    """
+    values = sorted(value for each in found for value in each.values)
     skipped = {value.name for value in values if unlabelled in value.spellings}
     if unlabelled is not None and not skipped:
         names = ", ".join(dict.fromkeys(value.name for value in values))
@@ -65,27 +112,14 @@ def with_labels(
         if name not in numbers:
             painting = painting.with_phase(name, value=name)
             numbers[name] = painting.phases[-1].number
-    for field, shape, placed, values in found:
-        table, indices = np.full(256, UNLABELLED, np.uint8), np.full(shape, UNLABELLED, np.uint8)
-        table[: len(values)] = [numbers.get(value.name, UNLABELLED) for value in values]
-        placed.apply(indices)
+    for each in found:
+        table = np.full(256, UNLABELLED, np.uint8)
+        table[: len(each.values)] = [numbers.get(value.name, UNLABELLED) for value in each.values]
+        indices = np.full(each.shape, UNLABELLED, np.uint8)
+        each.indices.apply(indices)
         mark = Imported.of(table[indices])
-        painting = painting.with_mark(field.key, shape, mark, field.frame.identify())
+        painting = painting.with_mark(each.key, each.shape, mark, each.picture)
     return painting
-
-
-def _placed(labels: LabelImage, micrograph: Micrograph, path: Path) -> Imported:
-    """Labels may cover the whole image, or the part without the data bar."""
-    if labels.indices.shape == micrograph.shape:
-        return Imported.of(labels.indices)
-    if labels.indices.shape != micrograph.levels.shape:
-        raise InputError(
-            f"{path}: these labels are {_size(labels.indices.shape)} pixels, but "
-            f"{micrograph.name} is {_size(micrograph.shape)}."
-        )
-    whole = np.full(micrograph.shape, UNLABELLED, np.uint8)
-    whole[micrograph.window] = labels.indices
-    return Imported.of(whole)
 
 
 def _size(shape: tuple[int, ...]) -> str:

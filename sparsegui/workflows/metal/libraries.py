@@ -38,16 +38,22 @@ Adjusting = Callable[[FrameKey], Adjustment | None]  # the crop and scale that t
 
 
 def library_from(
-    folder: Path, progress: Progress = silent, adjusting: Adjusting = lambda _: None
+    folder: Path,
+    progress: Progress = silent,
+    adjusting: Adjusting = lambda _: None,
+    pretrained: bool = True,
 ) -> tuple[Library, list[str]]:
-    """One sub-folder a class. A table beside those may give the specimens. Also returns notes."""
+    """One sub-folder a class. A table beside those may give the specimens. Also returns notes.
+
+    Without `pretrained`, that description is left until a picture is to be recognised.
+    """
     loose, folders = contents_of(folder)
     if not folders:
-        raise InputError(f"{folder}: it needs one sub-folder of images a class, and has none.")
+        raise InputError(f"{folder}: it needs a sub-folder of images for each class, and has none.")
     placements = {
         path: place for each in folders for path, place in class_images(each, each.name).items()
     }
-    references, notes = references_from(placements, progress, adjusting)
+    references, notes = references_from(placements, progress, adjusting, pretrained)
     library = Library(tuple(each.name for each in folders)).with_references(references)
     filled = library.used_classes
     notes += [f"The class “{at}” has no images." for at in library.classes if at not in filled]
@@ -71,14 +77,16 @@ def class_images(path: Path, label: str) -> dict[Path, Filing]:
 
 
 def references_from(
-    placements: Mapping[Path, Filing], progress: Progress, adjusting: Adjusting
+    placements: Mapping[Path, Filing],
+    progress: Progress,
+    adjusting: Adjusting,
+    pretrained: bool = True,
 ) -> tuple[list[Reference], list[str]]:
-    """Also returns a sentence for each file that was left out."""
+    """A reference for each readable frame, and a sentence for each file that was left out."""
 
-    def reference(frame: ImageRef) -> Reference:
-        return _reference(
-            Field(frame, adjusting(frame.key) or Adjustment()), *placements[frame.path]
-        )
+    def reference(frame: ImageRef, part: Progress) -> Reference:
+        field = Field(frame, adjusting(frame.key) or Adjustment())
+        return _reference(field, *placements[frame.path], pretrained, part)
 
     frames, problems = list_readable(list(placements), span(progress, 0, 0))
     references = [each for _, each in several_at_once(frames, reference, progress, problems)]
@@ -88,11 +96,11 @@ def references_from(
 def readjusted(
     library: Library, fields: Sequence[Field], progress: Progress
 ) -> tuple[Library, list[str]]:
-    """With the references that these fields show cropped and scaled as they now are."""
+    """The library with these fields' references cropped and scaled as they now are, and notes."""
 
-    def again(field: Field) -> Reference:
+    def again(field: Field, part: Progress) -> Reference:
         old = known[field.key]
-        return replace(_reference(field, old.label, old.specimen), name=old.name)
+        return replace(_reference(field, old.label, old.specimen, True, part), name=old.name)
 
     known, problems = {(each.path, each.page): each for each in library.references}, list[str]()
     own = [at for at in fields if at.key in known and is_unchanged(at.key[0], known[at.key].digest)]
@@ -108,9 +116,11 @@ def readjusted(
     return replace(library, references=references), [note, *problems]
 
 
-def _reference(field: Field, label: str, specimen: str) -> Reference:
+def _reference(
+    field: Field, label: str, specimen: str, pretrained: bool, progress: Progress
+) -> Reference:
     micrograph = field.load()
-    description = describe(micrograph, pretrained=has_weights())
+    description = describe(micrograph, pretrained=pretrained and has_weights(), progress=progress)
     picture = encode_image(Image(picture_to_keep(micrograph)))
     source = *field.key, digest_of(field.frame.path), picture, size_in_view(micrograph)
     return Reference(field.name, label, description, specimen, *source)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
-from sparsegui.analysis.metallography.lighting import evened
 from sparsegui.analysis.metallography.markup import Markup
 from sparsegui.analysis.metallography.measuring.corrections import corrected
 from sparsegui.analysis.metallography.measuring.layers import likeliest_layer
@@ -16,7 +15,6 @@ from sparsegui.analysis.metallography.measuring.segmentation import PackedLabels
 from sparsegui.analysis.metallography.measuring.survey import Survey
 from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.analysis.metallography.questions import Question
-from sparsegui.analysis.metallography.surround import without_surround
 from sparsegui.files.images.labels import write_labels
 from sparsegui.files.images.writer import write_image
 from sparsegui.files.provenance import Provenance, provenance_of
@@ -28,11 +26,12 @@ from sparsegui.progress import Progress, silent, span
 from sparsegui.settings import Settings
 from sparsegui.tables import Table
 from sparsegui.workflows.many import results_of
+from sparsegui.workflows.metal.arrays import made_ready
 from sparsegui.workflows.metal.fields import Field
 from sparsegui.workflows.metal.reports import validation_text
 from sparsegui.workflows.metal.study import PhaseStudy
 
-Measured = Mapping[Field, Measurement]
+Measurements = Mapping[Field, Measurement]
 Slot = tuple[str, FrameKey]  # a question's key, and a field's
 
 
@@ -81,16 +80,16 @@ class Inquiry:
 
     def measure_all(
         self, fields: Sequence[Field], progress: Progress, problems: list[str]
-    ) -> Measured:
+    ) -> Measurements:
         if self.study:
             self.study.validated_model(progress)  # whose failure is no single field's
         return results_of(fields, self.measure, progress, problems)
 
-    def point_check(self, measured: Measured) -> PointCheck:
+    def point_check(self, measured: Measurements) -> PointCheck:
         counts = {each.subject.found: self.markup_on(at).counted for at, each in measured.items()}
         return check_by_points(counts)
 
-    def checks(self, measured: Measured) -> list[str]:
+    def checks(self, measured: Measurements) -> list[str]:
         """How far the fractions are known to be right, and what is amiss with the strokes."""
         sentences = [str(self.point_check(measured))] if self.question.countable else []
         if self.study:
@@ -134,8 +133,8 @@ class Inquiry:
         field = replace(field, adjustment=replace(field.adjustment, pixel_size=None, picture=None))
         known, found, size = self.memory.regions.get(slot := (question.key, field.key), (None,) * 3)
         if found is None or known != (field, chosen):
-            dark = question.dark and not chosen.get("bright")
-            micrograph = _prepared(field, chosen["even_light"], dark)
+            mount = question.leaves_out_mount(self.settings)
+            micrograph = _prepared(field, chosen["even_light"], mount)
             found, size = (
                 question.segment(micrograph, self.settings, progress),
                 micrograph.pixel_size,
@@ -156,7 +155,7 @@ class Inquiry:
         return found, mapped.pixel_size
 
 
-def specimens_of(measured: Measured) -> dict[str, Survey]:
+def specimens_of(measured: Measurements) -> dict[str, Survey]:
     """Fields from different folders may be of different specimens, so each has its own result."""
     by_folder: dict[Path, list[Measurement]] = {}
     for each, found in measured.items():
@@ -164,8 +163,8 @@ def specimens_of(measured: Measured) -> dict[str, Survey]:
     return dict(zip(telling_tails(by_folder), map(Survey, by_folder.values()), strict=True))
 
 
-def summary_of(measured: Measured) -> Table:
-    """With a column for the folder, if there are several."""
+def summary_of(measured: Measurements) -> Table:
+    """The table of each specimen's figures, with a column for the folder if there are several."""
     tables = {name: each.summary() for name, each in specimens_of(measured).items()}
     first = next(iter(tables.values()))
     rows = [[name, *row] for name, table in tables.items() for row in table.rows]
@@ -179,7 +178,6 @@ def layer_phase(study: PhaseStudy, field: Field, progress: Progress) -> int:
 
 
 @lru_cache(1)
-def _prepared(field: Field, even_light: bool, dark: bool) -> Micrograph:
+def _prepared(field: Field, even_light: bool, without_mount: bool) -> Micrograph:
     """Kept, for a threshold that follows its slider."""
-    micrograph = without_surround(field.load()) if dark else field.load()
-    return evened(micrograph) if even_light else micrograph
+    return made_ready(field.load(), even_light, without_mount)

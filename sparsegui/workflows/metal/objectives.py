@@ -50,7 +50,7 @@ def load_objectives() -> dict[str, Objective]:
 
 
 def save_objective(name: str, objective: Objective | None) -> None:
-    """None forgets it."""
+    """Save an objective under a name. None forgets it."""
     known = load_objectives() | {name: objective}
     kept = {at: asdict(each) for at in sorted(known, key=counting_key) if (each := known[at])}
     make_folder(objectives_path().parent)

@@ -41,7 +41,8 @@ def measured_picture(
         table[place] = *colour, 255
     left_out = found.classes.labels[window] == UNLABELLED
     places = np.where(left_out, np.uint8(len(measured.tints)), tinted(measured)[window])
-    tints = cv2.resize(table[places], size, interpolation=cv2.INTER_AREA).astype(np.float32) * TINT
+    colours = cv2.LUT(cv2.merge([places] * 4), table[None])
+    tints = cv2.resize(colours, size, interpolation=cv2.INTER_AREA).astype(np.float32) * TINT
     picture = (picture * (1 - tints[..., 3:] / 255) + tints[..., :3]).astype(np.uint8)
     if found.objects:
         objects = found.objects.labels[window].astype(np.int32)
@@ -114,7 +115,7 @@ def _reduced(micrograph: Micrograph) -> Array:
 
 
 def in_colour(micrograph: Micrograph, part: tuple[slice, slice], longer_side: int) -> Array:
-    """As 8-bit RGB."""
+    """A part of a micrograph as 8-bit RGB."""
     levels = micrograph.levels[part]
     zoom = longer_side / max(levels.shape)
     size = [max(1, round(side * zoom)) for side in levels.shape[::-1]]

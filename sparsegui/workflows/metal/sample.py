@@ -43,5 +43,5 @@ def sample_fields(question: str) -> tuple[list[ImageRef], PhaseWork | None]:
 
 def metal_sample(progress: Progress, question: str = "fractions") -> MetalSample:
     frames, work = sample_fields(question)
-    library, _ = library_from(resource("samples", "metal", "library"), progress)
+    library, _ = library_from(resource("samples", "metal", "library"), progress, pretrained=False)
     return MetalSample(frames, replace(library, about=ABOUT), work)

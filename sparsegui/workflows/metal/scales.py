@@ -16,7 +16,7 @@ OTHER_INK, STRAY_PIXELS = 0.3, 3  # of the full scale; a digit that differs is d
 
 
 def unscaled_like(field: Field, others: Sequence[Field], progress: Progress) -> list[Field]:
-    """Those of its folder and size with no pixel size, and with the same scale bar or none.
+    """The `others` of a field's folder and size that have no pixel size, and its scale bar or none.
 
     Bars of one length may stand for different lengths, so their print must be the same too.
     """
@@ -35,7 +35,7 @@ def unscaled_like(field: Field, others: Sequence[Field], progress: Progress) -> 
 
 
 def bars_unlike(fields: Sequence[Field]) -> dict[Field, str]:
-    """Those whose bar is as long as an earlier one's, but has another label; with sentences."""
+    """A sentence for each field whose bar is as long as an earlier one's, but has another label."""
     first, unlike = dict[tuple[object, ...], tuple[Field, Array]](), {}
     for each in fields:
         shape, bar, _ = _look(each)

@@ -28,7 +28,7 @@ from sparsegui.files.outputs import replacing
 from sparsegui.files.provenance import Provenance, provenance_of
 from sparsegui.fingerprints import fingerprint
 from sparsegui.imaging.identity import FrameKey
-from sparsegui.imaging.image import PixelSize
+from sparsegui.imaging.image import Image, PixelSize
 from sparsegui.progress import Progress, silent
 from sparsegui.saved import kinds
 from sparsegui.workflows.metal.fields import Field
@@ -176,12 +176,27 @@ class PhaseStudy:
         return layer if layer and field.frame.shows(layer.picture) else None
 
 
+def trained_study(path: Path, progress: Progress) -> PhaseStudy:
+    """The study of a saved phase model, which is learned again from its strokes if need be."""
+    study = PhaseStudy(kinds.PHASE_MODEL.load(path))
+    try:
+        study.validated_model(progress)
+    except InputError as error:
+        study.notes.append(str(error))
+    if study.notes:
+        raise InputError(f"{path}: it holds strokes but no model to use. {study.notes[0]}")
+    return study
+
+
+def copy_of(image: Image, micrograph: Micrograph, used: Adjustment) -> tuple[bytes, Adjustment]:
+    """A picture without its tags, and the crop and scale that read it as this micrograph."""
+    size = micrograph.pixel_size[0] if micrograph.pixel_size else None
+    return encode_image(image), replace(used, crop=micrograph.crop, pixel_size=size, picture=None)
+
+
 def _with_copy(field: Field, layer: Layer) -> Layer:
     """So that the model can be learned again when its images are gone."""
-    micrograph, encoded = field.load(), encode_image(field.frame.read())
-    size = micrograph.pixel_size[0] if micrograph.pixel_size else None
-    settled = replace(field.in_force(), crop=micrograph.crop, pixel_size=size, picture=None)
-    return replace(layer, copy=(encoded, settled))
+    return replace(layer, copy=copy_of(field.frame.read(), field.load(), field.in_force()))
 
 
 def _with_pasted_kept(work: PhaseWork, path: Path) -> PhaseWork:

@@ -39,7 +39,7 @@ def annotated(image: Image, thermogram: Thermogram, palette: str, marks: Sequenc
 
 
 def ticks_in(shown: Range, most: int) -> list[float]:
-    """Its two ends, and round values that keep clear of those."""
+    """A colour bar's ticks: its two ends, and round values that keep clear of those."""
     power = 10.0 ** np.floor(np.log10(shown.span / most))
     step = next(each * power for each in (1, 2, 5, 10) if shown.span / (each * power) <= most)
     rounds = step * np.arange(np.ceil(shown.low / step + 0.5), shown.high / step - 0.5)

@@ -19,16 +19,17 @@ from sparsegui.files.images.writer import write_image
 from sparsegui.files.provenance import Provenance
 from sparsegui.imaging.image import Image
 from sparsegui.imaging.radiometry import CELSIUS
+from sparsegui.lazy import deferred
 from sparsegui.progress import Progress, silent
 from sparsegui.tables import Table
 from sparsegui.workflows.settings import ExportSettings
-from sparsegui.workflows.thermal.annotation import annotated
 
 if TYPE_CHECKING:
     from sparsegui.analysis.fusion.pipeline import FusionResult
     from sparsegui.workflows.fusion import FusionFiles
 
 NO_BAR = "There is no colour bar: that needs temperatures, shown in a palette."
+_annotated = deferred("sparsegui.workflows.thermal.annotation:annotated")  # it loads fonts
 
 
 @dataclass(frozen=True)
@@ -75,11 +76,11 @@ class MarkedResult:
     ) -> list[str]:
         """Returns a sentence for each thing that was changed or left out."""
         result, settings, made = self.result, self.result.settings, self.recorded(provenance)
-        if not (settings.colour_bar and result.mode == "infrared"):
+        if not (settings.colour_bar and result.scene.mode.thermal):
             return self.files.save(result, path, made, export, progress)
         if not (self.thermogram and self.in_palette):
             return [*self.files.save(result, path, made, export), NO_BAR]
-        image = annotated(
+        image = _annotated(
             self.files.image_of(result), self.thermogram, settings.palette, self.marks
         )
         return write_image(path, replace(image, provenance=made), **export.record())

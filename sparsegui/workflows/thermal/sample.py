@@ -33,8 +33,14 @@ def sample_pair() -> tuple[Array, Array]:
     return photo, cv2.circle(celsius, FAULT, 4, (FAULT_CELSIUS,), cv2.FILLED)
 
 
+def write_thermal_sample(folder: Path) -> Path:
+    photo, celsius = sample_pair()
+    path = folder / "synthetic thermal.jpg"
+    return path if path.exists() else write_radiometric(path, celsius, photo)
+
+
 def write_radiometric(path: Path, celsius: Array, photo: Array | None) -> Path:
-    """As if taken from so near that the air takes nothing away."""
+    """Write a radiometric JPEG, as if taken from so near that the air takes nothing away."""
     counts = EMISSIVITY * _black_body(celsius) + (1 - EMISSIVITY) * _black_body(REFLECTED)
     records = {
         flir.COUNTS: _sized(celsius) + np.rint(counts).astype("<u2").tobytes(),

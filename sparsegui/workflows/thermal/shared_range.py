@@ -18,7 +18,7 @@ from sparsegui.workflows.thermal_sources import celsius_of
 
 
 def on_one_range(settings: FileFusionSettings, frames: Iterable[ImageRef]) -> FileFusionSettings:
-    """With the ends that were left open fixed, to span those frames that have temperatures."""
+    """The settings with any open end of the palette fixed, to span the frames' temperatures."""
     if "coldest" not in settings.in_force():
         return settings
     fixed = None not in (settings.coldest, settings.hottest)

@@ -25,7 +25,10 @@ NAMED = 4  # volumes, in a message
 def series_at(
     paths: Sequence[Path], picks: Picks | None = None, progress: Progress = silent
 ) -> list[Series]:
-    """Each path must hold some. Reports and outlines that lie among the slices are passed over."""
+    """The series at these paths.
+
+    Each path must hold some. Reports and outlines that lie among the slices are passed over.
+    """
     frames, problems = list_readable(with_series_folders(paths), progress)
     for problem in (each for each in problems if not each.endswith(NO_PICTURE)):
         raise InputError(problem)

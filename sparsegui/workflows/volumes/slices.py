@@ -20,7 +20,7 @@ from sparsegui.imaging.image import Tags
 from sparsegui.imaging.levels import Range, bulk_range
 from sparsegui.imaging.scanners import MOST_SCANS, SCANNERS, UPTAKE
 
-Listing = tuple[tuple[Path, int, int], ...]  # files, with their sizes and times
+StampedFiles = tuple[tuple[Path, int, int], ...]  # files, with their sizes and times
 
 
 def scanned(frames: Sequence[ImageRef], index: int, tags: Tags) -> Scanned | None:
@@ -30,7 +30,10 @@ def scanned(frames: Sequence[ImageRef], index: int, tags: Tags) -> Scanned | Non
 
 
 def sources_of(frames: Sequence[ImageRef]) -> list[dict[str, Any]]:
-    """For provenance. A scan goes without its name, and with what it took from its series."""
+    """The frames as a provenance names them.
+
+    A scan goes without its name, and with what it took from its series.
+    """
     sources, mixed = [], _are_mixed(frames)
     for frame in frames:
         if not is_medical(frame.path):
@@ -63,7 +66,7 @@ def _scales(frame: ImageRef) -> tuple[Range | None, Range | None]:
 
 
 @lru_cache(4)  # a batch asks once for each slice
-def _listed(listing: Listing) -> dict[object, tuple[ImageRef, ...]]:
+def _listed(listing: StampedFiles) -> dict[object, tuple[ImageRef, ...]]:
     series: dict[object, list[ImageRef]] = {}
     for path in filter(is_medical, (path for path, _, _ in listing)):
         with suppress(InputError):

@@ -10,7 +10,7 @@ STIFFNESS = 2e-3
 
 
 def through(curve: Array, levels: Array) -> Array:
-    """Beyond black and white, it goes on with a slope of 1."""
+    """The levels mapped by the curve, which goes on beyond black and white with a slope of 1."""
     fine = np.interp(np.arange(16 * WHITE + 1) / 16, KNOTS, curve - KNOTS).astype(np.float32)
     return levels + fine[(np.clip(levels, 0, WHITE) * 16).astype(np.uint16)]
 

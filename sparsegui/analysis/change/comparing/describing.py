@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import find_objects
 
 from sparsegui.analysis.change.comparing.evidence import opponents
-from sparsegui.analysis.change.comparing.result import Region
+from sparsegui.analysis.change.comparing.result import ChangedRegion
 from sparsegui.arrays import Array
 from sparsegui.imaging.alignment.geometry import Shape, describe, scale_of
 from sparsegui.imaging.image import PixelSize
@@ -20,8 +20,11 @@ def regions_of(
     score: Array,
     pixel_size: PixelSize | None,
     progress: Progress,
-) -> list[Region]:
-    """`changes`, a plane each, and `score` are smaller than `labels` by `factor`."""
+) -> list[ChangedRegion]:
+    """Describe each numbered region.
+
+    `changes`, a plane each, and `score` are smaller than `labels` by `factor`.
+    """
     cells, regions = labels[::factor, ::factor], []
     windows = reporting(find_objects(cells), progress, "Measuring")
     for number, (rows, columns) in enumerate(windows, 1):
@@ -32,7 +35,7 @@ def regions_of(
         physical = None if pixel_size is None else area * pixel_size[0] * pixel_size[1]
         kind = _kind_of([plane[rows, columns][inside] for plane in changes])
         box = left, top, own.shape[1], own.shape[0]
-        regions.append(Region(box, area, physical, kind, round(strength, 1)))
+        regions.append(ChangedRegion(box, area, physical, kind, round(strength, 1)))
     return regions
 
 
@@ -55,7 +58,7 @@ def movement_notes(transform: Array, shape: Shape, other_shape: Shape, bent: boo
         "bent a little": bent,
     }
     made = ", ".join(text for text, true in moves.items() if true)
-    return [f"To lie on A, B was {made}."] if made else []
+    return [f"B was lined up with A: {made}."] if made else []
 
 
 def coverage_notes(compared: Array, factor: int) -> list[str]:

@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 
 from sparsegui.analysis.change.comparing.matching import Matched
-from sparsegui.analysis.change.comparing.views import View, brightness
+from sparsegui.analysis.change.comparing.views import WorkingView, brightness
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur, expand
 from sparsegui.progress import Progress, in_stages, reporting, span
 
-Spots = tuple[Array, Array]  # rows and columns
+SpotPlaces = tuple[Array, Array]  # rows and columns
 
 BLURS = 0.5, 0.8, 1.1, 1.5, 2, 2.6, 3.4, 4.5
 SMOOTHING = 0.8
@@ -32,7 +32,7 @@ NEAR = np.ones((3, 3), np.uint8)
 
 
 @dataclass(frozen=True)
-class Evidence:
+class ChangeEvidence:
     """`score` passes 1 where something changed. `difference` is the plain one, which outlines
     it, over the least that counts. `unlike` is where the two have different texture.
     """
@@ -43,14 +43,14 @@ class Evidence:
 
 
 def opponents(planes: list[Array]) -> list[Array]:
-    """Of colour, brightness and two colour differences, since cameras treat those differently."""
+    """Colour planes as brightness and two colour differences, which cameras treat differently."""
     if len(planes) != 3:
         return planes
     red, green, blue = planes
     return [brightness(planes), 0.6 * (red - green), 0.6 * (blue - (red + green) / 2)]
 
 
-def weigh(first: View, matched: Matched, progress: Progress) -> Evidence:
+def weigh(first: WorkingView, matched: Matched, progress: Progress) -> ChangeEvidence:
     known = cv2.erode(matched.known.view(np.uint8), NEAR, iterations=RIM, borderValue=(0,)) > 0
     known = known if known.any() else matched.known
     grey, trusted = first.grey, matched.trusted & known
@@ -86,21 +86,21 @@ def weigh(first: View, matched: Matched, progress: Progress) -> Evidence:
     unlike &= known
     if unlike[spots].mean() > COMMON:  # as in another season: it then marks nothing out
         unlike[:] = False
-    return Evidence(score * known, plain * known, unlike)
+    return ChangeEvidence(score * known, plain * known, unlike)
 
 
 def _halvings(plane: Array) -> list[Array]:
     return list(accumulate(SCALES[1:], lambda finer, _: cv2.pyrDown(finer), initial=plane))
 
 
-def _some_of(mask: Array) -> Spots:
+def _some_of(mask: Array) -> SpotPlaces:
     step = max(1, int(np.sqrt(np.count_nonzero(mask) / SAMPLES))) | 1  # odd, for JPEG's blocks
     rows, columns = np.nonzero(mask[::step, ::step])
     return rows * step, columns * step
 
 
 def _equally_sharp(
-    one: Array, other: Array, spots: Spots, progress: Progress
+    one: Array, other: Array, spots: SpotPlaces, progress: Progress
 ) -> tuple[Array, Array]:
     """Both smoothed a little, and the sharper one for as long as that makes them more alike."""
     pair = [blur(one, SMOOTHING), blur(other, SMOOTHING)]
@@ -128,7 +128,7 @@ def _excess(one: Array, other: Array, tolerance: float) -> tuple[Array, Array]:
     return excess, np.minimum(*ranges)
 
 
-def _noise(differences: Array, tones: Array, edges: Array, spots: Spots) -> Array:
+def _noise(differences: Array, tones: Array, edges: Array, spots: SpotPlaces) -> Array:
     """The standard deviation at each pixel's brightness, from the differences away from edges."""
     bins = (tones[spots] * (BINS / 256)).clip(0, BINS - 1).astype(int)
     sharpness, centres, medians = edges[spots], [], []
@@ -146,7 +146,7 @@ def _median_deviation(values: Array) -> float:
     return float(np.median(np.abs(values - np.median(values))))
 
 
-def _at_edges(excess: Array, edges: Array, spots: Spots, tile: int) -> float:
+def _at_edges(excess: Array, edges: Array, spots: SpotPlaces, tile: int) -> float:
     """The share of an edge's contrast by which unchanged edges still differ.
 
     It goes by the worst spot of each tile, so a few changed tiles do not sway it.

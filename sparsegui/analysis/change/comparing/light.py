@@ -12,7 +12,7 @@ import numpy as np
 
 from sparsegui.analysis.change.comparing.clipping import at_end, unclipped_share, within_clipping
 from sparsegui.analysis.change.comparing.curves import KNOTS, fit_curve, through
-from sparsegui.analysis.change.comparing.views import View, brightness
+from sparsegui.analysis.change.comparing.views import WorkingView, brightness
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur, enlarge, shrink
 from sparsegui.imaging.levels import WHITE
@@ -62,8 +62,8 @@ class Light:
         return enlarge(closed, self.cell, shape) > 0.1
 
 
-def fit_light(first: View, second: View, progress: Progress) -> Light:
-    """Of two views on one grid."""
+def fit_light(first: WorkingView, second: WorkingView, progress: Progress) -> Light:
+    """Fit the difference in light between two views on one grid."""
     cell = -(-max(first.known.shape) // SIDE)
     wanted, given = ([shrink(at, cell) for at in view.planes] for view in (first, second))
     known = shrink((first.known & second.known).astype(np.float32), cell) > 0.99

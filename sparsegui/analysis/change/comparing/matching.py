@@ -8,7 +8,7 @@ import numpy as np
 from sparsegui.analysis.change.comparing.bending import bend, bend_between
 from sparsegui.analysis.change.comparing.clipping import within_clipping
 from sparsegui.analysis.change.comparing.light import fit_light
-from sparsegui.analysis.change.comparing.views import View, brightness
+from sparsegui.analysis.change.comparing.views import WorkingView, brightness
 from sparsegui.analysis.change.settings import CompareSettings
 from sparsegui.arrays import Array
 from sparsegui.imaging.alignment.geometry import Shape, footprint, warp
@@ -32,14 +32,19 @@ class Matched:
     bent: bool = False
 
 
-def laid(view: View, transform: Array, shape: Shape, progress: Progress) -> View:
+def laid(view: WorkingView, transform: Array, shape: Shape, progress: Progress) -> WorkingView:
     planes = [resample(at, transform, shape) for at in reporting(view.planes, progress, "Aligning")]
     known = warp(view.known.view(np.uint8), transform, shape, cv2.INTER_NEAREST) > 0
-    return View(planes, known & footprint(view.known.shape, transform, shape))
+    return WorkingView(planes, known & footprint(view.known.shape, transform, shape))
 
 
-def match(first: View, second: View, settings: CompareSettings, progress: Progress) -> Matched:
-    """Of two views on one grid. Bending needs one light, and may then better that."""
+def match(
+    first: WorkingView, second: WorkingView, settings: CompareSettings, progress: Progress
+) -> Matched:
+    """Bring the second view to the first one's light and shape.
+
+    Of two views on one grid. Bending needs one light, and may then better that.
+    """
     matched = _in_one_light(first, second, settings.match_light, span(progress, 0, 0.4))
     if not settings.align:
         return matched
@@ -49,12 +54,14 @@ def match(first: View, second: View, settings: CompareSettings, progress: Progre
         return matched
     planes = reporting(second.planes, span(progress, 0.5, 0.6), "Aligning")
     known = bend(second.known.view(np.uint8), places, cv2.INTER_NEAREST, cv2.BORDER_CONSTANT) > 0
-    second = View([bend(plane, places) for plane in planes], known)
+    second = WorkingView([bend(plane, places) for plane in planes], known)
     matched = _in_one_light(first, second, settings.match_light, span(progress, 0.6, 1))
     return replace(matched, bent=True)
 
 
-def _in_one_light(first: View, second: View, wanted: bool, progress: Progress) -> Matched:
+def _in_one_light(
+    first: WorkingView, second: WorkingView, wanted: bool, progress: Progress
+) -> Matched:
     light, known = fit_light(first, second, span(progress, 0, 0.4)), first.known & second.known
     trusted, correction = light.trusted(known.shape), np.zeros(known.shape, np.float32)
     if not wanted:

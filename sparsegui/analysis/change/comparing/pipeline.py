@@ -15,7 +15,7 @@ from sparsegui.analysis.change.comparing.placing import Placing, are_plainly_ali
 from sparsegui.analysis.change.comparing.regions import find_regions
 from sparsegui.analysis.change.comparing.result import Comparison
 from sparsegui.analysis.change.comparing.views import (
-    Source,
+    ComparedImage,
     as_pixels,
     planes_for,
     scales_of,
@@ -27,8 +27,7 @@ from sparsegui.errors import InputError
 from sparsegui.imaging.alignment.geometry import Shape, fitted, largest_move, zoom
 from sparsegui.imaging.alignment.likeness import BLACK
 from sparsegui.imaging.image import PixelSize
-from sparsegui.imaging.pixels import split_opacity
-from sparsegui.progress import Progress, silent, span
+from sparsegui.progress import Progress, span
 
 USUAL_VALUES, MOST_VALUES = 24e6, 150e6  # in all planes: 8 and 50 megapixels of colour
 LEAST_SIDE, LONGEST_SIDE = 16, 30_000  # OpenCV warps nothing much longer
@@ -40,33 +39,9 @@ MOSTLY = 0.5
 FAR_EXPOSED = 2.0  # a ratio of mean levels, which is about two stops
 
 
-def compare(
-    a: Array,
-    b: Array,
-    pixel_size: float | None = None,
-    *,
-    sensitivity: int = 5,
-    least_area: int = 0,
-    align: bool = True,
-    match_light: bool = True,
-    progress: Progress = silent,
-) -> Comparison:
-    """Find the regions of image `a`, whose pixels are `pixel_size` µm wide, that differ in `b`.
-
-    Each is H×W, or has 1 to 4 channels with alpha last. They may differ in size and depth.
-    """
-    first, second = (
-        Source(name, *split_opacity(np.asarray(image), name))
-        for name, image in (("A", a), ("B", b))
-    )
-    settings = CompareSettings(sensitivity, least_area, align, match_light, pixel_size)
-    size = None if pixel_size is None else (pixel_size, pixel_size)
-    return compare_sources(first, second, settings, size, progress)
-
-
 def compare_sources(
-    a: Source,
-    b: Source,
+    a: ComparedImage,
+    b: ComparedImage,
     settings: CompareSettings,
     pixel_size: PixelSize | None,
     progress: Progress,
@@ -106,7 +81,7 @@ def compare_sources(
     return Comparison(regions, labels, compared, aligned, transform, notes, doubt)
 
 
-def _working_factor(source: Source, least_area: int) -> int:
+def _working_factor(source: ComparedImage, least_area: int) -> int:
     """A large picture is reduced, but if it can be helped not so that `least_area` would vanish."""
     values = math.prod(source.shape) * max(3, source.channels)
     usual, least = (math.ceil((values / most) ** 0.5) for most in (USUAL_VALUES, MOST_VALUES))
@@ -115,7 +90,7 @@ def _working_factor(source: Source, least_area: int) -> int:
 
 
 def _placing(
-    a: Source, b: Source, fixed: Array, moving: Array, align: bool, progress: Progress
+    a: ComparedImage, b: ComparedImage, fixed: Array, moving: Array, align: bool, progress: Progress
 ) -> Placing:
     if not align:
         return judged(fixed, moving, fitted(fixed.shape, moving.shape))

@@ -52,7 +52,7 @@ class Placing:
 
 
 def place(fixed: Array, moving: Array, progress: Progress) -> Placing:
-    """Of two grey pictures. Ever wider searches are tried until one is convincing."""
+    """Place one grey picture on another. Ever wider searches are tried until one is convincing."""
     factors = [max(1, max(each.shape) / ALIGNING_SIDE) for each in (fixed, moving)]
     plain = reduce(fixed, factors[0]), reduce(moving, factors[1])
     # Equal tones help across exposures, but a large change upsets them.

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from scipy.ndimage import find_objects
 
-from sparsegui.analysis.change.comparing.evidence import Evidence
+from sparsegui.analysis.change.comparing.evidence import ChangeEvidence
 from sparsegui.arrays import Array
 from sparsegui.progress import Progress, reporting
 
@@ -18,9 +18,9 @@ WIDEST_GAP = 24
 
 
 def find_regions(
-    evidence: Evidence, known: Array, threshold: float, least_area: float, progress: Progress
+    evidence: ChangeEvidence, known: Array, threshold: float, least_area: float, progress: Progress
 ) -> Array:
-    """Each region's pixels have its number, from 1 for the largest, and all others 0."""
+    """A label image of the changed regions, numbered from 1 for the largest."""
     sure = evidence.score > threshold
     changed = _outlined(evidence, sure, threshold)
     progress(0, "Outlining")
@@ -35,7 +35,7 @@ def find_regions(
     return np.asarray(numbers[groups])
 
 
-def _outlined(evidence: Evidence, sure: Array, threshold: float) -> Array:
+def _outlined(evidence: ChangeEvidence, sure: Array, threshold: float) -> Array:
     """The pixels around what is sure that plainly differ."""
     difference = evidence.difference
     around = _with(sure, (evidence.score > WEAK * threshold) | evidence.unlike)

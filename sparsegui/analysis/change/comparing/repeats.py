@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-from scipy.signal import fftconvolve
 
 from sparsegui.arrays import Array
 from sparsegui.imaging.alignment.geometry import fitted, footprint, largest_move, similarity, warp
@@ -21,8 +20,9 @@ def among_repeats(fixed: Array, moving: Array, transform: Array) -> Array:
         return band(warp(moving, by, shape)), footprint(moving.shape, by, shape)
 
     other, overlap = laid(transform)
-    surface = fftconvolve(other * overlap, own[::-1, ::-1]).astype(np.float32)
     centre = np.subtract(shape, 1)
+    padded = np.pad(other * overlap, np.column_stack([centre, centre])).astype(np.float32)
+    surface = cv2.matchTemplate(padded, own.astype(np.float32), cv2.TM_CCORR)
     highest = surface == cv2.dilate(surface, np.ones((2 * APART + 1,) * 2, np.uint8))
     peaks = np.argwhere((highest & (surface > max(RIVAL * surface[*centre], 1e-6)))[1:-1, 1:-1]) + 1
     peaks = peaks[np.abs(peaks - centre).max(axis=1, initial=0) > APART]

@@ -1,12 +1,12 @@
 """What a comparison gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sparsegui.arrays import Array, Box
 
 
 @dataclass(frozen=True)
-class Region:
+class ChangedRegion:
     """`box` is its left, top, width and height in A's pixels. `kind` says how B differs there:
     "brighter", "darker", "colour" or "mixed". At a `strength` of 1 it is just found by default.
     """
@@ -26,10 +26,10 @@ class Comparison:
     `transform` takes (x, y, 1) of A to B. `doubt` is empty unless the answer should be checked.
     """
 
-    regions: list[Region]
-    labels: Array
-    compared: Array
-    aligned: Array
+    regions: list[ChangedRegion]
+    labels: Array = field(repr=False)
+    compared: Array = field(repr=False)
+    aligned: Array = field(repr=False)
     transform: Array
     notes: list[str]
     doubt: str

@@ -17,7 +17,7 @@ FAINT_COLOUR, FEW_MARKS = 0.02, 0.1  # of the range of values, and of the pictur
 
 
 @dataclass(frozen=True)
-class Source:
+class ComparedImage:
     """H×W×C `values`, and their opacity from 0 to 1 unless that is all 1."""
 
     name: str
@@ -40,7 +40,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class View:
+class WorkingView:
     """A source at the working size. Its planes go on smoothly where nothing is `known`."""
 
     planes: list[Array]
@@ -56,14 +56,14 @@ def brightness(planes: list[Array]) -> Array:
     return np.asarray(sum(weight * plane for weight, plane in zip(weights, planes, strict=True)))
 
 
-def planes_for(first: Source, second: Source) -> int:
+def planes_for(first: ComparedImage, second: ComparedImage) -> int:
     """How many to compare. A coloured mark on a grey picture is a change; a colour copy is not."""
     fewer, more = sorted((first, second), key=lambda each: each.channels)
     marked = (fewer.channels, more.channels) == (1, 3) and not more.colourful
     return more.channels if marked or fewer.channels == more.channels else 1
 
 
-def scales_of(first: Source, second: Source, shared: bool) -> tuple[Range, Range]:
+def scales_of(first: ComparedImage, second: ComparedImage, shared: bool) -> tuple[Range, Range]:
     """The values of black and white in each. Those of one type may have to be `shared`."""
     one, other = (bulk_range(each.values, each.opacity) for each in (first, second))
     if shared and first.values.dtype == second.values.dtype:
@@ -71,8 +71,10 @@ def scales_of(first: Source, second: Source, shared: bool) -> tuple[Range, Range
     return black_and_white(one, first.values.dtype), black_and_white(other, second.values.dtype)
 
 
-def view_of(source: Source, ends: Range, factor: int, count: int, progress: Progress) -> View:
-    """`count` planes, smaller by `factor`. It goes in strips, so that no whole copy is made."""
+def view_of(
+    source: ComparedImage, ends: Range, factor: int, count: int, progress: Progress
+) -> WorkingView:
+    """An image as `count` planes, smaller by `factor`. It goes in strips, to make no whole copy."""
     strips, known = [], []
     for rows in reporting(chunks(source.shape[0], STRIP_CELLS * factor), progress, "Reading"):
         values = source.values[rows, :, : source.channels]
@@ -87,11 +89,11 @@ def view_of(source: Source, ends: Range, factor: int, count: int, progress: Prog
     whole, mask = [np.vstack(plane) for plane in zip(*strips, strict=True)], np.vstack(known)
     if not mask.all():
         whole = [fill_holes(plane, mask) for plane in reporting(whole, progress, "Reading")]
-    return View(whole, mask)
+    return WorkingView(whole, mask)
 
 
 def as_pixels(
-    planes: list[Array], like: Source, ends: Range, factor: int, progress: Progress
+    planes: list[Array], like: ComparedImage, ends: Range, factor: int, progress: Progress
 ) -> Array:
     """The way back from `view_of`: H×W or H×W×C, of the source's size, type and units."""
     dtype, (height, width) = like.values.dtype, like.shape

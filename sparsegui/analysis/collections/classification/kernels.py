@@ -5,6 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from sparsegui.arrays import Array
+from sparsegui.progress import Progress, silent
+from sparsegui.sparse.algebra import gram_of
 
 KERNELS: dict[str, Callable[[Array], Array]] = {
     "gaussian": lambda squared: np.exp(-squared),
@@ -28,8 +30,8 @@ class Distances:
             self._energies + (moved**2).sum(axis=1)[:, None] - 2 * moved @ self._examples.T
         ).clip(0)
 
-    def among(self, rows: Array | slice = slice(None)) -> Array:
+    def among(self, rows: Array | slice = slice(None), progress: Progress = silent) -> Array:
         some, energies = self._examples[rows], self._energies[rows]
-        squared = (energies + energies[:, None] - 2 * (some @ some.T)).clip(0)
+        squared = (energies + energies[:, None] - 2 * gram_of(some, progress, "Training")).clip(0)
         np.fill_diagonal(squared, 0)
         return squared

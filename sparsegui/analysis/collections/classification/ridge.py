@@ -1,13 +1,13 @@
 """A dense code over all examples, in a Gaussian kernel's space. It measures best on most sets."""
 
 import numpy as np
-from scipy import linalg
 
 from sparsegui.analysis.choosing import leads_of
 from sparsegui.analysis.collections.classification.base import CodeClassifier
 from sparsegui.analysis.collections.classification.kernels import Distances
 from sparsegui.arrays import Array
-from sparsegui.progress import Progress
+from sparsegui.progress import Progress, span
+from sparsegui.sparse.algebra import SymmetricFactors
 from sparsegui.sparse.decision import Decision
 
 
@@ -23,18 +23,13 @@ class KernelRidgeCode(CodeClassifier):
 
     def _learn(self, vectors: Array, progress: Progress) -> None:
         self.distances_ = Distances(vectors)
-        distances = self.distances_.among()
-        progress(0.3, "Training")
+        distances = self.distances_.among(progress=span(progress, 0, 0.3))
         kernel = _kernel(distances, self.sharpness, self.ridge)
-        progress(0.5, "Training")
-        self.factors_, self.pivots_ = linalg.lu_factor(kernel.T, overwrite_a=True)
+        self.factors_ = SymmetricFactors(kernel, span(progress, 0.3, 1), "Training")
 
     def _decide(self, vectors: Array) -> list[Decision]:
         likeness = np.exp(-self.sharpness * self.distances_.of(vectors).astype(float))
-        # SciPy renumbers the pivots in place while it solves, so each thread needs its own.
-        codes = linalg.lu_solve(
-            (self.factors_, self.pivots_.copy()), likeness.T, check_finite=False
-        ).T
+        codes = self.factors_.solve(likeness.T).T
         decisions = []
         for code in codes:
             residuals = _residuals(np.bincount(self.labels_, code))

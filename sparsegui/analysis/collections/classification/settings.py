@@ -24,32 +24,50 @@ KERNELS = {"laplacian": "Laplacian", "gaussian": "Gaussian", "rational": "Ration
 class ClassifySettings(Settings):
     features: str = setting(
         "auto",
-        "Features",
-        "How pictures are described. auto tries each by cross-validation. A table has its columns.",
+        "Compare by",
+        "What pictures are compared by. Left to decide, it tests each on your examples. A table "
+        "is compared by its columns.",
         choices={"auto": "Decide for me"} | DESCRIBED_AS,
     )
     method: str = setting(
         "auto",
         "Method",
-        "auto tries ridge, src and kernel by cross-validation. rotation is for turned pictures.",
+        "Left to decide, it tests the first three on your examples. Block rotation is for "
+        "pictures that may lie any way up.",
         choices=METHODS,
     )
     projection: str = setting(
-        "none", "Projection", "Reduce the features before classifying.", choices=PROJECTIONS
+        "none",
+        "Reduce first",
+        "Boil the measurements down to fewer before classifying. It is seldom needed.",
+        choices=PROJECTIONS,
     )
     dimensions: int = setting(
-        100, "Most dimensions", "That a projection keeps.", bounds=(1, 1000), expert=True
+        100,
+        "Most dimensions",
+        "How many measurements are left after reducing.",
+        bounds=(1, 1000),
+        expert=True,
     )
     kernel: str = setting(
-        "laplacian", "Kernel", "Of kernel SRC and block rotation.", choices=KERNELS, expert=True
+        "laplacian",
+        "Kernel",
+        "How the likeness of two samples is measured, in Kernel SRC and Block rotation.",
+        choices=KERNELS,
+        expert=True,
     )
     penalty: float = setting(
-        0.01, "Penalty", "A larger one gives sparser codes.", bounds=(0.001, 0.5), expert=True
+        0.01,
+        "Penalty",
+        "A larger one explains each sample by fewer examples.",
+        bounds=(0.001, 0.5),
+        expert=True,
     )
     concentration: float = setting(
         0.05,
         "Reject under",
-        "SRC, MOD and E-MOD reject a code that is less concentrated in one class than this.",
+        "SRC, MOD and E-MOD give no answer if the examples used lean less than this toward one "
+        "class.",
         bounds=(0, 1),
         expert=True,
     )
@@ -64,12 +82,15 @@ class ClassifySettings(Settings):
 @dataclass(frozen=True)
 class SplitSettings(Settings):
     splits: int = setting(
-        5, "Splits", "How many random splits a comparison averages over.", bounds=(2, 100)
+        5,
+        "Repeats",
+        "How often the examples are split at random into some to learn from and some to test.",
+        bounds=(2, 100),
     )
     per_class: int = setting(
         0,
-        "Examples a class",
-        "How many of each class a split trains on. 0 is half.",
+        "Examples per class",
+        "How many of each class are learned from. The rest are tested. 0 is half.",
         bounds=(0, 100_000),
         unset="Half",
     )

@@ -26,6 +26,7 @@ from sparsegui.descriptors.likeness import TELLING
 from sparsegui.descriptors.samples import Samples
 from sparsegui.errors import InputError
 from sparsegui.names import counting_key
+from sparsegui.parallel import chunks
 from sparsegui.progress import Progress, in_stages, reporting, silent, span
 from sparsegui.sparse.decision import Decision
 
@@ -124,7 +125,9 @@ def _with_method(model: ClassifierModel, rows: Array, progress: Progress) -> Cla
         classifier: Any = classifier_for(
             replace(model.settings, method=other), tuning, space.centred
         )
-        answers = [each.label for each in classifier.fit(points, labels).left_out(tried)]
+        classifier.fit(points, labels)
+        parts = reporting(chunks(len(tried), 50), span(progress, 1, 1), "Choosing the method")
+        answers = [each.label for some in parts for each in classifier.left_out(tried[some])]
         if (count := np.sum(labels[tried] == answers)) > needed:
             method, needed = other, count
     model = replace(model, settings=replace(model.settings, method=method), tuning=tuning)

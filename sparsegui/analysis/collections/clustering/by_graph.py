@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.kernel_ridge import KernelRidge
 
 from sparsegui.analysis.collections.clustering.graph import Cut, Graph, links_within
 from sparsegui.analysis.collections.clustering.suggestion import (
@@ -15,10 +14,12 @@ from sparsegui.analysis.collections.clustering.suggestion import (
 )
 from sparsegui.arrays import Array
 from sparsegui.progress import Progress, in_stages, span
+from sparsegui.sparse.algebra import SymmetricFactors, gram_of
 
 # Few links keep near groups apart; where even those cross, more links average the noise.
 FEW_LINKS, MORE_LINKS, CLEAN_CUT = 3, 8, 0.05
 MOST_COUNTED = 1000  # samples from which the number of groups is suggested
+RIDGE, PLACING = 0.01, "Placing the samples"
 
 Placer = Callable[[Array, Progress], Array]
 """Gives some rows' memberships."""
@@ -65,14 +66,24 @@ def cleanest_cut(
 
 
 def placer_by_likeness(way: Way, rows: Array, cut: Cut, progress: Progress) -> Placer:
-    """For the rows that were not in the graph."""
+    """For the rows that were not in the graph, by Gaussian kernel ridge regression."""
     known = way.points(rows, progress)
-    width = 1 / (2 * known.var(axis=0).sum() + 1e-30)
-    judge = KernelRidge(0.01, kernel="rbf", gamma=width)
-    judge.fit(known, np.eye(cut.memberships.shape[1])[cut.labels])
+    middle, width = known.mean(axis=0), 1 / (2 * known.var(axis=0).sum() + 1e-30)
+    known = known - middle
+    energies = np.einsum("ij,ij->i", known, known, dtype=float)
+
+    def likeness(products: Array, own: Array) -> Array:
+        return np.exp(-width * (own[:, None] + energies - 2 * products).clip(0))
+
+    kernel = likeness(gram_of(known, progress, PLACING), energies) + RIDGE * np.eye(len(known))
+    factors = SymmetricFactors(kernel, progress, PLACING)
+    codes = factors.solve(np.eye(cut.memberships.shape[1])[cut.labels])
 
     def place(some: Array, progress: Progress) -> Array:
-        weights = judge.predict(way.points(some, progress)).clip(1e-9)
+        points = way.points(some, progress) - middle
+        progress(1, PLACING)
+        own = np.einsum("ij,ij->i", points, points, dtype=float)
+        weights = (likeness(points @ known.T, own) @ codes).clip(1e-9)
         return weights / weights.sum(axis=1, keepdims=True)
 
     return place

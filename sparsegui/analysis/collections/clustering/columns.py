@@ -85,7 +85,8 @@ class Encoding:
 
     def _sort(self, table: Array, run: list[int]) -> None:
         block = table[:, run]
-        if len(run) > 1 and np.isin(block, (0, 1)).all() and block.sum(axis=1).max() <= 1:
+        flags = np.nan_to_num(block)
+        if len(run) > 1 and np.isin(flags, (0, 1)).all() and flags.sum(axis=1).max() <= 1:
             self._flagged += [(at, 1, run[0]) for at in run]
             return
         for at, column in zip(run, block.T, strict=True):

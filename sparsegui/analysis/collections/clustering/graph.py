@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
@@ -14,6 +14,7 @@ from sklearn.utils.validation import validate_data
 
 from sparsegui.arrays import Array
 from sparsegui.progress import Progress, reporting, silent, span
+from sparsegui.sparse.algebra import gram_of, leading_eigenpairs
 from sparsegui.sparse.homotopy import lasso_path
 from sparsegui.sparse.learning import unit_rows
 
@@ -72,8 +73,12 @@ class Graph:
         joined = joined + joined.T
         joined += background * joined.mean() + 1e-12
         scales, size = joined.sum(axis=1) ** -0.5, len(joined)
-        leading = [max(0, size - most - SPARE_GROUPS), size - 1]
-        values, self._axes = linalg.eigh(joined * scales * scales[:, None], subset_by_index=leading)
+        values, self._axes = leading_eigenpairs(
+            joined * scales * scales[:, None],
+            min(size, most + SPARE_GROUPS),
+            span(progress, 0.8, 1),
+            "Grouping",
+        )
         self._joined, self.spectrum = joined, 1 - values[::-1]
 
     def __len__(self) -> int:
@@ -112,14 +117,11 @@ def links_within(wanted: int, samples: int, groups: int) -> int:
 def _links(points: Array, kind: str, count: int, progress: Progress) -> Array:
     if kind == "nearest":
         return kneighbors_graph(points, count).toarray()
-    unit = unit_rows(points)
-    gram = unit @ unit.T
+    waiting = span(progress, 0, 0)
+    gram = gram_of(unit_rows(points), waiting, "Grouping")
     if kind == "whitened":
-        progress(0, "Grouping")
-        values, axes = np.linalg.eigh(gram)
-        progress(0, "Grouping")
-        unit = unit_rows(axes * values.clip(0) ** 0.25)
-        gram = unit @ unit.T
+        values, axes = leading_eigenpairs(gram, len(gram), waiting, "Grouping")
+        gram = gram_of(unit_rows(axes * values.clip(0) ** 0.25), waiting, "Grouping")
     own = np.arange(len(gram))
     codes = np.abs(lasso_path(gram, gram, PENALTY, count, left_out=own, progress=progress))
     return codes / np.maximum(codes.max(axis=1, keepdims=True), 1e-12)

@@ -8,6 +8,7 @@ from sparsegui.analysis.collections.clustering import by_mixture
 from sparsegui.analysis.collections.clustering.by_graph import (
     FEW_LINKS,
     MORE_LINKS,
+    PLACING,
     Placer,
     Way,
     cleanest_cut,
@@ -27,7 +28,7 @@ from sparsegui.progress import Progress, in_stages, silent, span
 from sparsegui.sparse.learning import unit_rows
 
 MOST_IN_GRAPH, MOST_IN_MIXTURE = 2500, 1500  # samples; the rest are placed in their groups
-PLACED_AT_ONCE = 2000
+PLACED_AT_ONCE = 800
 HANDICAPS = {"turned": 1.3}  # it sees fewer differences, so even wrong groups look clean in it
 MARGINS = {PRETRAINED: 0.005}  # on Yale B it can cut by the light as cleanly as others by person
 ONE_SCALE = 2  # columns whose ranges differ less, such as a spectrum's, may share a unit
@@ -175,7 +176,7 @@ def _fitted_rows(samples: Samples, most: int = MOST_IN_GRAPH) -> Array:
 def _placed(place: Placer, rows: Array, progress: Progress) -> Array:
     parts = []
     for some, part in in_stages(list(chunks(len(rows), PLACED_AT_ONCE)), progress):
-        part(0, "Placing the samples")
+        part(0, PLACING)
         parts.append(place(rows[some], part))
     return np.concatenate(parts)
 

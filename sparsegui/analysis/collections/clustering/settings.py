@@ -20,14 +20,14 @@ class ClusterSettings(Settings):
     method: str = setting(
         "best",
         "Method",
-        "best joins samples that code each other, or fits a mixture to a table's mixed columns; "
-        "subspace is the paper's, and suits very many.",
+        "Best groups samples that explain each other, and takes tables of mixed columns. The "
+        "paper's method suits very many samples.",
         choices=METHODS,
     )
     features: str = setting(
         "auto",
-        "Features",
-        "How pictures are described. auto takes the one that parts them most cleanly, and for the "
-        "paper's method, pixels.",
+        "Compare by",
+        "What pictures are compared by. Left to decide, it takes what parts them most cleanly, "
+        "and for the paper's method, pixels.",
         choices={"auto": "Decide for me"} | DESCRIBED_AS,
     )

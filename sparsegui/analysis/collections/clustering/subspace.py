@@ -12,14 +12,14 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sparsegui.arrays import Array
-from sparsegui.progress import Progress, silent, span
+from sparsegui.progress import Progress, reporting, silent, span
 from sparsegui.sparse.emod import spread_start
 from sparsegui.sparse.ksvd import ksvd
 from sparsegui.sparse.learning import unit_rows
 from sparsegui.sparse.omp import omp
 
 MOST_LEARNED_ON = 2**16  # signals, as in the paper
-ROUNDS = 20
+ROUNDS, STEPS_AT_ONCE = 20, 10
 
 
 class ProbabilisticSubspaces(ClusterMixin, BaseEstimator):
@@ -44,13 +44,7 @@ class ProbabilisticSubspaces(ClusterMixin, BaseEstimator):
             some, spread_start(some, count), self.sparsity_, None, ROUNDS, span(progress, 0, 0.7)
         )
         self.atoms_ = deque(rounds, 1)[0].atoms
-        progress(0.7, "Grouping")
-        start = "nndsvda" if count >= self.n_clusters else "random"
-        self.factors_ = NMF(
-            self.n_clusters, init=start, solver="mu", beta_loss="kullback-leibler", random_state=0
-        )
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            weights = self.factors_.fit_transform(self._magnitudes(signals))
+        weights = self._factorised(self._magnitudes(signals), span(progress, 0.7, 1))
         self.totals_ = weights.sum(axis=0) + 1e-30
         self.memberships_ = self._shares(weights)
         self.labels_ = self.memberships_.argmax(axis=1)
@@ -60,6 +54,25 @@ class ProbabilisticSubspaces(ClusterMixin, BaseEstimator):
         check_is_fitted(self)
         signals = unit_rows(validate_data(self, X, dtype=np.float32, reset=False))
         return self._shares(self.factors_.transform(self._magnitudes(signals))).argmax(axis=1)
+
+    def _factorised(self, magnitudes: Any, progress: Progress) -> Array:
+        """A few steps at a time, so that it can be cancelled."""
+        start = "nndsvda" if len(self.atoms_) >= self.n_clusters else "random"
+        self.factors_ = NMF(
+            self.n_clusters, init=start, solver="mu", beta_loss="kullback-leibler", random_state=0
+        )
+        usual, known, errors = self.factors_.get_params(), dict[str, Array](), list[float]()
+        self.factors_.set_params(max_iter=STEPS_AT_ONCE, tol=0)
+        for _ in reporting(range(usual["max_iter"] // STEPS_AT_ONCE), progress, "Grouping"):
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                weights = self.factors_.fit_transform(magnitudes, **known)
+            errors.append(self.factors_.reconstruction_err_)
+            if known and errors[-2] - errors[-1] < usual["tol"] * errors[0]:
+                break
+            known = {"W": weights, "H": self.factors_.components_}
+            self.factors_.set_params(init="custom")
+        self.factors_.set_params(**usual)
+        return weights
 
     def _magnitudes(self, signals: Array) -> Any:
         """V, transposed. Scaling it to sum 1 changes no answer, and would underflow."""

@@ -11,21 +11,24 @@ class SearchSettings(Settings):
     method: str = setting(
         "best",
         "Method",
-        "pooled is the paper's. best also matches single SIFT points that agree on a turn.",
+        "Best also matches single details, however the picture is turned. The other is the "
+        "paper's.",
         choices={"best": "Best", "pooled": "Pooled codes (paper)"},
     )
     top: int = setting(20, "Matches", "How many matches to give.", bounds=(1, 10_000))
     sift: float = setting(
-        0.5, "Details (SIFT)", "The weight of distinct spots.", bounds=(0, 1), slider=True
+        0.5, "Details", "How much distinct spots count (SIFT).", bounds=(0, 1), slider=True
     )
     lbp: float = setting(
-        0.3, "Texture (LBP)", "The weight of fine texture.", bounds=(0, 1), slider=True
+        0.3, "Texture", "How much fine texture counts (LBP).", bounds=(0, 1), slider=True
     )
-    hog: float = setting(0.2, "Shapes (HOG)", "The weight of outlines.", bounds=(0, 1), slider=True)
+    hog: float = setting(
+        0.2, "Shapes", "How much outlines count (HOG).", bounds=(0, 1), slider=True
+    )
     pretrained: float = setting(
         0.5,
-        "Subject (pretrained)",
-        "The weight of what the picture shows, where the pretrained descriptor is there.",
+        "Subject",
+        "How much it counts what the picture shows. This needs the pretrained descriptor.",
         bounds=(0, 1),
         slider=True,
         applies={"method": ["best"]},

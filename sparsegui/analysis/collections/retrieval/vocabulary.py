@@ -86,7 +86,6 @@ def learn_vocabulary(examples: Sequence[Descriptors], progress: Progress) -> Voc
 
 
 def _learned(signals: Array, progress: Progress) -> Array:
-
     progress(0, "Learning")
     k_means = _k_means(
         ATOMS,
@@ -101,7 +100,8 @@ def _learned(signals: Array, progress: Progress) -> Array:
     for number in range(ROUNDS):
         part = span(progress, (number + 1) / (ROUNDS + 1), (number + 2) / (ROUNDS + 1))
         codes = lasso_path(atoms @ atoms.T, signals @ atoms.T, PENALTY, MOST_USED, progress=part)
-        weights = sparse.csr_array(codes).astype(float)
+        used = np.divmod(np.flatnonzero(codes != 0), ATOMS)  # SciPy's own search is slow
+        weights = sparse.csr_array((codes[used], used), codes.shape, float)
         # The identity keeps an atom that little uses near where it was.
         gram = (weights.T @ weights).toarray() + np.eye(ATOMS)
         atoms = unit_rows(np.linalg.solve(gram, weights.T @ signals + atoms))

@@ -12,7 +12,7 @@ class SelectSettings(Settings):
     method: str = setting(
         "auto",
         "Ranking",
-        "auto takes the ranking that classifies held-out samples best.",
+        "Left to decide, it takes the ranking that classifies unseen samples best.",
         choices={"auto": "Decide for me"} | METHODS,
     )
     keep: int = setting(
@@ -24,8 +24,8 @@ class SelectSettings(Settings):
     )
     splits: int = setting(
         10,
-        "Splits",
-        "Random 80/20 splits that accuracy is averaged over.",
+        "Repeats",
+        "How often a random fifth of the samples is set aside to test on.",
         bounds=(1, 100),
         expert=True,
     )
@@ -39,7 +39,8 @@ class SelectSettings(Settings):
     beta: float = setting(
         0.01,
         "SRPFS β",
-        "The weight of codes over other classes. It is lowered if the problem needs that.",
+        "How much it counts that other classes explain a sample badly. It is lowered if the "
+        "problem needs that.",
         bounds=(0, 1),
         expert=True,
     )

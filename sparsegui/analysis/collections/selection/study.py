@@ -48,7 +48,8 @@ class Selection:
     def summary(self, settings: SelectSettings) -> str:
         method = self.method(settings)
         return (
-            f"{METHODS[method]} keeps {len(self.chosen(settings))} of {self.counts[-1]} features."
+            f"{len(self.chosen(settings))} of {self.counts[-1]} features are kept, as ranked by "
+            f"{METHODS[method]}."
         )
 
 

@@ -22,7 +22,8 @@ from sparsegui.analysis.digits.page.upright import (
 from sparsegui.analysis.digits.settings import FREE
 from sparsegui.analysis.digits.table.cells import Readers, grids_of
 from sparsegui.analysis.digits.table.grid import Cell, Grid
-from sparsegui.analysis.digits.table.layout import Layout, joined, lines_of
+from sparsegui.analysis.digits.table.layout import Layout
+from sparsegui.analysis.digits.table.lines import joined, lines_of
 from sparsegui.analysis.digits.table.reader import sorted_out, upright_of, with_missed
 from sparsegui.analysis.digits.table.reading import Reading
 from sparsegui.arrays import Array
@@ -42,7 +43,7 @@ Boxes = Sequence[list[list[Array]]]  # of each table's rows of cells: x, y, x, y
 
 
 def template_of(levels: Array, to_upright: Array) -> Template:
-    """Of a page, without fields yet."""
+    """A page as a template, without fields yet."""
     size = apply(to_upright, corners(levels.shape)).max(axis=0) + 1
     zoom = min(1, LARGEST_SIDE / size.max())
     size = np.rint(zoom * size).clip(SMALLEST_SIDE, LARGEST_SIDE).astype(int)
@@ -86,7 +87,7 @@ def read_form(levels: Array, template: Template, readers: Readers, progress: Pro
 def read_field(
     levels: Array, to_upright: Array, box: Array, readers: Readers, progress: Progress
 ) -> Cell:
-    """`box` is x, y, x, y on the upright page."""
+    """Read one field. `box` is x, y, x, y on the upright page."""
     page = _part_seen(dark_on_bright(levels), to_upright, [[[box]]], span(progress, 0, 0.6))
     page, layouts = _laid_out(page, to_upright, [[[box]]], [(FREE,)], span(progress, 0.6, 0.7))
     return grids_of(page, layouts, readers, span(progress, 0.7, 1))[0].rows[0][0]

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from sparsegui.analysis.digits.form.template import MOST_LINES, FormField, Template
-from sparsegui.analysis.digits.table.layout import rules_in
+from sparsegui.analysis.digits.table.ruling import rules_in
 from sparsegui.arrays import Array
 
 LEAST_DARK, RULED = 0.12, 0.6  # of the paper's brightness; and of a box's side, that a rule runs
@@ -17,7 +17,7 @@ SHORTEST_RULE = 0.08  # of the picture's longer side, which no digit's stroke is
 
 
 def wiped(template: Template) -> Template:
-    """Without what was written in its fields. Their rules stay."""
+    """The template without what was written in its fields. Their rules stay."""
     long = round(SHORTEST_RULE * max(template.picture.shape)) | 1
     picture = template.picture.copy()
     for each in template.fields:
@@ -40,7 +40,7 @@ def with_rules(template: Template, field: FormField) -> FormField:
 
 
 def ruled(template: Template, field: FormField) -> FormField:
-    """With as many rows and columns as its rules part it into, but a row of boxes is one field."""
+    """The field with the rows and columns that its rules make, but a row of boxes stays one."""
     field = with_rules(template, field)
     rows, columns = (min(MOST_LINES, len(each) - 1) for each in field.rules)
     if rows == 1 and NARROWEST_BOX < field.box[2] / columns / field.box[3] < WIDEST_BOX:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparsegui.analysis.digits.settings import AUTO, FORMATS
-from sparsegui.arrays import Array, Box
+from sparsegui.arrays import Array, Box, window_of
 from sparsegui.errors import require
 
 LARGEST_SIDE, SMALLEST_SIDE = 1600, 4  # pixels: of the picture, and of a cell
@@ -51,8 +51,7 @@ class FormField:
 
     @property
     def window(self) -> tuple[slice, slice]:
-        left, top, width, height = self.box
-        return np.s_[top : top + height, left : left + width]
+        return window_of(self.box)
 
 
 @dataclass(frozen=True, eq=False)

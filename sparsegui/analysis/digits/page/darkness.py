@@ -14,7 +14,10 @@ MARGIN, STRIP_STEP = 0.9, 4  # digit heights on each side of an entry; pixels
 
 
 def darkness_of(levels: Array, height: float) -> Array:
-    """From 0 to 1, for digits of about this height. Closing keeps a shadow's edge where it is."""
+    """How much darker than the paper each pixel is.
+
+    From 0 to 1, for digits of about this height. Closing keeps a shadow's edge where it is.
+    """
     window = round(WIDEST_STROKE * height) | 1
     smooth = blur(levels, max(0.5, height / 30))
     paper = cv2.morphologyEx(smooth, cv2.MORPH_CLOSE, np.ones((window, window), np.uint8))
@@ -22,7 +25,7 @@ def darkness_of(levels: Array, height: float) -> Array:
 
 
 def page_planes(darkness: Array) -> Array:
-    """As it is, and beside the darkness nearby."""
+    """The finder's input: the darkness as it is, and beside the darkness nearby."""
     energy = blur(shrink(darkness * darkness, CELL), REACH)
     gains = enlarge(0.5 / np.sqrt(energy + 1e-4), CELL, darkness.shape)
     return _compressed(np.array([5 * darkness, gains * darkness]))

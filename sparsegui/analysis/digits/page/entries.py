@@ -64,5 +64,5 @@ class Entry:
 
 
 def corners_of(box: Array) -> Array:
-    """Of x, y, x, y: clockwise from the top left."""
+    """The corners of a box of x, y, x, y, clockwise from the top left."""
     return np.asarray(box)[[[0, 1], [2, 1], [2, 3], [0, 3]]]

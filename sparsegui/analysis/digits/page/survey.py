@@ -31,7 +31,10 @@ class Glance:
 
 
 def survey_page(levels: Array, progress: Progress, upright: bool = False) -> Glance | None:
-    """From the coarsest level on, until the writing is large enough to have been seen well."""
+    """Look at a page at several sizes, and give the best glance.
+
+    From the coarsest level on, until the writing is large enough to have been seen well.
+    """
     deepest = max(0, int(np.log2(min(levels.shape) / SMALLEST_SIDE)))
     zooms = [2.0**-at for at in range(deepest, -1, -1) if levels.size / 4**at <= LARGEST_AREA]
     glances = []

@@ -42,7 +42,7 @@ class UprightPage:
 
 
 def upright_page(levels: Array, progress: Progress) -> UprightPage | None:
-    """Of dark ink on bright paper. Nothing, if no writing is seen."""
+    """A page of dark ink on bright paper, set upright; None if no writing is seen."""
     if not (glance := survey_page(levels, span(progress, 0, 0.4))):
         return None
     zoom = PAGE_HEIGHT / glance.height
@@ -76,7 +76,7 @@ def is_upside_down(page: UprightPage, progress: Progress) -> bool:
 
 
 def page_seen(levels: Array, to_page: Array, progress: Progress) -> UprightPage:
-    """Through a homography that leaves it square, with digits of about PAGE_HEIGHT."""
+    """The page through a homography that leaves it square, with digits of about PAGE_HEIGHT."""
     corners = apply(to_page, np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * levels.shape[::-1] - 0.5)
     (left, top), size = corners.min(axis=0), np.ptp(corners, axis=0)
     to_page = np.array([[1, 0, -left - 0.5], [0, 1, -top - 0.5], [0, 0, 1]]) @ to_page

@@ -14,7 +14,7 @@ Order = Sequence[int | None]  # for each new row or column, the old one; None is
 
 
 def with_cells(reading: Reading, cells: Mapping[Place, Cell]) -> Reading:
-    """They are all of one table."""
+    """The reading with these cells replaced, which are all of one table."""
     grid = reading.tables[table := next(iter(cells))[0]]
     rows = tuple(
         tuple(cells.get((table, y, x), cell) for x, cell in enumerate(row))
@@ -53,7 +53,10 @@ def shifted(reading: Reading, places: Collection[Place], down: int, right: int) 
 
 
 def with_field(reading: Reading, place: Place | None, cell: Cell) -> tuple[Reading, Place]:
-    """It fills the cell at `place` if that is blank or a form's, or else a new row below."""
+    """The reading with a cell added, and its place.
+
+    It fills the cell at `place` if that is blank or a form's, or else a new row below.
+    """
     if place is None:
         table = len(reading.tables)
         return _with_table(reading, table, Grid(((cell,),), (FREE,))), (table, 0, 0)

@@ -8,7 +8,7 @@ from sparsegui.analysis.digits.page.outputs import STRUCK, WORD
 from sparsegui.analysis.digits.settings import AUTO, FREE
 
 Texts = dict[str, float]
-Shape = tuple[object, ...]
+NumberShape = tuple[object, ...]
 
 NUMBER = re.compile(r"([-+]?)(?=[\d.,])(\d*)((?:[-.,/:]\d+)*)")
 DATE, DATED = re.compile(r"[0-3]?\d/[0-3]?\d/(19|20)?\d\d"), 10  # and the odds that it gains
@@ -18,6 +18,8 @@ LOST_POINT = 0.03  # the chance that a point which belongs there cannot be seen
 ADDED = 3  # the best odds for a point that was not seen, so that it is flagged
 NO_NUMBER = 0.3  # the prior of a word, a dash or nothing, beside the commonest shape's
 OTHER_POINT = 0.1  # the prior of a comma among points, or the other way round
+SETTLED = 3  # times as many cells with one decimal sign: the column then has no other
+THOUSANDS = re.compile(r"[.,]\d{3}$")  # where the other sign may mean something else
 UNWRITTEN_POINT, STRAY_POINT, MISFIT = 0.5, 0.03, 0.01  # priors under a format that was set
 
 
@@ -26,11 +28,11 @@ def is_number(text: str) -> bool:
 
 
 def may_be_several(text: str) -> bool:
-    """It has two points, and they part neither thousands nor a date."""
+    """Whether a text has two points that part neither thousands nor a date."""
     return max(map(text.count, ".,")) > 1 and not POINTED.fullmatch(text)
 
 
-def shapes_of(text: str) -> tuple[Shape, Shape, Shape]:
+def shapes_of(text: str) -> tuple[NumberShape, NumberShape, NumberShape]:
     """What follows its whole part; how long that is; and whether it has a sign."""
     found = NUMBER.fullmatch(text)
     assert found
@@ -53,14 +55,15 @@ def usual_shape(texts: Sequence[str]) -> str:
 
 def in_column(cells: Sequence[Texts], format: str = AUTO) -> list[Texts]:
     """Each cell's texts with their probabilities in the light of the rest, the likeliest first."""
-    point = max(".,", key=lambda sign: sum(p for at in cells for t, p in at.items() if sign in t))
-    cells = [
-        _with_point(tidied(each), point, 1 if format == FREE else OTHER_POINT) for each in cells
-    ]
+    uses = {at: sum(p for each in cells for t, p in each.items() if at in t) for at in ".,"}
+    point = max(uses, key=uses.__getitem__)
+    settled = uses[point] >= SETTLED * max(1, min(uses.values()))
+    other = 1 if format == FREE else 0 if settled else OTHER_POINT
+    cells = [_with_point(tidied(each), point, other) for each in cells]
     if format != AUTO:
         return [_in_format(each, format, point) for each in cells]
     tallies = [_tally(each) for each in cells]
-    whole: Counter[tuple[int, Shape]] = Counter()
+    whole: Counter[tuple[int, NumberShape]] = Counter()
     for each in tallies:
         whole.update(each)
     return [_weighed(cell, whole - own, point) for cell, own in zip(cells, tallies, strict=True)]
@@ -77,8 +80,10 @@ def tidied(texts: Texts) -> Texts:
 
 def _with_point(texts: Texts, point: str, other: float) -> Texts:
     """Whether a decimal sign is a point or a comma is no doubt about the number."""
+    if any(THOUSANDS.search(text) for text, share in texts.items() if share > 0.5):
+        other = max(other, OTHER_POINT)
     sign = max(
-        ".,",
+        sorted(".,", key=point.__ne__),
         key=lambda at: (1 if at == point else other) * sum(p for t, p in texts.items() if at in t),
     )
     alike: defaultdict[str, float] = defaultdict(float)
@@ -113,14 +118,14 @@ def _normalised(weighed: Texts, texts: Texts) -> Texts:
     return {at: weighed[at] / total for at in sorted(weighed, key=lambda at: -weighed[at])}
 
 
-def _tally(texts: Texts) -> Counter[tuple[int, Shape]]:
-    tally: Counter[tuple[int, Shape]] = Counter()
+def _tally(texts: Texts) -> Counter[tuple[int, NumberShape]]:
+    tally: Counter[tuple[int, NumberShape]] = Counter()
     for text in filter(is_number, texts):
         tally.update(dict.fromkeys(enumerate(shapes_of(text)), texts[text]))
     return tally
 
 
-def _weighed(texts: Texts, others: Counter[tuple[int, Shape]], point: str) -> Texts:
+def _weighed(texts: Texts, others: Counter[tuple[int, NumberShape]], point: str) -> Texts:
     most = [max((n for (at, _), n in others.items() if at == kind), default=0) for kind in range(3)]
     usual = next((shape[0] for (at, shape), n in others.items() if not at and n == most[0]), "")
 

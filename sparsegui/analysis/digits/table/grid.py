@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
@@ -64,13 +64,13 @@ class Cell:
     """
 
     text: str = ""
-    corners: Corners | None = None
-    digits: tuple[Digit, ...] = ()
-    guesses: tuple[tuple[str, float], ...] = ()
-    warning: str = ""
+    corners: Corners | None = field(default=None, repr=False)
+    digits: tuple[Digit, ...] = field(default=(), repr=False)
+    guesses: tuple[tuple[str, float], ...] = field(default=(), repr=False)
+    warning: str = field(default="", repr=False)
     doubt: str = ""
-    checked: bool = False
-    excused: str = ""
+    checked: bool = field(default=False, repr=False)
+    excused: str = field(default="", repr=False)
 
     def __post_init__(self) -> None:
         sane = all(0 <= share <= 1.001 for _, share in self.guesses)

@@ -62,7 +62,7 @@ def upright_of(to_image: Array, shape: tuple[int, ...]) -> tuple[float, ...]:
 
 
 def sorted_out(page: UprightPage, progress: Progress) -> UprightPage:
-    """With the reader's opinion of what each entry is, and without what shows through."""
+    """The page with the reader's opinion of each entry, and without what shows through."""
     found, entries = page.entries + strays(page), []
     read = page.reader.glance(found, progress)
     mirrored = np.array([max(each.poses[2:]) - max(each.poses[:2]) for each in read])
@@ -89,7 +89,10 @@ def sorted_out(page: UprightPage, progress: Progress) -> UprightPage:
 
 
 def has_numbers(page: UprightPage) -> bool:
-    """One is beyond doubt, or they are dark and nearly all the ink. Twigs are neither."""
+    """Whether the page's numbers are real.
+
+    One is beyond doubt, or they are dark and nearly all the ink. Twigs are neither.
+    """
     numbers = [each for each in page.entries if each.kind in NUMBERS]
     if any(each.sureness**6 * each.legibility > BEYOND_DOUBT for each in numbers):
         return True

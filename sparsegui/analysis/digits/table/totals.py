@@ -28,9 +28,10 @@ def value_of(text: str) -> Fraction | None:
 
 
 def sums_in(lines: Sequence[Sequence[Texts]], known: int | None = None) -> dict[int, Sum]:
-    """By the number of each line that ends in a number; nothing, unless the lines end in totals.
+    """The sums that the lines' totals stand for.
 
-    They do if most fit, or if it is `known` where their sums start.
+    By the number of each line that ends in a number; nothing, unless the lines end in totals. They
+    do if most fit, or if it is `known` where their sums start.
     """
     best: dict[int, Sum] = {}
     most = LUCKY - 1

@@ -26,7 +26,7 @@ DARK_GROUND = 70  # levels: lines on what is darker are drawn light
 
 
 def keeps_palette(scene: Scene, settings: FusionSettings) -> bool:
-    if scene.mode.key != "infrared" or settings.method != "best" or len(scene) != 2:
+    if not scene.mode.thermal or settings.method != "best" or len(scene) != 2:
         return False
     if settings.presentation != "auto":
         return settings.presentation == "palette"

@@ -93,7 +93,7 @@ class Thermogram:
 
 
 def thermogram_of(scene: Scene, settings: FusionSettings) -> Thermogram | None:
-    if scene.mode.key != "infrared":
+    if not scene.mode.thermal:
         return None
     source = thermal_source(scene.sources, settings)
     if (stated := scene.sources.stated(source)).celsius is None:

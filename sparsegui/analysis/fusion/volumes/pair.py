@@ -81,7 +81,8 @@ class FusedVolumes:
     @property
     def notes(self) -> list[str]:
         look = self.overlay
-        over = f"{self.top.title} in {look.palette}, {scale_words(look.scale, self.top.tags)}"
+        colours = "grey" if look.palette == GREY else "colour"
+        over = f"{self.top.title} in {colours}, {scale_words(look.scale, self.top.tags)}"
         under = f"{self.base.title} in grey, {scale_words(look.base_scale, self.base.tags)}"
         return [f"{over}, over {under}, in every slice.", *self.pair.notes]
 

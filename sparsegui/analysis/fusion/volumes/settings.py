@@ -21,17 +21,19 @@ class VolumeSettings(Settings):
     ct_window: str = setting(
         AUTO,
         "CT window",
-        "Which tissues a CT volume shows. auto is the file's own window, or else soft tissue.",
+        "Which tissues a CT volume shows. Left to decide, it is the file's own window, or else "
+        "soft tissue.",
         choices={AUTO: "Decide for me"} | WINDOWS,
     )
-    base_from: float | None = _end("Base from", "The value of the grey base that is black")
-    base_to: float | None = _end("Base to", "The value of the grey base that is white")
+    base_from: float | None = _end("Black at", "The value of the grey base that is black")
+    base_to: float | None = _end("White at", "The value of the grey base that is white")
     overlay_from: float | None = _end("Overlay from", "The value at the foot of the palette")
     overlay_to: float | None = _end("Overlay to", "The value at the top of the palette")
     overlay_palette: str = setting(
         AUTO,
         "Palette",
-        "The overlay's colours. auto is inferno for PET and SPECT, and grey for anatomy.",
+        "The overlay's colours. Left to decide, they are Inferno for PET and SPECT, and grey for "
+        "anatomy.",
         choices={AUTO: "Decide for me"} | {each: each.capitalize() for each in PALETTES},
     )
     overlay_opacity: float = setting(

@@ -13,7 +13,7 @@ NEIGHBOURS = np.array([[-1, 1, 0, 0], [0, 0, -1, 1]])[..., None]
 
 
 def resized_labels(labels: Array, shape: tuple[int, ...], progress: Progress) -> Array:
-    """Each pixel takes the label whose cubic B-spline is highest there."""
+    """Resize a label image. Each pixel takes the label whose cubic B-spline is highest there."""
     resized = np.empty(shape, np.int32)
     (rows, down), (columns, across) = map(_taps, labels.shape, shape)
     strips = chunks(shape[0], STRIP)

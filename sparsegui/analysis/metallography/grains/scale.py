@@ -42,7 +42,7 @@ def resized(picture: Array, shape: Array) -> Array:
 
 
 def guess_size(picture: Array, present: Array, shape: Array, progress: Progress) -> Size:
-    """In pixels of the picture as it would be if it had this `shape`."""
+    """The grains' size, in pixels of the picture as it would be if it had this `shape`."""
     opinions = []
     levels = range(max(0, int(np.log2(min(shape) / SMALLEST_LEVEL))) + 1)
     for level in reporting(levels, progress, "Finding the grains' size"):

@@ -41,8 +41,11 @@ def segment_grains(
     skip_second_phase: bool = False,
     progress: Progress = silent,
 ) -> GrainMap:
-    """With `twins`, their boundaries count. Unless the second phase is skipped, a pearlite colony
-    is a grain, and a pore or a nodule is shared among its neighbours."""
+    """Find and number a micrograph's grains.
+
+    With `twins`, their boundaries count. Unless the second phase is skipped, a pearlite colony is a
+    grain, and a pore or a nodule is shared among its neighbours.
+    """
     labels = np.zeros(micrograph.levels.shape, np.int32)
     present = np.ones(labels.shape, bool) if micrograph.present is None else micrograph.present
     if not present.any():

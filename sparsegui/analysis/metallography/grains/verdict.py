@@ -17,7 +17,10 @@ FEWEST_PIXELS = 8  # in a mean intercept
 
 
 def shows_grains(found: Boundaries, grains: Array) -> bool:
-    """`grains` are 0 where the picture is not to be judged."""
+    """Whether the picture shows a grain structure at all.
+
+    `grains` are 0 where the picture is not to be judged.
+    """
     count = np.count_nonzero(np.bincount(grains.ravel())[1:])
     if count < COUNTS[0]:
         return False

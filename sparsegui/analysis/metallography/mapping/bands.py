@@ -24,7 +24,7 @@ SLACK = 2  # reduced pixels, within which a band's outline keeps its detail
 
 
 def without_strays(labels: Array, phases: Sequence[int]) -> Array:
-    """Only those `phases` may be cleared, and only if they form bands."""
+    """The map with stray islands of these `phases` cleared, if those form bands."""
     if not phases:
         return labels
     step = max(1, round(max(labels.shape) / SIDE))

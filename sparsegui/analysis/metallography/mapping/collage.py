@@ -8,7 +8,6 @@ a speck of ferrite in pearlite is part of the pearlite.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import median_abs_deviation
 
 from sparsegui.analysis.metallography.mapping.exposure import Exposure
 from sparsegui.analysis.metallography.mapping.looks import distance_to, stands_out
@@ -27,6 +26,7 @@ WIDTH_A_SIGMA = 2
 SEEN = 0.4  # of the usual difference between two phases
 ALIKE = 0.3  # the weight of a border between phases that only their surroundings tell apart
 FAINTEST, ABOVE_NOISE = 0.1, 4.0  # a line's contrast: of the painted ones', and in SDs of noise
+NORMAL_MAD = 0.6744897501960817  # the median absolute deviation of noise with an SD of 1
 LINE_WEIGHT = 2  # a gap joins two grains, while a line that is a little wide does no harm
 WIDEST = 12  # pixels
 BORDERS, LINES = 0.3, 0.4  # shares of the pieces; the rest are discs
@@ -126,7 +126,7 @@ def _faded(pair: Array, contrast: float, painted: Array, choice: float) -> Array
     """People trace the plainest lines, and mean all that show above the ground's noise."""
     line, ground = pair
     levels = blur(ground[..., 0], 1)[painted]
-    noise = float(median_abs_deviation(levels, scale="normal"))
+    noise = float(np.median(np.abs(levels - np.median(levels))) / NORMAL_MAD)
     least = min(1, max(FAINTEST, ABOVE_NOISE * noise / (contrast + 1e-6)))
     return np.asarray(ground + np.float32(least**choice) * (line - ground))
 

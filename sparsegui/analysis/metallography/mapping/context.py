@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from sparsegui.analysis.metallography.mapping.network import Network
 from sparsegui.analysis.metallography.mapping.token_samples import TokenSamples
 from sparsegui.analysis.metallography.mapping.tokens import PatchTokens
 from sparsegui.arrays import Array
 from sparsegui.descriptors.pretrained.transformer import PATCH
+from sparsegui.lazy import deferred
 from sparsegui.parallel import serial_blas
 from sparsegui.progress import Progress, in_stages
 
@@ -19,6 +19,7 @@ FREEDOM = 3  # scikit-learn's C
 MOST_STRENGTH = 1.0  # beside the pixel network's 1
 CONFIDENT = 0.7
 MOST_TESTED = 800
+_regression = deferred("sklearn.linear_model:LogisticRegression")  # slow to import
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Context:
 
 
 def in_context(probabilities: Array, grid: Array, corner: tuple[int, int]) -> Array:
-    """Of a tile whose first pixel is at this row and column."""
+    """A tile's probabilities with the pretrained vote. `corner` is its first row and column."""
     top, left = ((at + 0.5) / PATCH - 0.5 for at in corner)
     to_grid = np.array([[1 / PATCH, 0, left], [0, 1 / PATCH, top]])
     flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, probabilities.shape[:0:-1]
@@ -65,10 +66,11 @@ def in_context(probabilities: Array, grid: Array, corner: tuple[int, int]) -> Ar
 def learn_context(
     samples: TokenSamples, network: Network, chosen: Array | slice = slice(None)
 ) -> Context:
-    """For the network's phases, which the chosen samples must have.
+    """Learn the pretrained description's vote.
 
-    It learns a second time, also from the unpainted pixels that it and the network are sure of.
-    Those show it how much of the picture each phase takes, which strokes do not.
+    For the network's phases, which the chosen samples must have. It learns a second time, also from
+    the unpainted pixels that it and the network are sure of. Those show it how much of the picture
+    each phase takes, which strokes do not.
     """
     centre, squares = samples.moments.mean(axis=0)
     scale = np.sqrt((squares - centre**2).clip(0)) + np.float32(1e-3)
@@ -80,7 +82,7 @@ def learn_context(
     strength = round(
         MOST_STRENGTH * _skill(rows[some], labels[some], samples.folds[chosen][some]), 2
     )
-    found = LogisticRegression(C=FREEDOM, tol=1e-3, max_iter=500, warm_start=True).fit(rows, labels)
+    found = _regression(C=FREEDOM, tol=1e-3, max_iter=500, warm_start=True).fit(rows, labels)
     if len(others) > len(rows):
         both = (
             network.sample_probabilities(samples.measurements).T

@@ -99,29 +99,29 @@ class Brightness:
 
 
 @dataclass(frozen=True)
-class Histogram:
+class LevelHistogram:
     """A picture's `own` exposure, and the QUANTILES of its `crisp` levels."""
 
     own: Exposure
     quantiles: Array
 
 
-def histogram_of(levels: Array, crisp: Array, present: Array | None) -> Histogram:
+def histogram_of(levels: Array, crisp: Array, present: Array | None) -> LevelHistogram:
     sample = _sample(levels, present)
     clipped = sample.clip(*np.quantile(sample, [TAILS, 1 - TAILS]))
     own = Exposure(float(clipped.mean()), max(float(clipped.std()), float(sample.std()) / 2, 1e-9))
-    return Histogram(own, np.quantile(_sample(crisp, present), QUANTILES))
+    return LevelHistogram(own, np.quantile(_sample(crisp, present), QUANTILES))
 
 
 def tones_of(levels: Array) -> list[tuple[float, float]]:
-    """One phase's."""
+    """The tones among one phase's levels."""
     lighter = levels > levels.mean()
     parts = [levels[~lighter], levels[lighter]] if 0 < lighter.mean() < 1 else [levels]
     apart = parts[-1].mean() - parts[0].mean() > TWO_TONES * sum(each.std() for each in parts)
     return [(each.mean(), each.std()) for each in (parts if apart else [levels])]
 
 
-def fit_exposure(histogram: Histogram, known: Brightness, white: float = 1) -> Exposure:
+def fit_exposure(histogram: LevelHistogram, known: Brightness, white: float = 1) -> Exposure:
     own = histogram.own
     trained = known.exposure.scaled(known.exposure.factor_to(own, white / known.white))
     obvious = [own, trained, *([known.exposure] if known.ready_for_one_phase else [])]
@@ -163,8 +163,9 @@ def _likelihood(values: Array, known: Brightness) -> Array:
 def shared_exposures(
     own: list[Exposure], levels: list[Array], phases: Array, factors: list[float]
 ) -> list[Exposure]:
-    """For training images: each its own, or one for all, whichever keeps the phases steadier.
+    """The exposures to train with.
 
+    For training images: each its own, or one for all, whichever keeps the phases steadier.
     `factors` take the first image's levels to the depth of each.
     """
 

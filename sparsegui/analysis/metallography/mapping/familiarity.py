@@ -12,8 +12,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from sparsegui.analysis.metallography.mapping.exposure import Exposure
-from sparsegui.analysis.metallography.mapping.looks import Window, looks_in
-from sparsegui.arrays import Array
+from sparsegui.analysis.metallography.mapping.looks import looks_in
+from sparsegui.arrays import Array, Window
 from sparsegui.imaging.filters import blur
 
 PARTS = 3  # along each side
@@ -88,7 +88,7 @@ def appearance_of(levels: Array, tints: Array | None, present: Array | None) -> 
 
 
 def familiar_from(fields: list[Appearance]) -> Familiar | None:
-    """From `exposed` fields."""
+    """What a model keeps of its `exposed` fields, to tell an unlike one by."""
     spots = np.concatenate([each.spots for each in fields])
     if not len(spots):
         return None

@@ -6,13 +6,11 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from sparsegui.arrays import Array
+from sparsegui.arrays import Array, Window
 from sparsegui.imaging.image import UNLABELLED
 
 USUAL = 0.1, 0.9  # the quantiles between which a phase has its usual look
 RARE = 0.1  # of a phase's pixels
-
-Window = tuple[slice, slice]
 
 
 def looks_in(levels: Array, tints: Array | None, window: Window) -> Array:
@@ -43,10 +41,6 @@ def strokes_of(labels: Array, margin: int) -> Iterator[tuple[int, Window, Array]
 
 def distance_to(mask: Array) -> Array:
     return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
-
-
-def disc(radius: int) -> Array:
-    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
 
 
 def stands_out(looks: list[Array]) -> Array:

@@ -45,9 +45,9 @@ class PhaseModel:
     @property
     def used(self) -> str:
         if self.context is None:
-            return "pixel textures"
+            return "texture"
         share = self.context.strength / (1 + self.context.strength)
-        return f"pixel textures ({1 - share:.0%}) + pretrained description ({share:.0%})"
+        return f"texture ({1 - share:.0%}) and the pretrained descriptor ({share:.0%})"
 
     @property
     def names(self) -> tuple[str, ...]:

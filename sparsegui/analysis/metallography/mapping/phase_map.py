@@ -8,13 +8,12 @@ import numpy as np
 from sparsegui.analysis.metallography.mapping.bands import without_strays
 from sparsegui.analysis.metallography.mapping.context import in_context
 from sparsegui.analysis.metallography.mapping.exposure import fit_exposure
-from sparsegui.analysis.metallography.mapping.looks import Window
 from sparsegui.analysis.metallography.mapping.model import PhaseModel
 from sparsegui.analysis.metallography.mapping.painting import Layer, check_shape
 from sparsegui.analysis.metallography.mapping.sampling import understood
 from sparsegui.analysis.metallography.mapping.tiles import Tiles
 from sparsegui.analysis.metallography.micrograph import Micrograph
-from sparsegui.arrays import Array
+from sparsegui.arrays import Array, Window
 from sparsegui.descriptors.pretrained.weights import require_weights
 from sparsegui.imaging.filters import blur
 from sparsegui.imaging.image import UNLABELLED
@@ -77,7 +76,7 @@ def map_phases(tiles: Tiles, model: PhaseModel, progress: Progress = silent) -> 
 
 
 def overruled(found: PhaseMap, model: PhaseModel, layer: Layer, micrograph: Micrograph) -> PhaseMap:
-    """With the user's strokes in place of the model's answer."""
+    """The map with the user's strokes in place of the model's answer."""
     check_shape(layer, found.labels.shape, micrograph.name)
     order = np.full(256, UNLABELLED, np.uint8)
     order[[phase.number for phase in model.phases]] = range(len(model.phases))

@@ -15,7 +15,7 @@ from sparsegui.analysis.metallography.mapping.tiles import Tiles
 from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.arrays import Array
 from sparsegui.imaging.image import UNLABELLED
-from sparsegui.progress import Progress
+from sparsegui.progress import Pause, Progress, go_on
 
 MOST_SAMPLES = 150_000
 SAMPLES_AN_IMAGE = 30_000
@@ -47,21 +47,22 @@ class PickedPixels:
     white: float
 
 
-def understood(labels: Array, micrograph: Micrograph) -> Snapped:
+def understood(labels: Array, micrograph: Micrograph, pause: Pause = go_on) -> Snapped:
     """What `labels`, which cover the whole image, say of the micrograph's part of it."""
     inside = _inside(labels, micrograph)
     if _is_outlined(inside, micrograph):
         return Snapped(inside, inside)
-    return snapped(inside, micrograph.levels, micrograph.tints)
+    return snapped(inside, micrograph.levels, micrograph.tints, pause)
 
 
-def pick(tiles: Tiles, labels: Array, images: int) -> PickedPixels | None:
+def pick(tiles: Tiles, labels: Array, images: int, pause: Pause) -> PickedPixels | None:
     """`labels` cover the whole image. Each phase gives at most an equal share of the samples."""
     micrograph, inside = tiles.micrograph, _inside(labels, tiles.micrograph)
     if not (labelled := np.count_nonzero(inside != UNLABELLED)):
         return None
-    outlined, read = _is_outlined(inside, micrograph), understood(labels, micrograph)
+    outlined, read = _is_outlined(inside, micrograph), understood(labels, micrograph, pause)
     inside = read.taught
+    pause()
     most = min(SAMPLES_AN_IMAGE if outlined else STROKE_SAMPLES, MOST_SAMPLES // images)
     places, phases, weights = _drawn(inside, most, tiles.levels.shape)
     working = cv2.resize(inside, tiles.levels.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
@@ -75,6 +76,7 @@ def pick(tiles: Tiles, labels: Array, images: int) -> PickedPixels | None:
         weights[phases == phase] *= (
             np.bincount(phases, weights).max() / weights[phases == phase].sum()
         )
+    pause()
     area = inside.size if micrograph.present is None else np.count_nonzero(micrograph.present)
     return PickedPixels(
         *places,

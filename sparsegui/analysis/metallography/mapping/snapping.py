@@ -11,15 +11,14 @@ import numpy as np
 from skimage.morphology import skeletonize
 
 from sparsegui.analysis.metallography.mapping.looks import (
-    Window,
-    disc,
     distance_to,
     looks_in,
     strokes_of,
 )
-from sparsegui.arrays import Array
-from sparsegui.imaging.filters import blur
+from sparsegui.arrays import Array, Window
+from sparsegui.imaging.filters import blur, disc
 from sparsegui.imaging.image import UNLABELLED
+from sparsegui.progress import Pause
 
 FLANK = 5  # pixels
 FEWEST_PIXELS = 12
@@ -64,10 +63,11 @@ class _Spill:
         return bool(np.linalg.norm(look - self.ground_look) < SAME_LOOK * self.contrast)
 
 
-def snapped(labels: Array, levels: Array, tints: Array | None) -> Snapped:
+def snapped(labels: Array, levels: Array, tints: Array | None, pause: Pause) -> Snapped:
     least = PLAIN * float(levels[::7, ::7].std())
     strokes: dict[int, list[tuple[Window, Array, _Spill | None]]] = {}
     for phase, window, stroke in strokes_of(labels, FLANK + 2):
+        pause()
         looks = np.atleast_3d(blur(looks_in(levels, tints, window), SMOOTHING))
         judged = _spill(stroke, labels[window] == UNLABELLED, looks, least)
         strokes.setdefault(phase, []).append((window, stroke, judged))
@@ -81,6 +81,7 @@ def snapped(labels: Array, levels: Array, tints: Array | None) -> Snapped:
         return Snapped(labels, labels)
     taught, meant = labels.copy(), labels.copy()
     for window, stroke, spill in spills:
+        pause()
         taught[window][stroke & ~spill.thing] = UNLABELLED
         meant[window][stroke & ~spill.thing & ~_bridges(stroke, spill.thing)] = UNLABELLED
     usual = _usual_looks(taught, levels, tints)

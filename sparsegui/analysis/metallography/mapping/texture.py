@@ -14,7 +14,7 @@ from sparsegui.descriptors.gabor import (
     spread,
     strength_and_phase,
 )
-from sparsegui.imaging.filters import blur
+from sparsegui.imaging.filters import blur, disc
 from sparsegui.parallel import parallel_map
 
 DESCRIPTOR = "pixel textures 1"  # saved models name it: count it up with any change here
@@ -24,7 +24,7 @@ LEVEL, TINT, FINEST, FINE, MIDDLE, COARSE = range(6)
 CHANNELS, TINT_CHANNELS = 105, 4
 BLURRED_LEVELS = {1: 2, 2: 6, 4: 10}  # a Gaussian's sigma → the channel of the level, so blurred
 FINE_CHANNELS, FINE_TINTS = 16, [16, 17]
-Channels = list[tuple[Array, int]]
+TexturePlanes = list[tuple[Array, int]]
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,10 @@ class Texture:
 
 
 def texture_of(image: Array, tints: Array | None) -> Texture:
-    """`image` has about mean 0 and SD 1, and `tints` are on its scale."""
+    """Measure each pixel's texture.
+
+    `image` has about mean 0 and SD 1, and `tints` are on its scale.
+    """
     parts = [_gabor_bands, _local_shape, _laths, _surroundings]
     bands, local, laths, surroundings = parallel_map(lambda part: part(image), parts)
     fine, coarse = local + laths[:2], bands + laths[2:] + surroundings
@@ -68,7 +71,7 @@ def texture_of(image: Array, tints: Array | None) -> Texture:
     )
 
 
-def _local_shape(image: Array) -> Channels:
+def _local_shape(image: Array) -> TexturePlanes:
     channels = [(crisp(image), LEVEL), (image, LEVEL)]
     for sigma, kind in ((1, FINEST), (2, FINE), (4, MIDDLE)):
         smooth = blur(image, sigma)
@@ -81,8 +84,8 @@ def crisp(image: Array) -> Array:
 
     Otherwise the rim between a dark and a bright phase would look like a grey one.
     """
-    smooth, disc = blur(image, 1), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
-    low, high = cv2.erode(smooth, disc), cv2.dilate(smooth, disc)
+    smooth, near = blur(image, 1), disc(3)
+    low, high = cv2.erode(smooth, near), cv2.dilate(smooth, near)
     return np.where(2 * blur(image, 0.6) < low + high, low, high)
 
 
@@ -107,8 +110,8 @@ def _length(across: Array, down: Array) -> Array:
     return np.sqrt(across * across + down * down)
 
 
-def _gabor_bands(image: Array) -> Channels:
-    channels: Channels = []
+def _gabor_bands(image: Array) -> TexturePlanes:
+    channels: TexturePlanes = []
     kinds = (FINEST, FINE, MIDDLE, COARSE, COARSE)
     for responses, kind in zip(gabor_pyramid(image), kinds, strict=True):
         strength, peak, phase = _strongest(responses)
@@ -127,7 +130,7 @@ def _strongest(responses: Array) -> tuple[Array, Array, Array]:
     return strength, *strength_and_phase(best)
 
 
-def _laths(image: Array) -> Channels:
+def _laths(image: Array) -> TexturePlanes:
     """Long, narrow filters, for needles and plates. The first two channels are fine ones."""
     half = cv2.pyrDown(image)
     strength, peak, phase = _strongest(gabor(half, 4, directions=16, across=0.06))
@@ -139,18 +142,17 @@ def _laths(image: Array) -> Channels:
     return channels + [(each, COARSE) for each in (peak, phase, mean, blur(peak - mean, 4))]
 
 
-def _surroundings(image: Array) -> Channels:
+def _surroundings(image: Array) -> TexturePlanes:
     """The wider shape of brightness and of roughness, and their extremes nearby."""
     brightness = np.ascontiguousarray(blur(image, 2)[::CELL, ::CELL])
     roughness = np.ascontiguousarray(blur(np.sqrt(_slope(blur(image, 1))), 2)[::CELL, ::CELL])
-    channels: Channels = []
+    channels: TexturePlanes = []
     for grid, own, of_shape in ((brightness, LEVEL, COARSE), (roughness, FINEST, FINEST)):
         for sigma in (2, 4, 8):
             smooth = blur(grid, sigma)
             channels += [(smooth, own), *((each, of_shape) for each in _shape(smooth, sigma))]
-        for side in (3, 7, 15):
-            disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
-            low, high = cv2.erode(grid, disc), cv2.dilate(grid, disc)
-            extremes = low, high, cv2.dilate(low, disc), cv2.erode(high, disc)
+        for near in map(disc, (1, 3, 7)):
+            low, high = cv2.erode(grid, near), cv2.dilate(grid, near)
+            extremes = low, high, cv2.dilate(low, near), cv2.erode(high, near)
             channels += [(each, own) for each in extremes]
     return channels

@@ -7,13 +7,12 @@ import cv2
 import numpy as np
 
 from sparsegui.analysis.metallography.lighting import evened
-from sparsegui.analysis.metallography.mapping.exposure import Exposure, Histogram, histogram_of
+from sparsegui.analysis.metallography.mapping.exposure import Exposure, LevelHistogram, histogram_of
 from sparsegui.analysis.metallography.mapping.familiarity import Appearance, appearance_of
-from sparsegui.analysis.metallography.mapping.looks import Window
 from sparsegui.analysis.metallography.mapping.texture import REACH, Texture, crisp, texture_of
 from sparsegui.analysis.metallography.mapping.tokens import PatchTokens
 from sparsegui.analysis.metallography.micrograph import Micrograph
-from sparsegui.arrays import Array
+from sparsegui.arrays import Array, Window
 from sparsegui.imaging.levels import WHITE
 from sparsegui.parallel import chunks
 
@@ -45,7 +44,7 @@ class Tiles:
         return crisp(self.levels)
 
     @cached_property
-    def histogram(self) -> Histogram:
+    def histogram(self) -> LevelHistogram:
         return histogram_of(self.levels, self.crisp, self.present)
 
     @cached_property

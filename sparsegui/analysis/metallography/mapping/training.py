@@ -94,8 +94,8 @@ class Trainer:
         def pick_in(source: MicrographSource, done: float) -> PickedPixels | None:
             micrograph = tiles(source).micrograph
             check_shape(layers[source], micrograph.shape, micrograph.name)
-            progress(done, "Reading the strokes")
-            return pick(tiles(source), layers[source].raster(), len(layers))
+            (pause := partial(progress, done, "Reading the strokes"))()
+            return pick(tiles(source), layers[source].raster(), len(layers), pause)
 
         picks = {}
         for number, (source, layer) in enumerate(layers.items()):

@@ -34,10 +34,10 @@ def trial_of(samples: PixelSamples, picks: list[PickedPixels]) -> Trial | None:
     if not all(each.complete and each.outlined for each in picks):
         return None
     if len(picks) == 1:
-        method = "holding out large blocks of the one labelled image"
+        method = "in large parts of the labelled image that it had not learned from"
         return Trial(samples, picks[0].blocks.sum(axis=1) % FOLDS, method)
     images = np.repeat(np.arange(len(picks)), [len(each.labels) for each in picks])
-    return Trial(samples, images % FOLDS, "holding out whole images")
+    return Trial(samples, images % FOLDS, "in images that it had not learned from")
 
 
 def validated(model: PhaseModel, trial: Trial | None, progress: Progress = silent) -> PhaseModel:

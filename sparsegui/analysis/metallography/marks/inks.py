@@ -61,7 +61,7 @@ def around(boxes: Array | list[Box]) -> Box:
 
 
 def widened(box: Box, across: float, down: float, shape: tuple[int, ...]) -> Box:
-    """On every side, as far as a picture of this shape allows."""
+    """The box grown on every side, as far as a picture of this shape allows."""
     left, top = max(0, round(box[0] - across)), max(0, round(box[1] - down))
     right = min(shape[1], round(box[0] + box[2] + across))
     bottom = min(shape[0], round(box[1] + box[3] + down))
@@ -79,7 +79,7 @@ def near_edge(boxes: Array | Box, shape: tuple[int, ...], margin: float) -> Arra
 
 
 def counts_in(sums: Array, boxes: Array) -> Array:
-    """Of a mask whose integral image is `sums`. The boxes may reach outside it."""
+    """Each box's count of a mask whose integral image is `sums`. A box may reach outside it."""
     most = np.array(sums.shape[::-1]) - 1
     (left, top), (right, bottom) = (
         each.clip(0, most).T for each in (boxes[:, :2], boxes[:, :2] + boxes[:, 2:])

@@ -27,7 +27,7 @@ NEARBY = 1.5  # of its height: how far around text other ink counts as clutter
 
 
 @dataclass(frozen=True)
-class Lettering:
+class PrintLikeness:
     """What a row of patches has in common with print.
 
     Of its `letters`, so many are `aligned` at top or bottom, and so many `bent` as no particle is.
@@ -75,7 +75,10 @@ class Lettering:
 
 
 def labels_in(ink: Ink, noiseless: bool) -> list[Box]:
-    """In a `noiseless` drawing or mask every shape is pure and sharp, so only long text counts."""
+    """The boxes of the printed labels in this ink.
+
+    In a `noiseless` drawing or mask every shape is pure and sharp, so only long text counts.
+    """
     mask, shape = ink.strength >= ink.threshold, ink.strength.shape
     rows = rows_in(mask, TALLEST * min(shape))
     whole = ~near_edge(rows, shape, 1e-6)  # what the edge cuts is lined up by it
@@ -95,7 +98,7 @@ def labels_in(ink: Ink, noiseless: bool) -> list[Box]:
     return labels
 
 
-def caption_of(bar: Box, ink: Ink, pure: float) -> Lettering | None:
+def caption_of(bar: Box, ink: Ink, pure: float) -> PrintLikeness | None:
     """The text over, under, beside or in the middle of a bar whose strength is `pure`."""
     strength = ink.strength
     tallest = min(TALLEST * min(strength.shape), max(0.6 * bar[2], 5 * LOWEST))
@@ -122,7 +125,7 @@ def caption_of(bar: Box, ink: Ink, pure: float) -> Lettering | None:
 
 
 def with_margin(box: Box, shape: tuple[int, ...]) -> Box:
-    """For dots, faint strokes and the ringing of JPEG."""
+    """The box with room for dots, faint strokes and the ringing of JPEG."""
     return widened(box, 3 + 0.5 * box[3], 3 + 0.25 * box[3], shape)
 
 
@@ -148,7 +151,7 @@ def rows_in(mask: Array, tallest: float) -> Array:
     return np.hstack([corners, sizes])
 
 
-def lettering_at(strength: Array, threshold: float, box: Box) -> Lettering | None:
+def lettering_at(strength: Array, threshold: float, box: Box) -> PrintLikeness | None:
     height = box[3]
     near = widened(box, NEARBY * height, NEARBY * height, strength.shape)
     own = window_of((box[0] - near[0], box[1] - near[1], box[2], height))
@@ -177,7 +180,7 @@ def lettering_at(strength: Array, threshold: float, box: Box) -> Lettering | Non
     grown = [cv2.dilate(mask.view(np.uint8), np.ones((n, n)))[own] > 0 for n in (3, 5)]
     ring = strength[own][grown[1] & ~grown[0]]
     peak = float(np.median(peaks))
-    return Lettering(
+    return PrintLikeness(
         box,
         len(numbers),
         int(aligned),

@@ -17,7 +17,7 @@ from sparsegui.analysis.metallography.marks.inks import (
     widened,
 )
 from sparsegui.analysis.metallography.marks.lettering import (
-    Lettering,
+    PrintLikeness,
     caption_of,
     labels_in,
     with_margin,
@@ -45,7 +45,7 @@ class _Mark:
 
 
 def find_annotations(levels: Array, tints: Array | None, field: slice) -> Annotations:
-    """In a whole image, whose rows outside the `field` are a data bar."""
+    """Find the scale bar and labels in an image, whose rows outside the `field` are a data bar."""
     factor = int(np.ceil(np.sqrt(levels.size / MOST_PIXELS)))
 
     def rows_of(rows: slice) -> tuple[Array, Array | None]:
@@ -142,7 +142,7 @@ def _bare_bars(ink: Ink, plates: list[_Mark], noiseless: bool) -> Iterator[_Mark
             yield _Mark(around(boxes), bar)
 
 
-def _is_drawn(bar: Bar, caption: Lettering | None, ink: Ink, noiseless: bool) -> bool:
+def _is_drawn(bar: Bar, caption: PrintLikeness | None, ink: Ink, noiseless: bool) -> bool:
     """A twin or a stringer may be as straight as a bar, so it takes another sign too."""
     captioned = caption is not None and caption.aligned >= 3
     if caption and captioned and caption.clutter < 1:

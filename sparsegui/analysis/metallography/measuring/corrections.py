@@ -21,7 +21,7 @@ SLIVER = 6  # pixels: a cut makes nothing smaller
 
 
 def corrected(found: Segmentation, corrections: Sequence[Correction]) -> Segmentation:
-    """In their order. The result is numbered without gaps."""
+    """The segmentation with the corrections applied in their order, and numbered without gaps."""
     if not (corrections and found.objects):
         return found
     objects, classes = found.objects.labels.astype(np.int32), found.classes.labels.copy()

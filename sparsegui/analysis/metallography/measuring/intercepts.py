@@ -48,7 +48,7 @@ def grain_size_number(mean_intercept: float) -> float:
 
 
 def region_intercepts(regions: Array, field: Array) -> Intercepts:
-    """Through numbered regions, or a mask. Entering one and leaving one each count half."""
+    """The intercepts through numbered regions, or a mask. Entering and leaving each count half."""
     ends = [
         _ends(lines[:, HERE], lines[:, NEXT], known[:, HERE] & known[:, NEXT])
         for lines, known in ((regions, field), (regions.T, field.T))
@@ -63,7 +63,7 @@ def phase_intercepts(phase: Array, field: Array, smallest: int) -> Intercepts:
 def boundary_intercepts(
     boundaries: Array, field: Array, smallest: int, progress: Progress
 ) -> Intercepts:
-    """Between etched boundaries, whose width belongs to the grains on either side."""
+    """The intercepts between etched boundaries, whose width belongs to the grains beside them."""
     progress(0, "Measuring")
     boundaries = _cleaned(boundaries, field, smallest)
     progress(0.1, "Measuring")

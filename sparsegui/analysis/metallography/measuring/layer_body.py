@@ -55,7 +55,10 @@ def _piece(labels: Array, stats: Array, number: int) -> Piece:
 
 
 def solid(mask: Array, field: Array, progress: Progress) -> Array:
-    """Each round shows the layer to be thicker, and so allows for wider pores and cracks."""
+    """The layer with its pores and cracks filled.
+
+    Each round shows the layer to be thicker, and so allows for wider pores and cracks.
+    """
     done = 0.0
     for step in range(4):
         progress(step / 4, "Finding the layer")

@@ -59,7 +59,10 @@ class Thickness:
 def measure_layer(
     mask: Array, field: Array | None, spacing: PixelSize, progress: Progress = silent
 ) -> Thickness:
-    """`field` is false where pixels are left out. `spacing` is a pixel's width and height."""
+    """Measure the thickness of the layer in a mask.
+
+    `field` is false where pixels are left out. `spacing` is a pixel's width and height.
+    """
     shape, unit = mask.shape, min(spacing)
     field = np.ones(shape, bool) if field is None else field.astype(bool, copy=False)
     size = round(shape[1] * spacing[0] / unit), round(shape[0] * spacing[1] / unit)

@@ -85,8 +85,14 @@ class Measurement:
 
 
 def phase_areas(labels: Array, count: int) -> Array:
-    """In pixels."""
+    """Each phase's area, in pixels."""
     return np.array([np.count_nonzero(labels == phase) for phase in range(min(count, UNLABELLED))])
+
+
+def phase_fractions(labels: Array, names: Sequence[str]) -> dict[str, float]:
+    """Each phase's share, from 0 to 1, of the pixels that are not left out."""
+    areas = phase_areas(labels, len(names))
+    return dict(zip(names, (areas / max(1, areas.sum())).tolist(), strict=True))
 
 
 def area_percents(found: Segmentation) -> list[float]:

@@ -10,6 +10,7 @@ from scipy import ndimage, sparse
 from sparsegui.arrays import Array
 from sparsegui.imaging.image import PixelSize
 from sparsegui.kernels import kernel
+from sparsegui.progress import Pause
 
 WIDEST_NECK = 0.9  # of the smaller body's width
 LEAST_DIP = 0.9  # pixels from a body's radius down to its neck's: less is a ragged outline
@@ -23,12 +24,17 @@ MOST_NECK = 0.55  # of a round body's outline; the pockets of a matrix are open 
 MOSTLY = 0.6  # of a region's area is in round bodies that touch, or else it stays whole
 
 
-def split_at_necks(regions: Array, spacing: PixelSize) -> Array:
-    """`regions` are labelled, with 0 for the background. They are numbered anew."""
+def split_at_necks(regions: Array, spacing: PixelSize, pause: Pause) -> Array:
+    """Split regions that meet at a neck.
+
+    `regions` are labelled, with 0 for the background. They are numbered anew.
+    """
     if regions.all():
         return regions
     steps = np.divide(spacing, max(spacing))
+    pause()
     depths = _depths(regions > 0, steps)
+    pause()
     hills, peaks = _hills(depths)
     passes, heights = _passes(hills, depths)
     order = np.argsort(-heights, kind="stable")
@@ -36,6 +42,7 @@ def split_at_necks(regions: Array, spacing: PixelSize) -> Array:
     radii = depths.ravel()[peaks]
     bodies = _bodies(passes, heights, radii)
 
+    pause()
     pairs = np.sort(bodies[passes[:, :2]], axis=1)
     _, widest = np.unique(pairs[:, 0] * len(peaks) + pairs[:, 1], return_index=True)
     widest = widest[pairs[widest, 0] != pairs[widest, 1]]
@@ -49,6 +56,7 @@ def split_at_necks(regions: Array, spacing: PixelSize) -> Array:
     if not cuts.any():
         return regions
 
+    pause()
     joined = pairs[~cuts].T
     links = sparse.coo_array((np.ones(joined.shape[1]), tuple(joined)), (len(peaks),) * 2)
     groups = sparse.csgraph.connected_components(links, directed=False)[1][bodies]

@@ -10,6 +10,7 @@ from sparsegui.arrays import Array
 from sparsegui.imaging.filters import rim_of
 from sparsegui.imaging.image import PixelSize
 from sparsegui.kernels import kernel
+from sparsegui.progress import Pause, go_on
 
 SMALLEST_PIXELS = 5.0  # across: anything less has no shape, and may be dust or noise
 # A region reaches past its outermost pixel centres, the further the narrower it is. In pixels,
@@ -57,19 +58,19 @@ def default_smallest(spacing: PixelSize) -> float:
     return SMALLEST_PIXELS * max(spacing)
 
 
-def separate(mask: Array, spacing: PixelSize, split: bool) -> Array:
+def separate(mask: Array, spacing: PixelSize, split: bool, pause: Pause = go_on) -> Array:
     """Number the regions of a mask from 1. Pixels that touch at a corner belong together.
 
     With `split`, round bodies that meet at a neck get a number each.
     """
     count, labels = cv2.connectedComponents(mask.astype(np.uint8), connectivity=8)
-    return split_at_necks(labels, spacing) if split and count > 1 else labels
+    return split_at_necks(labels, spacing, pause) if split and count > 1 else labels
 
 
 def measure_particles(
     labels: Array, field: Array | None, spacing: PixelSize, smallest: float
 ) -> Particles:
-    """Those whose largest dimension is at least `smallest`. Label 0 is no particle.
+    """Measure the particles whose largest dimension is at least `smallest`. Label 0 is none.
 
     Pixels outside the mask `field` belong to none, and cut the particles that they touch.
     """

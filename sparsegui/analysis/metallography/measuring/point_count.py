@@ -62,7 +62,7 @@ class PointCheck:
 
 
 def spread_points(classes: Array) -> Iterator[tuple[int, int]]:
-    """As x and y, evenly over the field whatever it shows, and always in the same order."""
+    """Points as x and y, spread evenly over the field whatever it shows, always in one order."""
     height, width = classes.shape
     shares = (0.5 + np.arange(1, MOST_TRIED)[:, None] / [PLASTIC, PLASTIC**2]) % 1
     columns, rows = (shares * [width, height]).astype(int).T

@@ -78,7 +78,7 @@ def estimate(values: Sequence[float]) -> Estimate:
 
 
 def averaged(key: str, title: str, length: bool = False, main: bool = False) -> Quantity:
-    """One that has the same title in the summary as in the table of fields."""
+    """A quantity that has the same title in the summary as in the table of fields."""
     return Quantity(key, title, title, length, main)
 
 

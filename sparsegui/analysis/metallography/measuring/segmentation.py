@@ -58,7 +58,7 @@ def segmentation_of(
     threshold: float | None = None,
     doubts: Sequence[str] = (),
 ) -> Segmentation:
-    """From label images that cover only the micrograph's crop."""
+    """A whole image's segmentation, from label images that cover only the micrograph's crop."""
     whole = np.full(micrograph.shape, UNLABELLED, np.uint8)
     whole[micrograph.window] = classes
     if micrograph.present is not None:

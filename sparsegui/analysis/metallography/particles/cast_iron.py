@@ -1,6 +1,7 @@
 """Telling the graphite in a cast iron from its ferrite and pearlite."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -46,15 +47,15 @@ def find_graphite(
         return CastIron(
             particles_under(relief, present, threshold).astype(np.uint8), threshold, False
         )
-    graphite = graphite_in(etching, present, threshold)
-    progress(0.7, DOING)
+    graphite = graphite_in(etching, present, threshold, partial(progress, 0.5, DOING))
+    (pause := partial(progress, 0.7, DOING))()
     classes = graphite.astype(np.uint8)
-    classes[pearlite_in(etching, present, graphite)] = PEARLITE
+    classes[pearlite_in(etching, present, graphite, pause)] = PEARLITE
     return CastIron(classes, threshold, True)
 
 
 def _survey(micrograph: Micrograph, progress: Progress) -> tuple[Relief, Etching | None]:
     plane, present = plane_of(micrograph), micrograph.present
     relief = relief_of(plane, present, bright=False, iron=True, progress=span(progress, 0, 0.4))
-    progress(0.4, DOING)
-    return relief, etching_of(plane, present, relief)
+    (pause := partial(progress, 0.4, DOING))()
+    return relief, etching_of(plane, present, relief, pause)

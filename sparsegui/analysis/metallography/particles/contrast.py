@@ -39,7 +39,7 @@ class Contrast:
 
 
 def contrasts(plane: Array, soft: Array, present: Array | None) -> list[Contrast]:
-    """Those whose halfway level marks out the very particles that they were measured in.
+    """The contrasts whose halfway level marks out the very particles that they were measured in.
 
     The one with the most sharp outline comes first. `soft` is the plane a little blurred.
     """

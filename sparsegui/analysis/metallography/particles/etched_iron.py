@@ -27,6 +27,7 @@ from sparsegui.analysis.metallography.particles.planes import (
 from sparsegui.analysis.metallography.particles.relief import Relief
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur
+from sparsegui.progress import Pause
 
 # Shares of the way from graphite's level up to ferrite's, set on one etched field.
 BLACK, PEARLITE, NOT_FERRITE = 0.15, 0.65, 0.75
@@ -59,8 +60,8 @@ class Etching:
         return round((self.contrast.particles + self.pearlite) / 2, 1)
 
 
-def etching_of(plane: Array, present: Array | None, relief: Relief) -> Etching | None:
-    """None for a polished field."""
+def etching_of(plane: Array, present: Array | None, relief: Relief, pause: Pause) -> Etching | None:
+    """What the etch shows of an iron's matrix; None for a polished field."""
     noise = noise_of(plane, present)
     soft, soft_noise = softened(plane, noise)
     area = area_of(plane, present)
@@ -69,12 +70,14 @@ def etching_of(plane: Array, present: Array | None, relief: Relief) -> Etching |
         return None
     graphite = float(inside_levels(plane, soft, present)[int(rough.at(BLACK))])
     rough = Contrast(graphite, rough.matrix)
+    pause()
     texture = texture_of(soft, soft_noise, relief.thin)
     plain = within((texture < PLAIN * rough.depth) & (soft > rough.at(NOT_FERRITE)), present)
     ferrite, extent = level_at(soft, plain), area_of(soft, plain)
     # Pearlite too fine to resolve is plain as well, but then other lamellae are brighter.
     brighter = within(soft > ferrite + OUTSHINING * rough.depth + 3 * soft_noise, present)
     ferritic = bool(extent > max(LEAST_FERRITE * area, 5 * area_of(soft, brighter)))
+    pause()
     around = square(relief.thin)
     matrix = within(~grown(opened(soft < rough.at(BLACK), square(3)), around), present)
     if not ferritic:
@@ -89,16 +92,18 @@ def etching_of(plane: Array, present: Array | None, relief: Relief) -> Etching |
         dark = opened(matrix & (soft < contrast.at(0.5)), around)
         grey = dark if np.count_nonzero(dark) > np.count_nonzero(grey) / 10 else grey
         level = min(level_at(soft, grey) if grey.any() else 255, contrast.at(PEARLITE))
+    pause()
     plane = quietened(plane, noise, contrast.depth)
     smooth = plane if relief.flakes else cv2.medianBlur(soft, relief.thin)
     return Etching(plane, smooth, contrast, level, ferritic, relief)
 
 
-def graphite_in(etching: Etching, present: Array | None, threshold: float) -> Array:
+def graphite_in(etching: Etching, present: Array | None, threshold: float, pause: Pause) -> Array:
     """Whole bodies where they lie in ferrite, and black cores where they lie in pearlite."""
     contrast, plane = etching.contrast, etching.plane
     if etching.ferritic:
-        graphite = _bodies(etching, present, threshold)
+        graphite = _bodies(etching, present, threshold, pause)
+        pause()
         graphite |= _cores(etching, within(~graphite, present), threshold)
         # Beside ferrite, the edge lies further out than the threshold.
         beside = grown(etching.smooth > contrast.at(NOT_FERRITE), square(7))
@@ -106,16 +111,18 @@ def graphite_in(etching: Etching, present: Array | None, threshold: float) -> Ar
         graphite |= grown(graphite, disc(5)) & beside & (cleared < contrast.at(0.5))
     else:
         graphite = _cores(etching, within(np.ones(plane.shape, bool), present), threshold)
+    pause()
     return with_centres(within(graphite, present), plane, present, contrast)
 
 
-def _bodies(etching: Etching, present: Array | None, threshold: float) -> Array:
+def _bodies(etching: Etching, present: Array | None, threshold: float, pause: Pause) -> Array:
     """Dark bodies that are graphite as a whole."""
     contrast, smooth = etching.contrast, etching.smooth
     cleared = np.maximum(etching.relief.plane, smooth)
     dark = within(cleared < max(threshold, contrast.at(0.5)), present)
     dark = with_centres(dark, cleared, present, contrast)
-    blobs, depths = Regions(separate(dark, (1, 1), split=True)), depths_of(dark)
+    blobs, depths = Regions(separate(dark, (1, 1), True, pause)), depths_of(dark)
+    pause()
     inner, grey = depths > 1.5, smooth >= threshold + GREYER * contrast.depth
     # The less round, the blacker it must be: fine pearlite is nearly as dark as graphite.
     fills = np.pi * blobs.greatest(depths) ** 2 / blobs.areas
@@ -147,13 +154,13 @@ def _cores(etching: Etching, where: Array, threshold: float) -> Array:
     return spots.painted((darkness > 0.85) | ((radii > width) & (rounds | (darkness > 0.5))))
 
 
-def pearlite_in(etching: Etching, present: Array | None, graphite: Array) -> Array:
+def pearlite_in(etching: Etching, present: Array | None, graphite: Array, pause: Pause) -> Array:
     matrix, contrast = within(~graphite, present), etching.contrast
     if not etching.ferritic:
         return matrix
     edges, width = Contrast(etching.pearlite, contrast.matrix), etching.relief.thin
     light = within(etching.plane >= edges.at(0.6), present)
-    light = without_specks(without_lamellae(light, etching.plane, width, textured=False), width**2)
+    light = without_specks(without_lamellae(light, etching.plane, width, False, pause), width**2)
     dark = matrix & ~light
     broad = opened(dark & ~grown(graphite, disc(5)), disc(width))
     patches = Regions.of(broad)

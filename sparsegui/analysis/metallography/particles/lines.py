@@ -20,6 +20,7 @@ from sparsegui.analysis.metallography.particles.planes import (
     within,
 )
 from sparsegui.arrays import Array
+from sparsegui.progress import Pause
 
 FAINTEST = 0.08  # of the matrix's level
 SLENDER = 35  # length over width: more than a stringer of sulphide has
@@ -34,7 +35,7 @@ FLAKE_SHARE = 0.25  # of all that is black
 
 
 @dataclass(frozen=True)
-class Lines:
+class ThinLines:
     """`shape` is a disc too wide for them. `etched` says that they are too many for scratches.
 
     `flakes` says that the field also has thin graphite, which is not among them. `thin` is the
@@ -49,14 +50,15 @@ class Lines:
 
 
 def find_lines(
-    soft: Array, present: Array | None, matrix: float, noise: float, iron: bool = False
-) -> Lines:
+    soft: Array, present: Array | None, matrix: float, noise: float, iron: bool, pause: Pause
+) -> ThinLines:
     """Dark ones. `noise` is that of `soft`. `iron` says that there is graphite of some kind."""
     darkest = level_at(soft, present, 0.005)
     black = within(soft < darkest + 0.35 * (matrix - darkest), present)
     limit = thin_width(soft)
     side = min(side_of(soft), 170 * limit)  # of one field, where the picture is a mosaic
     network = _network_width(soft, present, darkest, matrix, max(THICKEST * side, limit))
+    pause()
     reach = limit if iron else max(limit, odd(2.2 * network))
     closed = closed_over(soft, square(reach))
     dips = closed - soft
@@ -73,6 +75,7 @@ def find_lines(
         faint &= ~grown(black, square(5))
     halves = faint & (dips > cv2.dilate(dips, square(5)) // 2)
     pieces = Regions.of(faint)
+    pause()
     areas, lengths = pieces.sums(halves), pieces.sums(_lengths(halves))
     bodies = closed < (darkest + matrix) / 2
     # The pattern within a particle is no line.
@@ -92,10 +95,10 @@ def find_lines(
         scratches = (spans**2 > SLENDER * sizes) & (spans > SHORTEST * reach)
         wiped = scratches & (slenderness > FRAGMENT / 3) & (not flakes)
     shape = disc(min(odd((1.5 if etched else 2.5) * width + 3), reach + 2) if width else 5)
-    return Lines(pieces.painted(wiped), shape, limit, etched, flakes)
+    return ThinLines(pieces.painted(wiped), shape, limit, etched, flakes)
 
 
-def without_lines(plane: Array, lines: Lines) -> Array:
+def without_lines(plane: Array, lines: ThinLines) -> Array:
     return np.where(grown(lines.mask, square(3)), closed_over(plane, lines.shape), plane)
 
 

@@ -1,6 +1,7 @@
 """A map of phases that differ in brightness, with no strokes."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import cv2
@@ -10,7 +11,7 @@ from sparsegui.analysis.metallography.micrograph import Micrograph
 from sparsegui.analysis.metallography.particles.lamellae import without_boundaries, without_lamellae
 from sparsegui.analysis.metallography.particles.lines import (
     MOST_BOUNDARY,
-    Lines,
+    ThinLines,
     find_lines,
     without_lines,
 )
@@ -32,7 +33,7 @@ from sparsegui.analysis.metallography.particles.tones import Tone, between, find
 from sparsegui.arrays import Array
 from sparsegui.imaging.image import UNLABELLED
 from sparsegui.imaging.levels import WHITE
-from sparsegui.progress import Progress, reporting, silent, span
+from sparsegui.progress import Progress, in_stages, silent, span
 
 DOING = "Finding phases"
 TEXTURED = 0.04  # a phase's own pattern, as a share of the lightest phase's level
@@ -57,7 +58,7 @@ class _Field:
     texture: Array
     tones: list[Tone]
     more_tones: int
-    lines: Lines
+    lines: ThinLines
 
 
 def phases_by_brightness(
@@ -66,9 +67,10 @@ def phases_by_brightness(
     threshold: float | None = None,
     progress: Progress = silent,
 ) -> BrightnessPhases:
-    """`threshold`, from 0 to 255, replaces the darkest of the automatic ones.
+    """Tell `count` phases apart by their brightness.
 
-    Where fewer phases are seen than `count`, the others are left empty.
+    `threshold`, from 0 to 255, replaces the darkest of the automatic ones. Where fewer phases are
+    seen than `count`, the others are left empty.
     """
     present = micrograph.present
     field = remembered(micrograph, f"{count} phases", lambda: _survey(micrograph, count, progress))
@@ -76,12 +78,14 @@ def phases_by_brightness(
     if threshold is not None:
         thresholds = [threshold, *(max(threshold, each) for each in thresholds[1:])]
     labels, lines = np.zeros(field.plane.shape, np.uint8), 0.0
-    for level in reporting(thresholds, span(progress, 0.5, 1), DOING):
+    for level, part in in_stages(thresholds, span(progress, 0.5, 1)):
+        (pause := partial(part, 0, DOING))()
         light = within((field.plane >= int(np.ceil(level))) & (level < WHITE), present)
         if level == thresholds[-1] and light.any():
             dark = within(~light, present)
             textured = level_at(field.texture, dark) > TEXTURED * level_at(field.plane, light)
-            light = without_lamellae(light, field.plane, field.lines.thin, textured)
+            light = without_lamellae(light, field.plane, field.lines.thin, textured, pause)
+        pause()
         closed = ~without_boundaries(~light, field.lines)
         share = share_of(within(closed & ~light, present), present)
         if share <= MOST_BOUNDARY:
@@ -111,7 +115,7 @@ def _survey(micrograph: Micrograph, count: int, progress: Progress) -> _Field:
     tones, more = find_tones(soft, present, count, width, usual)
     progress(0.2, DOING)
     light = tones[-1].level
-    lines = find_lines(soft, present, light, soft_noise)
+    lines = find_lines(soft, present, light, soft_noise, False, partial(progress, 0.2, DOING))
     if len(tones) > 1 and lines.etched and tones[-1].share > 1 - MOST_BOUNDARY:
         wiped = find_tones(without_lines(soft, lines), present, count, width, usual)
         if len(wiped[0]) == 1:  # the darker tones were only the boundaries

@@ -59,7 +59,7 @@ def counts_of(plane: Array, where: Array | None) -> Array:
 
 
 def quantile(counts: Array, share: float) -> Array:
-    """Of the histograms along the last axis, with each level spread over its width."""
+    """A quantile of each histogram along the last axis, with each level spread over its width."""
     below = counts.cumsum(axis=-1)
     wanted = np.maximum(share * below[..., -1:], 1e-9)
     level = (below < wanted).sum(axis=-1, keepdims=True).clip(max=255)
@@ -104,7 +104,7 @@ def texture_of(soft: Array, noise: float, width: int) -> Array:
 
 
 def slopes_of(plane: Array) -> Array:
-    """In levels a pixel."""
+    """The plane's slopes, in levels a pixel."""
     across, down = (cv2.Sobel(plane, cv2.CV_32F, *way, scale=1 / 8) for way in ((1, 0), (0, 1)))
     return cv2.magnitude(across, down)
 
@@ -127,7 +127,7 @@ def opened(mask: Array, shape: Array) -> Array:
 
 
 def closed_over(plane: Array, shape: Array) -> Array:
-    """With all that is dark and too narrow for the shape raised to its surroundings."""
+    """The plane with all that is dark and too narrow for the shape raised to its surroundings."""
     return _swept(cv2.erode, _swept(cv2.dilate, plane, shape), shape)
 
 
@@ -184,5 +184,5 @@ def depths_of(mask: Array) -> Array:
 
 
 def outline_of(mask: Array) -> Array:
-    """One pixel thick, inside the mask: about 0.9 pixels for each pixel of length."""
+    """The mask's inner outline, one pixel thick: about 0.9 pixels for each pixel of length."""
     return mask & grown(~mask, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))

@@ -1,6 +1,7 @@
 """A micrograph cleared of all that is no particle, so that one threshold finds them."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
@@ -60,7 +61,7 @@ def relief_of(
     if present is not None:
         plane = np.where(present, plane, np.uint8(matrix))
     soft, soft_noise = softened(plane, noise)
-    lines = find_lines(soft, present, matrix, soft_noise, iron)
+    lines = find_lines(soft, present, matrix, soft_noise, iron, partial(progress, 0, DOING))
     progress(0.3, DOING)
     if lines.mask.any():
         step = (matrix - _darkest(soft, present)) / 2
@@ -80,6 +81,7 @@ def relief_of(
         ).any()
     ):
         plane, soft = (np.where(stains, np.uint8(contrast.matrix), each) for each in (plane, soft))
+        progress(0.75, DOING)
         contrast = _clearest(plane, soft, present, bright, plain)
     progress(0.8, DOING)
     if not contrast:

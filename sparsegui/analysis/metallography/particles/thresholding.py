@@ -33,9 +33,10 @@ def find_particles_by_brightness(
     threshold: float | None = None,
     progress: Progress = silent,
 ) -> Thresholded:
-    """`threshold` runs from 0 to 255, and is halfway from particles to matrix unless it is given.
+    """Find the particles that are darker than the matrix, or if `bright`, brighter.
 
-    A second call with the same micrograph is quick.
+    `threshold` runs from 0 to 255, and is halfway from particles to matrix unless it is given. A
+    second call with the same micrograph is quick.
     """
     present, preparing = micrograph.present, span(progress, 0, 0.8)
     relief = remembered(

@@ -29,7 +29,8 @@ class Question:
     `painted` measures a phase of the map, and is corrected by painting. With strokes at hand, the
     question `with_strokes` is asked in its place. Its regions depend on all settings but the
     `later` ones. The `subject_settings` change what they are, so that corrections and counted
-    points no longer apply. What is `dark` on the metal could be confused with its mount.
+    points no longer apply. What is `dark` on the metal could be confused with its mount; the
+    switch that `dark_unless` names makes it bright instead.
     """
 
     key: str
@@ -44,6 +45,7 @@ class Question:
     painted: bool = False
     countable: bool = True
     dark: bool = False
+    dark_unless: str = ""
     with_strokes: str = ""
     alias: str = ""  # of its command and batch job
     later: tuple[str, ...] = ()
@@ -64,6 +66,9 @@ class Question:
     @property
     def measure(self) -> Callable[..., Any]:
         return deferred(f"{__name__}.{self.key}:measure")
+
+    def leaves_out_mount(self, settings: Settings) -> bool:
+        return self.dark and not (self.dark_unless and getattr(settings, self.dark_unless))
 
     def subject(self, settings: Settings) -> str:
         """What corrections and counted points are filed under."""
@@ -132,6 +137,7 @@ _ALL = [
         objects="Particles",
         sizes="Particle diameter",
         dark=True,
+        dark_unless="bright",
         later=("smallest",),
         subject_settings=("bright",),
     ),

@@ -1,6 +1,7 @@
 """Cast iron: its graphite, and the matrix around it."""
 
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 
 import numpy as np
@@ -52,8 +53,10 @@ MOST_GRAPHITE = 25  # per cent of the area; irons have 5 to 15
 
 def segment(micrograph: Micrograph, settings: GraphiteSettings, progress: Progress) -> Segmentation:
     found = find_graphite(micrograph, settings.threshold, span(progress, 0, 0.8))
-    progress(0.8, "Splitting")
-    objects = separate(found.classes == GRAPHITE, micrograph.pixel_size or (1, 1), settings.split)
+    (pause := partial(progress, 0.8, "Splitting"))()
+    objects = separate(
+        found.classes == GRAPHITE, micrograph.pixel_size or (1, 1), settings.split, pause
+    )
     names = ("Ferrite", "Graphite", "Pearlite") if found.etched else ("Matrix", "Graphite")
     return segmentation_of(micrograph, names, found.classes, objects, found.threshold)
 

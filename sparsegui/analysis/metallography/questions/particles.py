@@ -1,5 +1,7 @@
 """Particles and pores."""
 
+from functools import partial
+
 import numpy as np
 
 from sparsegui.analysis.metallography.measuring.measurement import (
@@ -44,8 +46,8 @@ def segment(micrograph: Micrograph, settings: ParticleSettings, progress: Progre
     found = find_particles_by_brightness(
         micrograph, settings.bright, settings.threshold, span(progress, 0, 0.7)
     )
-    progress(0.7, "Splitting")
-    objects = separate(found.mask, micrograph.pixel_size or (1, 1), settings.split)
+    (pause := partial(progress, 0.7, "Splitting"))()
+    objects = separate(found.mask, micrograph.pixel_size or (1, 1), settings.split, pause)
     names = "Matrix", "Particle"
     return segmentation_of(micrograph, names, found.mask, objects, found.threshold, found.doubts)
 

@@ -1,6 +1,7 @@
 """The fractions of painted phases, and the particles and intercepts of one of them."""
 
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -36,7 +37,7 @@ from sparsegui.progress import Progress
 
 PHASE = Quantity("Measured phase")
 OF_PARTICLES = (
-    Quantity("Whole particles", summary="whole particles a field", main=True, decimals=0),
+    Quantity("Whole particles", summary="whole particles per field", main=True, decimals=0),
     Quantity("Cut by the edge"),
     Quantity("Mean diameter", summary="particle diameter", length=True, main=True),
     Quantity("Mean aspect ratio", summary="aspect ratio"),
@@ -51,7 +52,10 @@ EXTENT = Quantity("Width used, px"), Quantity("Height used, px")
 
 
 def measure(subject: Subject, settings: MeasureSettings, progress: Progress) -> Measurement:
-    """Where the phase is the boundaries there are no particles, and only there is there a G."""
+    """Measure a painted phase.
+
+    Where the phase is the boundaries there are no particles, and only there is there a G.
+    """
     found, spacing, labels = subject.found, subject.spacing, subject.found.classes.labels
     field, mask = labels != UNLABELLED, labels == found.chosen
     if not field.any():
@@ -61,7 +65,12 @@ def measure(subject: Subject, settings: MeasureSettings, progress: Progress) -> 
     if settings.boundaries:
         lines = boundary_intercepts(mask, field, settings.smallest, progress)
     else:
-        objects = separate(without_specks(mask, settings.smallest), spacing, settings.split)
+        objects = separate(
+            without_specks(mask, settings.smallest),
+            spacing,
+            settings.split,
+            partial(progress, 0, "Measuring"),
+        )
         subject = replace(subject, found=replace(found, objects=PackedLabels.of(objects)))
         progress(0.4, "Measuring")
         whole = measure_particles(objects, field, spacing, 0)

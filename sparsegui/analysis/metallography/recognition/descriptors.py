@@ -21,6 +21,7 @@ from sparsegui.descriptors.pretrained.views import on_patches, pooled_tokens, wi
 from sparsegui.errors import InputError
 from sparsegui.imaging.filters import blur
 from sparsegui.imaging.levels import WHITE
+from sparsegui.progress import Progress, reporting, silent, span
 from sparsegui.sparse.learning import unit_rows
 
 DESCRIPTOR = "gabor directions 1"  # saved libraries name it: count it up with any change here
@@ -42,35 +43,39 @@ BLOCKS = [
 
 
 def describe(
-    micrograph: Micrograph, zooms: tuple[float, ...] = ZOOMS, pretrained: bool = False
+    micrograph: Micrograph,
+    zooms: tuple[float, ...] = ZOOMS,
+    pretrained: bool = False,
+    progress: Progress = silent,
 ) -> Description:
     """The paper's maps are at the first zoom."""
     if np.ptp(micrograph.levels) == 0:
         raise InputError(f"{micrograph.name}: the picture is blank.")
     # At half precision, as they are saved, so that a library answers the same once reopened.
-    found = remembered([DESCRIPTOR, zooms], micrograph.levels, partial(_gabor_values, zooms))
+    values = partial(_gabor_values, zooms, span(progress, 0, 0.5))
+    found = remembered([DESCRIPTOR, zooms], micrograph.levels, values)
     statistics, maps = np.split(found, [len(zooms) * LENGTH])
     return Description(
         statistics.reshape(len(zooms), LENGTH),
         maps.reshape(DIRECTIONS, -1),
-        pretrained_of(picture_to_keep(micrograph)) if pretrained else None,
+        pretrained_of(picture_to_keep(micrograph), span(progress, 0.5, 1)) if pretrained else None,
     )
 
 
-def pretrained_of(picture: Array) -> Array:
+def pretrained_of(picture: Array, progress: Progress = silent) -> Array:
     """Of a `picture_to_keep`."""
-    return remembered(PRETRAINED_DESCRIPTOR, picture, _pooled)
+    return remembered(PRETRAINED_DESCRIPTOR, picture, partial(_pooled, progress))
 
 
-def _pooled(picture: Array) -> Array:
+def _pooled(progress: Progress, picture: Array) -> Array:
     zoom = min(np.sqrt(MOST_PATCHES / picture.size), MOST_ENLARGEMENT / PATCH)
     image = on_patches(picture, zoom * PATCH)
-    return unit_rows(pooled_tokens(with_usual_contrast(image))).ravel() / np.sqrt(2)
+    return unit_rows(pooled_tokens(with_usual_contrast(image), progress)).ravel() / np.sqrt(2)
 
 
-def _gabor_values(zooms: tuple[float, ...], levels: Array) -> Array:
+def _gabor_values(zooms: tuple[float, ...], progress: Progress, levels: Array) -> Array:
     statistics, maps = [], list[Array]()
-    for zoom in zooms:
+    for zoom in reporting(zooms, progress, "Describing"):
         image = working_copy(levels, zoom)
         responses = gabor_pyramid(image)
         statistics += [*_directions(image, responses), _layout(image, responses)]
@@ -79,7 +84,7 @@ def _gabor_values(zooms: tuple[float, ...], levels: Array) -> Array:
 
 
 def working_copy(levels: Array, zoom: float = 1) -> Array:
-    """With mean 0 and SD 1."""
+    """The levels resized by `zoom`, with mean 0 and SD 1."""
     image = _in_view(levels, zoom)
     return (image - image.mean()) / max(float(image.std()), 1e-6)
 

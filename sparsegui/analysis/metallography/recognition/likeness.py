@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.metrics.pairwise import euclidean_distances
 
 from sparsegui.analysis.metallography.recognition.descriptors import LAYOUT_LENGTH, LENGTH, ZOOMS
 from sparsegui.analysis.metallography.recognition.library import Description, Reference
@@ -29,7 +28,7 @@ class Neighbourhood:
     """
 
     def __init__(self, points: Array, power: float) -> None:
-        among = euclidean_distances(points)
+        among = _distances(points, points)
         np.fill_diagonal(among, np.inf)
         self._count, self._power = min(NEIGHBOURS, len(among) - 1), power
         self._gaps = np.sort(among, axis=1)[:, : self._count].mean(axis=1).clip(1e-3)
@@ -56,7 +55,7 @@ class LibraryLikeness:
 
     def distances(self, description: Description, zooms: int) -> Array:
         """Of the statistics: its first `zooms` × references × their zooms."""
-        found = euclidean_distances(SCALES * description.statistics[:zooms], self._statistics)
+        found = _distances(SCALES * description.statistics[:zooms], self._statistics)
         return found.reshape(len(found), -1, len(ZOOMS))
 
     def judge(
@@ -79,3 +78,10 @@ class LibraryLikeness:
         if least > max(NEVER_LIKE, 1.2 * self._gabor.usual_gap):
             return "unlike"
         return graded(remoteness, *self._limits)
+
+
+def _distances(some: Array, others: Array) -> Array:
+    """Euclidean. Importing scikit-learn for them would take longer than recognising a picture."""
+    some, others = some.astype(float), others.astype(float)
+    energies = np.square(some).sum(axis=1)[:, None] + np.einsum("ij,ij->i", others, others)
+    return np.sqrt((energies - 2 * some @ others.T).clip(0))

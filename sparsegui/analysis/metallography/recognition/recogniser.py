@@ -51,11 +51,14 @@ class Recogniser:
             self._pretrained = PretrainedCoder(descriptions, self._labels)
         self._likeness = LibraryLikeness(self.references, bool(self.share))
 
-    def recognise_micrograph(self, micrograph: Micrograph) -> Recognition:
+    def recognise_micrograph(
+        self, micrograph: Micrograph, progress: Progress = silent
+    ) -> Recognition:
         """One of a known pixel size is first brought toward the references' magnification."""
         size = size_in_view(micrograph)
         zoom = 1.0 if self._paper else self._zoom_for(micrograph, size)
-        found = describe(micrograph, tuple(zoom * at for at in QUERY_ZOOMS), bool(self.share))
+        zooms = tuple(zoom * at for at in QUERY_ZOOMS)
+        found = describe(micrograph, zooms, bool(self.share), progress)
         return self.recognise(found, size and size / zoom)
 
     def recognise(self, description: Description, pixel_size: float | None = None) -> Recognition:

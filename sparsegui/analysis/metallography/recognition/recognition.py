@@ -34,14 +34,19 @@ class Recognition:
     @property
     def used(self) -> str:
         if not self.share:
-            return "Gabor directions"
+            return "directions of texture"
         return (
-            f"Gabor directions ({1 - self.share:.0%}) + pretrained description ({self.share:.0%})"
+            f"directions of texture ({1 - self.share:.0%}) "
+            f"and the pretrained descriptor ({self.share:.0%})"
         )
 
     @property
     def label(self) -> str:
         return self.classes[self.decision.label]
+
+    @property
+    def residuals(self) -> dict[str, float]:
+        return dict(zip(self.classes, self.decision.residuals.tolist(), strict=True))
 
     @property
     def headline(self) -> str:
@@ -60,7 +65,7 @@ class Recognition:
 
 
 def answer_table(answers: Iterable[tuple[str, Recognition]]) -> Table:
-    """Of images' names and their answers."""
+    """The table of images' names and their answers."""
     rows = [
         [
             name,

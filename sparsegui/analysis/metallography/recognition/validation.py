@@ -61,11 +61,11 @@ def validate_library(
         [[classes.index(each.label), classes.index(answers[each])] for each in answers]
     )
     how = (
-        "holding out whole specimens"
+        "each tested without any image of its own specimen"
         if by_specimen
-        else "holding out single images, which flatters if several show one specimen"
+        else "each tested against the rest. If several show one specimen, expect less on new ones"
     )
     if by_specimen and (unknown := sum(not each.specimen for each in library.references)):
-        how += f", but singly the {unknown} images of unknown specimens, which flatters"
+        how += f". {unknown} have no known specimen, so expect somewhat less on new ones"
     confusion = Confusion(classes, count_pairs(pairs[:, 0], pairs[:, 1], len(classes)), how)
     return Validation(confusion, answers, len(library.references) - len(answers))

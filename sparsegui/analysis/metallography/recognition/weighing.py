@@ -46,7 +46,10 @@ def _best(references: Sequence[Reference], progress: Progress) -> int:
 
 
 def folds_of(references: Sequence[Reference], most: int) -> list[list[Reference]]:
-    """Each group goes where its classes are scarcest, so that no fold takes a whole class."""
+    """Deal the references into folds.
+
+    Each group goes where its classes are scarcest, so that no fold takes a whole class.
+    """
     groups: dict[object, list[Reference]] = {}
     for each in references:
         groups.setdefault(each.specimen or each, []).append(each)

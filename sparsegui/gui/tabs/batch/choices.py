@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
-from sparsegui.gui.widgets.controls import button, drop_down, label, named
+from sparsegui.gui.widgets.controls import button, drop_down, heading, hint, label, named
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.gui.widgets.path_choice import PathChoice, line_up
 from sparsegui.workflows.batch.jobs import JOBS, BatchSettings
@@ -26,13 +26,14 @@ class Choices(QWidget):
             "Partners", "Only if each pair's second image is in another folder.", "Same folder"
         )
         self.output = self._folder("Results", "The folder for the results.", "Beside the images")
-        self.settings_text, self.form = label(wrap=True), SettingsForm(BatchSettings)
+        self.settings_text, self.form = hint(), SettingsForm(BatchSettings)
         self.split_form = SettingsForm(SplitSettings)
         self.pixel_size = _line("Pixel size", "From each file", "For all images, such as 0.5 µm.")
         self.scheduler = _line(
             "Cluster", "This computer", "A Dask scheduler's address, such as tcp://name:8786."
         )
-        self.form.add_expert_row("Cluster", self.scheduler)
+        (cluster := row(label("Cluster"), (self.scheduler, 1))).setFocusProxy(self.scheduler)
+        self.form.add_expert_row(cluster)
         self._size_row = row(label("Pixel size"), (self.pixel_size, 1))
         change = button(
             "Change settings",
@@ -41,7 +42,15 @@ class Choices(QWidget):
         )
         folders = self.first, self.second, self.output
         line_up(folders)
-        parts = *folders, self.split_form, self._size_row, self.settings_text, change, self.form
+        parts = (
+            *folders,
+            self.split_form,
+            self._size_row,
+            heading("Settings"),
+            self.settings_text,
+            change,
+            self.form,
+        )
         column(row(label("Job"), (self.job_box, 1)), *parts, None, on=self)
         self.job_box.currentIndexChanged.connect(self._follow_job)
         self.second.changed.connect(self._show_split)

@@ -9,7 +9,7 @@ from sparsegui.files.images.grouping import with_one_balance
 from sparsegui.files.images.reader import ImageRef, list_frames
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.picture import Picture, load_picture
-from sparsegui.gui.widgets.controls import button, label
+from sparsegui.gui.widgets.controls import button, hint, label
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, row, splitter
 from sparsegui.gui.widgets.thumbnail_list import ThumbnailList
@@ -25,10 +25,10 @@ class Preview(QWidget):
         self._shown: tuple[Outcome, Path] | None = None
         self._lister, self._loader = JobRunner(self), JobRunner(self)
         self.list, self.view = ThumbnailList("Frames"), ImageView(ViewLink(), "Preview")
-        self.caption, self.note = label(), label(wrap=True)
+        self.caption, self.note = label(), hint()
         self.result_button = button("Result", "Show this row's result.", self._show_result)
         picture = column(row((self.caption, 1), self.result_button), (self.view, 1))
-        column((splitter((self.list, 1), (picture, 3)), 1), self.note, on=self)
+        column((splitter((picture, 3), (column((self.list, 100), None), 1)), 1), self.note, on=self)
         self.list.currentRowChanged.connect(self._show_frame)
         for runner in (self._lister, self._loader):
             runner.failed.connect(self._show_failure)
@@ -59,6 +59,7 @@ class Preview(QWidget):
     def _list(self, frames: list[ImageRef]) -> None:
         self.frames = distinctly_named(frames)
         self.list.show_frames(self.frames)
+        self.list.fit()
         if not self.result_button.isEnabled():
             self.list.setCurrentRow(0)
 

@@ -6,20 +6,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtCore import QTimer, QUrl
 from PySide6.QtGui import QColor, QDesktopServices, QShowEvent
 
 from sparsegui import engine
 from sparsegui.analysis.metallography.adjustment import microns_in
 from sparsegui.files.provenance import Provenance, provenance_of
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.tabs.base import BatchOffer, Host, Tab, main_button
+from sparsegui.gui.tabs.base import BatchOffer, Host, Tab
 from sparsegui.gui.tabs.batch.choices import Choices
 from sparsegui.gui.tabs.batch.preview import Preview
 from sparsegui.gui.tabs.state import kept, kept_form, restore, state_of
 from sparsegui.gui.tabs.table import TABS
 from sparsegui.gui.widgets.confusion_view import WRONG
-from sparsegui.gui.widgets.controls import button, headline
+from sparsegui.gui.widgets.controls import button, headline, main_button
 from sparsegui.gui.widgets.image_view import MARK
 from sparsegui.gui.widgets.layout import column, splitter
 from sparsegui.gui.widgets.status import first_of
@@ -32,8 +32,8 @@ from sparsegui.workflows.project import ResultsFolder
 
 REDRAW = 300  # ms
 WHAT_TO_DROP = (
-    "Choose the job on the left. Fusion takes a camera's card, a sub-folder or a file for each "
-    "stack, pairs named like x_A and x_B or x_vis and x_ir, or two folders with the same names."
+    "Then choose the job on the left. To fuse, it may be a camera's card, or hold a sub-folder or "
+    "a file for each stack, or pairs named like x_A and x_B."
 )
 
 
@@ -67,14 +67,15 @@ class BatchTab(Tab):
         self.outcomes: list[Outcome] = []
         self.planner, self.runner, self.choices = JobRunner(self), JobRunner(self), Choices()
         self._plan_shown, self._rows, self.preview = Plan(()), _TroubleShaded(), Preview()
-        self.table, self.headline = TableView("Batch", self._rows), headline(1.2)
+        self.table, self.headline = TableView("Batch", self._rows), headline()
         self.table.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
         self.table.setSelectionMode(TableView.SelectionMode.SingleSelection)
         self.table.selectionModel().currentRowChanged.connect(self._preview)
-        work = splitter((self.table, 2), (self.preview, 3))
-        work.setOrientation(Qt.Orientation.Vertical)
+        work = splitter((self.table, 1), (self.preview, 2), upright=True)
         self.run_button = main_button("Run", "Do all that is not done yet.", self.run)
-        self.show_button = button("Show the results", "Open their folder.", self._show_folder)
+        self.show_button = button(
+            "Show the results", "Open their folder.", self._show_folder, "folder-open"
+        )
         browse = button("Open folder…", "Choose a folder.", self.choices.first.button.click)
         self.arrange(
             self.choices,
@@ -158,7 +159,8 @@ class BatchTab(Tab):
             self._take(plan)
             self._show()
             folder = self.choices.destination
-            self._report(f"Check the list, then press Run. Results go to {folder}.")
+            again = " Any that are there already will be skipped." if folder.is_dir() else ""
+            self._report(f"Check the list, then press Run. Results go to {folder}.{again}")
             then()
 
         self._take(Plan(()))

@@ -16,10 +16,9 @@ from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.picture import drawing_of, load_picture, picture_of, veil_of
-from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.change.pair_view import Pair, PairView
 from sparsegui.gui.tabs.steps import Step, SteppedTab
-from sparsegui.gui.widgets.controls import button, headline
+from sparsegui.gui.widgets.controls import button, heading, headline, main_button
 from sparsegui.gui.widgets.layout import column, splitter
 from sparsegui.gui.widgets.path_choice import PathChoice, line_up
 from sparsegui.gui.widgets.table_view import EMPTY, TableView
@@ -44,13 +43,18 @@ class CompareStep(Step):
         line_up([self.first, self.second])
         self.swap_button = button("Swap A and B", "Regions are measured on A.", self._swap)
         self.form = SettingsForm(CompareSettings)
-        self.choices = column(self.first, self.second, self.swap_button, self.form)
+        self.choices = column(
+            self.first, self.second, self.swap_button, heading("Settings"), self.form
+        )
         self.compare_button = main_button("Compare", "Look for changes again.", self._chosen)
         self.export_button = button(
-            "Export…", "Save the table, the marked pictures and a mask (Ctrl+S).", self.save
+            "Export…",
+            "Save the table, the marked pictures and a mask (Ctrl+S).",
+            self.save,
+            "download",
         )
         self.buttons = column(self.compare_button, self.export_button)
-        self.answer, self.view, self.table = headline(1.2), PairView(), TableView("Regions")
+        self.answer, self.view, self.table = headline(), PairView(), TableView("Regions")
         self.table.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
         self.table.setSelectionMode(TableView.SelectionMode.SingleSelection)
         column(self.answer, (splitter((self.view, 7), (self.table, 3)), 1), on=self)
@@ -121,6 +125,9 @@ class CompareStep(Step):
         self.view.show_pair(pair)
         self.export_button.setEnabled(self.compared is not None)
         self.table.show_table(self.compared.table() if self.compared else EMPTY)
+        header = self.table.table.header
+        for number, title in enumerate(header):  # the picture shows where; an export has them
+            self.table.setColumnHidden(number, title in ("Left", "Top", "Width", "Height"))
         waiting = "Drop the other picture." if len(self.paths) == 1 else " "
         self.answer.setText(self.compared.summary() if self.compared else waiting)
         if self.compared and self.active:

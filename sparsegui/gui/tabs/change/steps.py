@@ -15,9 +15,10 @@ from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.change.stack_choice import StackChoice, footage_of
 from sparsegui.gui.tabs.change.viewer import MakeRun, Viewer
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.controls import label
+from sparsegui.gui.widgets.controls import button, heading
 from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.path_choice import PathChoice, line_up
+from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.progress import Progress
 
 HOW_TO_RECORD = (
@@ -67,7 +68,16 @@ class DeviceStep(Viewer):
         )
         self.files = self.measurements, self.matrix, self.reference
         line_up(self.files)
-        self.choices = column(*self.files, self.form, label(HOW_TO_RECORD, wrap=True))
+        self.choices = column(*self.files, heading("Settings"), self.form)
+        openers = (
+            button(
+                "Open measurements…", "What the device recorded.", self.measurements.button.click
+            ),
+            button("Open matrix…", "The matrix that it measured with.", self.matrix.button.click),
+        )
+        self.welcome = Welcome(
+            "Drop your device's measurements and matrix here", HOW_TO_RECORD, *openers
+        )
         self._choosings = 0  # a file that is chosen again may have been recorded anew
         for each in (*self.files, self.form):
             each.changed.connect(self._chosen)

@@ -9,12 +9,11 @@ from sparsegui.analysis.change.settings import ChangeSettings, SweepSettings
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
-from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.change.stack_choice import footage_of
 from sparsegui.gui.tabs.change.steps import SimulateStep
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.charts import LineChart, Series
-from sparsegui.gui.widgets.controls import Legend, button
+from sparsegui.gui.widgets.controls import Legend, button, main_button
 from sparsegui.gui.widgets.layout import column
 from sparsegui.imaging.colours import DISTINCT
 from sparsegui.progress import Progress
@@ -33,7 +32,7 @@ class SweepStep(Step):
         self._settings, self._simulate = form, simulate
         self._made: Provenance = {}
         self.form, self.legend = SettingsForm(SweepSettings), Legend()
-        self.chart = LineChart("Error (RMS)", "Measurements")
+        self.chart = LineChart("Error in grey levels", "Measurements")
         self.legend.setWordWrap(True)
         column((self.chart, 1), self.legend, on=self)
         self.sweep_button = main_button("Sweep", "Draw the curves.", self.sweep)

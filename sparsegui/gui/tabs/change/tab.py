@@ -21,8 +21,9 @@ from sparsegui.gui.tabs.change.steps import DeviceStep, SimulateStep
 from sparsegui.gui.tabs.change.sweep_step import SweepStep
 from sparsegui.gui.tabs.state import kept, kept_form, kept_step
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.controls import button, folder_button, label
+from sparsegui.gui.widgets.controls import button, folder_button, heading, hint
 from sparsegui.gui.widgets.layout import column, small_buttons
+from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.names import first_and_more
 
 SAMPLE = resource("samples", "change", "synthetic motion.tif")
@@ -30,6 +31,10 @@ SAMPLE_PAIR = [resource("samples", "change", f"synthetic {at}.jpg") for at in ("
 WHAT_TO_DROP = (
     "Two pictures of one scene, to see what changed. A video, a time series or a folder of frames "
     "from a fixed camera goes to Simulate."
+)
+ABOUT_SIMULATING = (
+    "From a fixed camera. See how well a sensor that takes only a few measurements of each frame "
+    "would still show what changed."
 )
 
 
@@ -55,7 +60,7 @@ class ChangeTab(SteppedTab):
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        self.form, self._about = SettingsForm(ChangeSettings), label(wrap=True)
+        self.form, self._about = SettingsForm(ChangeSettings), hint()
         self.simulate, self.device = SimulateStep(self, self.form), DeviceStep(self)
         self.sweeps = SweepStep(self, self.form, self.simulate)
         self.compare = CompareStep(self)
@@ -65,10 +70,18 @@ class ChangeTab(SteppedTab):
         opening = small_buttons(
             files, folder_button("Folder…", "A folder of frames.", self.open_files)
         )
-        self._frames = column(opening, self._about, self.simulate.stack, self.form)
+        self._frames = column(
+            opening, self._about, self.simulate.stack, heading("Settings"), self.form
+        )
         browse = button("Open pictures…", "Choose files.", self._ask_frames)
         sample = "Synthetic changes to a photograph."
-        welcome = self.welcome("Drop pictures here", WHAT_TO_DROP, sample, browse)
+        welcome = self.welcome("Drop two pictures here", WHAT_TO_DROP, sample, browse)
+        self._no_frames = Welcome(
+            "Drop a video or frames here",
+            ABOUT_SIMULATING,
+            button("Open frames…", "Images or a video.", self._ask_frames),
+            button("Try a sample", "Synthetic movement.", self.try_sample, "flask-conical"),
+        )
         self.arrange_steps(column(self._frames, *(at.choices for at in self.steps), None), welcome)
         self.form.changed.connect(self.refresh)
         self.simulate.stack.chosen.connect(lambda: self._open([*self.simulate.paths]))
@@ -114,9 +127,12 @@ class ChangeTab(SteppedTab):
         paths = self.simulate.paths
         self._frames.setVisible(self.simulate.active or self.sweeps.active)
         self._about.setText(first_and_more([path.name for path in paths]) or "No frames")
-        self.show_work(
-            bool(self.compare.paths if self.compare.active else paths) or self.device.active
-        )
+        if self.compare.active:
+            self.show_work(bool(self.compare.paths))
+        elif self.device.active:
+            self.show_work(self.device.request() is not None, self.device.welcome)
+        else:
+            self.show_work(bool(paths), self._no_frames)
 
     def try_sample(self) -> None:
         if self.compare.active:  # which leaves the other steps to offer their own

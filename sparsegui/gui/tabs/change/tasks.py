@@ -45,7 +45,7 @@ def show_difference(run: engine.ChangeRun, number: int, progress: Progress) -> S
     error = engine.error_summary(figures.error, figures.no_change)
     text += f", truly {figures.true_area:,}. {error} {scale}"
     if number < run.scored_from:
-        text += " The statistics are learned on these frames, so bundled ones stand in."
+        text += " This frame is one that the method learns from, so it is not scored."
     pictures = drawn(truth), drawn(step.estimate), drawn(step.estimate - truth, False)
     return ShownChange(run, [*pictures], text)
 

@@ -10,11 +10,10 @@ from sparsegui import engine
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.shelf import ShelfEntry
-from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.change import tasks
 from sparsegui.gui.tabs.change.tasks import ShownChange, matrix_as_dictionary
 from sparsegui.gui.tabs.steps import Step, SteppedTab
-from sparsegui.gui.widgets.controls import Legend, button, check_box, label, slider
+from sparsegui.gui.widgets.controls import Legend, button, check_box, label, main_button, slider
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, row, scrolling, small_buttons
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
@@ -53,7 +52,7 @@ class Viewer(Step):
         frame = row(label("Frame"), (self.slider, 1), self.mask_box, legend)
         column((pictures, 1), frame, self.text, atoms, on=self)
         self.export_button = main_button(
-            "Export all…", "Save every difference and mask, and a table.", self.save
+            "Export all…", "Save every difference and mask, and a table.", self.save, "download"
         )
         self.matrix_button = button(
             "Save matrix…", "As .npy, for a device to measure with.", self._save_matrix
@@ -93,7 +92,7 @@ class Viewer(Step):
 
         def job(progress: Progress) -> str:
             overall = run.overall(engine.export_run(run, folder, guard(), progress))
-            scores = f"Over all scored: {engine.error_summary(*overall)}" if overall else ""
+            scores = f"Over all frames: {engine.error_summary(*overall)}" if overall else ""
             return f"Saved into {folder}. {scores}"
 
         self.runner.run(job, self.tab.status.show_note)

@@ -1,11 +1,13 @@
 """A collection's pictures as the browser's thumbnails, in groups."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
-from functools import partial
 
+from sparsegui import engine
 from sparsegui.arrays import Colour
-from sparsegui.gui.tabs.collections.tasks import Answered, ShownCollection
+from sparsegui.gui.tabs.collections.tasks import Answered
 from sparsegui.gui.widgets.browser import Cell, Group
 from sparsegui.gui.widgets.confusion_view import WRONG
 
@@ -13,15 +15,15 @@ UNLIKE = "Unlike the examples"
 
 
 def cell_of(
-    shown: ShownCollection,
+    shown: engine.Collection,
     row: int,
     caption: str = "",
     remark: str = "",
     frame: Colour | None = None,
 ) -> Cell:
-    name = shown.collection.names[row]
+    name = shown.names[row]
     caption = caption or short_name(name)
-    return Cell(row, partial(shown.picture, row), caption, f"{name} {remark}", frame)
+    return Cell(row, lambda: shown.samples.data[row], caption, f"{name} {remark}", frame)
 
 
 def short_name(name: str) -> str:
@@ -35,14 +37,14 @@ def grouped(titles: Iterable[str], cells: Iterable[Cell]) -> list[Group]:
     return list(groups.items())
 
 
-def by_class(shown: ShownCollection | None) -> list[Group]:
-    labels = shown.collection.labels if shown else []
+def by_class(shown: engine.Collection | None) -> list[Group]:
+    labels = shown.labels if shown else []
     return grouped(labels, (cell_of(shown, row) for row in range(len(labels)) if shown))
 
 
 def by_answer(answered: Answered) -> list[Group]:
     """Under their own classes if they have any. Wrong and doubtful ones come first, framed."""
-    shown, labels = answered.shown, answered.shown.collection.labels
+    shown, labels = answered.shown, answered.shown.labels
 
     def cell(row: int) -> Cell:
         if not (answer := answered.answers.get(row)):

@@ -19,8 +19,16 @@ from sparsegui.gui.tabs.collections import tasks
 from sparsegui.gui.tabs.collections.column_list import ColumnList
 from sparsegui.gui.tabs.collections.sample_view import SampleView
 from sparsegui.gui.tabs.collections.table_page import TablePage
-from sparsegui.gui.tabs.collections.tasks import Request, ShownCollection
-from sparsegui.gui.widgets.controls import button, drop_down, folder_button, label
+from sparsegui.gui.tabs.collections.tasks import Request
+from sparsegui.gui.widgets.controls import (
+    button,
+    drop_down,
+    folder_button,
+    heading,
+    hint,
+    label,
+    symbol_only,
+)
 from sparsegui.gui.widgets.layout import column, row, small_buttons
 from sparsegui.names import first_and_more
 from sparsegui.progress import Progress
@@ -43,10 +51,10 @@ class CollectionChoice(QWidget):
         self.paths: list[Path] = []
         self.label: str | None = None
         self.choices, self.lazy, self._indexed = TableChoices(), False, indexed
-        self.shown: ShownCollection | None = None
+        self.shown: engine.Collection | None = None
         self.runner, self._tried, self._on_page = JobRunner(self), False, False
         self.view, self.page, self.columns = SampleView(), TablePage(), ColumnList()
-        self._about = label(wrap=True)
+        self._about = hint()
         folder = folder_button("Folder…", "A folder of images. Sub-folders are classes.", self.open)
         self.table_button = button(
             "Table…", "A CSV or xlsx table, or a .mat or .npz matrix.", self._ask_table
@@ -55,11 +63,12 @@ class CollectionChoice(QWidget):
             "Reload",
             "Read the files again.",
             lambda: self.open(self.paths, self.label, self.choices),
+            "refresh-cw",
         )
         self.label_box = drop_down("Class column", "The column that holds each row's class.")
         self._label_row = row(label("Classes in"), (self.label_box, 1))
-        buttons = small_buttons(folder, self.table_button, self.reload_button)
-        column(buttons, self._about, self._label_row, self.columns, on=self)
+        buttons = small_buttons(folder, self.table_button, symbol_only(self.reload_button))
+        column(heading("Collection"), buttons, self._about, self._label_row, self.columns, on=self)
         self.label_box.activated.connect(
             lambda: self.open(self.paths, self.label_box.currentData(), self.choices)
         )
@@ -97,7 +106,7 @@ class CollectionChoice(QWidget):
         """Once: a collection that failed or was cancelled waits to be opened again."""
 
         def done(found: engine.Collection) -> None:
-            self.shown = ShownCollection(found)
+            self.shown = found
             self.describe()
             self.changed.emit()
 
@@ -107,7 +116,7 @@ class CollectionChoice(QWidget):
 
     def describe(self) -> None:
         """Sets the controls to what is open."""
-        found = self.shown.collection if self.shown else None
+        found = self.shown
         name = self._name() or "No collection"
         self._about.setText(f"{name}: {found}" if found else name)
         self._label_row.setVisible(bool(found and found.roles and tasks.is_table(self.paths)))
@@ -146,7 +155,7 @@ class CollectionChoice(QWidget):
     def _take(self, asked: Request, found: engine.Collection | None) -> None:
         new = asked.paths != self.paths
         self.paths, self.label, self.choices = asked.paths, asked.label, asked.choices
-        self.shown, self._tried = ShownCollection(found) if found else None, found is not None
+        self.shown, self._tried = found, found is not None
         self.describe()
         if new:
             self.opened.emit(self.paths[:1])
@@ -168,12 +177,12 @@ class CollectionChoice(QWidget):
             return
         roles = dict(self.choices.roles)
         for title, wanted in counts.items():
-            if wanted == (self.shown.collection.roles[title] != IGNORED):
+            if wanted == (self.shown.roles[title] != IGNORED):
                 continue
             if roles.pop(title, None) != IGNORED:
                 roles[title] = CATEGORY if wanted else IGNORED
         choices = replace(self.choices, roles=tuple(roles.items()))
-        self.open(self.paths, self.shown.collection.label_title, choices)
+        self.open(self.paths, self.shown.label_title, choices)
 
     def _ask_table(self) -> None:
         if path := dialogs.ask_one(self, "Tables and matrices", DATA_SUFFIXES):

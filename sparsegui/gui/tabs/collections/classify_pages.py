@@ -1,5 +1,7 @@
 """What Classify shows: one sample's evidence, the confusion, the plane, and the methods."""
 
+from __future__ import annotations
+
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
@@ -13,22 +15,23 @@ from sparsegui.gui.widgets.table_view import EMPTY, TableView
 from sparsegui.imaging.colours import class_colours
 
 NAMED_CLASSES = 16
+NO_EVIDENCE = "Afterwards, choose a sample to see why it got its answer."
 
 
 class ClassifyPages(Pages):
     def __init__(self, comparing: QWidget) -> None:
         super().__init__()
-        self.headline, self.verdict, self.legend = headline(1.2), label(wrap=True), Legend()
-        self.residuals, self.coefficients = ResidualBars(), CoefficientBars("Atom")
+        self.headline, self.verdict, self.legend = label(wrap=True), headline(1.25), Legend()
+        self.residuals, self.coefficients = ResidualBars(), CoefficientBars("Example")
         self.matrix, self.plane = ConfusionView(), ScatterPlot("The examples in two dimensions")
         self.answers = TableView("Answers")
         self.legend.setWordWrap(True)
-        self.coefficients.setMinimumHeight(150)
-        evidence = column((self.coefficients, 1), (self.residuals, 1))
+        self.coefficients.setMinimumHeight(130)
+        evidence = column((self.residuals, 1), (self.coefficients, 1))
         self.addTab(column(self.headline, (scrolling(evidence), 1)), "Evidence")
         self.addTab(self.answers, "Answers")
-        self.addTab(column(self.verdict, (self.matrix, 1)), "Confusion")
-        self.addTab(column((self.plane, 1), self.legend), "Projection")
+        self.addTab(self.matrix, "Mix-ups")
+        self.addTab(column((self.plane, 1), self.legend), "Map")
         self.addTab(comparing, "Methods")
 
     def show_answer(self, answered: Answered | None, row: int) -> None:
@@ -36,18 +39,24 @@ class ClassifyPages(Pages):
         decision, classes = (answer.decision, answer.classes) if answer else (None, ())
         for plot in (self.residuals, self.coefficients):
             plot.show_decision(decision, classes)
-        name = answered.shown.collection.names[row] if answered else ""
-        self.headline.setText(f"{name}: {answer or 'not tested'}" if answered else "Press Train.")
+            plot.setVisible(answer is not None)
+        name = answered.shown.names[row] if answered else ""
+        self.headline.setText(f"{name}: {answer or 'not tested'}" if answered else NO_EVIDENCE)
 
-    def show_answers(self, answered: Answered | None) -> None:
+    def show_answers(self, answered: Answered | None, has_model: bool) -> None:
         confusion = answered.confusion if answered else None
         self.answers.show_table(answered.table if answered else EMPTY)
         self.matrix.show_confusion(confusion)
-        self.verdict.setText(
-            f"{confusion.accuracy:.1%} of {confusion.counts.sum():,} are right, {confusion.method}."
-            if confusion
-            else ""
-        )
+        if confusion:
+            total = confusion.counts.sum()
+            text = f"{confusion.accuracy:.1%} of {total:,} are right, {confusion.method}."
+        elif answered:
+            text = f"{len(answered.answers):,} were classified."
+        elif has_model:
+            text = "The last model is ready for new samples. Press Train to learn and test anew."
+        else:
+            text = "Press Train to learn these classes."
+        self.verdict.setText(text)
 
     def show_plane(self, trained: Trained | None, names: list[str]) -> None:
         if trained is None:

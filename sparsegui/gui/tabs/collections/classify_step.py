@@ -15,7 +15,6 @@ from sparsegui.files.folders import contents_of
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
-from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.collections import tasks
 from sparsegui.gui.tabs.collections.cells import by_answer
 from sparsegui.gui.tabs.collections.choice import CollectionChoice
@@ -23,10 +22,10 @@ from sparsegui.gui.tabs.collections.classify_pages import ClassifyPages
 from sparsegui.gui.tabs.collections.comparing import Comparing
 from sparsegui.gui.tabs.collections.listing import answer_listing
 from sparsegui.gui.tabs.collections.step import CollectionStep
-from sparsegui.gui.tabs.collections.tasks import Answered, ShownCollection, Trained
+from sparsegui.gui.tabs.collections.tasks import Answered, Trained
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser
-from sparsegui.gui.widgets.controls import button, label, menu_button
+from sparsegui.gui.widgets.controls import button, hint, main_button, menu_button
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.progress import Progress
 from sparsegui.saved import kinds
@@ -42,7 +41,7 @@ class ClassifyStep(CollectionStep):
         self.model: engine.ClassifierModel | None = None
         self.answered: Answered | None = None
         self._trained: Trained | None = None
-        self._collection: ShownCollection | None = None
+        self._collection: engine.Collection | None = None
         self._build()
 
     @property
@@ -71,7 +70,9 @@ class ClassifyStep(CollectionStep):
     def open_model(self, path: Path) -> None:
         def done(model: engine.ClassifierModel) -> None:
             self.use(model)
-            self.tab.status.show_note(f"Opened {path.name}. Drop what you want classified.")
+            self.tab.status.show_note(
+                f"Opened {path.name}: {model}. Drop what you want classified."
+            )
 
         self.runner.run(partial(kinds.CLASSIFIER.load, path), done)
 
@@ -89,7 +90,7 @@ class ClassifyStep(CollectionStep):
             return
 
         def done(answered: Answered) -> None:
-            self.answered, found = answered, answered.shown.collection
+            self.answered, found = answered, answered.shown
             self.tab.refresh()
             self.tab.status.report(" ".join(found.notes), found.problems)
 
@@ -106,14 +107,16 @@ class ClassifyStep(CollectionStep):
         shown, model = self.answered.shown if self.answered else self.source.shown, self.model
         if not (shown and model) or self.comparing.isVisible():
             return self.comparing.provenance.copy
-        return lambda: engine.classifying_provenance(shown.collection, model)
+        return lambda: engine.classifying_provenance(shown, model)
 
     def _build(self) -> None:
-        self.form, self._about = SettingsForm(ClassifySettings), label(wrap=True)
+        self.form, self._about = SettingsForm(ClassifySettings), hint()
         self.comparing = Comparing(self.source, self.form.value)
         self.pages = ClassifyPages(self.comparing)
         self.tab.status.watch(self.comparing.runner)
-        self.train_button = main_button("Train", "Train on the collection, and test.", self.train)
+        self.train_button = main_button(
+            "Train", "Learn the classes, and test how well.", self.train
+        )
         sources = {
             "Images…": lambda: self.classify(dialogs.ask_images(self)),
             "A folder…": lambda: self._classify_one(dialogs.ask_folder(self, "Classify")),
@@ -128,7 +131,7 @@ class ClassifyStep(CollectionStep):
             small_buttons(self.new_button, self.table_button),
             small_buttons(self.open_button("model"), self.save_button),
         )
-        column(self.pages, on=self)
+        column(self.pages.verdict, (self.pages, 1), on=self)
         self.form.changed.connect(self._settings_changed)
         self.pages.plane.chosen.connect(self._point_chosen)
         self.pages.answers.row_chosen.connect(self._answer_chosen)
@@ -162,29 +165,27 @@ class ClassifyStep(CollectionStep):
         if isinstance(result, Trained):
             shown = self._collection
             self.model, self._trained, self.answered = result.model, result, None
-            self.pages.show_plane(result, shown.collection.names if shown else [])
+            self.pages.show_plane(result, shown.names if shown else [])
         else:
             self.answered = result
         self._show()
         notes = self._trained.notes if self._trained else []
-        self.tab.status.show_note(" ".join([*notes[:1], self.pages.verdict.text(), *notes[1:]]))
+        self.tab.status.show_note(" ".join(notes))
 
     def _show(self) -> None:
         answered, model = self.answered, self.model
-        self._about.setText(f"Model: {model}, {len(model.classes)} classes" if model else "")
+        self._about.setText(f"The last model knows {len(model.classes)} classes." if model else "")
         for each in (self.train_button, self.comparing.button):
             each.setEnabled(self.source.shown is not None)
         for each in (self.new_button, self.save_button):
             each.setEnabled(model is not None)
         self.table_button.setEnabled(answered is not None)
-        self.pages.show_answers(answered)
+        self.pages.show_answers(answered, model is not None)
         self.pages.show_answer(None, 0)
         if not answered:
             self.show_collection()
         elif self.active and answered.shown.has_rows:
-            self.show_listing(
-                listing := answer_listing(answered.shown.collection, answered.answers)
-            )
+            self.show_listing(listing := answer_listing(answered.shown, answered.answers))
             self.source.view.turn_to(int(listing.order(-1, False)[0]))
         elif self.active:
             self.show_groups(groups := by_answer(answered))

@@ -12,14 +12,13 @@ from sparsegui.analysis.collections.clustering.settings import ClusterSettings
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
-from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.collections.cells import cell_of
 from sparsegui.gui.tabs.collections.choice import CollectionChoice
 from sparsegui.gui.tabs.collections.listing import group_listing
 from sparsegui.gui.tabs.collections.step import CollectionStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser
-from sparsegui.gui.widgets.controls import button, headline, label
+from sparsegui.gui.widgets.controls import button, headline, hint, label, main_button
 from sparsegui.gui.widgets.layout import Pages, column, small_buttons
 from sparsegui.gui.widgets.maps import HeatMap
 from sparsegui.gui.widgets.table_view import EMPTY, TableView
@@ -42,7 +41,7 @@ class ClusterStep(CollectionStep):
         self.memberships = HeatMap("Membership: yellow is full", "Samples, group by group", "Group")
         self.compared = TableView("Profiles")
         self.compared.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 8)
-        self._key = label(HOW_TO_READ, wrap=True)
+        self._key = hint(HOW_TO_READ)
         profiles = column((self.compared, 1), self._key)
         self.pages = Pages({"Profiles": profiles, "Membership": self.memberships})
         column(self.headline, self.remark, (self.pages, 100), None, on=self)
@@ -54,7 +53,7 @@ class ClusterStep(CollectionStep):
             "Profiles…", "Save what each group is like as CSV or xlsx.", self.save_profiles
         )
         self.copy_button = button(
-            "Copy into folders…", "A folder a group. The originals stay.", self.copy
+            "Copy into folders…", "One folder for each group. The originals stay.", self.copy
         )
         self.choices = column(self.form)
         self.buttons = column(
@@ -76,8 +75,8 @@ class ClusterStep(CollectionStep):
         settings = self.form.value()
 
         def job(progress: Progress) -> tuple[engine.Grouping, engine.Profiles]:
-            found = engine.cluster(shown.collection.samples, settings, span(progress, 0, 0.95))
-            return found, engine.group_profiles(shown.collection, found, span(progress, 0.95, 1))
+            found = engine.cluster(shown.samples, settings, span(progress, 0, 0.95))
+            return found, engine.group_profiles(shown, found, span(progress, 0.95, 1))
 
         self.tab.status.show_note("")
         self.runner.run(job, self._take)
@@ -87,7 +86,7 @@ class ClusterStep(CollectionStep):
             own, shares = found.labels[number], found.memberships[number]
             others = [at for at in np.argsort(-shares)[:3] if at != own and shares[at] >= 0.005]
             parts = (f"{shares[at]:.0%} in group {at}" for at in (own, *others))
-            self.remark.setText(f"{shown.collection.names[number]}: {', '.join(parts)}")
+            self.remark.setText(f"{shown.names[number]}: {', '.join(parts)}")
 
     def save_profiles(self) -> None:
         if profiles := self.profiles:
@@ -95,7 +94,7 @@ class ClusterStep(CollectionStep):
 
     def save(self) -> None:
         if self.found and self.source.shown:
-            table = partial(engine.group_table, self.source.shown.collection, self.found)
+            table = partial(engine.group_table, self.source.shown, self.found)
             self.export_table("groups.csv", table)
 
     def copy(self) -> None:
@@ -105,7 +104,7 @@ class ClusterStep(CollectionStep):
         if folder := dialogs.ask_folder(self, "An empty folder for the copies"):
 
             def job(progress: Progress) -> None:
-                engine.copy_groups(shown.collection, found, folder, provenance(), progress)
+                engine.copy_groups(shown, found, folder, provenance(), progress)
 
             self.copier.run(job, lambda _: self.tab.status.show_note(f"Copied into {folder}."))
 
@@ -123,8 +122,8 @@ class ClusterStep(CollectionStep):
         self.group_button.setEnabled(shown is not None)
         for each in (self.table_button, self.profile_button):
             each.setEnabled(found is not None)
-        self.copy_button.setEnabled(bool(found and shown and shown.collection.frames))
-        self.headline.setText(str(found or "Press Make groups."))
+        self.copy_button.setEnabled(bool(found and shown and shown.frames))
+        self.headline.setText(str(found or "Press Make groups to sort them without classes."))
         self.remark.setText("")
         self._key.setVisible(bool(shown and shown.has_rows))
         self.pages.setVisible(found is not None)
@@ -137,7 +136,7 @@ class ClusterStep(CollectionStep):
         order = np.concatenate(groups)
         self.memberships.show_values(found.memberships[order[:: len(order) // MOST_DRAWN + 1]].T)
         if shown.has_rows:
-            self.show_listing(group_listing(shown.collection, found))
+            self.show_listing(group_listing(shown, found))
         else:
             cells = ([cell_of(shown, row) for row in rows.tolist()] for rows in groups)
             self.show_groups([(f"Group {at}", each) for at, each in enumerate(cells)])

@@ -7,11 +7,10 @@ from PySide6.QtWidgets import QListWidgetItem, QWidget
 
 from sparsegui.files.table_choices import CATEGORY, IGNORED, NUMBER
 from sparsegui.gui.dialogs import tip
-from sparsegui.gui.widgets.controls import NameList, button, label
+from sparsegui.gui.widgets.controls import NameList, button, heading
 from sparsegui.gui.widgets.layout import column, small_buttons
 
 Ticked, Unticked = Qt.CheckState.Checked, Qt.CheckState.Unchecked
-MOST_IN_SIGHT = 10
 
 
 class ColumnList(QWidget):
@@ -26,7 +25,7 @@ class ColumnList(QWidget):
             "None", "Untick all, to then tick a few.", lambda: self._tick_all(Unticked)
         )
         buttons = small_buttons(self.all_button, self.none_button)
-        column(label("Columns that count"), self.list, buttons, on=self)
+        column(heading("Columns that count"), self.list, buttons, on=self)
         self.list.itemChanged.connect(self._report)
 
     def show_roles(self, roles: Mapping[str, str]) -> None:
@@ -41,8 +40,7 @@ class ColumnList(QWidget):
         for item, role in zip(self._items(), listed.values(), strict=True):
             item.setCheckState(Unticked if role == IGNORED else Ticked)
         self.list.blockSignals(False)
-        lines = min(max(len(listed), 3), MOST_IN_SIGHT)
-        self.list.setFixedHeight(lines * max(self.list.sizeHintForRow(0), 0) + 6)
+        self.list.fit()
         self.setVisible(bool(listed))
 
     def _items(self) -> list[QListWidgetItem]:

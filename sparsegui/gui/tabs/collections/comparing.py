@@ -1,5 +1,7 @@
 """The page that tests every classifier on the same random splits."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 
 from PySide6.QtWidgets import QWidget
@@ -27,6 +29,7 @@ class Comparing(QWidget):
             "Compare methods", "Test every method on the same random splits.", self._compare
         )
         column(self.form, self.button, (self.table, 1), on=self)
+        self.table.hint = "Each method's accuracy appears here."
         self.form.changed.connect(self.clear)
 
     def clear(self) -> None:
@@ -36,7 +39,7 @@ class Comparing(QWidget):
     def _compare(self) -> None:
         if not (shown := self._source.shown):
             return
-        collection, settings, splits = shown.collection, self._settings(), self.form.value()
+        collection, settings, splits = shown, self._settings(), self.form.value()
         self.provenance = collection.provenance("classify evaluate", settings, splits)
 
         def job(progress: Progress) -> Iterator[Table]:

@@ -56,7 +56,9 @@ def answer_listing(collection: engine.Collection, answers: dict[int, engine.Answ
         labels[row], verdicts[row] = answer.label, answer.verdict
         wrong = collection.labels[row] in answer.classes and collection.labels[row] != answer.label
         ranks[row] = 0 if wrong else 2 if answer.verdict == "sure" else 1
-    results = Variable.of_words("Answer", labels), Variable.of_words("Verdict", verdicts)
+    results = [Variable.of_words("Answer", labels), Variable.of_words("Verdict", verdicts)]
+    if not ranks.all():
+        results.insert(1, Variable.of_words("Wrong", ["" if at else "wrong" for at in ranks]))
     return Listing(collection, results, np.argsort(ranks, kind="stable"))
 
 

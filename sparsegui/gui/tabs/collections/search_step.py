@@ -19,13 +19,12 @@ from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.picture import Picture, load_picture
-from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.collections.cells import short_name
 from sparsegui.gui.tabs.collections.choice import CollectionChoice
 from sparsegui.gui.tabs.collections.step import CollectionStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser, Cell
-from sparsegui.gui.widgets.controls import button, headline, label
+from sparsegui.gui.widgets.controls import button, headline, hint, main_button
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.table_view import EMPTY, TableView
@@ -34,7 +33,7 @@ from sparsegui.progress import Progress, reporting
 from sparsegui.saved import kinds
 from sparsegui.tables import Table
 
-INVITATION = "Drop a query image, or double-click a thumbnail."
+INVITATION = "Drop a picture to look for, or double-click one."
 SHOWN_WITHOUT_QUERY = 60
 
 
@@ -62,7 +61,7 @@ def find_matches(
     matches = catalogue.matches(likeness := _likeness(catalogue, frame), settings)
     labels = {name: each.label for name, each in settings.declarations().items()}
     used = ", ".join(
-        f"{labels[name]} {at:.0%}" for name, at in likeness.used(settings).items() if at
+        f"{labels[name].lower()} {at:.0%}" for name, at in likeness.used(settings).items() if at
     )
     return ShownMatches(
         list(_pictured(catalogue, matches, progress)),
@@ -110,10 +109,13 @@ class SearchStep(CollectionStep):
         self.indexer = self.watched_runner()
         self.form, self.headline = SettingsForm(SearchSettings), headline(1.2)
         self.view, self.table = ImageView(ViewLink(), "Query"), TableView("Matches")
-        self.remark = label(wrap=True)
+        self.remark, self.view.hint = (
+            hint(),
+            "Your picture appears here, and those like it on the left.",
+        )
         column(self.headline, self.remark, (self.view, 1), (self.table, 1), on=self)
         self.query_button = main_button(
-            "Choose a query…", "Or drop an image on the window.", self._ask_query
+            "Find like…", "Choose a picture, or drop one on the window.", self._ask_query, "search"
         )
         self.update_button = button(
             "Update", "Look for added, changed and removed files.", self.update_index
@@ -202,10 +204,12 @@ class SearchStep(CollectionStep):
     def _show(self, found: ShownMatches | None) -> None:
         self.found, picture = found, found.query if found else None
         text = f"Like {self.query[0].name}" if picture and self.query else INVITATION
+        text = text if self.catalogue else "The folder's pictures are being looked through first."
         self.headline.setText(text if self.folder else "Searching needs one folder of images.")
         self.remark.setText(found.remark if found else "")
         self.view.show_whole(picture)
         self.table.show_table(found.table if found else EMPTY)
+        self.table.setVisible(picture is not None)
         self.table.setColumnHidden(0, True)
         self.table_button.setEnabled(picture is not None)
         cells = []

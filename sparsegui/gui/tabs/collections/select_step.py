@@ -11,13 +11,12 @@ from sparsegui import engine
 from sparsegui.analysis.collections.selection.settings import METHODS, SelectSettings
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui.forms import SettingsForm
-from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.collections.choice import CollectionChoice
 from sparsegui.gui.tabs.collections.step import CollectionStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.browser import Browser
 from sparsegui.gui.widgets.charts import LineChart, Series
-from sparsegui.gui.widgets.controls import Legend, button, headline
+from sparsegui.gui.widgets.controls import Legend, button, headline, main_button
 from sparsegui.gui.widgets.layout import Pages, column
 from sparsegui.gui.widgets.maps import HeatMap
 from sparsegui.gui.widgets.table_view import TableView
@@ -33,15 +32,15 @@ class SelectStep(CollectionStep):
         self.form, self.headline, legend = SettingsForm(SelectSettings), headline(1.2), Legend()
         self.ranking, self.best = TableView("Ranking"), TableView("Best of each ranking")
         self.heat = HeatMap("Each pixel's rank: yellow is best", "x", "y", square=True)
-        self.curve = LineChart("Held-out samples right, %", "Features")
-        self.objective = LineChart("SRPFS's objective", "Step", first=1)
+        self.curve = LineChart("Unseen samples classified rightly, %", "Features")
+        self.objective = LineChart("What the paper's method minimises", "Step", first=1)
         legend.show_entries(list(zip(METHODS.values(), DISTINCT, strict=False)))
         legend.setWordWrap(True)
         self.pages = Pages()
         self.pages.addTab(column((self.heat, 2), (self.ranking, 1)), "Ranking")
         self.pages.addTab(column((self.curve, 2), legend, (self.best, 1)), "Accuracy")
-        self.pages.addTab(self.objective, "Convergence")
-        column(self.headline, (self.pages, 1), on=self)
+        self.pages.addTab(self.objective, "Progress")
+        column(self.headline, (self.pages, 100), None, on=self)
         self.rank_button = main_button(
             "Rank features", "Rank them in four ways, and test each.", self.rank
         )
@@ -67,11 +66,11 @@ class SelectStep(CollectionStep):
         settings = self.form.value()
 
         self.tab.status.show_note("")
-        self.runner.run(lambda part: engine.select_in(shown.collection, settings, part), self._show)
+        self.runner.run(lambda part: engine.select_in(shown, settings, part), self._show)
 
     def save(self) -> None:
         if (found := self.found) and (shown := self.source.shown):
-            table = partial(engine.chosen_table, shown.collection, found.chosen(self.form.value()))
+            table = partial(engine.chosen_table, shown, found.chosen(self.form.value()))
             self.export_table("kept columns.csv", table)
 
     def provenance(self) -> Callable[[], Provenance]:
@@ -83,11 +82,11 @@ class SelectStep(CollectionStep):
         self.save_button.setEnabled(found is not None)
         self.pages.setVisible(found is not None)
         if not (found and shown):
-            self.headline.setText("Press Rank features.")
+            self.headline.setText("Press Rank features to see what tells the classes apart.")
             return
-        method, pictures = found.method(settings), not shown.collection.samples.columns
+        method, pictures = found.method(settings), not shown.samples.columns
         self.headline.setText(found.summary(settings))
-        self.ranking.show_table(engine.ranking_table(shown.collection, found, settings))
+        self.ranking.show_table(engine.ranking_table(shown, found, settings))
         self.best.show_table(engine.best_table(found))
         self.heat.setVisible(pictures)
         self.heat.show_values(engine.rank_picture(found.rankings[method]) if pictures else None)

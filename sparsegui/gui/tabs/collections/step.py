@@ -1,5 +1,7 @@
 """What the four tasks share: the collection, and the one browser."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from pathlib import Path
 
@@ -45,7 +47,7 @@ class CollectionStep(Step):
     def show_collection(self) -> None:
         """By its classes."""
         if (shown := self.source.shown) and shown.has_rows:
-            self.show_listing(Listing(shown.collection))
+            self.show_listing(Listing(shown))
         else:
             self.show_groups(by_class(shown))
 
@@ -55,4 +57,4 @@ class CollectionStep(Step):
 
     def made_by(self, job: str, settings: Settings, **chosen: object) -> Callable[[], Provenance]:
         shown = self.source.shown
-        return lambda: shown.collection.provenance(job, settings, **chosen) if shown else {}
+        return lambda: shown.provenance(job, settings, **chosen) if shown else {}

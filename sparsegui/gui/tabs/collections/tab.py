@@ -26,7 +26,7 @@ from sparsegui.gui.tabs.collections.select_step import SelectStep
 from sparsegui.gui.tabs.collections.step import CollectionStep
 from sparsegui.gui.tabs.state import kept, kept_form, kept_step
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.controls import button, folder_button
+from sparsegui.gui.widgets.controls import button, folder_button, heading
 from sparsegui.gui.widgets.layout import Pages, column, splitter
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.saved import kinds
@@ -35,8 +35,8 @@ from sparsegui.saved.kinds import MODEL_SUFFIX
 SAMPLE = resource("samples", "particles")
 SAMPLE_QUERY = SAMPLE / "stars" / "synthetic 1.jpg", 0
 WHAT_TO_DROP = (
-    "A folder of images, with a sub-folder a class if they have classes; a CSV or xlsx table; or a "
-    ".mat or .npz matrix. Then choose a task above."
+    "A folder of images, with a sub-folder for each class if they have classes; a CSV or xlsx "
+    "table; or a .mat or .npz matrix."
 )
 
 
@@ -80,7 +80,13 @@ class CollectionsTab(SteppedTab):
         self.pages.setFocusProxy(cast(QWidget, None))
         self.pages.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.arrange_steps(
-            column(self.source, *(step.choices for step in self.steps), None, self.fetch_button()),
+            column(
+                self.source,
+                heading("Settings"),
+                *(step.choices for step in self.steps),
+                None,
+                self.fetch_button(),
+            ),
             self.welcome("Drop a collection here", WHAT_TO_DROP, sample, folder, table),
             splitter((self.pages, 6), (self.stacked(), 5)),
         )
@@ -136,7 +142,7 @@ class CollectionsTab(SteppedTab):
 
     def inputs(self) -> list[Path]:
         shown = self.source.shown, self.classify.answered and self.classify.answered.shown
-        return super().inputs() + [at for each in shown if each for at in each.collection.files]
+        return super().inputs() + [at for each in shown if each for at in each.files]
 
     def paths(self) -> list[Path]:
         return self.source.paths
@@ -168,7 +174,7 @@ class CollectionsTab(SteppedTab):
     def _source_changed(self) -> None:
         start, self._once_read = self._once_read, None
         self.refresh()
-        if found := self.source.shown and self.source.shown.collection:
+        if found := self.source.shown:
             notes = [*found.notes[:4], *(found.class_notes() if any(found.labels) else [])]
             self.status.report(" ".join(notes), found.problems)
             if start:

@@ -27,24 +27,10 @@ class Request:
 
 
 @dataclass(frozen=True)
-class ShownCollection:
-    """It is shown as rows or as pictures."""
-
-    collection: engine.Collection
-
-    @property
-    def has_rows(self) -> bool:
-        return bool(self.collection.samples.columns)
-
-    def picture(self, row: int) -> Array:
-        return self.collection.samples.data[row]
-
-
-@dataclass(frozen=True)
 class Answered:
     """`confusion` is None unless the samples' classes are known."""
 
-    shown: ShownCollection
+    shown: engine.Collection
     answers: dict[int, engine.Answer]
     table: Table
     confusion: Confusion | None
@@ -76,27 +62,31 @@ def load(asked: Request, progress: Progress) -> Iterator[Sheet | engine.Collecti
 
 
 def train(
-    shown: ShownCollection, settings: ClassifySettings, progress: Progress
+    shown: engine.Collection, settings: ClassifySettings, progress: Progress
 ) -> Iterator[Trained | Answered]:
     """The model first, and then its test."""
-    model, notes, used = engine.train_on(shown.collection, settings, span(progress, 0, 0.4))
+    model, notes, used = engine.train_on(shown, settings, span(progress, 0, 0.4))
     model.fitted(span(progress, 0.4, 0.5))
     yield Trained(model, notes, model.plane(), used)
-    rows, names = shown.collection.labelled()
-    samples = shown.collection.samples.take(rows)
+    rows, names = shown.labelled()
+    samples = shown.samples.take(rows)
     found = engine.held_out_answers(samples, names, settings, span(progress, 0.5, 1))
     answers = {int(rows[at]): answer for at, answer in found.items()}
-    yield _answered(shown, answers, f"each held out in {engine.FOLDS}-fold cross-validation")
+    yield _answered(shown, answers, "each tested by a model that had not seen it")
 
 
 def classify(model: engine.ClassifierModel, paths: Sequence[Path], progress: Progress) -> Answered:
     collection, answers = engine.classify_files(model, paths, progress)
-    return _answered(ShownCollection(collection), dict(enumerate(answers)), "by their own classes")
+    return _answered(
+        collection,
+        dict(enumerate(answers)),
+        "going by the classes that they came with",
+    )
 
 
-def _answered(shown: ShownCollection, answers: dict[int, engine.Answer], method: str) -> Answered:
-    labels = shown.collection.labels
+def _answered(shown: engine.Collection, answers: dict[int, engine.Answer], method: str) -> Answered:
+    labels = shown.labels
     known = [row for row, each in answers.items() if labels[row] in each.classes]
     truths, given = [labels[row] for row in known], [answers[row].label for row in known]
     confusion = engine.confusion_of(truths, given, method) if known else None
-    return Answered(shown, answers, engine.classified_table(shown.collection, answers), confusion)
+    return Answered(shown, answers, engine.classified_table(shown, answers), confusion)

@@ -6,12 +6,13 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from sparsegui import engine
+from sparsegui.gui.dialogs import tip
 from sparsegui.gui.widgets.charts import LineChart, Series
 from sparsegui.gui.widgets.controls import Legend
 from sparsegui.gui.widgets.layout import column
 from sparsegui.imaging.colours import DISTINCT
 
-WIDTH, MOST_CHANNELS = 230, 6
+MOST_CHANNELS = 6
 
 
 class NoiseCurves(QWidget):
@@ -19,8 +20,8 @@ class NoiseCurves(QWidget):
         super().__init__()
         self.legend = Legend()
         self.by_brightness = LineChart("Noise by brightness", "Brightness")
-        self.by_grain = LineChart("Noise by grain size", "Pixels")
-        self.setFixedWidth(WIDTH)
+        self.by_grain = LineChart("Fine and coarse noise", "Grain, in pixels")
+        self.setToolTip(tip("How strong the noise is, in the image's own units."))
         column(self.legend, (self.by_brightness, 1), (self.by_grain, 1), on=self)
 
     def show_noise(self, found: engine.Surveyed | None) -> None:
@@ -40,7 +41,8 @@ class NoiseCurves(QWidget):
                 strict=False,
             )
         ]
-        self.legend.show_entries((name, colour) for name, *_, colour in lines if len(lines) > 1)
+        self.legend.setVisible(len(lines) > 1)
+        self.legend.show_entries((name, colour) for name, *_, colour in lines)
         self.by_brightness.show_series(
             [Series(name, at, rgb) for name, at, _, rgb in lines], curves.brightness
         )

@@ -1,4 +1,4 @@
-"""The noisy and the denoised image, the noise that was removed, and the clusters."""
+"""The noisy and the denoised image, the noise that was removed, and the evidence beside them."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from sparsegui.arrays import Array, Box
 from sparsegui.files.images.reader import ImageRef
 from sparsegui.gui.picture import Picture, difference_picture, overlay_of, picture_of
 from sparsegui.gui.tabs.denoise.noise_curves import NoiseCurves
-from sparsegui.gui.widgets.controls import label
+from sparsegui.gui.widgets.controls import heading, hint
 from sparsegui.gui.widgets.image_view import ImageView, SplitView, ViewLink
-from sparsegui.gui.widgets.layout import Pages, column, row
+from sparsegui.gui.widgets.layout import Pages, column
 from sparsegui.gui.widgets.mosaic_view import MosaicView
 from sparsegui.imaging.colours import class_colours
 from sparsegui.progress import Progress
@@ -85,13 +85,12 @@ class DenoisePictures(Pages):
         self.split = SplitView(self.link, "Split view")
         self.removed = ImageView(self.link, "Removed noise")
         self.clusters, self.atoms = ImageView(self.link, "Patch clusters"), MosaicView("Atoms")
-        self._about_atoms, self._hint = label(wrap=True), label()
-        self.curves = NoiseCurves()
-        beside = row((self.split, 1), self.curves)
-        self.addTab(column(self._hint, (beside, 1), margin=2), "Before and after")
-        self.addTab(column(label(REMOVED), (self.removed, 1), margin=2), "Removed noise")
-        both = row((self.clusters, 1), (self.atoms, 1))
-        self.addTab(column(self._about_atoms, (both, 1), margin=2), "Clusters and atoms")
+        self._about_atoms, self._hint, self.curves = hint(), hint(), NoiseCurves()
+        self.addTab(column((self.split, 1), self._hint), "Before and after")
+        self.addTab(column((self.removed, 1), hint(REMOVED)), "Removed noise")
+        self.addTab(column((self.clusters, 1), self._about_atoms), "Similar patches")
+        self._atoms = column(heading("Atoms (click a spot)"), (self.atoms, 1))
+        self.evidence = column((self.curves, 2), (self._atoms, 1))
 
     def show_noisy(self, picture: Picture | None) -> None:
         """It lies under the result too, so that a preview has its surroundings."""
@@ -103,9 +102,11 @@ class DenoisePictures(Pages):
             self.link.set_scene(picture.values.shape)
 
     def show_outcome(self, outcome: ShownDenoising | None) -> None:
+        first = not self.split.line.isVisible()
         self._hint.setText(SPLIT if outcome else "")
         self.split.line.setVisible(outcome is not None)
         self.clusters.mark([])
+        self._atoms.setVisible(outcome is not None)
         for page in (1, 2):
             self.setTabEnabled(page, outcome is not None)
         if outcome is None:
@@ -119,10 +120,14 @@ class DenoisePictures(Pages):
         self.removed.item.show_picture(outcome.removed, outcome.to_view)
         self.clusters.overlay.show_picture(outcome.clusters, outcome.clusters_to_view)
         self.atoms.show_atoms(result.dictionary)
-        about = ABOUT_ATOMS.get(result.settings.method, "One dictionary coded every patch.")
+        about = ABOUT_ATOMS.get(
+            result.settings.method, "These atoms built every part of the result."
+        )
         self._about_atoms.setText(about)
         covered = self.split.item.place()
-        if not covered.left() + 1 < self.split.line.value() < covered.right():
+        if (seen := covered & self.link.shown).width() > 1:
+            covered = seen
+        if first or not covered.left() + 1 < self.split.line.value() < covered.right():
             self.split.line.setValue(covered.center().x())
 
     def show_cluster(self, outcome: ShownDenoising, x: int, y: int) -> None:
@@ -133,7 +138,7 @@ class DenoisePictures(Pages):
             self.atoms.show_atoms(result.dictionary, atoms)
             share = np.mean(result.cluster_map == cluster)
             self._about_atoms.setText(
-                f"Class {cluster + 1} holds {share:.1%} of the patches. Click another spot."
+                f"Cluster {cluster + 1} holds {share:.1%} of the patches. Click another spot."
             )
 
     def show_group(self, group: engine.Group, outcome: ShownDenoising) -> None:

@@ -25,7 +25,7 @@ from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.picture import Picture, load_picture
 from sparsegui.gui.shelf import BUNDLED, DictionaryChoice, ShelfEntry
-from sparsegui.gui.tabs.base import BatchOffer, Host, Tab, main_button
+from sparsegui.gui.tabs.base import BatchOffer, Host, Tab
 from sparsegui.gui.tabs.denoise.pictures import (
     DenoisePictures,
     ShownDenoising,
@@ -33,9 +33,9 @@ from sparsegui.gui.tabs.denoise.pictures import (
     denoise_to_show,
 )
 from sparsegui.gui.tabs.state import kept, kept_form, kept_row
-from sparsegui.gui.widgets.controls import button
+from sparsegui.gui.widgets.controls import button, heading, main_button
 from sparsegui.gui.widgets.image_list import ImageList
-from sparsegui.gui.widgets.layout import column
+from sparsegui.gui.widgets.layout import column, fold, splitter
 from sparsegui.gui.widgets.path_choice import PathChoice
 from sparsegui.gui.widgets.region import RegionChoice
 from sparsegui.progress import Progress, span
@@ -72,8 +72,8 @@ class DenoiseTab(Tab):
         self.images, self.form = ImageList(), SettingsForm(DenoiseSettings)
         self.pictures, self.export_form = DenoisePictures(), SettingsForm(ExportSettings)
         self.reference = PathChoice(
-            "Reference",
-            "A clean copy of the image, for PSNR and SSIM.",
+            "Clean copy",
+            "If you have the image without noise, the result is scored against that.",
             lambda: dialogs.ask_one(self, "Images", SUFFIXES),
         )
         self.dictionary = DictionaryChoice(host.shelf, "The method's own", BUNDLED)
@@ -152,7 +152,7 @@ class DenoiseTab(Tab):
 
     def _build(self) -> None:
         self.denoise_button = main_button("Denoise", "Denoise the whole image.", self.denoise)
-        self.save_button = button("Save…", "Save the result (Ctrl+S).", self.save)
+        self.save_button = button("Save…", "Save the result (Ctrl+S).", self.save, "download")
         self.stack_button = button(
             "Denoise and save the stack…",
             "All its listed planes and times, as one TIFF.",
@@ -162,19 +162,14 @@ class DenoiseTab(Tab):
             "Inspect dictionary", "Open the dictionary behind this result.", self.inspect_dictionary
         )
         self.pictures.setCornerWidget(self.inspect_button)
-        inputs, sample = ((self.images, 1), self.reference), "A photograph with synthetic noise."
+        self.form.add_expert_row(self.dictionary)
+        inputs, sample = ((self.images, 100), self.reference), "A photograph with synthetic noise."
+        settings = heading("Settings"), self.region, self.form, fold("Saving", self.export_form)
         self.arrange(
-            column(
-                *inputs,
-                self.form,
-                self.dictionary,
-                self.region,
-                self.export_form,
-                self.stack_button,
-            ),
+            column(*inputs, *settings, self.stack_button, None),
             [self.denoise_button, self.save_button],
             self.welcome("Drop a noisy image here", WHAT_TO_DROP, sample),
-            self.pictures,
+            splitter((self.pictures, 3), (self.pictures.evidence, 1)),
         )
 
     def _connect(self) -> None:
@@ -188,7 +183,8 @@ class DenoiseTab(Tab):
         self.form.changed.connect(self._settings_changed)
         self.dictionary.changed.connect(self._dictionary_chosen)
         self.region.changed.connect(self._region_changed)
-        self.pictures.clusters.clicked.connect(self._explain)
+        for view in self.pictures.link.views:
+            view.clicked.connect(self._explain)
 
     def _start(self) -> None:
         if self._frame is None or (settings := self.settings_in(self.form)) is None:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from sparsegui.analysis.dictionaries.arranging import FILTERS, ORDERS, arrange
 from sparsegui.arrays import Array
 from sparsegui.gui.tabs.dictionary.tasks import Inspection
-from sparsegui.gui.widgets.controls import drop_down, label
+from sparsegui.gui.widgets.controls import drop_down, hint, label
 from sparsegui.gui.widgets.layout import column, row, scrolling
 from sparsegui.gui.widgets.mosaic_view import MosaicView
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows
@@ -26,7 +26,7 @@ class AtomsPanel(QWidget):
             choice.setMinimumWidth(1)
             choice.activated.connect(self.rearrange)
         self.enlarged, self.neighbours = TileRows("Selected atom", 76), TileRows("Nearest atoms")
-        self.wave = label(wrap=True)
+        self.wave = hint()
         self.wave.setIndent(8)
         beside = column(self.neighbours, self.wave, None)
         details = scrolling(row(self.enlarged, (beside, 1)), "Selected atom")
@@ -85,9 +85,9 @@ class AtomsPanel(QWidget):
         used = "" if uses is None else f", in {uses[index]} patches"
         self.enlarged.show_rows([TileRow(f"#{index}{used}", tiles)])
         near, likeness = anatomy.nearest(index, NEIGHBOURS)
-        title = f"Nearest atoms, up to coherence {likeness.max(initial=0):.2f}"
+        title = f"Most like it, up to {likeness.max(initial=0):.0%}"
         self.neighbours.show_rows([TileRow(title, [Tile(atoms[at], str(at)) for at in near])])
         self.wave.setText(
             f"Stripes at {anatomy.orientations[index]:.0f}°, "
-            f"{anatomy.frequencies[index]:.2f} cycles a pixel"
+            f"{anatomy.frequencies[index]:.2f} cycles per pixel"
         )

@@ -20,7 +20,8 @@ class ComparePage(QWidget):
         self._order = "stored"
         self.choice = DictionaryChoice(shelf, "Choose one…", BUNDLED, "Compare with")
         self.view, self.summary, self.legend = MosaicView("Other atoms"), label(wrap=True), Legend()
-        self.curves = LineChart("Error in grey levels (RMS)", "Atoms a patch")
+        self.view.hint = "Choose a second dictionary above."
+        self.curves = LineChart("Error in grey levels", "Atoms allowed")
         below = row((column(self.legend, self.summary, None), 1), (self.curves, 1))
         below.setFixedHeight(166)
         column(self.choice, (self.view, 1), below, on=self)

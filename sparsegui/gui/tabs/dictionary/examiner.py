@@ -25,7 +25,8 @@ from sparsegui.progress import Progress
 from sparsegui.sparse.dictionary import Dictionary
 
 MOST_SPARSITY = 16
-ABOUT_SPARSITY = "How many atoms may build each patch of the image."
+ALLOWED = "Atoms allowed in a patch: {}"
+ABOUT_SPARSITY = "How many atoms may be mixed to build each small square of the image."
 
 
 class Editor:
@@ -83,13 +84,13 @@ class Examiner(QWidget):
         delete = QShortcut(QKeySequence.StandardKey.Delete, self.atoms.view, self._remove)
         delete.setContext(Qt.ShortcutContext.WidgetShortcut)
         self.select_button = button(
-            "Select dead and duplicate atoms", "Then press Remove.", self._select_spare
+            "Select unused and duplicate atoms", "Then press Remove.", self._select_spare
         )
         self.image, self.health = ImagePage(), HealthPage(self.select_button)
         self.repair = RepairPage(self._status)
         pages = {"Image": self.image, "Repair": self.repair, "Health": scrolling(self.health)}
         self.pages = Pages(pages | {"Compare": self.comparison, "Learning": self._learning})
-        self.sparsity = slider("Atoms a patch", ABOUT_SPARSITY, 1, MOST_SPARSITY)
+        self.sparsity = slider("Atoms allowed", ABOUT_SPARSITY, 1, MOST_SPARSITY)
         self.sparsity.setValue(LearningSettings().sparsity)
         self._sparsity_text = label()
         sparsity = row(self._sparsity_text, (self.sparsity, 1))
@@ -97,11 +98,13 @@ class Examiner(QWidget):
         def page_turned() -> None:
             page = self.pages.currentWidget()
             sparsity.setHidden(page in (self._learning, self.repair))
+            halves.setSizes([2500, 6500] if page is self.repair else [4000, 5000])
             undo = QKeySequence.StandardKey.Undo  # Repair has its own use for that key
             self.undo_button.setShortcut(QKeySequence() if page is self.repair else undo)
 
         self.pages.currentChanged.connect(page_turned)
-        column(splitter((self.atoms, 4), (column((self.pages, 1), sparsity), 5)), on=self)
+        halves = splitter((self.atoms, 4), (column((self.pages, 1), sparsity), 5))
+        column(halves, on=self)
 
     def _connect(self) -> None:
         self._status.watch(self.student, self.comparer)
@@ -125,7 +128,7 @@ class Examiner(QWidget):
         entry, sparsity = self._choice.entry, self.sparsity.value()
         frame = None if without_image else self.frame
         self._with_image = frame is not None
-        self._sparsity_text.setText(f"Atoms a patch: {sparsity}")
+        self._sparsity_text.setText(ALLOWED.format(sparsity))
         self.comparer.cancel()
         if entry is None or self._learning.latest:
             self.student.cancel()
@@ -172,7 +175,7 @@ class Examiner(QWidget):
         if self.study and self.study.trial and self.study.trial.frame == self.frame:
             with QSignalBlocker(self.sparsity):
                 self.sparsity.setValue(sparsity := self.study.trial.usage.indices.shape[2])
-            self._sparsity_text.setText(f"Atoms a patch: {sparsity}")
+            self._sparsity_text.setText(ALLOWED.format(sparsity))
         else:
             self._restudy(without_image=True)
 
@@ -194,7 +197,7 @@ class Examiner(QWidget):
             self.atoms.filter.setCurrentIndex(0)
             self.atoms.rearrange()
             self.atoms.view.select(study.spare_atoms())
-            self._status.show_note(f"Dead or duplicate atoms: {len(self.atoms.view.selected)}.")
+            self._status.show_note(f"Unused or duplicate atoms: {len(self.atoms.view.selected)}.")
 
     def _remove(self) -> None:
         if self.study and (selected := self.atoms.view.selected):

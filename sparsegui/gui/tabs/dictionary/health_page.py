@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QWidget
 from sparsegui.gui.dialogs import tip
 from sparsegui.gui.tabs.dictionary.tasks import Inspection
 from sparsegui.gui.widgets.charts import BarChart, LineChart, Series
-from sparsegui.gui.widgets.controls import label
+from sparsegui.gui.widgets.controls import hint, label
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.imaging.colours import DISTINCT
 
-COHERENCE = "Coherence is how alike two atoms are: 0 for unrelated, 1 for the same up to sign."
+COHERENCE = "Likeness, or coherence, is 0 for unrelated atoms, and 1 for the same up to sign."
 
 
 class HealthPage(QWidget):
@@ -19,10 +19,10 @@ class HealthPage(QWidget):
         super().__init__()
         self.summary, self.matrix = label(wrap=True), ImageView(ViewLink(), "Coherence matrix")
         self.matrix.setToolTip(tip(COHERENCE))
-        self.histogram = BarChart("Pairs of atoms", "Coherence", first=0.025, step=0.05)
+        self.histogram = BarChart("Pairs of atoms", "Likeness", first=0.025, step=0.05)
         self.uses = BarChart("Uses in the image", "Atom")
-        self.curve = LineChart("Error in grey levels (RMS)", "Atoms a patch")
-        matrix = column(label("Coherence of each pair (white is 1)", wrap=True), (self.matrix, 1))
+        self.curve = LineChart("Error in grey levels", "Atoms allowed")
+        matrix = column(hint("Likeness of each pair; white is 1"), (self.matrix, 1))
         upper, lower = row((matrix, 1), (self.histogram, 1)), row((self.uses, 1), (self.curve, 1))
         column(self.summary, row(*buttons, None), (upper, 1), (lower, 1), on=self)
 
@@ -40,10 +40,10 @@ class HealthPage(QWidget):
 def describe_health(study: Inspection) -> str:
     anatomy = study.anatomy
     text = (
-        f"Atoms: {len(anatomy.unit_atoms)}. Largest coherence: {anatomy.largest_coherence:.3f}. "
+        f"Atoms: {len(anatomy.unit_atoms)}. Greatest likeness: {anatomy.largest_coherence:.3f}. "
         f"Duplicates: {anatomy.duplicate.sum()}. "
     )
     if study.trial is None:
         return text + "Drop an image to see use and error."
     usage = study.trial.usage
-    return text + f"Dead in this image: {np.sum(usage.counts == 0)}. PSNR: {usage.psnr:.2f} dB."
+    return text + f"Unused here: {np.sum(usage.counts == 0)}. Rebuilt to {usage.psnr:.2f} dB PSNR."

@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QWidget
 from sparsegui.gui.tabs.dictionary.solvers import Solvers
 from sparsegui.gui.tabs.dictionary.tasks import ImageTrial
 from sparsegui.gui.widgets.charts import BarChart, Series
-from sparsegui.gui.widgets.controls import drop_down, label
+from sparsegui.gui.widgets.controls import drop_down, hint
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import Pages, column, row, scrolling
 from sparsegui.gui.widgets.tile_rows import Tile, TileRow, TileRows, code_tiles
 from sparsegui.imaging.colours import DISTINCT
 
-PICTURES = "Original", "Rebuilt", "Residual"
+PICTURES = "Original", "Rebuilt", "What is left"
 
 
 class ImagePage(QWidget):
@@ -21,13 +21,13 @@ class ImagePage(QWidget):
         super().__init__()
         self._trial: ImageTrial | None = None
         self._pixel = 0, 0
-        self.view, self.summary = ImageView(ViewLink(), "Image"), label()
+        self.view, self.summary = ImageView(ViewLink(), "Image"), hint()
         self.shown = drop_down("Picture shown", titles=dict(enumerate(PICTURES)))
         self.shown.setCurrentText("Rebuilt")
         self.shown.currentIndexChanged.connect(self._show_picture)
-        self.steps = TileRows("Steps of the code", 36)
+        self.steps = TileRows("Steps of the code", 32)
         self.coefficients = BarChart("Coefficients", "Step", first=1)
-        self.residuals = BarChart("Residual (RMS)", "Atoms used")
+        self.residuals = BarChart("Residual", "Atoms used")
         self.view.pointed.connect(self._point)
         self.view.clicked.connect(self._point)
         steps = scrolling(self.steps, "Steps of the code")
@@ -35,11 +35,9 @@ class ImagePage(QWidget):
             Solvers(),
             row((steps, 5), (self.coefficients, 3), (self.residuals, 3)),
         )
-        self.below = Pages(
-            {"Three ways to code the patch": self.solvers, "OMP, step by step": greedy}
-        )
-        self.below.setFixedHeight(245)
-        column(row(self.shown, (self.summary, 1)), (self.view, 1), self.below, on=self)
+        self.below = Pages({"Atom by atom": greedy, "Three ways to choose atoms": self.solvers})
+        self.below.setMaximumHeight(225)
+        column(row(self.shown, (self.summary, 1)), (self.view, 5), (self.below, 4), on=self)
 
     def show_trial(self, trial: ImageTrial | None, waiting: bool) -> None:
         self._trial = trial
@@ -55,7 +53,7 @@ class ImagePage(QWidget):
         height, width = trial.usage.levels.shape[:2]
         if self.view.link.set_scene((height, width)):
             self._pixel = width // 2, height // 2
-        self.summary.setText(f"PSNR {trial.usage.psnr:.2f} dB. Move the pointer over the image.")
+        self.summary.setText(f"Rebuilt to {trial.usage.psnr:.2f} dB PSNR. Point at a spot.")
         self._show_patch()
 
     def show_heat(self, atom: int | None) -> None:

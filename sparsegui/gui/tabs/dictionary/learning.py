@@ -35,7 +35,7 @@ class LearningPage(QWidget):
         self.runner = JobRunner(self)
         self.runner.busy_changed.connect(self._hand_over)
         self.origin = label(wrap=True)
-        self.errors = LineChart("Error in grey levels (RMS)", "Round", first=1)
+        self.errors = LineChart("Error in grey levels", "Round", first=1)
         column(self.origin, (self.errors, 1), on=self, margin=2)
 
     def start(

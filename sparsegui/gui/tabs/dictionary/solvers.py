@@ -18,8 +18,8 @@ from sparsegui.sparse.dictionary import patch_shape
 
 SOLVERS = {
     "OMP": "Takes the best atom, then the next, and fits them fully.",
-    "Lasso": "Pays for the coefficients' sizes, so it shrinks them all.",
-    "L1/2": "Pays for their square roots, so it keeps fewer and shrinks them less.",
+    "Lasso": "Prefers small coefficients, so it shrinks them all.",
+    "L1/2": "Keeps fewer atoms than the lasso, and shrinks their coefficients less.",
 }
 OTHERS = 150, 150, 150
 LEAST_SHOWN = 10  # atoms: the paths go on until the lasso has this many, or twice those allowed
@@ -29,7 +29,7 @@ class PathChart(Chart):
     def __init__(self, title: str) -> None:
         super().__init__(title, "Penalty")
         self.plotItem.invertX()
-        self.plotItem.setLabel("bottom", "Falling penalty →")
+        self.plotItem.setLabel("bottom", "More atoms →")
 
     def show_paths(self, series: list[Series], penalties: Array, marked: int) -> None:
         self.show_series(series, penalties)
@@ -46,8 +46,9 @@ class Solvers(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.runner = JobRunner(self)
-        self._waiting: tuple[engine.Usage, tuple[int, int]] | None = None
-        self.runner.busy_changed.connect(self._start)
+        self._usage: engine.Usage | None = None
+        self._waiting: tuple[int, int] | None = None
+        self.runner.failed.connect(self._start)
         self.codes = {at: TileRows(f"The code by {at}", 26) for at in SOLVERS}
         self.charts = {at: named(PathChart(at), f"Paths of {at}", SOLVERS[at]) for at in SOLVERS}
         parts = []
@@ -59,21 +60,27 @@ class Solvers(QWidget):
 
     def solve(self, usage: engine.Usage | None, pixel: tuple[int, int]) -> None:
         """While one patch is being coded, only the latest waits."""
-        self._waiting = (usage, pixel) if usage else None
+        if usage is not self._usage:
+            self.runner.cancel()
+        self._usage, self._waiting = usage, pixel
         if usage:
             self._start()
             return
-        self.runner.cancel()
         for name in SOLVERS:
             self.codes[name].show_rows([])
             self.charts[name].show_series([])
 
     def _start(self) -> None:
-        if self._waiting and not self.runner.busy:
-            (usage, pixel), self._waiting = self._waiting, None
-            self.runner.run(
-                lambda _: usage.paths(*pixel), lambda at: self._show(at, usage.indices.shape[2])
-            )
+        usage, pixel = self._usage, self._waiting
+        if usage is None or pixel is None or self.runner.busy:
+            return
+
+        def show(paths: engine.Paths) -> None:
+            self._show(paths, usage.indices.shape[2])
+            self._start()
+
+        self._waiting = None
+        self.runner.run(lambda _: usage.paths(*pixel), show)
 
     def _show(self, paths: engine.Paths, sparsity: int) -> None:
         steps = {name: paths.step_within(name, sparsity) for name in SOLVERS}

@@ -16,13 +16,13 @@ from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.shelf import BUNDLED, DictionaryChoice, ShelfEntry
-from sparsegui.gui.tabs.base import Host, Tab, main_button
+from sparsegui.gui.tabs.base import Host, Tab
 from sparsegui.gui.tabs.dictionary.examiner import Examiner
 from sparsegui.gui.tabs.dictionary.learning import LearningPage
 from sparsegui.gui.tabs.state import kept, kept_form, kept_row
-from sparsegui.gui.widgets.controls import button
+from sparsegui.gui.widgets.controls import button, heading, main_button
 from sparsegui.gui.widgets.image_list import ImageList
-from sparsegui.gui.widgets.layout import column, row
+from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.region import RegionChoice
 from sparsegui.progress import Progress
 from sparsegui.sparse.dictionary import Dictionary
@@ -159,15 +159,26 @@ class DictionaryTab(Tab):
 
     def _build(self) -> None:
         self.region = RegionChoice("Learn from a region only", self.examiner.image.view)
-        self.learn_button = main_button("Learn", "Learn from the images.", self.learn)
+        self.learn_button = main_button("Learn", "Learn a dictionary from the images.", self.learn)
         self.save_button = button(
             "Save or export…", "As a dictionary, matrix or picture (Ctrl+S).", self.save_dictionary
         )
         browse = button(
             "Open…", "Open a dictionary.", lambda: self.open_files(dialogs.ask_dictionaries(self))
         )
-        files, sample = row(browse, self.save_button), "A bundled dictionary on a photograph."
-        choices = column(self.choice, files, (self.images, 1), self.form, self.region)
+        files, sample = (
+            small_buttons(browse, self.save_button),
+            "A bundled dictionary on a photograph.",
+        )
+        choices = column(
+            self.choice,
+            files,
+            (self.images, 100),
+            heading("Learning"),
+            self.region,
+            self.form,
+            None,
+        )
         welcome = self.welcome("Drop a dictionary or images here", WHAT_TO_DROP, sample)
         self.arrange(choices, [self.learn_button], welcome, self.examiner)
 

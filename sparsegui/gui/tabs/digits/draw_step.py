@@ -2,12 +2,11 @@
 
 from PySide6.QtGui import QKeySequence
 
-from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.digits.chosen_model import ChosenModel, PageForm
 from sparsegui.gui.tabs.digits.evidence import Evidence, ExplainedDigit, read_drawing
 from sparsegui.gui.tabs.digits.pad import Pad
 from sparsegui.gui.tabs.steps import Step, SteppedTab
-from sparsegui.gui.widgets.controls import button, headline, label, slider
+from sparsegui.gui.widgets.controls import button, headline, label, main_button, slider
 from sparsegui.gui.widgets.layout import column, scrolling, splitter
 
 
@@ -22,9 +21,9 @@ class DrawStep(Step):
         self.shade = slider("Uneven light", "Let the light fall off toward one corner.", most=90)
         self.choices = column(label("Noise"), self.noise, label("Uneven light"), self.shade, None)
         self.clear_button = main_button(
-            "Clear", "Empty the pad; so does a right click.", self.pad.clear
+            "Clear", "Empty the pad; so does a right click.", self.pad.clear, "eraser"
         )
-        undo = button("Undo stroke", "Take back the last stroke (Ctrl+Z).", self.pad.undo)
+        undo = button("Undo stroke", "Take back the last stroke (Ctrl+Z).", self.pad.undo, "undo-2")
         undo.setShortcut(QKeySequence.StandardKey.Undo)
         self.buttons = column(self.clear_button, undo)
         pad = column(self.answer, (self.pad, 1))

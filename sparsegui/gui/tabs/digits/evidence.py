@@ -87,7 +87,7 @@ class Evidence(QWidget):
         super().__init__()
         self.panels = TileRows("Input and reconstruction", tile)
         self.atoms = TileRows("Atoms used", 36)
-        self.coefficients, self.residuals = CoefficientBars("Example"), ResidualBars()
+        self.coefficients, self.residuals = CoefficientBars("Example"), ResidualBars(upright=True)
         plots = row((self.coefficients, 1), (self.residuals, 1))
         tiles = scrolling(column(self.panels, self.atoms), "The digit and its atoms")
         if chooser:
@@ -106,12 +106,12 @@ class Evidence(QWidget):
         panels, atoms = [], []
         if found:
             rebuilt = found.reconstruction * (255 / max(found.reconstruction.max(), 1e-9))
-            stages = {"Input": source, "Binarised": 255 * (found.glyph > 127), "Rebuilt": rebuilt}
+            stages = {"Input": source, "Ink": 255 * (found.glyph > 127), "Rebuilt": rebuilt}
             tiles = [picture_tile(at, name) for name, at in stages.items() if at is not None]
             panels = [TileRow("", tiles)]
             used = zip(found.atoms[:MOST_ATOMS], found.weights, strict=False)
             more = f", of {len(found.atoms)}" if len(found.atoms) > MOST_ATOMS else ""
-            title = f"Atoms of {found.label} used{more}"
+            title = f"Examples of {found.label} used{more}"
             atoms = [TileRow(title, [picture_tile(atom, f"{weight:.2f}") for atom, weight in used])]
         self.panels.show_rows(panels)
         self.atoms.show_rows(atoms)
@@ -122,7 +122,7 @@ class CellEvidence(Evidence):
 
     def __init__(self) -> None:
         digits = drop_down("Digit", "Which of the cell's digits the panels explain.")
-        super().__init__(56, digits)
+        super().__init__(36, digits)
         self.digits, self._runner = digits, JobRunner(self)
         self._explain: Callable[[Digit, Progress], ExplainedDigit] | None = None
         self._digits: list[Digit] = []

@@ -16,19 +16,28 @@ from sparsegui.arrays import Array, Box
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.picture import levels_picture
-from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.digits.page_view import BOX_PEN, SURE, BoxView
 from sparsegui.gui.tabs.digits.pages_step import PagesStep
 from sparsegui.gui.tabs.steps import Step, SteppedTab
-from sparsegui.gui.widgets.controls import NameList, button, drop_down, label, named, toggle
+from sparsegui.gui.widgets.controls import (
+    NameList,
+    button,
+    drop_down,
+    hint,
+    label,
+    main_button,
+    named,
+    toggle,
+)
 from sparsegui.gui.widgets.layout import column, small_buttons, splitter
 from sparsegui.gui.widgets.region import resizable_box
+from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.progress import Progress
 from sparsegui.saved import kinds
 
 NO_TEMPLATE = (
-    "A template reads many copies of one form into a row each. Choose a clear copy under Pages, "
-    "blank or filled in, and press New from page; or open a saved template."
+    "Mark the fields once, on a clear copy that is blank or filled in. Every copy is then read "
+    "into one row of a table."
 )
 MARKING = "Drag a box round each field, or round a table's numbers without its headings."
 ADJUSTING = "Click a field to choose it. Drag it, or its corners, to adjust it."
@@ -77,10 +86,8 @@ class FormStep(Step):
         self.state.setText(state if self.template else "Template: none")
         self.state.setVisible(self.active or (self._pages.active and bool(self.in_use)))
         marking = self.mark_button.isChecked()
-        self.hint.setText((MARKING if marking else ADJUSTING) if self.template else NO_TEMPLATE)
+        self.hint.setText(MARKING if marking else ADJUSTING)
         self.view.set_pen(BOX_PEN if marking else None)
-        self.work.setVisible(bool(self.template))
-        self.new_button.setEnabled(bool(self._pages.frame))
         self.close_button.setEnabled(bool(self.template))
         self.read_button.setEnabled(bool(self.in_use and self._pages.frame))
         self.save_button.setEnabled(bool(self.in_use))
@@ -103,9 +110,9 @@ class FormStep(Step):
             self._take(self._past.pop(), self.fields.currentRow())
 
     def _build(self) -> None:
-        self.state, self.hint, self.view = label(wrap=True), label(wrap=True), BoxView("Form")
+        self.state, self.hint, self.view = label(wrap=True), hint(), BoxView("Form")
         self.box, self.fields = resizable_box(self.view), NameList("Fields")
-        self.mark_button = toggle("Mark fields", MARKING, self.refresh)
+        self.mark_button = toggle("Mark fields", MARKING, self.refresh, "square-dashed")
         self.remove_button = button("Remove", "Take this field off the template.", self._remove)
         self.field_name = named(QLineEdit(), "Name", "The heading of this field's column.")
         self.rows, self.columns = (
@@ -125,11 +132,12 @@ class FormStep(Step):
         for each in (self.field_name, self.rows, self.columns, self.format):
             form.addRow(each.accessibleName(), each)
         tools = small_buttons(self.mark_button, self.remove_button)
-        self.work = splitter((self.view, 3), (column(tools, (self.fields, 1), self.details), 1))
-        column(self.hint, (self.work, 1000), None, on=self)
-        self.new_button = button(
-            "New from page", "Start on the page chosen under Pages.", self._new
-        )
+        fields = column(tools, (self.fields, 100), self.details, None)
+        column(self.hint, (splitter((self.view, 3), (fields, 1)), 1), on=self)
+        about = "Start on the page that is chosen under Pages, or else choose a file."
+        self.new_button = button("New from page", about, self._new)
+        starts = button("Start from a page", about, self._new), self.open_button("template")
+        self.welcome = Welcome("Read many copies of one form", NO_TEMPLATE, *starts)
         self.close_button = button("Close", "Read pages without a template again.", self._close)
         openers = self.new_button, self.open_button("template"), self.close_button
         self.choices = column(small_buttons(*openers), None)
@@ -157,7 +165,9 @@ class FormStep(Step):
         return not (self.unsaved and self.in_use) or dialogs.confirm(self, question)
 
     def _new(self) -> None:
-        if (frame := self._pages.frame) and self._may_replace():
+        if not (frame := self._pages.frame):
+            self._pages.images.add(dialogs.ask_images(self), then=self._new)
+        elif self._may_replace():
 
             def job(progress: Progress) -> Template:
                 return engine.new_template(frame, progress)
@@ -227,6 +237,7 @@ class FormStep(Step):
             self.fields.clear()
             self.fields.addItems([each.name for each in fields])
             self.fields.setCurrentRow(min(max(row, 0), len(fields) - 1))
+        self.fields.fit()
         for each in fields:
             ys, xs = each.edges
             lines += [QLineF(xs[0], y, xs[-1], y) for y in ys] + [

@@ -11,7 +11,7 @@ from sparsegui.analysis.digits.table import editing
 from sparsegui.analysis.digits.table.reading import Place, Reading
 from sparsegui.gui.picture import Picture
 from sparsegui.gui.tabs.digits.grid_view import GridView
-from sparsegui.gui.widgets.controls import drop_down, label, menu_button
+from sparsegui.gui.widgets.controls import drop_down, hint, label, menu_button
 from sparsegui.gui.widgets.layout import column, row
 
 KEYS = "Type to correct a cell. Enter accepts it, and F3 finds the next one to check."
@@ -29,7 +29,7 @@ class GridEditor(QWidget):
         super().__init__()
         self._reading, self._place, self._showing = Reading(), (0, 0, 0), False
         self._was_flagged = False  # before it was typed
-        self.view, self.hint = GridView(), label(wrap=True)
+        self.view, self.hint = GridView(), hint()
         self.tables = drop_down("Table", "Which of this page's tables to show.")
         self.format = drop_down("Format", "What the numbers of the selected columns look like.")
         for key, title in FORMATS.items():

@@ -63,7 +63,7 @@ class GridModel(QAbstractTableModel):
         if self.grid.names:
             return self.grid.names[section]
         shape = usual_shape([row[section].text for row in self.grid.rows])
-        return f"{section + 1} ({shape})" if "." in shape else section + 1
+        return f"{section + 1}: like {shape}" if "." in shape else section + 1
 
 
 class CutOuts(QStyledItemDelegate):

@@ -10,22 +10,23 @@ from sparsegui import engine
 from sparsegui.analysis.digits.settings import REJECTION_STEP
 from sparsegui.gui import dialogs
 from sparsegui.gui.shelf import ShelfEntry
-from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.digits.chosen_model import BUNDLED, ChosenModel, PageForm
 from sparsegui.gui.tabs.digits.evidence import digits_as_dictionary, picture_tile
 from sparsegui.gui.tabs.steps import Step, SteppedTab
 from sparsegui.gui.widgets.charts import LineChart, Series
 from sparsegui.gui.widgets.confusion_view import ConfusionView
-from sparsegui.gui.widgets.controls import button, folder_button, label
+from sparsegui.gui.widgets.controls import button, folder_button, hint, label, main_button
 from sparsegui.gui.widgets.layout import column, scrolling, small_buttons, splitter
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.gui.widgets.tile_rows import TileRow, TileRows
+from sparsegui.gui.widgets.welcome import Welcome
 from sparsegui.imaging.colours import DISTINCT
 from sparsegui.progress import Progress
 from sparsegui.sparse.dictionary import Dictionary
 
 NO_EXAMPLES = (
-    "Drop a folder with sub-folders 0 to 9, or IDX files, to test the model or to train on them."
+    "A folder with sub-folders 0 to 9, or IDX files as MNIST has them. Test the model on these "
+    "digits, or teach it your own handwriting."
 )
 IDX_ENDINGS = ("ubyte", "ubyte.gz", ".idx", ".idx1", ".idx3")
 ROW, MOST_SHOWN = 20, 100
@@ -60,7 +61,7 @@ class ModelStep(Step):
         def done(examples: engine.Examples) -> None:
             self.examples, self.example_paths = examples, list(paths)
             self.source.setText(f"Examples: {len(examples.labels):,} from {examples.source}")
-            self.refresh()
+            self.tab.refresh()
             self.tab.status.show_note(first_of(examples.notes, "notes are not shown", shown=2))
 
         if paths:
@@ -97,10 +98,10 @@ class ModelStep(Step):
         self.describer.run(lambda _: digits_as_dictionary(model()), show)
 
     def _build(self) -> None:
-        self.about, self.source, self.verdict = (label(wrap=True) for _ in range(3))
+        self.about, self.source, self.verdict = hint(), label(wrap=True), label(wrap=True)
         self.matrix, self.cell = ConfusionView(), TileRows("Digits of the chosen cell", 34)
         self.curve = LineChart(
-            "Wrong among the rest, %", "Most doubtful set aside, %", 0, REJECTION_STEP
+            "Errors that remain, %", "Doubtful digits checked by hand, %", 0, REJECTION_STEP
         )
         self.bundled_button = button("Bundled", "Go back to the bundled model.", self._use_bundled)
         self.inspect_button = button(
@@ -119,6 +120,9 @@ class ModelStep(Step):
             "Add to model", "Keep the model's examples, and add these.", self.add
         )
         self.source.setText("Examples: none")
+        self.matrix.hint = "Press Evaluate to test the model on the examples."
+        opener = button("Open folder…", "A folder with sub-folders 0 to 9.", folder.click)
+        self.welcome = Welcome("Drop labelled digits here", NO_EXAMPLES, opener)
         self.choices = column(
             self.about,
             small_buttons(self.open_button("model"), self.bundled_button),
@@ -149,8 +153,7 @@ class ModelStep(Step):
         self.curve.show_series(curves)
         self.curve.plotItem.setLimits(yMin=0)
         self.cell.show_rows([])
-        hint = "Press Evaluate to test the model on the examples." if self.examples else NO_EXAMPLES
-        self.verdict.setText(f"{found} Click a cell to see its digits." if found else hint)
+        self.verdict.setText(f"{found} Click a cell to see its digits." if found else " ")
 
     def _show_cell(self, truth: int, answer: int) -> None:
         if self.evaluation:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 
 from sparsegui import engine
@@ -18,7 +17,6 @@ from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.picture import Picture, load_picture
-from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.digits.chosen_model import ChosenModel
 from sparsegui.gui.tabs.digits.evidence import CellEvidence
 from sparsegui.gui.tabs.digits.grid_editor import GridEditor
@@ -26,7 +24,7 @@ from sparsegui.gui.tabs.digits.page_batch import PageBatch
 from sparsegui.gui.tabs.digits.page_view import BOX_PEN, PageView
 from sparsegui.gui.tabs.digits.review import Correction, Review, Spot
 from sparsegui.gui.tabs.steps import Step, SteppedTab
-from sparsegui.gui.widgets.controls import button, label, toggle
+from sparsegui.gui.widgets.controls import button, headline, main_button, toggle
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.layout import column, row, small_buttons, splitter
 from sparsegui.gui.widgets.region import RegionChoice
@@ -154,7 +152,7 @@ class PagesStep(Step):
             ),
         )
         self.digits_button = button(
-            "Digits…",
+            "Digit list…",
             "Save a list of every digit, with its box and doubt.",
             lambda: self.batch.export(
                 self.images.frames, "digits.csv", dialogs.TABLE_FORMATS, save_digits
@@ -167,14 +165,16 @@ class PagesStep(Step):
             "Drag a box round a number that was missed. It fills the chosen cell if that is empty "
             "or a form's, or else a new row.",
             self._show_reading,
+            "square-dashed",
         )
         self.held_back, self.summary = (
             HeldBack("corrections", self._use_held_back),
-            label(wrap=True),
+            headline(1.1),
         )
         page = column(row((self.summary, 1), self.field_button), (self.view, 1))
-        parts = splitter((splitter((page, 2), (self.editor, 3)), 7), (self.evidence, 2))
-        parts.setOrientation(Qt.Orientation.Vertical)
+        parts = splitter(
+            (splitter((page, 2), (self.editor, 3)), 9), (self.evidence, 4), upright=True
+        )
         column(self.held_back, (parts, 1), on=self)
 
     def _connect(self) -> None:

@@ -69,10 +69,13 @@ class DigitsTab(SteppedTab):
         self.draw, self.training = DrawStep(*shared), ModelStep(*shared)
         self.set_steps([self.pages, self.marking, self.draw, self.training])
         draw = button(
-            "Draw a digit", "Write with the mouse or a pen.", lambda: self.go_to(self.draw)
+            "Draw a digit",
+            "Write with the mouse or a pen.",
+            lambda: self.go_to(self.draw),
+            "pencil-line",
         )
         common = (
-            (self.pages.images, 1),
+            (self.pages.images, 100),
             self.marking.state,
             self.model,
             self.form,
@@ -80,7 +83,7 @@ class DigitsTab(SteppedTab):
         )
         openers, sample = (self.browse_button(), draw), "A synthetic table."
         self.arrange_steps(
-            column(*common, *((step.choices, 1) for step in self.steps[1:])),
+            column(*common, *(step.choices for step in self.steps[1:]), None),
             self.welcome("Drop tables or forms here", WHAT_TO_DROP, sample, *openers),
         )
         self.follow(self.pages.images)
@@ -144,7 +147,12 @@ class DigitsTab(SteppedTab):
             part.setVisible(self.pages.active)
         for part in (self.model, self.form):
             part.setVisible(not self.marking.active)
-        self.show_work(not self.pages.active or bool(self.pages.images.frames))
+        if self.marking.active:
+            self.show_work(self.marking.template is not None, self.marking.welcome)
+        elif self.training.active:
+            self.show_work(self.training.examples is not None, self.training.welcome)
+        else:
+            self.show_work(self.draw.active or bool(self.pages.images.frames))
 
     def _open_saved(self, path: Path) -> None:
         if kind_of(path) == kinds.TEMPLATE.name:

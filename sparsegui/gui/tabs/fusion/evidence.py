@@ -2,47 +2,61 @@
 
 from __future__ import annotations
 
+import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from sparsegui import engine
+from sparsegui.gui.dialogs import tip
 from sparsegui.gui.jobs import JobRunner
-from sparsegui.gui.picture import colours_for
+from sparsegui.gui.picture import Picture, colours_for
 from sparsegui.gui.tabs.fusion.tasks import Fused
 from sparsegui.gui.widgets.charts import BarChart, Series
-from sparsegui.gui.widgets.controls import label
+from sparsegui.gui.widgets.controls import heading, hint
 from sparsegui.gui.widgets.image_view import ViewLink
 from sparsegui.gui.widgets.layout import column, row, scrolling
 from sparsegui.gui.widgets.tile_rows import TileRow, TileRows, code_tiles
 from sparsegui.progress import Progress
 
-INVITATION = "After fusing, click any picture to see why that spot came from the source it did."
-
 
 class EvidencePanel(QWidget):
     """`coder` is that of the patch on show, which every view of the `link` outlines."""
+
+    explained = Signal(int)  # the source that the spot is from
 
     def __init__(self, link: ViewLink) -> None:
         super().__init__()
         self._link, self.runner = link, JobRunner(self)
         self.coder: engine.PatchCoder | None = None
-        self.summary = label(wrap=True)
-        self.atoms = TileRows("Atoms used")
-        self.coefficients = BarChart("Coefficients", "Atom, in the order chosen", first=1)
-        self.residuals = BarChart("Residual in grey levels (RMS)", "Atoms used")
-        atoms = scrolling(self.atoms, "Atoms used")
-        self._details = row((atoms, 5), (self.coefficients, 4), (self.residuals, 4))
-        self._details.setFixedHeight(160)
-        column(self.summary, (self._details, 1), on=self)
-        self.clear()
+        self._spot: tuple[tuple[int, ...], int, int] | None = None  # on a result of this shape
+        self.title = heading("")
+        self.summary, self.atoms = hint(), TileRows("Atoms used", 32)
+        self.coefficients = BarChart("Coefficients", "Atom", first=1)
+        self.residuals = BarChart("Residual", "Atoms used")
+        self.coefficients.setToolTip(tip("How strongly each source has each atom."))
+        self.residuals.setToolTip(
+            tip("The detail that is left after each atom. A sharp source has more.")
+        )
+        atoms, charts = scrolling(self.atoms, "Atoms used"), row(self.coefficients, self.residuals)
+        atoms.setToolTip(tip("Each source's patch, and the numbered patterns that build it."))
+        atoms.setFixedHeight(2 * self.atoms.row_height() + 4)
+        column(self.title, atoms, (charts, 1), self.summary, on=self)
 
-    def clear(self) -> None:
+    def show_result(self, fused: Fused | None) -> None:
+        """At the spot that was last clicked, or else at one with much detail."""
         self.runner.cancel()
         self.coder = None
         self._link.mark([])
-        self.summary.setText(INVITATION)
-        self._details.hide()
+        if fused:
+            shape, *spot = self._spot or (None,)
+            same = shape == fused.picture.values.shape
+            self._explain(fused, *(spot if same else detailed_spot(fused.picture)))
 
     def inspect(self, fused: Fused, x: int, y: int) -> None:
+        self._spot = fused.picture.values.shape, x, y
+        self._explain(fused, x, y)
+
+    def _explain(self, fused: Fused, x: int, y: int) -> None:
         def job(progress: Progress) -> engine.PatchEvidence:
             return engine.inspect_patch(fused.result, x, y, progress)
 
@@ -50,13 +64,10 @@ class EvidencePanel(QWidget):
 
     def _show(self, evidence: engine.PatchEvidence, names: list[str]) -> None:
         self.coder = evidence.coder
-        self._link.mark([evidence.box])
-        left, top, side = evidence.box
-        self.summary.setText(
-            f"{evidence.block_class.name.capitalize()} patch at x {left + side // 2}, "
-            f"y {top + side // 2}, mostly from source {evidence.used + 1}; {evidence.coder.name} "
-            f"dictionary. {evidence.rule}"
-        )
+        self._link.mark([evidence.box], ring=True)
+        self.title.setText(f"Marked spot: source {evidence.used + 1}")
+        self.explained.emit(evidence.used)
+        self.summary.setText(f"{evidence.rule} Click another spot.")
         colours, rows, coefficients, residuals = colours_for(len(names)), [], [], []
         # Patches share a contrast, so that a blurred one looks it.
         peak = max(float(abs(code.pursuit.patch).max()) for code in evidence.codes)
@@ -77,4 +88,13 @@ class EvidencePanel(QWidget):
         self.atoms.show_rows(rows)
         self.coefficients.show_series(coefficients)
         self.residuals.show_series(residuals)
-        self._details.show()
+
+
+def detailed_spot(picture: Picture) -> tuple[int, int]:
+    """The x and y of the strongest edge in the middle half of its smallest copy."""
+    small, (height, width) = np.atleast_3d(picture.levels[-1])[..., 0], picture.values.shape[:2]
+    top, left = len(small) // 4, small.shape[1] // 4
+    middle = small[top : 3 * top + 1, left : 3 * left + 1].astype(int)
+    edges = np.abs(np.diff(middle, prepend=middle[:, :1]))
+    y, x = np.unravel_index(edges.argmax(), edges.shape)
+    return int((left + x) * width / small.shape[1]), int((top + y) * height / len(small))

@@ -16,7 +16,7 @@ from sparsegui.gui.picture import Picture
 from sparsegui.gui.tabs.fusion import tasks
 from sparsegui.gui.tabs.fusion.tasks import Fused
 from sparsegui.gui.widgets.charts import CurveChart, Series
-from sparsegui.gui.widgets.controls import button, label
+from sparsegui.gui.widgets.controls import button, hint, label
 from sparsegui.gui.widgets.image_view import ViewLink
 from sparsegui.gui.widgets.layout import column, row, splitter
 from sparsegui.gui.widgets.line_view import Ends, LineView
@@ -61,7 +61,7 @@ class HeightPage(QWidget):
         )
         pictures = splitter((self.result_view, 1), (self.view, 1))
         above = row(self.form, (self.summary, 1), self.save_button)
-        column(above, (pictures, 5), (self.chart, 2), label(HINT, wrap=True), on=self)
+        column(above, (pictures, 5), (self.chart, 2), hint(HINT), on=self)
         self.form.changed.connect(self._update)
         for view in (self.result_view, self.view):
             view.dragged.connect(self.set_line)

@@ -12,7 +12,7 @@ from sparsegui import engine
 from sparsegui.analysis.fusion.settings import ALL_METHODS
 from sparsegui.gui.dialogs import tip
 from sparsegui.gui.tabs.fusion.tasks import Fused
-from sparsegui.gui.widgets.controls import button, label
+from sparsegui.gui.widgets.controls import button, hint, label
 from sparsegui.gui.widgets.image_view import ImageView, ViewLink
 from sparsegui.gui.widgets.layout import column
 from sparsegui.gui.widgets.table_view import Index, Role, TableModel, TableView
@@ -67,7 +67,7 @@ class MethodsPage(QWidget):
         self.table.setSelectionMode(TableView.SelectionMode.SingleSelection)
         self.table.selectionModel().selectionChanged.connect(self._choose)
         export = button("Export scores…", "Save the table as CSV.", self.table.ask_and_export)
-        self._advice = column(None, label(ADVICE, wrap=True), export, None)
+        self._advice = column(None, hint(ADVICE), export, None)
         self._grid = QGridLayout(pictures := QWidget())
         self._grid.setContentsMargins(0, 4, 0, 0)
         self._grid.addWidget(self._advice)

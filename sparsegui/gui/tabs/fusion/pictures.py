@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QStandardItemModel
-from PySide6.QtWidgets import QSplitter
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from sparsegui import engine
 from sparsegui.arrays import Array
@@ -16,7 +16,7 @@ from sparsegui.gui.picture import Picture
 from sparsegui.gui.tabs.fusion import tasks
 from sparsegui.gui.tabs.fusion.tasks import Fused, ResultOverlay
 from sparsegui.gui.tabs.fusion.thermal_views import ResultView, temperature_at
-from sparsegui.gui.widgets.controls import Legend, drop_down, label
+from sparsegui.gui.widgets.controls import Legend, drop_down, hint
 from sparsegui.gui.widgets.image_view import ImageView, SplitView, ViewLink
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.gui.widgets.source_chooser import SourceChooser
@@ -26,12 +26,12 @@ OVERLAYS = {
     "": "No overlay",
     MARKS: "To retouch",
     "sources": "Source used",
-    "classes": "Block classes",
+    "classes": "Smooth, edge or texture",
 }
 
 
-class FusionPictures(QSplitter):
-    """The side-by-side page. It also owns and fills `split_page`."""
+class FusionPictures(QWidget):
+    """The page of the result. It also fills `split_page`, and the `sources` beside both."""
 
     failed = Signal(str)
 
@@ -40,8 +40,8 @@ class FusionPictures(QSplitter):
         self._link = link
         self._fused: Fused | None = None
         self._marks_declined = False  # for these frames
-        self.choosers = [SourceChooser(f"{place} source") for place in ("Upper", "Lower", "Left")]
-        self.source_views = [ImageView(link, f"{place} source") for place in ("Upper", "Lower")]
+        self.choosers = [SourceChooser(f"{place} source") for place in ("First", "Second", "Left")]
+        self.source_views = [ImageView(link, f"{place} source") for place in ("First", "Second")]
         self.result_view, self.split_view = (
             ResultView(link, "Result"),
             SplitView(link, "Split view"),
@@ -49,7 +49,7 @@ class FusionPictures(QSplitter):
         self.legend = Legend()
         self.overlay_choice = drop_down(
             "Overlay",
-            "Mark where the frames disagree, or colour by source or patch class.",
+            "Mark where the frames disagree, or colour by the source used or the kind of detail.",
             OVERLAYS,
         )
         self.overlay_choice.currentIndexChanged.connect(self._overlay_chosen)
@@ -57,14 +57,21 @@ class FusionPictures(QSplitter):
         for chooser in self.choosers:
             chooser.loaded.connect(self._show_sources)
             chooser.runner.failed.connect(self.failed)
-        (upper, lower, left), views = self.choosers, self.source_views
-        self.addWidget(column(upper, (views[0], 1), lower, (views[1], 1)))
-        header = row(label("Result"), self.overlay_choice, (self.legend, 1))
-        self.addWidget(column(header, (self.result_view, 1)))
-        self.setChildrenCollapsible(False)
-        self.setSizes([1000, 2000])
-        above = row((left, 1), None, label("Drag the line. The result is on its right."))
-        self.split_page = column(above, (self.split_view, 1))
+        panes = zip(self.choosers, self.source_views, strict=False)
+        self.sources = row(*((column(chooser, (view, 1)), 1) for chooser, view in panes))
+        self.result_view.hint = "Press Fuse, and the result appears here."
+        column((self.result_view, 1), row(self.overlay_choice, (self.legend, 1)), on=self)
+        below = row((self.choosers[2], 1), (hint("Drag the line. The result is on its right."), 2))
+        self.split_page = column((self.split_view, 1), below)
+
+    def show_source(self, number: int) -> None:
+        if number not in [each.currentIndex() for each in self.choosers[:2]]:
+            self.choosers[1].setCurrentIndex(number)
+
+    def lay_sources(self, side_by_side: bool) -> None:
+        ways = QBoxLayout.Direction
+        layout = cast(QBoxLayout, self.sources.layout())
+        layout.setDirection(ways.LeftToRight if side_by_side else ways.TopToBottom)
 
     def show_frames(self, frames: list[ImageRef]) -> None:
         self._marks_declined = False

@@ -13,7 +13,7 @@ from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.tabs.fusion import tasks
 from sparsegui.gui.tabs.fusion.tasks import Fused
 from sparsegui.gui.widgets.brush_tools import BrushTools, HistoryButtons, UndoStack
-from sparsegui.gui.widgets.controls import check_box, label
+from sparsegui.gui.widgets.controls import check_box, hint, label
 from sparsegui.gui.widgets.drawing_view import DrawingView, Points
 from sparsegui.gui.widgets.image_view import MARK, ViewLink
 from sparsegui.gui.widgets.layout import column, row, splitter
@@ -52,7 +52,7 @@ class RetouchPage(QWidget):
         title.setFixedHeight(self.chooser.sizeHint().height())
         sides = column(self.chooser, (self.source_view, 1)), column(title, (self.view, 1))
         pictures = splitter((sides[0], 1), (sides[1], 1))
-        column(row(self.tools, self.history, None), (pictures, 1), label(HINT, wrap=True), on=self)
+        column(row(self.tools, self.history, None), (pictures, 1), hint(HINT), on=self)
         self.chooser.loaded.connect(self._show_source)
         self.tools.changed.connect(self._enable)
         self.runner.busy_changed.connect(self._enable)

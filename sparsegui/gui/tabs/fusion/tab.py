@@ -21,12 +21,13 @@ from sparsegui.gui.exports import Write
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.jobs import JobRunner, Result
 from sparsegui.gui.shelf import DictionaryChoice, ShelfEntry
-from sparsegui.gui.tabs.base import BatchOffer, Host, Tab, main_button
+from sparsegui.gui.tabs.base import BatchOffer, Host, Tab
 from sparsegui.gui.tabs.fusion import tasks
 from sparsegui.gui.tabs.fusion.evidence import EvidencePanel
 from sparsegui.gui.tabs.fusion.exports import FusionExports
 from sparsegui.gui.tabs.fusion.height import HeightPage, HeightSettings
 from sparsegui.gui.tabs.fusion.methods import MethodsPage
+from sparsegui.gui.tabs.fusion.pages import FusionPages
 from sparsegui.gui.tabs.fusion.pictures import FusionPictures
 from sparsegui.gui.tabs.fusion.points import PointsDialog
 from sparsegui.gui.tabs.fusion.retouching import RetouchPage
@@ -34,10 +35,17 @@ from sparsegui.gui.tabs.fusion.sharpened import SpotPanel
 from sparsegui.gui.tabs.fusion.tasks import Asked, Fused
 from sparsegui.gui.tabs.fusion.temperatures import TemperaturePage, idle_settings
 from sparsegui.gui.tabs.state import kept, kept_form
-from sparsegui.gui.widgets.controls import button, label
+from sparsegui.gui.widgets.controls import button, heading, label, main_button
 from sparsegui.gui.widgets.image_list import ImageList
 from sparsegui.gui.widgets.image_view import ViewLink
-from sparsegui.gui.widgets.layout import Pages, column, row, scrolling
+from sparsegui.gui.widgets.layout import (
+    column,
+    fold,
+    row,
+    scrolling,
+    small_buttons,
+    splitter,
+)
 from sparsegui.gui.widgets.line_view import Ends
 from sparsegui.imaging.identity import FrameKey
 from sparsegui.progress import Progress
@@ -47,12 +55,9 @@ from sparsegui.workflows.settings import ExportSettings, FileFusionSettings
 Listed = tuple[FrameKey, ...]
 
 SAMPLE = [resource("samples", f"synthetic_{focus}.jpg") for focus in ("near", "far")]
-METHODS_PAGE, RETOUCH_PAGE, HEIGHT_PAGE, TEMPERATURE_PAGE = 2, 3, 4, 5
 WHAT_TO_DROP = (
-    "Photographs focused at different depths, a visible and an infrared image, two medical scans, "
-    "or a satellite's pan and multispectral bands.\n"
-    f"{FORMAT_NAMES}. A folder, or a file of several planes, is a stack. A thermal "
-    "camera's file with a photo inside is a pair."
+    "A focus stack, an exposure bracket, a thermal image and its photo, two medical scans, or a "
+    f"satellite's bands. Files or a folder, as {FORMAT_NAMES}."
 )
 
 
@@ -104,6 +109,12 @@ class FusionTab(Tab):
 
     def try_sample(self) -> None:
         self.images.add(SAMPLE, replace=True, then=self.fuse)
+
+    def try_thermal_sample(self) -> None:
+        self.runner.run(
+            lambda _: engine.write_thermal_sample(self.host.scratch),
+            lambda path: self.images.add([path], replace=True, then=self.fuse),
+        )
 
     def fuse(self) -> None:
         if self.settings_in(self.form):
@@ -186,39 +197,39 @@ class FusionTab(Tab):
             "Inspect dictionary", "Open the dictionary behind this result.", self.inspect_dictionary
         )
         self.compare_button = button("Compare methods", "Run and score every method.", self.compare)
-        self.save_button = button("Save…", "Save the result (Ctrl+S).", self.save)
+        self.save_button = button("Save…", "Save the result (Ctrl+S).", self.save, "download")
         self.depth_button = button(
             "Depth map…",
             "Save which frame is sharp where, as a grey picture.",
             self.exports.save_depth,
         )
-        views = {"Side by side": self.pictures, "Split": self.pictures.split_page}
-        work = {
-            "Retouch": self.retouch,
-            "Height": self.height_page,
-            "Temperatures": self.temperatures,
-        }
-        for page in work.values():  # they have the evidence's room, so must not ask for both
-            page.setMinimumHeight(1)
-        self.pages = Pages(views | {"Methods": scrolling(self.methods)} | work)
+        pages = self.pictures, self.methods, self.retouch, self.height_page, self.temperatures
+        self.pages, self._evidence = FusionPages(*pages), scrolling(self.evidence)
         self.pages.setCornerWidget(self.inspect_button)
-        choices = self.form, self.dictionary, self.points_button, self.export_form
+        self._beside = splitter((self.pictures.sources, 2), (self._evidence, 5), upright=True)
+        self._beside.setMinimumWidth(self.fontMetrics().averageCharWidth() * 42)
+        self.form.add_expert_row(self.dictionary)
+        choices = (
+            heading("Settings"),
+            self.form,
+            fold("Saving", self.export_form),
+            self.points_button,
+        )
         sample = "Fuse a photograph with synthetic blur."
+        work = splitter((self.pages, 13), (self._beside, 7))
         self.arrange(
-            column((self.images, 1), *choices),
-            [self.fuse_button, row(self.compare_button, self.depth_button), self.save_button],
+            column((self.images, 100), *choices, None),
+            [
+                self.fuse_button,
+                small_buttons(self.compare_button, self.depth_button),
+                self.save_button,
+            ],
             self.welcome("Drop two or more images of one scene here", WHAT_TO_DROP, sample),
-            column(
-                self.retouch.held_back,
-                self.points_offer,
-                (self.pages, 1),
-                self.evidence,
-                self.spots,
-            ),
+            column(self.retouch.held_back, self.points_offer, (work, 1), self.spots),
         )
 
     def _connect(self) -> None:
-        self.status.watch(self.runner, self.evidence.runner, self.pictures.overlay_runner)
+        self.status.watch(self.runner, self.pictures.overlay_runner)
         self.status.watch(self.height_page.runner, self.spots.runner)
         self.images.changed.connect(self._inputs_changed)
         self.follow(self.images)
@@ -231,9 +242,10 @@ class FusionTab(Tab):
         self.form.changed.connect(self._settings_changed)
         self.dictionary.changed.connect(self._settings_changed)
         self.methods.made.connect(self.view_added)
+        self.evidence.explained.connect(self.pictures.show_source)
         self.methods.chosen.connect(self._adopt)
         self.retouch.retouched.connect(self._show)
-        for runner in (self.retouch.runner, self.retouch.chooser.runner):
+        for runner in (self.retouch.runner, self.retouch.chooser.runner, self.evidence.runner):
             runner.failed.connect(self.status.show_error)
         for runner in (self.saver, self.retouch.runner):
             runner.busy_changed.connect(self.refresh)
@@ -311,21 +323,12 @@ class FusionTab(Tab):
         self._show(fused)
         fused = None if fused and fused.result.sharpening else fused  # the rest is for pictures
         self.retouch.show_result(fused, max(self.images.list.currentRow(), 0))
-        if fused is None and self.pages.currentIndex() == RETOUCH_PAGE:
-            self.pages.setCurrentIndex(0)
-        self.pages.setTabEnabled(RETOUCH_PAGE, fused is not None)
-        self._offer_page(HEIGHT_PAGE, bool(fused and fused.has_depth))
-        self._offer_page(TEMPERATURE_PAGE, bool(fused and fused.thermogram))
-
-    def _offer_page(self, page: int, offered: bool) -> None:
-        if not offered and self.pages.currentIndex() == page:
-            self.pages.setCurrentIndex(0)
-        self.pages.setTabVisible(page, offered)
+        self.pages.offer_for(fused)
 
     def _show(self, fused: Fused | None) -> None:
         self.fused = self.exports.fused = fused
         self.exports.stem = self.images.frames[0].path.stem if fused else ""
-        self.evidence.clear()
+        self.evidence.show_result(None if fused and fused.result.sharpening else fused)
         self.pictures.show_result(fused)
         self.height_page.show_result(fused)
         self.spots.show_result(fused)
@@ -341,9 +344,7 @@ class FusionTab(Tab):
 
     def _show_comparison(self, compared: list[tuple[Fused, engine.MethodTrial]]) -> None:
         self.methods.show_trials(compared)
-        if compared or self.pages.currentIndex() == METHODS_PAGE:
-            self.pages.setCurrentIndex(METHODS_PAGE if compared else 0)
-        self.pages.setTabVisible(METHODS_PAGE, bool(compared))
+        self.pages.offer_methods(bool(compared))
         if compared:
             methods, chosen = (
                 [at.result.settings.method for at, _ in compared],
@@ -360,12 +361,14 @@ class FusionTab(Tab):
         self.fuse_button.setEnabled(count > 1)
         sharpened, mode = self.fused and self.fused.result.sharpening, self.form.last_valid().mode
         bands = mode == PANSHARPEN.key or bool(sharpened and mode == AUTO)
-        self.evidence.setVisible(self.pages.currentIndex() < METHODS_PAGE and not sharpened)
+        self._beside.setVisible(self.pages.has_evidence_beside)
+        self._evidence.setVisible(explained := self.fused is not None and not sharpened)
+        self.pictures.lay_sources(side_by_side=explained)
         self.compare_button.setEnabled(count > 1 and not bands)
         ready = None if self.saver.busy or self.retouch.runner.busy else self.fused
         self.save_button.setEnabled(ready is not None)
         self.depth_button.setEnabled(ready is not None and ready.has_depth)
-        self.inspect_button.setEnabled(self.fused is not None and not sharpened)
+        self.inspect_button.setEnabled(explained)
         self.dictionary.setVisible(self.form.last_valid().uses_dictionary)
         idle = idle_settings(self.fused, self.sources, mode)
         if self.fused and not self.fused.has_depth and mode == AUTO:

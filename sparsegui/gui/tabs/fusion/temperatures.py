@@ -20,7 +20,7 @@ from sparsegui.gui import dialogs
 from sparsegui.gui.tabs.fusion.tasks import Fused
 from sparsegui.gui.tabs.fusion.thermal_views import MarkingView
 from sparsegui.gui.widgets.brush_tools import HistoryButtons, UndoStack
-from sparsegui.gui.widgets.controls import button, label
+from sparsegui.gui.widgets.controls import button, hint
 from sparsegui.gui.widgets.image_view import ViewLink
 from sparsegui.gui.widgets.layout import column, row, small_buttons
 from sparsegui.gui.widgets.table_view import EMPTY, TableView
@@ -73,7 +73,7 @@ class TemperaturePage(QWidget):
         )
         editing = small_buttons(self.rename_button, self.delete_button)
         tools = row(editing, self.history, None, small_buttons(self.table_button, self.save_button))
-        column(tools, (self.view, 1), label(HINT, wrap=True), self.table, on=self)
+        column(tools, (self.view, 1), hint(HINT), self.table, on=self)
         self.view.placed.connect(self.place)
         self.view.picked.connect(self.table.selectRow)
         self.table.selectionModel().currentRowChanged.connect(lambda at, _: self._choose(at.row()))

@@ -17,7 +17,7 @@ from sparsegui.errors import InputError
 from sparsegui.gui import dialogs
 from sparsegui.gui.tabs.metal.objectives import ObjectivesButton
 from sparsegui.gui.tabs.metal.stage import Stage
-from sparsegui.gui.widgets.controls import button, check_box, label, named, toggle
+from sparsegui.gui.widgets.controls import button, check_box, label, named, symbol_only, toggle
 from sparsegui.gui.widgets.drawing_view import Points
 from sparsegui.gui.widgets.layout import column, row, small_buttons
 from sparsegui.gui.widgets.status import StatusLine
@@ -28,13 +28,22 @@ from sparsegui.workflows.metal.fields import Field
 
 SHORTEST_LINE = 5  # pixels
 MODES = {
-    "ruler": ("Draw the scale bar", "Drag along the scale bar. Zoom in first to be exact."),
-    "crop": ("Crop", "Drag the corners of the yellow rectangle. The shaded part is left out."),
+    "ruler": ("Scale bar", "Drag along the scale bar. Zoom in first to be exact.", "ruler"),
+    "crop": (
+        "Crop",
+        "Drag the corners of the yellow rectangle. The shaded part is left out.",
+        "crop",
+    ),
     "include": (
         "Include",
         "Draw around a part to measure only that. A diagonal gives a rectangle.",
+        "",
     ),
-    "exclude": ("Exclude", "Draw around a part to leave it out. A diagonal gives a rectangle."),
+    "exclude": (
+        "Exclude",
+        "Draw around a part to leave it out. A diagonal gives a rectangle.",
+        "",
+    ),
 }
 
 
@@ -44,20 +53,25 @@ class Calibration(QWidget):
         self._stage, self._status = stage, status
         self._copies: dict[FrameKey, set[FrameKey]] = {}  # where each one's pixel size went
         self.size_box = self._box(
-            "Pixel size", "Type a size such as 0.5 µm, or leave it empty for the file's.", 22
+            "Pixel size", "Type a size such as 0.5 µm, or leave it empty for the file's.", 19
         )
         self.size_box.editingFinished.connect(self._typed)
         self.objectives = ObjectivesButton(stage, status, self._set_scale)
         self.modes = {
-            mode: toggle(*words, partial(self._toggled, mode)) for mode, words in MODES.items()
+            mode: toggle(title, how, partial(self._toggled, mode), symbol)
+            for mode, (title, how, symbol) in MODES.items()
         }
+        symbol_only(self.modes["crop"])
         self.reset = button(
-            "Reset", "Go back to the file's pixel size and the whole picture.", self._reset
+            "Reset",
+            "Go back to the file's pixel size and the whole picture.",
+            self._reset,
+            "rotate-ccw",
         )
         self.to_all = button(
             "Use for all", "Give every listed image what you set on this one.", self._spread
         )
-        buttons = small_buttons(*self.modes.values(), self.reset, self.to_all)
+        buttons = small_buttons(*self.modes.values(), symbol_only(self.reset), self.to_all)
         first = row(label("Pixel size"), (self.size_box, 1), self.objectives, buttons, None)
         self.bar_text, self.bar_box = (
             label(),
@@ -89,6 +103,7 @@ class Calibration(QWidget):
     def _box(self, name: str, about: str, characters: int) -> QLineEdit:
         box = named(QLineEdit(), name, about)
         box.setMaximumWidth(self.fontMetrics().averageCharWidth() * characters)
+        box.setMinimumWidth(self.fontMetrics().averageCharWidth() * 14)
         return box
 
     def _show(self) -> None:

@@ -11,14 +11,13 @@ from PySide6.QtCore import Signal
 from sparsegui import engine
 from sparsegui.analysis.metallography.recognition.library import Library
 from sparsegui.gui import dialogs
-from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.metal import recognition_tasks as tasks
 from sparsegui.gui.tabs.metal.references import ClassList, References
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.brush_tools import UndoButtons, UndoStack
-from sparsegui.gui.widgets.controls import button, folder_button, label
+from sparsegui.gui.widgets.controls import button, folder_button, heading, label, main_button
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.status import first_of
 from sparsegui.imaging.identity import FrameKey
@@ -138,22 +137,25 @@ class LibraryStep(MetalStep):
         )
         self.specimens_button = button(
             "Specimens from a table…",
-            "A CSV with the columns file and specimen. Validation then holds out whole specimens.",
+            "A table with the columns file and specimen. Whole specimens are then tested unseen.",
             lambda: self.take_specimens(dialogs.ask_tables(self)),
         )
         self.folder_button = folder_button(
-            "From folder…", "A folder that has one sub-folder of images a class.", self.build_from
+            "From folder…", "A folder with a sub-folder of images for each class.", self.build_from
         )
         self.starter_button = button("Starter", "Open the UHCS steel library.", self.use_starter)
         self.choices = column(
             small_buttons(self.new_button, self.folder_button),
             small_buttons(self.open_button("library"), self.starter_button),
             self._about,
-            (self.classes, 1),
+            heading("Classes"),
+            self.classes,
             small_buttons(self.class_button, self.rename_button, self.remove_button),
             self.specimens_button,
         )
-        self.validate_button = main_button("Validate", "Test the library on itself.", self.validate)
+        self.validate_button = main_button(
+            "Validate", "Test each image against the rest.", self.validate
+        )
         self.save_button = button("Save library…", "Save the library (Ctrl+S).", self.save)
         self.buttons = column(self.validate_button, self.save_button)
         self.undoing = UndoButtons(self.step)

@@ -6,7 +6,6 @@ from sparsegui.gui import dialogs
 from sparsegui.gui.dialogs import tip
 from sparsegui.gui.jobs import JobRunner
 from sparsegui.gui.picture import Picture
-from sparsegui.gui.tabs.base import main_button
 from sparsegui.gui.tabs.metal import phase_tasks as tasks
 from sparsegui.gui.tabs.metal.phase_editor import Palette, PhaseEditor
 from sparsegui.gui.tabs.metal.phase_tasks import PhaseOverlay
@@ -15,7 +14,15 @@ from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab
 from sparsegui.gui.widgets.brush_tools import HistoryButtons
-from sparsegui.gui.widgets.controls import Legend, button, check_box, drop_down, label
+from sparsegui.gui.widgets.controls import (
+    Legend,
+    button,
+    check_box,
+    drop_down,
+    headline,
+    hint,
+    main_button,
+)
 from sparsegui.gui.widgets.drawing_view import Points
 from sparsegui.gui.widgets.layout import column, row, small_buttons
 from sparsegui.gui.widgets.picture_item import PictureItem
@@ -94,10 +101,11 @@ class MapStep(MetalStep):
 
     def _build(self) -> None:
         self.view, self.strokes = self.stage.new_view("Phases"), PictureItem()
-        self.legend, self.remark = Legend(), label(wrap=True)
+        self.legend, self.remark = Legend(), hint()
+        self.legend.setFont(headline(1.2).font())
         # Or the picture would move under the brush when they change.
         for each, lines in ((self.legend, 1), (self.remark, 2)):
-            each.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 2)
+            each.setFixedHeight(lines * each.fontMetrics().lineSpacing() + 2)
         self.view.add(self.strokes, 3)
         about_doubt = "Doubt marks where two phases are about equally likely."
         self.layer_box = drop_down("Overlay", about_doubt, dict(enumerate(LAYERS)))
@@ -106,7 +114,10 @@ class MapStep(MetalStep):
         tools = row(self.tools, self.history, None, self.strokes_box, self.layer_box)
         column(tools, (self.view, 1), self.legend, self.remark, on=self)
         self.all_button = main_button(
-            "Map all…", "Save a label image of every listed image into a folder.", self.map_all
+            "Map all…",
+            "Save a label image of every listed image into a folder.",
+            self.map_all,
+            "download",
         )
         self.new_button = button("New", "Start again, without strokes.", self.editor.start_again)
         self.save_button = button(

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu, QPushButton
 
 from sparsegui.gui import dialogs
 from sparsegui.gui.tabs.metal.stage import Stage
+from sparsegui.gui.widgets.controls import with_role
 from sparsegui.gui.widgets.status import StatusLine
 from sparsegui.names import checked_name
 from sparsegui.workflows.metal.objectives import Objective, load_objectives, save_objective
@@ -17,7 +18,7 @@ class ObjectivesButton(QPushButton):
         super().__init__("Objective")
         self._stage, self._status, self._use = stage, status, use
         self.setToolTip(dialogs.tip("Save this pixel size by name, or use one that you saved."))
-        self.setMenu(QMenu(self))
+        with_role(self, "menu").setMenu(QMenu(self))
         self._forgetting = QMenu("Forget", self)
         self.menu().aboutToShow.connect(self._fill)
 

@@ -16,7 +16,7 @@ from sparsegui.gui.tabs.metal import phase_tasks as tasks
 from sparsegui.gui.tabs.metal.session import START, PaintSession
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.widgets.brush_tools import BrushTools
-from sparsegui.gui.widgets.controls import NameList, button, swatch
+from sparsegui.gui.widgets.controls import NameList, button, heading, swatch
 from sparsegui.gui.widgets.drawing_view import Pen
 from sparsegui.gui.widgets.layout import column, small_buttons
 from sparsegui.gui.widgets.status import GIVE_UP, StatusLine, first_of
@@ -33,7 +33,7 @@ class Palette(BrushTools):
     def __init__(self) -> None:
         super().__init__("Paint the chosen phase", "Rub strokes out", 7)
         self._phases: Sequence[Phase] = ()
-        self.list = NameList("Phases", 76)
+        self.list = NameList("Phases")
         self.list.currentRowChanged.connect(self.changed)
         self.list.itemClicked.connect(self.brush.click)
 
@@ -64,6 +64,7 @@ class Palette(BrushTools):
             for phase in phases:
                 QListWidgetItem(swatch(phase.colour), phase.name, self.list)
             self.list.setCurrentRow(chosen)
+        self.list.fit()
         self.changed.emit()
 
 
@@ -91,7 +92,8 @@ class PhaseEditor(QWidget):
             "", "Put the painted images back on the list.", self.list_painted
         )
         column(
-            (self.tools.list, 1),
+            heading("Phases"),
+            self.tools.list,
             small_buttons(self.add_button, self.rename_button, self.remove_button),
             small_buttons(self.import_button, self.painted_button),
             self.form,
@@ -105,7 +107,7 @@ class PhaseEditor(QWidget):
         self.tools.show_phases(painting.phases)
         self.form.set_value(self.session.work.settings)
         self.import_button.setEnabled(self.stage.field is not None)
-        self.painted_button.setText(f"{len(painting.layers)} painted")
+        self.painted_button.setText(f"Painted ({len(painting.layers)})")
         self.painted_button.setEnabled(bool(painting.layers))
 
     def import_labels(self, paths: Sequence[Path]) -> None:

@@ -11,7 +11,7 @@ from sparsegui.gui import dialogs
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.pdf import write_pdf
 from sparsegui.gui.shelf import ShelfEntry
-from sparsegui.gui.tabs.base import BatchOffer, main_button
+from sparsegui.gui.tabs.base import BatchOffer
 from sparsegui.gui.tabs.metal import recognition_tasks as tasks
 from sparsegui.gui.tabs.metal.library_step import LibraryStep
 from sparsegui.gui.tabs.metal.recognition_tasks import ExplainedField
@@ -19,7 +19,7 @@ from sparsegui.gui.tabs.metal.references import thumbnail_of
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.controls import button, headline, label
+from sparsegui.gui.widgets.controls import button, heading, headline, hint, label, main_button
 from sparsegui.gui.widgets.decision_plots import CoefficientBars, ResidualBars
 from sparsegui.gui.widgets.gallery import Gallery
 from sparsegui.gui.widgets.layout import Pages, column, row, scrolling, small_buttons, splitter
@@ -124,7 +124,7 @@ class RecogniseStep(MetalStep):
         self.view, self.headline = self.stage.new_view("Micrograph"), headline()
         self.directions = TileRows("Direction responses", 52)
         self.residuals, self.coefficients = ResidualBars(), CoefficientBars("Reference")
-        self.weights = PolarPlot("Direction weights")
+        self.weights = PolarPlot("Directions")
         self.nearest = Gallery("Nearest references", 76)
         self.nearest.setWrapping(False)
         self.nearest.setFixedHeight(self.nearest.minimumHeight() + 14)
@@ -133,20 +133,20 @@ class RecogniseStep(MetalStep):
         self.table.row_chosen.connect(lambda row: self.stage.turn_to(self._listed[row].key))
         plots = row((self.coefficients, 3), (self.weights, 2))
         plots.setMinimumHeight(130)
-        nearest = label("Nearest references"), self.nearest
+        nearest = heading("Most alike in the library"), self.nearest
         evidence = column((self.residuals, 1), (plots, 1), *nearest)
         self.pages = Pages({"Evidence": scrolling(evidence), "All images": self.table})
         self.inspect_button = button(
             "Inspect dictionary",
-            "Open the Gabor filters behind the responses.",
+            "Open the striped patterns (Gabor filters) that find the directions.",
             self.inspect_dictionary,
         )
         self.pages.setCornerWidget(self.inspect_button)
         responses = scrolling(self.directions, "Responses by direction")
         responses.setFixedHeight(self.directions.row_height() + 16)
-        self.used = label(wrap=True)
+        self.used = hint()
         picture = column(self.headline, self.used, (self.view, 1), responses)
-        column(splitter((picture, 1), (self.pages, 1)), on=self)
+        column(splitter((picture, 5), (self.pages, 4)), on=self)
         self.all_button = main_button(
             "Recognise all", "Recognise every listed image.", self.recognise_all
         )
@@ -175,7 +175,7 @@ class RecogniseStep(MetalStep):
         if explained:
             self.answers[explained.field] = explained.recognition
             tiles = [Tile(at, f"{22.5 * n:g}°", 1) for n, at in enumerate(explained.responses)]
-            rows = [TileRow("Response across each direction", tiles)]
+            rows = [TileRow("Lines and edges, by their direction", tiles)]
         self.directions.show_rows(rows)
         self._show_table()
 

@@ -39,7 +39,7 @@ def explain(
         library or starter_library(), settings.method, span(progress, 0, 0.4)
     )
     progress(0.4, "Recognising")
-    found = engine.recognise_field(recogniser, field)
+    found = engine.recognise_field(recogniser, field, span(progress, 0.4, 0.8))
     progress(0.8, "Recognising")
     responses = engine.direction_responses(field.load())
     responses *= 2 / (np.quantile(responses, 0.99) + 1e-9)

@@ -24,7 +24,7 @@ class ClassList(NameList):
     dropped = Signal(list, object)  # the paths, and the class that they fell on or None
 
     def __init__(self) -> None:
-        super().__init__("Classes", 80)
+        super().__init__("Classes")
         self._names: Sequence[str] = ()
         self.setAcceptDrops(True)
 
@@ -42,6 +42,7 @@ class ClassList(NameList):
                 text = f"{name} ({len(library.of_class(name))})"
                 QListWidgetItem(swatch(colours.get(name, (220, 220, 220))), text, self)
             self.setCurrentRow(self._names.index(chosen) if chosen in self._names else 0)
+        self.fit()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         self.dragMoveEvent(event)
@@ -73,7 +74,8 @@ class References(QWidget):
         self._classes: Sequence[str] = ()
         self.gallery, self._caption = Gallery("Reference images", 132), label(wrap=True)
         self.gallery.setSelectionMode(Gallery.SelectionMode.ExtendedSelection)
-        self.matrix, self.verdict = ConfusionView(), label(NOT_VALIDATED, wrap=True)
+        self.matrix, self.verdict = ConfusionView(), label(wrap=True)
+        self.matrix.hint = NOT_VALIDATED
         pictures = column(self._caption, (self.gallery, 1), row(*buttons, None))
         column(splitter((pictures, 1), (column(self.verdict, (self.matrix, 1)), 1)), on=self)
         self.matrix.chosen.connect(self._show_cell)
@@ -86,14 +88,15 @@ class References(QWidget):
     def show_class(self, library: Library, name: str) -> None:
         self._classes = library.used_classes
         how = f"{name}. Drop images here or on a class."
-        hint = how if name else "Add a class, or drop one folder a class."
+        if (own := library.of_class(name)) and not any(each.path or each.picture for each in own):
+            how = f"{name}. This library keeps measurements of its pictures, but not the pictures."
+        hint = how if name else "Add a class, or drop a folder for each class."
         self._show(library.of_class(name), hint)
 
     def show_validation(self, validation: engine.Validation | None) -> None:
         self.validation = validation
         self.matrix.show_confusion(validation.confusion if validation else None)
-        hint = f"{validation} Click a cell to see its images."
-        self.verdict.setText(hint if validation else NOT_VALIDATED)
+        self.verdict.setText(f"{validation} Click a cell to see its images." if validation else " ")
 
     def _show_cell(self, truth: int, answer: int) -> None:
         if self.validation:

@@ -142,7 +142,7 @@ class MetalTab(SteppedTab):
             self._sample = sample
 
         choices = self.measure.choices
-        question = choices.key or ("grains" if self.measure.active else "fractions")
+        question = (choices.key or "grains") if self.measure.active else "fractions"
         self.opener.run(lambda progress: engine.metal_sample(progress, question), show)
 
     def unsaved(self) -> dict[str, object]:
@@ -219,11 +219,9 @@ class MetalTab(SteppedTab):
 
     def _build(self) -> None:
         folder = folder_button("Open folder…", "A folder of micrographs.", self.open_files)
-        lists = self.library, self.mapping
-        choices = [(each.choices, int(each in lists)) for each in self.steps]
         sample = "Synthetic micrographs that suit the question."
         self.arrange_steps(
-            column((self.stage.images, 1), *choices),
+            column((self.stage.images, 100), *(each.choices for each in self.steps), None),
             self.welcome(
                 "Drop micrographs here", WHAT_TO_DROP, sample, self.browse_button(), folder
             ),

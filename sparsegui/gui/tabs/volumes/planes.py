@@ -154,8 +154,7 @@ class ThreePlanes(QWidget):
             view.stepped.connect(partial(_advance, bar))
             view.clicked.connect(partial(self._go_to_click, view))
             panes.append(column((view, 1), row(label(name), (bar, 1), self._counts[axis])))
-        beside = splitter((panes[1], 1), (panes[2], 1))
-        beside.setOrientation(Qt.Orientation.Vertical)
+        beside = splitter((panes[1], 1), (panes[2], 1), upright=True)
         column(splitter((panes[0], 3), (beside, 2)), on=self)
 
     def show_fused(self, fused: FusedVolumes | None) -> None:

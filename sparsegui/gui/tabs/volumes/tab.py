@@ -23,8 +23,8 @@ from sparsegui.gui.tabs.base import Host, Tab
 from sparsegui.gui.tabs.state import kept, kept_form
 from sparsegui.gui.tabs.volumes.choice import VolumeChoice
 from sparsegui.gui.tabs.volumes.planes import ThreePlanes, Voxel
-from sparsegui.gui.widgets.controls import button, folder_button
-from sparsegui.gui.widgets.layout import column, row
+from sparsegui.gui.widgets.controls import button, folder_button, heading, main_button
+from sparsegui.gui.widgets.layout import column
 from sparsegui.progress import Progress
 from sparsegui.tables import shown
 from sparsegui.workflows.volumes.choosing import needs_partner
@@ -60,10 +60,10 @@ class VolumesTab(Tab):
         self._refined = False  # as last asked of the runner
         self.runner, self.volumes, self.views = JobRunner(self), VolumeChoice(), ThreePlanes()
         self.form = SettingsForm(VolumeSettings)
-        self.save_button = button("Save…", "Save the fused volume (Ctrl+S).", self.save)
+        self.save_button = main_button("Save…", "Save the fused volume.", self.save, "download")
         self.values_button = button(
             "Save values…",
-            "Save the coarser volume's values, in their unit, on the grid of the finer.",
+            "Save the coarser scan's own values, resized to match the finer.",
             self.save_values,
         )
         openers = (
@@ -72,8 +72,8 @@ class VolumesTab(Tab):
         )
         sample = "A synthetic CT, with a PET on oblique slices."
         self.arrange(
-            column(self.volumes, self.form, None),
-            [row(self.save_button, self.values_button)],
+            column(heading("Scans"), self.volumes, heading("Settings"), self.form, None),
+            [self.save_button, self.values_button],
             self.welcome("Drop two scans here", WHAT_TO_DROP, sample, *openers),
             self.views,
         )

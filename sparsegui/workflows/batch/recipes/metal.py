@@ -61,7 +61,7 @@ class RecogniseRecipe:
 
     def make(self, task: Task, progress: Progress) -> Made:
         recogniser = recogniser_for(self.library, self.settings.method)
-        found = recognise_field(recogniser, self.adjustments.fields_of(task)[0])
+        found = recognise_field(recogniser, self.adjustments.fields_of(task)[0], progress)
         return answer_table([(task.name, found)]).without([IMAGE]).cells(0), []
 
 

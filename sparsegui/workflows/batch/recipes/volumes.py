@@ -13,7 +13,7 @@ from sparsegui.workflows.volumes.fusing import VolumeFiles
 def fuse_volumes(
     series: Sequence[Series], task: Task, refine: bool, compress: bool, progress: Progress
 ) -> Made:
-    """Of the batch's formats, only TIFF holds a volume."""
+    """Fuse two series into a TIFF, the only one of the batch's formats that holds a volume."""
     files, settings = VolumeFiles(series), VolumeSettings(refine=refine)
     pair = files.pair(settings.refine, progress)
     notes = files.save(pair, settings, task.folder / f"{task.name}.tif", compress, progress)

@@ -1,13 +1,16 @@
 """The left side of the Measure step: the question, and its settings."""
 
+from functools import partial
+
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QCommandLinkButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from sparsegui.analysis.metallography.mapping.painting import Painting
 from sparsegui.analysis.metallography.questions import OFFERED, QUESTIONS, Question
 from sparsegui.gui.forms import SettingsForm
 from sparsegui.gui.tabs.metal.session import PaintSession
-from sparsegui.gui.widgets.controls import check_box, drop_down, headline, label, swatch
+from sparsegui.gui.widgets.card import Card
+from sparsegui.gui.widgets.controls import check_box, drop_down, heading, headline, label, swatch
 from sparsegui.gui.widgets.layout import column, row
 from sparsegui.settings import Settings
 
@@ -32,7 +35,14 @@ class QuestionChoices(QWidget):
         self.strokes_box = check_box("Use my strokes", about, True, lambda _: self.changed.emit())
         self.phase_box = drop_down("Measured phase", "The painted phase that is measured.")
         self._phase_row = row(label("Phase"), (self.phase_box, 1))
-        column(self.question_box, self.strokes_box, self._phase_row, *self.forms.values(), on=self)
+        column(
+            heading("Question"),
+            self.question_box,
+            self.strokes_box,
+            self._phase_row,
+            *self.forms.values(),
+            on=self,
+        )
         self._set_aside: Painting | None = None
         session.replaced.connect(lambda: setattr(self, "phase", None))
         session.changed.connect(self._take_up_strokes)
@@ -103,9 +113,10 @@ class QuestionPage(QWidget):
 
     def __init__(self, choices: QuestionChoices) -> None:
         super().__init__()
-        title = headline()
-        title.setText(ASKING)
-        self.buttons = {each.key: QCommandLinkButton(each.title, each.about) for each in OFFERED}
-        for key, each in self.buttons.items():
-            each.clicked.connect(lambda _, key=key: setattr(choices, "key", key))
-        column(title, *self.buttons.values(), None, on=self, margin=6)
+        self.buttons = {
+            at.key: Card(
+                at.title, at.about, "chevron-right", partial(setattr, choices, "key", at.key)
+            )
+            for at in OFFERED
+        }
+        column(headline(1.3, ASKING), *self.buttons.values(), None, on=self)

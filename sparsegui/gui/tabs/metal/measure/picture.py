@@ -18,7 +18,7 @@ from sparsegui.gui.tabs.metal.measure.tasks import MeasuredField
 from sparsegui.gui.tabs.metal.session import PaintSession
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.widgets.brush_tools import HistoryButtons
-from sparsegui.gui.widgets.controls import Legend, drop_down, toggle
+from sparsegui.gui.widgets.controls import Legend, drop_down, symbol_only, toggle
 from sparsegui.gui.widgets.drawing_view import Points
 from sparsegui.gui.widgets.image_view import MARK
 from sparsegui.gui.widgets.layout import column, row, small_buttons
@@ -33,6 +33,14 @@ TOOLS = {
     "drop": ("Skip", "Click or cross a grain or particle that is not to be measured."),
     "ruler": ("Ruler", "Drag to measure a length. Click the end of one to remove it."),
     "angle": ("Angle", "Drag two lines to measure the angle between them."),
+}
+SYMBOLS = {
+    "move": "hand",
+    "cut": "scissors",
+    "join": "combine",
+    "drop": "ban",
+    "ruler": "ruler",
+    "angle": "triangle-right",
 }
 CORRECTING = ("cut", "join", "drop")
 PENS = {"move": None, "ruler": RULER, "angle": RULER}
@@ -61,7 +69,11 @@ class MeasuredPicture(QWidget):
         self.rulers = pg.PlotCurveItem(connect="pairs", pen=pg.mkPen(MARK, width=2))
         for depth, each in ((2, self.outlines), (3, self.lines), (8, self.rulers)):
             self.view.add(each, depth)
-        self.tools = {key: toggle(*words, self._take_tool) for key, words in TOOLS.items()}
+        self.tools = {
+            key: toggle(*words, self._take_tool, SYMBOLS[key]) for key, words in TOOLS.items()
+        }
+        for key in set(TOOLS) - set(CORRECTING):
+            symbol_only(self.tools[key])
         group = QButtonGroup(self)
         for each in self.tools.values():
             group.addButton(each)

@@ -19,10 +19,11 @@ class ResultPages(Pages):
         self.summary, self.by_field, self.objects = map(
             TableView, ("Results", "Fields", "One by one")
         )
-        self.sizes, self.headline = BarChart("Sizes", ""), headline(1.25)
+        self.sizes, self.headline = BarChart("Sizes", ""), headline(1.5)
         self.numbers: list[int] = []
         self._size_title = ""
-        overall = column(self.headline, (self.summary, 5), (self.sizes, 3))
+        overall = column(self.headline, (self.summary, 5), (self.sizes, 4))
+        overall.setMinimumHeight(1)
         pages = {"Results": overall, "Fields": self.by_field, "": self.objects, "Report": report}
         super().__init__(pages)
         self.objects.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

@@ -17,7 +17,7 @@ from sparsegui.errors import InputError
 from sparsegui.files.provenance import Provenance
 from sparsegui.gui import dialogs
 from sparsegui.gui.pdf import write_pdf
-from sparsegui.gui.tabs.base import BatchOffer, main_button
+from sparsegui.gui.tabs.base import BatchOffer
 from sparsegui.gui.tabs.metal.measure import tasks
 from sparsegui.gui.tabs.metal.measure.choices import QuestionChoices, QuestionPage
 from sparsegui.gui.tabs.metal.measure.count_dialog import CountDialog
@@ -29,8 +29,8 @@ from sparsegui.gui.tabs.metal.session import PaintSession
 from sparsegui.gui.tabs.metal.stage import Stage
 from sparsegui.gui.tabs.metal.step import MetalStep
 from sparsegui.gui.tabs.steps import SteppedTab
-from sparsegui.gui.widgets.controls import button, label, menu_button
-from sparsegui.gui.widgets.layout import column, row, scrolling, splitter
+from sparsegui.gui.widgets.controls import button, label, main_button, menu_button
+from sparsegui.gui.widgets.layout import column, row, scrolling, small_buttons, splitter
 from sparsegui.progress import Progress, span
 from sparsegui.workflows.metal.fields import Field, label_paths
 
@@ -78,7 +78,7 @@ class MeasureStep(MetalStep):
             return
         self.stage.reload_if_changed()
         if not ready:
-            self.remark.setText(NO_MODEL)
+            self._say(NO_MODEL)
             return
         if question.key == "layer" and self.choices.phase is None:
             self._find_layer(
@@ -89,7 +89,7 @@ class MeasureStep(MetalStep):
             inquiry, limits = self.inquiry(question), self.report_page.order(question.key).limits
         except InputError as error:
             self._drop_if_stale()
-            self.remark.setText(str(error))
+            self._say(str(error))
             return
         self.runner.stream(
             lambda part: tasks.measure(inquiry(), field, fields, limits, part), self._take
@@ -167,7 +167,7 @@ class MeasureStep(MetalStep):
         self.pages, self._side = ResultPages(scrolling(self.report_page)), QStackedWidget()
         self.remark = label(wrap=True)
         self.remark.setAlignment(Qt.AlignmentFlag.AlignTop)
-        remarks = scrolling(self.remark, "Remarks")
+        self._remarks = remarks = scrolling(self.remark, "Remarks")
         remarks.setFixedHeight(REMARK_LINES * self.fontMetrics().lineSpacing() + 2)
         self.paint_button = button("Paint the phases", "Go to Map phases.", paint)
         about = "Check the fractions: you confirm the phase at 50 points. Each time adds 50 more."
@@ -178,14 +178,16 @@ class MeasureStep(MetalStep):
         )
         column(self.picture.toolbar, (splitter((self.picture, 5), (self._side, 3)), 1), on=self)
         self.report_button = main_button(
-            "Report…", "Save a PDF report on every listed image.", self.save
+            "Report…", "Save a PDF report on every listed image.", self.save, "file-text"
         )
         tables = {f"{title}…": partial(self.save_table, kind) for kind, title in TABLES.items()}
         self.csv_button = menu_button("Table", "Save the figures as CSV or xlsx.", tables)
         self.labels_button = button(
             "Label images…", "Save each field's regions as an image.", self.save_labels
         )
-        self.buttons = column(self.report_button, row(self.csv_button, self.labels_button))
+        self.buttons = column(
+            self.report_button, small_buttons(self.csv_button, self.labels_button)
+        )
         self.picture.picked.connect(self.pages.select)
         self.pages.chosen.connect(self.picture.point_at)
         self.pages.by_field.row_chosen.connect(lambda at: self.stage.turn_to(self._listed[at]))
@@ -248,6 +250,10 @@ class MeasureStep(MetalStep):
             self._drop_if_stale()
             self._show_figures(result)
 
+    def _say(self, remark: str) -> None:
+        self.remark.setText(remark)
+        self._remarks.setVisible(bool(remark))
+
     def _drop_if_stale(self) -> None:
         if not self._fresh:
             self._show_field(None)
@@ -259,7 +265,7 @@ class MeasureStep(MetalStep):
 
     def _show_figures(self, figures: SurveyFigures | None) -> None:
         self.pages.show_figures(figures)
-        self.remark.setText("\n".join(figures.remarks) if figures else "")
+        self._say("\n".join(figures.remarks) if figures else "")
         briefs, images = figures.briefs if figures else {}, self.stage.images
         self._listed = list(briefs)
         if figures or not self.active or not self.buttons.isEnabled():

@@ -1,0 +1,1 @@
+"""Every job's time through the command, Python and the window."""

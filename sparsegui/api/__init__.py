@@ -1,0 +1,1 @@
+"""The jobs as Python functions, on arrays or files. `sparsegui` exports them."""
