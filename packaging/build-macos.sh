@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Builds a disk image for Apple silicon into dist. UNTRIED: it has never run on a Mac.
+# It stops at the notices for as long as OpenCV's wheel for macOS holds code under the GPL.
 source "$(dirname "$0")/common.sh"
 need micromamba hdiutil ditto codesign
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds the Windows installer into dist. Run it on Debian 12. QUICK=1 packs lightly.
 source "$(dirname "$0")/common.sh"
-need micromamba makensis:nsis
+need micromamba makensis:nsis "${wine_tools[@]}"
 
 make_environment linux
 
@@ -17,6 +17,10 @@ add_weights "$work/site"
 step "Laying out the program"
 PYTHONPATH=packaging "$tools/python" -m windows.stage "$work/python" "$work/site" "$work/app"
 cp build/icons/sparsegui.ico "$work/app"
+
+use_wine "$(mktemp -d)"
+step "Compiling the kernels"
+windows "$work/app/python.exe" -I -B packaging/precompile.py
 
 step "Packing $setup"
 packaging/windows/pack.sh "$work/app" "$version" "$PWD/$setup"

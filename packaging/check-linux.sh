@@ -1,8 +1,11 @@
 #!/usr/bin/env bash
 # Tries what build-linux.sh built, in a clean Debian 12 without Python. Run it as root.
+# Given an older .deb, it first installs that, and tries the upgrade.
 # shellcheck disable=SC2016
 script=$(realpath "$0")
+older=${1:+$(realpath --canonicalize-existing "$1")} || exit
 source "$(dirname "$0")/common.sh"
+source packaging/first-results.sh
 need debootstrap unshare:util-linux Xvfb:xvfb xdotool import:imagemagick \
     desktop-file-validate:desktop-file-utils
 [ "$(id -u)" = 0 ] || fail "run this as root."
@@ -12,11 +15,13 @@ need debootstrap unshare:util-linux Xvfb:xvfb xdotool import:imagemagick \
 if [ $$ != 1 ]; then
     root=$(mktemp -d)
     trap 'rm -rf --one-file-system "$root"' EXIT
-    unshare --mount --pid --mount-proc --kill-child "$script" "$root" || exit
+    unshare --mount --pid --mount-proc --kill-child "$script" "$older" "$root" || exit
     exit
 fi
-root=$1
+root=$2
 home=$root/home/analyst
+cache=$home/.cache/sparsegui
+installed=/usr/lib/sparsegui
 pictures=$PWD/build/screenshots
 samples=_internal/sparsegui/resources/samples
 
@@ -52,7 +57,37 @@ libraries_resolve() {
             LD_LIBRARY_PATH=$PWD xargs ldd 2>&1' | grep 'not found'
 }
 
-system_files() { (cd "$root" && find etc opt usr var/lib -iname '*sparsegui*'); }
+run_job() { as_user "cd jobs; sparsegui $1"; }
+
+only_its_own_files() {
+    diff <(as_root dpkg --listfiles sparsegui | grep "^$installed" | sort) \
+        <(as_root find $installed | sort) && [ -z "$(as_root dpkg --verify sparsegui)" ]
+}
+
+upgrade_from_older() {
+    cp "$older" "$root/tmp/older.deb"
+    check "the older package installs" "${install[@]}" /tmp/older.deb
+    check "it saves files and fills its caches" as_user "
+        cp -r $installed/$samples older; cd older
+        sparsegui dictionary learn camera.png -o own.sgdict
+        sparsegui metal train metal/library -o metal.sgmodel
+        sparsegui classify train particles -o particles.sgmodel
+        sparsegui search index particles -o particles.sgindex
+        sparsegui digits read digits"
+    check "apt sees an upgrade" \
+        grep '^1 upgraded' <("${install[@]}" --simulate "/tmp/${deb#dist/}")
+    check "it upgrades" "${install[@]}" "/tmp/${deb#dist/}"
+    check "the older one's files and caches work" as_user "
+        cd older
+        sparsegui denoise synthetic_noise.png --method global --dictionary own.sgdict -o clean.png
+        sparsegui metal classify metal/fields/*1.png --model metal.sgmodel | grep 'ductile iron'
+        star=\$(find particles/stars -type f | head -n 1)
+        sparsegui classify predict \"\$star\" --model particles.sgmodel --json | grep '\"stars\"'
+        sparsegui search query \"\$star\" --index particles.sgindex | grep stars
+        sparsegui digits read digits | grep 604918273"
+}
+
+system_files() { (cd "$root" && find etc opt usr var/{cache,lib} -iname '*sparsegui*'); }
 
 check "the menu entry is valid" desktop-file-validate packaging/linux/sparsegui.desktop
 
@@ -70,22 +105,29 @@ cp "$deb" "$portable" "$root/tmp"
 "$tools/python" packaging/write_compressed.py "$root/tmp/compressed"
 
 install=(as_root apt-get install --yes --no-install-recommends)
-check "the package installs" "${install[@]}" "/tmp/${deb#dist/}"
+if [ "$older" ]; then
+    upgrade_from_older
+else
+    check "the package installs" "${install[@]}" "/tmp/${deb#dist/}"
+fi
+check "its folder holds its files, and no others" only_its_own_files
+check "every resource is there" has_resources "$root$installed/_internal/sparsegui/resources"
+check "Qt can read SVG" test -f "$root$installed/_internal/PySide6/Qt/plugins/imageformats/libqsvg.so"
 check "the system has no Python" not as_user 'compgen -c python'
 check "Depends covers every library" libraries_resolve
 check "the notices are there" grep -q 'GNU LESSER' "$root/usr/share/doc/sparsegui/copyright"
 
-installed=/usr/lib/sparsegui
 pair="$installed/$samples/synthetic_*.jpg"
 check "it fuses a pair" as_user "sparsegui fuse $pair -o fused.png; test -s fused.png"
 check "it reads TIFF in every compression" as_user "sparsegui fuse /tmp/compressed/* -o all.tif"
-check "the self-test passes with no screen" as_user 'DISPLAY= sparsegui self-test'
-kernels=$home/.cache/sparsegui/kernels/$version
-compiled=$(listing "$kernels")
-check "the kernels are in the user's cache" grep -q '\.nbc' <<<"$compiled"
-check "it passes again from another folder" as_user 'mkdir other; cd other; sparsegui self-test'
-check "that run compiled nothing" diff <(echo "$compiled") <(listing "$kernels")
+check "the self-test passes with no screen, and with the pretrained descriptor" \
+    tests_all as_user 'DISPLAY= sparsegui self-test'
+check "descriptions are cached" test -s "$cache/descriptions.sqlite"
 check "the window opens" opens_window $installed "$pictures/deb.png"
+check "nothing was compiled" compiled_nothing "$cache/kernels/$version"
+as_user "cp -r $installed/$samples jobs"
+rm -r "${cache:?}"/*
+first_results run_job "$home/jobs" "$cache"
 
 check "it logged no error" not grep -r ERROR "$home/.local/state/sparsegui/log"
 
@@ -107,9 +149,10 @@ check "the user's files are left" test -s "$home/fused.png"
 unpacked="/home/analyst/my programs é"
 check "the archive unpacks" \
     as_user "mkdir '$unpacked'; tar -xf /tmp/${portable#dist/} -C '$unpacked'"
-check "its self-test passes" as_user "'$unpacked/sparsegui/sparsegui' self-test"
+check "its self-test passes" tests_all as_user "'$unpacked/sparsegui/sparsegui' self-test"
 rm -r "$home/.local" # or the window would offer to recover the work of the last one
 check "its window opens" opens_window "$unpacked/sparsegui" "$pictures/portable.png"
+check "it compiled nothing" compiled_nothing "$cache"
 
 for file in "$deb" "$portable"; do
     check "$file is at most 260 MB" test "$(stat -c %s "$file")" -le 260000000

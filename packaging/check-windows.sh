@@ -3,14 +3,12 @@
 # $chosen goes unquoted after /D= and _?=, as NSIS wants no quotation marks round a space there.
 # shellcheck disable=SC2086
 source "$(dirname "$0")/common.sh"
-need wine wineserver:wine64 makensis:nsis fc-match:fontconfig
+source packaging/first-results.sh
+need "${wine_tools[@]}" makensis:nsis fc-match:fontconfig
 [[ -f $setup && -d $tools ]] || fail "run packaging/build-windows.sh first."
 
 scratch=$(mktemp -d)
-export WINEPREFIX=$scratch/wine WINEDEBUG=-all LC_ALL=C.UTF-8
-export WINEDLLOVERRIDES='ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe='
-unset DISPLAY WAYLAND_DISPLAY
-trap 'wineserver --kill || true; wineserver --wait; rm -rf "$scratch"' EXIT
+use_wine "$scratch"
 
 drive=$WINEPREFIX/drive_c
 profile=$drive/users/$(id -un)
@@ -22,11 +20,11 @@ samples=$app/packages/sparsegui/resources/samples
 apps='HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\sparsegui'
 classes='HKCU\Software\Classes'
 log=$profile/AppData/Local/sparsegui/Logs/sparsegui.log
+cache=$profile/AppData/Local/sparsegui/Cache
 setup=$PWD/$setup
 
-# Through a pipe, as Python under Wine cannot write to a Unix file.
-windows() { wine "$@" </dev/null 2>&1 | cat; }
 sparsegui() { windows sparsegui.exe "$@"; } # found on the user's PATH
+run_job() { (cd "$drive/jobs" && eval "sparsegui $1"); }
 holds() { wine reg query "$1" /s | grep -aF -- "$2"; }
 set_variable() { wine reg add 'HKCU\Environment' /v "$1" /t REG_EXPAND_SZ /d "$2" /f &>/dev/null; }
 registry() { wine reg export HKCU 'C:\all.reg' /y >/dev/null && iconv -f UTF-16 "$drive/all.reg"; }
@@ -53,7 +51,6 @@ touch "$scratch/earlier/dropped/stale.py"
 QUICK=1 packaging/windows/pack.sh "$scratch/earlier" 0.0.0 "$scratch/earlier.exe"
 "$tools/python" packaging/write_compressed.py "$scratch/compressed"
 
-check "Wine starts" wine winecfg -v win10
 set_variable Path '%USERPROFILE%\tools'
 # Qt's plug-in for Windows aborts under Wine 8, so nothing is drawn on a screen.
 set_variable QT_QPA_PLATFORM offscreen
@@ -86,8 +83,16 @@ check "it is offered for images" holds "$classes\\.png" sparsegui.image
 check "images keep their program" holds "$classes\\.png" Viewer.png
 check "PATH keeps its entries" holds 'HKCU\Environment' '%USERPROFILE%\tools;'
 check "the notices are there" grep -q 'GNU LESSER' "$app/NOTICES.txt" "$samples/../NOTICES.txt"
+check "every resource is there" has_resources "$app/packages/sparsegui/resources"
+check "Qt can read SVG" test -f "$app/packages/PySide6/plugins/imageformats/qsvg.dll"
 
 installed=$(files)
+cp -r "$samples" "$drive/jobs"
+wineserver --wait
+wineserver --persistent # or each job's time would include starting Wine
+wine cmd /c exit </dev/null &>/dev/null
+first_results run_job "$drive/jobs" "$cache"
+
 cp "$samples"/synthetic_{near,far}.jpg "$scratch"/compressed/* .
 user_site=$profile/AppData/Roaming/Python/Python311/site-packages
 mkdir -p "$user_site"
@@ -98,14 +103,12 @@ PYTHONHOME='C:\nowhere' PYTHONPATH=$(winepath -w "$user_site") \
 check "it reads TIFF in every compression" sparsegui fuse ./*.tif -o all.png
 check "both results are there" test -s fused.png -a -s all.png
 check "bad input exits with 2" exits_with 2 sparsegui fuse absent.png fused.png -o none.png
-check "the self-test passes" sparsegui self-test
-kernels=$profile/AppData/Local/sparsegui/Cache/kernels/$version
-compiled=$(listing "$kernels")
-check "the kernels are in the user's cache" grep -q '\.nbc' <<<"$compiled"
+check "the self-test passes, with the pretrained descriptor" tests_all sparsegui self-test
+check "descriptions are cached" test -s "$cache/descriptions.sqlite"
 cd "$profile"
 check "it passes again with no console" \
     windows start /wait /unix "$app/pythonw.exe" -I -B -m launch self-test
-check "that run compiled nothing" diff <(echo "$compiled") <(listing "$kernels")
+check "nothing was compiled" compiled_nothing "$cache"
 
 cp "$samples/../dictionaries/edge.sgdict" .
 # Wine's shell, unlike that of Windows, reads only the machine's associations.

@@ -30,4 +30,4 @@ if __name__ == "__main__":
     multiprocessing.freeze_support()
     import sparsegui.cli
 
-    sys.exit(sparsegui.cli.main())
+    sys.exit(sparsegui.cli.run())

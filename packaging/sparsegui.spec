@@ -7,6 +7,7 @@ from pathlib import Path
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 from sparsegui.version import __version__
+from sparsegui.workflows.library_check import deferred_names
 
 sys.path.append(SPECPATH)
 from macos.documents import BUNDLE_ID, document_types
@@ -37,7 +38,7 @@ analysis = Analysis(
     ["launch.py"],
     hiddenimports=[
         *collect_submodules("sparsegui", on_error="raise"),
-        "clevercsv",  # these two are named only as text
+        *(name.partition(":")[0] for name in deferred_names()),
         *collect_submodules("chardet"),
         *collect_submodules("imagecodecs", lambda name: name not in UNUSED_MODULES),
     ],
@@ -49,7 +50,8 @@ analysis = Analysis(
 found = (from_python(*entry) for entry in analysis.binaries + analysis.datas)
 files = [entry for entry in found if is_shipped(*entry)]
 
-sources = [Path(source) for _, source, _ in files + analysis.pure + analysis.scripts if source]
+entries = files + analysis.pure + analysis.scripts
+sources = [Path(source) for _, source, kind in entries if source and kind != "SYMLINK"]
 text = notices(sources, [Path(sysconfig.get_path("purelib"))], Path(sys.base_prefix))
 written = Path(workpath, "NOTICES.txt")
 written.write_text(text, encoding="utf-8")

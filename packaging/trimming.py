@@ -30,6 +30,11 @@ UNUSED_MODULES = [
     # nd2 requires these, for ways of exporting that are not used.
     *("dask", "resource_backed_dask_array", "ome_types", "xsdata", "xsdata_pydantic_basemodel"),
     *("pydantic", "pydantic_core", "pydantic_extra_types", "fsspec", "partd", "nibabel.nicom"),
+    *("annotated_types", "click", "locket", "tlz", "toolz", "typing_inspection", "yaml", "_yaml"),
+    *(f"skimage.{name}" for name in ("feature", "filters.rank", "graph", "io", "restoration")),
+    *("imageio", "networkx"),  # only those parts of scikit-image use these
+    *("auxiliary", "docs", "man", "notes", "stubs"),  # strays at the top of wheels
+    *("pydoc_data", "pypdfium2_cli", "scipy.io._fast_matrix_market._fmm_core"),
     "sparsegui.resources.scripts",
     "readline",  # which is under the GPL
 ]
@@ -38,6 +43,8 @@ FOR_DEVELOPERS = {".a", ".c", ".cpp", ".h", ".lib", ".pdb", ".pxd", ".pyx"}
 
 def is_wanted(file: PurePath) -> bool:
     """For a file by its path from the folder that it is imported from."""
+    if file.parts[:2] == ("sparsegui", "resources"):
+        return file.parts[2:3] != ("scripts",)
     if file.suffix in FOR_DEVELOPERS or {"tests", "__pycache__"} & set(file.parts):
         return False
     module = ".".join(file.parts)

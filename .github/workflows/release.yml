@@ -25,10 +25,11 @@ jobs:
       - name: Install the tools
         run: |
           apt-get update
-          apt-get install --yes --no-install-recommends binutils bzip2 ca-certificates debootstrap \
-            desktop-file-utils fonts-dejavu-core git imagemagick nsis wine wine64 xdotool xvfb \
-            xz-utils libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0 libxcb-cursor0 \
-            libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0
+          apt-get install --yes --no-install-recommends binutils binutils-mingw-w64-x86-64 bzip2 \
+            ca-certificates debootstrap desktop-file-utils fonts-dejavu-core git imagemagick nsis \
+            wine wine64 xdotool xvfb xz-utils libdbus-1-3 libegl1 libfontconfig1 libgl1 \
+            libglib2.0-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 \
+            libxkbcommon-x11-0
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
         with:
@@ -55,24 +56,9 @@ jobs:
           if ($setup.ExitCode) { exit $setup.ExitCode }
           & "$env:LOCALAPPDATA\Programs\sparsegui\sparsegui-app\bin\sparsegui.exe" self-test
 
-  macos:
-    name: Build and self-test for macOS
-    runs-on: macos-15
-    steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
-        with:
-          init-shell: none
-      - run: packaging/build-macos.sh
-      - run: build/dmg/sparsegui.app/Contents/MacOS/sparsegui self-test
-      - uses: actions/upload-artifact@v4
-        with:
-          name: macos
-          path: dist/
-
   release:
     if: github.ref_type == 'tag'
-    needs: [debian, windows, macos]
+    needs: [debian, windows]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

@@ -122,6 +122,14 @@ Function ListInApps
   WriteRegDWORD HKCU "${APPS_KEY}" NoRepair 1
 FunctionEnd
 
+; Into the user's cache: its atoms would add 50 MB to the download. A first reading can do it too.
+Function PrepareDigitModel
+  DetailPrint "Preparing the digit model"
+  nsExec::Exec '"${APP}\python.exe" ${WINDOW_ARGUMENTS} digits read \
+    "${APP}\packages\sparsegui\resources\samples\digits"'
+  Pop $0
+FunctionEnd
+
 Function OpenWindow
   Exec '"${WINDOW}" ${WINDOW_ARGUMENTS}'
 FunctionEnd
@@ -136,6 +144,7 @@ Section
   Call AddShortcut
   !insertmacro Associations Add
   !insertmacro EditPath add
+  Call PrepareDigitModel
 SectionEnd
 
 Section Uninstall

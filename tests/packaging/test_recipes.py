@@ -35,6 +35,8 @@ def test_nothing_that_the_program_imports_is_trimmed(recipes: Path) -> None:
         ("PySide6/Qt/lib/QtSvg.framework/Versions/A/QtSvg", True),
         ("sklearn/datasets/data/wine_data.csv", True),
         ("imagecodecs/_jpegls.pyd", True),
+        ("PySide6/plugins/imageformats/qsvg.dll", True),
+        ("sparsegui/resources/icons/QtLogo.svg", True),
         ("PySide6/Qt6Quick.dll", False),
         ("libQt6Network.so.6", False),
         ("scipy/linalg/tests/test_blas.py", False),
