@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import PIL.Image
@@ -158,7 +159,9 @@ def test_phases_are_mapped_and_measured_as_the_single_commands_do(run, tmp_path)
 def test_a_stopped_run_leaves_whole_files_and_no_worker_and_is_taken_up(run, tmp_path, stop):
     pairs, out = write_pairs(tmp_path / "in", 60), tmp_path / "out"
     command = [sys.executable, "-m", "sparsegui", "batch", "fuse", tmp_path / "in", "-o", out]
-    process = psutil.Popen(command, stderr=subprocess.DEVNULL)
+    # Tests that a shell starts in the background would pass on that interrupts are ignored.
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = psutil.Popen(command, stderr=subprocess.DEVNULL, preexec_fn=heeding)
     while not list(out.glob("*.png")) and process.poll() is None:
         time.sleep(0.005)
     workers = process.children()
