@@ -36,7 +36,12 @@ if TYPE_CHECKING:
     from sparsegui.analysis.digits.single import dark_ink, drawing_of, spoiled
     from sparsegui.analysis.fusion.coders import PatchCoder
     from sparsegui.analysis.fusion.comparison import MethodTrial, compare_methods
-    from sparsegui.analysis.fusion.evidence import PatchEvidence, block_class_map, inspect_patch
+    from sparsegui.analysis.fusion.evidence import (
+        PatchEvidence,
+        block_class_map,
+        inspect_patch,
+        main_coder,
+    )
     from sparsegui.analysis.fusion.pansharpening.spots import Spot, inspect_spot
     from sparsegui.analysis.fusion.pipeline import FusionResult
     from sparsegui.analysis.fusion.retouch import Touches, retouch, touch_on

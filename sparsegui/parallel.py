@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import lru_cache
@@ -48,6 +48,11 @@ def parallel_map(
         pools[key] = ThreadPoolExecutor(threads, initializer=setattr, initargs=setting)
     pool = pools[key]
     try:
+        if isinstance(items, Sequence) and 0 < len(items) <= threads:
+            # Waking a thread and being woken by it take as long as a small piece does.
+            pending.extend(pool.submit(function, item) for item in items[1:])
+            yield _with_cores(cores // threads, function, items[0])
+            items = ()
         for item in items:
             pending.append(pool.submit(function, item))
             if len(pending) > threads:
@@ -60,15 +65,27 @@ def parallel_map(
             pool.shutdown()
 
 
+def _with_cores(cores: int, function: Callable[[Item], Result], item: Item) -> Result:
+    """Run a piece on this thread as a pool's thread would."""
+    outer = vars(_this_thread).copy()
+    _this_thread.cores, _this_thread.pools = cores, None
+    try:
+        return function(item)
+    finally:
+        _this_thread.cores, _this_thread.pools = outer.get("cores"), outer.get("pools")
+
+
 @contextmanager
 def kept_threads() -> Iterator[None]:
     """Maps in this block share their threads, since starting them would slow a small job."""
-    outer, pools = getattr(_this_thread, "pools", None), dict[object, ThreadPoolExecutor]()
-    _this_thread.pools = pools
+    if getattr(_this_thread, "pools", None) is not None:
+        yield
+        return
+    pools = _this_thread.pools = dict[object, ThreadPoolExecutor]()
     try:
         yield
     finally:
-        _this_thread.pools = outer
+        _this_thread.pools = None
         for pool in pools.values():
             pool.shutdown(cancel_futures=True)
 

@@ -49,7 +49,7 @@ class Example:
 
 
 def example(seed: int) -> Example:
-    scene, coder = draw(seed), coders_for(None).general
+    scene, coder = draw(seed), coders_for(None).fine
     measures = [measure(frame, coder) for frame in scene.frames]
     summary = StackSummary(measures[0].shape)
     for each in measures:

@@ -71,7 +71,8 @@ class Tags:
         if self.pixel_size is None or self.calibrated:
             return self.pixel_size
         dots = MICRONS_AN_INCH / self.pixel_size[0]
-        return None if np.isclose(dots, PRINT_RESOLUTIONS, rtol=5e-4).any() else self.pixel_size
+        for_print = any(abs(dots - each) <= 5e-4 * each for each in PRINT_RESOLUTIONS)
+        return None if for_print else self.pixel_size
 
     def timed(self, seconds: float) -> "Tags":
         """With this time between frames, if it is one."""

@@ -6,7 +6,7 @@ from sparsegui.arrays import Array
 from sparsegui.imaging.filters import enlarge
 from sparsegui.parallel import chunks, parallel_map
 
-STRIP_ROWS, ROW_STEP = 192, 16
+STRIP_ROWS, ROW_STEP = 288, 16
 
 
 def for_strips(

@@ -102,7 +102,7 @@ def check_weights(atoms: Array) -> None:
 
 @cache
 def bundled_dictionary(name: str) -> Dictionary:
-    """`edge`, `texture`, `general` or `dct`: 256 atoms for 8×8 patches."""
+    """For 8×8 patches: `edge`, `texture`, `general` or `dct`, with 256 atoms, or `fine` with 64."""
     if name == "dct":
         return Dictionary(overcomplete_dct(), {"method": "dct"})
     members = bundled_arrays("dictionaries", f"{name}.sgdict")

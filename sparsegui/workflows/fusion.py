@@ -23,7 +23,7 @@ from sparsegui.files.provenance import Provenance, provenance_of
 from sparsegui.imaging.alignment.geometry import PointPair, scale_of
 from sparsegui.imaging.image import Image, Tags
 from sparsegui.lazy import deferred
-from sparsegui.parallel import meanwhile
+from sparsegui.parallel import kept_threads, meanwhile
 from sparsegui.progress import Progress, in_stages, silent, span
 from sparsegui.sparse.dictionary import Dictionary
 from sparsegui.spool import Spool
@@ -90,6 +90,7 @@ class FusionFiles:
             progress = span(progress, DENOISING_SHARE, 1)
         return self._sources[settings.denoise, None], progress
 
+    @kept_threads()
     def fuse(self, request: FusionRequest, progress: Progress, shown: bool = True) -> FusionResult:
         """A pan-sharpened result that is not to be `shown` gets its pixels only as it is saved."""
         if self._is_pan(request.settings, span(progress, 0, READING_SHARE)):

@@ -177,7 +177,7 @@ def test_no_glint_leaves_a_bright_arc_however_the_stack_lies(public_sets):
     pictures = np.array([read_image(path).pixels for path in paths])
     for turn in range(16):
         truth, *frames = np.rot90(pictures, turn, (1, 2))[:, turn % 5 :, turn % 7 :].copy()
-        assert np.abs(fuse(frames).image.astype(int) - truth).max() < 120
+        assert np.abs(fuse(frames).image.astype(int) - truth).max() < 40
 
 
 def test_the_public_outline_has_no_ghost(public_sets):

@@ -1,10 +1,11 @@
-"""The dictionaries that fusion codes on: the bundled three, or one that the user chose."""
+"""The dictionaries that fusion codes on: the bundled ones, or one that the user chose."""
 
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, fields
+from functools import cache, cached_property
 
 import numpy as np
 
+from sparsegui.analysis.fusion.modes import Mode
 from sparsegui.arrays import Array
 from sparsegui.errors import InputError
 from sparsegui.imaging.block_classes import PATCH_SIZE
@@ -28,6 +29,10 @@ class PatchCoder:
         down, across = (np.sum(np.diff(atoms, axis=axis) ** 2, axis=(1, 2)) for axis in (1, 2))
         self._gradient_norms = np.sqrt(down + across)
 
+    @cached_property
+    def fingerprint(self) -> str:
+        return self.dictionary.fingerprint
+
     def code(self, patches: Array, max_atoms: int, tolerance: float | None = None) -> SparseCodes:
         return self._coder.code(patches, min(max_atoms, len(self._coder.atoms)), tolerance)
 
@@ -42,14 +47,16 @@ class Coders:
     general: PatchCoder
     edge: PatchCoder
     texture: PatchCoder
+    fine: PatchCoder  # few atoms, for fine detail alone
+
+    def for_best(self, mode: Mode) -> PatchCoder:
+        return self.fine if mode.picks_sharpest else self.general
 
 
 def coders_for(chosen: Dictionary | None) -> Coders:
-    return _bundled() if chosen is None else Coders(*[PatchCoder("chosen", chosen)] * 3)
+    return _bundled() if chosen is None else Coders(*[PatchCoder("chosen", chosen)] * 4)
 
 
 @cache
 def _bundled() -> Coders:
-    return Coders(
-        *(PatchCoder(name, bundled_dictionary(name)) for name in ("general", "edge", "texture"))
-    )
+    return Coders(*(PatchCoder(at.name, bundled_dictionary(at.name)) for at in fields(Coders)))

@@ -104,6 +104,11 @@ def block_class_map(result: FusionResult, progress: Progress = silent) -> Array:
     return np.pad(classes, (PATCH_SIZE // 2 - 1, PATCH_SIZE // 2), "edge")
 
 
+def main_coder(result: FusionResult) -> PatchCoder:
+    """The one that codes a patch with an edge in it."""
+    return _coder_and_rule(result, BlockClass.EDGE)[0]
+
+
 def _patch_start(position: int, length: int, on_cells: bool) -> int:
     start = position // CELL * CELL - (PATCH_SIZE - CELL) // 2 if on_cells else position - 3
     return max(0, min(start, length - PATCH_SIZE))
@@ -126,7 +131,6 @@ def _coder_and_rule(result: FusionResult, block_class: BlockClass) -> tuple[Patc
         return general, "projected"
     if method == "sparse":
         return general, "most atoms"
-    return (
-        general,
-        "sharpest" if method == "best" and result.scene.mode.picks_sharpest else "unused",
-    )
+    if method == "best" and result.scene.mode.picks_sharpest:
+        return result.coders.fine, "sharpest"
+    return general, "unused"

@@ -36,33 +36,31 @@ def cell_means(values: Array) -> Array:
     return cells.reshape(-1, values.shape[2]).astype(np.float64)
 
 
-def cell_levels(samples: Array) -> Array:
-    """Plain means, and means of the light that a camera's levels stand for.
+def match_exposure(samples: Array, target: Array, usable: Array) -> tuple[Array, Array] | None:
+    """The gain and offset, a channel each, between H×W×C samples; None if they are alike.
 
-    Defocus keeps one of the two, depending on whether the file has a gamma.
+    Defocus keeps either the plain means or those of the light that levels stand for, depending on
+    whether the file has a gamma. A change of exposure shows in both, so the smaller one is true.
     """
-    light = cell_means(np.atleast_3d(cv2.pow(samples.clip(0), GAMMA))).clip(0) ** (1 / GAMMA)
-    return np.array([cell_means(samples), light])
+    cells = cell_means(samples)
+    plain = _match(cells, cell_means(target), usable)
+    if not (plain and (by_light := _match(_light_means(samples), _light_means(target), usable))):
+        return None
+    return min(plain, by_light, key=lambda line: np.abs(cells * (line[0] - 1) + line[1]).mean())
 
 
-def match_exposure(cells: Array, target: Array, usable: Array) -> tuple[Array, Array]:
-    """The gain and offset, a channel each, between two `cell_levels`.
-
-    A change of exposure shows in both kinds of mean, so the smaller change is the true one.
-    """
-    lines = [_match(*pair, usable) for pair in zip(cells, target, strict=True)]
-    return min(lines, key=lambda line: np.abs(cells[0] * (line[0] - 1) + line[1]).mean())
+def _light_means(samples: Array) -> Array:
+    return cell_means(np.atleast_3d(cv2.pow(samples.clip(0), GAMMA))).clip(0) ** (1 / GAMMA)
 
 
-def _match(cells: Array, target: Array, usable: Array) -> tuple[Array, Array]:
-    unchanged = np.ones(cells.shape[1]), np.zeros(cells.shape[1])
+def _match(cells: Array, target: Array, usable: Array) -> tuple[Array, Array] | None:
     usable = usable & (np.maximum(cells, target).max(axis=1) > BLACK)
     # On a dark ground no blotch can show, and planes of fluorescence differ in light for real.
     if (
         usable.mean() < LIT_SHARE
         or np.abs(np.median((target - cells)[usable], axis=0)).max() < UNSEEN
     ):
-        return unchanged
+        return None
     lines = []
     for own, wanted in zip(cells.T, target.T, strict=True):
         unclipped = usable & ((np.maximum(own, wanted) < CLIPPED) | (own > 1.2 * WHITE))
@@ -71,7 +69,7 @@ def _match(cells: Array, target: Array, usable: Array) -> tuple[Array, Array]:
     change = np.abs(cells * (gain - 1) + offset)[usable]
     left = np.abs(np.minimum(cells * gain + offset, WHITE) - np.minimum(target, WHITE))[usable]
     explained = np.median(left) <= UNEXPLAINED * np.median(change.max(axis=1))
-    return (gain, offset) if explained and change.mean(axis=0).max() >= UNSEEN else unchanged
+    return (gain, offset) if explained and change.mean(axis=0).max() >= UNSEEN else None
 
 
 def with_highlights(darkened: Array, taken: Array, other: Array) -> Array:

@@ -38,7 +38,7 @@ def fuse_focus(
         factor = working_factor(scene, span(progress, 0, 0.1))
         return vote(scene, coder, factor, span(progress, 0.1, 0.55))
 
-    votes = scene.remember(("votes", coder.dictionary.fingerprint), find)
+    votes = scene.remember(("votes", coder.fingerprint), find)
     levels, source_map = _blend(scene, votes, smoothness, span(progress, 0.55, 1))
     if scene.blank.any() and not scene.sources.stated(0).on_stage:
         names = [scene.sources.names[at] for at in np.flatnonzero(scene.blank)]
@@ -97,7 +97,8 @@ def _blend(
 
         pause = partial(progress, index / len(scene), "Blending")
         for_strips(weigh, height, pause)
-        seams.record(reduced, share, pixels, frame.gain, frame.offset)
+        if index:
+            seams.record(reduced, share, pixels, frame.gain, frame.offset)
         for_strips(partial(mix_in, reduced, pixels, 1), height, pause)
         if factor > 1:
             whole = frame.pixels.reshape(fused.shape)

@@ -10,6 +10,7 @@ from sparsegui.imaging.filters import shrink
 from sparsegui.lazy import deferred
 
 SIGNATURE_CELLS = 300
+FEWEST_TO_ORDER = 4  # frames
 BETWEEN = 0.85  # of the distance between two frames, from each to one that lies between them
 AS_GIVEN = 0.8  # what the distance between frames that came one after the other counts
 OUT_OF_ORDER = 0.9  # a way through the frames that is this much shorter than the given one
@@ -26,7 +27,7 @@ def signature(measures: Array) -> Array:
 
 
 def focus_positions(signatures: Array) -> Array:
-    """They run the way that most of the frames came."""
+    """They run the way that most of the frames came, or else from the first to the last."""
     given = np.arange(count := len(signatures))
     distances = np.array([np.linalg.norm(signatures - each, axis=1) for each in signatures])
     steps = distances[given[:-1], given[1:]]
@@ -39,4 +40,5 @@ def focus_positions(signatures: Array) -> Array:
     if distances[way[:-1], way[1:]].sum() >= OUT_OF_ORDER * AS_GIVEN * steps.sum():
         return given
     positions = np.argsort(way)
-    return positions if np.sign(np.diff(positions)).sum() >= 0 else count - 1 - positions
+    trend = np.sign(np.diff(positions)).sum() or positions[-1] - positions[0]
+    return positions if trend > 0 else count - 1 - positions

@@ -26,9 +26,10 @@ from sparsegui.spool import Spool
 MERIT, NEARNESS, MOVED = 0, 3, 4  # among what the network finds
 HOPELESS = -30.0  # a merit
 WIDER, LEAST_SIDES = 4, (20, 80)  # a view's pixels in one of the next, and the wider views' sizes
+DISC_CELLS = 9  # across, at most
 # Each pair is where something begins to count and where it counts fully.
 LOST_DETAIL = 0.4, 0.55  # the share of a wide view's coarse detail that blur takes
-GLOW = 2, 6  # levels between the frames
+GLOW, DISC = (2, 6), (50, 90)  # levels between the frames; over those around, for a disc
 SOME_DETAIL, OWN_DETAIL = (4, 8), (3, 6)  # times the plainest frame's: the best frame's, and any's
 FAINT_SPOT = 2, 3  # the same, for a frame that leads in every measure
 FAR_BEHIND = 2, 4  # in merit
@@ -76,7 +77,8 @@ class View:
         if not self._wider or not (wide := self._wider._widely_blurred()).any():
             return lambda *_: None
         glow = enlarge(wide, WIDER, most.shape[1:])
-        glow *= _ramp(most[BRIGHTNESS] - least[BRIGHTNESS], *GLOW)
+        gap = most[BRIGHTNESS] - least[BRIGHTNESS]
+        glow *= _ramp(gap, *GLOW) * (1 - _small_discs(most[BRIGHTNESS], gap))
         plain = np.fmax(least[SHARPNESS], self.summary.noise()) + FLOORS[SHARPNESS]
         bare = 1 - cv2.dilate(_ramp(most[SHARPNESS] / plain, *SOME_DETAIL), np.ones((3, 3)))
         judged = parallel_map(self._wider.judge(), range(len(self._measures)))
@@ -99,6 +101,13 @@ class View:
             for each in (self.summary.least, self.summary.most)
         )
         return _ramp(1 - least / most, *LOST_DETAIL)
+
+
+def _small_discs(brightest: Array, gap: Array) -> Array:
+    """Where a glint blurs into one. It is the wider view that takes those for sharp spots."""
+    widest = np.ones((DISC_CELLS, DISC_CELLS))
+    rise = cv2.morphologyEx(np.nan_to_num(brightest), cv2.MORPH_TOPHAT, widest)
+    return cv2.dilate(_ramp(np.minimum(rise, gap), *DISC), np.ones((5, 5)))
 
 
 def _ramp(values: Array, start: float, end: float) -> Array:

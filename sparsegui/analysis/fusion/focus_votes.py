@@ -19,7 +19,7 @@ from sparsegui.analysis.fusion.focus_measures import (
     StackSummary,
     measure,
 )
-from sparsegui.analysis.fusion.focus_order import focus_positions, signature
+from sparsegui.analysis.fusion.focus_order import FEWEST_TO_ORDER, focus_positions, signature
 from sparsegui.analysis.fusion.focus_views import MOVED, NEARNESS, View, store_for, view_factors
 from sparsegui.analysis.fusion.membrane import Membrane
 from sparsegui.analysis.fusion.movement import Movement, find_movement
@@ -60,9 +60,10 @@ def vote(scene: Scene, coder: PatchCoder, factor: int, progress: Progress) -> Vo
     signatures, measuring = [], partial(_measured, coder, factors, scene.blank)
     for measures in scene.each(measuring, span(progress, 0, 0.7), "Finding focus"):
         view.add(measures)
-        signatures.append(signature(measures[0]))
-    summary, positions = view.summary, focus_positions(np.array(signatures))
-    judge, merits = view.judge(), store_for(count)
+        if count >= FEWEST_TO_ORDER:
+            signatures.append(signature(measures[0]))
+    positions = focus_positions(np.array(signatures)) if signatures else np.arange(count)
+    summary, judge, merits = view.summary, view.judge(), store_for(count)
     best, depths = np.full(summary.most.shape[1:], -np.inf, np.float32), _Depths()
     moved = np.zeros_like(best)
     for index, found in enumerate(parallel_map(judge, range(count), scene.sources.at_once)):

@@ -184,7 +184,7 @@ def _blend(
     scene: Scene, settings: FusionSettings, coders: Coders, notes: list[str], progress: Progress
 ) -> Blend:
     if settings.method == "best":
-        return scene.mode.fuse(scene, settings, coders.general, notes, progress)
+        return scene.mode.fuse(scene, settings, coders.for_best(scene.mode), notes, progress)
     if settings.method in PROJECTIONS:
         return project(scene, settings.method == "max", progress)
     by_patches = deferred("sparsegui.analysis.fusion.block_sparse:PatchFusion")(coders, settings)

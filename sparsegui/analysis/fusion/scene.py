@@ -14,7 +14,6 @@ from sparsegui.analysis.fusion.exposure import (
     NEARLY_CLIPPED,
     SAMPLES,
     UNSEEN,
-    cell_levels,
     cell_means,
     match_exposure,
     typical_frame,
@@ -117,12 +116,12 @@ class Scene:
         self.blank, self.dust = _blank(sources), Dust()
         if mode.picks_sharpest and not sources.stated(0).dyes:
             self.dust = self.remember("dust", lambda: find_dust(sources, placement, progress))
-        self._target: tuple[int, Array, Array] | None = None  # the typical frame, and its cells
+        self._target: tuple[int, Array, Array] | None = None  # the typical frame, and its samples
         if matching:
             levels = [self._levels_of(at) for at in indices]
             means = [(facts[at].mean - levels[at].low) / levels[at].span for at in indices]
             typical = typical_frame(means, [each.clipped for each in facts])
-            self._target = typical, *_cells(frame := self._placed(typical))
+            self._target = typical, *_samples(frame := self._placed(typical))
             if facts[typical].colour == self.colour:
                 self._keep(typical, frame)
 
@@ -217,16 +216,15 @@ class Scene:
     def _matched(
         self, index: int, frame: Frame, typical: int, wanted: Array, there: Array
     ) -> Frame:
-        cells, opaque = _cells(frame)
-        if cells.shape != wanted.shape:
-            cells, wanted = (
-                at if at.shape[2] == 1 else at @ LUMA[:, None] for at in (cells, wanted)
+        samples, opaque = _samples(frame)
+        if samples.shape != wanted.shape:
+            samples, wanted = (
+                at if at.shape[2] == 1 else at @ LUMA[:, None] for at in (samples, wanted)
             )
-        gain, offset = match_exposure(cells, wanted, opaque & there)
-        if offset.any() or (gain != 1).any():
-            self.exposure_changes[index] = float(
-                np.mean(cells * gain + offset) / np.mean(cells) - 1
-            )
+        if not (line := match_exposure(samples, wanted, opaque & there)):
+            return frame
+        (gain, offset), means = line, cell_means(samples).mean(axis=0)
+        self.exposure_changes[index] = float(np.mean(means * gain + offset) / means.mean() - 1)
         matched = replace(frame, gain=frame.gain * gain, offset=frame.offset * gain + offset)
         if (WHITE * gain + offset).min() > WHITE - UNSEEN:
             return matched
@@ -245,14 +243,14 @@ def either_opacity(first: Array | None, second: Array | None) -> Array | None:
     return None if opacity.min() == 1 else opacity
 
 
-def _cells(frame: Frame) -> tuple[Array, Array]:
-    """The frame's `cell_levels`, and which cells are opaque."""
+def _samples(frame: Frame) -> tuple[Array, Array]:
+    """Some of the frame's levels, and which of their cells are opaque."""
     step = -(-max(frame.pixels.shape[:2]) // SAMPLES) | 1
-    samples = frame.part(np.s_[::step, ::step])
-    cells = cell_levels(np.atleast_3d(samples.levels()))
-    if samples.opacity is None:
-        return cells, np.ones(cells.shape[1], bool)
-    return cells, cell_means(samples.opacity[..., None])[:, 0] > 0.99
+    some = frame.part(np.s_[::step, ::step])
+    levels = np.atleast_3d(some.levels())
+    if some.opacity is None:
+        return levels, np.array(True)
+    return levels, cell_means(some.opacity[..., None])[:, 0] > 0.99
 
 
 def _coloured_like(grey: Frame, colour: Frame) -> Frame:

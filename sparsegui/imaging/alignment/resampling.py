@@ -11,7 +11,7 @@ from sparsegui.imaging.filters import blur
 
 def resample(image: Array, transform: Array, shape: Shape, nearest: bool = False) -> Array:
     left, top = np.rint(transform[:2, 2]).astype(int)
-    if np.allclose(transform, similarity(x=left, y=top), rtol=0, atol=1e-9):
+    if np.abs(transform - similarity(x=left, y=top)).max() <= 1e-9:
         cropped = image[max(top, 0) : top + shape[0], max(left, 0) : left + shape[1]]
         if cropped.shape[:2] == shape:
             return np.ascontiguousarray(cropped)

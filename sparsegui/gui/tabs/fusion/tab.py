@@ -167,8 +167,7 @@ class FusionTab(Tab):
     def inspect_dictionary(self) -> None:
         """The one that coded the patch last clicked, or else the method's main one."""
         if fused := self.fused:
-            coders, by_class = fused.result.coders, fused.result.settings.method == "block-sparse"
-            coder = self.evidence.coder or (coders.edge if by_class else coders.general)
+            coder = self.evidence.coder or engine.main_coder(fused.result)
             entry = ShelfEntry.of(f"Fusion: {coder.name}", coder.dictionary)
             self.inspection_asked.emit(entry, self.sources[fused.result.reference])
 
