@@ -64,9 +64,11 @@ def _blend(
     weighing = Weighing(votes, smoothness)
     fused = np.zeros((*scene.shape, channels), np.float32)
     reduced = fused if factor == 1 else np.zeros((*shape, channels), np.float32)
-    log_total, heaviest = np.full((2, *shape), -1e30, np.float32)
-    share, source_map = np.empty(shape, np.float32), np.zeros(shape, np.uint16)
-    seams = Seams(shape, channels)
+    # In one block, which the system hands over faster than several.
+    planes = np.zeros((3 + Seams.planes_for(channels), *shape), np.float32)
+    planes[:2] = -1e30
+    (log_total, heaviest, share), seams = planes[:3], Seams(planes[3:])
+    source_map = np.zeros(shape, np.uint16)
 
     def add(index: int, frame: Frame) -> None:
         lags = weighing.lags(index)

@@ -72,7 +72,8 @@ def vote(scene: Scene, coder: PatchCoder, factor: int, progress: Progress) -> Vo
         np.maximum(best, found[0], out=best)
         depths.add(found[NEARNESS], positions[index])
         moved += found[MOVED] / count
-    depth = Depth(depths.smooth(lead := _lead(summary, len(scene))), factor * CELL, positions)
+    lead = _lead(summary, len(scene))
+    depth = Depth(partial(depths.smooth, lead), factor * CELL, positions)
     movement = None if scene.sources.stated(0).on_stage else find_movement(moved, merits, best)
     return Votes(factor, merits, best, summary.sharp_brightness, lead, depth, movement)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 from typing import TypeVar, cast
 
@@ -263,9 +263,13 @@ def _coloured_like(grey: Frame, colour: Frame) -> Frame:
 class Depth:
     """Of squares of `cell` pixels, among the `positions` that the frames have in order of focus."""
 
-    cells: Array
+    find_cells: Callable[[], Array]
     cell: int
     positions: Array
+
+    @cached_property
+    def cells(self) -> Array:
+        return self.find_cells()
 
 
 @dataclass(frozen=True)

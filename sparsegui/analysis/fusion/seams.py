@@ -31,10 +31,14 @@ PIXELS_A_THREAD = 60_000  # on fewer, threads only wait for each other
 class Seams:
     """The false steps between each pixel and its right and lower neighbours."""
 
-    def __init__(self, shape: tuple[int, ...], channels: int) -> None:
-        # In one block, which the system hands over faster than several.
-        planes = np.zeros((2 * channels + 2, *shape), np.float32)
-        self._steps, (self._sizes, self._detail) = planes[2:].reshape(2, -1, *shape), planes[:2]
+    def __init__(self, zeros: Array) -> None:
+        """It works in these planes, of which there are `planes_for` the channels."""
+        self._sizes, self._detail = zeros[:2]
+        self._steps = zeros[2:].reshape(2, -1, *zeros.shape[1:])
+
+    @staticmethod
+    def planes_for(channels: int) -> int:
+        return 2 + 2 * channels
 
     def notice(self, rows: slice, detail: Array) -> None:
         """Call with all of a frame's detail before it is recorded."""
