@@ -35,34 +35,44 @@ def parallel_map(
     `at_once` caps the threads where each piece is large. A map inside a piece of another shares
     that piece's cores.
     """
-    cores = getattr(_this_thread, "cores", None) or thread_count()
-    threads = min(cores, at_once or cores)
+    threads = min(cores := _cores(), at_once or cores)
     if threads == 1:
         yield from map(function, items)
         return
     pending: deque[Future[Result]] = deque()
-    kept, key = getattr(_this_thread, "pools", None), (threads, cores // threads)
-    pools = {} if kept is None else kept
-    if key not in pools:
-        setting = _this_thread, "cores", cores // threads
-        pools[key] = ThreadPoolExecutor(threads, initializer=setattr, initargs=setting)
-    pool = pools[key]
-    try:
-        if isinstance(items, Sequence) and 0 < len(items) <= threads:
-            # Waking a thread and being woken by it take as long as a small piece does.
-            pending.extend(pool.submit(function, item) for item in items[1:])
-            yield _with_cores(cores // threads, function, items[0])
-            items = ()
-        for item in items:
-            pending.append(pool.submit(function, item))
-            if len(pending) > threads:
+    with _pool(threads, cores // threads) as pool:
+        try:
+            if isinstance(items, Sequence) and 0 < len(items) <= threads:
+                # Waking a thread and being woken by it take as long as a small piece does.
+                pending.extend(pool.submit(function, item) for item in items[1:])
+                yield _with_cores(cores // threads, function, items[0])
+                items = ()
+            for item in items:
+                pending.append(pool.submit(function, item))
+                if len(pending) > threads:
+                    yield pending.popleft().result()
+            while pending:
                 yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        finally:
+            wait([each for each in pending if not each.cancel()])
+
+
+def _cores() -> int:
+    return getattr(_this_thread, "cores", None) or thread_count()
+
+
+@contextmanager
+def _pool(threads: int, cores_each: int) -> Iterator[ThreadPoolExecutor]:
+    kept = getattr(_this_thread, "pools", None)
+    pools = {} if kept is None else kept
+    if (key := (threads, cores_each)) not in pools:
+        setting = _this_thread, "cores", cores_each
+        pools[key] = ThreadPoolExecutor(threads, initializer=setattr, initargs=setting)
+    try:
+        yield pools[key]
     finally:
-        wait([each for each in pending if not each.cancel()])
         if kept is None:
-            pool.shutdown()
+            pools[key].shutdown()
 
 
 def _with_cores(cores: int, function: Callable[[Item], Result], item: Item) -> Result:
@@ -93,7 +103,7 @@ def kept_threads() -> Iterator[None]:
 @contextmanager
 def meanwhile(function: Callable[[], object]) -> Iterator[None]:
     """Run `function` on another thread, and wait for it at the end of the block."""
-    with ThreadPoolExecutor(1) as pool:
+    with _pool(2, max(1, _cores() // 2)) as pool:  # which a map of a pair can share
         running = pool.submit(function)
         yield
         running.result()

@@ -19,8 +19,9 @@ from sparsegui.analysis.fusion.coders import coders_for
 from sparsegui.analysis.fusion.focus_measures import (
     COMPARISONS,
     StackSummary,
+    brightness_clue,
+    detail_clue,
     measure,
-    pixel_clues,
     pixel_detail,
 )
 from sparsegui.imaging.filters import enlarge, shrink
@@ -64,7 +65,9 @@ def example(seed: int) -> Example:
     moved = shrink(scene.moved.astype(np.float32), CELL)
     arrays = inputs, np.sqrt(squares), wanted / wanted.sum(axis=0), depth, moved, scene.focus
     usual = enlarge(summary.sharp_brightness, CELL, scene.truth.shape)
-    clues = np.array([pixel_clues(at, pixel_detail(at), usual) for at in scene.frames])
+    clues = np.array(
+        [(detail_clue(pixel_detail(at)), brightness_clue(at, usual)) for at in scene.frames]
+    )
     finer = clues[PIXELS], (scene.clean - scene.truth)[PIXELS]
     return Example(*(torch.from_numpy(at).half() for at in (*arrays, *finer)))
 

@@ -11,11 +11,17 @@ Frames pass through one at a time, so memory does not depend on their number.
 from dataclasses import replace
 from functools import partial
 
+import cv2
 import numpy as np
 
 from sparsegui.analysis.fusion.activity import CELL
 from sparsegui.analysis.fusion.coders import PatchCoder
-from sparsegui.analysis.fusion.focus_measures import DETAIL_REACH, pixel_clues, pixel_detail
+from sparsegui.analysis.fusion.focus_measures import (
+    DETAIL_REACH,
+    brightness_clue,
+    detail_clue,
+    pixel_detail,
+)
 from sparsegui.analysis.fusion.focus_scale import working_factor
 from sparsegui.analysis.fusion.focus_votes import Votes, vote
 from sparsegui.analysis.fusion.scene import Blend, Frame, Scene
@@ -71,7 +77,7 @@ def _blend(
     source_map = np.zeros(shape, np.uint16)
 
     def add(index: int, frame: Frame) -> None:
-        lags = weighing.lags(index)
+        cells = cv2.merge([*weighing.lags(index), votes.usual])
         pixels = shrink(frame.pixels, factor).reshape(reduced.shape)
         small = frame
         if factor > 1:
@@ -82,12 +88,8 @@ def _blend(
             around, own = with_margin(rows, DETAIL_REACH)
             grey = small.part(around).grey()
             seams.notice(rows, detail := pixel_detail(grey)[own])
-            usual, log_weight, *gains = (
-                enlarged_rows(each, CELL, rows, width) for each in (votes.usual, *lags)
-            )
-            for clue, gain in zip(pixel_clues(grey[own], detail, usual), gains, strict=True):
-                clue *= gain
-                log_weight += clue
+            log_weight = detail_clue(detail)
+            _add_merits(log_weight, grey[own], enlarged_rows(cells, CELL, rows, width))
             if opacity is not None:
                 log_weight += OPACITY_POWER * np.log(opacity[rows] + 1e-9)
             _join(log_weight, log_total[rows], heaviest[rows], source_map[rows], index, share[rows])
@@ -114,6 +116,15 @@ def _blend(
 
 
 @kernel(fastmath=True, error_model="numpy")
+def _add_merits(clues: Array, grey: Array, merits: Array) -> None:
+    """Turn detail `clues` into log weights, by each pixel's lag, two gains and usual grey."""
+    flat, greys, each = clues.reshape(-1), grey.ravel(), merits.reshape(-1)
+    for at in range(len(flat)):
+        brightness = brightness_clue(greys[at], each[4 * at + 3])
+        flat[at] = each[4 * at] + each[4 * at + 1] * flat[at] + each[4 * at + 2] * brightness
+
+
+@kernel(fastmath=True, error_model="numpy")
 def _join(
     log_weight: Array,
     log_total: Array,
@@ -123,17 +134,32 @@ def _join(
     share: Array,
 ) -> None:
     """Add a frame's weight to the total so far, and fill in its `share` of that."""
-    share[:] = 0
     for y in range(log_weight.shape[0]):
         for x in range(log_weight.shape[1]):
-            lead = log_weight[y, x] - log_total[y, x]
-            if lead > OUTWEIGHED:
-                share[y, x], log_total[y, x] = 1, log_weight[y, x]
-            elif lead > -OUTWEIGHED:
-                share[y, x] = np.float32(1) / (np.float32(1) + np.exp(-lead))
-                log_total[y, x] = log_weight[y, x] - np.log(share[y, x])
-            if log_weight[y, x] > heaviest[y, x]:
-                heaviest[y, x], source_map[y, x] = log_weight[y, x], index
+            own, total = log_weight[y, x], log_total[y, x]
+            lesser, growth = _lesser_share(abs(own - total))
+            share[y, x] = np.float32(1) - lesser if own > total else lesser
+            log_total[y, x] = max(own, total) + growth
+        for x in range(log_weight.shape[1]):
+            own, most = log_weight[y, x], heaviest[y, x]
+            heaviest[y, x] = max(own, most)
+            source_map[y, x] = np.uint16(index) if own > most else source_map[y, x]
+
+
+@kernel(forceinline=True, fastmath=True, error_model="numpy")
+def _lesser_share(lead: float) -> tuple[float, float]:
+    """e/(1 + e) and log(1 + e) for e = exp(−lead). By series: numba's own do not vectorise."""
+    one, small = np.float32(1), min(lead, np.float32(OUTWEIGHED)) * np.float32(-1 / 32)
+    odds = tail = one
+    for term in range(6, 0, -1):
+        odds = one + odds * small * np.float32(1 / term)
+    for _ in range(5):
+        odds *= odds
+    odds = odds if lead < OUTWEIGHED else np.float32(0)
+    ratio = odds / (odds + np.float32(2))
+    for power in range(9, 0, -2):
+        tail = one + tail * ratio * ratio * np.float32(power / (power + 2))
+    return odds / (one + odds), (ratio + ratio) * tail
 
 
 @kernel(fastmath=True)

@@ -7,14 +7,15 @@ from sparsegui.analysis.fusion.activity import CELL, fine_detail, sharpness_map
 from sparsegui.analysis.fusion.coders import PatchCoder
 from sparsegui.arrays import Array
 from sparsegui.imaging.filters import blur, shrink
+from sparsegui.kernels import kernel
 
 DETAILS, SHARPNESS, COARSE, BRIGHTNESS = slice(0, 3), 0, 2, 3  # among the measures
 FLOORS = np.array([3, 0.15, 0.15], np.float32)[:, None, None]  # about what 8-bit rounding leaves
 SEEN_STEP = 3  # levels of brightness
 COMPARISONS = 16
-SLOPE = 0.1
+SLOPE = np.float32(0.1)
 DETAIL_REACH = 8  # pixels that a pixel's detail depends on
-PLAIN_DETAIL, LARGE_STEP = 2, 24  # levels
+PLAIN_DETAIL, LARGE_STEP = 2, np.float32(24)  # levels
 
 
 def measure(grey: Array, coder: PatchCoder) -> Array:
@@ -26,15 +27,42 @@ def measure(grey: Array, coder: PatchCoder) -> Array:
 
 
 def pixel_detail(grey: Array) -> Array:
-    across, down = cv2.Sobel(grey, -1, 1, 0, scale=SLOPE), cv2.Sobel(grey, -1, 0, 1, scale=SLOPE)
-    return blur(cv2.magnitude(grey - blur(grey, 1.8), cv2.magnitude(across, down)), 1.05)
+    return blur(_roughness(grey, blur(grey, 1.8)), 1.05)
 
 
-def pixel_clues(grey: Array, detail: Array, usual: Array) -> tuple[Array, Array]:
-    """Within a cell, what tells a pixel's frames apart: its detail, and how bright it is."""
-    step = grey - usual
-    step /= np.abs(step) + LARGE_STEP
-    return cv2.log(detail * (1 / PLAIN_DETAIL) + 1), step
+@kernel(fastmath=True)
+def _roughness(grey: Array, smooth: Array) -> Array:
+    """In place of `smooth`: the length of the difference from it and of the Sobel slopes."""
+    height, width = grey.shape
+    sums, differences = np.empty((2, width + 2), np.float32)
+    for y in range(height):
+        above, below = grey[min(abs(y - 1), height - 1)], grey[y + 1 if y + 1 < height else y - 1]
+        for x in range(width):
+            sums[x + 1] = above[x] + grey[y, x] + grey[y, x] + below[x]
+            differences[x + 1] = below[x] - above[x]
+        sums[0], sums[-1], differences[0], differences[-1] = (
+            sums[2],
+            sums[-3],
+            differences[2],
+            differences[-3],
+        )
+        for x in range(width):
+            across = sums[x + 2] - sums[x]
+            down = differences[x] + differences[x + 1] + differences[x + 1] + differences[x + 2]
+            rest = grey[y, x] - smooth[y, x]
+            smooth[y, x] = np.sqrt(rest * rest + SLOPE * SLOPE * (across * across + down * down))
+    return smooth
+
+
+def detail_clue(detail: Array) -> Array:
+    """Within a cell, this and `brightness_clue` tell a pixel's frames apart."""
+    scaled = cv2.addWeighted(detail, 1 / PLAIN_DETAIL, detail, 0, 1)
+    return cv2.log(scaled, scaled)
+
+
+@kernel(forceinline=True, fastmath=True, error_model="numpy")
+def brightness_clue(grey: Array, usual: Array) -> Array:
+    return (grey - usual) / (np.abs(grey - usual) + LARGE_STEP)
 
 
 class StackSummary:

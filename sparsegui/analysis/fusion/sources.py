@@ -135,6 +135,8 @@ class Sources:
         if factor > 2 and pixels.ndim == 3 and pixels.dtype == np.uint8:  # a third of the work
             pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
         grey = luma(shrink(pixels, factor))
+        if pixels.dtype == np.uint8 and levels == Range(0, WHITE):
+            return grey
         return levels.to_levels(grey).clip(-WHITE, 2 * WHITE)
 
     def _survey_one(self, index: int) -> SourceFacts:
@@ -146,7 +148,8 @@ class Sources:
         bulk = (scanned and scanned.bulk) or bulk_range(pixels, source.opacity)
         step = max(1, min(pixels.shape[:2]) // 64)
         sample = np.atleast_3d(pixels[::step, ::step]).astype(np.float32)
-        chroma = np.abs(sample - sample.mean(axis=2, keepdims=True)).mean()
+        planes = np.ascontiguousarray(np.moveaxis(sample, 2, 0))
+        chroma = np.abs(planes - planes.mean(axis=0)).mean()
         return SourceFacts(
             shape=(pixels.shape[0], pixels.shape[1]),
             dtype=dtype,
