@@ -147,7 +147,7 @@ def _join(
 
 
 @kernel(forceinline=True, fastmath=True, error_model="numpy")
-def _lesser_share(lead: float) -> tuple[float, float]:
+def _lesser_share(lead: np.float32) -> tuple[np.float32, np.float32]:
     """e/(1 + e) and log(1 + e) for e = exp(−lead). By series: numba's own do not vectorise."""
     one, small = np.float32(1), min(lead, np.float32(OUTWEIGHED)) * np.float32(-1 / 32)
     odds = tail = one

@@ -20,10 +20,15 @@ PLAIN_DETAIL, LARGE_STEP = 2, np.float32(24)  # levels
 
 def measure(grey: Array, coder: PatchCoder) -> Array:
     """The sparse code's sharpness, the cell's own fine detail, coarser detail, and brightness."""
-    fine, half = fine_detail(grey), shrink(grey, CELL // 2)
-    coarse = shrink(cv2.absdiff(half, blur(half, 2)), 2)
-    planes = sharpness_map(fine, coder), shrink(np.abs(fine), CELL), coarse, shrink(half, 2)
-    return np.stack(planes)
+    fine = fine_detail(grey)
+    return np.stack(
+        [sharpness_map(fine, coder), shrink(np.abs(fine), CELL), *coarse_measures(grey)]
+    )
+
+
+def coarse_measures(grey: Array) -> tuple[Array, Array]:
+    half = shrink(grey, CELL // 2)
+    return shrink(cv2.absdiff(half, blur(half, 2)), 2), shrink(half, 2)
 
 
 def pixel_detail(grey: Array) -> Array:

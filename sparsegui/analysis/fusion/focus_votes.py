@@ -20,7 +20,7 @@ from sparsegui.analysis.fusion.focus_measures import (
     measure,
 )
 from sparsegui.analysis.fusion.focus_order import FEWEST_TO_ORDER, focus_positions, signature
-from sparsegui.analysis.fusion.focus_views import MOVED, NEARNESS, View, store_for, view_factors
+from sparsegui.analysis.fusion.focus_views import MOVED, NEARNESS, View, store_for
 from sparsegui.analysis.fusion.membrane import Membrane
 from sparsegui.analysis.fusion.movement import Movement, find_movement
 from sparsegui.analysis.fusion.scene import Depth, Frame, Scene
@@ -53,17 +53,16 @@ class Votes:
 
 
 def vote(scene: Scene, coder: PatchCoder, factor: int, progress: Progress) -> Votes:
-    count, factors, view = len(scene), view_factors(scene.shape, factor), None
-    for each in factors[::-1]:
-        view = View(tuple(-(-side // (each * CELL)) for side in scene.shape), count, view)
-    assert view
-    signatures, measuring = [], partial(_measured, coder, factors, scene.blank)
+    count, signatures = len(scene), []
+    view = View(tuple(-(-side // (factor * CELL)) for side in scene.shape), count, coder)
+    measuring = partial(_measured, coder, factor, scene.blank)
     for measures in scene.each(measuring, span(progress, 0, 0.7), "Finding focus"):
         view.add(measures)
         if count >= FEWEST_TO_ORDER:
-            signatures.append(signature(measures[0]))
+            signatures.append(signature(measures))
     positions = focus_positions(np.array(signatures)) if signatures else np.arange(count)
-    summary, judge, merits = view.summary, view.judge(), store_for(count)
+    summary, merits = view.summary, store_for(count)
+    judge = view.judge(partial(progress, 0.7, "Finding focus"))
     best, depths = np.full(summary.most.shape[1:], -np.inf, np.float32), _Depths()
     moved = np.zeros_like(best)
     for index, found in enumerate(parallel_map(judge, range(count), scene.sources.at_once)):
@@ -88,18 +87,13 @@ def _lead(summary: StackSummary, count: int) -> Array:
     return np.asarray(np.max(leads, axis=0).clip(0, 1) ** 2)
 
 
-def _measured(
-    coder: PatchCoder, factors: list[int], blank: Array, index: int, frame: Frame
-) -> list[Array]:
-    found = []
-    for factor in factors:
-        measures = measure(shrink(frame.grey(factors[0]), factor // factors[0]), coder)
-        if blank[index]:
-            measures[:] = np.nan
-        elif frame.opacity is not None:
-            measures[:, shrink(frame.opacity, factor * CELL) < frame.opacity.max() / 2] = np.nan
-        found.append(measures)
-    return found
+def _measured(coder: PatchCoder, factor: int, blank: Array, index: int, frame: Frame) -> Array:
+    measures = measure(frame.grey(factor), coder)
+    if blank[index]:
+        measures[:] = np.nan
+    elif frame.opacity is not None:
+        measures[:, shrink(frame.opacity, factor * CELL) < frame.opacity.max() / 2] = np.nan
+    return measures
 
 
 class _Depths:
