@@ -6,14 +6,14 @@ from sparsegui.arrays import Array
 from sparsegui.imaging.filters import enlarge
 from sparsegui.parallel import chunks, parallel_map
 
-STRIP_ROWS, ROW_STEP = 288, 16
+STRIP_ROWS, ROW_STEP = 192, 16
 
 
 def for_strips(
     work: Callable[[slice], object], height: int, pause: Callable[[], None] = lambda: None
 ) -> None:
     """Call `work` on all cores with the rows of each strip. `pause` may raise to stop it."""
-    pairs = max(1, -(-height // (2 * STRIP_ROWS)))  # an even count leaves no core waiting
+    pairs = max(1, round(height / (2 * STRIP_ROWS)))  # an even count leaves no core waiting
     for _ in parallel_map(
         work, chunks(height, ROW_STEP * max(1, -(-height // (2 * pairs * ROW_STEP))))
     ):
