@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import tifffile
 from scipy import ndimage
+from skimage import data
 
 from benchmarks.datasets import FUSION
 from sparsegui import fuse, read_image
@@ -14,7 +15,7 @@ from sparsegui.analysis.fusion.settings import FusionSettings
 from sparsegui.analysis.fusion.sources import Sources
 from sparsegui.cli import main
 from sparsegui.workflows.batch.stacks import plan_stacks
-from tests.deep_stacks import deep_stack, rendered, surface
+from tests.deep_stacks import deep_stack, defocused, rendered, surface
 from tests.scenes import (
     blurred,
     disc,
@@ -178,6 +179,17 @@ def test_no_glint_leaves_a_bright_arc_however_the_stack_lies(public_sets):
     for turn in range(16):
         truth, *frames = np.rot90(pictures, turn, (1, 2))[:, turn % 5 :, turn % 7 :].copy()
         assert np.abs(fuse(frames).image.astype(int) - truth).max() < 40
+
+
+def test_a_bright_wire_is_not_taken_for_a_glint():
+    rows, columns = np.indices((512, 512))
+    wires = (np.abs((columns - rows / 5) % 140 - 60) < 8).astype(np.float32)
+    back = np.float32(0.3 * data.camera())
+    truth, spread = 245 * wires + back * (1 - wires), defocused(wires, 60)
+    pair = 245 * wires + defocused(back, 60) * (1 - wires), 245 * spread + back * (1 - spread)
+    noise = np.random.default_rng(0).normal(size=(2, 512, 512))
+    image = fuse(list(to_bytes(pair + noise)), "focus", align=False).image
+    assert np.mean((truth - image)[wires > 0] > 40) < 0.05
 
 
 def test_the_public_outline_has_no_ghost(public_sets):

@@ -134,7 +134,9 @@ def _small_discs(brightest: Array, gap: Array) -> Array:
     """Where a glint blurs into one. It is the wider view that takes those for sharp spots."""
     widest = np.ones((DISC_CELLS, DISC_CELLS))
     rise = cv2.morphologyEx(np.nan_to_num(brightest), cv2.MORPH_TOPHAT, widest)
-    return cv2.dilate(_ramp(np.minimum(rise, gap), *DISC), np.ones((5, 5)))
+    _, spots, boxes, _ = cv2.connectedComponentsWithStats((rise > DISC[0]).view(np.uint8))
+    short = boxes[:, cv2.CC_STAT_WIDTH : cv2.CC_STAT_AREA].max(axis=1) <= 2 * DISC_CELLS  # no wire
+    return cv2.dilate(_ramp(np.minimum(rise, gap), *DISC) * short[spots], np.ones((5, 5)))
 
 
 def _ramp(values: Array, start: float, end: float) -> Array:
