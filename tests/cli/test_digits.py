@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 from PIL import Image
 
+from benchmarks.datasets import DIGITS
 from sparsegui.analysis.digits.form.template import FormField, Template
 from sparsegui.cli import main
 from sparsegui.files.provenance import provenance_of
@@ -27,6 +28,11 @@ def run(capsys):
         return json.loads(out) if out else None, err
 
     return run
+
+
+def test_a_line_that_cannot_be_read_is_not_dropped_in_silence(run, public_sets):
+    (found,), err = run("read", DIGITS / "tables" / "tally" / "k05.jpg")
+    assert len(found["lines"]) == 4 or "1 unreadable cell" in err
 
 
 def test_pages_are_read_and_exported_with_their_zeros(run, tmp_path):

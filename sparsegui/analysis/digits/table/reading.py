@@ -76,6 +76,8 @@ class Reading:
     def summary(self) -> str:
         count = sum(each.numbers for each in self.tables)
         found = counted(count, "number") if count else "No numbers"
+        if count and (unread := sum(not self[place].text for place in self.open)):
+            found += f" and {counted(unread, 'unreadable cell')}"
         return f"{found}, {len(self.open)} to check." if self.open else f"{found}."
 
     def lessons(self) -> list[tuple[Array, int]]:
